@@ -59,9 +59,7 @@ impl Span {
 impl Model {
     /// Whether a point is in or on a solid part.
     pub fn contains(&self, point: DVec3) -> bool {
-        self.parts
-            .iter()
-            .any(|part| sheet(part).is_none() && part.distance(point) <= SKIN)
+        self.parts.iter().any(|part| sheet(part).is_none() && part.distance(point) <= SKIN)
     }
 
     /// Every crossing of a segment, in order.
@@ -71,11 +69,7 @@ impl Model {
     pub fn crossings(&self, from: DVec3, to: DVec3) -> Vec<Crossing> {
         let weld = WELD / from.distance(to);
         let (mut crossings, mut spans) = (Vec::<Crossing>::new(), Vec::new());
-        for part in self
-            .parts
-            .iter()
-            .filter(|part| part.segment_bound(from, to) <= SKIN)
-        {
+        for part in self.parts.iter().filter(|part| part.segment_bound(from, to) <= SKIN) {
             let Some(triangle) = sheet(part) else {
                 spans.extend(cross_solid(part, from, to));
                 continue;
@@ -99,12 +93,7 @@ impl Model {
                 _ => union.push(span),
             }
         }
-        crossings.extend(
-            union
-                .iter()
-                .flat_map(|span| [span.entry, span.exit])
-                .flatten(),
-        );
+        crossings.extend(union.iter().flat_map(|span| [span.entry, span.exit]).flatten());
         crossings.sort_by(|one, other| one.fraction.total_cmp(&other.fraction));
         crossings
     }
@@ -128,11 +117,7 @@ fn cross_sheet(part: &Part, triangle: &Triangle, from: DVec3, to: DVec3) -> Opti
         fraction,
         point,
         normal: part.pose.rotation * triangle.normal,
-        passage: if before > after {
-            Passage::Front
-        } else {
-            Passage::Back
-        },
+        passage: if before > after { Passage::Front } else { Passage::Back },
         part: part.index,
     })
 }
@@ -162,8 +147,6 @@ fn cross_solid(part: &Part, from: DVec3, to: DVec3) -> Option<Span> {
             }
         })
     };
-    (distance <= SKIN).then(|| Span {
-        entry: toward(0.0, Passage::Entry),
-        exit: toward(1.0, Passage::Exit),
-    })
+    (distance <= SKIN)
+        .then(|| Span { entry: toward(0.0, Passage::Entry), exit: toward(1.0, Passage::Exit) })
 }

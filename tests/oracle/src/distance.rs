@@ -21,10 +21,7 @@ pub struct Bracket {
 
 impl Bracket {
     fn exact(distance: f64) -> Self {
-        Self {
-            lower: distance.max(0.0),
-            upper: distance.max(0.0),
-        }
+        Self { lower: distance.max(0.0), upper: distance.max(0.0) }
     }
 }
 
@@ -50,10 +47,7 @@ fn between(one: &Part, other: &Part, enough: f64) -> Bracket {
     if let Some(distance) = above(one, other).or_else(|| above(other, one)) {
         return Bracket::exact(distance);
     }
-    let mut bracket = Bracket {
-        lower: 0.0,
-        upper: f64::INFINITY,
-    };
+    let mut bracket = Bracket { lower: 0.0, upper: f64::INFINITY };
     let mut there = other.centre;
     for _ in 0..ROUNDS {
         let here = one.project(there);

@@ -17,11 +17,8 @@ pub fn frustum_box_margin(
     let hull = Hull::new(corners.to_vec());
 
     // Find how far the frustum's planes can move inward and still keep some of the box's surface.
-    let reach = corners
-        .iter()
-        .map(|corner| corner.length())
-        .fold(0.0, f64::max)
-        + half_extents.length();
+    let reach =
+        corners.iter().map(|corner| corner.length()).fold(0.0, f64::max) + half_extents.length();
     let (mut kept, mut gone) = (-reach, reach);
     for _ in 0..50 {
         let inset = kept.midpoint(gone);
@@ -49,12 +46,7 @@ fn box_faces(half_extents: DVec3) -> impl Iterator<Item = [DVec3; 4]> {
     (0..6).map(move |face| {
         let [out, across, up] = [0, 1, 2].map(|step| DVec3::AXES[(face + step) % 3] * half_extents);
         let out = if face < 3 { out } else { -out };
-        [
-            out + across + up,
-            out - across + up,
-            out - across - up,
-            out + across - up,
-        ]
+        [out + across + up, out - across + up, out - across - up, out + across - up]
     })
 }
 

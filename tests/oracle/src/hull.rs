@@ -16,10 +16,7 @@ pub(crate) fn nearest_on_segment(start: DVec3, end: DVec3, point: DVec3) -> DVec
 pub(crate) fn nearest_of(candidates: impl IntoIterator<Item = DVec3>, point: DVec3) -> DVec3 {
     candidates
         .into_iter()
-        .min_by(|one, other| {
-            one.distance_squared(point)
-                .total_cmp(&other.distance_squared(point))
-        })
+        .min_by(|one, other| one.distance_squared(point).total_cmp(&other.distance_squared(point)))
         .expect("a shape has at least one feature")
 }
 
@@ -35,11 +32,7 @@ impl Triangle {
         let (first, second) = (corners[1] - corners[0], corners[2] - corners[0]);
         let area = first.cross(second);
         let has_area = area.length() > ROUNDING * first.length() * second.length();
-        let normal = if has_area {
-            area.normalize()
-        } else {
-            DVec3::ZERO
-        };
+        let normal = if has_area { area.normalize() } else { DVec3::ZERO };
         Self { corners, normal }
     }
 
@@ -57,10 +50,7 @@ impl Triangle {
         if edges.iter().all(within) {
             return point - self.normal * self.height(point);
         }
-        nearest_of(
-            edges.map(|(start, end)| nearest_on_segment(start, end, point)),
-            point,
-        )
+        nearest_of(edges.map(|(start, end)| nearest_on_segment(start, end, point)), point)
     }
 }
 
@@ -75,10 +65,7 @@ pub(crate) struct Hull {
 impl Hull {
     /// Keeps every triple of points that has all the others behind it.
     pub fn new(points: Vec<DVec3>) -> Self {
-        let size = points
-            .iter()
-            .map(|point| point.distance(points[0]))
-            .fold(0.0, f64::max);
+        let size = points.iter().map(|point| point.distance(points[0])).fold(0.0, f64::max);
         let slack = size * ROUNDING;
         let mut faces = Vec::new();
         for first in 0..points.len() {
@@ -95,31 +82,18 @@ impl Hull {
                 }
             }
         }
-        assert!(
-            !faces.is_empty(),
-            "a hull's points must not lie on one line"
-        );
-        Self {
-            points,
-            faces,
-            slack,
-        }
+        assert!(!faces.is_empty(), "a hull's points must not lie on one line");
+        Self { points, faces, slack }
     }
 
     /// The nearest point of the solid, and the signed distance from its surface.
     pub fn nearest(&self, point: DVec3) -> (DVec3, f64) {
-        let height = self
-            .faces
-            .iter()
-            .map(|face| face.height(point))
-            .fold(f64::NEG_INFINITY, f64::max);
+        let height =
+            self.faces.iter().map(|face| face.height(point)).fold(f64::NEG_INFINITY, f64::max);
         if height < -self.slack {
             return (point, height);
         }
-        let facing = self
-            .faces
-            .iter()
-            .filter(|face| face.height(point) >= -self.slack);
+        let facing = self.faces.iter().filter(|face| face.height(point) >= -self.slack);
         let nearest = nearest_of(facing.map(|face| face.nearest(point)), point);
         (nearest, nearest.distance(point))
     }

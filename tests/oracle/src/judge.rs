@@ -68,11 +68,7 @@ impl<'a> Sweep<'a> {
     ) -> Self {
         let [start, end] = [from, to].map(|place| Rigid::new(place, DQuat::IDENTITY));
         Self {
-            blade: Blade {
-                hilt: DVec3::ZERO,
-                tip: DVec3::ZERO,
-                radius,
-            },
+            blade: Blade { hilt: DVec3::ZERO, tip: DVec3::ZERO, radius },
             blade_motion: Motion::about_local_pivot(start, end, DVec3::ZERO),
             model,
             model_motion,
@@ -90,13 +86,9 @@ impl<'a> Sweep<'a> {
     /// # Panics
     /// Unless `within` is positive. Sliding just beyond it costs a step per `within` of travel.
     pub fn first_touch(&self, within: f64) -> Option<f64> {
-        assert!(
-            within > 0.0,
-            "`within` is the least step, so it must be positive"
-        );
+        assert!(within > 0.0, "`within` is the least step, so it must be positive");
         self.model.parts.iter().fold(None, |first, part| {
-            self.touch(part, DVec3::ZERO, within, first.unwrap_or(1.0))
-                .or(first)
+            self.touch(part, DVec3::ZERO, within, first.unwrap_or(1.0)).or(first)
         })
     }
 
@@ -104,11 +96,8 @@ impl<'a> Sweep<'a> {
     pub fn judge(&self, claim: Option<f64>, tolerance: f64) -> Verdict {
         assert!(tolerance > 0.0, "the tolerance must be positive");
         if let Some(fraction) = claim {
-            let gap = if (0.0..=1.0).contains(&fraction) {
-                self.gap(fraction)
-            } else {
-                f64::INFINITY
-            };
+            let gap =
+                if (0.0..=1.0).contains(&fraction) { self.gap(fraction) } else { f64::INFINITY };
             if gap > tolerance {
                 return Verdict::Invented { gap };
             }
@@ -129,23 +118,14 @@ impl<'a> Sweep<'a> {
         // and either from the start or more than the tolerance of travel before the claim.
         let lost = self.model.parts.iter().filter_map(|part| {
             let grace = claim.map_or(0.0, |_| tolerance / self.speed_bound(part, 0.0));
-            self.touch(
-                part,
-                DVec3::ZERO,
-                tolerance / 1000.0,
-                (until - grace).max(0.0),
-            )
+            self.touch(part, DVec3::ZERO, tolerance / 1000.0, (until - grace).max(0.0))
         });
-        lost.reduce(f64::min)
-            .map_or(Verdict::Sound, |fraction| Verdict::Lost { fraction })
+        lost.reduce(f64::min).map_or(Verdict::Sound, |fraction| Verdict::Lost { fraction })
     }
 
     /// The blade's ends in the model's frame.
     fn ends(&self, fraction: f64) -> [DVec3; 2] {
-        let (blade, model) = (
-            self.blade_motion.at(fraction),
-            self.model_motion.at(fraction),
-        );
+        let (blade, model) = (self.blade_motion.at(fraction), self.model_motion.at(fraction));
         [self.blade.hilt, self.blade.tip].map(|end| model.to_local(blade.to_world(end)))
     }
 

@@ -22,17 +22,13 @@ impl Model {
     /// # Panics
     /// On a custom shape.
     pub fn new(shape: &dyn Shape) -> Self {
-        Self {
-            parts: parts(shape),
-        }
+        Self { parts: parts(shape) }
     }
 
     /// A copy moved to `pose`, so that queries take and give world points.
     pub fn placed(&self, pose: impl Into<Rigid>) -> Self {
         let pose = pose.into();
-        Self {
-            parts: self.parts.iter().map(|part| part.placed(&pose)).collect(),
-        }
+        Self { parts: self.parts.iter().map(|part| part.placed(&pose)).collect() }
     }
 
     /// The signed distance from a point.
@@ -56,9 +52,7 @@ impl Model {
     /// The signed distance from a point to the part with this index; infinite if there is none.
     pub fn part_distance(&self, index: u32, point: DVec3) -> f64 {
         let parts = self.parts.iter().filter(|part| part.index == index);
-        parts
-            .map(|part| part.distance(point))
-            .fold(f64::INFINITY, f64::min)
+        parts.map(|part| part.distance(point)).fold(f64::INFINITY, f64::min)
     }
 }
 
@@ -80,20 +74,10 @@ fn parts(shape: &dyn Shape) -> Vec<Part> {
         TypedShape::RoundConvexPolyhedron(round) => (hull(&round.inner_shape), round.border_radius),
         TypedShape::HalfSpace(half) => (Convex::HalfSpace(half.normal.as_dvec3().normalize()), 0.0),
         TypedShape::TriMesh(mesh) => {
-            return mesh
-                .triangles()
-                .map(|each| triangle(&each))
-                .zip(0..)
-                .map(numbered)
-                .collect();
+            return mesh.triangles().map(|each| triangle(&each)).zip(0..).map(numbered).collect();
         }
         TypedShape::Polyline(line) => {
-            return line
-                .segments()
-                .map(|each| segment(&each))
-                .zip(0..)
-                .map(numbered)
-                .collect();
+            return line.segments().map(|each| segment(&each)).zip(0..).map(numbered).collect();
         }
         TypedShape::HeightField(field) => return height_field(field).map(numbered).collect(),
         TypedShape::Compound(whole) => return compound(whole),
@@ -108,9 +92,7 @@ fn segment(shape: &shape::Segment) -> Convex {
 }
 
 fn triangle(shape: &shape::Triangle) -> Convex {
-    Convex::Triangle(Triangle::new(
-        [shape.a, shape.b, shape.c].map(|corner| corner.as_dvec3()),
-    ))
+    Convex::Triangle(Triangle::new([shape.a, shape.b, shape.c].map(|corner| corner.as_dvec3())))
 }
 
 fn cuboid(shape: &shape::Cuboid) -> Convex {
@@ -130,13 +112,7 @@ fn cone(shape: &shape::Cone) -> Convex {
 }
 
 fn hull(shape: &shape::ConvexPolyhedron) -> Convex {
-    Convex::Hull(Hull::new(
-        shape
-            .points()
-            .iter()
-            .map(|point| point.as_dvec3())
-            .collect(),
-    ))
+    Convex::Hull(Hull::new(shape.points().iter().map(|point| point.as_dvec3()).collect()))
 }
 
 /// Numbers triangles as parry does: every cell's first, column by column, then every cell's second.

@@ -14,17 +14,11 @@ pub struct Rigid {
 
 impl Rigid {
     /// The pose that changes nothing.
-    pub const IDENTITY: Self = Self {
-        translation: DVec3::ZERO,
-        rotation: DQuat::IDENTITY,
-    };
+    pub const IDENTITY: Self = Self { translation: DVec3::ZERO, rotation: DQuat::IDENTITY };
 
     /// Makes a pose, normalising the rotation.
     pub fn new(translation: DVec3, rotation: DQuat) -> Self {
-        Self {
-            translation,
-            rotation: rotation.normalize(),
-        }
+        Self { translation, rotation: rotation.normalize() }
     }
 
     /// Takes a point from the body's frame to the world.
@@ -39,10 +33,7 @@ impl Rigid {
 
     /// The world pose of something that sits at `child` in this body's frame.
     pub fn compose(&self, child: &Self) -> Self {
-        Self::new(
-            self.to_world(child.translation),
-            self.rotation * child.rotation,
-        )
+        Self::new(self.to_world(child.translation), self.rotation * child.rotation)
     }
 
     /// Rounds to a parry pose.
@@ -94,11 +85,7 @@ impl Motion {
         end_pivot: DVec3,
     ) -> Self {
         let (start, end) = (start.into(), end.into());
-        Self::new(
-            start,
-            end,
-            Path::Pivot(start.to_local(start_pivot), end.to_local(end_pivot)),
-        )
+        Self::new(start, end, Path::Pivot(start.to_local(start_pivot), end.to_local(end_pivot)))
     }
 
     /// Turns about a fixed line while sliding along it: a constant twist.
@@ -111,13 +98,7 @@ impl Motion {
         let turn = if turn.w < 0.0 { -turn } else { turn };
         let axis = turn.xyz().normalize_or(DVec3::X);
         let angle = 2.0 * turn.xyz().length().atan2(turn.w);
-        Self {
-            start,
-            end,
-            axis,
-            angle,
-            path,
-        }
+        Self { start, end, axis, angle, path }
     }
 
     /// The whole turn in radians, from 0 to pi.
@@ -130,10 +111,7 @@ impl Motion {
         let rotation = self.turn(fraction) * self.start.rotation;
         let translation = match self.path {
             Path::Pivot(first, last) => {
-                let pivot = self
-                    .start
-                    .to_world(first)
-                    .lerp(self.end.to_world(last), fraction);
+                let pivot = self.start.to_world(first).lerp(self.end.to_world(last), fraction);
                 pivot - rotation * first.lerp(last, fraction)
             }
             Path::Screw => {
@@ -150,10 +128,7 @@ impl Motion {
                 self.start.translation + along * fraction + chord
             }
         };
-        Rigid {
-            translation,
-            rotation,
-        }
+        Rigid { translation, rotation }
     }
 
     /// A speed, in metres per whole motion, that the body's `point` never exceeds.
@@ -167,11 +142,7 @@ impl Motion {
             Path::Screw => {
                 // The speed is constant, and an arc is longer than its chord by this factor.
                 let half = (self.angle / 2.0).max(1e-12);
-                self.start
-                    .to_world(point)
-                    .distance(self.end.to_world(point))
-                    * half
-                    / half.sin()
+                self.start.to_world(point).distance(self.end.to_world(point)) * half / half.sin()
             }
         }
     }

@@ -23,24 +23,12 @@ pub(crate) struct Part {
 impl Part {
     pub fn new(convex: Convex, border: f64, pose: Rigid, index: u32) -> Self {
         let (centre, radius) = convex.bounding_ball();
-        Self {
-            convex,
-            border,
-            pose,
-            index,
-            centre: pose.to_world(centre),
-            radius: radius + border,
-        }
+        Self { convex, border, pose, index, centre: pose.to_world(centre), radius: radius + border }
     }
 
     /// The same part in the frame where its model sits at `pose`.
     pub fn placed(&self, pose: &Rigid) -> Self {
-        Self::new(
-            self.convex.clone(),
-            self.border,
-            pose.compose(&self.pose),
-            self.index,
-        )
+        Self::new(self.convex.clone(), self.border, pose.compose(&self.pose), self.index)
     }
 
     pub fn distance(&self, point: DVec3) -> f64 {
@@ -49,8 +37,7 @@ impl Part {
 
     /// The nearest point of the convex set, without the border.
     pub fn project(&self, point: DVec3) -> DVec3 {
-        self.pose
-            .to_world(self.convex.nearest(self.pose.to_local(point)).0)
+        self.pose.to_world(self.convex.nearest(self.pose.to_local(point)).0)
     }
 
     /// The outward normal under a point just outside the part.
@@ -70,12 +57,8 @@ impl Part {
     pub fn lowest(&self, from: DVec3, to: DVec3) -> (f64, f64) {
         const GOLDEN: f64 = 0.618_033_988_749_894_9;
         let (from, to) = (self.pose.to_local(from), self.pose.to_local(to));
-        let sample = |fraction| {
-            (
-                fraction,
-                self.convex.nearest(from.lerp(to, fraction)).1 - self.border,
-            )
-        };
+        let sample =
+            |fraction| (fraction, self.convex.nearest(from.lerp(to, fraction)).1 - self.border);
         if from == to {
             return sample(0.0);
         }

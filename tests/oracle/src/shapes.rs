@@ -81,9 +81,9 @@ impl Random {
             Kind::RoundCuboid => SharedShape::round_cuboid(half.x, half.y, half.z, border),
             Kind::RoundCylinder => SharedShape::round_cylinder(half.y, half.x, border),
             Kind::RoundCone => SharedShape::round_cone(half.y, half.x, border),
-            Kind::RoundConvexHull => self.hull(half, |points| {
-                SharedShape::round_convex_hull(points, border)
-            }),
+            Kind::RoundConvexHull => {
+                self.hull(half, |points| SharedShape::round_convex_hull(points, border))
+            }
             Kind::RoundTriangle => {
                 let corners = self.points(3, half);
                 SharedShape::round_triangle(corners[0], corners[1], corners[2], border)
@@ -144,19 +144,9 @@ impl Random {
 
     fn height_field(&mut self) -> SharedShape {
         let [rows, columns] = [(); 2].map(|()| 2 + self.below(6));
-        let relief = if self.chance(0.2) {
-            0.0
-        } else {
-            self.scale(0.02, 0.5)
-        };
-        let heights = (0..rows * columns)
-            .map(|_| self.range(-relief, relief))
-            .collect();
-        let scale = Vec3::new(
-            self.range(0.5, 2.0),
-            self.range(0.5, 1.5),
-            self.range(0.5, 2.0),
-        );
+        let relief = if self.chance(0.2) { 0.0 } else { self.scale(0.02, 0.5) };
+        let heights = (0..rows * columns).map(|_| self.range(-relief, relief)).collect();
+        let scale = Vec3::new(self.range(0.5, 2.0), self.range(0.5, 1.5), self.range(0.5, 2.0));
         SharedShape::heightfield(Array2::new(rows, columns, heights), scale)
     }
 
@@ -192,14 +182,8 @@ impl Mesh {
     /// A box of 12 triangles.
     pub fn cuboid(half_extents: Vec3) -> Self {
         let corner = |bits: i32| (IVec3::new(bits & 1, bits >> 1 & 1, bits >> 2) * 2 - 1).as_vec3();
-        let faces = [
-            [0, 4, 6, 2],
-            [1, 3, 7, 5],
-            [0, 1, 5, 4],
-            [2, 6, 7, 3],
-            [0, 2, 3, 1],
-            [4, 5, 7, 6],
-        ];
+        let faces =
+            [[0, 4, 6, 2], [1, 3, 7, 5], [0, 1, 5, 4], [2, 6, 7, 3], [0, 2, 3, 1], [4, 5, 7, 6]];
         Self {
             vertices: (0..8).map(|bits| corner(bits) * half_extents).collect(),
             indices: faces.into_iter().flat_map(split).collect(),
@@ -229,18 +213,14 @@ impl Mesh {
         for ring in 0..=rings {
             for step in 0..around {
                 let corners = [(0, 0), (1, 0), (1, 1), (0, 1)];
-                indices.extend(split(
-                    corners.map(|(down, along)| vertex(ring + down, step + along)),
-                ));
+                indices
+                    .extend(split(corners.map(|(down, along)| vertex(ring + down, step + along))));
             }
         }
         // Half of each quad at a pole has no area.
         indices.retain(|[first, second, third]| second != third && third != first);
         let bump = |direction| direction * radius * random.range(0.8, 1.2);
-        Self {
-            vertices: directions.into_iter().map(bump).collect(),
-            indices,
-        }
+        Self { vertices: directions.into_iter().map(bump).collect(), indices }
     }
 
     /// The mesh as a parry shape.

@@ -25,10 +25,7 @@ pub fn sight(eye: DVec2, point: DVec2, walls: &[[DVec2; 2]]) -> Sight {
         let crosses = straddles(line, wall) && straddles(wall, line);
         least = least.min(if crosses { -clearance } else { clearance });
     }
-    Sight {
-        seen: least > 0.0,
-        margin: least.abs(),
-    }
+    Sight { seen: least > 0.0, margin: least.abs() }
 }
 
 fn side([start, end]: [DVec2; 2], point: DVec2) -> f64 {

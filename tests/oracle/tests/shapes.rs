@@ -19,20 +19,12 @@ fn distances_match_closed_forms() {
         (SharedShape::cylinder(1.0, 1.0), dvec3(0.0, 5.0, 4.0), 5.0),
         (SharedShape::cylinder(1.0, 0.5), DVec3::ZERO, -0.5),
         (SharedShape::cone(1.0, 2.0), DVec3::ZERO, -(0.5_f64.sqrt())),
-        (
-            SharedShape::round_cone(1.0, 2.0, 0.25),
-            dvec3(0.0, 2.0, 0.0),
-            0.75,
-        ),
+        (SharedShape::round_cone(1.0, 2.0, 0.25), dvec3(0.0, 2.0, 0.0), 0.75),
         (SharedShape::halfspace(Vec3::Y), dvec3(7.0, -2.0, 1.0), -2.0),
         (hull.clone(), dvec3(4.0, 5.0, 0.3), 5.0),
         (hull, dvec3(0.75, 0.0, 0.0), -0.25),
         (cube.shape(), dvec3(0.75, 0.0, 0.0), 0.25),
-        (
-            SharedShape::voxels(Vec3::ONE, &[[1, 0, -1].into()]),
-            dvec3(1.5, 0.5, -0.5),
-            -0.5,
-        ),
+        (SharedShape::voxels(Vec3::ONE, &[[1, 0, -1].into()]), dvec3(1.5, 0.5, -0.5), -0.5),
     ] {
         assert_near(Model::new(&*shape).distance(point), expected);
     }
@@ -56,19 +48,11 @@ fn solids_are_entered_and_left_as_a_union() {
         0.85984,
     );
 
-    let child = |x| {
-        (
-            Pose::translation(x, 0.0, 0.0),
-            SharedShape::cuboid(0.5, 0.5, 0.5),
-        )
-    };
+    let child = |x| (Pose::translation(x, 0.0, 0.0), SharedShape::cuboid(0.5, 0.5, 0.5));
     let pair = Model::new(&*SharedShape::compound(vec![child(0.0), child(0.8)]));
     let crossings = pair.crossings(DVec3::ZERO, DVec3::X * 2.0);
     assert_eq!(crossings.len(), 1);
-    assert_eq!(
-        (crossings[0].passage, crossings[0].part),
-        (Passage::Exit, 1)
-    );
+    assert_eq!((crossings[0].passage, crossings[0].part), (Passage::Exit, 1));
     assert_near(crossings[0].point.x, 1.3);
     assert_near(crossings[0].normal.x, 1.0);
 }
@@ -108,14 +92,8 @@ fn distances_between_models_agree_with_segment_distances() {
         let (from, to) = (random.point(1.5), random.point(1.5));
         let bracket = model.distance_to(&Model::new(&*SharedShape::capsule(from, to, 0.125)));
         let distance = (model.segment_distance(from.as_dvec3(), to.as_dvec3()) - 0.125).max(0.0);
-        assert!(
-            bracket.lower - 1e-8 <= distance && distance <= bracket.upper + 1e-8,
-            "{kind:?}"
-        );
-        assert!(
-            bracket.upper - bracket.lower < 1e-3,
-            "{kind:?}: {bracket:?}"
-        );
+        assert!(bracket.lower - 1e-8 <= distance && distance <= bracket.upper + 1e-8, "{kind:?}");
+        assert!(bracket.upper - bracket.lower < 1e-3, "{kind:?}: {bracket:?}");
     }
 }
 
@@ -128,11 +106,7 @@ fn a_box_beside_a_frustum_edge_is_outside() {
         dvec3(depth, across, 2.0 + up / 1.8)
     });
     let margin = |centre, half| {
-        frustum_box_margin(
-            &corners,
-            Rigid::new(centre, DQuat::IDENTITY),
-            DVec3::splat(half),
-        )
+        frustum_box_margin(&corners, Rigid::new(centre, DQuat::IDENTITY), DVec3::splat(half))
     };
     assert!(margin(dvec3(2.7, 0.0, 0.5), 0.5) < -0.01);
     assert_near(margin(dvec3(2.9, 0.0, 2.0), 0.5), 0.1);
@@ -143,10 +117,7 @@ fn a_box_beside_a_frustum_edge_is_outside() {
 
 #[test]
 fn touching_walls_hide_a_point_with_no_margin() {
-    let walls = [
-        [dvec2(1.0, -1.0), dvec2(1.0, 0.0)],
-        [dvec2(1.0, 0.0), dvec2(1.0, 1.0)],
-    ];
+    let walls = [[dvec2(1.0, -1.0), dvec2(1.0, 0.0)], [dvec2(1.0, 0.0), dvec2(1.0, 1.0)]];
     let look = |x, y| sight(dvec2(0.0, 0.0), dvec2(x, y), &walls);
     assert!(!look(3.0, 0.0).seen && look(3.0, 0.0).margin == 0.0);
     assert!(!look(3.0, 1.0).seen && look(3.0, 1.0).margin > 0.3);

@@ -11,11 +11,7 @@ fn pose(place: DVec3, degrees: f64) -> Rigid {
 }
 
 fn blade(hilt: f64, tip: f64, radius: f64) -> Blade {
-    Blade {
-        hilt: DVec3::X * hilt,
-        tip: DVec3::X * tip,
-        radius,
-    }
+    Blade { hilt: DVec3::X * hilt, tip: DVec3::X * tip, radius }
 }
 
 fn must_be_found(sweep: &Sweep) -> bool {
@@ -40,16 +36,11 @@ fn a_screw_recovers_the_arc_about_a_fixed_pivot() {
         pose(pivot + DVec3::Y * fraction, 150.0 * fraction).compose(&pose(-pivot, 20.0))
     };
     let (start, end) = (truth(0.0), truth(1.0));
-    for motion in [
-        Motion::screw(start, end),
-        Motion::about_world_pivot(start, end, pivot, pivot + DVec3::Y),
-    ] {
+    for motion in
+        [Motion::screw(start, end), Motion::about_world_pivot(start, end, pivot, pivot + DVec3::Y)]
+    {
         assert!(
-            motion
-                .at(0.3)
-                .to_world(DVec3::ONE)
-                .distance(truth(0.3).to_world(DVec3::ONE))
-                < 1e-12
+            motion.at(0.3).to_world(DVec3::ONE).distance(truth(0.3).to_world(DVec3::ONE)) < 1e-12
         );
     }
 }
@@ -58,10 +49,7 @@ fn a_screw_recovers_the_arc_about_a_fixed_pivot() {
 fn no_point_outruns_its_speed_bound() {
     let mut random = Random::new(1);
     for _ in 0..500 {
-        let (motion, point) = (
-            random_motion(&mut random, 2.0),
-            random.point(2.0).as_dvec3(),
-        );
+        let (motion, point) = (random_motion(&mut random, 2.0), random.point(2.0).as_dvec3());
         let place = |step: i32| motion.at(f64::from(step) / 50.0).to_world(point);
         for step in 0..50 {
             assert!(
@@ -77,13 +65,7 @@ fn swings_match_known_fractions() {
     let run = Motion::about_local_pivot(Rigid::IDENTITY, pose(DVec3::X * 0.6, 90.0), DVec3::ZERO);
     let out = |reach: f64, degrees| pose(DVec3::ZERO, degrees).to_world(DVec3::X * reach);
     for (blade, blade_motion, shape, place, expected) in [
-        (
-            blade(0.0, 1.2, 0.0),
-            turn(90.0),
-            SharedShape::ball(0.1),
-            out(1.1, 45.0),
-            0.44205,
-        ),
+        (blade(0.0, 1.2, 0.0), turn(90.0), SharedShape::ball(0.1), out(1.1, 45.0), 0.44205),
         (
             blade(0.0, 1.2, 0.01),
             turn(130.0),
@@ -91,20 +73,8 @@ fn swings_match_known_fractions() {
             dvec3(0.1, 0.0, -1.0),
             0.63961,
         ),
-        (
-            blade(0.6, 1.8, 0.0),
-            turn(120.0),
-            SharedShape::ball(0.05),
-            out(1.7, 60.0),
-            0.48595,
-        ),
-        (
-            blade(0.0, 1.2, 0.0),
-            run,
-            SharedShape::ball(0.05),
-            dvec3(1.1, 0.0, -0.8),
-            0.46368,
-        ),
+        (blade(0.6, 1.8, 0.0), turn(120.0), SharedShape::ball(0.05), out(1.7, 60.0), 0.48595),
+        (blade(0.0, 1.2, 0.0), run, SharedShape::ball(0.05), dvec3(1.1, 0.0, -0.8), 0.46368),
         (
             blade(0.0, 1.2, 0.0),
             turn(90.0),
@@ -114,12 +84,8 @@ fn swings_match_known_fractions() {
         ),
     ] {
         let model = &Model::new(&*shape);
-        let sweep = Sweep {
-            blade,
-            blade_motion,
-            model,
-            model_motion: Motion::still(pose(place, 0.0)),
-        };
+        let sweep =
+            Sweep { blade, blade_motion, model, model_motion: Motion::still(pose(place, 0.0)) };
         let judge = |claim| sweep.judge(Some(claim), TOLERANCE);
         assert!((sweep.first_touch(1e-7).unwrap() - expected).abs() < 1e-5);
         assert_eq!(judge(expected), Verdict::Sound);
@@ -133,33 +99,17 @@ fn swings_match_known_fractions() {
 fn a_bullet_meets_a_ball_that_crosses_its_path() {
     let model = Model::new(&*SharedShape::ball(0.5));
     let [start, end] = [-1.0, 1.0].map(|y| pose(dvec3(5.0, y, 0.0), 0.0));
-    let sweep = Sweep::ray(
-        DVec3::ZERO,
-        DVec3::X * 10.0,
-        0.0,
-        &model,
-        Motion::screw(start, end),
-    );
+    let sweep = Sweep::ray(DVec3::ZERO, DVec3::X * 10.0, 0.0, &model, Motion::screw(start, end));
     assert_eq!(sweep.judge(Some(0.45097), TOLERANCE), Verdict::Sound);
-    assert!(matches!(
-        sweep.judge(Some(0.54903), TOLERANCE),
-        Verdict::Lost { .. }
-    ));
-    assert!(matches!(
-        sweep.judge(Some(f64::NAN), TOLERANCE),
-        Verdict::Invented { .. }
-    ));
+    assert!(matches!(sweep.judge(Some(0.54903), TOLERANCE), Verdict::Lost { .. }));
+    assert!(matches!(sweep.judge(Some(f64::NAN), TOLERANCE), Verdict::Invented { .. }));
 }
 
 #[test]
 fn passing_through_counts_only_beyond_the_tolerance_from_the_rim() {
     let mut quad = Mesh::cuboid(vec3(1.0, 1.0, 0.0));
     quad.indices.drain(..10);
-    for shape in [
-        quad.shape(),
-        SharedShape::cuboid(1.0, 1.0, 1e-4),
-        SharedShape::ball(1.0),
-    ] {
+    for shape in [quad.shape(), SharedShape::cuboid(1.0, 1.0, 1e-4), SharedShape::ball(1.0)] {
         let model = Model::new(&*shape);
         for (x, expected) in [(0.0, true), (0.99895, true), (0.9991, false), (1.01, false)] {
             let ray = Sweep::ray(
@@ -170,10 +120,7 @@ fn passing_through_counts_only_beyond_the_tolerance_from_the_rim() {
                 Motion::still(Rigid::IDENTITY),
             );
             assert_eq!(must_be_found(&ray), expected, "a ray at {x}");
-            let flat_on = Sweep {
-                blade: blade(0.0, 0.5, 0.0),
-                ..ray
-            };
+            let flat_on = Sweep { blade: blade(0.0, 0.5, 0.0), ..ray };
             assert_eq!(must_be_found(&flat_on), expected, "a blade from {x}");
         }
     }
@@ -182,18 +129,9 @@ fn passing_through_counts_only_beyond_the_tolerance_from_the_rim() {
 #[test]
 fn a_still_overlap_is_a_contact_at_the_start() {
     let model = Model::new(&*SharedShape::cuboid(1.0, 1.0, 1.0));
-    let sweep = Sweep::ray(
-        DVec3::ZERO,
-        DVec3::ZERO,
-        2.0,
-        &model,
-        Motion::still(Rigid::IDENTITY),
-    );
+    let sweep = Sweep::ray(DVec3::ZERO, DVec3::ZERO, 2.0, &model, Motion::still(Rigid::IDENTITY));
     assert_eq!(sweep.judge(Some(0.0), TOLERANCE), Verdict::Sound);
-    assert_eq!(
-        sweep.judge(Some(0.5), TOLERANCE),
-        Verdict::Lost { fraction: 0.0 }
-    );
+    assert_eq!(sweep.judge(Some(0.5), TOLERANCE), Verdict::Lost { fraction: 0.0 });
 }
 
 #[test]

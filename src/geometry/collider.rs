@@ -1,0 +1,219 @@
+//! One shape in one place, and the questions that it answers.
+
+use core::ops::ControlFlow;
+
+use glam::Vec3;
+use parry3d::bounding_volume::Aabb;
+use parry3d::shape::Shape;
+
+use super::chord::{self, Chord, Crossing};
+use super::distance;
+use super::frame::{Bounds, Frame};
+use super::hit::{Face, Hit};
+use super::motion::Motion;
+use super::path::Path;
+use super::piece::Piece;
+use super::ray::{Ray, Span};
+use super::sweep::{Contact, Mover, Sweep};
+use super::walk::Walk;
+use crate::ground::check;
+use crate::ground::error::Result;
+use crate::ground::tolerance::{SEAM, TOUCH};
+
+/// A parry shape, how it moves in this step, and the id that its world knows it by.
+///
+/// Triangles, meshes and height fields are two-sided surfaces with no inside, watertight within
+/// one shape. Everything else is solid, and a compound or a block of voxels is the union of its
+/// parts. A collider with a shape or a pose that is not valid is never hit and overlaps nothing.
+///
+/// ```
+/// use hitsense::{Collider, Pose, Ray, Vec3, parry3d::shape::Cuboid};
+///
+/// let shape = Cuboid::new(Vec3::splat(0.5));
+/// let wall = Collider::new(&shape, Pose::translation(2.0, 0.0, 0.0));
+/// let shot = Ray::new(Vec3::ZERO, Vec3::X * 4.0);
+/// assert_eq!(wall.cast(&shot).unwrap().point.x, 1.5);
+/// assert_eq!(wall.exit(&shot).unwrap().point.x, 2.5);
+/// ```
+#[derive(Clone, Copy)]
+#[non_exhaustive]
+pub struct Collider<'a, Id = ()> {
+    /// What its world calls it.
+    pub id: Id,
+    /// The shape, in its own space.
+    pub shape: &'a dyn Shape,
+    /// Where it is, through the step.
+    pub motion: Motion,
+}
+
+impl<Id: core::fmt::Debug> core::fmt::Debug for Collider<'_, Id> {
+    fn fmt(&self, formatter: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+        formatter
+            .debug_struct("Collider")
+            .field("id", &self.id)
+            .field("shape", &self.shape.shape_type())
+            .field("motion", &self.motion)
+            .finish()
+    }
+}
+
+impl<'a> Collider<'a> {
+    /// A shape at a [`Pose`](crate::Pose) or on a [`Motion`].
+    #[inline]
+    pub fn new(shape: &'a dyn Shape, motion: impl Into<Motion>) -> Self {
+        Self { id: (), shape, motion: motion.into() }
+    }
+}
+
+impl<'a, Id: Copy> Collider<'a, Id> {
+    /// The same collider under another id.
+    #[inline]
+    pub fn with_id<Other>(self, id: Other) -> Collider<'a, Other> {
+        Collider { id, shape: self.shape, motion: self.motion }
+    }
+
+    /// Where `ray` first meets the collider. One that starts inside a solid hits at fraction 0.
+    pub fn cast(&self, ray: &Ray) -> Option<Hit<Id>> {
+        Some(self.with_id(()).first(ray)?.with_id(self.id))
+    }
+
+    /// Gives every hit of `ray` on the collider, in order: each entry to a solid and each crossing
+    /// of a triangle. Triangles that meet just where the ray crosses them give one hit.
+    pub fn each_hit(&self, ray: &Ray, mut found: impl FnMut(Hit<Id>) -> ControlFlow<()>) {
+        self.with_id(()).walk(ray, &mut |hit, is_sheet| {
+            let leaves_solid = hit.face == Face::Back && !is_sheet;
+            if leaves_solid { ControlFlow::Continue(()) } else { found(hit.with_id(self.id)) }
+        });
+    }
+
+    /// Where `ray` first leaves the collider: the far side of a solid, or the back of a triangle.
+    /// The normal faces the ray, so it points into the solid.
+    pub fn exit(&self, ray: &Ray) -> Option<Hit<Id>> {
+        let mut exit = None;
+        self.with_id(()).walk(ray, &mut |hit, _| {
+            exit = (hit.face == Face::Back).then(|| hit.with_id(self.id));
+            if exit.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        });
+        exit
+    }
+
+    /// Where `sweep` first touches the collider. One that starts touching hits at fraction 0.
+    pub fn sweep(&self, sweep: &Sweep) -> Option<Hit<Id>> {
+        Some(self.contact(&sweep.mover()?, sweep.span, 1.0)?.hit.with_id(self.id))
+    }
+
+    /// The point of the collider, at its end pose, that is nearest to `point`: that point itself
+    /// inside a solid. `None` if the point or the collider is not valid, or the shape is empty.
+    pub fn nearest_point(&self, point: Vec3) -> Option<Vec3> {
+        let frame = self.end_frame().filter(|_| check::is_point(point))?;
+        let nearest = distance::nearest_point(self.shape, frame.local_point(point.as_dvec3()))?;
+        Some(frame.point(nearest).as_vec3())
+    }
+
+    /// The gap between two colliders at their end poses: zero if they touch, and infinite if
+    /// either is not valid or is empty.
+    ///
+    /// # Errors
+    /// [`UnsupportedPair`](crate::Error::UnsupportedPair), for some custom shapes.
+    pub fn distance<Other: Copy>(&self, other: &Collider<Other>) -> Result<f32> {
+        Ok(self.gap(other, Bounds::FAR)? as f32)
+    }
+
+    /// Whether two colliders touch or overlap at their end poses.
+    ///
+    /// # Errors
+    /// [`UnsupportedPair`](crate::Error::UnsupportedPair), for some custom shapes.
+    pub fn overlaps<Other: Copy>(&self, other: &Collider<Other>) -> Result<bool> {
+        Ok(self.gap(other, TOUCH)? == 0.0)
+    }
+
+    /// A box around everywhere that the collider goes in the step, or `None` if its motion is not
+    /// valid. A half-space's box is larger than the whole working range.
+    pub fn bounds(&self) -> Option<Aabb> {
+        self.motion.validate().ok()?;
+        let bounds = match self.motion.rest(Span::WHOLE) {
+            Some(frame) => bounds_at(self.shape, &frame),
+            None => self.motion.path(Span::WHOLE).bounds(&chord::local_bounds(self.shape)),
+        };
+        bounds.min.cmple(bounds.max).all().then(|| bounds.padded(SEAM).to_aabb())
+    }
+
+    pub(crate) fn end_frame(&self) -> Option<Frame> {
+        self.motion.validate().ok().map(|()| Frame::of(&self.motion.end()))
+    }
+
+    /// The collider's path during `span`, if its motion is valid.
+    pub(crate) fn path(&self, span: Span) -> Option<Path> {
+        self.motion.validate().ok().map(|()| self.motion.path(span))
+    }
+
+    /// The first contact, up to `limit`, of a mover that travels during `span`.
+    pub(crate) fn contact(&self, mover: &Mover, span: Span, limit: f32) -> Option<Contact> {
+        mover.first_contact(self.shape, &self.path(span)?, limit)
+    }
+
+    fn gap<Other: Copy>(&self, other: &Collider<Other>, reach: f64) -> Result<f64> {
+        match self.end_frame().zip(other.end_frame()) {
+            Some((own, frame)) => {
+                distance::between(self.shape, other.shape, &own.inverse().then(&frame), reach)
+            }
+            None => Ok(f64::INFINITY),
+        }
+    }
+}
+
+/// These are not generic, so that they are compiled once and not for every id type.
+impl Collider<'_> {
+    fn first(&self, ray: &Ray) -> Option<Hit> {
+        self.along(ray, |chord, hit| match chord.first(self.shape, 0.0, None) {
+            Some(crossing) => ControlFlow::Break(hit(&crossing)),
+            None => ControlFlow::Continue(()),
+        })
+    }
+
+    /// Gives entries, exits and sheets in order, each with whether it is a sheet.
+    pub(crate) fn walk(&self, ray: &Ray, found: &mut dyn FnMut(Hit, bool) -> ControlFlow<()>) {
+        let mut walk = Walk::new(self.shape);
+        self.along(ray, |chord, hit| {
+            walk.along(chord, &mut |crossing| found(hit(crossing), crossing.is_sheet))
+        });
+    }
+
+    /// Gives each chord of `ray`, with the function that turns a crossing on it into a hit.
+    fn along<T>(
+        &self,
+        ray: &Ray,
+        mut visit: impl FnMut(&Chord, &dyn Fn(&Crossing) -> Hit) -> ControlFlow<T>,
+    ) -> Option<T> {
+        self.motion.validate().ok().filter(|()| ray.is_valid())?;
+        let mut visit = |chord: &Chord, frame_at: &dyn Fn(f64) -> Frame| {
+            visit(chord, &|crossing| {
+                let fraction = chord.ray_fraction(crossing.entry.fraction);
+                let hit = chord::hit(
+                    (),
+                    ray,
+                    fraction,
+                    &frame_at(fraction),
+                    &crossing.entry,
+                    crossing.part,
+                );
+                // A later chord can start a hair inside, but the ray did not.
+                let entered = hit.face == Face::Inside && fraction > 0.0;
+                Hit { face: if entered { Face::Front } else { hit.face }, ..hit }
+            })
+        };
+        if let Some(frame) = self.motion.rest(ray.span) {
+            return visit(&Chord::whole(ray, &frame), &|_| frame).break_value();
+        }
+        let path = self.motion.path(ray.span);
+        chord::each(ray, self.shape, &path, |chord| visit(chord, &|time| path.frame(time)))
+    }
+}
+
+/// A box around `shape` once it is placed by `frame`.
+pub(crate) fn bounds_at(shape: &dyn Shape, frame: &Frame) -> Bounds {
+    match Piece::of(shape) {
+        Some(piece) => piece.bounds(frame),
+        None => chord::local_bounds(shape).placed(frame),
+    }
+}

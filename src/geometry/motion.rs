@@ -1,0 +1,166 @@
+//! How a body moves through one step.
+
+use glam::{Quat, Vec3};
+use parry3d::math::Pose;
+
+use super::frame::Frame;
+use super::path::Path;
+use super::ray::Span;
+use crate::ground::check;
+use crate::ground::error::Result;
+
+/// The path of a rigid body from fraction 0 of a step to fraction 1.
+///
+/// Every kind turns at a steady rate the short way round, so a turn of more than 180 degrees in
+/// one step is taken as the smaller turn the other way. A [`Pose`] converts to a still motion.
+///
+/// ```
+/// use hitsense::{Motion, Pose, Vec3};
+///
+/// // A hilt 1 m from the shoulder turns a quarter circle about it.
+/// let start = Pose::translation(1.0, 0.0, 0.0);
+/// let end = Pose::rotation(Vec3::Y * std::f32::consts::FRAC_PI_2) * start;
+/// let halfway = Motion::screw(start, end).pose_at(0.5).unwrap();
+/// assert!((halfway.translation.length() - 1.0).abs() < 1e-6); // on the arc, not the chord
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Motion {
+    start: Pose,
+    end: Pose,
+    pivot: Pivot,
+}
+
+/// What a body turns about.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Pivot {
+    /// A point in the body's own space.
+    Local(Vec3),
+    /// A point in the world, at the start and at the end.
+    World(Vec3, Vec3),
+    /// The axis that the two poses imply.
+    Screw,
+}
+
+impl Motion {
+    /// A body that stays where it is.
+    #[inline]
+    pub fn still(pose: Pose) -> Self {
+        Self::about(pose, pose, Vec3::ZERO)
+    }
+
+    /// The body turns about `pivot`, a point in its own space, while that point moves straight.
+    /// This is right for anything that runs or rolls.
+    #[inline]
+    pub fn about(start: Pose, end: Pose, pivot: Vec3) -> Self {
+        Self::new(start, end, Pivot::Local(pivot))
+    }
+
+    /// The body turns about a point in the world, such as a wielder's shoulder, which moves
+    /// straight from `pivot_start` to `pivot_end`. If the body ends nearer to the pivot or farther
+    /// from it, it slides there at a steady rate as it turns.
+    pub fn about_moving(start: Pose, end: Pose, pivot_start: Vec3, pivot_end: Vec3) -> Self {
+        Self::new(start, end, Pivot::World(pivot_start, pivot_end))
+    }
+
+    /// The body turns about the one fixed axis that takes `start` to `end`, and slides along it.
+    /// This recovers a door's hinge or a standing swing's pivot from the two poses alone.
+    pub fn screw(start: Pose, end: Pose) -> Self {
+        Self::new(start, end, Pivot::Screw)
+    }
+
+    #[inline]
+    pub(crate) fn new(start: Pose, end: Pose, pivot: Pivot) -> Self {
+        Self { start, end, pivot }
+    }
+
+    /// The pose at fraction 0.
+    #[inline]
+    pub fn start(&self) -> Pose {
+        self.start
+    }
+
+    /// The pose at fraction 1.
+    #[inline]
+    pub fn end(&self) -> Pose {
+        self.end
+    }
+
+    /// The pose at `fraction`, or `None` if that is outside 0..=1 or the motion is not valid.
+    pub fn pose_at(&self, fraction: f32) -> Option<Pose> {
+        self.validate().and(check::fraction("fraction", fraction)).ok()?;
+        Some(self.pose_within(fraction))
+    }
+
+    /// The pose of a valid motion at a valid fraction.
+    pub(crate) fn pose_within(&self, fraction: f32) -> Pose {
+        if fraction == 0.0 {
+            self.start
+        } else if fraction == 1.0 || self.is_still() {
+            self.end
+        } else {
+            let frame = self.path(Span::WHOLE).frame(fraction.into());
+            let rotation: Quat = glam::DQuat::from_mat3(&frame.basis).as_quat();
+            Pose::from_parts(frame.origin.as_vec3(), rotation)
+        }
+    }
+
+    #[inline]
+    pub(crate) fn pivot(&self) -> Pivot {
+        self.pivot
+    }
+
+    #[inline]
+    pub(crate) fn is_still(&self) -> bool {
+        same_pose(&self.start, &self.end)
+    }
+
+    #[inline]
+    pub(crate) fn validate(&self) -> Result<()> {
+        check::pose(&self.start)?;
+        check::pose(&self.end)?;
+        match self.pivot {
+            Pivot::Local(pivot) => check::point("pivot", pivot),
+            Pivot::World(start, end) => {
+                check::point("pivot", start).and(check::point("pivot", end))
+            }
+            Pivot::Screw => Ok(()),
+        }
+    }
+
+    /// Where a valid motion stands, if it does not move during `span`.
+    #[inline]
+    pub(crate) fn rest(&self, span: Span) -> Option<Frame> {
+        (span.is_end() || self.is_still()).then(|| Frame::of(&self.end))
+    }
+
+    /// The part of a valid motion that falls in `span`, stretched to run from 0 to 1.
+    pub(crate) fn path(&self, span: Span) -> Path {
+        if let Some(frame) = self.rest(span) {
+            return Path::still(frame);
+        }
+        let path = match self.pivot {
+            Pivot::Local(pivot) => {
+                let at = |pose| Frame::of(pose).point(pivot.as_dvec3());
+                Path::new(&self.start, &self.end, Some([at(&self.start), at(&self.end)]))
+            }
+            Pivot::World(start, end) => {
+                Path::new(&self.start, &self.end, Some([start.as_dvec3(), end.as_dvec3()]))
+            }
+            Pivot::Screw => Path::new(&self.start, &self.end, None),
+        };
+        if span == Span::WHOLE { path } else { path.window(span.start.into(), span.end.into()) }
+    }
+}
+
+impl From<Pose> for Motion {
+    #[inline]
+    fn from(pose: Pose) -> Self {
+        Self::still(pose)
+    }
+}
+
+/// Equality that ignores the pose's padding field.
+#[inline]
+pub(crate) fn same_pose(one: &Pose, other: &Pose) -> bool {
+    one.translation == other.translation && one.rotation == other.rotation
+}

@@ -1,0 +1,184 @@
+//! A motion worked out in `f64`: positions, velocities, and bounds on how fast they change.
+
+use glam::{DMat3, DQuat, DVec3};
+use parry3d::math::Pose;
+
+use super::frame::{Bounds, Frame, basis_of};
+use crate::ground::math;
+use crate::ground::tolerance::SCREW_ANGLE;
+
+/// Every kind of motion in one form. At time `t` in 0..=1 the body's point `x` is at
+///
+/// `pivot + travel t + turn(t) (basis x + offset + slide t)`
+///
+/// where `turn(t)` rotates by `angle t` about `axis`.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Path {
+    basis: DMat3,
+    axis: DVec3,
+    pub angle: f64,
+    pivot: DVec3,
+    travel: DVec3,
+    offset: DVec3,
+    slide: DVec3,
+}
+
+/// Where a body is at one instant, and how it is moving.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Instant {
+    pub frame: Frame,
+    /// Angular velocity, in radians per unit of the path's time.
+    pub spin: DVec3,
+    /// The velocity of the frame's origin.
+    velocity: DVec3,
+}
+
+impl Instant {
+    /// The velocity of the body's point that is now at `point`.
+    #[inline]
+    pub fn velocity_at(&self, point: DVec3) -> DVec3 {
+        self.velocity + self.spin.cross(point - self.frame.origin)
+    }
+}
+
+impl Path {
+    #[inline]
+    pub fn still(frame: Frame) -> Self {
+        Self::straight(frame, DVec3::ZERO)
+    }
+
+    #[inline]
+    pub fn straight(frame: Frame, travel: DVec3) -> Self {
+        let zero = DVec3::ZERO;
+        let Frame { basis, origin: pivot } = frame;
+        Self { basis, axis: zero, angle: 0.0, pivot, travel, offset: zero, slide: zero }
+    }
+
+    /// The path about a pivot that is given at both ends, or with none the screw.
+    pub fn new(start: &Pose, end: &Pose, pivots: Option<[DVec3; 2]>) -> Self {
+        let frame = Frame::of(start);
+        let shift = end.translation.as_dvec3() - frame.origin;
+        let turn = end.rotation.as_dquat() * start.rotation.as_dquat().conjugate();
+        let turn = if turn.w < 0.0 { -turn } else { turn };
+        let sine = turn.xyz().length();
+        if start.rotation == end.rotation || sine == 0.0 {
+            return Self::straight(frame, shift);
+        }
+        let (axis, angle) = (turn.xyz() / sine, 2.0 * libm::atan2(sine, turn.w));
+        let [pivot, pivot_end] = pivots.unwrap_or_else(|| {
+            if angle < SCREW_ANGLE {
+                return [frame.origin, frame.origin + shift];
+            }
+            // Chasles: the axis stands on the chord's bisector, half the chord times the
+            // cotangent of half the angle away.
+            let along = axis * shift.dot(axis);
+            let chord = shift - along;
+            let center = frame.origin + (chord + axis.cross(chord) * (turn.w / sine)) * 0.5;
+            [center, center + along]
+        });
+        let offset = frame.origin - pivot;
+        let slide = basis_of(turn).transpose() * (frame.origin + shift - pivot_end) - offset;
+        Self { basis: frame.basis, axis, angle, pivot, travel: pivot_end - pivot, offset, slide }
+    }
+
+    /// The part from `start` to `end`, stretched to run from 0 to 1.
+    pub fn window(&self, start: f64, end: f64) -> Self {
+        let (turn, length) = (self.turn(start), end - start);
+        Self {
+            basis: turn * self.basis,
+            axis: self.axis,
+            angle: self.angle * length,
+            pivot: self.pivot + self.travel * start,
+            travel: self.travel * length,
+            offset: turn * (self.offset + self.slide * start),
+            slide: turn * self.slide * length,
+        }
+    }
+
+    #[inline]
+    fn turn(&self, time: f64) -> DMat3 {
+        let angle = self.angle * time;
+        if angle == 0.0 {
+            return DMat3::IDENTITY;
+        }
+        let (sine, cosine) = libm::sincos(angle * 0.5);
+        let vector = self.axis * sine;
+        basis_of(DQuat::from_xyzw(vector.x, vector.y, vector.z, cosine))
+    }
+
+    #[inline]
+    pub fn frame(&self, time: f64) -> Frame {
+        self.at(time).frame
+    }
+
+    #[inline]
+    pub fn at(&self, time: f64) -> Instant {
+        let mut basis = self.basis;
+        let (mut arm, mut slide) = (self.offset + self.slide * time, self.slide);
+        if self.angle * time != 0.0 {
+            let turn = self.turn(time);
+            (basis, arm, slide) = (turn * basis, turn * arm, turn * slide);
+        }
+        let spin = self.axis * self.angle;
+        Instant {
+            frame: Frame { basis, origin: self.pivot + self.travel * time + arm },
+            spin,
+            velocity: self.travel + spin.cross(arm) + slide,
+        }
+    }
+
+    /// The farthest that the body's point `local` gets from the axis of the turn.
+    #[inline]
+    fn lever(&self, local: DVec3) -> f64 {
+        let arm = self.basis * local + self.offset;
+        let squared = |arm: DVec3| arm.cross(self.axis).length_squared();
+        math::sqrt(squared(arm).max(squared(arm + self.slide)))
+    }
+
+    /// A bound on the speed of the body's point `local`, relative to something moving at `drift`.
+    pub fn speed(&self, local: DVec3, drift: DVec3) -> f64 {
+        (self.travel - drift).length() + self.angle * self.lever(local) + self.slide.length()
+    }
+
+    /// A bound on the acceleration of the body's point `local`: centripetal plus Coriolis.
+    #[inline]
+    pub fn acceleration(&self, local: DVec3) -> f64 {
+        if self.angle == 0.0 {
+            return 0.0;
+        }
+        self.angle * (self.angle * self.lever(local) + 2.0 * self.slide.length())
+    }
+
+    /// A bound on the acceleration of the body's point `local` as `viewer` sees it, which adds
+    /// the Coriolis and centrifugal terms of the viewer's own turn.
+    pub fn acceleration_seen_from(&self, viewer: &Self, local: DVec3) -> f64 {
+        let own = self.acceleration(local);
+        if viewer.angle == 0.0 {
+            return own;
+        }
+        let speed = self.speed(local, viewer.travel);
+        let start = self.pivot + self.offset + self.basis * local - viewer.pivot;
+        let lever = start.cross(viewer.axis).length() + speed;
+        own + viewer.angle * (2.0 * speed + viewer.angle * lever)
+    }
+
+    /// A box around everywhere that `local` goes.
+    pub fn bounds(&self, local: &Bounds) -> Bounds {
+        let lever = self.lever(local.center()) + local.half_extents().length();
+        let acceleration = self.angle * (self.angle * lever + 2.0 * self.slide.length());
+        let ends = local.placed(&self.frame(0.0)).merged(&local.placed(&self.frame(1.0)));
+        ends.padded(sag(acceleration, 1.0))
+    }
+}
+
+/// How far a point with at most `acceleration` strays from its chord over `duration`.
+#[inline]
+pub(crate) fn sag(acceleration: f64, duration: f64) -> f64 {
+    acceleration * duration * duration / 8.0
+}
+
+/// How many equal chords keep a point with at most `acceleration` within `tolerance` of them.
+#[inline]
+pub(crate) fn chords_needed(acceleration: f64, duration: f64, tolerance: f64) -> usize {
+    math::divisions(math::sqrt(sag(acceleration, duration) / tolerance))
+}

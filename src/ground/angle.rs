@@ -1,0 +1,42 @@
+//! An angle that carries its unit.
+
+/// An angle, made from degrees or radians so that the two cannot be confused.
+///
+/// ```
+/// use hitsense::Angle;
+///
+/// assert_eq!(Angle::degrees(180.0), Angle::radians(std::f32::consts::PI));
+/// assert_eq!(Angle::degrees(90.0).to_degrees(), 90.0);
+/// ```
+#[derive(Clone, Copy, Debug, Default, PartialEq, PartialOrd)]
+pub struct Angle(f32);
+
+impl Angle {
+    /// No angle at all.
+    pub const ZERO: Self = Self(0.0);
+
+    /// An angle of so many degrees.
+    pub const fn degrees(degrees: f32) -> Self {
+        Self((degrees as f64).to_radians() as f32)
+    }
+
+    /// An angle of so many radians.
+    pub const fn radians(radians: f32) -> Self {
+        Self(radians)
+    }
+
+    /// The angle in degrees.
+    pub const fn to_degrees(self) -> f32 {
+        (self.0 as f64).to_degrees() as f32
+    }
+
+    /// The angle in radians.
+    pub const fn to_radians(self) -> f32 {
+        self.0
+    }
+
+    /// Radians, for arithmetic.
+    pub(crate) fn wide(self) -> f64 {
+        f64::from(self.0)
+    }
+}

@@ -1,0 +1,88 @@
+//! The crate's one error type.
+
+/// Why a call was refused. A call that returns an error has changed nothing.
+///
+/// ```
+/// use hitsense::{Pose, Scene, SharedShape};
+///
+/// let error = Scene::new().insert(SharedShape::ball(-1.0), Pose::IDENTITY, ()).unwrap_err();
+/// assert_eq!(error.to_string(), "radius is -1, but must be zero or more");
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// A setting or an argument has a value that makes no sense.
+    #[error("{field} is {}, but must be {allowed}", Short(*value))]
+    #[non_exhaustive]
+    Invalid {
+        /// The name of the setting or argument.
+        field: &'static str,
+        /// The value that it had.
+        value: f64,
+        /// What it may be.
+        allowed: &'static str,
+    },
+    /// A value is beyond one of the [`limits`](crate::limits).
+    #[error("{field} is {}, beyond the limit {limit} of {}", Short(*value), Short(*most))]
+    #[non_exhaustive]
+    BeyondLimit {
+        /// The name of the setting or argument.
+        field: &'static str,
+        /// The value that it had.
+        value: f64,
+        /// The name of the limit.
+        limit: &'static str,
+        /// The value of the limit.
+        most: f64,
+    },
+    /// The id names something that has been removed.
+    #[error("the id is stale: what it named has been removed")]
+    StaleId,
+    /// The pool has no free slot, and is set to refuse.
+    #[error("the pool is full: all {capacity} slots are in use")]
+    #[non_exhaustive]
+    PoolFull {
+        /// The size of the pool.
+        capacity: usize,
+    },
+    /// The history holds no frame yet.
+    #[error("the history is empty: record a frame first")]
+    EmptyHistory,
+    /// The time is outside the window that the history holds.
+    #[error("time is {time} s, but the history holds {oldest} s to {newest} s")]
+    #[non_exhaustive]
+    OutsideHistory {
+        /// The time that was asked for.
+        time: f64,
+        /// The earliest time that can be asked for.
+        oldest: f64,
+        /// The latest time that can be asked for.
+        newest: f64,
+    },
+    /// A custom shape that is neither convex nor composite met something other than a ball, a
+    /// capsule or a segment.
+    #[error(
+        "these shapes cannot be tested: a custom shape with no support map and no parts \
+         can only meet balls, capsules and segments"
+    )]
+    UnsupportedPair,
+}
+
+/// The result of a call that can be refused.
+pub type Result<T, E = Error> = core::result::Result<T, E>;
+
+/// Prints a number as the user typed it: an `f32` without the digits that widening adds.
+struct Short(f64);
+
+impl core::fmt::Display for Short {
+    fn fmt(&self, formatter: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+        let narrow = self.0 as f32;
+        if f64::from(narrow) != self.0 {
+            write!(formatter, "{}", self.0)
+        } else if narrow == 0.0 || (1e-6..1e12).contains(&narrow.abs()) {
+            write!(formatter, "{narrow}")
+        } else {
+            write!(formatter, "{narrow:e}")
+        }
+    }
+}

@@ -1,0 +1,73 @@
+//! Arithmetic that gives the same bits on every platform, with or without `std`.
+
+use glam::DVec3;
+
+/// The square root. Both forms are correctly rounded; `std`'s is one inlined instruction.
+#[inline(always)]
+pub(crate) fn sqrt(value: f64) -> f64 {
+    #[cfg(feature = "std")]
+    return value.sqrt();
+    #[cfg(not(feature = "std"))]
+    return libm::sqrt(value);
+}
+
+/// The unit vector along `vector`, or an arbitrary one if it has no direction.
+#[inline]
+pub(crate) fn unit_or_any(vector: DVec3) -> DVec3 {
+    vector.try_normalize().unwrap_or(DVec3::Y)
+}
+
+/// Where along `from + along * delta`, in 0..=1, `point` is nearest.
+#[inline]
+pub(crate) fn nearest_along(from: DVec3, delta: DVec3, point: DVec3) -> f64 {
+    let length_squared = delta.length_squared();
+    if length_squared > 0.0 {
+        ((point - from).dot(delta) / length_squared).clamp(0.0, 1.0)
+    } else {
+        0.0
+    }
+}
+
+/// How many pieces it takes to have at least `pieces`: one or more, and `usize::MAX` for NaN.
+#[inline]
+pub(crate) fn divisions(pieces: f64) -> usize {
+    if pieces <= 1.0 {
+        1
+    } else if pieces.is_nan() {
+        usize::MAX
+    } else {
+        libm::ceil(pieces) as usize
+    }
+}
+
+/// Draws from the game's generator, and holds the result to 0..1 whatever it gives.
+pub(crate) fn draw_unit(random: &mut dyn FnMut() -> f32) -> f64 {
+    let value = random();
+    if value >= 0.0 { f64::from(value.min(1f32.next_down())) } else { 0.0 }
+}
+
+/// The unit vector at `cosine` to the unit `axis`, `turns` of the way around it.
+pub(crate) fn around(axis: DVec3, cosine: f64, turns: f64) -> DVec3 {
+    let (across, up) = axis.any_orthonormal_pair();
+    let (sin_turn, cos_turn) = libm::sincos(turns * core::f64::consts::TAU);
+    let sine = sqrt((1.0 - cosine * cosine).max(0.0));
+    axis * cosine + (across * cos_turn + up * sin_turn) * sine
+}
+
+/// A direction, uniform by solid angle, whose cosine to the unit `axis` is at least `cosine`.
+pub(crate) fn within_cone(axis: DVec3, cosine: f64, random: &mut dyn FnMut() -> f32) -> DVec3 {
+    // Archimedes: a sphere's area is uniform along its axis.
+    around(axis, 1.0 - draw_unit(random) * (1.0 - cosine), draw_unit(random))
+}
+
+/// The unit vectors forward, sideways and up, with up bent square to forward. Sideways is
+/// `forward x up`. An `up` that is zero or parallel to `forward` is replaced by any that serves.
+pub(crate) fn view_axes(forward: DVec3, up: DVec3) -> [DVec3; 3] {
+    /// Sine of the angle below which `f32` inputs cannot tell `up` from `forward`.
+    const PARALLEL: f64 = 1e-6;
+    let forward = unit_or_any(forward);
+    let side = forward.cross(unit_or_any(up));
+    let side =
+        if side.length() > PARALLEL { side.normalize() } else { forward.any_orthonormal_vector() };
+    [forward, side, side.cross(forward)]
+}

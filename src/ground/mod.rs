@@ -1,0 +1,12 @@
+//! The bottom layer: errors, units, limits and the small tools that everything else uses.
+
+pub(crate) mod angle;
+pub(crate) mod check;
+pub mod draw;
+pub(crate) mod error;
+pub mod limits;
+pub(crate) mod math;
+pub(crate) mod settings;
+pub(crate) mod simd;
+pub(crate) mod slots;
+pub(crate) mod tolerance;

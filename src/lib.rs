@@ -1,0 +1,31 @@
+//! Front page.
+#![no_std]
+#![forbid(unsafe_code)]
+
+extern crate alloc;
+#[cfg(any(feature = "std", test))]
+extern crate std;
+
+mod geometry;
+mod ground;
+mod scene;
+mod tree;
+mod world;
+
+pub use geometry::collider::Collider;
+pub use geometry::hit::{Face, Hit};
+pub use geometry::motion::Motion;
+pub use geometry::ray::Ray;
+pub use geometry::sweep::Sweep;
+pub use ground::angle::Angle;
+pub use ground::error::{Error, Result};
+pub use ground::{draw, limits};
+pub use scene::{ColliderId, Scene, SceneView};
+pub use world::{FnWorld, Joined, JoinedId, Key, Query, RayWorld, Recorded, ShapeWorld};
+
+pub use glam;
+#[doc(no_inline)]
+pub use glam::{Quat, Vec2, Vec3};
+pub use parry3d;
+#[doc(no_inline)]
+pub use parry3d::{bounding_volume::Aabb, math::Pose, shape::SharedShape};

@@ -1,0 +1,150 @@
+//! What a ray needs to know about a collider, in one cache line.
+
+use glam::{Mat3A, Quat, Vec3, Vec3A};
+use parry3d::math::Pose;
+use parry3d::shape::{Shape, TypedShape};
+
+use crate::geometry::chord::local_bounds;
+use crate::geometry::frame::Frame;
+use crate::ground::limits::MAX_COORDINATE;
+use crate::ground::tolerance::{ROUNDING, SEAM};
+use crate::tree::node::Extent;
+
+/// How a ray is tested against a body.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Form {
+    /// A ball or a capsule: `radius` about the segment between the `corners`.
+    Capsule,
+    /// The box between the `corners`.
+    Cuboid,
+    /// Triangles with a tree of their own, within the `corners`.
+    Mesh,
+    /// Anything else within the `corners`.
+    Other,
+    /// Too large for the tree, such as a half-space. Every query looks at it.
+    Unbounded,
+}
+
+#[derive(Clone, Copy, Debug)]
+#[repr(C, align(64))]
+pub(super) struct Body {
+    /// The end pose.
+    pub rotation: Quat,
+    pub translation: Vec3,
+    pub corners: [Vec3; 2],
+    pub radius: f32,
+    pub generation: u32,
+    pub form: Form,
+    /// Whether it has a start pose that may differ from its end pose.
+    pub moving: bool,
+    /// Whether its slot is on the list of those whose box in the tree covers a motion.
+    pub listed: bool,
+}
+
+impl Body {
+    pub const VACANT: Self = Self {
+        rotation: Quat::IDENTITY,
+        translation: Vec3::ZERO,
+        corners: [Vec3::ZERO; 2],
+        radius: 0.0,
+        generation: 0,
+        form: Form::Other,
+        moving: false,
+        listed: false,
+    };
+
+    pub fn of(shape: &dyn Shape, has_mesh: bool) -> Self {
+        let (form, corners, radius) = match shape.as_typed_shape() {
+            TypedShape::Ball(ball) => (Form::Capsule, [Vec3::ZERO; 2], ball.radius),
+            TypedShape::Capsule(capsule) => {
+                (Form::Capsule, [capsule.segment.a, capsule.segment.b], capsule.radius)
+            }
+            TypedShape::Cuboid(cuboid) => {
+                (Form::Cuboid, [-cuboid.half_extents, cuboid.half_extents], 0.0)
+            }
+            _ => {
+                let bounds = local_bounds(shape).to_aabb();
+                // Twice the limit, so that no shape made of valid points is left out.
+                let fits =
+                    |corner: Vec3| corner.abs().cmple(Vec3::splat(2.0 * MAX_COORDINATE)).all();
+                if !(fits(bounds.mins) && fits(bounds.maxs) && bounds.mins.cmple(bounds.maxs).all())
+                {
+                    (Form::Unbounded, [Vec3::ZERO; 2], 0.0)
+                } else {
+                    (
+                        if has_mesh { Form::Mesh } else { Form::Other },
+                        [bounds.mins, bounds.maxs],
+                        0.0,
+                    )
+                }
+            }
+        };
+        Self { form, corners, radius, ..Self::VACANT }
+    }
+
+    #[inline(always)]
+    pub fn pose(&self) -> Pose {
+        Pose::from_parts(self.translation, self.rotation)
+    }
+
+    #[inline(always)]
+    pub fn set_pose(&mut self, pose: &Pose) {
+        (self.rotation, self.translation) = (pose.rotation, pose.translation);
+    }
+
+    #[inline(always)]
+    pub fn frame(&self) -> Frame {
+        Frame::new(self.rotation, self.translation)
+    }
+
+    /// The middle of the shape's own box, which it turns about unless told otherwise.
+    #[inline(always)]
+    pub fn center(&self) -> Vec3 {
+        let center = (self.corners[0] + self.corners[1]) * 0.5;
+        center.clamp(Vec3::splat(-MAX_COORDINATE), Vec3::splat(MAX_COORDINATE))
+    }
+
+    /// A box around the body at `pose`.
+    #[inline(always)]
+    pub fn extent_at(&self, pose: &Pose) -> Extent {
+        let basis = basis_of(pose.rotation);
+        let [low, high] = [Vec3A::from(self.corners[0]), Vec3A::from(self.corners[1])];
+        let half = (high - low) * 0.5;
+        let center = basis * (low + half) + Vec3A::from(pose.translation);
+        // Both are worked out, so that a mixed crowd of shapes costs no mispredicted branch.
+        let reaches = [basis.abs() * half, (basis * half).abs() + self.radius];
+        let reach = reaches[usize::from(self.form == Form::Capsule)];
+        let magnitude = (center.abs() + reach + low.abs()).max_element();
+        let reach = reach + (magnitude * (2.0 * ROUNDING) + SEAM as f32);
+        Extent { min: center - reach, max: center + reach }
+    }
+
+    /// A box around the body as it goes from `start` to its end pose, turning about its centre.
+    #[inline(always)]
+    pub fn extent_from(&self, start: &Pose) -> Extent {
+        // A point `lever` from the pivot strays from its chord by at most lever x angle^2 / 8, and
+        // up to a half turn that is at most (pi^2 / 8) x lever x sin^2(angle / 2).
+        const SAG: f32 = core::f32::consts::PI * core::f32::consts::PI / 8.0;
+        let lengths = start.rotation.length_squared() * self.rotation.length_squared();
+        let cosine = start.rotation.dot(self.rotation);
+        let sine_squared = 1.0 + ROUNDING - cosine * cosine / lengths;
+        let lever = (self.corners[1] - self.corners[0]).abs().element_sum() * 0.5;
+        let sag = SAG * lever * sine_squared;
+        let ends = self.extent_at(start).merged(&self.extent_at(&self.pose()));
+        Extent { min: ends.min - sag, max: ends.max + sag }
+    }
+}
+
+/// The rotation matrix of a quaternion that may have drifted. Such a one gives `k` times the
+/// usual terms off the identity, where `k` is its squared length.
+#[inline(always)]
+fn basis_of(rotation: Quat) -> Mat3A {
+    let (vector, scalar) = (Vec3A::from_vec4(rotation.into()), rotation.w);
+    let scaled = vector * (2.0 / rotation.length_squared());
+    let (diagonal, skew) = (1.0 - scaled.dot(vector), scaled * scalar);
+    Mat3A::from_cols(
+        scaled * vector.x + Vec3A::new(diagonal, skew.z, -skew.y),
+        scaled * vector.y + Vec3A::new(-skew.z, diagonal, skew.x),
+        scaled * vector.z + Vec3A::new(skew.y, -skew.x, diagonal),
+    )
+}

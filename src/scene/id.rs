@@ -1,0 +1,29 @@
+//! The name of a collider in a scene.
+
+use crate::ground::slots::Handle;
+use crate::world::Key;
+
+/// Names one collider in a [`Scene`](crate::Scene). Once that is removed the id finds nothing,
+/// even after its slot is used again.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(transparent))]
+pub struct ColliderId(pub(crate) Handle);
+
+impl ColliderId {
+    /// The id as a number, to keep in an engine's user data or to send.
+    pub fn to_bits(self) -> u64 {
+        self.0.to_bits()
+    }
+
+    /// The id that [`to_bits`](Self::to_bits) gave this number for.
+    pub fn from_bits(bits: u64) -> Self {
+        Self(Handle::from_bits(bits))
+    }
+}
+
+impl From<ColliderId> for Key {
+    #[inline]
+    fn from(id: ColliderId) -> Self {
+        id.0.to_bits().into()
+    }
+}

@@ -1,0 +1,192 @@
+//! A tree over the triangles of a mesh or a height field, shared by all its instances.
+
+use alloc::vec::Vec;
+
+use fearless_simd::{Simd, f32x8, prelude::*};
+use glam::{DVec3, Vec3, Vec3A};
+use parry3d::shape::{Shape, Triangle, TypedShape};
+
+use crate::geometry::chord::Chord;
+use crate::geometry::entry::{Entry, Shear};
+use crate::geometry::parts::cell_triangles;
+use crate::ground::tolerance::ROUNDING;
+use crate::tree::build::{self, Item, Sink};
+use crate::tree::node::{Child, Extent, Node, WIDTH, set_bits};
+use crate::tree::probe::Probe;
+
+/// A height field with more triangles than this (725 points a side) is walked as a grid, since a
+/// tree would take thirty times the field's own memory.
+const MAX_FIELD_TRIANGLES: usize = 1 << 20;
+
+/// Up to eight triangles, stored per axis, in five cache lines. Spare lanes hold NaN.
+#[derive(Clone, Debug)]
+#[repr(C, align(64))]
+pub(super) struct Packet {
+    /// By axis, then corner, then lane.
+    corners: [[[f32; WIDTH]; 3]; 3],
+    parts: [u32; WIDTH],
+}
+
+#[derive(Debug)]
+pub(super) struct Mesh {
+    pub nodes: Vec<Node>,
+    pub packets: Vec<Packet>,
+    /// The longest side of any triangle's box, which bounds the rounding of its test.
+    largest_triangle: f32,
+}
+
+struct Builder<F> {
+    mesh: Mesh,
+    triangle: F,
+}
+
+impl<F: Fn(u32) -> Option<Triangle>> Sink for Builder<F> {
+    fn node(&mut self, node: Node, _: usize) -> Child {
+        self.mesh.nodes.push(node);
+        Child(self.mesh.nodes.len() as u32 - 1)
+    }
+
+    fn cluster(&mut self, items: &[Item]) -> Child {
+        let mut packet = Packet { corners: [[[f32::NAN; WIDTH]; 3]; 3], parts: [0; WIDTH] };
+        for (lane, item) in items.iter().enumerate().take(WIDTH) {
+            packet.parts[lane] = item.index();
+            if let Some(Triangle { a, b, c }) = (self.triangle)(item.index()) {
+                for (axis, corners) in packet.corners.iter_mut().enumerate() {
+                    (corners[0][lane], corners[1][lane], corners[2][lane]) =
+                        (a[axis], b[axis], c[axis]);
+                }
+            }
+        }
+        self.mesh.packets.push(packet);
+        Child::leaf(self.mesh.packets.len() as u32 - 1)
+    }
+}
+
+impl Mesh {
+    /// The tree for a valid shape, if it is made of triangles.
+    pub fn of(shape: &dyn Shape) -> Option<Self> {
+        match shape.as_typed_shape() {
+            TypedShape::TriMesh(mesh) => {
+                Some(Self::build(mesh.num_triangles(), |index| Some(mesh.triangle(index))))
+            }
+            TypedShape::HeightField(field) => {
+                let (rows, cells) = (field.nrows(), field.nrows() * field.ncols());
+                (2 * cells <= MAX_FIELD_TRIANGLES).then(|| {
+                    Self::build(2 * cells, |index| {
+                        let cell = index as usize % cells;
+                        let mut both = cell_triangles(field, cell % rows, cell / rows);
+                        Some(both.find(|(number, _)| *number == index)?.1)
+                    })
+                })
+            }
+            _ => None,
+        }
+    }
+
+    fn build(count: usize, triangle: impl Fn(u32) -> Option<Triangle>) -> Self {
+        let mut items = Vec::with_capacity(count);
+        let mut largest = Vec3A::ZERO;
+        items.extend((0..count).filter_map(|index| {
+            let Triangle { a, b, c } = triangle(index as u32)?;
+            let [a, b, c] = [a, b, c].map(Vec3A::from);
+            let extent = Extent { min: a.min(b).min(c), max: a.max(b).max(c) };
+            largest = largest.max(extent.max - extent.min);
+            Some(Item::new(index, &extent))
+        }));
+        // Packets come out about three quarters full, and nodes half full.
+        let (packets, mut nodes) = (Vec::with_capacity(count / 6), Vec::with_capacity(count / 24));
+        nodes.push(Node::EMPTY);
+        let mesh = Self { nodes, packets, largest_triangle: largest.max_element() };
+        let mut builder = Builder { mesh, triangle };
+        let root = build::build(&mut items, &mut builder);
+        let mut mesh = builder.mesh;
+        mesh.nodes[0] = root;
+        mesh.nodes.shrink_to_fit();
+        mesh.packets.shrink_to_fit();
+        mesh
+    }
+}
+
+/// A ray in a mesh's space, prepared for packets.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct MeshRay {
+    shear: Shear,
+    /// The ray's start, in the order of the shear's axes.
+    from: [f32; 3],
+    slopes: [f32; 2],
+    /// Metres. Bounds the error of a sheared vertex.
+    padding: f32,
+}
+
+/// The nearest triangle so far.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct MeshHit {
+    pub entry: Entry,
+    pub part: u32,
+}
+
+impl MeshRay {
+    /// `None` for a ray of no length, which crosses nothing.
+    #[inline(always)]
+    pub fn new(mesh: &Mesh, chord: &Chord) -> Option<(Self, Probe)> {
+        let shear = Shear::new(chord.from, chord.delta)?;
+        let (from, delta) = (chord.from.as_vec3(), chord.delta.as_vec3());
+        let magnitude = (from.abs() + delta.abs()).max_element() + mesh.largest_triangle;
+        let (start, [x, y, z]) = (from.to_array(), shear.axes());
+        let slopes = [shear.slopes[0] as f32, shear.slopes[1] as f32];
+        let ray = Self {
+            shear,
+            from: [start[x], start[y], start[z]],
+            slopes,
+            padding: magnitude * ROUNDING,
+        };
+        Some((ray, Probe::new(from, delta, Vec3::ZERO)))
+    }
+
+    /// The lanes that the ray's line may cross: the triangle test in `f32`, with every edge moved
+    /// out by its greatest error.
+    #[inline(always)]
+    pub fn candidates<S: Simd>(&self, simd: S, packet: &Packet) -> u64 {
+        let (ax, ay) = self.sheared(simd, packet, 0);
+        let (bx, by) = self.sheared(simd, packet, 1);
+        let (cx, cy) = self.sheared(simd, packet, 2);
+        let (u, v, w) = (bx * cy - by * cx, cx * ay - cy * ax, ax * by - ay * bx);
+        let size = ax.abs().max(ay.abs()).max(bx.abs().max(by.abs())).max(cx.abs().max(cy.abs()));
+        let slack = (size + self.padding) * (4.0 * self.padding);
+        // A spare lane is NaN throughout, so it fails both comparisons on every processor.
+        (u.min(v).min(w).simd_ge(-slack) | u.max(v).max(w).simd_le(slack)).to_bitmask()
+    }
+
+    #[inline(always)]
+    fn sheared<S: Simd>(&self, simd: S, packet: &Packet, corner: usize) -> (f32x8<S>, f32x8<S>) {
+        let [x, y, z] = self.shear.axes();
+        let depth = f32x8::load_array_ref(simd, &packet.corners[z][corner]) - self.from[2];
+        let x = f32x8::load_array_ref(simd, &packet.corners[x][corner]) - self.from[0];
+        let y = f32x8::load_array_ref(simd, &packet.corners[y][corner]) - self.from[1];
+        (depth.mul_add(-self.slopes[0], x), depth.mul_add(-self.slopes[1], y))
+    }
+
+    /// Decides the candidate `lanes` with the one exact test, and keeps the first hit in `best`.
+    #[inline(always)]
+    pub fn confirm(&self, packet: &Packet, lanes: u64, best: &mut Option<MeshHit>) {
+        for lane in set_bits(lanes).map(|lane| lane % WIDTH) {
+            let [x, y, z] = &packet.corners;
+            let corner = |index: usize| {
+                DVec3::new(x[index][lane].into(), y[index][lane].into(), z[index][lane].into())
+            };
+            if let Some(entry) = self.shear.triangle([corner(0), corner(1), corner(2)]) {
+                let found = MeshHit { entry, part: packet.parts[lane] };
+                if best.is_none_or(|best| found.order() < best.order()) {
+                    *best = Some(found);
+                }
+            }
+        }
+    }
+}
+
+impl MeshHit {
+    #[inline(always)]
+    pub fn order(&self) -> (f32, u32) {
+        (self.entry.fraction as f32, self.part)
+    }
+}

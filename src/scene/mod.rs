@@ -1,0 +1,191 @@
+//! The built-in world.
+
+mod batch;
+mod body;
+mod cast;
+mod id;
+mod mesh;
+mod search;
+pub(crate) mod store;
+mod view;
+
+use alloc::vec::Vec;
+
+use parry3d::math::Pose;
+use parry3d::shape::SharedShape;
+
+pub use self::id::ColliderId;
+use self::store::Store;
+pub use self::view::SceneView;
+use crate::geometry::motion::Motion;
+use crate::ground::error::Result;
+use crate::ground::slots::put;
+
+/// The built-in world, and the fastest: colliders of any parry shape, each with the game's own
+/// data of type `T`, in an eight-wide SIMD tree.
+///
+/// Queries are the methods of [`RayWorld`](crate::RayWorld) and [`ShapeWorld`](crate::ShapeWorld).
+/// They take `&self`, may run on many threads at once, and always see the latest edit.
+///
+/// Each step, call [`begin_step`](Self::begin_step), then move what moves, then run the systems.
+/// The scene then knows where everything started and ended, and meets it along the way.
+///
+/// ```
+/// use hitsense::{Pose, Ray, RayWorld, Scene, SharedShape, Vec3};
+///
+/// let mut scene = Scene::new();
+/// let orc = scene.insert(SharedShape::capsule_y(0.5, 0.4), Pose::translation(5.0, 0.0, -2.0), "orc")?;
+///
+/// scene.begin_step();
+/// scene.move_to(orc, Pose::translation(5.0, 0.0, 2.0))?;
+///
+/// // The orc crosses the line of fire during the step.
+/// let shot = Ray::new(Vec3::ZERO, Vec3::X * 10.0).during(0.0..1.0);
+/// let hit = scene.cast(&shot, &|_| true).unwrap();
+/// assert_eq!(scene.data(hit.id), Some(&"orc"));
+/// # Ok::<(), hitsense::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Scene<T = ()> {
+    store: Store,
+    data: Vec<Option<T>>,
+}
+
+impl<T> Default for Scene<T> {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl<T> core::fmt::Debug for Scene<T> {
+    fn fmt(&self, formatter: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+        formatter.debug_struct("Scene").field("len", &self.len()).finish_non_exhaustive()
+    }
+}
+
+impl<T> Scene<T> {
+    /// An empty scene.
+    pub fn new() -> Self {
+        Self { store: Store::default(), data: Vec::new() }
+    }
+
+    /// Adds a collider, at rest, on layer mask 1.
+    ///
+    /// A mesh or a height field gets a tree of its own, which clones of the same `SharedShape` share.
+    ///
+    /// # Errors
+    /// If the shape or the pose is not valid, or the scene is at its [limit](crate::limits).
+    pub fn insert(&mut self, shape: SharedShape, pose: Pose, data: T) -> Result<ColliderId> {
+        self.store.admit(&shape, &pose)?;
+        let handle = self.store.slots.take();
+        self.store.fill(handle, shape, &pose);
+        put(&mut self.data, handle.index as usize, Some(data), || None);
+        Ok(ColliderId(handle))
+    }
+
+    /// Removes a collider and gives back its data, or `None` if it is gone already.
+    pub fn remove(&mut self, id: ColliderId) -> Option<T> {
+        let slot = self.store.find(id).ok()?;
+        self.store.remove(slot);
+        self.data[slot].take()
+    }
+
+    /// Begins a step: every collider now starts where it ended the last one.
+    ///
+    /// Without this call, motions keep starting where they first did, and queries slow down as
+    /// they lengthen. A game that wants no motion can use [`teleport`](Self::teleport) throughout.
+    pub fn begin_step(&mut self) {
+        self.store.begin_step();
+    }
+
+    /// Sets where a collider ends this step. It gets there by turning about its centre while that
+    /// moves straight.
+    ///
+    /// # Errors
+    /// If the id is stale or the pose is not valid.
+    pub fn move_to(&mut self, id: ColliderId, pose: Pose) -> Result<()> {
+        self.store.move_to(id, &pose)
+    }
+
+    /// Sets a collider's whole motion in this step, for one that turns about some other point,
+    /// such as a door on its hinge.
+    ///
+    /// # Errors
+    /// If the id is stale or the motion is not valid.
+    pub fn set_motion(&mut self, id: ColliderId, motion: Motion) -> Result<()> {
+        self.store.set_motion(id, &motion)
+    }
+
+    /// Puts a collider at `pose` for the whole step, without its passing anything on the way.
+    ///
+    /// # Errors
+    /// If the id is stale or the pose is not valid.
+    pub fn teleport(&mut self, id: ColliderId, pose: Pose) -> Result<()> {
+        self.store.teleport(id, &pose)
+    }
+
+    /// Sets the layers that a collider is on, one for each bit.
+    ///
+    /// # Errors
+    /// If the id is stale.
+    pub fn set_layers(&mut self, id: ColliderId, layers: u32) -> Result<()> {
+        self.store.set_layers(id, layers)
+    }
+
+    /// The layers that a collider is on.
+    pub fn layers(&self, id: ColliderId) -> Option<u32> {
+        Some(self.store.record(self.store.find(id).ok()?)?.layers)
+    }
+
+    /// Where a collider ends this step.
+    pub fn pose(&self, id: ColliderId) -> Option<Pose> {
+        Some(self.store.bodies[self.store.find(id).ok()?].pose())
+    }
+
+    /// A collider's data.
+    #[inline]
+    pub fn data(&self, id: ColliderId) -> Option<&T> {
+        self.data[self.store.find(id).ok()?].as_ref()
+    }
+
+    /// A collider's data, to change.
+    pub fn data_mut(&mut self, id: ColliderId) -> Option<&mut T> {
+        self.data[self.store.find(id).ok()?].as_mut()
+    }
+
+    /// Every collider's id and data, in the order of the ids.
+    pub fn iter(&self) -> impl Iterator<Item = (ColliderId, &T)> {
+        self.store
+            .slots
+            .handles()
+            .filter_map(|handle| Some((ColliderId(handle), self.data(ColliderId(handle))?)))
+    }
+
+    /// How many colliders there are.
+    pub fn len(&self) -> usize {
+        self.store.len
+    }
+
+    /// Whether there are none.
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// The colliders that are on any of the layers in `mask`, as a world.
+    ///
+    /// ```
+    /// use hitsense::{Pose, Ray, RayWorld, Scene, SharedShape, Vec3};
+    ///
+    /// const SOLID: u32 = 1;
+    /// const TRIGGER: u32 = 2;
+    ///
+    /// let mut scene = Scene::new();
+    /// let zone = scene.insert(SharedShape::ball(1.0), Pose::IDENTITY, ())?;
+    /// scene.set_layers(zone, TRIGGER)?;
+    /// assert!(!scene.view(SOLID).any_hit(&Ray::new(Vec3::X * 5.0, Vec3::ZERO), &|_| true));
+    /// # Ok::<(), hitsense::Error>(())
+    /// ```
+    pub fn view(&self, mask: u32) -> SceneView<'_> {
+        SceneView { store: &self.store, mask: Some(mask) }
+    }
+}

@@ -1,0 +1,76 @@
+//! The scene's queries that give whole colliders: along a corridor, or in a box.
+
+use core::ops::ControlFlow;
+
+use fearless_simd::{dispatch, prelude::*};
+use parry3d::bounding_volume::Aabb;
+
+use super::id::ColliderId;
+use super::store::Store;
+use crate::geometry::collider::Collider;
+use crate::geometry::hit::Hit;
+use crate::geometry::sweep::Sweep;
+use crate::ground::simd;
+use crate::tree::node::{Child, Extent, Node};
+use crate::tree::probe::Probe;
+use crate::tree::traverse;
+
+impl Store {
+    /// Gives the colliders that `probe` meets, nearer ones first. `found` returns the greatest
+    /// fraction that is still of interest.
+    pub fn along(&self, mut probe: Probe, found: &mut dyn FnMut(Collider<ColliderId>) -> f32) {
+        let mut leaf = |slot: usize| self.collider(slot).map_or(1.0, &mut *found);
+        for &slot in &self.unbounded {
+            probe.limit = leaf(slot as usize);
+        }
+        dispatch!(simd::level(), simd => traverse::nearest_first(simd, self.tree.nodes(), Child::ROOT, probe, &mut leaf));
+    }
+
+    pub fn sweep(
+        &self,
+        sweep: &Sweep,
+        keep: &dyn Fn(ColliderId) -> bool,
+    ) -> Option<Hit<ColliderId>> {
+        use super::cast::Answer;
+        let mover = sweep.mover()?;
+        let corridor = mover.corridor();
+        let probe = Probe::new(
+            corridor.from.as_vec3(),
+            corridor.delta.as_vec3(),
+            corridor.half_extents.as_vec3(),
+        );
+        let mut best: Option<Hit<ColliderId>> = None;
+        self.along(probe, &mut |collider| {
+            if keep(collider.id)
+                && let Some(contact) = collider.contact(&mover, sweep.span, best.limit())
+            {
+                best.offer(contact.hit.fraction, collider.id, || contact.hit.with_id(collider.id));
+            }
+            best.limit()
+        });
+        best
+    }
+
+    pub fn visit(
+        &self,
+        bounds: Aabb,
+        found: &mut dyn FnMut(Collider<ColliderId>) -> ControlFlow<()>,
+    ) {
+        if !bounds.mins.cmple(bounds.maxs).all() {
+            return;
+        }
+        let extent = Extent::of(&bounds);
+        let mut leaf =
+            |slot: usize| self.collider(slot).map_or(ControlFlow::Continue(()), &mut *found);
+        if self.unbounded.iter().try_for_each(|&slot| leaf(slot as usize)).is_continue() {
+            let _ = dispatch!(simd::level(), simd => traverse::each_leaf(
+                simd,
+                self.tree.nodes(),
+                0,
+                #[inline(always)]
+                |node: &Node| traverse::touching(simd, node, &extent).to_bitmask(),
+                &mut leaf,
+            ));
+        }
+    }
+}

@@ -1,0 +1,144 @@
+//! The scene as a world, whole or by layers.
+
+use core::ops::ControlFlow;
+
+use parry3d::bounding_volume::Aabb;
+
+use super::Scene;
+use super::cast::probe_of;
+use super::id::ColliderId;
+use super::store::Store;
+use crate::geometry::collider::Collider;
+use crate::geometry::hit::Hit;
+use crate::geometry::ray::Ray;
+use crate::geometry::sweep::Sweep;
+use crate::world::shapes::{NearRay, exact_ray_queries};
+use crate::world::{Key, RayWorld, ShapeWorld};
+
+/// The colliders of a [`Scene`] that are on any of some layers, as a world. See [`Scene::view`].
+#[derive(Clone, Copy)]
+pub struct SceneView<'a> {
+    pub(crate) store: &'a Store,
+    /// `None` for the whole scene, even colliders that are on no layer.
+    pub(super) mask: Option<u32>,
+}
+
+impl core::fmt::Debug for SceneView<'_> {
+    fn fmt(&self, formatter: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+        formatter.debug_struct("SceneView").field("mask", &self.mask).finish_non_exhaustive()
+    }
+}
+
+impl<'a, T> From<&'a Scene<T>> for SceneView<'a> {
+    #[inline]
+    fn from(scene: &'a Scene<T>) -> Self {
+        Self { store: &scene.store, mask: None }
+    }
+}
+
+impl<'a> SceneView<'a> {
+    #[inline]
+    pub(crate) fn shows(&self, id: ColliderId) -> bool {
+        let on_layers = |mask| {
+            self.store.record(id.0.index as usize).is_some_and(|record| record.layers & mask != 0)
+        };
+        self.mask.is_none_or(on_layers)
+    }
+
+    fn find(self, id: ColliderId) -> Option<Collider<'a, ColliderId>> {
+        self.store.collider(self.store.find(id).ok()?).filter(|_| self.shows(id))
+    }
+}
+
+/// Writes both world traits for something that `$view` turns into a [`SceneView`].
+macro_rules! scene_world {
+    ([$($generics:tt)*] $type:ty, |$this:ident| $view:expr) => {
+        impl<$($generics)*> NearRay for $type {
+            fn near_ray(&$this, ray: &Ray, found: &mut dyn FnMut(Collider<ColliderId>) -> f32) {
+                let (view, mut limit) = ($view, 1.0);
+                view.store.along(probe_of(ray), &mut |collider| {
+                    if view.shows(collider.id) {
+                        limit = found(collider);
+                    }
+                    limit
+                });
+            }
+        }
+
+        impl<$($generics)*> RayWorld for $type {
+            type Id = ColliderId;
+
+            #[inline]
+            fn key(&self, id: ColliderId) -> Key {
+                id.into()
+            }
+
+            #[inline]
+            fn cast(&$this, ray: &Ray, keep: &dyn Fn(ColliderId) -> bool) -> Option<Hit<ColliderId>> {
+                let view = $view;
+                view.store.cast(ray, &|id| view.shows(id) && keep(id))
+            }
+
+            #[inline]
+            fn any_hit(&$this, ray: &Ray, keep: &dyn Fn(ColliderId) -> bool) -> bool {
+                let view = $view;
+                view.store.any_hit(ray, &|id| view.shows(id) && keep(id))
+            }
+
+            exact_ray_queries!(later);
+
+            fn cast_batch(
+                &$this,
+                rays: &[Ray],
+                keep: &dyn Fn(usize, ColliderId) -> bool,
+                hits: &mut [Option<Hit<ColliderId>>],
+            ) {
+                let view = $view;
+                view.store.cast_batch(rays, &|ray, id| view.shows(id) && keep(ray, id), hits);
+            }
+
+            fn any_hit_batch(
+                &$this,
+                rays: &[Ray],
+                keep: &dyn Fn(usize, ColliderId) -> bool,
+                blocked: &mut [bool],
+            ) {
+                let view = $view;
+                view.store.any_hit_batch(rays, &|ray, id| view.shows(id) && keep(ray, id), blocked);
+            }
+
+            fn knows_motion(&self) -> bool {
+                true
+            }
+        }
+
+        impl<$($generics)*> ShapeWorld for $type {
+            fn collider(&$this, id: ColliderId) -> Option<Collider<'_, ColliderId>> {
+                $view.find(id)
+            }
+
+            fn visit(
+                &$this,
+                bounds: Aabb,
+                found: &mut dyn FnMut(Collider<'_, ColliderId>) -> ControlFlow<()>,
+            ) {
+                let view = $view;
+                view.store.visit(bounds, &mut |collider| {
+                    if view.shows(collider.id) { found(collider) } else { ControlFlow::Continue(()) }
+                });
+            }
+
+            fn sweep(
+                &$this,
+                sweep: &Sweep,
+                keep: &dyn Fn(ColliderId) -> bool,
+            ) -> Option<Hit<ColliderId>> {
+                let view = $view;
+                view.store.sweep(sweep, &|id| view.shows(id) && keep(id))
+            }
+        }
+    };
+}
+
+scene_world!([T] Scene<T>, |self| SceneView::from(self));
+scene_world!([] SceneView<'_>, |self| *self);

@@ -1,0 +1,127 @@
+//! Many probes through a tree together, breadth first.
+//!
+//! One ray spends most of its time waiting: for a node to arrive from memory, or on a branch that
+//! was guessed wrong. A queue of (ray, node) pairs has neither wait. Each pair tests eight boxes
+//! and appends the survivors without a branch, and the pairs do not depend on one another.
+
+use fearless_simd::{Simd, mask32x8, prelude::*, u32x8};
+
+use super::node::{Child, Node, WIDTH, set_bits};
+use super::probe::Probe;
+use super::traverse;
+
+/// The rays in a batch: one for each bit of a `u64`.
+pub(crate) const RAYS: usize = 64;
+const RAY_BITS: u32 = RAYS.ilog2();
+const CAPACITY: usize = 1024;
+
+/// A ray's number in the low bits, under the index of a node or a leaf.
+#[derive(Clone, Copy)]
+pub(crate) struct Pair(pub u32);
+
+impl Pair {
+    #[inline(always)]
+    pub fn new(ray: usize, index: usize) -> Self {
+        Self((index << RAY_BITS | ray) as u32)
+    }
+
+    #[inline(always)]
+    pub fn ray(self) -> usize {
+        self.0 as usize % RAYS
+    }
+
+    #[inline(always)]
+    pub fn index(self) -> usize {
+        (self.0 >> RAY_BITS) as usize
+    }
+}
+
+/// Tests the leaves that a batch reaches.
+pub(crate) trait Leaves<S: Simd> {
+    /// Tests each [`Pair`], and lowers the limits of the probes that hit something.
+    fn test(&mut self, simd: S, pairs: &[u32], probes: &mut [Probe; RAYS]);
+}
+
+/// Working memory, which can serve many batches.
+pub(crate) struct Queues {
+    pub probes: [Probe; RAYS],
+    nodes: [u32; CAPACITY + WIDTH],
+    leaves: [u32; CAPACITY + WIDTH],
+}
+
+impl Queues {
+    #[inline(always)]
+    pub fn new() -> Self {
+        Self {
+            probes: [Probe::default(); RAYS],
+            nodes: [0; CAPACITY + WIDTH],
+            leaves: [0; CAPACITY + WIDTH],
+        }
+    }
+
+    /// Takes the probes whose bits are set in `rays` through the tree.
+    #[inline(always)]
+    pub fn run<S: Simd>(
+        &mut self,
+        simd: S,
+        nodes: &[Node],
+        rays: u64,
+        leaves: &mut impl Leaves<S>,
+    ) {
+        let (mut head, mut tail, mut found) = (0, 0, 0);
+        for ray in set_bits(rays) {
+            self.nodes[tail] = Pair::new(ray, 0).0;
+            tail += 1;
+        }
+        loop {
+            while head < tail && tail < CAPACITY && found < CAPACITY {
+                let pair = Pair(self.nodes[head]);
+                head += 1;
+                let node = &nodes[pair.index()];
+                let (met, _) = self.probes[pair.ray()].test(simd, node);
+                let children = u32x8::load_array_ref(simd, &node.children);
+                let is_leaf = children.cast_signed().simd_lt(0);
+                let pairs = children << RAY_BITS | pair.ray() as u32;
+                tail += append(&mut self.nodes[tail..tail + WIDTH], pairs, met & !is_leaf);
+                found += append(&mut self.leaves[found..found + WIDTH], pairs, met & is_leaf);
+            }
+            leaves.test(simd, &self.leaves[..found], &mut self.probes);
+            if head == tail {
+                return;
+            }
+            // Out of room. The older half of a queue that is truly full goes depth first.
+            while tail - head > CAPACITY / 2 {
+                self.depth_first(simd, nodes, Pair(self.nodes[head]), leaves);
+                head += 1;
+            }
+            self.nodes.copy_within(head..tail, 0);
+            (head, tail, found) = (0, tail - head, 0);
+        }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn depth_first<S: Simd>(
+        &mut self,
+        simd: S,
+        nodes: &[Node],
+        pair: Pair,
+        leaves: &mut impl Leaves<S>,
+    ) {
+        let ray = pair.ray();
+        traverse::spill(simd, nodes, Child(pair.index() as u32), self.probes[ray], &mut |leaf| {
+            simd.vectorize(
+                #[inline(always)]
+                || leaves.test(simd, &[Pair::new(ray, leaf).0], &mut self.probes),
+            );
+            self.probes[ray].limit
+        });
+    }
+}
+
+/// Writes the chosen lanes of `values` to the start of `room`, and counts them.
+#[inline(always)]
+pub(crate) fn append<S: Simd>(room: &mut [u32], values: u32x8<S>, chosen: mask32x8<S>) -> usize {
+    values.compress(chosen).store_slice(room);
+    chosen.to_bitmask().count_ones() as usize
+}

@@ -1,0 +1,71 @@
+//! References and containers forward every method, so that no fast path is lost.
+
+use alloc::boxed::Box;
+use alloc::vec::Vec;
+use core::ops::ControlFlow;
+
+use parry3d::bounding_volume::Aabb;
+
+use super::key::Key;
+use super::traits::{RayWorld, ShapeWorld};
+use crate::geometry::collider::Collider;
+use crate::geometry::hit::Hit;
+use crate::geometry::ray::Ray;
+use crate::geometry::sweep::Sweep;
+use crate::ground::error::Result;
+
+/// Makes `$outer` a world wherever `$inner`, which a reference to it coerces to, is one.
+macro_rules! forward {
+    ([$($generics:tt)*] $outer:ty => $inner:ty) => {
+        impl<$($generics)*> RayWorld for $outer where $inner: RayWorld {
+            type Id = <$inner as RayWorld>::Id;
+
+            forward!($inner:
+                fn key(id: Self::Id) -> Key;
+                fn cast(ray: &Ray, keep: &dyn Fn(Self::Id) -> bool) -> Option<Hit<Self::Id>>;
+                fn any_hit(ray: &Ray, keep: &dyn Fn(Self::Id) -> bool) -> bool;
+                fn cast_after(ray: &Ray, after: &Hit<Self::Id>, keep: &dyn Fn(Self::Id) -> bool)
+                    -> Option<Hit<Self::Id>>;
+                fn cast_all(
+                    ray: &Ray, keep: &dyn Fn(Self::Id) -> bool, hits: &mut Vec<Hit<Self::Id>>
+                );
+                fn cast_batch(
+                    rays: &[Ray],
+                    keep: &dyn Fn(usize, Self::Id) -> bool,
+                    hits: &mut [Option<Hit<Self::Id>>]
+                );
+                fn any_hit_batch(
+                    rays: &[Ray], keep: &dyn Fn(usize, Self::Id) -> bool, blocked: &mut [bool]
+                );
+                fn knows_motion() -> bool;
+            );
+        }
+
+        impl<$($generics)*> ShapeWorld for $outer where $inner: ShapeWorld {
+            forward!($inner:
+                fn collider(id: Self::Id) -> Option<Collider<'_, Self::Id>>;
+                fn visit(
+                    bounds: Aabb, found: &mut dyn FnMut(Collider<'_, Self::Id>) -> ControlFlow<()>
+                );
+                fn sweep(sweep: &Sweep, keep: &dyn Fn(Self::Id) -> bool) -> Option<Hit<Self::Id>>;
+                fn overlaps(
+                    probe: &Collider<'_>, keep: &dyn Fn(Self::Id) -> bool, ids: &mut Vec<Self::Id>
+                ) -> Result<()>;
+            );
+        }
+    };
+    ($inner:ty: $(fn $name:ident($($argument:ident: $type:ty),*) $(-> $output:ty)?;)*) => {
+        $(
+            #[inline]
+            fn $name(&self, $($argument: $type),*) $(-> $output)? {
+                <$inner>::$name(self, $($argument),*)
+            }
+        )*
+    };
+}
+
+forward!([W: ?Sized] &W => W);
+forward!([W: ?Sized] &mut W => W);
+forward!([W: ?Sized] Box<W> => W);
+forward!([T] Vec<T> => [T]);
+forward!([T, const N: usize] [T; N] => [T]);

@@ -1,0 +1,189 @@
+//! Two worlds as one.
+
+use alloc::vec::Vec;
+use core::ops::ControlFlow;
+
+use parry3d::bounding_volume::Aabb;
+
+use self::JoinedId::{First, Second};
+use super::BATCH;
+use super::key::Key;
+use super::traits::{RayWorld, ShapeWorld};
+use crate::geometry::collider::Collider;
+use crate::geometry::hit::Hit;
+use crate::geometry::ray::Ray;
+use crate::geometry::sweep::Sweep;
+use crate::ground::limits::MAX_DIVISIONS;
+
+/// Two worlds as one: usually an engine's walls, and a [`Scene`](crate::Scene) of moving hitboxes.
+/// A tie goes to the first. It is a [`ShapeWorld`] if both are.
+///
+/// ```
+/// use hitsense::{Joined, JoinedId, Pose, Ray, RayWorld, Scene, SharedShape, Vec3};
+///
+/// let walls = [(Pose::translation(9.0, 0.0, 0.0), SharedShape::cuboid(0.1, 5.0, 5.0))];
+/// let mut hitboxes = Scene::new();
+/// let head = hitboxes.insert(SharedShape::ball(0.15), Pose::translation(4.0, 0.0, 0.0), ())?;
+///
+/// let hit = Joined(&walls, &hitboxes).cast(&Ray::new(Vec3::ZERO, Vec3::X * 20.0), &|_| true);
+/// assert_eq!(hit.unwrap().id, JoinedId::Second(head));
+/// # Ok::<(), hitsense::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Joined<A, B>(pub A, pub B);
+
+/// A collider in a [`Joined`] world.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub enum JoinedId<A, B> {
+    /// One of the first world's.
+    First(A),
+    /// One of the second world's.
+    Second(B),
+}
+
+fn earlier<A: Copy, B: Copy>(
+    first: Option<Hit<A>>,
+    second: Option<Hit<B>>,
+) -> Option<Hit<JoinedId<A, B>>> {
+    let second = second.filter(|second| first.is_none_or(|first| second.fraction < first.fraction));
+    second.map(|hit| hit.with_id(Second(hit.id))).or(first.map(|hit| hit.with_id(First(hit.id))))
+}
+
+/// Every hit of `ray` in one world, found one by one as they are asked for.
+fn hits<W: RayWorld>(
+    world: &W,
+    ray: &Ray,
+    keep: &dyn Fn(W::Id) -> bool,
+) -> impl Iterator<Item = Hit<W::Id>> {
+    let mut last = None;
+    let hits = core::iter::from_fn(move || {
+        last =
+            last.map_or_else(|| world.cast(ray, keep), |last| world.cast_after(ray, &last, keep));
+        last
+    });
+    hits.fuse().take(MAX_DIVISIONS)
+}
+
+impl<A: RayWorld, B: RayWorld> RayWorld for Joined<A, B> {
+    type Id = JoinedId<A::Id, B::Id>;
+
+    fn key(&self, id: Self::Id) -> Key {
+        match id {
+            First(id) => self.0.key(id).in_join(false),
+            Second(id) => self.1.key(id).in_join(true),
+        }
+    }
+
+    fn cast(&self, ray: &Ray, keep: &dyn Fn(Self::Id) -> bool) -> Option<Hit<Self::Id>> {
+        earlier(self.0.cast(ray, &|id| keep(First(id))), self.1.cast(ray, &|id| keep(Second(id))))
+    }
+
+    fn any_hit(&self, ray: &Ray, keep: &dyn Fn(Self::Id) -> bool) -> bool {
+        self.0.any_hit(ray, &|id| keep(First(id))) || self.1.any_hit(ray, &|id| keep(Second(id)))
+    }
+
+    fn cast_after(
+        &self,
+        ray: &Ray,
+        after: &Hit<Self::Id>,
+        keep: &dyn Fn(Self::Id) -> bool,
+    ) -> Option<Hit<Self::Id>> {
+        let (keep_first, keep_second) = (|id| keep(First(id)), |id| keep(Second(id)));
+        match after.id {
+            First(id) => earlier(
+                self.0.cast_after(ray, &after.with_id(id), &keep_first),
+                hits(&self.1, ray, &keep_second).find(|hit| hit.fraction >= after.fraction),
+            ),
+            Second(id) => earlier(
+                hits(&self.0, ray, &keep_first).find(|hit| hit.fraction > after.fraction),
+                self.1.cast_after(ray, &after.with_id(id), &keep_second),
+            ),
+        }
+    }
+
+    fn cast_all(&self, ray: &Ray, keep: &dyn Fn(Self::Id) -> bool, all: &mut Vec<Hit<Self::Id>>) {
+        // The worlds' own `cast_all` would each need a list of their own id type.
+        all.clear();
+        all.extend(hits(&self.0, ray, &|id| keep(First(id))).map(|hit| hit.with_id(First(hit.id))));
+        all.extend(
+            hits(&self.1, ray, &|id| keep(Second(id))).map(|hit| hit.with_id(Second(hit.id))),
+        );
+        super::shapes::sort(self, all);
+    }
+
+    fn cast_batch(
+        &self,
+        rays: &[Ray],
+        keep: &dyn Fn(usize, Self::Id) -> bool,
+        hits: &mut [Option<Hit<Self::Id>>],
+    ) {
+        let (mut firsts, mut seconds) = ([None; BATCH], [None; BATCH]);
+        for (batch, (rays, hits)) in rays.chunks(BATCH).zip(hits.chunks_mut(BATCH)).enumerate() {
+            let (base, rays) = (batch * BATCH, &rays[..rays.len().min(hits.len())]);
+            self.0.cast_batch(rays, &|index, id| keep(base + index, First(id)), &mut firsts);
+            self.1.cast_batch(rays, &|index, id| keep(base + index, Second(id)), &mut seconds);
+            for index in 0..rays.len() {
+                hits[index] = earlier(firsts[index], seconds[index]);
+            }
+        }
+    }
+
+    fn any_hit_batch(
+        &self,
+        rays: &[Ray],
+        keep: &dyn Fn(usize, Self::Id) -> bool,
+        blocked: &mut [bool],
+    ) {
+        self.0.any_hit_batch(rays, &|index, id| keep(index, First(id)), blocked);
+        let mut seconds = [false; BATCH];
+        for (batch, (rays, blocked)) in
+            rays.chunks(BATCH).zip(blocked.chunks_mut(BATCH)).enumerate()
+        {
+            let (base, rays) = (batch * BATCH, &rays[..rays.len().min(blocked.len())]);
+            self.1.any_hit_batch(
+                rays,
+                &|index, id| !blocked[index] && keep(base + index, Second(id)),
+                &mut seconds,
+            );
+            for index in 0..rays.len() {
+                blocked[index] |= seconds[index];
+            }
+        }
+    }
+
+    fn knows_motion(&self) -> bool {
+        self.0.knows_motion() || self.1.knows_motion()
+    }
+}
+
+impl<A: ShapeWorld, B: ShapeWorld> ShapeWorld for Joined<A, B> {
+    fn collider(&self, id: Self::Id) -> Option<Collider<'_, Self::Id>> {
+        match id {
+            First(inner) => Some(self.0.collider(inner)?.with_id(id)),
+            Second(inner) => Some(self.1.collider(inner)?.with_id(id)),
+        }
+    }
+
+    fn visit(
+        &self,
+        bounds: Aabb,
+        found: &mut dyn FnMut(Collider<'_, Self::Id>) -> ControlFlow<()>,
+    ) {
+        let mut flow = ControlFlow::Continue(());
+        self.0.visit(bounds, &mut |collider| {
+            flow = found(collider.with_id(First(collider.id)));
+            flow
+        });
+        if flow.is_continue() {
+            self.1.visit(bounds, &mut |collider| found(collider.with_id(Second(collider.id))));
+        }
+    }
+
+    fn sweep(&self, sweep: &Sweep, keep: &dyn Fn(Self::Id) -> bool) -> Option<Hit<Self::Id>> {
+        earlier(
+            self.0.sweep(sweep, &|id| keep(First(id))),
+            self.1.sweep(sweep, &|id| keep(Second(id))),
+        )
+    }
+}

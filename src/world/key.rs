@@ -1,0 +1,59 @@
+//! A sortable stand-in for any world's ids.
+
+/// Orders colliders whose ids cannot be ordered themselves, so that ties break the same way every
+/// time. No two colliders of one world have the same key, even in a [`Joined`](crate::Joined) one.
+///
+/// ```
+/// use hitsense::Key;
+///
+/// let (index, generation) = (7u32, 2u32);
+/// assert!(Key::from((index, generation)) < Key::from((8, 0)));
+/// assert_eq!(Key::from(5u64), Key::from(5usize));
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Key {
+    /// Which side of each join, with the outermost in the top bit. It holds 64 nested joins.
+    pub(crate) branch: u64,
+    pub(crate) value: u64,
+}
+
+impl Key {
+    /// The key as a join sees it, which keeps its order and puts the first world first.
+    #[inline]
+    pub(crate) fn in_join(self, second: bool) -> Self {
+        Self { branch: self.branch >> 1 | u64::from(second) << 63, ..self }
+    }
+}
+
+impl From<u64> for Key {
+    #[inline]
+    fn from(value: u64) -> Self {
+        Self { branch: 0, value }
+    }
+}
+
+impl From<u32> for Key {
+    fn from(value: u32) -> Self {
+        u64::from(value).into()
+    }
+}
+
+impl From<usize> for Key {
+    fn from(value: usize) -> Self {
+        (value as u64).into()
+    }
+}
+
+/// From an index and a generation.
+impl From<(u32, u32)> for Key {
+    fn from((index, generation): (u32, u32)) -> Self {
+        (u64::from(index) << 32 | u64::from(generation)).into()
+    }
+}
+
+/// For a world of one collider.
+impl From<()> for Key {
+    fn from((): ()) -> Self {
+        0u64.into()
+    }
+}

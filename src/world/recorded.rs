@@ -1,0 +1,212 @@
+//! A world that records the queries that go through it.
+
+use alloc::vec::Vec;
+use core::cell::RefCell;
+use core::ops::ControlFlow;
+
+use glam::Vec3;
+use parry3d::bounding_volume::Aabb;
+
+use super::key::Key;
+use super::traits::{RayWorld, ShapeWorld};
+use crate::geometry::collider::Collider;
+use crate::geometry::frame::Bounds;
+use crate::geometry::hit::Hit;
+use crate::geometry::ray::Ray;
+use crate::geometry::sweep::Sweep;
+use crate::ground::check;
+use crate::ground::draw::{self, Color, Draw};
+use crate::ground::error::Result;
+
+/// Wraps a world and records every query, to see what a system really asked.
+///
+/// ```
+/// use hitsense::{Pose, Ray, RayWorld, Recorded, SharedShape, Vec3};
+///
+/// let world = Recorded::new([(Pose::translation(4.0, 0.0, 0.0), SharedShape::ball(1.0))]);
+/// world.cast(&Ray::new(Vec3::ZERO, Vec3::X * 6.0), &|_| true);
+///
+/// let mut lines = Vec::new();
+/// for query in world.take() {
+///     query.draw(&mut |from, to, _color| lines.push((from, to)));
+/// }
+/// assert_eq!(lines, [(Vec3::ZERO, Vec3::X * 3.0)]);
+/// ```
+#[derive(Clone, Debug, Default)]
+pub struct Recorded<W> {
+    world: W,
+    queries: RefCell<Vec<Query>>,
+}
+
+/// One query that a [`Recorded`] world was asked.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub enum Query {
+    /// A ray whose hits were wanted.
+    #[non_exhaustive]
+    Cast {
+        /// The ray.
+        ray: Ray,
+        /// The first point that it was answered with.
+        hit: Option<Vec3>,
+    },
+    /// A ray that only asked whether anything was in its way.
+    #[non_exhaustive]
+    AnyHit {
+        /// The ray.
+        ray: Ray,
+        /// The answer.
+        blocked: bool,
+    },
+    /// A sweep.
+    #[non_exhaustive]
+    Sweep {
+        /// The sweep.
+        sweep: Sweep,
+        /// The point that it touched.
+        hit: Option<Vec3>,
+    },
+    /// A visit or an overlap query.
+    #[non_exhaustive]
+    Region {
+        /// Where it looked.
+        bounds: Aabb,
+    },
+}
+
+impl Query {
+    /// Draws the query: in [`Color::HIT`] if it met something, and [`Color::CLEAR`] if not.
+    /// A query that was not valid draws nothing.
+    pub fn draw(&self, draw: &mut dyn Draw) {
+        let color = |met: bool| if met { Color::HIT } else { Color::CLEAR };
+        match *self {
+            Self::Cast { ray, hit } if ray.is_valid() => {
+                draw.line(ray.from, hit.unwrap_or(ray.to), color(hit.is_some()))
+            }
+            Self::AnyHit { ray, blocked } if ray.is_valid() => {
+                draw.line(ray.from, ray.to, color(blocked))
+            }
+            Self::Sweep { sweep, hit } => {
+                if let Some(mover) = sweep.mover() {
+                    mover.draw(draw, color(hit.is_some()));
+                }
+            }
+            Self::Region { bounds }
+                if check::is_point(bounds.mins) && check::is_point(bounds.maxs) =>
+            {
+                let corners =
+                    Bounds::between(bounds.mins.as_dvec3(), bounds.maxs.as_dvec3()).corners();
+                draw::edges(draw, Color::BOUNDS, &corners.map(|corner| corner.as_vec3()));
+            }
+            _ => {}
+        }
+    }
+}
+
+impl<W> Recorded<W> {
+    /// Starts recording the queries of `world`, which is usually a reference.
+    pub fn new(world: W) -> Self {
+        Self { world, queries: RefCell::default() }
+    }
+
+    /// The queries since the last call, in the order in which they were answered.
+    pub fn take(&self) -> Vec<Query> {
+        self.queries.take()
+    }
+
+    fn record(&self, query: Query) {
+        self.queries.borrow_mut().push(query);
+    }
+
+    fn record_cast<Id: Copy>(&self, ray: &Ray, hit: Option<Hit<Id>>) -> Option<Hit<Id>> {
+        self.record(Query::Cast { ray: *ray, hit: hit.map(|hit| hit.point) });
+        hit
+    }
+}
+
+impl<W: RayWorld> RayWorld for Recorded<W> {
+    type Id = W::Id;
+
+    fn key(&self, id: W::Id) -> Key {
+        self.world.key(id)
+    }
+
+    fn cast(&self, ray: &Ray, keep: &dyn Fn(W::Id) -> bool) -> Option<Hit<W::Id>> {
+        self.record_cast(ray, self.world.cast(ray, keep))
+    }
+
+    fn any_hit(&self, ray: &Ray, keep: &dyn Fn(W::Id) -> bool) -> bool {
+        let blocked = self.world.any_hit(ray, keep);
+        self.record(Query::AnyHit { ray: *ray, blocked });
+        blocked
+    }
+
+    fn cast_after(
+        &self,
+        ray: &Ray,
+        after: &Hit<W::Id>,
+        keep: &dyn Fn(W::Id) -> bool,
+    ) -> Option<Hit<W::Id>> {
+        self.record_cast(ray, self.world.cast_after(ray, after, keep))
+    }
+
+    fn cast_all(&self, ray: &Ray, keep: &dyn Fn(W::Id) -> bool, hits: &mut Vec<Hit<W::Id>>) {
+        self.world.cast_all(ray, keep, hits);
+        self.record_cast(ray, hits.first().copied());
+    }
+
+    fn cast_batch(
+        &self,
+        rays: &[Ray],
+        keep: &dyn Fn(usize, W::Id) -> bool,
+        hits: &mut [Option<Hit<W::Id>>],
+    ) {
+        self.world.cast_batch(rays, keep, hits);
+        for (ray, hit) in rays.iter().zip(hits) {
+            self.record_cast(ray, *hit);
+        }
+    }
+
+    fn any_hit_batch(
+        &self,
+        rays: &[Ray],
+        keep: &dyn Fn(usize, W::Id) -> bool,
+        blocked: &mut [bool],
+    ) {
+        self.world.any_hit_batch(rays, keep, blocked);
+        for (&ray, &mut blocked) in rays.iter().zip(blocked) {
+            self.record(Query::AnyHit { ray, blocked });
+        }
+    }
+
+    fn knows_motion(&self) -> bool {
+        self.world.knows_motion()
+    }
+}
+
+impl<W: ShapeWorld> ShapeWorld for Recorded<W> {
+    fn collider(&self, id: W::Id) -> Option<Collider<'_, W::Id>> {
+        self.world.collider(id)
+    }
+
+    fn visit(&self, bounds: Aabb, found: &mut dyn FnMut(Collider<'_, W::Id>) -> ControlFlow<()>) {
+        self.record(Query::Region { bounds });
+        self.world.visit(bounds, found);
+    }
+
+    fn sweep(&self, sweep: &Sweep, keep: &dyn Fn(W::Id) -> bool) -> Option<Hit<W::Id>> {
+        let hit = self.world.sweep(sweep, keep);
+        self.record(Query::Sweep { sweep: *sweep, hit: hit.map(|hit| hit.point) });
+        hit
+    }
+
+    fn overlaps(
+        &self,
+        probe: &Collider<'_>,
+        keep: &dyn Fn(W::Id) -> bool,
+        ids: &mut Vec<W::Id>,
+    ) -> Result<()> {
+        self.record(Query::Region { bounds: probe.bounds().unwrap_or(Aabb::new_invalid()) });
+        self.world.overlaps(probe, keep, ids)
+    }
+}

@@ -1,0 +1,61 @@
+//! A plain slice of posed shapes as a world.
+
+use core::ops::{ControlFlow, Deref};
+
+use parry3d::bounding_volume::{Aabb, BoundingVolume};
+use parry3d::shape::Shape;
+
+use super::key::Key;
+use super::shapes::{NearRay, exact_ray_queries};
+use super::traits::{RayWorld, ShapeWorld};
+use crate::geometry::collider::Collider;
+use crate::geometry::hit::Hit;
+use crate::geometry::motion::Motion;
+use crate::geometry::ray::Ray;
+
+fn colliders<P, S>(items: &[(P, S)]) -> impl Iterator<Item = Collider<'_, usize>>
+where
+    P: Copy + Into<Motion>,
+    S: Deref<Target = dyn Shape>,
+{
+    let each = items.iter().map(|(motion, shape)| Collider::new(&**shape, *motion));
+    each.enumerate().map(|(index, collider)| collider.with_id(index))
+}
+
+impl<P: Copy + Into<Motion>, S: Deref<Target = dyn Shape>> NearRay for [(P, S)] {
+    fn near_ray(&self, _: &Ray, found: &mut dyn FnMut(Collider<usize>) -> f32) {
+        for collider in colliders(self) {
+            found(collider);
+        }
+    }
+}
+
+/// A slice of pairs is a world whose ids are the indices, for a one-off question. Each pair is a
+/// [`Pose`](crate::Pose) or a [`Motion`], and a [`SharedShape`](crate::SharedShape) or a
+/// `&dyn Shape`. Every query looks at every shape.
+impl<P: Copy + Into<Motion>, S: Deref<Target = dyn Shape>> RayWorld for [(P, S)] {
+    type Id = usize;
+
+    fn key(&self, id: usize) -> Key {
+        id.into()
+    }
+
+    exact_ray_queries!();
+
+    fn knows_motion(&self) -> bool {
+        true
+    }
+}
+
+impl<P: Copy + Into<Motion>, S: Deref<Target = dyn Shape>> ShapeWorld for [(P, S)] {
+    fn collider(&self, id: usize) -> Option<Collider<'_, usize>> {
+        self.get(id).map(|(motion, shape)| Collider::new(&**shape, *motion).with_id(id))
+    }
+
+    fn visit(&self, bounds: Aabb, found: &mut dyn FnMut(Collider<'_, usize>) -> ControlFlow<()>) {
+        let near = |collider: &Collider<usize>| {
+            collider.bounds().is_some_and(|own| own.intersects(&bounds))
+        };
+        let _ = colliders(self).filter(near).try_for_each(found);
+    }
+}

@@ -1,0 +1,156 @@
+//! What a system needs from a world.
+
+use alloc::vec::Vec;
+use core::ops::ControlFlow;
+
+use parry3d::bounding_volume::Aabb;
+
+use super::key::Key;
+use super::{recast, shapes};
+use crate::geometry::collider::Collider;
+use crate::geometry::hit::Hit;
+use crate::geometry::ray::Ray;
+use crate::geometry::sweep::Sweep;
+use crate::ground::error::Result;
+
+/// Anything that can cast a ray. Every engine can.
+///
+/// An adapter writes [`key`](Self::key) and [`cast`](Self::cast), and checks itself with
+/// [`conformance`](crate::conformance). The rest is built on those two, and can be overridden
+/// where the engine has something faster.
+///
+/// Each query takes a filter, `keep`, and sees only the colliders for which it returns true. A
+/// filter must be pure: how often and in what order it is called is unspecified.
+///
+/// ```
+/// use hitsense::{Hit, Key, Ray, RayWorld, Vec3};
+///
+/// /// Solid ground below y = 0.
+/// struct Ground;
+///
+/// impl RayWorld for Ground {
+///     type Id = ();
+///
+///     fn key(&self, id: ()) -> Key {
+///         id.into()
+///     }
+///
+///     fn cast(&self, ray: &Ray, keep: &dyn Fn(()) -> bool) -> Option<Hit<()>> {
+///         let (from, to) = (ray.from.y, ray.to.y);
+///         let fraction = if from <= 0.0 { 0.0 } else { from / (from - to) };
+///         (ray.is_valid() && from.min(to) <= 0.0 && keep(())).then(|| Hit::on(ray, (), fraction, Vec3::Y))
+///     }
+/// }
+///
+/// assert!(Ground.any_hit(&Ray::new(Vec3::Y, -Vec3::Y), &|_| true));
+/// ```
+pub trait RayWorld {
+    /// What the world calls a collider.
+    type Id: Copy + Eq;
+
+    /// The id's key, which must not change, even after the collider is removed.
+    fn key(&self, id: Self::Id) -> Key;
+
+    /// The nearest hit on a collider that `keep` accepts.
+    ///
+    /// A ray that starts inside a solid hits it at fraction 0, even if it has no length. The normal
+    /// is a unit vector that faces the ray. A ray that is not [valid](Ray::is_valid) hits nothing.
+    fn cast(&self, ray: &Ray, keep: &dyn Fn(Self::Id) -> bool) -> Option<Hit<Self::Id>>;
+
+    /// Whether the ray hits anything, which can be quicker to find than the nearest hit.
+    fn any_hit(&self, ray: &Ray, keep: &dyn Fn(Self::Id) -> bool) -> bool {
+        self.cast(ray, keep).is_some()
+    }
+
+    /// The hit that follows `after`, an earlier hit of the same ray. It may be on the same collider,
+    /// such as the next wall of a level mesh.
+    ///
+    /// The crate's own worlds answer exactly. The provided method casts again from a tenth of a
+    /// millimetre past each hit, so it can miss a second surface of one collider within that, or a
+    /// later solid part of a compound that follows a narrow gap.
+    fn cast_after(
+        &self,
+        ray: &Ray,
+        after: &Hit<Self::Id>,
+        keep: &dyn Fn(Self::Id) -> bool,
+    ) -> Option<Hit<Self::Id>> {
+        recast::after(self, ray, after, keep)
+    }
+
+    /// Replaces the contents of `hits` with every hit, in order: each entry to a solid and each
+    /// crossing of a triangle. The provided method has the limits of [`cast_after`](Self::cast_after).
+    fn cast_all(&self, ray: &Ray, keep: &dyn Fn(Self::Id) -> bool, hits: &mut Vec<Hit<Self::Id>>) {
+        recast::all(self, ray, keep, hits);
+    }
+
+    /// [`cast`](Self::cast) for many rays: `hits[i]` answers `rays[i]`, as far as both slices go,
+    /// and `keep` is told `i`. A [`Scene`](crate::Scene) answers a batch faster than single rays.
+    fn cast_batch(
+        &self,
+        rays: &[Ray],
+        keep: &dyn Fn(usize, Self::Id) -> bool,
+        hits: &mut [Option<Hit<Self::Id>>],
+    ) {
+        for (index, (ray, hit)) in rays.iter().zip(hits).enumerate() {
+            *hit = self.cast(ray, &|id| keep(index, id));
+        }
+    }
+
+    /// [`any_hit`](Self::any_hit) for many rays, in the manner of [`cast_batch`](Self::cast_batch).
+    fn any_hit_batch(
+        &self,
+        rays: &[Ray],
+        keep: &dyn Fn(usize, Self::Id) -> bool,
+        blocked: &mut [bool],
+    ) {
+        for (index, (ray, blocked)) in rays.iter().zip(blocked).enumerate() {
+            *blocked = self.any_hit(ray, &|id| keep(index, id));
+        }
+    }
+
+    /// Whether the world honours a ray's [span](Ray::during), for at least some of its colliders.
+    fn knows_motion(&self) -> bool {
+        false
+    }
+}
+
+/// A world that can also show its parry shapes, which exact melee, thick bullets, exact piercing,
+/// collider picking and 3D overlaps need.
+///
+/// ```
+/// use hitsense::{Collider, Pose, ShapeWorld, SharedShape, parry3d::shape::Ball};
+///
+/// let world = [0.0, 3.0, 9.0].map(|x| (Pose::translation(x, 0.0, 0.0), SharedShape::ball(1.0)));
+/// let mut caught = Vec::new();
+/// world.overlaps(&Collider::new(&Ball::new(2.5), Pose::IDENTITY), &|_| true, &mut caught)?;
+/// assert_eq!(caught, [0, 1]);
+/// # Ok::<(), hitsense::Error>(())
+/// ```
+pub trait ShapeWorld: RayWorld {
+    /// The collider with this id, or `None` if it is gone.
+    fn collider(&self, id: Self::Id) -> Option<Collider<'_, Self::Id>>;
+
+    /// Gives every collider whose bounds, over its whole motion, touch `bounds`, until `found`
+    /// breaks. Each comes once, in any order, and others that are near may come too.
+    fn visit(&self, bounds: Aabb, found: &mut dyn FnMut(Collider<'_, Self::Id>) -> ControlFlow<()>);
+
+    /// The first collider that the sweep touches. One that starts touching hits at fraction 0.
+    fn sweep(&self, sweep: &Sweep, keep: &dyn Fn(Self::Id) -> bool) -> Option<Hit<Self::Id>> {
+        shapes::sweep(self, sweep, keep)
+    }
+
+    /// Replaces the contents of `ids` with the colliders that touch or overlap `probe`, in the
+    /// order of their keys. Everything is at its end pose.
+    ///
+    /// # Errors
+    /// [`UnsupportedPair`](crate::Error::UnsupportedPair), for some custom shapes. `ids` then
+    /// holds what could be tested.
+    fn overlaps(
+        &self,
+        probe: &Collider<'_>,
+        keep: &dyn Fn(Self::Id) -> bool,
+        ids: &mut Vec<Self::Id>,
+    ) -> Result<()> {
+        shapes::overlaps(self, probe, keep, ids)
+    }
+}
