@@ -1,0 +1,191 @@
+//! Shapes of the game's own: built-in ones in disguise, so that the oracle knows the answers.
+
+use crate::trial::{ORIGIN, Outcome, Subject, Trial, at_origin, run};
+use crate::{distances, motions, rays, sweeps};
+use hitsense::parry3d::bounding_volume::BoundingSphere;
+use hitsense::parry3d::mass_properties::MassProperties;
+use hitsense::parry3d::query::{self, PointProjection, PointQuery, RayCast, RayIntersection};
+use hitsense::parry3d::shape::{
+    CompositeShape, FeatureId, Shape, ShapeType, SupportMap, TypedShape,
+};
+use hitsense::{Aabb, Collider, Error, Pose, Scene, ShapeWorld, SharedShape, Vec3};
+use oracle::{Kind, Random};
+
+/// What a custom shape shows beyond parry's ray cast and point projection.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Shows {
+    SupportMap,
+    Parts,
+    Nothing,
+}
+
+#[derive(Clone)]
+struct Custom(SharedShape, Shows);
+
+impl RayCast for Custom {
+    fn cast_local_ray_and_get_normal(
+        &self,
+        ray: &query::Ray,
+        most: f32,
+        solid: bool,
+    ) -> Option<RayIntersection> {
+        self.0.cast_local_ray_and_get_normal(ray, most, solid)
+    }
+}
+
+impl PointQuery for Custom {
+    fn project_local_point(&self, point: Vec3, solid: bool) -> PointProjection {
+        self.0.project_local_point(point, solid)
+    }
+
+    fn project_local_point_and_get_feature(&self, point: Vec3) -> (PointProjection, FeatureId) {
+        self.0.project_local_point_and_get_feature(point)
+    }
+}
+
+impl Shape for Custom {
+    fn compute_local_aabb(&self) -> Aabb {
+        self.0.compute_local_aabb()
+    }
+
+    fn compute_local_bounding_sphere(&self) -> BoundingSphere {
+        self.0.compute_local_bounding_sphere()
+    }
+
+    fn clone_dyn(&self) -> Box<dyn Shape> {
+        Box::new(self.clone())
+    }
+
+    fn scale_dyn(&self, _: Vec3, _: u32) -> Option<Box<dyn Shape>> {
+        None
+    }
+
+    fn mass_properties(&self, density: f32) -> MassProperties {
+        self.0.mass_properties(density)
+    }
+
+    fn shape_type(&self) -> ShapeType {
+        ShapeType::Custom
+    }
+
+    fn as_typed_shape(&self) -> TypedShape<'_> {
+        TypedShape::Custom(self)
+    }
+
+    fn ccd_thickness(&self) -> f32 {
+        self.0.ccd_thickness()
+    }
+
+    fn ccd_angular_thickness(&self) -> f32 {
+        self.0.ccd_angular_thickness()
+    }
+
+    fn is_convex(&self) -> bool {
+        self.1 == Shows::SupportMap
+    }
+
+    fn as_support_map(&self) -> Option<&dyn SupportMap> {
+        self.0.as_support_map().filter(|_| self.1 == Shows::SupportMap)
+    }
+
+    fn as_composite_shape(&self) -> Option<&(dyn CompositeShape + Sync)> {
+        self.0.as_composite_shape().filter(|_| self.1 == Shows::Parts)
+    }
+}
+
+/// Those that show enough to be measured against any other shape.
+const OPEN: [(Shows, Kind); 5] = [
+    (Shows::SupportMap, Kind::Cuboid),
+    (Shows::SupportMap, Kind::Cone),
+    (Shows::SupportMap, Kind::Ball),
+    (Shows::Parts, Kind::Compound),
+    (Shows::Parts, Kind::TriangleMesh),
+];
+
+fn disguise(&(shows, kind): &(Shows, Kind), random: &mut Random) -> Subject {
+    let plain = random.shape(kind);
+    Subject { tested: SharedShape::new(Custom(plain.clone(), shows)), plain }
+}
+
+fn run_disguised(count: usize, property: fn(&mut Trial) -> Outcome) {
+    // Opaque shapes are as exact as their own queries, and parry's are exact on a box.
+    let kinds = [OPEN.as_slice(), &[(Shows::Nothing, Kind::Cuboid)]].concat();
+    run(ORIGIN, count, &kinds, disguise, property);
+}
+
+#[test]
+fn rays_hit_custom_shapes() {
+    run_disguised(200, rays::cast);
+}
+
+#[test]
+fn rays_cross_and_exit_custom_shapes() {
+    run_disguised(100, rays::crossings);
+}
+
+#[test]
+fn rays_meet_moving_custom_shapes() {
+    run_disguised(60, sweeps::ray_on_moving);
+}
+
+#[test]
+fn balls_touch_custom_shapes() {
+    run_disguised(60, sweeps::ball);
+}
+
+#[test]
+fn capsules_touch_moving_custom_shapes() {
+    run_disguised(60, sweeps::capsule_on_moving);
+}
+
+#[test]
+fn custom_shapes_have_nearest_points() {
+    run_disguised(100, distances::nearest_point);
+}
+
+#[test]
+fn bounds_hold_custom_shapes() {
+    run_disguised(20, motions::bounds);
+}
+
+#[test]
+fn convex_and_composite_custom_shapes_have_a_distance_to_every_kind() {
+    run(ORIGIN, 3 * Kind::ALL.len(), &OPEN, disguise, distances::pair);
+}
+
+#[test]
+fn a_scene_answers_for_custom_shapes_as_a_collider_does() {
+    run_disguised(50, rays::scene_agrees);
+}
+
+fn opaque_box() -> SharedShape {
+    SharedShape::new(Custom(SharedShape::cuboid(1.0, 1.0, 1.0), Shows::Nothing))
+}
+
+#[test]
+fn an_opaque_shape_has_a_distance_to_a_ball() {
+    let (opaque, ball) = (opaque_box(), SharedShape::ball(0.5));
+    let ball = Collider::new(&*ball, Pose::translation(3.0, 0.0, 0.0));
+    assert_eq!(at_origin(&opaque).distance(&ball), Ok(1.5));
+    assert_eq!(ball.distance(&at_origin(&opaque)), Ok(1.5));
+}
+
+#[test]
+fn an_unsupported_pair_is_an_error_even_inside_a_compound() {
+    let (opaque, nested) =
+        (opaque_box(), SharedShape::compound(vec![(Pose::IDENTITY, opaque_box())]));
+    for shape in [&opaque, &nested] {
+        assert_eq!(at_origin(shape).overlaps(&at_origin(&opaque)), Err(Error::UnsupportedPair));
+        assert_eq!(at_origin(&opaque).distance(&at_origin(shape)), Err(Error::UnsupportedPair));
+    }
+}
+
+#[test]
+fn an_overlap_query_with_an_unsupported_pair_still_gives_the_rest() {
+    let mut scene = Scene::new();
+    let [_, ball] = [opaque_box(), SharedShape::ball(0.5)]
+        .map(|shape| scene.insert(shape, Pose::IDENTITY, ()).unwrap());
+    let mut ids = Vec::new();
+    let result = scene.overlaps(&at_origin(&opaque_box()), &|_| true, &mut ids);
+    assert_eq!((result, ids), (Err(Error::UnsupportedPair), vec![ball]));
+}

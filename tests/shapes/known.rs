@@ -1,0 +1,117 @@
+//! Small inputs with answers from closed forms, of kinds that general libraries get wrong.
+
+use crate::trial::{MILLIMETRE, UNIT_ROUNDING, assert_hit_at, at_origin, ray};
+use hitsense::parry3d::{shape::Capsule, utils::Array2};
+use hitsense::{Face, Hit, Motion, Pose, SharedShape, Sweep, Vec3};
+use oracle::Mesh;
+
+/// 11 by 11 points, 10 m wide, with a height for each x.
+fn field(height: fn(f32) -> f32) -> SharedShape {
+    let heights = (0..121).map(|point| height((point / 11 - 5) as f32)).collect();
+    SharedShape::heightfield(Array2::new(11, 11, heights), Vec3::new(10.0, 1.0, 10.0))
+}
+
+#[track_caller]
+fn assert_cast(shape: &SharedShape, from: [f32; 3], to: [f32; 3], fraction: f32) -> Hit {
+    let ray = ray(from, to);
+    assert_hit_at(at_origin(shape).cast(&ray), fraction, ray.from.distance(ray.to))
+}
+
+#[track_caller]
+fn assert_ball(shape: &SharedShape, radius: f32, from: [f32; 3], to: [f32; 3], fraction: f32) {
+    let [from, to] = [from, to].map(Vec3::from);
+    let hit = at_origin(shape).sweep(&Sweep::ball(from, to, radius));
+    assert_hit_at(hit, fraction, from.distance(to));
+}
+
+#[test]
+fn a_long_ray_beside_a_small_ball_misses() {
+    let beside = ray([0.15, 0.0, -500.0], [0.15, 0.0, 500.0]);
+    assert_eq!(at_origin(&SharedShape::ball(0.1)).cast(&beside), None);
+}
+
+#[test]
+fn a_long_ray_meets_a_small_ball_on_its_surface() {
+    let hit = assert_cast(&SharedShape::ball(0.1), [0.0, 0.0, -1000.0], [0.0; 3], 0.9999);
+    assert!(hit.point.distance(Vec3::Z * -0.1) <= MILLIMETRE, "{hit:?}");
+    assert!(hit.normal.distance(Vec3::NEG_Z) <= UNIT_ROUNDING, "{hit:?}");
+}
+
+#[test]
+fn a_ray_from_inside_a_mesh_hits_its_seam() {
+    let mesh = Mesh::cuboid(Vec3::ONE).shape();
+    assert_eq!(assert_cast(&mesh, [-0.3, -0.4, -0.2], [-1.7, 1.4, -0.8], 0.5).face, Face::Back);
+}
+
+#[test]
+fn a_ray_on_a_cell_border_hits_a_height_field() {
+    assert_cast(&field(|_| 0.0), [-1.0, 2.0, 0.7], [-1.0, -2.0, 0.7], 0.5);
+}
+
+#[test]
+fn a_ray_hits_the_rounding_of_a_box() {
+    let rounded = SharedShape::round_cuboid(0.3, 0.5, 0.2, 0.05);
+    assert_cast(&rounded, [1.0, -1.0, 3.0], [0.2, -0.4, -0.2], 0.85984);
+}
+
+#[test]
+fn a_ball_swept_at_the_axis_of_a_capsule_hits() {
+    assert_ball(&SharedShape::capsule_y(0.3, 0.1), 0.05, [-3.0, 0.0, -1.0], [0.0; 3], 0.95257);
+}
+
+#[test]
+fn a_thin_capsule_swept_through_a_parallel_one_hits() {
+    let start = Vec3::new(-1.8, 0.8, -0.2);
+    let [from, to] = [start, -start].map(Pose::from_translation);
+    let sweep = Sweep::capsule(Capsule::new_y(0.6, 0.01), Motion::about(from, to, Vec3::ZERO));
+    let hit = at_origin(&SharedShape::capsule_y(0.3, 0.1)).sweep(&sweep);
+    assert_hit_at(hit, 0.46963, 2.0 * start.length());
+}
+
+#[test]
+fn a_level_sweep_hits_the_slope_of_a_height_field() {
+    let slope = field(|x| 2.0 * (x - 2.0).clamp(0.0, 1.0));
+    assert_ball(&slope, 0.1, [-4.0, 1.0, 0.5], [4.0, 1.0, 0.5], 0.79852);
+}
+
+#[test]
+fn a_tiny_ball_hits_a_huge_box() {
+    let floor = SharedShape::cuboid(500.0, 500.0, 0.5);
+    assert_ball(&floor, 0.005, [150.6, -214.9, 0.9], [148.0, -212.5, -0.9], 0.21944);
+}
+
+#[test]
+fn a_ray_from_the_axis_of_a_cylinder_exits_at_its_radius() {
+    let exit = at_origin(&SharedShape::cylinder(1.0, 0.5)).exit(&ray([0.0; 3], [2.0, 0.0, 0.0]));
+    assert!(assert_hit_at(exit, 0.25, 2.0).point.distance(Vec3::X * 0.5) <= MILLIMETRE);
+}
+
+#[test]
+fn a_ray_exits_a_compound_where_it_leaves_the_union() {
+    let child = |x| (Pose::translation(x, 0.0, 0.0), SharedShape::cuboid(0.5, 0.5, 0.5));
+    let both = SharedShape::compound(vec![child(0.0), child(0.8)]);
+    let exit = assert_hit_at(at_origin(&both).exit(&ray([0.0; 3], [2.0, 0.0, 0.0])), 0.65, 2.0);
+    assert!(exit.point.distance(Vec3::X * 1.3) <= MILLIMETRE);
+    assert_eq!((exit.face, exit.part), (Face::Back, Some(1)));
+}
+
+#[test]
+fn a_still_ball_that_overlaps_touches_at_once() {
+    let still = Sweep::ball(Vec3::ZERO, Vec3::ZERO, 2.0);
+    let hit = at_origin(&SharedShape::cuboid(1.0, 1.0, 1.0)).sweep(&still).unwrap();
+    assert_eq!((hit.fraction, hit.face), (0.0, Face::Inside));
+}
+
+#[test]
+fn a_blade_at_a_nan_position_touches_nothing() {
+    let lost = Sweep::capsule(Capsule::new_x(0.6, 0.01), Pose::from_translation(Vec3::NAN));
+    assert_eq!(at_origin(&SharedShape::cuboid(1.0, 1.0, 1.0)).sweep(&lost), None);
+}
+
+#[test]
+fn a_blade_that_starts_through_a_box_touches_it_on_the_box() {
+    let through = Sweep::capsule(Capsule::new_x(2.0, 0.25), Pose::IDENTITY);
+    let hit = at_origin(&SharedShape::cuboid(0.5, 0.5, 0.5)).sweep(&through).unwrap();
+    assert_eq!((hit.fraction, hit.face), (0.0, Face::Inside));
+    assert!(hit.point.abs().max_element() <= 0.5 + MILLIMETRE, "{hit:?}");
+}

@@ -1,0 +1,16 @@
+//! One collider at a time: rays, sweeps, distances and bounds on every kind of shape.
+
+#[path = "../support/scale.rs"]
+mod scale;
+
+mod awkward;
+mod bad_input;
+mod custom;
+mod degenerate;
+mod distances;
+mod known;
+mod motions;
+mod rays;
+mod seams;
+mod sweeps;
+mod trial;
