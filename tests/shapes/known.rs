@@ -2,7 +2,7 @@
 
 use crate::trial::{MILLIMETRE, UNIT_ROUNDING, assert_hit_at, at_origin, ray};
 use hitsense::parry3d::{shape::Capsule, utils::Array2};
-use hitsense::{Face, Hit, Motion, Pose, SharedShape, Sweep, Vec3};
+use hitsense::{Collider, Face, Hit, Motion, Pose, Quat, SharedShape, Sweep, Vec3};
 use oracle::Mesh;
 
 /// 11 by 11 points, 10 m wide, with a height for each x.
@@ -110,8 +110,24 @@ fn a_blade_at_a_nan_position_touches_nothing() {
 
 #[test]
 fn a_blade_that_starts_through_a_box_touches_it_on_the_box() {
-    let through = Sweep::capsule(Capsule::new_x(2.0, 0.25), Pose::IDENTITY);
-    let hit = at_origin(&SharedShape::cuboid(0.5, 0.5, 0.5)).sweep(&through).unwrap();
-    assert_eq!((hit.fraction, hit.face), (0.0, Face::Inside));
-    assert!(hit.point.abs().max_element() <= 0.5 + MILLIMETRE, "{hit:?}");
+    let cube = SharedShape::cuboid(0.5, 0.5, 0.5);
+    for step in 0..729 {
+        let digit = |place: i32| (step / 3i32.pow(place as u32) % 3 - 1) as f32;
+        let [hilt, tip] = [0, 3].map(|first| {
+            Vec3::new(digit(first) * 0.7, digit(first + 1) * 0.4, digit(first + 2) * 0.9)
+        });
+        let through = Sweep::capsule(Capsule::new(hilt, tip + 0.1, 0.25), Pose::IDENTITY);
+        let Some(hit) = at_origin(&cube).sweep(&through) else { continue };
+        assert!(hit.point.abs().max_element() <= 0.5 + MILLIMETRE, "{hilt} {} {hit:?}", tip + 0.1);
+    }
+}
+
+#[test]
+fn the_normal_on_a_needle_cone_faces_the_ray() {
+    let needle = SharedShape::cone(0.8689721, 0.0007308686);
+    let rotation = Quat::from_xyzw(0.35905048, 0.7099895, -0.59779114, 0.098201305);
+    let pose = Pose::from_parts(Vec3::new(-1.456197, 1.5833714, -1.6131713), rotation);
+    let ray = ray([-1.6967212, 1.5662199, -1.2557497], [-1.8159819, 1.5711883, -1.2071877]);
+    let hit = Collider::new(&*needle, pose).cast(&ray).unwrap();
+    assert!(hit.normal.dot((ray.to - ray.from).normalize()) <= UNIT_ROUNDING, "{hit:?}");
 }

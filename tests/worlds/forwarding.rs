@@ -1,0 +1,136 @@
+//! Every wrapper calls a world's own methods, so that no fast path is lost.
+
+use hitsense::parry3d::shape::Ball;
+use hitsense::{
+    Aabb, Collider, Hit, Joined, JoinedId, Key, Pose, Ray, RayWorld, Recorded, ShapeWorld, Sweep,
+    Vec3,
+};
+use std::cell::RefCell;
+use std::ops::ControlFlow;
+
+type Log = RefCell<Vec<&'static str>>;
+
+/// An empty world that overrides every method, and logs which are called.
+#[derive(Clone, Copy)]
+struct Spy<'a>(&'a Log);
+
+impl Spy<'_> {
+    fn note<T: Default>(&self, method: &'static str) -> T {
+        self.0.borrow_mut().push(method);
+        T::default()
+    }
+}
+
+impl RayWorld for Spy<'_> {
+    type Id = u32;
+
+    fn key(&self, id: u32) -> Key {
+        id.into()
+    }
+
+    fn cast(&self, _: &Ray, _: &dyn Fn(u32) -> bool) -> Option<Hit<u32>> {
+        self.note("cast")
+    }
+
+    fn any_hit(&self, _: &Ray, _: &dyn Fn(u32) -> bool) -> bool {
+        self.note("any_hit")
+    }
+
+    fn cast_after(&self, _: &Ray, _: &Hit<u32>, _: &dyn Fn(u32) -> bool) -> Option<Hit<u32>> {
+        self.note("cast_after")
+    }
+
+    fn cast_all(&self, _: &Ray, _: &dyn Fn(u32) -> bool, _: &mut Vec<Hit<u32>>) {
+        self.note("cast_all")
+    }
+
+    fn cast_batch(&self, _: &[Ray], _: &dyn Fn(usize, u32) -> bool, _: &mut [Option<Hit<u32>>]) {
+        self.note("cast_batch")
+    }
+
+    fn any_hit_batch(&self, _: &[Ray], _: &dyn Fn(usize, u32) -> bool, _: &mut [bool]) {
+        self.note("any_hit_batch")
+    }
+
+    fn knows_motion(&self) -> bool {
+        self.note("knows_motion")
+    }
+}
+
+impl ShapeWorld for Spy<'_> {
+    fn collider(&self, _: u32) -> Option<Collider<'_, u32>> {
+        self.note("collider")
+    }
+
+    fn visit(&self, _: Aabb, _: &mut dyn FnMut(Collider<'_, u32>) -> ControlFlow<()>) {
+        self.note("visit")
+    }
+
+    fn sweep(&self, _: &Sweep, _: &dyn Fn(u32) -> bool) -> Option<Hit<u32>> {
+        self.note("sweep")
+    }
+
+    fn overlaps(
+        &self,
+        _: &Collider<'_>,
+        _: &dyn Fn(u32) -> bool,
+        _: &mut Vec<u32>,
+    ) -> hitsense::Result<()> {
+        self.note::<()>("overlaps");
+        Ok(())
+    }
+}
+
+/// Calls each method of `world`, and expects the spy to see that method and no other.
+#[track_caller]
+fn assert_forwards<W: ShapeWorld>(world: W, id: W::Id, log: &Log) {
+    let (ray, ball) = (Ray::new(Vec3::ZERO, Vec3::X), Ball::new(1.0));
+    let mut lost = Vec::new();
+    let mut expect = |method: &'static str, call: &dyn Fn()| {
+        call();
+        let seen = log.take();
+        if seen != [method] {
+            lost.push((method, seen));
+        }
+    };
+    expect("cast", &|| _ = world.cast(&ray, &|_| true));
+    expect("any_hit", &|| _ = world.any_hit(&ray, &|_| true));
+    expect("cast_after", &|| {
+        _ = world.cast_after(&ray, &Hit::on(&ray, id, 0.5, Vec3::X), &|_| true)
+    });
+    expect("cast_all", &|| world.cast_all(&ray, &|_| true, &mut Vec::new()));
+    expect("cast_batch", &|| world.cast_batch(&[ray; 3], &|_, _| true, &mut [None; 3]));
+    expect("any_hit_batch", &|| world.any_hit_batch(&[ray; 3], &|_, _| true, &mut [false; 3]));
+    expect("knows_motion", &|| _ = world.knows_motion());
+    expect("collider", &|| _ = world.collider(id));
+    expect("visit", &|| {
+        world.visit(Aabb::new(ray.from, ray.to), &mut |_| ControlFlow::Continue(()))
+    });
+    expect("sweep", &|| _ = world.sweep(&Sweep::ball(ray.from, ray.to, 0.5), &|_| true));
+    let probe = Collider::new(&ball, Pose::IDENTITY);
+    expect("overlaps", &|| world.overlaps(&probe, &|_| true, &mut Vec::new()).unwrap());
+    assert!(lost.is_empty(), "called, and what the world saw: {lost:?}");
+}
+
+#[test]
+fn references_and_boxes_forward_every_method() {
+    let log = &Log::default();
+    assert_forwards::<&Spy>(&Spy(log), 0, log);
+    assert_forwards::<&mut Spy>(&mut Spy(log), 0, log);
+    assert_forwards(Box::new(Spy(log)), 0, log);
+    assert_forwards(&Spy(log) as &dyn ShapeWorld<Id = u32>, 0, log);
+    assert_forwards(Box::new(Spy(log)) as Box<dyn ShapeWorld<Id = u32>>, 0, log);
+}
+
+#[test]
+fn a_recording_world_forwards_every_method() {
+    let log = &Log::default();
+    assert_forwards(Recorded::new(Spy(log)), 0, log);
+}
+
+#[test]
+fn a_join_forwards_every_method_to_either_side() {
+    let (log, other) = (&Log::default(), &Log::default());
+    assert_forwards(Joined(Spy(log), Spy(other)), JoinedId::First(0), log);
+    assert_forwards(Joined(Spy(other), Spy(log)), JoinedId::Second(0), log);
+}

@@ -1,0 +1,133 @@
+//! Two worlds joined answer as one world that holds everything in both.
+
+use crate::scale::scaled;
+use crate::slice::{Bodies, bodies, plain};
+use crate::stage::Stage;
+use hitsense::JoinedId::{First, Second};
+use hitsense::{
+    FnWorld, Hit, Joined, Key, Pose, Ray, RayWorld, Scene, ShapeWorld, SharedShape, Vec3,
+};
+
+/// Bodies of which the last third repeat the first, so that many hits tie across the join.
+fn with_twins(stage: &mut Stage) -> Bodies {
+    let mut all = bodies(stage, 16);
+    all.extend_from_within(..8);
+    all
+}
+
+#[test]
+fn a_slice_joined_to_a_scene_agrees_with_a_plain_loop_over_both() {
+    let (mut stage, mut hits) = (Stage::new(1, Vec3::ZERO, 2.0), 0);
+    for round in 0..scaled(13) {
+        let (all, split) = (with_twins(&mut stage), round * 2 % 26);
+        let mut scene = Scene::new();
+        let ids = all[split..].iter().map(|(motion, shape)| {
+            let id = scene.insert(shape.clone(), motion.end(), ()).unwrap();
+            scene.set_motion(id, *motion).map(|()| id).unwrap()
+        });
+        let ids: Vec<_> = ids.collect();
+        let merged =
+            plain(
+                &all,
+                |index| if index < split { First(index) } else { Second(ids[index - split]) },
+            );
+        // More rays than a 64-bit mask or two can hold.
+        hits += merged.check(&Joined(&all[..split], &scene), &mut stage, 140);
+    }
+    assert!(hits > 500, "only {hits} rays hit");
+}
+
+#[test]
+fn nested_joins_agree_with_a_plain_loop_over_all() {
+    let mut stage = Stage::new(2, Vec3::ZERO, 2.0);
+    let all = with_twins(&mut stage);
+    let (one, two, three) = (&all[..8], &all[8..16], &all[16..]);
+    let leaning_left = plain(&all, |index| match index {
+        0..8 => First(First(index)),
+        8..16 => First(Second(index - 8)),
+        _ => Second(index - 16),
+    });
+    assert!(leaning_left.check(&Joined(Joined(one, two), three), &mut stage, 200) > 0);
+    let leaning_right = plain(&all, |index| match index {
+        0..8 => First(index),
+        8..16 => Second(First(index - 8)),
+        _ => Second(Second(index - 16)),
+    });
+    assert!(leaning_right.check(&Joined(one, Joined(two, three)), &mut stage, 200) > 0);
+}
+
+/// A world in which everything is hit halfway along.
+fn always(id: u64) -> impl RayWorld<Id = u64> + Copy {
+    FnWorld::new(move |ray, keep| keep(id).then(|| Hit::on(ray, id, 0.5, Vec3::X)))
+}
+
+#[test]
+fn a_tie_goes_to_the_first_world_whatever_the_ids() {
+    let hit = Joined(always(u64::MAX), always(0)).cast(&Ray::new(Vec3::ZERO, Vec3::X), &|_| true);
+    assert_eq!(hit.map(|hit| hit.id), Some(First(u64::MAX)));
+}
+
+const WIDE_IDS: [u64; 6] = [0, 1, 1 << 32, u64::MAX >> 1, 1 << 63, u64::MAX];
+
+/// Joins a world to itself, with the keys of all its ids from the first world to the second.
+fn doubled<W: RayWorld + Copy>(
+    (world, ids): (W, Vec<W::Id>),
+) -> (Joined<W, W>, Vec<<Joined<W, W> as RayWorld>::Id>) {
+    let both = ids.iter().map(|&id| First(id)).chain(ids.iter().map(|&id| Second(id)));
+    (Joined(world, world), both.collect())
+}
+
+#[test]
+fn keys_stay_distinct_and_ordered_though_ids_fill_64_bits() {
+    let (deep, deep_ids) = doubled(doubled(doubled(doubled((always(0), WIDE_IDS.to_vec())))));
+    let lopsided = Joined(always(0), Joined(deep, always(0)));
+    let ids = (WIDE_IDS.map(First).into_iter())
+        .chain(deep_ids.into_iter().map(|id| Second(First(id))))
+        .chain(WIDE_IDS.map(|id| Second(Second(id))));
+    let keys: Vec<Key> = ids.map(|id| lopsided.key(id)).collect();
+    assert!(keys.is_sorted_by(|one, other| one < other), "{keys:?}");
+}
+
+#[test]
+fn a_join_knows_motion_if_either_world_does() {
+    let scene: Scene = Scene::new();
+    assert!(Joined(always(0), &scene).knows_motion() && Joined(&scene, always(0)).knows_motion());
+    assert!(!Joined(always(0), always(1)).knows_motion());
+}
+
+#[test]
+fn a_join_finds_a_collider_in_the_world_that_its_id_names() {
+    let at = |x| [(Pose::translation(x, 0.0, 0.0), SharedShape::ball(1.0))];
+    let world = Joined(at(1.0), at(2.0));
+    let place = |id| world.collider(id).map(|found| (found.id, found.motion.end().translation.x));
+    assert_eq!(
+        [First(0), Second(0), Second(1)].map(place),
+        [Some((First(0), 1.0)), Some((Second(0), 2.0)), None]
+    );
+}
+
+#[test]
+fn worlds_of_different_types_join_behind_dyn() {
+    let ball = [(Pose::translation(3.0, 0.0, 0.0), SharedShape::ball(1.0))];
+    let sheet = FnWorld::new(|ray, keep| keep(9usize).then(|| Hit::on(ray, 9, 0.5, Vec3::X)));
+    let shapes: &dyn ShapeWorld<Id = usize> = &ball;
+    let (first, second): (Box<dyn RayWorld<Id = usize>>, &dyn RayWorld<Id = usize>) =
+        (Box::new(sheet), shapes);
+    let (world, ray) = (Joined(first, second), Ray::new(Vec3::ZERO, Vec3::X * 8.0));
+    let found = |keep: &dyn Fn(_) -> bool| world.cast(&ray, keep).map(|hit| (hit.id, hit.fraction));
+    assert_eq!(found(&|_| true), Some((Second(0), 0.25)));
+    assert_eq!(found(&|id| id != Second(0)), Some((First(9), 0.5)));
+}
+
+#[test]
+fn a_joined_batch_goes_as_far_as_the_shorter_slice() {
+    let world = Joined(always(0), always(1));
+    for (rays, answers) in [(70, 200), (200, 70)] {
+        let rays = vec![Ray::new(Vec3::ZERO, Vec3::X); rays];
+        let (mut hits, mut blocked) = (vec![None; answers], vec![false; answers]);
+        world.cast_batch(&rays, &|_, id| id == Second(1), &mut hits);
+        world.any_hit_batch(&rays, &|_, id| id == Second(1), &mut blocked);
+        let answered = hits.iter().zip(blocked).map(|(hit, blocked)| [hit.is_some(), blocked]);
+        assert!(answered.eq((0..answers).map(|index| [index < 70; 2])));
+    }
+}
