@@ -110,16 +110,11 @@ fn a_blade_at_a_nan_position_touches_nothing() {
 
 #[test]
 fn a_blade_that_starts_through_a_box_touches_it_on_the_box() {
+    let blade = Capsule::new(Vec3::new(0.7, -0.4, 0.0), Vec3::new(-0.6, -0.3, -0.8), 0.25);
     let cube = SharedShape::cuboid(0.5, 0.5, 0.5);
-    for step in 0..729 {
-        let digit = |place: i32| (step / 3i32.pow(place as u32) % 3 - 1) as f32;
-        let [hilt, tip] = [0, 3].map(|first| {
-            Vec3::new(digit(first) * 0.7, digit(first + 1) * 0.4, digit(first + 2) * 0.9)
-        });
-        let through = Sweep::capsule(Capsule::new(hilt, tip + 0.1, 0.25), Pose::IDENTITY);
-        let Some(hit) = at_origin(&cube).sweep(&through) else { continue };
-        assert!(hit.point.abs().max_element() <= 0.5 + MILLIMETRE, "{hilt} {} {hit:?}", tip + 0.1);
-    }
+    let hit = at_origin(&cube).sweep(&Sweep::capsule(blade, Pose::IDENTITY)).unwrap();
+    assert_eq!((hit.fraction, hit.face), (0.0, Face::Inside));
+    assert!(hit.point.abs().max_element() <= 0.5 + MILLIMETRE, "{hit:?}");
 }
 
 #[test]

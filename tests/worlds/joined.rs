@@ -18,7 +18,7 @@ fn with_twins(stage: &mut Stage) -> Bodies {
 #[test]
 fn a_slice_joined_to_a_scene_agrees_with_a_plain_loop_over_both() {
     let (mut stage, mut hits) = (Stage::new(1, Vec3::ZERO, 2.0), 0);
-    for round in 0..scaled(13) {
+    for round in 0..scaled(26) {
         let (all, split) = (with_twins(&mut stage), round * 2 % 26);
         let mut scene = Scene::new();
         let ids = all[split..].iter().map(|(motion, shape)| {
