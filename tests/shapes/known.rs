@@ -126,3 +126,23 @@ fn the_normal_on_a_needle_cone_faces_the_ray() {
     let hit = Collider::new(&*needle, pose).cast(&ray).unwrap();
     assert!(hit.normal.dot((ray.to - ray.from).normalize()) <= UNIT_ROUNDING, "{hit:?}");
 }
+
+#[test]
+fn a_ray_on_a_turning_body_gets_the_normal_of_its_surface() {
+    let plank = SharedShape::round_cuboid(0.17139167, 0.15532744, 0.9195573, 0.0047034947);
+    let pose =
+        |place, rotation| Pose::from_parts(Vec3::from_array(place), Quat::from_array(rotation));
+    let start = pose(
+        [-0.5882542, 0.48921242, -1.7877201],
+        [0.8174815, 0.39140075, -0.21936232, -0.36112273],
+    );
+    let end = pose(
+        [-0.6198113, 0.4767953, -1.8088413],
+        [-0.19146696, 0.7982066, -0.5113993, -0.25431758],
+    );
+    let ray = ray([-0.24060541, 0.6933048, -1.9863124], [-0.06997003, 0.88679886, -1.6666994]);
+    let turning = Collider::new(&*plank, Motion::screw(start, end));
+    let hit = turning.cast(&ray.during(0.1587759..0.50600445)).unwrap();
+    // The gradient of the oracle's distance, which is given to three places.
+    assert!(hit.normal.distance(Vec3::new(-0.013, 0.797, -0.604)) <= 0.02, "{hit:?}");
+}

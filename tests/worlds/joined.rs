@@ -69,10 +69,11 @@ fn a_tie_goes_to_the_first_world_whatever_the_ids() {
 
 const WIDE_IDS: [u64; 6] = [0, 1, 1 << 32, u64::MAX >> 1, 1 << 63, u64::MAX];
 
-/// Joins a world to itself, with the keys of all its ids from the first world to the second.
-fn doubled<W: RayWorld + Copy>(
-    (world, ids): (W, Vec<W::Id>),
-) -> (Joined<W, W>, Vec<<Joined<W, W> as RayWorld>::Id>) {
+/// A world, and some of its ids in the order of their keys.
+type Named<W> = (W, Vec<<W as RayWorld>::Id>);
+
+/// Joins a world to itself.
+fn doubled<W: RayWorld + Copy>((world, ids): Named<W>) -> Named<Joined<W, W>> {
     let both = ids.iter().map(|&id| First(id)).chain(ids.iter().map(|&id| Second(id)));
     (Joined(world, world), both.collect())
 }
