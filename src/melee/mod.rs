@@ -1,0 +1,42 @@
+//! Swept melee hits that follow the arc, meet moving targets and stop at walls.
+//!
+//! A [`Swing`] sweeps a rigid [`Weapon`]: exactly on a [`ShapeWorld`](crate::ShapeWorld), or with
+//! rays on any [`RayWorld`](crate::RayWorld). [`step_all`] steps many at once and lets them parry.
+//! A [`PointTracker`] follows loose points, such as claws or a whip. All give the same
+//! [`MeleeEvent`]s.
+//!
+//! ```
+//! use hitsense::melee::{Outcome, Role, Swing, SwingSettings, Weapon};
+//! use hitsense::{Pose, SharedShape, Vec3};
+//!
+//! let world = [(Pose::translation(0.8, 0.0, -0.8), SharedShape::ball(0.05))];
+//! let sword = Weapon::blade(Vec3::ZERO, Vec3::X * 1.2, 0.01)?;
+//! let mut swing = Swing::new(sword, SwingSettings::default())?;
+//! let mut events = Vec::new();
+//!
+//! swing.begin(Pose::IDENTITY)?;
+//! swing.move_to(Pose::rotation(Vec3::Y * 1.6))?; // a quarter turn in one step
+//! swing.step(&world, 1.0 / 30.0, |_| Role::Target("wasp"), &mut events)?;
+//!
+//! assert_eq!(events[0].outcome, Outcome::Struck { collider: 0, owner: "wasp" });
+//! # Ok::<(), hitsense::Error>(())
+//! ```
+
+mod event;
+mod exact;
+mod ledger;
+mod parry;
+mod points;
+mod resolve;
+mod stroke;
+mod swing;
+mod together;
+mod traced;
+mod weapon;
+
+pub use event::{MeleeEvent, Outcome, Role};
+pub use ledger::SwingSettings;
+pub use points::PointTracker;
+pub use swing::Swing;
+pub use together::{step_all, step_all_traced};
+pub use weapon::{Grip, Weapon};

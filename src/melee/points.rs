@@ -1,0 +1,192 @@
+//! Loose points, each swept straight from where it was to where it is.
+
+use alloc::vec::Vec;
+
+use glam::Vec3;
+
+use super::event::{MeleeEvent, Role, Spot};
+use super::ledger::{Ledger, SwingSettings};
+use super::resolve::{Events, Step, Wanted};
+use super::traced::Caster;
+use crate::geometry::hit::Hit;
+use crate::geometry::ray::Ray;
+use crate::ground::check;
+use crate::ground::draw::{Color, Draw};
+use crate::ground::error::Result;
+use crate::world::RayWorld;
+
+/// Sweeps any set of points, on any [`RayWorld`]: claws, the joints of a whip, a blade's sockets.
+///
+/// It is used like a [`Swing`](super::Swing) and gives the same events, with ties going to the
+/// earlier point. Each point moves in a straight line and nothing is tested between them, so for a
+/// rigid weapon a `Swing` is the better choice.
+///
+/// ```
+/// use hitsense::melee::{PointTracker, Role, SwingSettings};
+/// use hitsense::{Pose, SharedShape, Vec3};
+///
+/// let world = [(Pose::translation(1.0, 0.0, 0.0), SharedShape::ball(0.3))];
+/// let claws = [Vec3::ZERO, Vec3::Y * 0.05, Vec3::Y * 0.1];
+/// let mut tracker = PointTracker::new(SwingSettings::default())?;
+/// let mut events = Vec::new();
+///
+/// tracker.begin(&claws)?;
+/// tracker.move_to(&claws.map(|claw| claw + Vec3::X * 2.0))?;
+/// tracker.step(&world, 1.0 / 60.0, Role::Target, &mut events)?;
+/// assert_eq!(events.len(), 1); // three claws, one strike
+/// # Ok::<(), hitsense::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct PointTracker<Owner> {
+    pub(super) ledger: Ledger<Owner>,
+    /// Where each point starts and ends the coming step.
+    pub(super) points: Vec<[Vec3; 2]>,
+    pub(super) active: bool,
+    /// The last step's paths, to draw.
+    pub(super) swept: Vec<[Vec3; 2]>,
+}
+
+impl<Owner: Copy + Eq> PointTracker<Owner> {
+    /// A tracker that is not yet swinging.
+    ///
+    /// # Errors
+    /// If a setting is not valid.
+    pub fn new(settings: SwingSettings) -> Result<Self> {
+        Ok(Self {
+            ledger: Ledger::new(settings)?,
+            points: Vec::new(),
+            active: false,
+            swept: Vec::new(),
+        })
+    }
+
+    /// Begins a swing that has struck nobody, with the points where they are as the coming step starts.
+    ///
+    /// # Errors
+    /// If a point is not valid.
+    pub fn begin(&mut self, points: &[Vec3]) -> Result<()> {
+        validate(points)?;
+        self.points.clear();
+        self.points.extend(points.iter().map(|&point| [point; 2]));
+        self.ledger.struck.clear();
+        self.swept.clear();
+        self.active = true;
+        Ok(())
+    }
+
+    /// Sets where the points end the coming step. This does nothing unless the swing is active.
+    ///
+    /// # Errors
+    /// If a point is not valid, or there are not as many as the swing began with.
+    pub fn move_to(&mut self, points: &[Vec3]) -> Result<()> {
+        self.shift(points, |[start, _], end| [start, end])
+    }
+
+    /// Puts the points somewhere else without their passing anything on the way. Those already
+    /// struck stay struck. This does nothing unless the swing is active.
+    ///
+    /// # Errors
+    /// As [`move_to`](Self::move_to).
+    pub fn teleport(&mut self, points: &[Vec3]) -> Result<()> {
+        self.shift(points, |_, point| [point; 2])
+    }
+
+    fn shift(&mut self, points: &[Vec3], change: fn([Vec3; 2], Vec3) -> [Vec3; 2]) -> Result<()> {
+        validate(points)?;
+        if self.active {
+            let same = points.len() == self.points.len();
+            check::that(
+                same,
+                "the number of points",
+                points.len() as f64,
+                "the number that the swing began with",
+            )?;
+            for (path, &point) in self.points.iter_mut().zip(points) {
+                *path = change(*path, point);
+            }
+        }
+        Ok(())
+    }
+
+    /// Ends the swing.
+    pub fn end(&mut self) {
+        self.active = false;
+        self.swept.clear();
+    }
+
+    /// Sweeps the points through a step of `seconds`, and replaces the contents of `events` with
+    /// what they touched. `role` says what each collider is to this swing.
+    ///
+    /// # Errors
+    /// If `seconds` is not valid.
+    pub fn step<W: RayWorld + ?Sized>(
+        &mut self,
+        world: &W,
+        seconds: f32,
+        role: impl Fn(W::Id) -> Role<Owner>,
+        events: &mut Vec<MeleeEvent<W::Id, Owner>>,
+    ) -> Result<()> {
+        self.ledger.check_step(seconds)?;
+        events.clear();
+        self.swept.clear();
+        if !self.active {
+            return Ok(());
+        }
+        let step = Step::<W, Self, Owner> {
+            world,
+            seconds,
+            role: &|_, id| role(id),
+            ledger: |tracker| &mut tracker.ledger,
+            read_ledger: |tracker| &tracker.ledger,
+            gather: &|tracker, start, wanted, events| tracker.gather(world, start, wanted, events),
+        };
+        step.resolve(core::slice::from_mut(self), events);
+        let cut = self.ledger.finish(seconds);
+        self.active = cut.is_none();
+        for [start, end] in &mut self.points {
+            self.swept.push([*start, cut.map_or(*end, |fraction| start.lerp(*end, fraction))]);
+            *start = *end;
+        }
+        Ok(())
+    }
+
+    fn gather<W: RayWorld + ?Sized>(
+        &self,
+        world: &W,
+        start: f32,
+        wanted: Wanted<W::Id, Owner>,
+        events: &mut Events<W::Id, Owner>,
+    ) {
+        let ray =
+            |index: usize| Ray::new(self.points[index][0], self.points[index][1]).during(0.0..1.0);
+        let spot = |part: usize, _: &Hit<W::Id>| Spot {
+            part,
+            along: 0.0,
+            reach: part as f32,
+            velocity: ray(part).delta(),
+        };
+        let first = events.len();
+        let mut caster = Caster::new(world, wanted, &spot, events, first);
+        for index in 0..self.points.len() {
+            caster.push(index, ray(index).rest(start.into()));
+        }
+        caster.flush();
+    }
+
+    /// Whether a swing has begun, and has been neither ended nor stopped.
+    pub fn is_active(&self) -> bool {
+        self.active
+    }
+
+    /// Draws the paths that the last step swept.
+    pub fn draw(&self, draw: &mut dyn Draw) {
+        for &[from, to] in &self.swept {
+            draw.line(from, to, Color::BLADE);
+        }
+    }
+}
+
+pub(super) fn validate(points: &[Vec3]) -> Result<()> {
+    check::divisions("the number of points", points.len())?;
+    points.iter().try_for_each(|&point| check::point("point", point))
+}

@@ -1,0 +1,167 @@
+//! Turns every contact that could happen in a step into those that do, in time order.
+//!
+//! All the swings are resolved together, so a blade that a wall has stopped parries nothing later,
+//! and one that has been parried strikes nothing later.
+
+use alloc::vec::Vec;
+
+use super::event::{MeleeEvent, Outcome, Role};
+use super::ledger::Ledger;
+use crate::ground::limits::MAX_COORDINATE;
+use crate::world::RayWorld;
+
+/// Metres. Contacts this close along the weapon's travel are a tie: ten times the accuracy of a sweep.
+const TIE: f32 = 1e-5;
+
+/// Fraction of a step. However slow the weapon, contacts farther apart than this are not a tie.
+const LONGEST_TIE: f32 = 1e-3;
+
+pub(super) type Events<Id, Owner> = Vec<MeleeEvent<Id, Owner>>;
+
+/// Gives what touching a collider would come to, or `None` if it is not wanted.
+pub(super) type Wanted<'a, Id, Owner> = &'a dyn Fn(Id) -> Option<Outcome<Id, Owner>>;
+
+/// Appends a striker's first contact with each wanted collider, from a fraction of the step on.
+pub(super) type Gather<'a, T, Id, Owner> =
+    &'a dyn Fn(&T, f32, Wanted<Id, Owner>, &mut Events<Id, Owner>);
+
+/// One step of some strikers: swings, or a tracker.
+pub(super) struct Step<'a, W: RayWorld + ?Sized, T, Owner> {
+    pub world: &'a W,
+    pub seconds: f32,
+    pub role: &'a dyn Fn(usize, W::Id) -> Role<Owner>,
+    pub ledger: fn(&mut T) -> &mut Ledger<Owner>,
+    pub read_ledger: fn(&T) -> &Ledger<Owner>,
+    pub gather: Gather<'a, T, W::Id, Owner>,
+}
+
+impl<W: RayWorld + ?Sized, T, Owner: Copy + Eq> Step<'_, W, T, Owner> {
+    /// `events` holds the possible parries, and is left holding what happened.
+    pub fn resolve(&self, strikers: &mut [T], events: &mut Events<W::Id, Owner>) {
+        for (index, striker) in strikers.iter().enumerate() {
+            let (ledger, first) = ((self.read_ledger)(striker), events.len());
+            self.find(
+                index,
+                striker,
+                0.0,
+                &|owner| owner.is_none_or(|owner| !ledger.has_struck(owner)),
+                events,
+            );
+            for &(struck, since) in &ledger.struck {
+                if let Some(start) = ledger.ready_at(since, self.seconds) {
+                    self.find(index, striker, start, &|owner| owner == Some(struck), events);
+                }
+            }
+            snap_ties(&mut events[first..]);
+        }
+        self.sort(events);
+
+        // `events[..done]` has happened, and `events[next..]` may yet.
+        let (mut done, mut next) = (0, 0);
+        while let Some(&event) = events.get(next) {
+            next += 1;
+            if !self.happens(strikers, &event) {
+                continue;
+            }
+            events[done] = MeleeEvent { velocity: self.per_second(event.velocity), ..event };
+            done += 1;
+            let Some(owner) = event.outcome.owner() else { continue };
+            let mut position = 0;
+            events.retain(|other| {
+                position += 1;
+                position <= next
+                    || other.swing != event.swing
+                    || other.outcome.owner() != Some(owner)
+            });
+            let striker = &mut strikers[event.swing];
+            if let Some(start) = (self.ledger)(striker).strike(owner, event.fraction, self.seconds)
+            {
+                self.find(event.swing, striker, start, &|other| other == Some(owner), events);
+                self.sort(&mut events[next..]);
+            }
+        }
+        events.truncate(done);
+    }
+
+    /// Appends contacts with the targets whose owner `wanted` accepts, and with blockers if it accepts `None`.
+    fn find(
+        &self,
+        index: usize,
+        striker: &T,
+        start: f32,
+        wanted: &dyn Fn(Option<Owner>) -> bool,
+        events: &mut Events<W::Id, Owner>,
+    ) {
+        let outcome = |collider| match (self.role)(index, collider) {
+            Role::Target(owner) => {
+                wanted(Some(owner)).then_some(Outcome::Struck { collider, owner })
+            }
+            Role::Blocker => wanted(None).then_some(Outcome::Blocked { collider }),
+            Role::Ignored => None,
+        };
+        let first = events.len();
+        (self.gather)(striker, start, &outcome, events);
+        for event in &mut events[first..] {
+            event.swing = index;
+        }
+    }
+
+    /// Whether the event's swing is still going. If the event ends it, it is cut short.
+    fn happens(&self, strikers: &mut [T], event: &MeleeEvent<W::Id, Owner>) -> bool {
+        let going = |striker: &T| (self.read_ledger)(striker).cut.is_none();
+        let own_going = going(&strikers[event.swing]);
+        let happens = match event.outcome {
+            Outcome::Struck { .. } => return own_going,
+            Outcome::Blocked { .. } => own_going,
+            Outcome::Parried { by } if own_going && going(&strikers[by]) => {
+                let other = (self.ledger)(&mut strikers[by]);
+                (other.cut, other.parried_by) = (Some(event.fraction), Some(event.swing));
+                true
+            }
+            Outcome::Parried { by } => {
+                (self.read_ledger)(&strikers[event.swing]).parried_by == Some(by)
+            }
+        };
+        if happens {
+            (self.ledger)(&mut strikers[event.swing]).cut = Some(event.fraction);
+        }
+        happens
+    }
+
+    fn sort(&self, events: &mut [MeleeEvent<W::Id, Owner>]) {
+        // In a dead heat a blocker wins, so that nothing is struck through a wall that it touches.
+        let last_resort = |event: &MeleeEvent<W::Id, Owner>| {
+            let by = if let Outcome::Parried { by } = event.outcome { by } else { 0 };
+            let key = event.outcome.collider().map(|id| self.world.key(id));
+            (event.outcome.owner().is_some(), key, event.swing, by)
+        };
+        events.sort_unstable_by(|a, b| {
+            let order = a.fraction.total_cmp(&b.fraction).then(a.reach.total_cmp(&b.reach));
+            order.then_with(|| last_resort(a).cmp(&last_resort(b)))
+        });
+    }
+
+    fn per_second(&self, per_step: glam::Vec3) -> glam::Vec3 {
+        if self.seconds == 0.0 {
+            return glam::Vec3::ZERO;
+        }
+        (per_step.as_dvec3() / f64::from(self.seconds))
+            .clamp_length_max(MAX_COORDINATE.into())
+            .as_vec3()
+    }
+}
+
+/// Gives contacts that differ only by the accuracy of the sweep the very same fraction.
+fn snap_ties<Id, Owner>(events: &mut [MeleeEvent<Id, Owner>]) {
+    events.sort_unstable_by(|a, b| {
+        a.fraction.total_cmp(&b.fraction).then(a.reach.total_cmp(&b.reach))
+    });
+    let mut first = f32::NEG_INFINITY;
+    for event in events {
+        let lag = event.fraction - first;
+        if lag <= LONGEST_TIE && lag * event.velocity.length() <= TIE {
+            event.fraction = first;
+        }
+        first = event.fraction;
+    }
+}

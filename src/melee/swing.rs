@@ -1,0 +1,186 @@
+//! A rigid weapon's swing, from its beginning to its end.
+
+use alloc::vec::Vec;
+
+use parry3d::math::Pose;
+
+use super::event::{MeleeEvent, Role};
+use super::ledger::{Ledger, SwingSettings};
+use super::stroke::{self, Stroke};
+use super::together::{step_all, step_all_traced};
+use super::weapon::{Grip, Stance, Weapon};
+use crate::geometry::ray::Span;
+use crate::ground::draw::{Color, Draw};
+use crate::ground::error::Result;
+use crate::world::{RayWorld, ShapeWorld};
+
+/// A weapon, and the swing that it is making, if any. Keep one for each weapon and reuse it.
+///
+/// Call [`begin`](Self::begin) when the attack's active frames start; then each step
+/// [`move_to`](Self::move_to) and [`step`](Self::step); then [`end`](Self::end). `Owner` is
+/// whatever the game calls the things that it strikes. The [module](super) has an example.
+///
+/// Any turn under 180 degrees in a step is followed exactly. A longer one is taken as the shorter
+/// turn the other way, so step a very fast spin more often.
+#[derive(Clone, Debug)]
+pub struct Swing<Owner> {
+    pub(super) weapon: Weapon,
+    pub(super) ledger: Ledger<Owner>,
+    pub(super) phase: Phase,
+    /// The last step's stances and the fraction that it reached, to draw.
+    pub(super) swept: Option<([Stance; 2], f32)>,
+    /// A box around this step's stroke, while the swings of one step are compared.
+    pub(super) bounds: Option<parry3d::bounding_volume::Aabb>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Phase {
+    Idle,
+    /// Where the weapon starts and ends the coming step.
+    Swinging([Stance; 2]),
+    Stopped(Pose),
+}
+
+impl<Owner: Copy + Eq> Swing<Owner> {
+    /// A weapon that is not yet swinging.
+    ///
+    /// # Errors
+    /// If a setting is not valid.
+    pub fn new(weapon: Weapon, settings: SwingSettings) -> Result<Self> {
+        Ok(Self {
+            weapon,
+            ledger: Ledger::new(settings)?,
+            phase: Phase::Idle,
+            swept: None,
+            bounds: None,
+        })
+    }
+
+    /// Begins a swing that has struck nobody, with the weapon at `grip` as the coming step starts.
+    ///
+    /// # Errors
+    /// If the grip is not valid.
+    pub fn begin(&mut self, grip: impl Into<Grip>) -> Result<()> {
+        self.phase = Phase::Swinging([grip.into().place(&self.weapon, &Pose::IDENTITY)?; 2]);
+        self.ledger.struck.clear();
+        self.swept = None;
+        Ok(())
+    }
+
+    /// Sets where the weapon ends the coming step. This does nothing unless the swing is active.
+    ///
+    /// # Errors
+    /// If the grip is not valid.
+    pub fn move_to(&mut self, grip: impl Into<Grip>) -> Result<()> {
+        self.shift(grip.into(), |[start, _], end| [start, end])
+    }
+
+    /// Puts the weapon at `grip` without its passing anything on the way. Those already struck
+    /// stay struck. This does nothing unless the swing is active.
+    ///
+    /// # Errors
+    /// If the grip is not valid.
+    pub fn teleport(&mut self, grip: impl Into<Grip>) -> Result<()> {
+        self.shift(grip.into(), |_, stance| [stance; 2])
+    }
+
+    fn shift(&mut self, grip: Grip, change: fn([Stance; 2], Stance) -> [Stance; 2]) -> Result<()> {
+        match &mut self.phase {
+            Phase::Swinging(stances) => {
+                *stances = change(*stances, grip.place(&self.weapon, &stances[0].pose)?)
+            }
+            _ => _ = grip.place(&self.weapon, &Pose::IDENTITY)?,
+        }
+        Ok(())
+    }
+
+    /// Ends the swing.
+    pub fn end(&mut self) {
+        (self.phase, self.swept) = (Phase::Idle, None);
+    }
+
+    /// Sweeps the weapon through a step of `seconds`, exactly, and replaces the contents of
+    /// `events` with what it touched. `role` says what each collider is to this swing.
+    ///
+    /// # Errors
+    /// If `seconds` is not valid.
+    pub fn step<W: ShapeWorld + ?Sized>(
+        &mut self,
+        world: &W,
+        seconds: f32,
+        role: impl Fn(W::Id) -> Role<Owner>,
+        events: &mut Vec<MeleeEvent<W::Id, Owner>>,
+    ) -> Result<()> {
+        step_all(
+            core::slice::from_mut(self),
+            world,
+            seconds,
+            |_, id| role(id),
+            |_, _| false,
+            events,
+        )
+    }
+
+    /// As [`step`](Self::step), by rays alone. Nothing wider than the
+    /// [`gap`](SwingSettings#structfield.gap) is missed, and contacts are placed to within it.
+    ///
+    /// # Errors
+    /// If `seconds` is not valid, or the gap is so small that the step needs too many rays.
+    pub fn step_traced<W: RayWorld + ?Sized>(
+        &mut self,
+        world: &W,
+        seconds: f32,
+        role: impl Fn(W::Id) -> Role<Owner>,
+        events: &mut Vec<MeleeEvent<W::Id, Owner>>,
+    ) -> Result<()> {
+        step_all_traced(
+            core::slice::from_mut(self),
+            world,
+            seconds,
+            |_, id| role(id),
+            |_, _| false,
+            events,
+        )
+    }
+
+    /// Whether a swing has begun, and has been neither ended nor stopped.
+    pub fn is_active(&self) -> bool {
+        matches!(self.phase, Phase::Swinging(_))
+    }
+
+    /// The weapon's pose when a blocker, a parry or the last allowed owner stopped it, for the
+    /// recoil. It is kept until [`begin`](Self::begin) or [`end`](Self::end).
+    pub fn stopped_at(&self) -> Option<Pose> {
+        if let Phase::Stopped(pose) = self.phase { Some(pose) } else { None }
+    }
+
+    /// Draws the ribbon that the last step swept.
+    pub fn draw(&self, draw: &mut dyn Draw) {
+        if let Some((stances, end)) = &self.swept {
+            for mover in Stroke::new(&self.weapon, stances).movers(Span { start: 0.0, end: *end }) {
+                mover.draw(draw, Color::BLADE);
+            }
+        }
+    }
+
+    pub(super) fn stroke(&self) -> Option<Stroke<'_>> {
+        if let Phase::Swinging(stances) = &self.phase {
+            Some(Stroke::new(&self.weapon, stances))
+        } else {
+            None
+        }
+    }
+
+    /// Moves on to the next step, once this one is resolved.
+    pub(super) fn finish(&mut self, seconds: f32) {
+        let cut = self.ledger.finish(seconds);
+        self.swept = None;
+        if let Phase::Swinging(stances) = self.phase {
+            self.swept = Some((stances, cut.unwrap_or(1.0)));
+            self.phase = match cut {
+                Some(fraction) => Phase::Stopped(stroke::motion(&stances).pose_within(fraction)),
+                None => Phase::Swinging([stances[1]; 2]),
+            };
+        }
+    }
+}
