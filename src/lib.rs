@@ -12,7 +12,12 @@ mod scene;
 mod tree;
 mod world;
 
+pub mod melee;
+pub mod vision;
+
 pub use geometry::collider::Collider;
+pub use geometry::eye::Eye;
+pub use geometry::frustum;
 pub use geometry::hit::{Face, Hit};
 pub use geometry::motion::Motion;
 pub use geometry::ray::Ray;

@@ -8,9 +8,9 @@ use parry3d::shape::Shape;
 use super::entry::{self, Entry};
 use super::frame::{Bounds, Frame};
 use super::hit::Hit;
-use super::parts::{self, Part};
+use super::parts::{self, Part, local_bounds};
 use super::path::{Path, chords_needed};
-use super::piece::Piece;
+
 use super::ray::Ray;
 use super::region::Corridor;
 use crate::ground::math;
@@ -133,7 +133,7 @@ pub(crate) fn each<T>(
 ) -> Option<T> {
     let (mut start, mut end, mut count) = (0.0, 1.0, 1);
     if path.angle != 0.0 {
-        (start, end) = time_near(ray, &local_bounds(shape), path)?;
+        (start, end) = time_near(ray, &local_bounds(shape)?, path)?;
         let frame = Frame { origin: ray.point(start), ..Frame::IDENTITY };
         let tip = Path::straight(frame, ray.delta() * (end - start));
         let acceleration = tip.acceleration_seen_from(&path.window(start, end), DVec3::ZERO);
@@ -161,15 +161,4 @@ fn time_near(ray: &Ray, bounds: &Bounds, path: &Path) -> Option<(f64, f64)> {
     let (closest, half) = entry::time_in_ball(radius, first, last - first)?;
     let (start, end) = ((closest - half).max(0.0), (closest + half).min(1.0));
     (start < end).then_some((start, end))
-}
-
-/// A box around a shape in its own space.
-pub(crate) fn local_bounds(shape: &dyn Shape) -> Bounds {
-    match Piece::of(shape) {
-        Some(piece) => piece.bounds(&Frame::IDENTITY),
-        None => match shape.as_heightfield() {
-            Some(field) => parts::height_field_bounds(field),
-            None => Bounds::of(&shape.compute_local_aabb()),
-        },
-    }
 }

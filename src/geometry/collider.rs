@@ -11,8 +11,8 @@ use super::distance;
 use super::frame::{Bounds, Frame};
 use super::hit::{Face, Hit};
 use super::motion::Motion;
+use super::parts::{bounds_at, local_bounds};
 use super::path::Path;
-use super::piece::Piece;
 use super::ray::{Ray, Span};
 use super::sweep::{Contact, Mover, Sweep};
 use super::walk::Walk;
@@ -127,13 +127,13 @@ impl<'a, Id: Copy> Collider<'a, Id> {
         Ok(self.gap(other, TOUCH)? == 0.0)
     }
 
-    /// A box around everywhere that the collider goes in the step, or `None` if its motion is not
-    /// valid. A half-space's box is larger than the whole working range.
+    /// A box around everywhere that the collider goes in the step, or `None` if it is not valid or
+    /// is empty. A half-space's box is larger than the whole working range.
     pub fn bounds(&self) -> Option<Aabb> {
         self.motion.validate().ok()?;
         let bounds = match self.motion.rest(Span::WHOLE) {
-            Some(frame) => bounds_at(self.shape, &frame),
-            None => self.motion.path(Span::WHOLE).bounds(&chord::local_bounds(self.shape)),
+            Some(frame) => bounds_at(self.shape, &frame)?,
+            None => self.motion.path(Span::WHOLE).bounds(&local_bounds(self.shape)?),
         };
         bounds.min.cmple(bounds.max).all().then(|| bounds.padded(SEAM).to_aabb())
     }
@@ -207,13 +207,5 @@ impl Collider<'_> {
         }
         let path = self.motion.path(ray.span);
         chord::each(ray, self.shape, &path, |chord| visit(chord, &|time| path.frame(time)))
-    }
-}
-
-/// A box around `shape` once it is placed by `frame`.
-pub(crate) fn bounds_at(shape: &dyn Shape, frame: &Frame) -> Bounds {
-    match Piece::of(shape) {
-        Some(piece) => piece.bounds(frame),
-        None => chord::local_bounds(shape).placed(frame),
     }
 }

@@ -3,7 +3,6 @@
 use glam::DVec3;
 use parry3d::shape::Shape;
 
-use super::chord::local_bounds;
 use super::frame::{Bounds, Frame};
 use super::parts::{self, Part};
 use super::piece::{Core, Piece};
@@ -27,7 +26,8 @@ pub(crate) fn between(
         _ => parts::STOP,
     };
     let inverse = frame.inverse();
-    let near_second = Near { bounds: local_bounds(second).placed(frame), reach };
+    let Some(bounds) = parts::bounds_at(second, frame) else { return best };
+    let near_second = Near { bounds, reach };
     parts::search(first, &near_second, &mut |one: &Part| {
         let placed = inverse.then(&one.frame());
         let near_one = Near { bounds: one.piece.bounds(&placed), reach: limit(&best) };

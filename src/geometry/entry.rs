@@ -2,11 +2,14 @@
 
 use glam::DVec3;
 
+use parry3d::shape::Shape;
+
 use super::advance;
+use super::frame::Bounds;
 use super::hit::Face;
 use super::piece::{Core, Piece};
 use crate::ground::math;
-use crate::ground::tolerance::TOUCH;
+use crate::ground::tolerance::{JOINT, TOUCH};
 
 /// A segment's meeting with a piece, in the piece's space.
 #[derive(Clone, Copy, Debug)]
@@ -50,18 +53,30 @@ pub(crate) fn piece(piece: &Piece, from: DVec3, delta: DVec3) -> Option<Entry> {
                 if height <= 0.0 { 0.0 } else { (descent > 0.0).then(|| height / descent)? };
             Entry::solid(enter, normal, delta)
         }
-        Core::Convex(shape, _) | Core::Opaque(shape) => {
-            let ray = parry3d::query::Ray::new(from.as_vec3(), delta.as_vec3());
-            let hit = shape.cast_local_ray_and_get_normal(&ray, 1.0, true)?;
-            let normal = hit.normal.as_dvec3().try_normalize().unwrap_or(-delta);
-            let facing = if normal.dot(delta) > 0.0 { -normal } else { normal };
-            Entry::solid(hit.time_of_impact.into(), facing, delta)
-        }
+        Core::Opaque(shape) => opaque(shape, from, delta),
         _ => {
             let touch = advance::straight(piece, 0.0, from, delta)?;
-            Entry::solid(touch.time, touch.normal, delta)
+            // A graze within tolerance can end just past the point where the surface turns away.
+            let away =
+                touch.normal.dot(delta).max(0.0) / delta.length_squared().max(f64::MIN_POSITIVE);
+            Entry::solid(touch.time, touch.normal - delta * away, delta)
         }
     }
+}
+
+/// parry's own ray cast, which is in `f32`, on just the stretch that is in the shape's box.
+fn opaque(shape: &dyn Shape, from: DVec3, delta: DVec3) -> Option<Entry> {
+    let bounds = Bounds::of(&shape.compute_local_aabb()).padded(JOINT);
+    let (enter, leave) = slabs(bounds.half_extents(), from - bounds.center(), delta);
+    let (start, end) = (enter.max_element().max(0.0), leave.min_element().min(1.0));
+    let ray = parry3d::query::Ray::new(
+        (from + delta * start).as_vec3(),
+        (delta * (end - start)).as_vec3(),
+    );
+    let hit = (start <= end).then(|| shape.cast_local_ray_and_get_normal(&ray, 1.0, true))??;
+    let normal = hit.normal.as_dvec3().try_normalize().unwrap_or(-delta);
+    let facing = if normal.dot(delta) > 0.0 { -normal } else { normal };
+    Entry::solid(start + (end - start) * f64::from(hit.time_of_impact), facing, delta)
 }
 
 /// When a line comes within `radius` of the origin: its closest approach, and half the time that

@@ -82,7 +82,8 @@ impl Bounds {
     pub fn of(aabb: &Aabb) -> Self {
         let min = aabb.mins.as_dvec3().max(Self::EVERYWHERE.min);
         let max = aabb.maxs.as_dvec3().min(Self::EVERYWHERE.max);
-        Self { min, max }.padded(min.abs().max(max.abs()).max_element() * f64::from(ROUNDING))
+        let magnitude = min.abs().max(max.abs()).max_element().min(Self::FAR);
+        Self { min, max }.padded(magnitude * f64::from(ROUNDING))
     }
 
     #[inline]

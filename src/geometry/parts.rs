@@ -203,8 +203,29 @@ impl Search<'_, '_> {
 /// A block of grid cells: the lowest, and one past the highest.
 type Cells = [IVec3; 2];
 
+/// A box around a shape in its own space, or `None` if it is not valid or is empty.
+pub(crate) fn local_bounds(shape: &dyn Shape) -> Option<Bounds> {
+    bounds_at(shape, &Frame::IDENTITY)
+}
+
+/// A box around a shape once it is placed by `frame`, or `None` if it is not valid or is empty.
+pub(crate) fn bounds_at(shape: &dyn Shape, frame: &Frame) -> Option<Bounds> {
+    if let Some(piece) = Piece::of(shape) {
+        return Some(piece.bounds(frame));
+    }
+    // parry is not asked about a single piece that is not valid, since it may panic.
+    let bounds = match shape.as_heightfield() {
+        Some(field) => height_field_bounds(field),
+        None if shape.as_composite_shape().is_some() || shape.as_voxels().is_some() => {
+            Bounds::of(&shape.compute_local_aabb())
+        }
+        None => return None,
+    };
+    bounds.min.cmple(bounds.max).all().then(|| bounds.placed(frame))
+}
+
 /// parry's own box is inside out along any axis that has a negative scale.
-pub(crate) fn height_field_bounds(field: &HeightField) -> Bounds {
+fn height_field_bounds(field: &HeightField) -> Bounds {
     let aabb = field.root_aabb();
     Bounds::of(&parry3d::bounding_volume::Aabb::new(
         aabb.mins.min(aabb.maxs),

@@ -234,8 +234,8 @@ impl Mover {
         if face == Face::Inside {
             // A capsule that starts overlapping touches in many places: take the first along it.
             let [start, end] = axis_at(0.0).ends;
-            if let Some(first) = advance::straight(&part.piece, self.radius, start, end - start)
-                && first.time > 0.0
+            if start != end
+                && let Some(first) = advance::straight(&part.piece, self.radius, start, end - start)
             {
                 touch = Touch { time: 0.0, along: first.time, ..first };
             }

@@ -71,6 +71,8 @@ impl<'a> Walk<'a> {
     fn exit(&self, chord: &Chord, start: f64, seam: f64) -> Option<Crossing> {
         let entry = Entry { fraction: start, normal: -chord.delta, face: Face::Back };
         let mut exit = Crossing { entry, part: None, is_sheet: false };
+        // How far the parts reach, which rounding can put just before `start` in a flat one.
+        let mut farthest = (start - seam, None);
         loop {
             let here = exit.entry.fraction;
             let mut stays_inside = false;
@@ -84,9 +86,11 @@ impl<'a> Walk<'a> {
                 {
                     stays_inside |= reverse.face == Face::Inside;
                     let fraction = 1.0 - reverse.fraction;
-                    if (fraction, part.index) > (exit.entry.fraction, exit.part) {
+                    if (fraction, part.index) > farthest {
+                        farthest = (fraction, part.index);
                         let normal = -(part.frame().basis * reverse.normal);
-                        exit.entry = Entry { fraction, normal, face: Face::Back };
+                        exit.entry =
+                            Entry { fraction: fraction.max(start), normal, face: Face::Back };
                         exit.part = part.index;
                     }
                 }

@@ -1,11 +1,11 @@
 //! What a ray needs to know about a collider, in one cache line.
 
-use glam::{Mat3A, Quat, Vec3, Vec3A};
+use glam::{DVec3, Mat3A, Quat, Vec3, Vec3A};
 use parry3d::math::Pose;
 use parry3d::shape::{Shape, TypedShape};
 
-use crate::geometry::chord::local_bounds;
-use crate::geometry::frame::Frame;
+use crate::geometry::frame::{Bounds, Frame};
+use crate::geometry::parts::local_bounds;
 use crate::ground::limits::MAX_COORDINATE;
 use crate::ground::tolerance::{ROUNDING, SEAM};
 use crate::tree::node::Extent;
@@ -63,7 +63,9 @@ impl Body {
                 (Form::Cuboid, [-cuboid.half_extents, cuboid.half_extents], 0.0)
             }
             _ => {
-                let bounds = local_bounds(shape).to_aabb();
+                let bounds = local_bounds(shape)
+                    .unwrap_or(Bounds::between(DVec3::ZERO, DVec3::ZERO))
+                    .to_aabb();
                 // Twice the limit, so that no shape made of valid points is left out.
                 let fits =
                     |corner: Vec3| corner.abs().cmple(Vec3::splat(2.0 * MAX_COORDINATE)).all();

@@ -17,6 +17,7 @@ use parry3d::shape::SharedShape;
 pub use self::id::ColliderId;
 use self::store::Store;
 pub use self::view::SceneView;
+use crate::geometry::frustum::Frustum;
 use crate::geometry::motion::Motion;
 use crate::ground::error::Result;
 use crate::ground::slots::put;
@@ -169,6 +170,12 @@ impl<T> Scene<T> {
     /// Whether there are none.
     pub fn is_empty(&self) -> bool {
         self.len() == 0
+    }
+
+    /// Replaces the contents of `visible` with the ids, in order, of the colliders whose boxes at their
+    /// end poses pass the frustum's [plane test](Frustum::test). A half-space always does.
+    pub fn cull(&self, frustum: &Frustum, visible: &mut Vec<ColliderId>) {
+        SceneView::from(self).cull(frustum, visible);
     }
 
     /// The colliders that are on any of the layers in `mask`, as a world.

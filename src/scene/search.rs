@@ -1,5 +1,6 @@
-//! The scene's queries that give whole colliders: along a corridor, or in a box.
+//! The scene's queries that give whole colliders: along a corridor, in a frustum, or in a box.
 
+use alloc::vec::Vec;
 use core::ops::ControlFlow;
 
 use fearless_simd::{dispatch, prelude::*};
@@ -8,6 +9,7 @@ use parry3d::bounding_volume::Aabb;
 use super::id::ColliderId;
 use super::store::Store;
 use crate::geometry::collider::Collider;
+use crate::geometry::frustum::Frustum;
 use crate::geometry::hit::Hit;
 use crate::geometry::sweep::Sweep;
 use crate::ground::simd;
@@ -49,6 +51,38 @@ impl Store {
             best.limit()
         });
         best
+    }
+
+    pub fn cull(
+        &self,
+        frustum: &Frustum,
+        keep: &dyn Fn(ColliderId) -> bool,
+        visible: &mut Vec<ColliderId>,
+    ) {
+        visible.clear();
+        visible.extend(
+            self.unbounded.iter().map(|&slot| self.id(slot as usize)).filter(|&id| keep(id)),
+        );
+        let _ = dispatch!(simd::level(), simd => traverse::each_leaf(
+            simd,
+            self.tree.nodes(),
+            0,
+            #[inline(always)]
+            |node: &Node| frustum.passing_lanes(simd, &node.planes),
+            &mut |slot| {
+                // The tree's box may cover a motion, this step's or the last one's.
+                let body = &self.bodies[slot];
+                let still_in_view = || {
+                    let Extent { min, max } = body.extent_at(&body.pose());
+                    frustum.passes_box(min.into(), max.into())
+                };
+                if (!body.listed || still_in_view()) && keep(self.id(slot)) {
+                    visible.push(self.id(slot));
+                }
+                ControlFlow::Continue(())
+            },
+        ));
+        visible.sort_unstable();
     }
 
     pub fn visit(

@@ -1,5 +1,6 @@
 //! The scene as a world, whole or by layers.
 
+use alloc::vec::Vec;
 use core::ops::ControlFlow;
 
 use parry3d::bounding_volume::Aabb;
@@ -9,6 +10,7 @@ use super::cast::probe_of;
 use super::id::ColliderId;
 use super::store::Store;
 use crate::geometry::collider::Collider;
+use crate::geometry::frustum::Frustum;
 use crate::geometry::hit::Hit;
 use crate::geometry::ray::Ray;
 use crate::geometry::sweep::Sweep;
@@ -37,6 +39,11 @@ impl<'a, T> From<&'a Scene<T>> for SceneView<'a> {
 }
 
 impl<'a> SceneView<'a> {
+    /// As [`Scene::cull`], for these layers.
+    pub fn cull(&self, frustum: &Frustum, visible: &mut Vec<ColliderId>) {
+        self.store.cull(frustum, &|id| self.shows(id), visible);
+    }
+
     #[inline]
     pub(crate) fn shows(&self, id: ColliderId) -> bool {
         let on_layers = |mask| {

@@ -3,7 +3,7 @@
 //! Items are split in two again and again until a node has eight groups. The cost counts clusters
 //! of eight, not items, because eight are tested for the price of one; that keeps the bottom full.
 
-use glam::{Vec3A, Vec4};
+use glam::{Vec3A, Vec3Swizzles, Vec4};
 
 use super::node::{Child, Extent, Node, WIDTH};
 
@@ -93,10 +93,10 @@ fn build_node(items: &mut [Item], extent: Extent, depth: u32, sink: &mut impl Si
         let Some(index) = oversized.max_by(|&a, &b| priority(a).total_cmp(&priority(b))) else {
             break;
         };
-        let Group { start, end, .. } = groups[index];
+        let Group { start, end, extent } = groups[index];
         let run = &mut items[start..end];
-        let found = (depth < MAX_UNBALANCED_DEPTH).then(|| split_by_area(run)).flatten();
-        let (middle, left, right) = found.unwrap_or_else(|| split_in_half(run));
+        let found = (depth < MAX_UNBALANCED_DEPTH).then(|| split_by_area(run, &extent)).flatten();
+        let (middle, left, right) = found.unwrap_or_else(|| split_in_half(run, &extent));
         groups[index] = Group { start, end: start + middle, extent: left };
         groups[count] = Group { start: start + middle, end, extent: right };
         count += 1;
@@ -115,20 +115,22 @@ fn build_node(items: &mut [Item], extent: Extent, depth: u32, sink: &mut impl Si
     node
 }
 
-/// The axis along which the items' positions spread most, with their lowest and their range.
-fn widest_axis(items: &[Item]) -> (usize, f32, f32) {
+/// The axis on which a split promises to save most area, with the lowest position and the range of
+/// positions along it. That is the widest spread, unless the items themselves are long that way.
+fn best_axis(items: &[Item], extent: &Extent) -> (usize, f32, f32) {
     let spread = items.iter().fold(Extent::EMPTY, |all, item| {
         all.merged(&Extent { min: item.position(), max: item.position() })
     });
     let range = spread.max - spread.min;
-    let axis = range.max_position();
+    let size = extent.max - extent.min + Extent::THICKNESS;
+    let axis = (range * (size.yzx() + size.zxy())).max_position();
     (axis, spread.min[axis], range[axis])
 }
 
 /// Reorders `items` about the cheapest of the planes between bins, and gives the length of the
 /// first part and the box around each. `None` if they are all in one place.
-fn split_by_area(items: &mut [Item]) -> Option<(usize, Extent, Extent)> {
-    let (axis, low, range) = widest_axis(items);
+fn split_by_area(items: &mut [Item], extent: &Extent) -> Option<(usize, Extent, Extent)> {
+    let (axis, low, range) = best_axis(items, extent);
     let scale = Some(BINS as f32 / range).filter(|scale| scale.is_finite())?;
     let bin_of = |item: &Item| {
         let position = item.min.as_ref()[axis] + item.max.as_ref()[axis];
@@ -169,8 +171,8 @@ fn split_by_area(items: &mut [Item]) -> Option<(usize, Extent, Extent)> {
     (middle > 0 && middle < items.len()).then(|| (middle, left, rights[plane]))
 }
 
-fn split_in_half(items: &mut [Item]) -> (usize, Extent, Extent) {
-    let (axis, ..) = widest_axis(items);
+fn split_in_half(items: &mut [Item], extent: &Extent) -> (usize, Extent, Extent) {
+    let (axis, ..) = best_axis(items, extent);
     let middle = (items.len() / 2).next_multiple_of(WIDTH);
     items.select_nth_unstable_by(middle, |a, b| a.position()[axis].total_cmp(&b.position()[axis]));
     (middle, union(&items[..middle]), union(&items[middle..]))

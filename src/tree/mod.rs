@@ -7,5 +7,6 @@ pub(crate) mod batch;
 pub(crate) mod build;
 pub(crate) mod dynamic;
 pub(crate) mod node;
+pub(crate) mod pairs;
 pub(crate) mod probe;
 pub(crate) mod traverse;

@@ -13,6 +13,9 @@ pub(crate) struct Extent {
 }
 
 impl Extent {
+    /// Metres added to a box's sides when it is weighed: small beside anything in a game.
+    pub const THICKNESS: f32 = 1e-3;
+
     /// Inside out, so that it touches nothing and adds nothing to a union.
     pub const EMPTY: Self = Self { min: Vec3A::INFINITY, max: Vec3A::NEG_INFINITY };
 
@@ -40,9 +43,7 @@ impl Extent {
     /// proportional. The box is thickened a little, so that flat ones and points still compare.
     #[inline(always)]
     pub fn area(&self) -> f32 {
-        /// Metres: small beside anything in a game.
-        const THICKNESS: f32 = 1e-3;
-        let [x, y, z] = (self.max - self.min + THICKNESS).to_array();
+        let [x, y, z] = (self.max - self.min + Self::THICKNESS).to_array();
         x * y + (x + y) * z
     }
 }

@@ -38,6 +38,7 @@ macro_rules! forward {
                     rays: &[Ray], keep: &dyn Fn(usize, Self::Id) -> bool, blocked: &mut [bool]
                 );
                 fn knows_motion() -> bool;
+                fn is_watertight() -> bool;
             );
         }
 

@@ -18,6 +18,9 @@ use crate::ground::limits::MAX_DIVISIONS;
 /// Two worlds as one: usually an engine's walls, and a [`Scene`](crate::Scene) of moving hitboxes.
 /// A tie goes to the first. It is a [`ShapeWorld`] if both are.
 ///
+/// Every query uses each world's own method of that name, except the two that fill a list of one id
+/// type: `cast_all` uses their `cast_after`, and `overlaps` their `visit`.
+///
 /// ```
 /// use hitsense::{Joined, JoinedId, Pose, Ray, RayWorld, Scene, SharedShape, Vec3};
 ///
@@ -154,6 +157,10 @@ impl<A: RayWorld, B: RayWorld> RayWorld for Joined<A, B> {
 
     fn knows_motion(&self) -> bool {
         self.0.knows_motion() || self.1.knows_motion()
+    }
+
+    fn is_watertight(&self) -> bool {
+        self.0.is_watertight() && self.1.is_watertight()
     }
 }
 

@@ -182,6 +182,10 @@ impl<W: RayWorld> RayWorld for Recorded<W> {
     fn knows_motion(&self) -> bool {
         self.world.knows_motion()
     }
+
+    fn is_watertight(&self) -> bool {
+        self.world.is_watertight()
+    }
 }
 
 impl<W: ShapeWorld> ShapeWorld for Recorded<W> {

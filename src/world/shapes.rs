@@ -118,7 +118,7 @@ pub(crate) fn cast_all<W: NearRay + ?Sized>(
     sort(world, hits);
 }
 
-/// Writes `cast`, `cast_after` and `cast_all` for a [`NearRay`] world; `later` leaves out `cast`.
+/// Writes the exact ray methods of a [`NearRay`] world; `later` leaves out `cast`.
 macro_rules! exact_ray_queries {
     () => {
         fn cast(&self, ray: &Ray, keep: &dyn Fn(Self::Id) -> bool) -> Option<Hit<Self::Id>> {
@@ -144,6 +144,10 @@ macro_rules! exact_ray_queries {
             hits: &mut alloc::vec::Vec<Hit<Self::Id>>,
         ) {
             $crate::world::shapes::cast_all(self, ray, keep, hits);
+        }
+
+        fn is_watertight(&self) -> bool {
+            true
         }
     };
 }

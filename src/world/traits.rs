@@ -112,6 +112,12 @@ pub trait RayWorld {
     fn knows_motion(&self) -> bool {
         false
     }
+
+    /// Whether two rays that share an end can never both miss a surface that lies there. The
+    /// crate's own worlds promise this. On any other, bullets overlap their rays slightly.
+    fn is_watertight(&self) -> bool {
+        false
+    }
 }
 
 /// A world that can also show its parry shapes, which exact melee, thick bullets, exact piercing,
@@ -130,8 +136,8 @@ pub trait ShapeWorld: RayWorld {
     /// The collider with this id, or `None` if it is gone.
     fn collider(&self, id: Self::Id) -> Option<Collider<'_, Self::Id>>;
 
-    /// Gives every collider whose bounds, over its whole motion, touch `bounds`, until `found`
-    /// breaks. Each comes once, in any order, and others that are near may come too.
+    /// Gives every collider that is in `bounds` at any time in the step, until `found` breaks. Each
+    /// comes once, in any order, and others that are near may come too.
     fn visit(&self, bounds: Aabb, found: &mut dyn FnMut(Collider<'_, Self::Id>) -> ControlFlow<()>);
 
     /// The first collider that the sweep touches. One that starts touching hits at fraction 0.

@@ -1,0 +1,24 @@
+//! View frustums: from cameras, matrices or planes, tested fast or exactly, and culling in bulk.
+//!
+//! ```
+//! use hitsense::frustum::{Containment, Fov, Frustum};
+//! use hitsense::{Aabb, Angle, Eye, Vec3};
+//!
+//! let eye = Eye::new(Vec3::ZERO, -Vec3::Z, Vec3::Y);
+//! let frustum = Frustum::perspective(&eye, Fov::Vertical(Angle::degrees(60.0)), 16.0 / 9.0, 0.1..100.0)?;
+//!
+//! let chest = Aabb::from_half_extents(Vec3::new(0.0, 0.0, -10.0), Vec3::ONE);
+//! assert_eq!(frustum.test(chest), Containment::Inside);
+//! assert_eq!(frustum.test(Vec3::Z), Containment::Outside);
+//! # Ok::<(), hitsense::Error>(())
+//! ```
+
+mod camera;
+mod cull;
+mod planes;
+mod volume;
+
+pub use camera::{Depth, Fov};
+pub use cull::BoxSet;
+pub use planes::{Frustum, Plane};
+pub use volume::{Containment, Volume};

@@ -1,0 +1,142 @@
+//! A frustum as six planes and the eight corners where they meet.
+
+use glam::{DVec3, DVec4, Vec3};
+use parry3d::shape::SharedShape;
+
+use crate::ground::check;
+use crate::ground::draw::{self, Color, Draw};
+use crate::ground::error::Result;
+use crate::ground::limits::MAX_COORDINATE;
+
+/// The points `p` for which `normal.dot(p) + offset` is zero. Where that is positive is inside.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Plane {
+    /// Points inward.
+    pub normal: Vec3,
+    /// The signed distance of the origin from the plane, if the normal is a unit vector.
+    pub offset: f32,
+}
+
+/// A convex volume between six planes: left, right, bottom, top, near and far.
+///
+/// The [module](super) has an example.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Frustum {
+    pub(super) planes: [Plane; 6],
+    /// An endless frustum's far corners are beyond everything in the working range.
+    pub(super) corners: [DVec3; 8],
+}
+
+pub(super) const NEAR: usize = 4;
+pub(super) const FAR: usize = 5;
+
+/// The offset of an endless frustum's far plane, which nothing is outside.
+const ENDLESS: f32 = f32::MAX;
+
+/// Metres. Farther than any two valid points are apart.
+pub(super) const BEYOND_EVERYTHING: f64 = 4.0 * MAX_COORDINATE as f64;
+
+impl Frustum {
+    /// The frustum inside these planes: left, right, bottom, top, near, far. The normals may have
+    /// any length. A far plane with an infinite offset makes it endless.
+    ///
+    /// # Errors
+    /// If a plane is not valid, or the planes do not enclose a volume with those six sides.
+    pub fn from_planes(planes: [Plane; 6]) -> Result<Self> {
+        Self::from_equations(planes.map(|plane| plane.normal.extend(plane.offset).as_dvec4()))
+    }
+
+    pub(super) fn from_equations(mut planes: [DVec4; 6]) -> Result<Self> {
+        let far = planes[FAR];
+        let endless = far.w > far.truncate().length() * BEYOND_EVERYTHING;
+        for plane in &mut planes[..if endless { FAR } else { FAR + 1 }] {
+            let length = plane.truncate().length();
+            check::that(
+                length > 0.0 && length.is_finite(),
+                "the length of a plane's normal",
+                length,
+                "finite, and more than zero",
+            )?;
+            *plane /= length;
+            check::that(
+                plane.w.abs() <= 2.0 * BEYOND_EVERYTHING,
+                "a plane's offset",
+                plane.w,
+                "within reach of MAX_COORDINATE",
+            )?;
+        }
+        if endless {
+            planes[FAR] = (-planes[NEAR].truncate()).extend(BEYOND_EVERYTHING);
+        }
+        let corners = core::array::from_fn(|corner| {
+            meeting(planes[corner & 1], planes[2 + (corner >> 1 & 1)], planes[NEAR + (corner >> 2)])
+        });
+        check_enclosure(&planes, &corners)?;
+        let mut planes = planes
+            .map(|plane| Plane { normal: plane.truncate().as_vec3(), offset: plane.w as f32 });
+        if endless {
+            planes[FAR].offset = ENDLESS;
+        }
+        Ok(Self { planes, corners })
+    }
+
+    /// The planes, with unit normals: left, right, bottom, top, near, far. The far plane of an
+    /// endless frustum has the offset `f32::MAX`.
+    pub fn planes(&self) -> [Plane; 6] {
+        self.planes
+    }
+
+    /// The corners, or `None` if the frustum is endless. In a corner's index, bit 0 picks the right
+    /// side, bit 1 the top and bit 2 the far end.
+    pub fn corners(&self) -> Option<[Vec3; 8]> {
+        (self.planes[FAR].offset != ENDLESS).then(|| self.corners.map(|corner| corner.as_vec3()))
+    }
+
+    /// The frustum as a convex shape in world space, to use as a collider or a trigger. `None` if it
+    /// is endless, or too thin for parry to make a hull of.
+    pub fn to_shape(&self) -> Option<SharedShape> {
+        let (points, triangles) =
+            parry3d::transformation::try_convex_hull(&self.corners()?).ok()?;
+        SharedShape::convex_mesh(points, &triangles)
+    }
+
+    /// Draws the twelve edges. An endless frustum is drawn to a hundred metres.
+    pub fn draw(&self, draw: &mut dyn Draw) {
+        let corners = self.corners().unwrap_or_else(|| {
+            core::array::from_fn(|corner| {
+                self.corners[corner & 3].move_towards(self.corners[corner], 100.0).as_vec3()
+            })
+        });
+        draw::edges(draw, Color::VIEW, &corners);
+    }
+}
+
+/// The point on three planes, by Cramer's rule. It is not finite if they share no single point.
+fn meeting(a: DVec4, b: DVec4, c: DVec4) -> DVec3 {
+    let [p, q, r] = [a, b, c].map(DVec4::truncate);
+    -(q.cross(r) * a.w + r.cross(p) * b.w + p.cross(q) * c.w) / p.dot(q.cross(r))
+}
+
+/// Every corner must be inside every plane, and the middle well inside.
+fn check_enclosure(planes: &[DVec4; 6], corners: &[DVec3; 8]) -> Result<()> {
+    /// Relative. Planes from an `f32` matrix are this far off, which shows where they nearly meet.
+    const PLANE_ERROR: f64 = 1e-5;
+    let middle = corners.iter().sum::<DVec3>() / 8.0;
+    for plane in planes {
+        let depth = |point: &DVec3| plane.dot(point.extend(1.0));
+        let encloses = depth(&middle) > 0.0
+            && corners.iter().all(|corner| {
+                let size = corner.length();
+                (corner.as_vec3() * 2.0).is_finite() && depth(corner) >= -PLANE_ERROR * (1.0 + size)
+            });
+        let allowed =
+            "positive, with inward planes in the order left, right, bottom, top, near, far";
+        check::that(
+            encloses,
+            "the depth of the frustum inside one of its planes",
+            corners.iter().map(depth).fold(0.0, f64::min),
+            allowed,
+        )?;
+    }
+    Ok(())
+}

@@ -1,0 +1,243 @@
+//! A meter that turns sight into suspicion and alarm.
+
+use alloc::vec::Vec;
+
+use glam::Vec3;
+
+use super::sight::Sight;
+use crate::ground::check;
+use crate::ground::error::Result;
+use crate::ground::settings::settings;
+
+settings! {
+    /// How an [`Awareness`] meter behaves. The meter runs from 0 to 1, and is alerted at 1.
+    pub struct AwarenessSettings {
+        /// The meter at which the unaware become suspicious.
+        suspicious_at: f32 = 0.3,
+        /// The meter at which the suspicious become unaware again. It is below `suspicious_at`.
+        calm_at: f32 = 0.1,
+        /// The meter at which the alerted become merely suspicious. It is from `calm_at` up to, but not, 1.
+        stand_down_at: f32 = 0.5,
+        /// Seconds out of sight before the meter starts to drain.
+        drain_delay: f32 = 2.0,
+        /// Meters drained each second.
+        drain_rate: f32 = 0.2,
+        /// Seconds out of sight after which the target is forgotten altogether, or `None` for never.
+        forget_after: Option<f32> = Some(20.0),
+    }
+}
+
+impl AwarenessSettings {
+    pub(super) fn validate(&self) -> Result<()> {
+        check::fraction("suspicious_at", self.suspicious_at)?;
+        check::that(
+            (0.0..self.suspicious_at).contains(&self.calm_at),
+            "calm_at",
+            self.calm_at,
+            "zero or more, and below suspicious_at",
+        )?;
+        check::that(
+            (self.calm_at..1.0).contains(&self.stand_down_at),
+            "stand_down_at",
+            self.stand_down_at,
+            "calm_at or more, and below 1",
+        )?;
+        check::amount("drain_delay", self.drain_delay)?;
+        check::amount("drain_rate", self.drain_rate)?;
+        check::amount("forget_after", self.forget_after.unwrap_or_default())
+    }
+}
+
+/// How alarmed an observer is about a target.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
+pub enum Alertness {
+    /// Has noticed nothing.
+    #[default]
+    Unaware,
+    /// Has noticed something.
+    Suspicious,
+    /// Knows that the target is there.
+    Alerted,
+}
+
+/// A change in an [`Awareness`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum AwarenessChange {
+    /// The alertness went up one level, to this.
+    Rose(Alertness),
+    /// The alertness went down one level, to this.
+    Fell(Alertness),
+    /// Where the target was last seen has been forgotten.
+    Forgot,
+}
+
+/// A change, and when in the step it came.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct AwarenessEvent {
+    /// What changed.
+    pub change: AwarenessChange,
+    /// When, as a fraction of the step.
+    pub fraction: f32,
+}
+
+/// Where and when a target was last seen.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct LastSeen {
+    /// The best point of the last sight of it.
+    pub position: Vec3,
+    /// Seconds from then to the end of the last step.
+    pub seconds_ago: f32,
+}
+
+/// One observer's awareness of one target. It fills and drains alike at any step rate, because each
+/// change is placed at its exact time within a step.
+///
+/// ```
+/// use hitsense::Vec3;
+/// use hitsense::vision::{Alertness, Awareness, AwarenessChange, AwarenessSettings, Sight};
+///
+/// let mut awareness = Awareness::new(AwarenessSettings::default())?;
+/// let mut events = Vec::new();
+/// awareness.step(&Sight::of(Vec3::X, 0.5), 1.0, &mut events)?;
+///
+/// assert_eq!((awareness.meter(), awareness.alertness()), (0.5, Alertness::Suspicious));
+/// assert_eq!((events[0].change, events[0].fraction), (AwarenessChange::Rose(Alertness::Suspicious), 0.6));
+/// # Ok::<(), hitsense::Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq)]
+pub struct Awareness {
+    pub(super) settings: AwarenessSettings,
+    pub(super) meter: f64,
+    pub(super) alertness: Alertness,
+    pub(super) position: Option<Vec3>,
+    pub(super) seconds_unseen: f64,
+}
+
+impl Awareness {
+    /// An empty meter.
+    ///
+    /// # Errors
+    /// If a setting is not valid.
+    pub fn new(settings: AwarenessSettings) -> Result<Self> {
+        settings.validate().map(|()| Self::blank(settings))
+    }
+
+    pub(super) fn blank(settings: AwarenessSettings) -> Self {
+        Self {
+            settings,
+            meter: 0.0,
+            alertness: Alertness::Unaware,
+            position: None,
+            seconds_unseen: 0.0,
+        }
+    }
+
+    /// Lets `seconds` pass with the target as in `sight`, and replaces the contents of `events` with
+    /// the changes, in order.
+    ///
+    /// # Errors
+    /// If `seconds`, or the sight's rate or point, is not valid.
+    pub fn step(
+        &mut self,
+        sight: &Sight,
+        seconds: f32,
+        events: &mut Vec<AwarenessEvent>,
+    ) -> Result<()> {
+        check::step(seconds)?;
+        validate_sight(sight)?;
+        events.clear();
+        self.advance(sight, seconds, &mut |event| events.push(event));
+        Ok(())
+    }
+
+    pub(super) fn advance(
+        &mut self,
+        sight: &Sight,
+        seconds: f32,
+        emit: &mut dyn FnMut(AwarenessEvent),
+    ) {
+        let seconds = f64::from(seconds);
+        let mut emit = |change, time: f64| {
+            let fraction = if time > 0.0 { (time / seconds).min(1.0) as f32 } else { 0.0 };
+            emit(AwarenessEvent { change, fraction });
+        };
+        if sight.seen {
+            self.fill(sight, seconds, &mut emit);
+        } else {
+            self.drain(seconds, &mut emit);
+        }
+    }
+
+    fn fill(&mut self, sight: &Sight, seconds: f64, emit: &mut dyn FnMut(AwarenessChange, f64)) {
+        let (before, rate) = (self.meter, f64::from(sight.rate));
+        self.meter = if sight.instant { 1.0 } else { (before + rate * seconds).min(1.0) };
+        (self.position, self.seconds_unseen) = (sight.best_point.or(self.position), 0.0);
+        for (level, mark) in
+            [(Alertness::Suspicious, self.settings.suspicious_at.into()), (Alertness::Alerted, 1.0)]
+        {
+            if self.alertness < level && self.meter >= mark {
+                self.alertness = level;
+                emit(
+                    AwarenessChange::Rose(level),
+                    if sight.instant { 0.0 } else { (mark - before) / rate },
+                );
+            }
+        }
+    }
+
+    fn drain(&mut self, seconds: f64, emit: &mut dyn FnMut(AwarenessChange, f64)) {
+        let settings = &self.settings;
+        let from_now = |total: f32| (f64::from(total) - self.seconds_unseen).max(0.0);
+        let (start, forget) =
+            (from_now(settings.drain_delay), settings.forget_after.map_or(f64::INFINITY, from_now));
+        let (before, rate, forgets) =
+            (self.meter, f64::from(settings.drain_rate), forget <= seconds);
+        self.meter =
+            if forgets { 0.0 } else { (before - rate * (seconds - start).max(0.0)).max(0.0) };
+        self.seconds_unseen += seconds;
+        for (level, mark) in [
+            (Alertness::Suspicious, settings.stand_down_at),
+            (Alertness::Unaware, settings.calm_at),
+        ] {
+            if self.alertness > level && self.meter <= f64::from(mark) {
+                self.alertness = level;
+                emit(
+                    AwarenessChange::Fell(level),
+                    forget.min(start + (before - f64::from(mark)) / rate),
+                );
+            }
+        }
+        if forgets && self.position.take().is_some() {
+            emit(AwarenessChange::Forgot, forget);
+        }
+    }
+
+    /// How full the meter is, from 0 to 1.
+    pub fn meter(&self) -> f32 {
+        self.meter as f32
+    }
+
+    /// How alarmed the observer is.
+    pub fn alertness(&self) -> Alertness {
+        self.alertness
+    }
+
+    /// Where and when the target was last seen, unless it never was or has been forgotten.
+    pub fn last_seen(&self) -> Option<LastSeen> {
+        Some(LastSeen { position: self.position?, seconds_ago: self.seconds_unseen as f32 })
+    }
+
+    pub(super) fn is_blank(&self) -> bool {
+        self.meter == 0.0 && self.position.is_none()
+    }
+}
+
+pub(super) fn validate_sight(sight: &Sight) -> Result<()> {
+    check::total("rate", sight.rate.into())?;
+    check::point("best_point", sight.best_point.unwrap_or_default())
+}

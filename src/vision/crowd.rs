@@ -1,0 +1,344 @@
+//! Many observers and many targets in one call.
+
+use alloc::vec::Vec;
+use core::ops::Range;
+
+use super::awareness::{Awareness, AwarenessChange, AwarenessSettings};
+use super::look::{self, Line, Observer, Occluder, Target};
+use super::sight::{Sight, Tally};
+use crate::geometry::frame::Frame;
+use crate::ground::check;
+use crate::ground::error::Result;
+use crate::ground::settings::settings;
+use crate::tree::node::Extent;
+use crate::tree::pairs::PairFinder;
+use crate::world::{RayWorld, shapes};
+
+settings! {
+    /// What makes a [`Crowd`].
+    pub struct CrowdSettings {
+        /// The most lines of sight tested in one step, or `None` for all of them. A line is one ray,
+        /// plus one for each thing that it sees through.
+        ray_budget: Option<usize> = None,
+        /// The meter that each pair gets.
+        awareness: AwarenessSettings = AwarenessSettings::default(),
+    }
+}
+
+impl CrowdSettings {
+    fn validate(&self) -> Result<()> {
+        check::at_least_one("ray_budget", self.ray_budget.unwrap_or(1))
+            .and(self.awareness.validate())
+    }
+}
+
+/// A change in one observer's awareness of one target.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct CrowdEvent<Who> {
+    /// Whose awareness.
+    pub observer: Who,
+    /// Of whom.
+    pub target: Who,
+    /// What changed.
+    pub change: AwarenessChange,
+    /// When, as a fraction of the step.
+    pub fraction: f32,
+    /// Keeps one pair's changes in order when they come at once.
+    sequence: usize,
+}
+
+/// What one observer knows of one target.
+#[derive(Clone, Debug)]
+pub(super) struct Watch<Who> {
+    pub pair: (Who, Who),
+    pub sight: Sight,
+    pub awareness: Awareness,
+    /// The steps for which the budget has put off a look.
+    pub waited: u32,
+}
+
+/// A pair in range.
+#[derive(Clone, Debug)]
+struct Candidate {
+    observer: usize,
+    target: usize,
+    watch: usize,
+    /// Its part of the list of lines.
+    lines: Range<usize>,
+    distance: f64,
+}
+
+/// Memory that is reused from step to step.
+#[derive(Clone, Debug)]
+struct Scratch<Who> {
+    finder: PairFinder,
+    /// Sorted.
+    observers: Vec<Who>,
+    targets: Vec<Who>,
+    frames: Vec<Frame>,
+    candidates: Vec<Candidate>,
+    lines: Vec<Line>,
+    /// The candidate and the line of each ray to cast.
+    rays: Vec<(usize, usize)>,
+    tallies: Vec<Tally>,
+    watches: Vec<Watch<Who>>,
+}
+
+/// Sight and awareness for every pair of an observer and a target in range, in one batched call.
+///
+/// Under a [`ray_budget`](CrowdSettings#structfield.ray_budget), a pair that is put off keeps its
+/// last sight. A pair's claim grows with its wait and falls with its distance, so near pairs come
+/// first and none starves.
+///
+/// ```
+/// use hitsense::vision::*;
+/// use hitsense::{Eye, Scene, Vec3};
+///
+/// let (level, vision) = (Scene::<()>::new(), Vision::new(VisionSettings::default())?);
+/// let guards = [Vec3::X, -Vec3::X].map(|forward| Eye::new(Vec3::ZERO, forward, Vec3::Y));
+/// let guards = [Observer::new(1, guards[0], &vision), Observer::new(2, guards[1], &vision)];
+/// let chest = [BodyPoint::new(Vec3::X * 8.0, 1.0)];
+///
+/// let (mut crowd, mut events) = (Crowd::new(CrowdSettings::default())?, Vec::new());
+/// crowd.step(&level, &guards, &[Target::new(9, &chest)], 0.5, |_| Occluder::Opaque, &mut events)?;
+/// assert!(crowd.sight(1, 9).seen && !crowd.sight(2, 9).seen);
+/// assert_eq!(events[0].change, AwarenessChange::Rose(Alertness::Suspicious));
+/// # Ok::<(), hitsense::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Crowd<Who> {
+    pub(super) settings: CrowdSettings,
+    /// Sorted by pair.
+    pub(super) watches: Vec<Watch<Who>>,
+    scratch: Scratch<Who>,
+}
+
+impl<Who: Copy + Ord> Crowd<Who> {
+    /// A crowd in which nobody has seen anybody.
+    ///
+    /// # Errors
+    /// If a setting is not valid.
+    pub fn new(settings: CrowdSettings) -> Result<Self> {
+        settings.validate()?;
+        let scratch = Scratch {
+            finder: PairFinder::default(),
+            observers: Vec::new(),
+            targets: Vec::new(),
+            frames: Vec::new(),
+            candidates: Vec::new(),
+            lines: Vec::new(),
+            rays: Vec::new(),
+            tallies: Vec::new(),
+            watches: Vec::new(),
+        };
+        Ok(Self { settings, watches: Vec::new(), scratch })
+    }
+
+    /// Looks, lets `seconds` pass, and replaces the contents of `events` with the changes in time order.
+    ///
+    /// An observer who is left out loses all awareness, with no event. A target who is left out is
+    /// unseen, and is forgotten in time. Nobody looks at themselves.
+    ///
+    /// # Errors
+    /// If `seconds`, an eye or a target is not valid, if two observers or two targets are the same
+    /// person, or if a target has more points than the whole ray budget.
+    pub fn step<W: RayWorld + ?Sized>(
+        &mut self,
+        world: &W,
+        observers: &[Observer<Who>],
+        targets: &[Target<Who>],
+        seconds: f32,
+        occluder: impl Fn(W::Id) -> Occluder<Who>,
+        events: &mut Vec<CrowdEvent<Who>>,
+    ) -> Result<()> {
+        check::step(seconds)?;
+        self.admit(observers, targets)?;
+        self.find_candidates(observers, targets);
+        self.choose_rays();
+
+        let Scratch { candidates, lines, rays, tallies, .. } = &mut self.scratch;
+        tallies.clear();
+        tallies.resize(candidates.len(), Tally::default());
+        let parties = |index: usize| {
+            (&observers[candidates[index].observer], &targets[candidates[index].target])
+        };
+        let each_ray = rays.iter().map(|&(candidate, line)| {
+            let (observer, target) = parties(candidate);
+            (observer.ray_to(target, &lines[line]), [observer.who, target.who])
+        });
+        look::trace(world, each_ray, &occluder, |ray, clarity| {
+            let (candidate, line) = rays[ray];
+            lines[line].add_to(&mut tallies[candidate], parties(candidate).1, clarity);
+        });
+        for (index, tally) in tallies.iter().enumerate() {
+            let ((observer, target), watch) =
+                (parties(index), &mut self.watches[candidates[index].watch]);
+            (watch.sight, watch.waited) =
+                (tally.finish(target.points, target.visibility, observer.vision.settings()), 0);
+        }
+
+        events.clear();
+        for Watch { pair: (observer, target), sight, awareness, .. } in &mut self.watches {
+            awareness.advance(sight, seconds, &mut |event| {
+                let (change, fraction, sequence) = (event.change, event.fraction, events.len());
+                events.push(CrowdEvent {
+                    observer: *observer,
+                    target: *target,
+                    change,
+                    fraction,
+                    sequence,
+                });
+            });
+        }
+        events.sort_unstable_by(|a, b| {
+            a.fraction.total_cmp(&b.fraction).then(a.sequence.cmp(&b.sequence))
+        });
+        Ok(())
+    }
+
+    fn admit(&mut self, observers: &[Observer<Who>], targets: &[Target<Who>]) -> Result<()> {
+        check::capacity("the number of observers and targets", observers.len() + targets.len())?;
+        let scratch = &mut self.scratch;
+        scratch.frames.clear();
+        for observer in observers {
+            scratch.frames.push(observer.eye.frame()?);
+        }
+        for target in targets {
+            target.validate()?;
+            let budget = self.settings.ray_budget.unwrap_or(usize::MAX);
+            check::that(
+                budget >= target.points.len(),
+                "ray_budget",
+                budget as f64,
+                "at least the number of points on one target",
+            )?;
+        }
+        sort_distinct(&mut scratch.observers, observers.iter().map(|observer| observer.who))?;
+        sort_distinct(&mut scratch.targets, targets.iter().map(|target| target.who))
+    }
+
+    /// Lists the pairs with a point in a zone, and merges them with those that are remembered.
+    fn find_candidates(&mut self, observers: &[Observer<Who>], targets: &[Target<Who>]) {
+        let Scratch {
+            finder, observers: present, frames, candidates, lines, watches: merged, ..
+        } = &mut self.scratch;
+        let reaches = observers.iter().map(|observer| {
+            let eye = observer.eye.position.as_dvec3();
+            Extent::of(&shapes::around(
+                eye,
+                eye,
+                observer.vision.reach.min(crate::geometry::frame::Bounds::FAR),
+            ))
+        });
+        let bodies = targets.iter().map(|target| {
+            let points =
+                target.points.iter().map(|point| Extent::new(point.position, point.position));
+            points.fold(Extent::EMPTY, |all, one| all.merged(&one))
+        });
+        candidates.clear();
+        lines.clear();
+        for (target, observer) in finder.between(bodies, reaches) {
+            let (looker, looked_at) = (&observers[observer], &targets[target]);
+            let Some(distance) = looker.distance_in_reach(looked_at) else { continue };
+            let (first, was_seen) = (
+                lines.len(),
+                find(&self.watches, (looker.who, looked_at.who))
+                    .is_some_and(|watch| watch.sight.seen),
+            );
+            lines.extend(looker.lines(&frames[observer], looked_at, was_seen));
+            if lines.len() > first {
+                candidates.push(Candidate {
+                    observer,
+                    target,
+                    watch: 0,
+                    lines: first..lines.len(),
+                    distance,
+                });
+            }
+        }
+
+        let pair_of = |candidate: &Candidate| {
+            (observers[candidate.observer].who, targets[candidate.target].who)
+        };
+        candidates.sort_unstable_by_key(pair_of);
+        let out_of_view = |watch: Watch<Who>| {
+            let remembered =
+                !watch.awareness.is_blank() && present.binary_search(&watch.pair.0).is_ok();
+            remembered.then_some(Watch { sight: Sight::UNSEEN, waited: 0, ..watch })
+        };
+        let mut old = self.watches.drain(..).peekable();
+        for candidate in candidates {
+            let pair = pair_of(candidate);
+            while let Some(watch) = old.next_if(|watch| watch.pair < pair) {
+                merged.extend(out_of_view(watch));
+            }
+            candidate.watch = merged.len();
+            merged.push(old.next_if(|watch| watch.pair == pair).unwrap_or_else(|| Watch {
+                pair,
+                sight: Sight::UNSEEN,
+                awareness: Awareness::blank(self.settings.awareness.clone()),
+                waited: 0,
+            }));
+        }
+        merged.extend(old.filter_map(out_of_view));
+        core::mem::swap(&mut self.watches, merged);
+    }
+
+    /// Keeps the candidates that the budget allows, and lists their rays.
+    fn choose_rays(&mut self) {
+        let Scratch { candidates, lines, rays, .. } = &mut self.scratch;
+        let budget = self.settings.ray_budget.unwrap_or(usize::MAX);
+        if lines.len() > budget {
+            // The added metre stops a pair at no distance from having an endless claim.
+            let claim = |candidate: &Candidate| {
+                (f64::from(self.watches[candidate.watch].waited) + 1.0) / (candidate.distance + 1.0)
+            };
+            candidates
+                .sort_unstable_by(|a, b| claim(b).total_cmp(&claim(a)).then(a.watch.cmp(&b.watch)));
+        }
+        rays.clear();
+        let mut chosen = 0;
+        // Stopping at the first that does not fit keeps smaller ones from starving it.
+        while let Some(next) =
+            candidates.get(chosen).filter(|next| next.lines.len() <= budget - rays.len())
+        {
+            rays.extend(next.lines.clone().map(|line| (chosen, line)));
+            chosen += 1;
+        }
+        for put_off in candidates.drain(chosen..) {
+            let waited = &mut self.watches[put_off.watch].waited;
+            *waited = waited.saturating_add(1);
+        }
+    }
+
+    /// What `observer` last made of `target`.
+    pub fn sight(&self, observer: Who, target: Who) -> Sight {
+        find(&self.watches, (observer, target)).map_or(Sight::UNSEEN, |watch| watch.sight)
+    }
+
+    /// `observer`'s awareness of `target`, or `None` if the target is in no zone and not remembered.
+    pub fn awareness(&self, observer: Who, target: Who) -> Option<&Awareness> {
+        find(&self.watches, (observer, target)).map(|watch| &watch.awareness)
+    }
+
+    /// The targets that are in one of `observer`'s zones or are remembered, in order.
+    pub fn targets_of(&self, observer: Who) -> impl Iterator<Item = (Who, &Sight, &Awareness)> {
+        let own = &self.watches[self.watches.partition_point(|watch| watch.pair.0 < observer)..];
+        own.iter()
+            .take_while(move |watch| watch.pair.0 == observer)
+            .map(|watch| (watch.pair.1, &watch.sight, &watch.awareness))
+    }
+}
+
+fn find<Who: Copy + Ord>(watches: &[Watch<Who>], pair: (Who, Who)) -> Option<&Watch<Who>> {
+    watches.binary_search_by_key(&pair, |watch| watch.pair).ok().map(|index| &watches[index])
+}
+
+fn sort_distinct<Who: Ord>(sorted: &mut Vec<Who>, people: impl Iterator<Item = Who>) -> Result<()> {
+    sorted.clear();
+    sorted.extend(people);
+    sorted.sort_unstable();
+    let repeats = sorted.windows(2).filter(|pair| pair[0] == pair[1]).count();
+    check::that(repeats == 0, "the number of repeated observers or targets", repeats as f64, "zero")
+}

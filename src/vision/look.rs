@@ -1,0 +1,229 @@
+//! One observer looks at one target.
+
+use glam::Vec3;
+use smallvec::SmallVec;
+
+use super::sight::{Sight, Tally};
+use super::zones::{Exposure, Vision};
+use crate::geometry::eye::Eye;
+use crate::geometry::frame::Frame;
+use crate::geometry::hit::Hit;
+use crate::geometry::ray::Ray;
+use crate::ground::check;
+use crate::ground::error::Result;
+use crate::ground::limits::MAX_DIVISIONS;
+use crate::world::{BATCH, RayWorld};
+
+/// The most points on one target: one for each bit of a `u64`.
+pub(super) const MAX_POINTS: usize = 64;
+
+/// Less than this share of sight is none, which spares the rays through the rest of a thicket.
+const LEAST_CLARITY: f32 = 1e-3;
+
+/// A place on a target's body, and how much seeing it counts for.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct BodyPoint {
+    /// Where it is in the world.
+    pub position: Vec3,
+    /// Zero or more. Only the proportions among one target's points matter.
+    pub weight: f32,
+}
+
+impl BodyPoint {
+    /// A point with this weight.
+    pub const fn new(position: Vec3, weight: f32) -> Self {
+        Self { position, weight }
+    }
+}
+
+/// What a collider does to a line of sight. The function that gives it must be pure.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Occluder<Who> {
+    /// It blocks sight.
+    Opaque,
+    /// It passes this share of sight, from 0 to 1, each time a line enters it or crosses one of its
+    /// triangles: smoke, foliage, glass. With 1 it is ignored.
+    Passes(f32),
+    /// It is part of someone. It blocks sight, unless they are the observer or the target.
+    Body(Who),
+}
+
+/// Someone who may be seen.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Target<'a, Who> {
+    /// Who it is.
+    pub who: Who,
+    /// Up to 64 places on the body. One will do: the chest in stealth, say, and the head in combat.
+    pub points: &'a [BodyPoint],
+    /// Multiplies the score and the rate, for light and stance: 0 is invisible and 1 is plain to see.
+    pub visibility: f32,
+}
+
+impl<'a, Who> Target<'a, Who> {
+    /// A target that is plain to see.
+    pub const fn new(who: Who, points: &'a [BodyPoint]) -> Self {
+        Self { who, points, visibility: 1.0 }
+    }
+
+    /// Sets [`visibility`](Self#structfield.visibility).
+    #[must_use]
+    pub fn visibility(self, visibility: f32) -> Self {
+        Self { visibility, ..self }
+    }
+
+    pub(super) fn validate(&self) -> Result<()> {
+        check::that(
+            self.points.len() <= MAX_POINTS,
+            "the number of body points",
+            self.points.len() as f64,
+            "at most 64",
+        )?;
+        for point in self.points {
+            check::point("a body point", point.position)?;
+            check::amount("weight", point.weight)?;
+        }
+        check::amount("visibility", self.visibility)
+    }
+}
+
+/// Someone who looks. The [module](super) has an example.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Observer<'a, Who> {
+    /// Who it is.
+    pub who: Who,
+    /// Where they look from.
+    pub eye: Eye,
+    /// How they see.
+    pub vision: &'a Vision,
+}
+
+impl<'a, Who: Copy + Eq> Observer<'a, Who> {
+    /// An observer.
+    pub const fn new(who: Who, eye: Eye, vision: &'a Vision) -> Self {
+        Self { who, eye, vision }
+    }
+
+    /// Looks at `target`, with one ray for each of its points that is in a zone. An eye or a target
+    /// that is not valid gives [`Sight::UNSEEN`].
+    pub fn look<W: RayWorld + ?Sized>(
+        &self,
+        world: &W,
+        target: &Target<Who>,
+        occluder: impl Fn(W::Id) -> Occluder<Who>,
+    ) -> Sight {
+        self.look_again(world, target, &Sight::UNSEEN, occluder)
+    }
+
+    /// As [`look`](Self::look), but if the target was seen in `last`, the longer
+    /// [`keep_range`](super::VisionSettings#structfield.keep_range) applies.
+    pub fn look_again<W: RayWorld + ?Sized>(
+        &self,
+        world: &W,
+        target: &Target<Who>,
+        last: &Sight,
+        occluder: impl Fn(W::Id) -> Occluder<Who>,
+    ) -> Sight {
+        let Ok(frame) = target.validate().and(self.eye.frame()) else { return Sight::UNSEEN };
+        let lines: SmallVec<[Line; MAX_POINTS]> = self.lines(&frame, target, last.seen).collect();
+        let rays = lines.iter().map(|line| (self.ray_to(target, line), [self.who, target.who]));
+        let mut tally = Tally::default();
+        trace(world, rays, &occluder, |index, clarity| {
+            lines[index].add_to(&mut tally, target, clarity)
+        });
+        tally.finish(target.points, target.visibility, self.vision.settings())
+    }
+
+    /// The targets, other than the observer, that have a point near enough to be worth a look.
+    /// A [`Crowd`](super::Crowd) finds these for many observers at once.
+    pub fn candidates<'b, 'c>(
+        &self,
+        targets: &'b [Target<'c, Who>],
+    ) -> impl Iterator<Item = &'b Target<'c, Who>> + use<'a, 'b, 'c, Who> {
+        let observer = *self;
+        targets.iter().filter(move |target| observer.distance_in_reach(target).is_some())
+    }
+
+    /// The distance to the nearest point of someone else, if that is within reach.
+    pub(super) fn distance_in_reach(&self, target: &Target<Who>) -> Option<f64> {
+        let eye = self.eye.position.as_dvec3();
+        let squared =
+            target.points.iter().map(|point| eye.distance_squared(point.position.as_dvec3()));
+        let distance = crate::ground::math::sqrt(squared.fold(f64::INFINITY, f64::min));
+        (target.who != self.who && distance <= self.vision.reach).then_some(distance)
+    }
+
+    /// The points of a valid target that are in a zone.
+    pub(super) fn lines(
+        &self,
+        frame: &Frame,
+        target: &Target<Who>,
+        was_seen: bool,
+    ) -> impl Iterator<Item = Line> {
+        target.points.iter().enumerate().filter_map(move |(index, point)| {
+            let exposure =
+                self.vision.exposure(frame.local_point(point.position.as_dvec3()), was_seen)?;
+            Some(Line { point: index as u32, exposure })
+        })
+    }
+
+    pub(super) fn ray_to(&self, target: &Target<Who>, line: &Line) -> Ray {
+        Ray::new(self.eye.position, target.points[line.point as usize].position)
+    }
+}
+
+/// A line of sight that needs a ray.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Line {
+    point: u32,
+    exposure: Exposure,
+}
+
+impl Line {
+    pub fn add_to<Who>(&self, tally: &mut Tally, target: &Target<Who>, clarity: f32) {
+        let index = self.point as usize;
+        tally.add(index, &target.points[index], &self.exposure, clarity);
+    }
+}
+
+/// Casts rays in batches, each with the two whose bodies do not block it, and gives the share of
+/// sight that gets along each, in order.
+pub(super) fn trace<W: RayWorld + ?Sized, Who: Copy + Eq>(
+    world: &W,
+    mut lines: impl Iterator<Item = (Ray, [Who; 2])>,
+    occluder: &impl Fn(W::Id) -> Occluder<Who>,
+    mut clarity: impl FnMut(usize, f32),
+) {
+    let passes = |parties: &[Who; 2], id| match occluder(id) {
+        Occluder::Passes(share) if share > 0.0 => share.min(1.0),
+        Occluder::Body(who) if parties.contains(&who) => 1.0,
+        _ => 0.0,
+    };
+    let mut done = 0;
+    loop {
+        let (rays, parties): (SmallVec<[Ray; BATCH]>, SmallVec<[[Who; 2]; BATCH]>) =
+            lines.by_ref().take(BATCH).unzip();
+        if rays.is_empty() {
+            return;
+        }
+        // The nearest hit, not any hit, so that one ray settles a line unless it meets smoke.
+        let mut hits: [Option<Hit<W::Id>>; BATCH] = [None; BATCH];
+        world.cast_batch(&rays, &|index, id| passes(&parties[index], id) < 1.0, &mut hits);
+        for ((ray, parties), mut next) in rays.iter().zip(&parties).zip(hits) {
+            let (mut share, mut layers) = (1.0, 0);
+            while let Some(hit) = next {
+                (share, layers) = (share * passes(parties, hit.id), layers + 1);
+                if share < LEAST_CLARITY || layers == MAX_DIVISIONS {
+                    share = 0.0;
+                    break;
+                }
+                next = world.cast_after(ray, &hit, &|id| passes(parties, id) < 1.0);
+            }
+            clarity(done, share);
+            done += 1;
+        }
+    }
+}

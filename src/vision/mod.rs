@@ -1,0 +1,43 @@
+//! Sight for AI: fields of view, occlusion, scoring, awareness, crowds and outlines.
+//!
+//! A [`Vision`] is a kind of eyesight, shared by many guards. [`Observer::look`] scores one target,
+//! and an [`Awareness`] meter turns those scores into suspicion and alarm. A [`Crowd`] does both
+//! for every pair in range, in batches and under a budget. All of it runs on any
+//! [`RayWorld`](crate::RayWorld).
+//!
+//! ```
+//! use hitsense::vision::{BodyPoint, Observer, Occluder, Target, Vision, VisionSettings};
+//! use hitsense::{Eye, Pose, SharedShape, Vec3};
+//!
+//! // A wall 1.2 m high, 4 m in front of the guard.
+//! let world = [(Pose::translation(4.0, 0.6, 0.0), SharedShape::cuboid(0.1, 0.6, 5.0))];
+//! let vision = Vision::new(VisionSettings::default())?;
+//! let guard = Observer::new("guard", Eye::new(Vec3::Y * 1.7, Vec3::X, Vec3::Y), &vision);
+//!
+//! let body = [(1.7, 3.0), (0.4, 1.0)].map(|(y, weight)| BodyPoint::new(Vec3::new(5.0, y, 0.0), weight));
+//! let sight = guard.look(&world, &Target::new("thief", &body), |_| Occluder::Opaque);
+//! assert!(sight.seen && sight.saw(0) && !sight.saw(1));
+//! assert_eq!(sight.score, 0.75);
+//! # Ok::<(), hitsense::Error>(())
+//! ```
+
+mod awareness;
+mod crowd;
+mod envelope;
+mod fan;
+mod field;
+mod look;
+mod polygon;
+mod sight;
+mod zones;
+
+pub use awareness::{
+    Alertness, Awareness, AwarenessChange, AwarenessEvent, AwarenessSettings, LastSeen,
+};
+pub use crowd::{Crowd, CrowdEvent, CrowdSettings};
+pub use fan::{FanSettings, fan};
+pub use field::FieldOfView;
+pub use look::{BodyPoint, Observer, Occluder, Target};
+pub use polygon::{Sector, VisibilityPolygon};
+pub use sight::Sight;
+pub use zones::{Vision, VisionSettings, Zone};

@@ -1,0 +1,101 @@
+//! What one look at one target comes to.
+
+use glam::Vec3;
+
+use super::look::{BodyPoint, MAX_POINTS};
+use super::zones::{Exposure, VisionSettings};
+
+/// What an observer makes of a target.
+///
+/// ```
+/// use hitsense::{Vec3, vision::Sight};
+///
+/// // A game's own senses can feed an `Awareness` too.
+/// let footsteps = Sight::of(Vec3::X * 3.0, 0.2);
+/// assert!(footsteps.seen && !Sight::UNSEEN.seen);
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Sight {
+    /// Whether the score reaches the threshold, or the target is in an instant zone.
+    pub seen: bool,
+    /// Whether it is in an instant zone.
+    pub instant: bool,
+    /// The share of the body's weight that is in view, dimmed by what it is seen through, by soft
+    /// edges and by the target's visibility.
+    pub score: f32,
+    /// Awareness meters filled each second: the zones' rates, weighted as the score is. It is zero
+    /// if the target is not seen.
+    pub rate: f32,
+    /// The point in view that counts for most, which is the best to aim at.
+    pub best_point: Option<Vec3>,
+    /// A bit for each body point in view.
+    pub(super) points: u64,
+}
+
+impl Default for Sight {
+    fn default() -> Self {
+        Self::UNSEEN
+    }
+}
+
+impl Sight {
+    /// Nothing of the target is in view.
+    pub const UNSEEN: Self =
+        Self { seen: false, instant: false, score: 0.0, rate: 0.0, best_point: None, points: 0 };
+
+    /// A target that is fully seen at `point`, and fills `rate` meters a second.
+    pub const fn of(point: Vec3, rate: f32) -> Self {
+        Self { seen: true, instant: false, score: 1.0, rate, best_point: Some(point), points: 1 }
+    }
+
+    /// Whether the body point with this index is in view.
+    pub fn saw(&self, point: usize) -> bool {
+        point < MAX_POINTS && self.points >> point & 1 == 1
+    }
+}
+
+/// A [`Sight`] being added up, point by point in order.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Tally {
+    sight: Sight,
+    score: f64,
+    rate: f64,
+    best: f64,
+}
+
+impl Tally {
+    /// Adds a point, of which the share `clarity` gets through what is in the way.
+    pub fn add(&mut self, index: usize, point: &BodyPoint, exposure: &Exposure, clarity: f32) {
+        if clarity <= 0.0 {
+            return;
+        }
+        let weight = f64::from(point.weight) * f64::from(clarity);
+        self.score += weight * f64::from(exposure.strength);
+        self.rate += weight * f64::from(exposure.rate);
+        self.sight.instant |= exposure.instant;
+        self.sight.points |= 1 << index;
+        let worth = if exposure.instant { weight } else { weight * f64::from(exposure.strength) };
+        if self.sight.best_point.is_none() || worth > self.best {
+            (self.sight.best_point, self.best) = (Some(point.position), worth);
+        }
+    }
+
+    pub fn finish(
+        &self,
+        points: &[BodyPoint],
+        visibility: f32,
+        settings: &VisionSettings,
+    ) -> Sight {
+        let total: f64 = points.iter().map(|point| f64::from(point.weight)).sum();
+        let share =
+            |sum: f64| if total > 0.0 { (sum / total * f64::from(visibility)) as f32 } else { 0.0 };
+        let score = share(self.score);
+        let enough = score > 0.0 && score >= settings.threshold;
+        // With soft edges the rate starts from nothing at the threshold, so that it never jumps.
+        let ramp = settings.softness * (1.0 - settings.threshold);
+        let onset = if ramp > 0.0 { ((score - settings.threshold) / ramp).min(1.0) } else { 1.0 };
+        let rate = if enough { share(self.rate) * onset } else { 0.0 };
+        Sight { seen: enough || self.sight.instant, score, rate, ..self.sight }
+    }
+}

@@ -1,0 +1,161 @@
+//! A kind of eyesight: its zones, and what it takes to be seen in them.
+
+use alloc::vec;
+use alloc::vec::Vec;
+
+use glam::DVec3;
+
+use super::field::FieldOfView;
+use crate::geometry::eye::Eye;
+use crate::ground::angle::Angle;
+use crate::ground::check;
+use crate::ground::draw::Draw;
+use crate::ground::error::Result;
+use crate::ground::settings::settings;
+
+/// A field of view, and how quickly a target in it is noticed. Where zones overlap, the quickest counts.
+#[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(deny_unknown_fields)
+)]
+#[non_exhaustive]
+pub enum Zone {
+    /// Awareness fills over time.
+    Gradual {
+        /// Where.
+        field: FieldOfView,
+        /// Meters filled each second by a target in full view: 0.5 takes two seconds.
+        rate: f32,
+    },
+    /// A target with any point here in a clear line is noticed at once, however dark or small.
+    Instant(FieldOfView),
+}
+
+impl Zone {
+    fn field(&self) -> &FieldOfView {
+        let (Self::Gradual { field, .. } | Self::Instant(field)) = self;
+        field
+    }
+}
+
+settings! {
+    /// What makes a [`Vision`].
+    pub struct VisionSettings {
+        /// Where the observer sees. The default is a cone of 60 degrees either side, to 20 m.
+        zones: Vec<Zone> = default_zones(),
+        /// The least score, from 0 to 1, at which a target is seen.
+        threshold: f32 = 0.25,
+        /// The share of each gradual zone's range and angles, from 0 to 1, over which it fades to
+        /// nothing at its edge. The score and the rate then change smoothly as a target moves.
+        softness: f32 = 0.0,
+        /// Gradual zones reach this many times as far for a target that was seen at the last look,
+        /// so that one at the edge does not flicker. It is 1 or more.
+        keep_range: f32 = 1.2,
+    }
+}
+
+fn default_zones() -> Vec<Zone> {
+    let field = FieldOfView::Cone { half_angle: Angle::degrees(60.0), range: 20.0 };
+    vec![Zone::Gradual { field, rate: 1.0 }]
+}
+
+impl VisionSettings {
+    fn validate(&self) -> Result<()> {
+        check::at_least_one("the number of zones", self.zones.len())?;
+        for zone in &self.zones {
+            zone.field().validate()?;
+            if let Zone::Gradual { rate, .. } = *zone {
+                check::amount("rate", rate)?;
+            }
+        }
+        check::fraction("threshold", self.threshold)
+            .and(check::fraction("softness", self.softness))?;
+        check::that(self.keep_range >= 1.0, "keep_range", self.keep_range, "1 or more")?;
+        check::coordinate("keep_range", self.keep_range)
+    }
+}
+
+/// A kind of eyesight, which any number of observers can share.
+///
+/// ```
+/// use hitsense::Angle;
+/// use hitsense::vision::{FieldOfView, Vision, VisionSettings, Zone};
+///
+/// let cone = |degrees, range| FieldOfView::Cone { half_angle: Angle::degrees(degrees), range };
+/// let guard = Vision::new(VisionSettings::default().softness(0.1).zones(vec![
+///     Zone::Gradual { field: cone(80.0, 25.0), rate: 0.3 },
+///     Zone::Gradual { field: cone(30.0, 12.0), rate: 1.5 },
+///     Zone::Instant(FieldOfView::ring(1.0)),
+/// ]))?;
+/// assert_eq!(guard.settings().zones.len(), 3);
+/// # Ok::<(), hitsense::Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq)]
+pub struct Vision {
+    settings: VisionSettings,
+    /// The farthest that anything can be seen, even by an observer who is keeping sight of it.
+    pub(super) reach: f64,
+}
+
+/// What the zones make of one point.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Exposure {
+    /// How fully it is in a gradual zone, from 0 to 1.
+    pub strength: f32,
+    /// The quickest gradual zone's rate, faded by its strength.
+    pub rate: f32,
+    pub instant: bool,
+}
+
+impl Vision {
+    /// The eyesight with these settings.
+    ///
+    /// # Errors
+    /// If a setting or a zone is not valid.
+    pub fn new(settings: VisionSettings) -> Result<Self> {
+        settings.validate()?;
+        let reach = settings.zones.iter().map(|zone| zone.field().reach()).fold(0.0, f64::max);
+        Ok(Self { reach: reach * f64::from(settings.keep_range), settings })
+    }
+
+    /// The settings that it was made with.
+    pub fn settings(&self) -> &VisionSettings {
+        &self.settings
+    }
+
+    /// Draws every zone.
+    pub fn draw(&self, eye: &Eye, draw: &mut dyn Draw) {
+        for zone in &self.settings.zones {
+            zone.field().draw(eye, draw);
+        }
+    }
+
+    /// `None` if a point in the eye's space is in no zone.
+    pub(super) fn exposure(&self, point: DVec3, was_seen: bool) -> Option<Exposure> {
+        let VisionSettings { zones, softness, keep_range, .. } = &self.settings;
+        let mut exposure = Exposure::default();
+        for zone in zones {
+            match zone {
+                Zone::Instant(field) => exposure.instant |= field.depth(point, 0.0) >= 0.0,
+                Zone::Gradual { field, rate } => {
+                    let mut depth = field.depth(point, 0.0);
+                    if was_seen && depth < f64::from(*softness) {
+                        depth = depth.max(field.depth(point / f64::from(*keep_range), 0.0));
+                    }
+                    if depth >= 0.0 {
+                        let strength = if *softness > 0.0 {
+                            (depth / f64::from(*softness)).min(1.0) as f32
+                        } else {
+                            1.0
+                        };
+                        exposure.strength = exposure.strength.max(strength);
+                        exposure.rate = exposure.rate.max(rate * strength);
+                    }
+                }
+            }
+        }
+        (exposure.instant || exposure.strength > 0.0).then_some(exposure)
+    }
+}
