@@ -1,0 +1,111 @@
+//! The same swing at different step rates.
+
+use crate::kit::*;
+use crate::scale::scaled;
+use hitsense::melee::{Grip, Outcome, Role, SwingSettings};
+use hitsense::{Pose, Quat, Scene, SharedShape, Vec3};
+use oracle::{Kind, Random};
+
+const RATES: [u16; 4] = [10, 30, 60, 240];
+/// Every swing lasts three steps at the slowest rate.
+const TENTHS: u16 = 3;
+/// Seconds. About a millimetre of the blade's travel.
+const SAME_TIME: f32 = 1e-4;
+
+/// A shape, where it starts, its velocity and its role.
+type Prop = (SharedShape, Pose, Vec3, Role<usize>);
+/// Each outcome with the index of its prop, and its time.
+type Log = Vec<(Outcome<usize, usize>, f32)>;
+
+fn play(rate: u16, settings: &SwingSettings, props: &[Prop], grip: impl Fn(f32) -> Grip) -> Log {
+    let mut scene = Scene::new();
+    let ids: Vec<_> = (props.iter().enumerate())
+        .map(|(index, (shape, pose, ..))| scene.insert(shape.clone(), *pose, index).unwrap())
+        .collect();
+    let mut swing = swing_with(settings.clone(), blade(0.0, LENGTH, 0.01), grip(0.0), grip(0.0));
+    let (seconds, mut events, mut log) = (f32::from(rate).recip(), Vec::new(), Log::new());
+    for frame in 1..=rate * TENTHS / 10 {
+        let time = f32::from(frame) * seconds;
+        scene.begin_step();
+        for (&id, (_, pose, velocity, _)) in ids.iter().zip(props) {
+            scene.move_to(id, Pose::from_translation(*velocity * time) * *pose).unwrap();
+        }
+        swing.move_to(grip(time)).unwrap();
+        let index = |id| *scene.data(id).unwrap();
+        swing.step(&scene, seconds, |id| props[index(id)].3, &mut events).unwrap();
+        log.extend(events.iter().map(|event| {
+            let outcome = match event.outcome {
+                Outcome::Struck { collider, .. } => struck(index(collider)),
+                Outcome::Blocked { collider } => blocked(index(collider)),
+                other => panic!("{other:?}"),
+            };
+            (outcome, time - (1.0 - event.fraction) * seconds)
+        }));
+    }
+    log
+}
+
+#[track_caller]
+fn assert_same(got: &Log, expected: &Log, context: &str) {
+    let same = got.len() == expected.len()
+        && (got.iter().zip(expected)).all(|(a, b)| a.0 == b.0 && (a.1 - b.1).abs() <= SAME_TIME);
+    assert!(same, "{context}:\n{got:?}\n{expected:?}");
+}
+
+fn agree_at_every_rate(running: bool) {
+    let mut strikes = 0;
+    for seed in 0..scaled(60) {
+        let random = &mut Random::new(seed as u64);
+        let (body, speed) = (random.pose(5.0), random.range(8.0, 20.0));
+        let run = random.point(4.0) * f32::from(running);
+        let arm = Pose::from_parts(Vec3::X * 0.6, random.turn(0.6));
+        let hand = |time: f32| {
+            let spin = Pose::from_rotation(Quat::from_rotation_y(speed * time));
+            Pose::from_translation(run * time) * body * spin * arm
+        };
+        let props: Vec<Prop> = (0..12)
+            .map(|index| {
+                let kind = Kind::CONVEX_SOLIDS[random.below(Kind::CONVEX_SOLIDS.len())];
+                let place = hand(random.range(0.05, 0.3)) * (Vec3::X + random.point(0.4));
+                let role = if index == 0 { Role::Blocker } else { Role::Target(index / 2) };
+                let velocity = random.point(2.0) * f32::from(random.chance(0.5));
+                (random.shape(kind), Pose::from_parts(place, random.rotation()), velocity, role)
+            })
+            .collect();
+        let grip = |time| match running {
+            true => Grip::from(hand(time)).about(body.translation + run * time),
+            false => hand(time).into(),
+        };
+        let logs = RATES.map(|rate| play(rate, &SwingSettings::default(), &props, grip));
+        for (log, rate) in logs.iter().zip(RATES).skip(1) {
+            assert_same(log, &logs[0], &format!("seed {seed} at {rate}"));
+        }
+        strikes += logs[0].len();
+    }
+    assert!(strikes > scaled(120), "only {strikes} strikes");
+}
+
+#[test]
+fn a_swing_about_a_fixed_pivot_strikes_alike_at_every_rate() {
+    agree_at_every_rate(false);
+}
+
+#[test]
+fn a_running_swing_about_a_named_pivot_strikes_alike_at_every_rate() {
+    agree_at_every_rate(true);
+}
+
+#[test]
+fn a_chainsaw_bites_at_its_interval_at_every_rate() {
+    let log =
+        [(SharedShape::ball(0.3), Pose::translation(1.0, 0.0, 0.0), Vec3::ZERO, Role::Target(0))];
+    // Shorter than a step, longer than one, and ending on the joint between two.
+    for (interval, bites) in [(0.035, 9), (0.13, 3), (0.2, 2), (0.0045, 67)] {
+        let settings = SwingSettings::default().repeat_after(Some(interval));
+        let expected = (0..bites).map(|bite: u8| (struck(0), f32::from(bite) * interval)).collect();
+        for rate in RATES {
+            let got = play(rate, &settings, &log, |time| turn(time * 10.0).into());
+            assert_same(&got, &expected, &format!("every {interval} s at {rate}"));
+        }
+    }
+}

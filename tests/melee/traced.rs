@@ -1,0 +1,156 @@
+//! Swings on a world that has nothing but rays.
+
+use crate::kit::*;
+use crate::random::{Hold, Stroke};
+use crate::scale::scaled;
+use hitsense::melee::{Role, Swing, SwingSettings};
+use hitsense::{FnWorld, Pose, RayWorld, SharedShape, Vec3};
+use oracle::{Model, Random};
+use std::cell::Cell;
+
+/// Metres. The default gap.
+const GAP: f32 = 0.05;
+
+/// One step on a world that offers only the first hit of a ray, and how many rays it took.
+fn trace(
+    swing: &mut Swing<usize>,
+    bodies: &[Body],
+    role: impl Fn(usize) -> Role<usize>,
+) -> (Vec<Event>, usize) {
+    let (rays, mut events) = (Cell::new(0), Vec::new());
+    let world = FnWorld::new(|ray, keep| {
+        rays.set(rays.get() + 1);
+        bodies.cast(ray, keep)
+    });
+    swing.step_traced(&world, STEP, role, &mut events).unwrap();
+    (events, rays.get())
+}
+
+#[test]
+fn nothing_wider_than_the_gap_is_missed_and_contacts_are_within_it() {
+    let mut faults = Vec::new();
+    for seed in 0..scaled(900) {
+        let random = &mut Random::new(seed as u64);
+        let hold = [Hold::Screw, Hold::Pivot, Hold::TwoPoints][seed % 3];
+        let (stroke, gap) = (Stroke::random(random, Vec3::ZERO, hold), random.scale(0.04, 0.3));
+        // The centre is somewhere that the weapon passes through.
+        let inside = random.unit_vector() * random.unit() * stroke.blade.radius as f32;
+        let center = stroke.axis_point(random.unit(), random.unit()).as_vec3() + inside;
+        let half = gap * [0.51, 0.51, 2.0][random.below(3)];
+        let shapes = [SharedShape::ball(half), SharedShape::cuboid(half, half, half)];
+        let (shape, pose) = (&shapes[random.below(2)], Pose::from_parts(center, random.rotation()));
+
+        let [start, end] = stroke.grips;
+        let mut swing =
+            swing_with(SwingSettings::default().gap(gap), stroke.weapon.clone(), start, end);
+        let (events, _) = trace(&mut swing, &[(pose.into(), shape.clone())], Role::Target);
+        let model = Model::new(&**shape);
+        let sweep = stroke.against(&model, oracle::Motion::still(pose));
+        let claim = events.first().map(|event| f64::from(event.fraction));
+        let verdict = sweep.judge(claim, gap.into());
+        if claim.is_none() || verdict != oracle::Verdict::Sound {
+            let (radius, depth) = (stroke.blade.radius, -sweep.gap(0.0));
+            faults.push(format!(
+                "seed {seed}: {claim:?} {verdict:?}, gap {gap}, radius {radius}, starts {depth} deep"
+            ));
+        }
+    }
+    assert!(faults.is_empty(), "{} faults: {:#?}", faults.len(), &faults[..faults.len().min(8)]);
+}
+
+#[test]
+fn a_traced_swing_strikes_what_the_exact_one_does() {
+    for seed in 0..scaled(100) {
+        let random = &mut Random::new(seed as u64);
+        // Far enough apart that the gap cannot change their order. The blocker comes anywhere.
+        let mut world: Vec<_> = (1..=6u8)
+            .map(|place| {
+                let height = if random.chance(0.3) { 0.2 } else { random.range(-0.04, 0.04) };
+                let center = polar(f32::from(place) * 26.0, random.range(0.5, 1.15));
+                ball(center + Vec3::Y * height, 0.08)
+            })
+            .collect();
+        world.rotate_left(seed % 6);
+        let (mut exact, mut traced) = (cut(170.0), cut(170.0));
+        let expected = step_as(&mut exact, &world, first_blocks);
+        let (events, _) = trace(&mut traced, &world, first_blocks);
+        assert_eq!(outcomes(&events), outcomes(&expected), "seed {seed}");
+        assert_eq!(traced.is_active(), exact.is_active());
+        for (event, expected) in events.iter().zip(&expected) {
+            assert!(event.point.distance(expected.point) <= GAP, "{event:?}\n{expected:?}");
+            assert!(
+                (event.along - expected.along).abs() * LENGTH <= GAP,
+                "{event:?}\n{expected:?}"
+            );
+            let slip = (event.velocity - expected.velocity) * STEP / 170f32.to_radians();
+            assert!(slip.length() <= GAP, "{event:?}\n{expected:?}");
+        }
+    }
+}
+
+#[test]
+fn a_thick_weapon_strikes_what_it_begins_around() {
+    let mut club = swing(blade(0.0, 1.0, 0.2), turn(0.0), turn(1.0));
+    let world = [ball(Vec3::new(0.5, 0.1, 0.0), 0.04)];
+    assert_eq!(only(trace(&mut club, &world, Role::Target).0).fraction, 0.0);
+}
+
+#[test]
+fn thin_sheets_are_met_whichever_way_they_stand() {
+    // One faces the blade's edge, and the other its tip.
+    for half in [Vec3::new(0.03, 0.03, 0.0), Vec3::new(0.0, 0.03, 0.03)] {
+        for place in 0..50u8 {
+            let share = f32::from(place) / 50.0;
+            let pose = turn(20.0 + 50.0 * share) * Pose::translation(1.15 - 0.9 * share, 0.0, 0.0);
+            let world = [(pose.into(), SharedShape::cuboid(half.x, half.y, half.z))];
+            assert_eq!(trace(&mut cut(90.0), &world, Role::Target).0.len(), 1, "{half} {place}");
+        }
+    }
+}
+
+#[test]
+fn a_wall_protects_what_is_behind_it() {
+    let world = [still(Vec3::X * 0.55, SharedShape::cuboid(0.05, 2.0, 2.0)), ball(Vec3::X, 0.1)];
+    let thrust = swing(blade(-1.2, 0.0, 0.0), Pose::IDENTITY, Pose::translation(1.2, 0.0, 0.0));
+    for (mut swing, fraction) in [(thrust, 0.41667), (cut(0.0), 0.0), (cut(40.0), 0.0)] {
+        let event = only(trace(&mut swing, &world, first_blocks).0);
+        assert_eq!(event.outcome, blocked(0));
+        assert_at(&event, fraction, 1.2);
+    }
+}
+
+#[test]
+fn a_target_does_not_hide_another_from_the_rays() {
+    let world = [ball(polar(45.0, 0.8), 0.05), ball(polar(45.0, 0.8), 0.35)];
+    assert_eq!(outcomes(&trace(&mut cut(90.0), &world, Role::Target).0), [struck(1), struck(0)]);
+}
+
+#[test]
+fn on_a_world_that_knows_motion_a_ball_that_crosses_the_blade_is_struck() {
+    for degrees in [0.0, 5.0, 30.0] {
+        let world = [moving_ball(Vec3::new(0.6, 0.0, 1.0), Vec3::new(0.6, 0.0, -1.0), 0.1)];
+        let mut events = Vec::new();
+        cut(degrees).step_traced(&world, STEP, Role::Target, &mut events).unwrap();
+        assert_eq!(outcomes(&events), [struck(0)], "turning {degrees} degrees");
+    }
+}
+
+#[test]
+fn a_traced_chainsaw_bites_at_its_interval() {
+    let settings = SwingSettings::default().repeat_after(Some(0.03));
+    let mut saw = swing_with(settings, sword(), turn(0.0), turn(0.0));
+    let (events, _) = trace(&mut saw, &[ball(Vec3::X, 0.3)], Role::Target);
+    assert_eq!(events.len(), 4, "{events:?}");
+    for (event, fraction) in events.iter().zip([0.0, 0.3, 0.6, 0.9]) {
+        assert_at(event, fraction, 1.0);
+    }
+}
+
+#[test]
+fn a_wider_gap_or_a_slower_swing_takes_fewer_rays() {
+    let rays = |gap, degrees| {
+        let settings = SwingSettings::default().gap(gap);
+        trace(&mut swing_with(settings, sword(), turn(0.0), turn(degrees)), &[], Role::Target).1
+    };
+    assert!(rays(0.2, 90.0) < rays(0.05, 90.0) && rays(0.05, 10.0) < rays(0.05, 90.0));
+}
