@@ -38,14 +38,14 @@ pub(super) struct Ledger<Owner> {
     pub struck: Vec<(Owner, f64)>,
     /// The fraction at which the step being resolved was cut short.
     pub cut: Option<f32>,
-    /// The swing that cut it short, until that has been reported.
-    pub parried_by: Option<usize>,
+    /// Whether it was a parry that cut it short.
+    pub parried: bool,
 }
 
 impl<Owner: Copy + Eq> Ledger<Owner> {
     pub fn new(settings: SwingSettings) -> Result<Self> {
         settings.validate()?;
-        Ok(Self { settings, struck: Vec::new(), cut: None, parried_by: None })
+        Ok(Self { settings, struck: Vec::new(), cut: None, parried: false })
     }
 
     pub fn check_step(&self, seconds: f32) -> Result<()> {
@@ -95,7 +95,7 @@ impl<Owner: Copy + Eq> Ledger<Owner> {
         for (_, since) in &mut self.struck {
             *since += f64::from(seconds);
         }
-        self.parried_by = None;
+        self.parried = false;
         self.cut.take()
     }
 }

@@ -108,24 +108,27 @@ impl<W: RayWorld + ?Sized, T, Owner: Copy + Eq> Step<'_, W, T, Owner> {
 
     /// Whether the event's swing is still going. If the event ends it, it is cut short.
     fn happens(&self, strikers: &mut [T], event: &MeleeEvent<W::Id, Owner>) -> bool {
-        let going = |striker: &T| (self.read_ledger)(striker).cut.is_none();
-        let own_going = going(&strikers[event.swing]);
-        let happens = match event.outcome {
-            Outcome::Struck { .. } => return own_going,
-            Outcome::Blocked { .. } => own_going,
-            Outcome::Parried { by } if own_going && going(&strikers[by]) => {
-                let other = (self.ledger)(&mut strikers[by]);
-                (other.cut, other.parried_by) = (Some(event.fraction), Some(event.swing));
-                true
+        let going = (self.read_ledger)(&strikers[event.swing]).cut.is_none();
+        match event.outcome {
+            Outcome::Blocked { .. } if going => {
+                (self.ledger)(&mut strikers[event.swing]).cut = Some(event.fraction)
             }
             Outcome::Parried { by } => {
-                (self.read_ledger)(&strikers[event.swing]).parried_by == Some(by)
+                // Parries at one instant all happen, since nothing but their order could choose.
+                let can_parry = |index: usize| {
+                    let ledger = (self.read_ledger)(&strikers[index]);
+                    ledger.cut.is_none_or(|cut| ledger.parried && cut == event.fraction)
+                };
+                let happens = can_parry(event.swing) && can_parry(by);
+                for index in [event.swing, by].into_iter().filter(|_| happens) {
+                    let ledger = (self.ledger)(&mut strikers[index]);
+                    (ledger.cut, ledger.parried) = (Some(event.fraction), true);
+                }
+                return happens;
             }
-        };
-        if happens {
-            (self.ledger)(&mut strikers[event.swing]).cut = Some(event.fraction);
+            _ => {}
         }
-        happens
+        going
     }
 
     fn sort(&self, events: &mut [MeleeEvent<W::Id, Owner>]) {

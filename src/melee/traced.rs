@@ -9,11 +9,13 @@ use smallvec::SmallVec;
 use super::event::{MeleeEvent, Spot};
 use super::resolve::{Events, Wanted};
 use super::stroke::Stroke;
+use crate::geometry::frame::Frame;
 use crate::geometry::hit::Hit;
-use crate::geometry::path::chords_needed;
+use crate::geometry::path::{Path, chords_needed};
 use crate::geometry::ray::{Ray, Span};
 use crate::geometry::sweep::Mover;
 use crate::ground::error::Result;
+use crate::ground::limits::MAX_DIVISIONS;
 use crate::ground::{check, math};
 use crate::world::{BATCH, RayWorld};
 
@@ -82,12 +84,30 @@ impl Net {
     }
 }
 
+/// Ever thinner copies of a thick capsule, at rest, whose wires fill it.
+fn shells(mover: &Mover, gap: f64) -> impl Iterator<Item = (Mover, Net)> {
+    // The widest hole in a square grid is its diagonal.
+    let spacing = gap * core::f64::consts::FRAC_1_SQRT_2;
+    let count = if 2.0 * mover.radius > gap { math::divisions(mover.radius / spacing) } else { 0 };
+    (0..count.min(MAX_DIVISIONS)).map(move |shell| {
+        let radius = mover.radius * (count - shell) as f64 / count as f64;
+        let shell = Mover { radius, path: Path::still(Frame::IDENTITY), ..*mover };
+        (shell, Net { instants: 0, chords: 0, ..Net::new(&shell, spacing) })
+    })
+}
+
 /// Refuses a stroke that would take too many rays.
 pub(super) fn check_rays(stroke: &Stroke, gap: f32) -> Result<()> {
-    let rays = stroke
-        .movers(Span::WHOLE)
-        .map(|mover| Net::new(&mover, gap.into()).rays(&mover, gap.into()));
-    check::divisions("the number of rays that this gap needs", math::divisions(rays.sum()))
+    let (gap, mut rays) = (f64::from(gap), 0.0);
+    for mover in stroke.movers(Span::WHOLE) {
+        for (capsule, net) in
+            core::iter::once((mover, Net::new(&mover, gap))).chain(shells(&mover, gap))
+        {
+            rays += net.rays(&capsule, gap);
+            check::divisions("the number of rays that this gap needs", math::divisions(rays))?;
+        }
+    }
+    Ok(())
 }
 
 pub(super) fn gather<W: RayWorld + ?Sized, Owner: Copy>(
@@ -115,6 +135,17 @@ pub(super) fn gather<W: RayWorld + ?Sized, Owner: Copy>(
                     0,
                     Ray::new(frame.point(from).as_vec3(), frame.point(to).as_vec3())
                         .during(when..when),
+                );
+            });
+        }
+        // The wires are all on the outside, so what is inside a thick capsule from the start needs more.
+        let frame = mover.path.frame(0.0);
+        for (shell, net) in shells(&mover, gap) {
+            net.wires(&shell, |from, to| {
+                caster.push(
+                    0,
+                    Ray::new(frame.point(from).as_vec3(), frame.point(to).as_vec3())
+                        .during(start..start),
                 );
             });
         }
