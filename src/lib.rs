@@ -12,7 +12,13 @@ mod scene;
 mod tree;
 mod world;
 
+mod history;
+
+pub mod aim;
+pub mod bullet;
+pub mod gun;
 pub mod melee;
+pub mod overlap;
 pub mod vision;
 
 pub use geometry::collider::Collider;
@@ -25,7 +31,9 @@ pub use geometry::sweep::Sweep;
 pub use ground::angle::Angle;
 pub use ground::error::{Error, Result};
 pub use ground::{draw, limits};
+pub use history::{History, Past};
 pub use scene::{ColliderId, Scene, SceneView};
+pub use world::conformance;
 pub use world::{FnWorld, Joined, JoinedId, Key, Query, RayWorld, Recorded, ShapeWorld};
 
 pub use glam;
@@ -34,3 +42,6 @@ pub use glam::{Quat, Vec2, Vec3};
 pub use parry3d;
 #[doc(no_inline)]
 pub use parry3d::{bounding_volume::Aabb, math::Pose, shape::SharedShape};
+
+#[cfg(feature = "rapier")]
+pub use {rapier3d, world::RapierWorld};

@@ -7,7 +7,7 @@ use parry3d::shape::Shape;
 
 use super::entry::{self, Entry};
 use super::frame::{Bounds, Frame};
-use super::hit::Hit;
+use super::hit::{Face, Hit};
 use super::parts::{self, Part, local_bounds};
 use super::path::{Path, chords_needed};
 
@@ -46,6 +46,12 @@ impl Chord {
     pub fn whole(ray: &Ray, frame: &Frame) -> Self {
         let (from, delta) =
             (frame.local_point(ray.from.as_dvec3()), frame.local_vector(ray.delta()));
+        Self::straight(from, delta)
+    }
+
+    /// A whole ray that is given in the body's space.
+    #[inline(always)]
+    pub fn straight(from: DVec3, delta: DVec3) -> Self {
         Self { from, delta, start: 0.0, share: 1.0 }
     }
 
@@ -113,14 +119,14 @@ pub(crate) fn hit<Id>(
     entry: &Entry,
     part: Option<u32>,
 ) -> Hit<Id> {
-    Hit {
-        id,
-        fraction: (fraction as f32).min(1.0),
-        point: ray.point(fraction).as_vec3(),
-        normal: math::unit_or_any(frame.basis * entry.normal).as_vec3(),
-        face: entry.face,
-        part,
-    }
+    // A later chord can start a hair inside, but then the ray did not.
+    let (normal, face) = match entry.face {
+        Face::Inside if fraction == 0.0 => (-ray.delta(), Face::Inside),
+        Face::Inside => (frame.basis * entry.normal, Face::Front),
+        face => (frame.basis * entry.normal, face),
+    };
+    let (point, normal) = (ray.point(fraction).as_vec3(), math::unit_or_any(normal).as_vec3());
+    Hit { id, fraction: (fraction as f32).min(1.0), point, normal, face, part }
 }
 
 /// Gives the chords of `ray`, in order, for a shape that follows `path` while the ray travels.

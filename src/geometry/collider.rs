@@ -189,17 +189,7 @@ impl Collider<'_> {
         let mut visit = |chord: &Chord, frame_at: &dyn Fn(f64) -> Frame| {
             visit(chord, &|crossing| {
                 let fraction = chord.ray_fraction(crossing.entry.fraction);
-                let hit = chord::hit(
-                    (),
-                    ray,
-                    fraction,
-                    &frame_at(fraction),
-                    &crossing.entry,
-                    crossing.part,
-                );
-                // A later chord can start a hair inside, but the ray did not.
-                let entered = hit.face == Face::Inside && fraction > 0.0;
-                Hit { face: if entered { Face::Front } else { hit.face }, ..hit }
+                chord::hit((), ray, fraction, &frame_at(fraction), &crossing.entry, crossing.part)
             })
         };
         if let Some(frame) = self.motion.rest(ray.span) {

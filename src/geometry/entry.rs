@@ -15,7 +15,7 @@ use crate::ground::tolerance::{JOINT, TOUCH};
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Entry {
     pub fraction: f64,
-    /// Faces the segment, and may have any length.
+    /// Faces the segment, and may have any length. From inside, it only holds right at the surface.
     pub normal: DVec3,
     pub face: Face,
 }
@@ -23,9 +23,9 @@ pub(crate) struct Entry {
 impl Entry {
     /// The entry to a solid that the segment's line is in from `enter` on.
     #[inline(always)]
-    fn solid(enter: f64, normal: DVec3, delta: DVec3) -> Option<Self> {
+    fn solid(enter: f64, normal: DVec3) -> Option<Self> {
         if enter <= 0.0 {
-            Some(Self { fraction: 0.0, normal: -delta, face: Face::Inside })
+            Some(Self { fraction: 0.0, normal, face: Face::Inside })
         } else {
             reaches(enter).then_some(Self { fraction: enter, normal, face: Face::Front })
         }
@@ -51,7 +51,7 @@ pub(crate) fn piece(piece: &Piece, from: DVec3, delta: DVec3) -> Option<Entry> {
             let (height, descent) = (from.dot(normal), -delta.dot(normal));
             let enter =
                 if height <= 0.0 { 0.0 } else { (descent > 0.0).then(|| height / descent)? };
-            Entry::solid(enter, normal, delta)
+            Entry::solid(enter, normal)
         }
         Core::Opaque(shape) => opaque(shape, from, delta),
         _ => {
@@ -59,7 +59,7 @@ pub(crate) fn piece(piece: &Piece, from: DVec3, delta: DVec3) -> Option<Entry> {
             // A graze within tolerance can end just past the point where the surface turns away.
             let away =
                 touch.normal.dot(delta).max(0.0) / delta.length_squared().max(f64::MIN_POSITIVE);
-            Entry::solid(touch.time, touch.normal - delta * away, delta)
+            Entry::solid(touch.time, touch.normal - delta * away)
         }
     }
 }
@@ -76,7 +76,7 @@ fn opaque(shape: &dyn Shape, from: DVec3, delta: DVec3) -> Option<Entry> {
     let hit = (start <= end).then(|| shape.cast_local_ray_and_get_normal(&ray, 1.0, true))??;
     let normal = hit.normal.as_dvec3().try_normalize().unwrap_or(-delta);
     let facing = if normal.dot(delta) > 0.0 { -normal } else { normal };
-    Entry::solid(start + (end - start) * f64::from(hit.time_of_impact), facing, delta)
+    Entry::solid(start + (end - start) * f64::from(hit.time_of_impact), facing)
 }
 
 /// When a line comes within `radius` of the origin: its closest approach, and half the time that
@@ -112,7 +112,7 @@ pub(crate) fn capsule(a: DVec3, b: DVec3, radius: f64, from: DVec3, delta: DVec3
         return None;
     }
     let enter = closest - half;
-    Entry::solid(enter, from + delta * enter, delta)
+    Entry::solid(enter, from + delta * enter)
 }
 
 /// The slab test.
@@ -125,7 +125,7 @@ pub(crate) fn cuboid(half: DVec3, from: DVec3, delta: DVec3) -> Option<Entry> {
     }
     let (x, y) = (enter.x == last, enter.y == last);
     let axis = glam::BVec3::new(x, y & !x, !(x | y));
-    Entry::solid(last, DVec3::select(axis, -delta, DVec3::ZERO), delta)
+    Entry::solid(last, DVec3::select(axis, -delta, DVec3::ZERO))
 }
 
 /// When a line enters and leaves each pair of a box's faces. Along a face counts as inside.

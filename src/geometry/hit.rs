@@ -37,9 +37,11 @@ pub struct Hit<Id = ()> {
     pub id: Id,
     /// How far along the ray or sweep, from 0 to 1.
     pub fraction: f32,
-    /// The point on the collider's surface; for a ray that starts inside, where it starts.
+    /// The point on the collider's surface. From [inside](Face::Inside), it is a point in the collider
+    /// that the query starts on.
     pub point: Vec3,
-    /// The unit normal there, facing the ray.
+    /// The unit normal there, on the side that was met. For a ray that starts inside, it points back
+    /// along the ray.
     pub normal: Vec3,
     /// Which side was met.
     pub face: Face,

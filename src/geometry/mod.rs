@@ -19,7 +19,7 @@ pub(crate) mod piece;
 pub(crate) mod ray;
 pub(crate) mod region;
 pub(crate) mod separation;
-mod simplex;
+pub(crate) mod simplex;
 pub(crate) mod sweep;
 pub(crate) mod validate;
 mod walk;

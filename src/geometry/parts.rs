@@ -109,15 +109,8 @@ impl Search<'_, '_> {
         Some(self.shared.region.cost(&placed)).filter(|&cost| cost <= self.shared.limit.get())
     }
 
-    fn tree(self, tree: &Bvh, leaf: impl Fn(u32)) {
-        let _: Option<(u32, f32)> = tree.find_best(
-            f32::MAX,
-            |node, _| self.cost(&Bounds::of(&node.aabb())).map_or(f32::MAX, |cost| cost as f32),
-            |index, _| {
-                leaf(index);
-                None
-            },
-        );
+    fn tree(self, tree: &Bvh, leaf: impl FnMut(u32)) {
+        cheapest_first(tree, |bounds| self.cost(bounds), leaf);
     }
 
     /// The cells of a grid that the region's bounds cover, with one to spare for rounding.
@@ -198,6 +191,23 @@ impl Search<'_, '_> {
             }
         });
     }
+}
+
+/// Gives the leaves of one of parry's trees that have a `cost`, the cheaper side of each node first.
+pub(crate) fn cheapest_first(
+    tree: &Bvh,
+    cost: impl Fn(&Bounds) -> Option<f64>,
+    leaf: impl FnMut(u32),
+) {
+    let leaf = RefCell::new(leaf);
+    let _: Option<(u32, f32)> = tree.find_best(
+        f32::MAX,
+        |node, _| cost(&Bounds::of(&node.aabb())).map_or(f32::MAX, |cost| cost as f32),
+        |index, _| {
+            leaf.borrow_mut()(index);
+            None
+        },
+    );
 }
 
 /// A block of grid cells: the lowest, and one past the highest.

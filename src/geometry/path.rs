@@ -95,6 +95,11 @@ impl Path {
         }
     }
 
+    /// The same path, run backward.
+    pub fn reversed(&self) -> Self {
+        Self { axis: -self.axis, angle: self.angle, ..self.window(1.0, 0.0) }
+    }
+
     #[inline]
     fn turn(&self, time: f64) -> DMat3 {
         let angle = self.angle * time;

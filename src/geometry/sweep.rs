@@ -59,6 +59,21 @@ impl Sweep {
         Self { span: Span { start: span.start, end: span.end }, ..self }
     }
 
+    /// The capsule in its own space. A ball's has no length.
+    pub fn shape(&self) -> Capsule {
+        self.capsule
+    }
+
+    /// The capsule's motion.
+    pub fn motion(&self) -> Motion {
+        self.motion
+    }
+
+    /// The part of the step during which it moves: `1.0..1.0` for a plain sweep.
+    pub fn span(&self) -> Range<f32> {
+        self.span.start..self.span.end
+    }
+
     /// A box around everywhere that the sweep goes, or `None` if it is not valid.
     pub fn bounds(&self) -> Option<Aabb> {
         Some(self.mover()?.bounds().to_aabb())
@@ -67,6 +82,14 @@ impl Sweep {
     pub(crate) fn mover(&self) -> Option<Mover> {
         validate_capsule(&self.capsule).and(self.motion.validate()).ok()?;
         self.span.is_valid().then(|| Mover::new(&self.capsule, self.motion.path(Span::WHOLE)))
+    }
+}
+
+impl PartialEq for Sweep {
+    fn eq(&self, other: &Self) -> bool {
+        let fields =
+            |sweep: &Self| (sweep.capsule.segment, sweep.capsule.radius, sweep.motion, sweep.span);
+        fields(self) == fields(other)
     }
 }
 

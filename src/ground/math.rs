@@ -71,3 +71,18 @@ pub(crate) fn view_axes(forward: DVec3, up: DVec3) -> [DVec3; 3] {
         if side.length() > PARALLEL { side.normalize() } else { forward.any_orthonormal_vector() };
     [forward, side, side.cross(forward)]
 }
+
+/// The value at `at` of the line through some knots, at least one, by rising position. It is level
+/// beyond its ends.
+#[inline]
+pub(crate) fn interpolate<T: Copy>(knots: &[(f32, T)], at: f64, value: impl Fn(T) -> f64) -> f64 {
+    let next = knots.partition_point(|&(knot, _)| f64::from(knot) < at);
+    let ((start, first), (end, last)) =
+        (knots[next.saturating_sub(1)], knots[next.min(knots.len() - 1)]);
+    let along = if end > start {
+        (at - f64::from(start)) / (f64::from(end) - f64::from(start))
+    } else {
+        0.0
+    };
+    value(first) + (value(last) - value(first)) * along
+}

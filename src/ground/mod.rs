@@ -6,6 +6,8 @@ pub mod draw;
 pub(crate) mod error;
 pub mod limits;
 pub(crate) mod math;
+#[cfg(feature = "serde")]
+pub(crate) mod saved;
 pub(crate) mod settings;
 pub(crate) mod simd;
 pub(crate) mod slots;

@@ -18,6 +18,20 @@ impl core::fmt::Debug for Handle {
     }
 }
 
+#[cfg(feature = "serde")]
+impl serde::Serialize for Handle {
+    fn serialize<S: serde::Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+        (self.index, self.generation).serialize(to)
+    }
+}
+
+#[cfg(feature = "serde")]
+impl<'de> serde::Deserialize<'de> for Handle {
+    fn deserialize<D: serde::Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+        <(u32, u32)>::deserialize(from).map(|(index, generation)| Self { index, generation })
+    }
+}
+
 impl Handle {
     #[inline]
     pub fn to_bits(self) -> u64 {

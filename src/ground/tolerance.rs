@@ -43,3 +43,13 @@ pub(crate) const ROTATION_LENGTH: core::ops::RangeInclusive<f32> = 0.5..=2.0;
 pub(crate) fn joint_at(position: glam::DVec3) -> f64 {
     JOINT + position.abs().max_element() * f64::from(f32::EPSILON) * 2.0
 }
+
+/// The sine of the shallowest angle that is allowed for when a distance from a surface is turned
+/// into a distance along a ray: about half a degree.
+pub(crate) const GLANCING: f64 = 0.01;
+
+/// How far along the unit `direction` a point must be from a surface to be clearly off it.
+#[inline]
+pub(crate) fn standoff(point: glam::Vec3, normal: glam::Vec3, direction: glam::DVec3) -> f64 {
+    joint_at(point.as_dvec3()) / direction.dot(normal.as_dvec3()).abs().max(GLANCING)
+}

@@ -3,7 +3,7 @@
 use fearless_simd::{Simd, dispatch};
 
 use super::body::Form;
-use super::cast::{Answer, probe_of};
+use super::cast::Answer;
 use super::id::ColliderId;
 use super::mesh::{Mesh, MeshHit, MeshRay};
 use super::store::Store;
@@ -80,7 +80,7 @@ impl<A: Answer> Colliders<'_, A> {
                 valid |= 1 << index;
                 self.store.test_unbounded(ray, &|id| (self.keep)(self.base + index, id), answer);
                 let probe = &mut queues.probes[index % RAYS];
-                *probe = probe_of(ray);
+                *probe = Probe::along(ray);
                 probe.limit = answer.limit();
             }
         }

@@ -1,7 +1,6 @@
 //! One ray through the scene.
 
 use fearless_simd::{Simd, dispatch};
-use glam::Vec3;
 
 use super::body::{Body, Form};
 use super::id::ColliderId;
@@ -72,11 +71,6 @@ impl Body {
     }
 }
 
-#[inline(always)]
-pub(super) fn probe_of(ray: &Ray) -> Probe {
-    Probe::new(ray.from, ray.to - ray.from, Vec3::ZERO)
-}
-
 impl MeshHit {
     /// The limit after this hit, for a query of kind `A`.
     #[inline(always)]
@@ -112,7 +106,7 @@ impl Store {
         let mut answer = A::NOTHING;
         if ray.is_valid() {
             self.test_unbounded(ray, keep, &mut answer);
-            let mut probe = probe_of(ray);
+            let mut probe = Probe::along(ray);
             probe.limit = answer.limit();
             traverse::nearest_first(
                 simd,

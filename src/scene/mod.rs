@@ -99,8 +99,8 @@ impl<T> Scene<T> {
         self.store.begin_step();
     }
 
-    /// Sets where a collider ends this step. It gets there by turning about its centre while that
-    /// moves straight.
+    /// Sets where a collider ends this step. It gets there by turning about the middle of its
+    /// shape's own bounding box, while that moves straight.
     ///
     /// # Errors
     /// If the id is stale or the pose is not valid.

@@ -6,14 +6,14 @@ use core::ops::ControlFlow;
 use parry3d::bounding_volume::Aabb;
 
 use super::Scene;
-use super::cast::probe_of;
 use super::id::ColliderId;
-use super::store::Store;
+use super::store::{Record, Store};
 use crate::geometry::collider::Collider;
 use crate::geometry::frustum::Frustum;
 use crate::geometry::hit::Hit;
 use crate::geometry::ray::Ray;
 use crate::geometry::sweep::Sweep;
+use crate::tree::probe::Probe;
 use crate::world::shapes::{NearRay, exact_ray_queries};
 use crate::world::{Key, RayWorld, ShapeWorld};
 
@@ -52,6 +52,12 @@ impl<'a> SceneView<'a> {
         self.mask.is_none_or(on_layers)
     }
 
+    /// Every collider in the view, in the order of their ids.
+    pub(crate) fn records(self) -> impl Iterator<Item = (Collider<'a, ColliderId>, &'a Record)> {
+        let each = self.store.slots.handles().map(ColliderId);
+        each.filter_map(move |id| self.find(id).zip(self.store.record(id.0.index as usize)))
+    }
+
     fn find(self, id: ColliderId) -> Option<Collider<'a, ColliderId>> {
         self.store.collider(self.store.find(id).ok()?).filter(|_| self.shows(id))
     }
@@ -63,7 +69,7 @@ macro_rules! scene_world {
         impl<$($generics)*> NearRay for $type {
             fn near_ray(&$this, ray: &Ray, found: &mut dyn FnMut(Collider<ColliderId>) -> f32) {
                 let (view, mut limit) = ($view, 1.0);
-                view.store.along(probe_of(ray), &mut |collider| {
+                view.store.along(Probe::along(ray), &mut |collider| {
                     if view.shows(collider.id) {
                         limit = found(collider);
                     }

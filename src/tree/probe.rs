@@ -4,6 +4,7 @@ use fearless_simd::{Simd, f32x8, mask32x8, prelude::*};
 use glam::{Vec3, Vec3A};
 
 use super::node::Node;
+use crate::geometry::ray::Ray;
 use crate::ground::tolerance::{ROUNDING, SEAM};
 
 /// The slab test, padded so that rounding never loses a box. Since it only prunes, it may fuse
@@ -42,6 +43,12 @@ impl Probe {
             sides: [negative & 1, negative >> 1 & 1, negative >> 2 & 1],
             limit: 1.0,
         }
+    }
+
+    /// The probe of a valid ray.
+    #[inline(always)]
+    pub fn along(ray: &Ray) -> Self {
+        Self::new(ray.from, ray.to - ray.from, Vec3::ZERO)
     }
 
     /// The lanes that the probe meets within its limit, and the fraction at which it enters each.

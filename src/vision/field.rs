@@ -265,13 +265,5 @@ fn share(angle: f64, half_angle: f64, unlimited: f64) -> f64 {
 
 /// A profile's half angle at `distance`, held level beyond its ends.
 fn profile_at(knots: &[(f32, Angle)], distance: f64) -> f64 {
-    let next = knots.partition_point(|&(knot, _)| f64::from(knot) < distance);
-    let [(near, near_angle), (far, far_angle)] =
-        [next.saturating_sub(1), next.min(knots.len() - 1)].map(|index| knots[index]);
-    let along = if far > near {
-        (distance - f64::from(near)) / (f64::from(far) - f64::from(near))
-    } else {
-        0.0
-    };
-    near_angle.wide() + (far_angle.wide() - near_angle.wide()) * along
+    crate::ground::math::interpolate(knots, distance, Angle::wide)
 }

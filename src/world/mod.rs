@@ -1,9 +1,12 @@
 //! The two traits that every system runs on, and the worlds that wrap or join others.
 
 mod closure;
+pub mod conformance;
 mod forward;
 mod joined;
 mod key;
+#[cfg(feature = "rapier")]
+mod rapier;
 mod recast;
 mod recorded;
 pub(crate) mod shapes;
@@ -13,6 +16,8 @@ mod traits;
 pub use closure::FnWorld;
 pub use joined::{Joined, JoinedId};
 pub use key::Key;
+#[cfg(feature = "rapier")]
+pub use rapier::RapierWorld;
 pub use recorded::{Query, Recorded};
 pub use traits::{RayWorld, ShapeWorld};
 

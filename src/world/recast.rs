@@ -13,7 +13,7 @@ use super::traits::RayWorld;
 use crate::geometry::hit::{Face, Hit};
 use crate::geometry::ray::Ray;
 use crate::ground::limits::MAX_DIVISIONS;
-use crate::ground::tolerance::joint_at;
+use crate::ground::tolerance::standoff;
 
 /// How many places inside a solid's span are tried for a gap between its parts.
 const GAP_PROBES: u32 = 4;
@@ -95,8 +95,8 @@ fn following<W: RayWorld + ?Sized>(world: &W, ray: &Ray, hit: &Hit<W::Id>) -> Op
         Some(Hit { fraction, ..found })
     };
     // Measured square to the surface, so that a glancing ray also gets clear of it.
-    let slant = ray.delta().normalize_or_zero().dot(hit.normal.as_dvec3()).abs().max(0.01);
-    let nudge = joint_at(hit.point.as_dvec3()) / (ray.delta().length() * slant);
+    let nudge =
+        standoff(hit.point, hit.normal, ray.delta().normalize_or_zero()) / ray.delta().length();
     let start = f64::from(hit.fraction.next_up()) + nudge;
     let next = (start < 1.0).then(|| cast_from(start))??;
     if next.face != Face::Inside {

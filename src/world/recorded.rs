@@ -39,7 +39,7 @@ pub struct Recorded<W> {
 }
 
 /// One query that a [`Recorded`] world was asked.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Query {
     /// A ray whose hits were wanted.

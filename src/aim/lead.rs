@@ -1,0 +1,119 @@
+//! Leading a target that moves at a steady velocity.
+
+use glam::{DVec3, Vec3};
+use smallvec::SmallVec;
+
+use crate::ground::limits::MAX_COORDINATE;
+use crate::ground::{check, math};
+
+/// Which way to lob a shot that can arrive by more than one.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Trajectory {
+    /// The one that arrives first.
+    #[default]
+    Low,
+    /// The one that arrives last, as a mortar's does.
+    High,
+}
+
+/// How to hit a moving target.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Lead {
+    /// The unit direction to fire in.
+    pub direction: Vec3,
+    /// The time of flight.
+    pub seconds: f32,
+    /// Where the shot and the target meet.
+    pub point: Vec3,
+}
+
+/// Aims a shot that flies straight at `speed`. `None` if the target outruns it, or a value is not valid.
+///
+/// ```
+/// use hitsense::{Vec3, aim};
+///
+/// let lead = aim::lead(Vec3::ZERO, 5.0, Vec3::X * 8.0, Vec3::Z * 3.0).unwrap();
+/// assert_eq!((lead.seconds, lead.point), (2.0, Vec3::new(8.0, 0.0, 6.0)));
+/// ```
+pub fn lead(muzzle: Vec3, speed: f32, target: Vec3, target_velocity: Vec3) -> Option<Lead> {
+    lead_with_gravity(muzzle, speed, target, target_velocity, Vec3::ZERO, Trajectory::Low)
+}
+
+/// Aims a shot that leaves at `speed` and falls under `gravity`, with no drag. `None` if the target
+/// is out of reach, or a value is not valid.
+pub fn lead_with_gravity(
+    muzzle: Vec3,
+    speed: f32,
+    target: Vec3,
+    target_velocity: Vec3,
+    gravity: Vec3,
+    trajectory: Trajectory,
+) -> Option<Lead> {
+    check::positive("speed", speed)
+        .ok()
+        .filter(|()| [muzzle, target, target_velocity, gravity].into_iter().all(check::is_point))?;
+    // Seen from a frame that falls with the shot, it flies straight and the target accelerates
+    // upward. They meet when the target is `speed x time` away, which is a quartic in the time.
+    let (offset, velocity, rise) = (
+        target.as_dvec3() - muzzle.as_dvec3(),
+        target_velocity.as_dvec3(),
+        gravity.as_dvec3() * -0.5,
+    );
+    let speed = f64::from(speed);
+    let times = roots(&[
+        offset.length_squared(),
+        2.0 * offset.dot(velocity),
+        velocity.length_squared() + 2.0 * offset.dot(rise) - speed * speed,
+        2.0 * velocity.dot(rise),
+        rise.length_squared(),
+    ]);
+    let seconds = *match trajectory {
+        Trajectory::Low => times.first(),
+        Trajectory::High => times.last(),
+    }?;
+    let point: DVec3 = target.as_dvec3() + velocity * seconds;
+    let direction = math::unit_or_any(offset + (velocity + rise * seconds) * seconds);
+    Some(Lead { direction: direction.as_vec3(), seconds: seconds as f32, point: point.as_vec3() })
+}
+
+/// The roots, in order, of the polynomial with these coefficients (lowest power first) from zero to
+/// the longest flight. It is monotonic between its derivative's roots, so bisection finds them all,
+/// with none of the cancellation of the closed forms.
+fn roots(coefficients: &[f64]) -> SmallVec<[f64; 5]> {
+    let mut found = SmallVec::new();
+    if coefficients.len() < 2 {
+        return found;
+    }
+    let value = |time: f64| {
+        coefficients.iter().rev().fold(0.0, |sum, coefficient| sum * time + coefficient)
+    };
+    let slopes: SmallVec<[f64; 5]> = coefficients
+        .iter()
+        .enumerate()
+        .skip(1)
+        .map(|(power, coefficient)| power as f64 * coefficient)
+        .collect();
+    let mut start = 0.0;
+    for end in roots(&slopes).into_iter().chain([f64::from(MAX_COORDINATE)]) {
+        let (first, last) = (value(start), value(end));
+        if first == 0.0 {
+            found.push(start);
+        } else if last != 0.0 && (first < 0.0) != (last < 0.0) {
+            // Positive numbers are in the order of their bits, so this ends within 64 halvings.
+            let (mut low, mut high) = (start.to_bits(), end.to_bits());
+            while high - low > 1 {
+                let middle = low.midpoint(high);
+                *if (value(f64::from_bits(middle)) < 0.0) == (first < 0.0) {
+                    &mut low
+                } else {
+                    &mut high
+                } = middle;
+            }
+            found.push(f64::from_bits(high));
+        }
+        start = end;
+    }
+    found.dedup();
+    found
+}

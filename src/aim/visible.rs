@@ -1,0 +1,122 @@
+//! Random points on what a viewpoint sees of a collider, uniform by solid angle.
+
+use core::f64::consts::TAU;
+
+use glam::{DVec3, Vec3};
+
+use super::surface::MAX_DRAWS;
+use crate::geometry::chord::{self, Chord};
+use crate::geometry::collider::Collider;
+use crate::geometry::frame::Bounds;
+use crate::geometry::hit::{Face, Hit};
+use crate::geometry::parts::local_bounds;
+use crate::geometry::ray::Ray;
+use crate::ground::limits::MAX_COORDINATE;
+use crate::ground::{check, math};
+
+/// A random point on the part of `collider`, at its end pose, that faces `viewpoint`: where a ray in
+/// a uniformly random direction from there first meets it, given that it does. Other colliders are
+/// not considered. The hit's fraction is of no use.
+///
+/// `None` if the viewpoint is inside the collider, if either is not valid, or if the collider is
+/// endless or fills almost none of its own bounds, as a bare segment does.
+///
+/// ```
+/// use hitsense::{Collider, Pose, Vec3, aim, parry3d::shape::Ball};
+///
+/// let (ball, mut random) = (Ball::new(1.0), fastrand::Rng::with_seed(1));
+/// let hit = aim::visible_point(&Collider::new(&ball, Pose::IDENTITY), Vec3::X * 9.0, || random.f32()).unwrap();
+/// assert!(hit.point.x > 0.0 && (hit.point.length() - 1.0).abs() < 1e-5);
+/// ```
+pub fn visible_point<Id: Copy>(
+    collider: &Collider<Id>,
+    viewpoint: Vec3,
+    mut random: impl FnMut() -> f32,
+) -> Option<Hit<Id>> {
+    draw(collider, viewpoint, MAX_DRAWS, &mut random)
+}
+
+/// Rejection sampling, with at most `draws` tries.
+pub(super) fn draw<Id: Copy>(
+    collider: &Collider<Id>,
+    viewpoint: Vec3,
+    draws: usize,
+    random: &mut dyn FnMut() -> f32,
+) -> Option<Hit<Id>> {
+    let frame = collider.end_frame().filter(|_| check::is_point(viewpoint))?;
+    let bounds = local_bounds(collider.shape)
+        .filter(|bounds| bounds.half_extents().max_element() <= 2.0 * f64::from(MAX_COORDINATE))?;
+    let from = frame.local_point(viewpoint.as_dvec3());
+    let directions = Directions::toward(&bounds, from);
+    let reach = from.distance(bounds.center()) + bounds.half_extents().length() + 1.0;
+    let (delta, crossing) = (0..draws).find_map(|_| {
+        let delta = directions.sample(random)? * reach;
+        Some((delta, Chord::straight(from, delta).first(collider.shape, 0.0, None)?))
+    })?;
+    let point = frame.point(from + delta * crossing.entry.fraction).as_vec3();
+    let hit = chord::hit(
+        collider.id,
+        &Ray::new(viewpoint, point),
+        1.0,
+        &frame,
+        &crossing.entry,
+        crossing.part,
+    );
+    (crossing.entry.face != Face::Inside).then_some(hit)
+}
+
+/// Uniform directions that cover a box, by whichever of two ways wastes fewer draws.
+enum Directions {
+    /// The cone around the box's bounding ball.
+    Cone { axis: DVec3, cosine: f64 },
+    /// Points on the faces that are turned to the viewpoint, which is far better for a pole or a plank.
+    Faces { bounds: Bounds, heights: DVec3, weights: DVec3, nearest: f64 },
+}
+
+impl Directions {
+    fn toward(bounds: &Bounds, from: DVec3) -> Self {
+        let bounds = Bounds { min: bounds.min - from, max: bounds.max - from };
+        let cosine = cone_around(bounds.center(), bounds.half_extents().length());
+        // A face's element of area `a`, at height `h` and distance `d`, covers the angle `a h / d^3`.
+        let heights = DVec3::ZERO.clamp(bounds.min, bounds.max);
+        let size = bounds.max - bounds.min;
+        let weights = heights.abs() * DVec3::new(size.y * size.z, size.z * size.x, size.x * size.y);
+        let (nearest, weight) = (heights.length(), weights.element_sum());
+        if weight > 0.0 && weight < TAU * (1.0 - cosine) * nearest * nearest * nearest {
+            Self::Faces { bounds, heights, weights: weights / weight, nearest }
+        } else {
+            Self::Cone { axis: math::unit_or_any(bounds.center()), cosine }
+        }
+    }
+
+    fn sample(&self, random: &mut dyn FnMut() -> f32) -> Option<DVec3> {
+        match *self {
+            Self::Cone { axis, cosine } => Some(math::within_cone(axis, cosine, random)),
+            Self::Faces { bounds, heights, weights, nearest } => {
+                let chosen = math::draw_unit(random);
+                let axis =
+                    usize::from(chosen >= weights.x) + usize::from(chosen >= weights.x + weights.y);
+                let mut point = bounds.sample(random);
+                point[axis] = heights[axis];
+                let closeness = nearest / point.length();
+                (math::draw_unit(random) < closeness * closeness * closeness)
+                    .then(|| math::unit_or_any(point))
+            }
+        }
+    }
+}
+
+/// The cosine of the cone from the origin that just holds a ball: -1 from inside it.
+pub(super) fn cone_around(center: DVec3, radius: f64) -> f64 {
+    let sine_squared = radius * radius / center.length_squared();
+    if sine_squared < 1.0 { math::sqrt(1.0 - sine_squared) } else { -1.0 }
+}
+
+impl Bounds {
+    /// A uniformly random point in the box.
+    pub(super) fn sample(&self, random: &mut dyn FnMut() -> f32) -> DVec3 {
+        self.min
+            + (self.max - self.min)
+                * DVec3::from_array(core::array::from_fn(|_| math::draw_unit(random)))
+    }
+}

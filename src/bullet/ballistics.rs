@@ -1,0 +1,123 @@
+//! Flight through empty air, and how long a leg of it can be flown as a straight line.
+
+use glam::DVec3;
+
+use super::settings::BulletSettings;
+use crate::ground::error::Result;
+use crate::ground::{check, math};
+
+/// A leg loses at most this share of its airspeed. That keeps the integration accurate, and a leg's
+/// speed so nearly steady that the time of an impact is right to a quarter of a percent of the leg.
+const SPEED_CHANGE: f64 = 0.02;
+
+/// Seconds. In this long the slowest shot that `f32` can give flies past any range, and the fastest
+/// goes a distance whose square is still finite.
+pub(super) const ENDLESS: f64 = 1e60;
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Ballistics<'a> {
+    gravity: DVec3,
+    wind: DVec3,
+    curve: &'a [(f32, f32)],
+    /// Times the curve, this is deceleration over airspeed squared.
+    scale: f64,
+    speed_of_sound: f64,
+    /// The greatest that the deceleration over airspeed squared can be.
+    most_drag: f64,
+    tolerance: f64,
+    /// The longest leg at any speed.
+    longest_leg: f64,
+}
+
+impl<'a> Ballistics<'a> {
+    pub fn new(settings: &'a BulletSettings) -> Self {
+        let (curve, scale) = settings.drag.curve(settings.air_density);
+        let most_drag = scale * f64::from(curve.iter().map(|&(_, drag)| drag).fold(0.0, f32::max));
+        let (gravity, tolerance) =
+            (settings.gravity.as_dvec3(), f64::from(settings.path_tolerance));
+        // A falling bullet settles at its terminal speed at this rate.
+        let settling = math::sqrt(gravity.length() * most_drag);
+        let longest_leg =
+            math::sqrt(8.0 * tolerance / gravity.length()).min(SPEED_CHANGE / settling);
+        let (wind, speed_of_sound) = (settings.wind.as_dvec3(), settings.speed_of_sound.into());
+        Self { gravity, wind, curve, scale, speed_of_sound, most_drag, tolerance, longest_leg }
+    }
+
+    /// A straight line at a steady speed, as a hitscan shot flies.
+    pub fn straight() -> Self {
+        let zero = DVec3::ZERO;
+        Self {
+            gravity: zero,
+            wind: zero,
+            curve: &[],
+            scale: 0.0,
+            speed_of_sound: 1.0,
+            most_drag: 0.0,
+            tolerance: 0.0,
+            longest_leg: ENDLESS,
+        }
+    }
+
+    /// Refuses a step that would take too many legs.
+    pub fn check_step(&self, seconds: f64) -> Result<()> {
+        let legs = if self.most_drag > 0.0 {
+            let terminal_speed = math::sqrt(self.gravity.length() / self.most_drag);
+            // A fast bullet's drag falls as one over the time, and wind bends it while that lasts.
+            let slowing = math::sqrt(self.wind.length() * seconds / (2.0 * self.tolerance));
+            seconds / self.leg_seconds(self.wind + DVec3::X * terminal_speed) + slowing
+        } else {
+            seconds / self.longest_leg
+        };
+        check::divisions(
+            "the number of legs that path_tolerance and drag need in this step",
+            math::divisions(legs),
+        )
+    }
+
+    /// A bound on the acceleration that bends the path. Drag along the path does not.
+    #[inline]
+    pub fn bend(&self, velocity: DVec3) -> f64 {
+        self.gravity.length()
+            + self.most_drag * (velocity - self.wind).length() * self.wind.length()
+    }
+
+    /// The longest leg from this velocity.
+    #[inline(always)]
+    pub fn leg_seconds(&self, velocity: DVec3) -> f64 {
+        if self.most_drag == 0.0 {
+            return self.longest_leg;
+        }
+        let slowing = SPEED_CHANGE / (self.most_drag * (velocity - self.wind).length());
+        self.longest_leg.min(slowing).min(math::sqrt(8.0 * self.tolerance / self.bend(velocity)))
+    }
+
+    /// The displacement and the velocity after `seconds`: exact without drag, and otherwise by the
+    /// classical Runge-Kutta method.
+    #[inline(always)]
+    pub fn advance(&self, velocity: DVec3, seconds: f64) -> (DVec3, DVec3) {
+        if self.most_drag == 0.0 {
+            let gained = self.gravity * seconds;
+            return ((velocity + gained * 0.5) * seconds, velocity + gained);
+        }
+        self.integrate(velocity, seconds)
+    }
+
+    fn integrate(&self, velocity: DVec3, seconds: f64) -> (DVec3, DVec3) {
+        let first = self.acceleration(velocity) * seconds;
+        let second = self.acceleration(velocity + first * 0.5) * seconds;
+        let third = self.acceleration(velocity + second * 0.5) * seconds;
+        let fourth = self.acceleration(velocity + third) * seconds;
+        (
+            (velocity + (first + second + third) / 6.0) * seconds,
+            velocity + (first + (second + third) * 2.0 + fourth) / 6.0,
+        )
+    }
+
+    #[inline]
+    fn acceleration(&self, velocity: DVec3) -> DVec3 {
+        let through_air = velocity - self.wind;
+        let speed = through_air.length();
+        let drag = math::interpolate(self.curve, speed / self.speed_of_sound, f64::from);
+        self.gravity - through_air * (self.scale * drag * speed)
+    }
+}

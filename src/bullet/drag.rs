@@ -1,0 +1,88 @@
+//! How air slows a bullet.
+
+use alloc::vec::Vec;
+
+use super::tables;
+use crate::ground::check;
+use crate::ground::error::Result;
+
+/// How air slows a bullet, by its speed relative to the wind.
+///
+/// A ballistic `coefficient` is in pounds a square inch, as ammunition makers publish it.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(deny_unknown_fields)
+)]
+#[non_exhaustive]
+pub enum Drag {
+    /// It does not, and so wind has no effect.
+    #[default]
+    None,
+    /// By this number, per metre, times the speed squared.
+    Quadratic(f32),
+    /// By the standard curve for flat-based bullets.
+    G1 {
+        /// The bullet's G1 ballistic coefficient.
+        coefficient: f32,
+    },
+    /// By the standard curve for boat-tailed bullets.
+    G7 {
+        /// The bullet's G7 ballistic coefficient.
+        coefficient: f32,
+    },
+    /// By the game's own curve.
+    Table {
+        /// The ballistic coefficient with respect to this curve.
+        coefficient: f32,
+        /// Mach numbers, rising, each with its drag coefficient. The curve is straight between them
+        /// and level beyond its ends.
+        curve: Vec<(f32, f32)>,
+    },
+}
+
+/// Kilograms a square metre in one pound a square inch.
+const POUNDS_PER_SQUARE_INCH: f64 = 703.07;
+
+/// A drag coefficient that does not change with speed.
+const LEVEL: &[(f32, f32)] = &[(0.0, 1.0)];
+
+impl Drag {
+    pub(super) fn validate(&self) -> Result<()> {
+        match self {
+            Self::None => Ok(()),
+            Self::Quadratic(per_metre) => check::amount("quadratic drag", *per_metre),
+            Self::G1 { coefficient } | Self::G7 { coefficient } => {
+                check::positive("coefficient", *coefficient)
+            }
+            Self::Table { coefficient, curve } => {
+                check::positive("coefficient", *coefficient)
+                    .and(check::at_least_one("the length of the drag curve", curve.len()))?;
+                let mut last = -1.0;
+                for &(mach, drag) in curve {
+                    check::amount("a Mach number", mach)
+                        .and(check::amount("a drag coefficient", drag))?;
+                    check::that(mach > last, "a Mach number", mach, "more than the one before")?;
+                    last = mach;
+                }
+                Ok(())
+            }
+        }
+    }
+
+    /// The curve, and what it is multiplied by to give deceleration over speed squared.
+    pub(super) fn curve(&self, air_density: f32) -> (&[(f32, f32)], f64) {
+        let scale = |coefficient: &f32| {
+            core::f64::consts::FRAC_PI_8 * f64::from(air_density)
+                / (POUNDS_PER_SQUARE_INCH * f64::from(*coefficient))
+        };
+        match self {
+            Self::None => (LEVEL, 0.0),
+            Self::Quadratic(per_metre) => (LEVEL, f64::from(*per_metre)),
+            Self::G1 { coefficient } => (tables::G1, scale(coefficient)),
+            Self::G7 { coefficient } => (tables::G7, scale(coefficient)),
+            Self::Table { coefficient, curve } => (curve, scale(coefficient)),
+        }
+    }
+}

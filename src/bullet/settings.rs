@@ -1,0 +1,68 @@
+//! What makes a pool of bullets.
+
+use glam::Vec3;
+
+use super::drag::Drag;
+use crate::ground::check;
+use crate::ground::error::Result;
+use crate::ground::settings::settings;
+
+/// What a full pool does with another shot. Either way the caller is told.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
+pub enum WhenFull {
+    /// Returns [`Error::PoolFull`](crate::Error::PoolFull).
+    #[default]
+    Refuse,
+    /// Takes the slot of the bullet that was fired longest ago, and hands that bullet back.
+    RecycleOldest,
+}
+
+settings! {
+    /// What makes a [`BulletPool`](super::BulletPool). A pool holds one kind of round.
+    pub struct BulletSettings {
+        /// The most bullets in flight at once.
+        capacity: usize = 1024,
+        /// What happens to a shot beyond that.
+        when_full: WhenFull = WhenFull::Refuse,
+        /// In metres a second squared. There is none by default, since no axis is assumed to be up.
+        gravity: Vec3 = Vec3::ZERO,
+        /// The air's velocity, which acts through drag.
+        wind: Vec3 = Vec3::ZERO,
+        /// How air slows a bullet.
+        drag: Drag = Drag::None,
+        /// In kilograms a cubic metre, for drag by a curve.
+        air_density: f32 = 1.225,
+        /// In metres a second, for drag by a curve.
+        speed_of_sound: f32 = 340.29,
+        /// A bullet expires after this many seconds.
+        life: f32 = 10.0,
+        /// A bullet expires after this many metres along its path.
+        range: f32 = 10_000.0,
+        /// A bullet is a ball of this radius. More than zero needs a [`ShapeWorld`](crate::ShapeWorld).
+        radius: f32 = 0.0,
+        /// A curved path is flown in straight legs that stay within this many metres of it.
+        path_tolerance: f32 = 0.001,
+        /// The most impacts of one bullet in one step. It then waits where it is for the next.
+        max_impacts: u32 = 16,
+        /// Whether each leg flown is reported, as [`Happening::Flew`](super::Happening::Flew).
+        tracers: bool = false,
+    }
+}
+
+impl BulletSettings {
+    pub(super) fn validate(&self) -> Result<()> {
+        check::at_least_one("capacity", self.capacity)
+            .and(check::capacity("capacity", self.capacity))?;
+        check::point("gravity", self.gravity).and(check::point("wind", self.wind))?;
+        self.drag.validate()?;
+        check::amount("air_density", self.air_density)
+            .and(check::positive("speed_of_sound", self.speed_of_sound))?;
+        check::positive("life", self.life).and(check::positive("range", self.range))?;
+        check::amount("radius", self.radius)
+            .and(check::positive("path_tolerance", self.path_tolerance))?;
+        check::at_least_one("max_impacts", self.max_impacts as usize)
+            .and(check::divisions("max_impacts", self.max_impacts as usize))
+    }
+}

@@ -1,0 +1,300 @@
+//! A whole pool's step, in batches of rays; and hitscan shots, by the same rules.
+
+use alloc::vec::Vec;
+
+use super::ballistics::{Ballistics, ENDLESS};
+use super::event::{BulletEvent, Expiry, Impact, Response};
+use super::flight::{Cast, Course, Fate, Flight, Leg, Respond, Traveller};
+use super::medium::Medium;
+use super::pool::{BulletPool, Rounds};
+use super::round::{BulletId, Shot};
+use crate::geometry::hit::Hit;
+use crate::geometry::ray::Ray;
+use crate::ground::check;
+use crate::ground::error::Result;
+use crate::world::{RayWorld, ShapeWorld};
+
+/// The bullets whose rays are cast in one call.
+const GROUP: usize = 128;
+
+impl<T: Clone> BulletPool<T> {
+    /// Flies every bullet through a step of `seconds`, and replaces the contents of `events` with
+    /// what happened, in time order.
+    ///
+    /// A bullet only meets the colliders that `keep` accepts for its data, which is how it ignores
+    /// its shooter. At each impact `respond` says what it does. Those calls are in time order for
+    /// one bullet, but not from one bullet to another. Nothing flies in a step of no length.
+    ///
+    /// # Errors
+    /// If `seconds` is not valid, or is so long that the paths need too many legs.
+    pub fn step<W: ShapeWorld + ?Sized>(
+        &mut self,
+        world: &W,
+        seconds: f32,
+        keep: impl Fn(&T, W::Id) -> bool,
+        mut respond: impl FnMut(&Impact<W::Id, T>) -> Response,
+        events: &mut Vec<BulletEvent<W::Id, T>>,
+    ) -> Result<()> {
+        let medium = Medium { world, shapes: Some(&world), radius: self.settings.radius };
+        self.run(medium, Work::Step(seconds), &keep, &mut respond, events)
+    }
+
+    /// As [`step`](Self::step), by rays alone.
+    ///
+    /// Piercing is then a best effort. A solid's exit is found by casting back from the greatest
+    /// thickness, so two parts of one collider within that count as one, and a wall under a tenth of
+    /// a millimetre thick counts as a sheet. In a world that gives no faces, the next surface of the
+    /// same mesh is taken as the exit.
+    ///
+    /// # Errors
+    /// As [`step`](Self::step), or if the bullets have a radius.
+    pub fn step_traced<W: RayWorld + ?Sized>(
+        &mut self,
+        world: &W,
+        seconds: f32,
+        keep: impl Fn(&T, W::Id) -> bool,
+        mut respond: impl FnMut(&Impact<W::Id, T>) -> Response,
+        events: &mut Vec<BulletEvent<W::Id, T>>,
+    ) -> Result<()> {
+        self.run(self.by_rays(world)?, Work::Step(seconds), &keep, &mut respond, events)
+    }
+
+    /// Flies one shot at once, in a straight line, to the end of the pool's range, by the rules of
+    /// [`step`](Self::step). It takes no slot, and its speed only matters for piercing.
+    ///
+    /// # Errors
+    /// If the shot is not valid or has no speed.
+    pub fn hitscan<W: ShapeWorld + ?Sized>(
+        &mut self,
+        world: &W,
+        shot: Shot<T>,
+        keep: impl Fn(&T, W::Id) -> bool,
+        mut respond: impl FnMut(&Impact<W::Id, T>) -> Response,
+        events: &mut Vec<BulletEvent<W::Id, T>>,
+    ) -> Result<()> {
+        let medium = Medium { world, shapes: Some(&world), radius: self.settings.radius };
+        self.run(medium, Work::Hitscan(shot), &keep, &mut respond, events)
+    }
+
+    /// As [`hitscan`](Self::hitscan), by rays alone, with the limits of [`step_traced`](Self::step_traced).
+    ///
+    /// # Errors
+    /// As [`hitscan`](Self::hitscan), or if the bullets have a radius.
+    pub fn hitscan_traced<W: RayWorld + ?Sized>(
+        &mut self,
+        world: &W,
+        shot: Shot<T>,
+        keep: impl Fn(&T, W::Id) -> bool,
+        mut respond: impl FnMut(&Impact<W::Id, T>) -> Response,
+        events: &mut Vec<BulletEvent<W::Id, T>>,
+    ) -> Result<()> {
+        self.run(self.by_rays(world)?, Work::Hitscan(shot), &keep, &mut respond, events)
+    }
+
+    fn by_rays<'a, W: RayWorld + ?Sized>(&self, world: &'a W) -> Result<Medium<'a, W>> {
+        let radius = self.settings.radius;
+        check::that(radius == 0.0, "radius", radius, "zero for bullets that fly by rays alone")?;
+        Ok(Medium { world, shapes: None, radius })
+    }
+
+    fn run<W: RayWorld + ?Sized>(
+        &mut self,
+        medium: Medium<W>,
+        work: Work<T>,
+        keep: &dyn Fn(&T, W::Id) -> bool,
+        respond: &mut Respond<W::Id, T>,
+        events: &mut Vec<BulletEvent<W::Id, T>>,
+    ) -> Result<()> {
+        let Self { settings, rounds, listeners, marks } = self;
+        let (range, overlaps) =
+            (settings.range.into(), settings.radius == 0.0 && !medium.world.is_watertight());
+        let (course, mut lone) = match work {
+            Work::Step(seconds) => {
+                check::step(seconds)?;
+                let (ballistics, seconds) = (Ballistics::new(settings), f64::from(seconds));
+                ballistics.check_step(seconds)?;
+                (
+                    Course {
+                        ballistics,
+                        seconds,
+                        first: 0.0,
+                        per_second: 1.0 / seconds,
+                        life: settings.life.into(),
+                        range,
+                        overlaps,
+                    },
+                    None,
+                )
+            }
+            Work::Hitscan(shot) => {
+                let first = shot.fraction.map_or(1.0, f64::from);
+                let round = shot.into_round()?;
+                let speed = round.state.velocity.length();
+                check::that(speed > 0.0, "a hitscan shot's speed", speed, "more than zero")?;
+                // The life only ends a shot that a bounce has left with no speed.
+                let (seconds, life) = (f64::INFINITY, ENDLESS);
+                (
+                    Course {
+                        ballistics: Ballistics::straight(),
+                        seconds,
+                        first,
+                        per_second: 0.0,
+                        life,
+                        range,
+                        overlaps,
+                    },
+                    Some(round),
+                )
+            }
+        };
+        events.clear();
+        let mut flight =
+            Flight { medium, settings, course, listeners, marks, keep, respond, events };
+        if let Some(round) = &mut lone {
+            flight.hitscan(&mut Traveller { id: None, round, time: 0.0, impacts: 0 });
+        } else if course.seconds > 0.0 {
+            flight.step(rounds);
+            sort(events);
+        }
+        Ok(())
+    }
+}
+
+enum Work<T> {
+    Step(f32),
+    Hitscan(Shot<T>),
+}
+
+/// The bullets that are flown together.
+struct Group<Id> {
+    /// The slot, and the time in the step, of each whose next leg is in the batch.
+    active: [(u32, f64); GROUP],
+    legs: [Leg; GROUP],
+    rays: [Ray; GROUP],
+    hits: [Option<Hit<Id>>; GROUP],
+}
+
+impl<W: RayWorld + ?Sized, T: Clone> Flight<'_, W, T> {
+    fn hitscan(&mut self, bullet: &mut Traveller<T>) {
+        if self.fly(bullet, None) == Fate::Flying {
+            self.expire(bullet, Expiry::Impacts);
+        }
+    }
+
+    fn step(&mut self, rounds: &mut Rounds<T>) {
+        let mut group = Group {
+            active: [(0, 0.0); GROUP],
+            legs: [Leg::default(); GROUP],
+            rays: [Ray::default(); GROUP],
+            hits: [None; GROUP],
+        };
+        let (mut count, mut next) = (0, 0);
+        loop {
+            // Those with legs still to fly stay in the group, and it is topped up with more.
+            while count < GROUP && next < rounds.by_slot.len() {
+                if let Some(round) = &mut rounds.by_slot[next] {
+                    let time = f64::from(core::mem::take(&mut round.start)) * self.course.seconds;
+                    if round.marked || self.medium.radius > 0.0 || time >= self.course.seconds {
+                        self.fly_alone(rounds, next as u32, time, None);
+                    } else {
+                        group.active[count] = (next as u32, time);
+                        count += 1;
+                    }
+                }
+                next += 1;
+            }
+            if count == 0 {
+                return self.marks.finish_step();
+            }
+            count = self.fly_together(rounds, &mut group, count);
+        }
+    }
+
+    /// Flies one leg of each of `count` bullets, and gives how many have more to fly.
+    #[inline]
+    fn fly_together(
+        &mut self,
+        rounds: &mut Rounds<T>,
+        group: &mut Group<W::Id>,
+        count: usize,
+    ) -> usize {
+        let Group { active, legs, rays, hits } = group;
+        for (index, &(slot, time)) in active[..count].iter().enumerate() {
+            if let Some(round) = &rounds.by_slot[slot as usize] {
+                (legs[index], rays[index]) = self.course.plan(
+                    &round.state,
+                    time,
+                    f64::INFINITY,
+                    self.course.overlaps && !round.fresh,
+                );
+            }
+        }
+        let keep = |index: usize, id| {
+            rounds.by_slot[active[index].0 as usize]
+                .as_ref()
+                .is_some_and(|round| (self.keep)(&round.payload, id))
+        };
+        self.medium.world.cast_batch(&rays[..count], &keep, &mut hits[..count]);
+
+        let mut remaining = 0;
+        for index in 0..count {
+            let ((slot, time), leg) = (active[index], &legs[index]);
+            let Some(round) = &mut rounds.by_slot[slot as usize] else { continue };
+            if hits[index].is_some()
+                || leg.expiry.is_some()
+                || self.is_heard(round.state.position, leg)
+            {
+                self.fly_alone(rounds, slot, time, Some((*leg, rays[index], hits[index])));
+                continue;
+            }
+            round.fresh &= leg.end.flown == round.state.flown;
+            if self.settings.tracers {
+                let id = Some(BulletId(rounds.slots.handle(slot)));
+                self.travel(&mut Traveller { id, round, time, impacts: 0 }, leg.end, leg.end_time);
+            } else {
+                round.state = leg.end;
+            }
+            active[remaining] = (slot, leg.end_time);
+            remaining += usize::from(leg.end_time < self.course.seconds);
+        }
+        remaining
+    }
+
+    #[inline]
+    fn is_heard(&self, from: glam::DVec3, leg: &Leg) -> bool {
+        self.listeners.iter().any(|listener| {
+            let (position, delta) = (listener.position.as_dvec3(), leg.end.position - from);
+            let nearest = from + delta * crate::ground::math::nearest_along(from, delta, position);
+            nearest.distance_squared(position)
+                <= f64::from(listener.radius) * f64::from(listener.radius)
+        })
+    }
+
+    /// Flies one bullet to the end of the step, with all that may happen to it.
+    fn fly_alone(
+        &mut self,
+        rounds: &mut Rounds<T>,
+        slot: u32,
+        time: f64,
+        cast: Option<Cast<W::Id>>,
+    ) {
+        let id = Some(BulletId(rounds.slots.handle(slot)));
+        let Some(round) = &mut rounds.by_slot[slot as usize] else { return };
+        if round.marked {
+            self.marks.load(slot);
+        }
+        let mut bullet = Traveller { id, round, time, impacts: 0 };
+        if self.fly(&mut bullet, cast) == Fate::Ended {
+            rounds.remove(slot);
+        } else {
+            // One that has had all its impacts waits, and grows older as it does.
+            bullet.round.state.age += self.course.seconds - bullet.time;
+            bullet.round.marked = self.marks.store(slot);
+        }
+    }
+}
+
+fn sort<Id, T>(events: &mut [BulletEvent<Id, T>]) {
+    // A fraction is never negative, so its bits sort as it does.
+    events.sort_unstable_by_key(|event| (event.fraction.to_bits(), event.sequence));
+}

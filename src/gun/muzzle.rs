@@ -1,0 +1,50 @@
+//! Keeps a muzzle that pokes through a wall from firing on the far side of it.
+
+use glam::Vec3;
+
+use crate::geometry::hit::Hit;
+use crate::geometry::ray::Ray;
+use crate::ground::check;
+use crate::ground::error::Result;
+use crate::ground::tolerance::standoff;
+use crate::world::RayWorld;
+
+/// Where a shot should start.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct MuzzleCheck<Id> {
+    /// The muzzle if the way to it is clear, and otherwise a point just short of the blocker.
+    pub origin: Vec3,
+    /// What lies between the eye and the muzzle.
+    pub blocker: Option<Hit<Id>>,
+}
+
+/// Looks for anything between the shooter's `eye` and the `muzzle`. Fire from the result's `origin`
+/// and the bullet meets that wall as it would any other, or refuse the shot if there is a `blocker`.
+///
+/// ```
+/// use hitsense::{Pose, SharedShape, Vec3, gun};
+///
+/// let wall = [(Pose::translation(0.45, 0.0, 0.0), SharedShape::cuboid(0.05, 2.0, 2.0))];
+/// let muzzle = gun::check_muzzle(&wall, Vec3::ZERO, Vec3::X * 0.7, |_| true)?;
+/// assert!(muzzle.blocker.is_some() && muzzle.origin.x < 0.4);
+/// # Ok::<(), hitsense::Error>(())
+/// ```
+///
+/// # Errors
+/// If a point is not valid.
+pub fn check_muzzle<W: RayWorld + ?Sized>(
+    world: &W,
+    eye: Vec3,
+    muzzle: Vec3,
+    keep: impl Fn(W::Id) -> bool,
+) -> Result<MuzzleCheck<W::Id>> {
+    check::point("eye", eye).and(check::point("muzzle", muzzle))?;
+    let ray = Ray::new(eye, muzzle);
+    let blocker = world.cast(&ray, &keep);
+    let origin = blocker.map_or(muzzle, |hit| {
+        let back = standoff(hit.point, hit.normal, ray.delta().normalize_or_zero());
+        hit.point.as_dvec3().move_towards(eye.as_dvec3(), back).as_vec3()
+    });
+    Ok(MuzzleCheck { origin, blocker })
+}

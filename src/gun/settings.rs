@@ -1,0 +1,66 @@
+//! What makes a gun.
+
+use crate::ground::angle::Angle;
+use crate::ground::check;
+use crate::ground::error::Result;
+use crate::ground::settings::settings;
+
+/// A thousand rounds a second, so that the longest step has fewer than
+/// [`MAX_DIVISIONS`](crate::limits::MAX_DIVISIONS) shots.
+const MAX_ROUNDS_PER_MINUTE: f32 = 60_000.0;
+
+/// What a pull of the trigger does.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
+pub enum FireMode {
+    /// Fires for as long as it is held.
+    #[default]
+    Automatic,
+    /// Fires once. A pull that comes before the gun is ready fires when it is, if still held.
+    Single,
+    /// Fires this many, even if released, unless the magazine runs out or a reload starts.
+    Burst(u32),
+}
+
+settings! {
+    /// What makes a [`Gun`](super::Gun).
+    pub struct GunSettings {
+        /// What a pull of the trigger does.
+        mode: FireMode = FireMode::Automatic,
+        /// The rate of fire, up to 60,000.
+        rounds_per_minute: f32 = 600.0,
+        /// The rounds that a full magazine holds. A new gun is full.
+        magazine: u32 = 30,
+        /// The rounds that a new gun has besides, or `None` for no end of them.
+        spare: Option<u32> = None,
+        /// How long a reload takes.
+        reload_seconds: f32 = 2.0,
+        /// Whether firing the last round, or pulling the trigger when empty, starts a reload.
+        reload_when_empty: bool = true,
+        /// The pellets in one round.
+        pellets: u32 = 1,
+        /// Pellets leave within this angle of the aim.
+        spread_half_angle: Angle = Angle::ZERO,
+    }
+}
+
+impl GunSettings {
+    pub(super) fn validate(&self) -> Result<()> {
+        let rate = self.rounds_per_minute;
+        check::that(
+            rate > 0.0 && rate <= MAX_ROUNDS_PER_MINUTE,
+            "rounds_per_minute",
+            rate,
+            "more than zero, and at most 60,000",
+        )?;
+        if let FireMode::Burst(shots) = self.mode {
+            check::at_least_one("the shots in a burst", shots as usize)?;
+        }
+        check::at_least_one("magazine", self.magazine as usize)?;
+        check::amount("reload_seconds", self.reload_seconds)?;
+        check::at_least_one("pellets", self.pellets as usize)
+            .and(check::divisions("pellets", self.pellets as usize))?;
+        check::half_angle("spread_half_angle", self.spread_half_angle)
+    }
+}

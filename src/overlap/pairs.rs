@@ -1,0 +1,95 @@
+//! Every overlapping pair in one slice, or between two.
+
+use alloc::vec::Vec;
+
+use glam::Vec3A;
+use parry3d::bounding_volume::Aabb;
+
+use super::rect::Rect;
+use crate::ground::check;
+use crate::ground::error::Result;
+use crate::ground::limits::MAX_COORDINATE;
+use crate::tree::node::Extent;
+use crate::tree::pairs::PairFinder;
+
+/// Anything with an axis-aligned box: a [`Rect`], an [`Aabb`], or the game's own type.
+pub trait Bounded {
+    /// The box. A flat thing's has no depth.
+    fn aabb(&self) -> Aabb;
+}
+
+impl Bounded for Aabb {
+    #[inline]
+    fn aabb(&self) -> Aabb {
+        *self
+    }
+}
+
+impl Bounded for Rect {
+    #[inline]
+    fn aabb(&self) -> Aabb {
+        Aabb::new(self.min.extend(0.0), self.max.extend(0.0))
+    }
+}
+
+/// The box, or one that touches nothing if it is not valid.
+#[inline]
+pub(super) fn extent(thing: &impl Bounded) -> Extent {
+    let (extent, most) = (Extent::of(&thing.aabb()), Vec3A::splat(MAX_COORDINATE));
+    let valid = extent.min.cmple(extent.max) & extent.min.cmpge(-most) & extent.max.cmple(most);
+    if valid.all() { extent } else { Extent::EMPTY }
+}
+
+/// Memory for [`pairs`] and [`pairs_between`]. Keep one for each set of things: a call is several
+/// times faster when they are much where they were at the last one.
+#[derive(Clone, Debug, Default)]
+pub struct Pairs {
+    finder: PairFinder,
+    found: Vec<(usize, usize)>,
+}
+
+impl Pairs {
+    /// Memory that has not been used yet.
+    pub fn new() -> Self {
+        Self::default()
+    }
+}
+
+/// The indices of every two things that overlap or touch: the lower first, each pair once, in order.
+///
+/// The cost is near-linear in things plus pairs, however they are sized and spread.
+///
+/// ```
+/// use hitsense::Vec2;
+/// use hitsense::overlap::{self, Pairs, Rect};
+///
+/// let rects = [0.0, 5.0, 0.8].map(|x| Rect::from_center_size(Vec2::X * x, Vec2::ONE));
+/// assert_eq!(overlap::pairs(&rects, &mut Pairs::new())?, [(0, 2)]);
+/// # Ok::<(), hitsense::Error>(())
+/// ```
+///
+/// # Errors
+/// If there are more things than the [limit](crate::limits).
+pub fn pairs<'a>(things: &[impl Bounded], memory: &'a mut Pairs) -> Result<&'a [(usize, usize)]> {
+    check::capacity("the number of things", things.len())?;
+    memory.found.clear();
+    memory.found.extend(memory.finder.within(things.iter().map(extent)));
+    Ok(&memory.found)
+}
+
+/// As [`pairs`], for every one of `firsts` with every one of `seconds`.
+///
+/// # Errors
+/// If there are more things than the [limit](crate::limits).
+pub fn pairs_between<'a>(
+    firsts: &[impl Bounded],
+    seconds: &[impl Bounded],
+    memory: &'a mut Pairs,
+) -> Result<&'a [(usize, usize)]> {
+    check::capacity("the number of things", firsts.len().saturating_add(seconds.len()))?;
+    memory.found.clear();
+    memory
+        .found
+        .extend(memory.finder.between(firsts.iter().map(extent), seconds.iter().map(extent)));
+    Ok(&memory.found)
+}

@@ -1,0 +1,234 @@
+//! Begin and end events, from comparing this step's overlaps with the last one's.
+
+use alloc::vec::Vec;
+
+use super::pairs::extent;
+use super::rect::Rect;
+use super::swept::Passage;
+use crate::geometry::frame::Bounds;
+use crate::ground::check;
+use crate::ground::error::Result;
+use crate::tree::node::Extent;
+use crate::tree::pairs::PairFinder;
+use crate::world::{Key, ShapeWorld, shapes};
+
+/// Which way an overlap changed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Change {
+    /// The two came to touch.
+    Began,
+    /// They parted, or one was removed, or the pair is no longer wanted.
+    Ended,
+}
+
+/// The beginning or the end of an overlap. A step's events are in time order.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct OverlapEvent<Id> {
+    /// Which it is.
+    pub change: Change,
+    /// The party with the lower [`Key`].
+    pub first: Id,
+    /// The other party.
+    pub second: Id,
+    /// When, as a fraction of the step. It is exact for a moving ball or capsule, and otherwise 1.
+    pub fraction: f32,
+    keys: [Key; 2],
+}
+
+impl<Id: Copy + Eq> OverlapEvent<Id> {
+    /// The party that is not `id`, or `None` if `id` is neither.
+    pub fn other(&self, id: Id) -> Option<Id> {
+        other_of([self.first, self.second], id)
+    }
+}
+
+fn other_of<Id: Copy + Eq>([first, second]: [Id; 2], id: Id) -> Option<Id> {
+    if id == first { Some(second) } else { (id == second).then_some(first) }
+}
+
+/// Two things, the one with the lower key first.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Couple<Id> {
+    pub keys: [Key; 2],
+    pub ids: [Id; 2],
+}
+
+impl<Id: Copy> Couple<Id> {
+    fn event(&self, change: Change, fraction: f32) -> OverlapEvent<Id> {
+        OverlapEvent { change, first: self.ids[0], second: self.ids[1], fraction, keys: self.keys }
+    }
+}
+
+/// What a step found out about a couple that touched in it.
+#[derive(Clone, Copy, Debug)]
+struct Finding<Id> {
+    couple: Couple<Id>,
+    began: f32,
+    /// `None` if they still touch.
+    ended: Option<f32>,
+}
+
+/// Remembers which pairs overlap, and reports the changes. The [module](super) has an example.
+///
+/// Every [`Change::Began`] gets exactly one [`Change::Ended`], even if a party is removed,
+/// teleported or filtered out. Use one tracker for one set of things.
+#[derive(Clone, Debug)]
+pub struct OverlapTracker<Id> {
+    /// Sorted by keys.
+    pub(super) current: Vec<Couple<Id>>,
+    findings: Vec<Finding<Id>>,
+    /// Sorted by key.
+    things: Vec<(Key, Id, Extent)>,
+    finder: PairFinder,
+}
+
+impl<Id> Default for OverlapTracker<Id> {
+    fn default() -> Self {
+        Self {
+            current: Vec::new(),
+            findings: Vec::new(),
+            things: Vec::new(),
+            finder: PairFinder::default(),
+        }
+    }
+}
+
+impl<Id: Copy + Eq> OverlapTracker<Id> {
+    /// A tracker in which nothing overlaps.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Tests every pair of the world's colliders that `keep` accepts, by their true shapes, and
+    /// replaces the contents of `events` with the changes. Call it once a step.
+    ///
+    /// `keep` gets the party with the lower key first. A pair in which one is a ball or a capsule is
+    /// swept, so passing right through in one step gives a beginning and an end. Any other pair is
+    /// tested at its end poses. The cost grows with the whole world, so give it a
+    /// [view](crate::Scene::view) of just the layers that matter.
+    ///
+    /// # Errors
+    /// [`UnsupportedPair`](crate::Error::UnsupportedPair), if `keep` accepts a pair that cannot be tested.
+    pub fn step<W: ShapeWorld<Id = Id> + ?Sized>(
+        &mut self,
+        world: &W,
+        keep: impl Fn(Id, Id) -> bool,
+        events: &mut Vec<OverlapEvent<Id>>,
+    ) -> Result<()> {
+        self.things.clear();
+        shapes::each(world, Bounds::EVERYWHERE.to_aabb(), &|_| true, |collider| {
+            self.things.extend(
+                collider
+                    .bounds()
+                    .map(|bounds| (world.key(collider.id), collider.id, Extent::of(&bounds))),
+            );
+        });
+        self.compare(events, |couple, overlapped| {
+            let [first, second] = couple.ids;
+            let colliders =
+                keep(first, second).then(|| world.collider(first).zip(world.collider(second)));
+            let Some((first, second)) = colliders.flatten() else { return Ok(None) };
+            let overlaps = first.overlaps(&second)?;
+            let passage = Passage::of(first.with_id(()), second.with_id(()));
+            let began = if overlapped {
+                Some(0.0)
+            } else {
+                passage.as_ref().and_then(Passage::first_touch)
+            };
+            Ok(if overlaps {
+                Some((began.unwrap_or(1.0), None))
+            } else {
+                began.map(|began| {
+                    (
+                        began,
+                        Some(
+                            passage.map_or(1.0, |passage| {
+                                passage.last_touch().unwrap_or(0.0).max(began)
+                            }),
+                        ),
+                    )
+                })
+            })
+        })
+    }
+
+    /// As [`step`](Self::step), for rectangles under the game's own ids. An id must never be used
+    /// again for something else, so give it a generation. Several rectangles may share one.
+    ///
+    /// # Errors
+    /// If a rectangle is not valid.
+    pub fn step_rects(
+        &mut self,
+        rects: impl IntoIterator<Item = (Id, Rect)>,
+        keep: impl Fn(Id, Id) -> bool,
+        events: &mut Vec<OverlapEvent<Id>>,
+    ) -> Result<()>
+    where
+        Id: Into<Key>,
+    {
+        self.things.clear();
+        for (id, rect) in rects {
+            rect.validate().and(check::capacity("the number of things", self.things.len() + 1))?;
+            self.things.push((id.into(), id, extent(&rect)));
+        }
+        self.compare(events, |couple, _| {
+            Ok(keep(couple.ids[0], couple.ids[1]).then_some((1.0, None)))
+        })
+    }
+
+    /// `test` is told whether a couple whose boxes touch overlapped before. It gives when they began
+    /// and ended touching in this step, if they touched at all.
+    fn compare(
+        &mut self,
+        events: &mut Vec<OverlapEvent<Id>>,
+        test: impl Fn(&Couple<Id>, bool) -> Result<Option<(f32, Option<f32>)>>,
+    ) -> Result<()> {
+        let Self { current, findings, things, finder } = self;
+        check::capacity("the number of things", things.len())?;
+        let overlapped = |couple: &Couple<Id>| {
+            current.binary_search_by_key(&couple.keys, |old| old.keys).is_ok()
+        };
+        things.sort_unstable_by_key(|thing| thing.0);
+        findings.clear();
+        for (first, second) in finder.within(things.iter().map(|thing| thing.2)) {
+            let (first, second) = (things[first], things[second]);
+            let couple = Couple { keys: [first.0, second.0], ids: [first.1, second.1] };
+            if first.0 != second.0
+                && let Some((began, ended)) = test(&couple, overlapped(&couple))?
+            {
+                findings.push(Finding { couple, began, ended });
+            }
+        }
+        findings.sort_unstable_by_key(|finding| finding.couple.keys);
+        findings.dedup_by_key(|finding| finding.couple.keys);
+
+        events.clear();
+        for Finding { couple, began, ended } in findings.iter() {
+            events.extend((!overlapped(couple)).then(|| couple.event(Change::Began, *began)));
+            events.extend(ended.map(|fraction| couple.event(Change::Ended, fraction)));
+        }
+        let gone = current.iter().filter(|old| {
+            findings.binary_search_by_key(&old.keys, |finding| finding.couple.keys).is_err()
+        });
+        events.extend(gone.map(|couple| couple.event(Change::Ended, 1.0)));
+        events.sort_unstable_by(|a, b| {
+            a.fraction.total_cmp(&b.fraction).then((a.keys, a.change).cmp(&(b.keys, b.change)))
+        });
+        current.clear();
+        current.extend(
+            findings.iter().filter(|finding| finding.ended.is_none()).map(|finding| finding.couple),
+        );
+        Ok(())
+    }
+
+    /// Every pair that overlaps, in the order of their keys.
+    pub fn pairs(&self) -> impl ExactSizeIterator<Item = (Id, Id)> + '_ {
+        self.current.iter().map(|couple| (couple.ids[0], couple.ids[1]))
+    }
+
+    /// Everything that overlaps `id`, in the order of their keys. This looks through all the pairs.
+    pub fn overlaps_of(&self, id: Id) -> impl Iterator<Item = Id> + '_ {
+        self.current.iter().filter_map(move |couple| other_of(couple.ids, id))
+    }
+}

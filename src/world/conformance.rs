@@ -1,0 +1,311 @@
+//! A check for the author of an adapter: does this world keep the rules that the systems rely on?
+//!
+//! Put the three [`SOLIDS`] in an otherwise empty world, and hand [`check_rays`] the world and their
+//! ids. It names the first rule that is broken.
+//!
+//! ```
+//! use hitsense::{Pose, Scene, SharedShape, conformance};
+//!
+//! let mut scene = Scene::new();
+//! let ids = conformance::SOLIDS.map(|solid| {
+//!     let half = solid.half_extents;
+//!     let shape = SharedShape::cuboid(half.x, half.y, half.z);
+//!     scene.insert(shape, Pose::from_translation(solid.center), ()).unwrap()
+//! });
+//! assert_eq!(conformance::check_rays(&scene, ids), Ok(()));
+//! assert_eq!(conformance::check_shapes(&scene, ids), Ok(()));
+//! ```
+
+use alloc::vec::Vec;
+use core::ops::ControlFlow;
+
+use glam::Vec3;
+use parry3d::bounding_volume::Aabb;
+
+use super::traits::{RayWorld, ShapeWorld};
+use crate::geometry::hit::{Face, Hit};
+use crate::geometry::ray::Ray;
+use crate::geometry::sweep::Sweep;
+
+/// A solid box, not rotated, that the world under test must hold.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Solid {
+    /// Its middle.
+    pub center: Vec3,
+    /// Half its size.
+    pub half_extents: Vec3,
+}
+
+/// The boxes to put in the world. They stand in a row along x, and not in the order of this list.
+pub const SOLIDS: [Solid; 3] = [
+    Solid { center: Vec3::new(8.0, 0.0, 0.0), half_extents: Vec3::new(0.5, 1.0, 2.0) },
+    Solid { center: Vec3::new(4.0, 0.0, 0.0), half_extents: Vec3::new(1.0, 1.0, 2.0) },
+    Solid { center: Vec3::new(12.0, 0.0, 0.0), half_extents: Vec3::new(0.25, 1.0, 2.0) },
+];
+
+/// A rule of the world traits.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Rule {
+    /// Different colliders have different keys.
+    DistinctKeys,
+    /// A ray is a finite segment, and hits nothing beyond its ends.
+    FiniteSegment,
+    /// The hit is the nearest one that the filter accepts.
+    NearestAcceptedHit,
+    /// The fraction is the share of the way from `from` to `to`, and the point is there.
+    FractionAndPoint,
+    /// The normal is the surface's, has unit length and faces the ray.
+    Normals,
+    /// A ray that starts inside a solid hits it at fraction 0, with [`Face::Inside`].
+    InsideStarts,
+    /// A ray of no length hits the solids that hold its point, and nothing else.
+    ZeroLength,
+    /// A ray that is not valid hits nothing.
+    InvalidRays,
+    /// The provided methods, if they are overridden, agree with `cast`.
+    MethodsAgree,
+    /// `collider` gives the shape and the pose that rays hit.
+    Colliders,
+    /// `visit` gives each collider in the box once, and stops when it is told to.
+    Visits,
+}
+
+/// A broken rule, and the query that showed it.
+#[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
+#[error("the world breaks the rule {rule:?}: {expected} (from {} to {})", ray.from, ray.to)]
+#[non_exhaustive]
+pub struct Violation {
+    /// The rule.
+    pub rule: Rule,
+    /// What should have happened.
+    pub expected: &'static str,
+    /// The ray, or the diagonal of the box.
+    pub ray: Ray,
+}
+
+/// Metres, and the same for unit vectors. Loose enough for an engine's own arithmetic.
+const TOLERANCE: f32 = 2e-3;
+
+/// Runs through all three solids, at a slant so that no normal is simply its reverse.
+const THROUGH: Ray = Ray::new(Vec3::new(0.0, -0.4, -0.8), Vec3::new(16.0, 0.4, 0.8));
+
+fn require(holds: bool, rule: Rule, ray: &Ray, expected: &'static str) -> Result<(), Violation> {
+    if holds { Ok(()) } else { Err(Violation { rule, expected, ray: *ray }) }
+}
+
+/// Checks a world that holds only the [`SOLIDS`], whose `ids` are in the same order.
+///
+/// # Errors
+/// The first rule that the world breaks.
+pub fn check_rays<W: RayWorld + ?Sized>(world: &W, ids: [W::Id; 3]) -> Result<(), Violation> {
+    let [a, b, c] = ids.map(|id| world.key(id));
+    require(
+        a != b && b != c && a != c,
+        Rule::DistinctKeys,
+        &THROUGH,
+        "the three solids should have three keys",
+    )?;
+    check_nearest(world, ids)?;
+    check_starts(world, ids)?;
+    check_methods(world, ids)
+}
+
+fn check_nearest<W: RayWorld + ?Sized>(world: &W, ids: [W::Id; 3]) -> Result<(), Violation> {
+    let backward = Ray::new(THROUGH.to, THROUGH.from);
+    for (ray, order, side) in [(THROUGH, [1, 0, 2], -1.0), (backward, [2, 0, 1], 1.0)] {
+        for passed in 0..=3 {
+            let hit =
+                world.cast(&ray, &|id| !order[..passed].iter().any(|&solid| ids[solid] == id));
+            let right = hit.map(|hit| hit.id) == order.get(passed).map(|&solid| ids[solid]);
+            require(
+                right,
+                Rule::NearestAcceptedHit,
+                &ray,
+                "it should hit the first solid that the filter accepts, or none if there is none",
+            )?;
+            let Some((hit, solid)) = hit.zip(order.get(passed).map(|&solid| SOLIDS[solid])) else {
+                continue;
+            };
+
+            let fraction = (solid.center.x + side * solid.half_extents.x - ray.from.x)
+                / (ray.to.x - ray.from.x);
+            let placed = |point: Vec3| point.distance(ray.from.lerp(ray.to, fraction)) <= TOLERANCE;
+            let right = placed(hit.point) && placed(ray.from.lerp(ray.to, hit.fraction));
+            require(
+                right,
+                Rule::FractionAndPoint,
+                &ray,
+                "the point, and the fraction of the way along, should be on the solid's near face",
+            )?;
+            require(
+                hit.normal.distance(Vec3::X * side) <= TOLERANCE,
+                Rule::Normals,
+                &ray,
+                "the normal should be the near face's, of unit length",
+            )?;
+            require(
+                matches!(hit.face, Face::Front | Face::Unknown),
+                Rule::InsideStarts,
+                &ray,
+                "from outside, the face should be Front or Unknown",
+            )?;
+        }
+    }
+    for ray in [
+        Ray::new(Vec3::ZERO, Vec3::X * 2.9),
+        Ray::new(Vec3::X * 2.0, Vec3::ZERO),
+        Ray::new(Vec3::X * 2.7, Vec3::X * 2.9),
+    ] {
+        require(
+            world.cast(&ray, &|_| true).is_none(),
+            Rule::FiniteSegment,
+            &ray,
+            "it should not reach any solid",
+        )?;
+    }
+    let short = Ray::new(Vec3::X * 2.99, Vec3::X * 3.01);
+    let halfway = world.cast(&short, &|_| true).is_some_and(|hit| (hit.fraction - 0.5).abs() < 0.1);
+    require(halfway, Rule::FractionAndPoint, &short, "a short ray should hit halfway along")
+}
+
+fn check_starts<W: RayWorld + ?Sized>(world: &W, ids: [W::Id; 3]) -> Result<(), Violation> {
+    let inside = SOLIDS[1].center + 0.25;
+    for (to, rule) in [
+        (Vec3::X * 16.0, Rule::InsideStarts),
+        (inside + 0.1, Rule::InsideStarts),
+        (inside, Rule::ZeroLength),
+    ] {
+        let ray = Ray::new(inside, to);
+        let hit = world.cast(&ray, &|_| true);
+        let at_start = |hit: &Hit<W::Id>| {
+            hit.id == ids[1]
+                && hit.fraction == 0.0
+                && hit.face == Face::Inside
+                && hit.point.distance(inside) <= TOLERANCE
+        };
+        require(
+            hit.as_ref().is_some_and(at_start),
+            rule,
+            &ray,
+            "it should hit the solid that it starts in, at fraction 0, with Face::Inside",
+        )?;
+        let faces_ray = |hit: Hit<W::Id>| {
+            (hit.normal.length() - 1.0).abs() <= TOLERANCE && hit.normal.dot(to - inside) <= 0.0
+        };
+        require(
+            hit.is_some_and(faces_ray),
+            Rule::Normals,
+            &ray,
+            "from inside, the normal should still have unit length and face the ray",
+        )?;
+        let filtered = world.cast(&ray, &|id| id != ids[1]).is_none_or(|hit| hit.id != ids[1]);
+        require(
+            filtered,
+            Rule::NearestAcceptedHit,
+            &ray,
+            "the filter should apply to a solid that the ray starts in",
+        )?;
+    }
+    let outside = Ray::new(Vec3::X * 2.0, Vec3::X * 2.0);
+    require(
+        world.cast(&outside, &|_| true).is_none(),
+        Rule::ZeroLength,
+        &outside,
+        "a point outside every solid should hit nothing",
+    )?;
+
+    let bad_ends = [Vec3::NAN, Vec3::new(f32::INFINITY, 0.0, 0.0), Vec3::X * 1e30];
+    for ray in bad_ends.into_iter().flat_map(|bad| [Ray::new(inside, bad), Ray::new(bad, inside)]) {
+        require(
+            world.cast(&ray, &|_| true).is_none(),
+            Rule::InvalidRays,
+            &ray,
+            "it should hit nothing: see Ray::is_valid",
+        )?;
+    }
+    Ok(())
+}
+
+fn check_methods<W: RayWorld + ?Sized>(world: &W, ids: [W::Id; 3]) -> Result<(), Violation> {
+    let agree = |holds, expected| require(holds, Rule::MethodsAgree, &THROUGH, expected);
+    let in_order = [ids[1], ids[0], ids[2]];
+    let mut all = Vec::new();
+    world.cast_all(&THROUGH, &|_| true, &mut all);
+    agree(
+        all.iter().map(|hit| hit.id).eq(in_order),
+        "cast_all should give each solid once, nearest first",
+    )?;
+    let chain = core::iter::successors(all.first().copied(), |hit| {
+        world.cast_after(&THROUGH, hit, &|_| true)
+    });
+    agree(
+        chain.take(4).map(|hit| hit.id).eq(in_order),
+        "cast_after should go on to each solid in turn, and then to none",
+    )?;
+    agree(
+        world.any_hit(&THROUGH, &|id| id == ids[2]) && !world.any_hit(&THROUGH, &|_| false),
+        "any_hit should honour its filter",
+    )?;
+
+    let keep = |ray: usize, id| ids.get(ray) == Some(&id);
+    let (mut hits, mut blocked) = ([all.first().copied(); 4], [false, false, false, true]);
+    world.cast_batch(&[THROUGH; 4], &keep, &mut hits);
+    world.any_hit_batch(&[THROUGH; 4], &keep, &mut blocked);
+    let answers =
+        hits.map(|hit| hit.map(|hit| hit.id)) == [Some(ids[0]), Some(ids[1]), Some(ids[2]), None];
+    agree(answers, "cast_batch should give its filter each ray's index, and write every answer")?;
+    agree(
+        blocked == [true, true, true, false],
+        "any_hit_batch should give its filter each ray's index, and write every answer",
+    )
+}
+
+/// As [`check_rays`], and then the rules of a [`ShapeWorld`].
+///
+/// # Errors
+/// The first rule that the world breaks.
+pub fn check_shapes<W: ShapeWorld + ?Sized>(world: &W, ids: [W::Id; 3]) -> Result<(), Violation> {
+    check_rays(world, ids)?;
+    for (id, solid) in ids.into_iter().zip(SOLIDS) {
+        let hit = world.collider(id).and_then(|collider| collider.cast(&THROUGH));
+        let right = hit.is_some_and(|hit| {
+            hit.id == id
+                && (hit.point.x - (solid.center.x - solid.half_extents.x)).abs() <= TOLERANCE
+        });
+        require(
+            right,
+            Rule::Colliders,
+            &THROUGH,
+            "each solid's collider should have its id, shape and pose",
+        )?;
+
+        // A box that only clips the solid's corner.
+        let corner = solid.center + solid.half_extents;
+        let (diagonal, mut visits) = (Ray::new(corner - 0.1, corner + 0.1), 0);
+        world.visit(Aabb::new(diagonal.from, diagonal.to), &mut |collider| {
+            visits += usize::from(collider.id == id);
+            ControlFlow::Continue(())
+        });
+        require(
+            visits == 1,
+            Rule::Visits,
+            &diagonal,
+            "a solid that reaches into the box should be visited once",
+        )?;
+    }
+    let mut visits = 0;
+    world.visit(Aabb::new(THROUGH.from, THROUGH.to), &mut |_| {
+        visits += 1;
+        ControlFlow::Break(())
+    });
+    require(visits == 1, Rule::Visits, &THROUGH, "the visit should stop at the first Break")?;
+    let swept = world.sweep(&Sweep::ball(THROUGH.from, THROUGH.to, 0.5), &|id| id != ids[1]);
+    require(
+        swept.is_some_and(|hit| hit.id == ids[0]),
+        Rule::MethodsAgree,
+        &THROUGH,
+        "sweep should touch the first solid that the filter accepts",
+    )
+}

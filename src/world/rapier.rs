@@ -1,0 +1,114 @@
+//! rapier's query view as a world.
+
+use core::cell::Cell;
+use core::ops::ControlFlow;
+
+use parry3d::bounding_volume::Aabb;
+use rapier3d::geometry::ColliderHandle;
+use rapier3d::pipeline::{QueryFilterFlags, QueryPipeline};
+
+use super::key::Key;
+use super::shapes::{NearRay, exact_ray_queries};
+use super::traits::{RayWorld, ShapeWorld};
+use crate::geometry::chord::Chord;
+use crate::geometry::collider::Collider;
+use crate::geometry::frame::Frame;
+use crate::geometry::hit::Hit;
+use crate::geometry::parts;
+use crate::geometry::ray::Ray;
+
+/// rapier's own colliders as a world, with nothing copied. It needs the `rapier` feature.
+///
+/// rapier's tree finds the candidates and this crate's geometry tests them, so the answers are those
+/// of a [`Scene`](crate::Scene) with the same colliders at rest. It knows no motion; join it with a
+/// `Scene` of the hitboxes that move. Like rapier's own queries, it sees the tree as of the last
+/// physics step.
+///
+/// ```
+/// use hitsense::rapier3d::pipeline::QueryPipeline;
+/// use hitsense::{RapierWorld, Ray, RayWorld, Vec3};
+///
+/// fn can_see(queries: QueryPipeline, eye: Vec3, head: Vec3) -> bool {
+///     !RapierWorld::new(queries).any_hit(&Ray::new(eye, head), &|_| true)
+/// }
+/// ```
+#[derive(Clone, Copy)]
+pub struct RapierWorld<'a>(QueryPipeline<'a>);
+
+impl<'a> RapierWorld<'a> {
+    /// The colliders that the view's filter accepts, less the sensors.
+    pub fn new(mut queries: QueryPipeline<'a>) -> Self {
+        queries.filter.flags |= QueryFilterFlags::EXCLUDE_SENSORS;
+        Self(queries)
+    }
+
+    /// The colliders that the view's filter accepts, sensors too unless it leaves them out.
+    pub fn with_sensors(queries: QueryPipeline<'a>) -> Self {
+        Self(queries)
+    }
+
+    fn shown(&self, handle: ColliderHandle) -> Option<Collider<'a, ColliderHandle>> {
+        let QueryPipeline { bodies, colliders, filter, .. } = self.0;
+        let collider = colliders.get(handle)?;
+        (collider.is_enabled() && filter.test(bodies, handle, collider))
+            .then(|| Collider::new(collider.shape(), *collider.position()).with_id(handle))
+    }
+
+    fn at_leaf(&self, leaf: u32) -> Option<Collider<'a, ColliderHandle>> {
+        self.shown(self.0.colliders.get_unknown_gen(leaf)?.1)
+    }
+}
+
+impl core::fmt::Debug for RapierWorld<'_> {
+    fn fmt(&self, formatter: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+        formatter
+            .debug_struct("RapierWorld")
+            .field("flags", &self.0.filter.flags)
+            .finish_non_exhaustive()
+    }
+}
+
+impl NearRay for RapierWorld<'_> {
+    fn near_ray(&self, ray: &Ray, found: &mut dyn FnMut(Collider<ColliderHandle>) -> f32) {
+        use crate::geometry::region::Region;
+        let (corridor, limit) =
+            (Chord::whole(ray, &Frame::IDENTITY).corridor(0.0, 1.0), Cell::new(1f32));
+        let cost = |bounds: &_| {
+            Some(corridor.cost(bounds)).filter(|&cost| cost <= limit.get().next_up().into())
+        };
+        parts::cheapest_first(self.0.bvh, cost, |leaf| {
+            if let Some(collider) = self.at_leaf(leaf) {
+                limit.set(found(collider));
+            }
+        });
+    }
+}
+
+impl RayWorld for RapierWorld<'_> {
+    type Id = ColliderHandle;
+
+    fn key(&self, id: ColliderHandle) -> Key {
+        id.into_raw_parts().into()
+    }
+
+    exact_ray_queries!();
+}
+
+impl ShapeWorld for RapierWorld<'_> {
+    fn collider(&self, id: ColliderHandle) -> Option<Collider<'_, ColliderHandle>> {
+        self.shown(id)
+    }
+
+    fn visit(
+        &self,
+        bounds: Aabb,
+        found: &mut dyn FnMut(Collider<'_, ColliderHandle>) -> ControlFlow<()>,
+    ) {
+        let _ = self
+            .0
+            .bvh
+            .intersect_aabb(&bounds)
+            .filter_map(|leaf| self.at_leaf(leaf))
+            .try_for_each(found);
+    }
+}
