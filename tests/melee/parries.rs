@@ -172,13 +172,13 @@ fn a_blade_that_meets_two_at_the_same_instant_does_so_in_any_order() {
     };
     let push = swing(sword(), Pose::IDENTITY, Pose::translation(0.0, 0.0, -1.0));
     // Raised or lowered, the guards are met nearer their own hilts or their tips.
-    for raise in [0.0, 0.5, -0.5, 0.9, -0.9] {
-        let swings = [push.clone(), upright(0.4, raise), upright(0.8, -raise)];
+    for raise in [[0.0, 0.0], [0.9, -0.9], [-0.9, 0.9], [0.9, 0.9], [1.005, 1.005]] {
+        let swings = [push.clone(), upright(0.4, raise[0]), upright(0.8, raise[1])];
         let expected = fight_in_order(&swings, &[], &[0, 1, 2]);
         assert!(expected.len() >= 2, "{expected:?}");
         for order in [[0, 2, 1], [1, 0, 2], [1, 2, 0], [2, 0, 1], [2, 1, 0]] {
             let events = fight_in_order(&swings, &[], &order);
-            assert_eq!(story(&events), story(&expected), "raised {raise}, {order:?}");
+            assert_eq!(story(&events), story(&expected), "raised {raise:?}, {order:?}");
         }
     }
 }

@@ -1,0 +1,139 @@
+//! Points, spheres and boxes against the oracle.
+
+use crate::camera::{Camera, MILLIMETRE, bad_boxes, plain_camera};
+use crate::scale::scaled;
+use hitsense::frustum::Containment::{Crossing, Inside, Outside};
+use hitsense::frustum::{Fov, Frustum, Volume};
+use hitsense::parry3d::bounding_volume::BoundingSphere;
+use hitsense::{Aabb, Angle, Collider, Eye, Pose, Quat, SharedShape, Vec3};
+use oracle::{DVec3, Model, Random, Rigid, frustum_box_margin};
+
+#[test]
+fn only_the_exact_test_rejects_a_box_off_a_far_edge() {
+    let eye = Eye::new(Vec3::Z * 2.0, Vec3::X, Vec3::Z);
+    let frustum =
+        Frustum::perspective(&eye, Fov::Horizontal(Angle::radians(1.05)), 1.8, 0.55..2.5).unwrap();
+    let bounds = Aabb::new(Vec3::new(2.2, -0.5, 0.0), Vec3::new(3.2, 0.5, 1.0));
+    assert_eq!((frustum.test(bounds), frustum.test_exact(bounds)), (Crossing, Outside));
+    let half_width = 2.5 * 0.525f32.tan();
+    let far_top_right = Vec3::new(2.5, -half_width, 2.0 + half_width / 1.8);
+    assert!(frustum.corners().unwrap()[7].abs_diff_eq(far_top_right, MILLIMETRE as f32));
+}
+
+fn boxes_agree_with_the_oracle(distance: f32, within: f64, endless: bool) {
+    let mut caught = 0;
+    for seed in 0..scaled(2000) {
+        let random = &mut Random::new(seed as u64);
+        let mut camera = Camera::random(random, distance);
+        let (center, half) = camera.box_nearby(random);
+        let (pose, half, volume) = if random.chance(0.5) {
+            let pose = Pose::from_parts(center, random.rotation());
+            (Rigid::from(pose), half.as_dvec3(), Volume::oriented_box(pose, half))
+        } else {
+            let bounds = Aabb::from_half_extents(center, half);
+            let [low, high] = [bounds.mins, bounds.maxs].map(DVec3::from);
+            (
+                Rigid { translation: low.midpoint(high), ..Rigid::IDENTITY },
+                (high - low) / 2.0,
+                bounds.into(),
+            )
+        };
+        let mut frustum = camera.frustum();
+        if endless {
+            frustum = Camera { far: f32::INFINITY, ..camera }.frustum();
+            // No box reaches this far.
+            camera.far *= 6.0;
+        }
+        let margin = frustum_box_margin(&camera.corners(), pose, half);
+        let corner = |index: usize| {
+            DVec3::from([1, 2, 4].map(|bit| if index & bit == 0 { -1.0 } else { 1.0 }))
+        };
+        let inset = (0..8).map(|index| camera.depth_of(pose.to_world(corner(index) * half)));
+        let inset = inset.fold(f64::INFINITY, f64::min);
+
+        let (fast, exact) = (frustum.test(volume), frustum.test_exact(volume));
+        let context = format!("seed {seed}: {fast:?} {exact:?}, margin {margin}, inset {inset}");
+        assert!(margin <= 0.0 || (fast != Outside && exact != Outside), "{context}");
+        assert!(margin > -within || exact == Outside, "{context}");
+        // What is inside by no more than the padding of the plane test may be called crossing.
+        assert!(if fast == Inside { inset > 0.0 } else { inset < 2.0 * within }, "{context}");
+        assert!(fast == exact || (fast, exact) == (Crossing, Outside), "{context}");
+        caught += usize::from(fast != exact);
+    }
+    assert!(caught > scaled(10), "only {caught} boxes needed the exact test");
+}
+
+#[test]
+fn no_visible_box_is_rejected_and_the_exact_test_passes_no_other() {
+    boxes_agree_with_the_oracle(3.0, MILLIMETRE, false);
+}
+
+#[test]
+fn boxes_are_judged_as_well_far_from_the_origin() {
+    boxes_agree_with_the_oracle(1e3, MILLIMETRE, false);
+    boxes_agree_with_the_oracle(1e4, 10.0 * MILLIMETRE, false);
+}
+
+#[test]
+fn boxes_are_judged_as_well_by_an_endless_frustum() {
+    boxes_agree_with_the_oracle(3.0, MILLIMETRE, true);
+    boxes_agree_with_the_oracle(1e3, MILLIMETRE, true);
+}
+
+#[test]
+fn points_spheres_and_the_frustums_shape_agree_with_the_oracle() {
+    for seed in 0..scaled(200) {
+        let random = &mut Random::new(seed as u64);
+        let camera = Camera::random(random, 3.0);
+        let hull = SharedShape::convex_hull(&camera.corners().map(|at| at.as_vec3())).unwrap();
+        let (model, frustum) = (Model::new(&*hull), camera.frustum());
+        let shape = frustum.to_shape().expect("a shape");
+        let trigger = Collider::new(&*shape, Pose::IDENTITY);
+        for _ in 0..20 {
+            let (center, half) = camera.box_nearby(random);
+            let gap = model.distance(center.into());
+            for (volume, radius) in
+                [(center.into(), 0.0), (BoundingSphere::new(center, half.x).into(), half.x)]
+            {
+                let (volume, reach): (Volume, _) = (volume, f64::from(radius));
+                if (gap.abs() - reach).abs() < MILLIMETRE {
+                    continue;
+                }
+                let expected = if gap.abs() < reach {
+                    Crossing
+                } else {
+                    [Inside, Outside][usize::from(gap > 0.0)]
+                };
+                assert_eq!(frustum.test_exact(volume), expected, "seed {seed}, {gap} {radius}");
+                assert!(expected == Outside || frustum.test(volume) == expected, "seed {seed}");
+                let ball = SharedShape::ball(radius);
+                let apart = trigger
+                    .distance(&Collider::new(&*ball, Pose::from_translation(center)))
+                    .unwrap();
+                assert!(
+                    (f64::from(apart) - (gap - reach).max(0.0)).abs() <= MILLIMETRE,
+                    "seed {seed}"
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn a_volume_that_is_not_valid_is_outside() {
+    let (frustum, middle) = (plain_camera(10.0), Vec3::Z * -5.0);
+    let mut volumes = bad_boxes().map(Volume::from).to_vec();
+    volumes.push(Volume::oriented_box(Pose::from_parts(middle, Quat::NAN), Vec3::ONE));
+    for size in [-1.0, f32::NAN, f32::INFINITY] {
+        let pose = Pose::from_translation(middle);
+        volumes
+            .extend([Volume::sphere(middle, size), Volume::oriented_box(pose, Vec3::splat(size))]);
+    }
+    for volume in volumes {
+        assert_eq!(
+            (frustum.test(volume), frustum.test_exact(volume)),
+            (Outside, Outside),
+            "{volume:?}"
+        );
+    }
+}
