@@ -144,7 +144,11 @@ fn fight_in_order(swings: &[Swing<usize>], world: &[Body], order: &[usize]) -> V
             *by = order[*by];
         }
     }
-    events.sort_by_key(|event| event.swing);
+    // Parries at one instant may be listed in either order.
+    events.sort_by_key(|event| match event.outcome {
+        Outcome::Parried { by } => (event.swing, Some(by)),
+        _ => (event.swing, None),
+    });
     events
 }
 
