@@ -32,7 +32,7 @@ pub use ground::angle::Angle;
 pub use ground::error::{Error, Result};
 pub use ground::{draw, limits};
 pub use history::{History, Past};
-pub use scene::{ColliderId, Scene, SceneView};
+pub use scene::{ColliderId, Scene, SceneIds, SceneView};
 pub use world::conformance;
 pub use world::{FnWorld, Joined, JoinedId, Key, Query, RayWorld, Recorded, ShapeWorld};
 

@@ -28,6 +28,8 @@ mod medium;
 mod pool;
 mod ring;
 mod round;
+#[cfg(feature = "serde")]
+mod saved;
 mod settings;
 mod stepping;
 mod tables;

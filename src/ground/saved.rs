@@ -4,11 +4,16 @@
 //! the format. The type itself can then change freely. Loading turns the twin back through the same
 //! checks as a constructor.
 
+use alloc::vec::Vec;
+
 use glam::{Quat, Vec3};
 use parry3d::math::Pose;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::angle::Angle;
+use super::check;
+use super::error::Result;
+use super::slots::Slots;
 
 /// The version of the format, which every saved form starts with.
 #[derive(Clone, Copy)]
@@ -93,7 +98,7 @@ impl SavedAngle {
         }
     }
 
-    fn load(self) -> super::error::Result<Angle> {
+    fn load(self) -> Result<Angle> {
         Ok(match self {
             Self::Degrees(degrees) => Angle::degrees(degrees),
             Self::Radians(radians) => Angle::radians(radians),
@@ -102,3 +107,43 @@ impl SavedAngle {
 }
 
 saved_as!(Angle => SavedAngle);
+
+/// Which slots are in use, and in what order the rest will be.
+#[derive(Serialize, Deserialize)]
+#[serde(rename = "Slots", deny_unknown_fields)]
+pub(crate) struct SavedSlots {
+    /// Odd for a slot that is in use.
+    generations: Vec<u32>,
+    /// The last is reused first.
+    free: Vec<u32>,
+}
+
+impl SavedSlots {
+    pub fn save(slots: &Slots) -> Self {
+        Self { generations: slots.generations.clone(), free: slots.free.clone() }
+    }
+
+    pub fn load(self) -> Result<Slots> {
+        let Self { generations, free } = self;
+        check::capacity("the number of slots", generations.len())?;
+        let mut vacant: Vec<bool> =
+            generations.iter().map(|generation| generation % 2 == 0).collect();
+        for &slot in &free {
+            let is_vacant = vacant.get_mut(slot as usize).is_some_and(core::mem::take);
+            check::that(is_vacant, "a free slot", slot, "a slot that is not in use, listed once")?;
+        }
+        Ok(Slots { generations, free })
+    }
+}
+
+/// Checks that a saved list is in rising order, with nothing twice.
+pub(crate) fn check_sorted<T, K: Ord>(
+    field: &'static str,
+    list: &[T],
+    key: impl Fn(&T) -> K,
+) -> Result<()> {
+    let fault = list.windows(2).position(|pair| key(&pair[0]) >= key(&pair[1]));
+    fault.map_or(Ok(()), |index| {
+        Err(check::invalid(field, (index + 1) as f64, "in order, with no entry twice"))
+    })
+}

@@ -44,11 +44,11 @@ impl Handle {
 }
 
 /// Hands out slots, reusing the one most recently freed.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Slots {
     /// Odd while the slot is in use.
-    generations: Vec<u32>,
-    free: Vec<u32>,
+    pub(super) generations: Vec<u32>,
+    pub(super) free: Vec<u32>,
 }
 
 impl Slots {

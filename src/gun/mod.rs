@@ -18,6 +18,8 @@
 
 mod action;
 mod muzzle;
+#[cfg(feature = "serde")]
+mod saved;
 mod settings;
 
 pub use action::{Gun, GunAction, GunEvent};

@@ -28,6 +28,8 @@ mod ledger;
 mod parry;
 mod points;
 mod resolve;
+#[cfg(feature = "serde")]
+mod saved;
 mod stroke;
 mod swing;
 mod together;

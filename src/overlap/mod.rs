@@ -23,6 +23,8 @@
 
 mod pairs;
 mod rect;
+#[cfg(feature = "serde")]
+mod saved;
 mod swept;
 mod tracker;
 

@@ -16,6 +16,7 @@ use crate::ground::error::Result;
 /// assert!(tile.overlaps(&Rect::from_min_max(Vec2::X, Vec2::splat(2.0)))); // they share an edge
 /// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Rect {
     /// The lowest corner.
     pub min: Vec2,

@@ -5,6 +5,7 @@ mod body;
 mod cast;
 mod id;
 mod mesh;
+mod restore;
 mod search;
 pub(crate) mod store;
 mod view;
@@ -15,6 +16,7 @@ use parry3d::math::Pose;
 use parry3d::shape::SharedShape;
 
 pub use self::id::ColliderId;
+pub use self::restore::SceneIds;
 use self::store::Store;
 pub use self::view::SceneView;
 use crate::geometry::frustum::Frustum;

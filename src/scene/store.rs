@@ -66,6 +66,11 @@ fn address(shape: &SharedShape) -> usize {
 }
 
 impl Store {
+    /// A store whose slots in use are all about to be filled.
+    pub fn with_slots(slots: Slots) -> Self {
+        Self { slots, ..Self::default() }
+    }
+
     /// The slot of a collider that is still there.
     #[inline]
     pub fn find(&self, id: ColliderId) -> Result<usize> {

@@ -28,6 +28,8 @@ mod fan;
 mod field;
 mod look;
 mod polygon;
+#[cfg(feature = "serde")]
+mod saved;
 mod sight;
 mod zones;
 

@@ -57,3 +57,23 @@ impl From<()> for Key {
         0u64.into()
     }
 }
+
+#[cfg(feature = "serde")]
+crate::ground::saved::saved_as!(Key => SavedKey);
+
+/// The branch, then the value.
+#[cfg(feature = "serde")]
+#[derive(serde::Serialize, serde::Deserialize)]
+#[serde(rename = "Key")]
+struct SavedKey(u64, u64);
+
+#[cfg(feature = "serde")]
+impl SavedKey {
+    fn save(key: &Key) -> Self {
+        Self(key.branch, key.value)
+    }
+
+    fn load(self) -> crate::ground::error::Result<Key> {
+        Ok(Key { branch: self.0, value: self.1 })
+    }
+}

@@ -1,0 +1,224 @@
+//! The saved forms of pools, rings and decals.
+//!
+//! A loaded pool or ring takes memory as it fills and not all at once, so a damaged capacity cannot
+//! cause a huge allocation.
+
+use alloc::vec::Vec;
+
+use glam::{DVec3, Vec3};
+use serde::{Deserialize, Serialize};
+
+use super::decal::Decal;
+use super::event::Listener;
+use super::marks::{Mark, Marks};
+use super::pool::{BulletPool, Rounds};
+use super::ring::{self, Ring};
+use super::round::{BulletId, NONE, Round, State};
+use super::settings::BulletSettings;
+use crate::ground::check;
+use crate::ground::error::Result;
+use crate::ground::limits::MAX_COORDINATE;
+use crate::ground::saved::{SavedSlots, Version, saved_as};
+use crate::world::Key;
+
+saved_as!(BulletPool<T: Clone> => SavedPool);
+saved_as!(Ring<T: Clone> => SavedRing);
+saved_as!(Decal<Id: Copy> => SavedDecal);
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename = "BulletPool", deny_unknown_fields)]
+struct SavedPool<T> {
+    version: Version,
+    settings: BulletSettings,
+    /// Position and radius.
+    listeners: Vec<(Vec3, f32)>,
+    slots: SavedSlots,
+    /// Oldest first.
+    bullets: Vec<SavedBullet<T>>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename = "Bullet", deny_unknown_fields)]
+struct SavedBullet<T> {
+    id: BulletId,
+    position: DVec3,
+    velocity: DVec3,
+    age: f64,
+    distance: f64,
+    leaves_at: f32,
+    fresh: bool,
+    marks: Vec<SavedMark>,
+    payload: T,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename = "Mark")]
+enum SavedMark {
+    Within(Key),
+    Crossing(Key),
+    HeardBy(u32),
+}
+
+impl<T: Clone> SavedPool<T> {
+    fn save(pool: &BulletPool<T>) -> Self {
+        let save_mark = |mark| match mark {
+            Mark::Within(key) => SavedMark::Within(key),
+            Mark::Crossing(key) => SavedMark::Crossing(key),
+            Mark::Heard(listener) => SavedMark::HeardBy(listener),
+        };
+        let save = |(id, round): (BulletId, &Round<T>)| {
+            let State { position, velocity, age, flown } = round.state;
+            let marks = pool.marks.of(id.0.index).filter(|_| round.marked).map(save_mark).collect();
+            SavedBullet {
+                id,
+                position,
+                velocity,
+                age,
+                distance: flown,
+                leaves_at: round.start,
+                fresh: round.fresh,
+                marks,
+                payload: round.payload.clone(),
+            }
+        };
+        Self {
+            version: Version,
+            settings: pool.settings.clone(),
+            listeners: pool
+                .listeners
+                .iter()
+                .map(|listener| (listener.position, listener.radius))
+                .collect(),
+            slots: SavedSlots::save(&pool.rounds.slots),
+            bullets: pool.rounds.iter().map(save).collect(),
+        }
+    }
+
+    fn load(self) -> Result<BulletPool<T>> {
+        let (slots, count) = (self.slots.load()?, self.bullets.len());
+        let fits = count == slots.handles().count() && count <= self.settings.capacity;
+        check::that(
+            fits,
+            "the number of bullets",
+            count as f64,
+            "the number of slots in use, and within the capacity",
+        )?;
+        let mut pool = BulletPool {
+            settings: self.settings,
+            rounds: Rounds::new(slots, 0),
+            listeners: Vec::new(),
+            marks: Marks::default(),
+        };
+        pool.set_listeners(
+            &self
+                .listeners
+                .iter()
+                .map(|&(position, radius)| Listener::new(position, radius))
+                .collect::<Vec<_>>(),
+        )?;
+        for bullet in self.bullets {
+            let (id, slot) = (bullet.id, bullet.id.0.index);
+            let is_own = pool.rounds.slots.find(id.0).is_some() && pool.get(id).is_none();
+            check::that(
+                is_own,
+                "a bullet's slot",
+                slot,
+                "one that is in use at its generation, by no other bullet",
+            )?;
+            let (round, marks) = bullet.load()?;
+            pool.rounds.fill(slot, round);
+            pool.marks.kept.extend(marks.map(|mark| (slot, mark)));
+        }
+        pool.marks.kept.sort_unstable();
+        Ok(pool)
+    }
+}
+
+impl<T> SavedBullet<T> {
+    fn load(self) -> Result<(Round<T>, impl Iterator<Item = Mark>)> {
+        /// A bullet that falls across the whole working range ends up some times faster than it can be fired.
+        const HEADROOM: f64 = 16.0;
+        let Self { position, velocity, age, distance, leaves_at, fresh, marks, payload, .. } = self;
+        for (field, values) in [
+            ("position", position),
+            ("velocity", velocity),
+            ("age or distance", DVec3::new(age, distance, 0.0)),
+        ] {
+            for value in values.to_array() {
+                check::that(
+                    value.abs() <= HEADROOM * f64::from(MAX_COORDINATE),
+                    field,
+                    value,
+                    "within reach of MAX_COORDINATE",
+                )?;
+            }
+        }
+        check::total("age", age)
+            .and(check::total("distance", distance))
+            .and(check::fraction("leaves_at", leaves_at))?;
+        let state = State { position, velocity, age, flown: distance };
+        let round = Round {
+            state,
+            start: leaves_at,
+            older: NONE,
+            newer: NONE,
+            fresh,
+            marked: !marks.is_empty(),
+            payload,
+        };
+        let load_mark = |mark| match mark {
+            SavedMark::Within(key) => Mark::Within(key),
+            SavedMark::Crossing(key) => Mark::Crossing(key),
+            SavedMark::HeardBy(listener) => Mark::Heard(listener),
+        };
+        Ok((round, marks.into_iter().map(load_mark)))
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename = "Ring", deny_unknown_fields)]
+struct SavedRing<T> {
+    version: Version,
+    capacity: usize,
+    /// Oldest first.
+    entries: Vec<T>,
+}
+
+impl<T: Clone> SavedRing<T> {
+    fn save(ring: &Ring<T>) -> Self {
+        Self { version: Version, capacity: ring.capacity, entries: ring.iter().cloned().collect() }
+    }
+
+    fn load(self) -> Result<Ring<T>> {
+        let Self { capacity, entries, .. } = self;
+        ring::validate_capacity(capacity)?;
+        check::that(
+            entries.len() <= capacity,
+            "the number of entries",
+            entries.len() as f64,
+            "at most the capacity",
+        )?;
+        Ok(Ring { entries: entries.into(), capacity })
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename = "Decal", deny_unknown_fields)]
+struct SavedDecal<Id> {
+    collider: Id,
+    /// In the collider's own space.
+    point: Vec3,
+    normal: Vec3,
+}
+
+impl<Id: Copy> SavedDecal<Id> {
+    fn save(&Decal { collider, point, normal }: &Decal<Id>) -> Self {
+        Self { collider, point, normal }
+    }
+
+    fn load(self) -> Result<Decal<Id>> {
+        let Self { collider, point, normal } = self;
+        check::point("point", point).and(check::direction("normal", normal))?;
+        Ok(Decal { collider, point, normal })
+    }
+}

@@ -1,0 +1,172 @@
+//! The saved forms of weapons, swings and trackers.
+
+use alloc::vec::Vec;
+
+use glam::Vec3;
+use parry3d::shape::Capsule;
+use serde::{Deserialize, Serialize};
+
+use super::ledger::{Ledger, SwingSettings};
+use super::points::{self, PointTracker};
+use super::swing::{Phase, Swing};
+use super::weapon::{Stance, Weapon};
+use crate::ground::check;
+use crate::ground::error::Result;
+use crate::ground::saved::{SavedPose, Version, saved_as};
+
+saved_as!(Weapon => SavedWeapon);
+saved_as!(Swing<Owner: Copy, Eq> => SavedSwing);
+saved_as!(PointTracker<Owner: Copy, Eq> => SavedTracker);
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename = "Weapon", deny_unknown_fields)]
+struct SavedWeapon {
+    capsules: Vec<SavedCapsule>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename = "Capsule", deny_unknown_fields)]
+struct SavedCapsule {
+    from: Vec3,
+    to: Vec3,
+    #[serde(default)]
+    radius: f32,
+}
+
+impl SavedWeapon {
+    fn save(weapon: &Weapon) -> Self {
+        let save = |capsule: &Capsule| SavedCapsule {
+            from: capsule.segment.a,
+            to: capsule.segment.b,
+            radius: capsule.radius,
+        };
+        Self { capsules: weapon.capsules().iter().map(save).collect() }
+    }
+
+    fn load(self) -> Result<Weapon> {
+        Weapon::new(
+            self.capsules
+                .iter()
+                .map(|capsule| Capsule::new(capsule.from, capsule.to, capsule.radius)),
+        )
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename = "Struck", deny_unknown_fields)]
+struct SavedStrike<Owner> {
+    owner: Owner,
+    seconds_ago: f64,
+}
+
+fn save_strikes<Owner: Copy>(ledger: &Ledger<Owner>) -> Vec<SavedStrike<Owner>> {
+    ledger.struck.iter().map(|&(owner, seconds_ago)| SavedStrike { owner, seconds_ago }).collect()
+}
+
+fn load_strikes<Owner>(strikes: Vec<SavedStrike<Owner>>) -> Result<Vec<(Owner, f64)>> {
+    let load = |SavedStrike { owner, seconds_ago }: SavedStrike<Owner>| {
+        check::that(seconds_ago.is_finite(), "seconds_ago", seconds_ago, "finite")
+            .map(|()| (owner, seconds_ago))
+    };
+    strikes.into_iter().map(load).collect()
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename = "Swing", deny_unknown_fields)]
+struct SavedSwing<Owner> {
+    version: Version,
+    weapon: Weapon,
+    settings: SwingSettings,
+    phase: SavedPhase,
+    struck: Vec<SavedStrike<Owner>>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename = "Phase", deny_unknown_fields)]
+enum SavedPhase {
+    Idle,
+    Swinging { start: SavedStance, end: SavedStance },
+    Stopped(SavedPose),
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename = "Stance", deny_unknown_fields)]
+struct SavedStance {
+    pose: SavedPose,
+    pivot: Option<Vec3>,
+    length: Option<f32>,
+}
+
+impl<Owner: Copy + Eq> SavedSwing<Owner> {
+    fn save(swing: &Swing<Owner>) -> Self {
+        let save =
+            |Stance { pose, pivot, length }| SavedStance { pose: pose.into(), pivot, length };
+        let phase = match swing.phase {
+            Phase::Idle => SavedPhase::Idle,
+            Phase::Swinging([start, end]) => {
+                SavedPhase::Swinging { start: save(start), end: save(end) }
+            }
+            Phase::Stopped(pose) => SavedPhase::Stopped(pose.into()),
+        };
+        let (weapon, settings) = (swing.weapon.clone(), swing.ledger.settings.clone());
+        Self { version: Version, weapon, settings, phase, struck: save_strikes(&swing.ledger) }
+    }
+
+    fn load(self) -> Result<Swing<Owner>> {
+        let load = |SavedStance { pose, pivot, length }| {
+            let stance = Stance { pose: pose.into(), pivot, length };
+            stance.validate().map(|()| stance)
+        };
+        let mut swing = Swing::new(self.weapon, self.settings)?;
+        swing.ledger.struck = load_strikes(self.struck)?;
+        swing.phase = match self.phase {
+            SavedPhase::Idle => Phase::Idle,
+            SavedPhase::Swinging { start, end } => Phase::Swinging([load(start)?, load(end)?]),
+            SavedPhase::Stopped(pose) => {
+                // An arc between two valid poses may leave the working range.
+                let pose = parry3d::math::Pose::from(pose);
+                check::that(
+                    pose.translation.is_finite(),
+                    "translation",
+                    pose.translation.element_sum(),
+                    "finite",
+                )?;
+                check::rotation(pose.rotation).map(|()| Phase::Stopped(pose))?
+            }
+        };
+        Ok(swing)
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename = "PointTracker", deny_unknown_fields)]
+struct SavedTracker<Owner> {
+    version: Version,
+    settings: SwingSettings,
+    active: bool,
+    /// Where each starts and ends the coming step.
+    points: Vec<[Vec3; 2]>,
+    struck: Vec<SavedStrike<Owner>>,
+}
+
+impl<Owner: Copy + Eq> SavedTracker<Owner> {
+    fn save(tracker: &PointTracker<Owner>) -> Self {
+        let PointTracker { ledger, points, active, .. } = tracker;
+        Self {
+            version: Version,
+            settings: ledger.settings.clone(),
+            active: *active,
+            points: points.clone(),
+            struck: save_strikes(ledger),
+        }
+    }
+
+    fn load(self) -> Result<PointTracker<Owner>> {
+        check::divisions("the number of points", self.points.len())?;
+        self.points.iter().try_for_each(|ends| points::validate(ends))?;
+        let mut tracker = PointTracker::new(self.settings)?;
+        (tracker.active, tracker.points, tracker.ledger.struck) =
+            (self.active, self.points, load_strikes(self.struck)?);
+        Ok(tracker)
+    }
+}

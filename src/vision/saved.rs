@@ -1,0 +1,185 @@
+//! The saved forms of eyesight, sights, awareness and crowds.
+
+use alloc::vec::Vec;
+
+use glam::Vec3;
+use serde::{Deserialize, Serialize};
+
+use super::awareness::{self, Alertness, Awareness, AwarenessSettings};
+use super::crowd::{Crowd, CrowdSettings, Watch};
+use super::sight::Sight;
+use super::zones::{Vision, VisionSettings};
+use crate::ground::check;
+use crate::ground::error::Result;
+use crate::ground::saved::{Version, check_sorted, saved_as};
+
+saved_as!(Vision => SavedVision);
+saved_as!(Sight => SavedSight);
+saved_as!(Awareness => SavedAwareness);
+saved_as!(Crowd<Who: Copy, Ord> => SavedCrowd);
+
+#[derive(Serialize, Deserialize)]
+#[serde(transparent)]
+struct SavedVision(VisionSettings);
+
+impl SavedVision {
+    fn save(vision: &Vision) -> Self {
+        Self(vision.settings().clone())
+    }
+
+    fn load(self) -> Result<Vision> {
+        Vision::new(self.0)
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename = "Sight", deny_unknown_fields)]
+struct SavedSight {
+    seen: bool,
+    instant: bool,
+    score: f32,
+    rate: f32,
+    best_point: Option<Vec3>,
+    /// The indices of the body points in view.
+    points: Vec<u8>,
+}
+
+impl SavedSight {
+    fn save(sight: &Sight) -> Self {
+        let Sight { seen, instant, score, rate, best_point, .. } = *sight;
+        Self {
+            seen,
+            instant,
+            score,
+            rate,
+            best_point,
+            points: (0..64).filter(|&point| sight.saw(point.into())).collect(),
+        }
+    }
+
+    fn load(self) -> Result<Sight> {
+        let mut sight = Sight::UNSEEN;
+        for point in self.points {
+            check::that(point < 64, "a body point's index", point, "less than 64")?;
+            sight.points |= 1 << point;
+        }
+        let sight = Sight {
+            seen: self.seen,
+            instant: self.instant,
+            score: self.score,
+            rate: self.rate,
+            best_point: self.best_point,
+            ..sight
+        };
+        check::total("score", sight.score.into())
+            .and(awareness::validate_sight(&sight))
+            .map(|()| sight)
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename = "Meter", deny_unknown_fields)]
+struct SavedMeter {
+    meter: f64,
+    alertness: Alertness,
+    last_seen_at: Option<Vec3>,
+    seconds_unseen: f64,
+}
+
+impl SavedMeter {
+    fn save(awareness: &Awareness) -> Self {
+        let Awareness { meter, alertness, position, seconds_unseen, .. } = *awareness;
+        Self { meter, alertness, last_seen_at: position, seconds_unseen }
+    }
+
+    fn load(self, settings: AwarenessSettings) -> Result<Awareness> {
+        let Self { meter, alertness, last_seen_at, seconds_unseen } = self;
+        check::that((0.0..=1.0).contains(&meter), "meter", meter, "from 0 to 1")?;
+        check::point("last_seen_at", last_seen_at.unwrap_or_default())?;
+        check::total("seconds_unseen", seconds_unseen)
+            .and(check::total("seconds_unseen", f64::from(seconds_unseen as f32)))?;
+        Ok(Awareness {
+            meter,
+            alertness,
+            position: last_seen_at,
+            seconds_unseen,
+            ..Awareness::new(settings)?
+        })
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename = "Awareness", deny_unknown_fields)]
+struct SavedAwareness {
+    version: Version,
+    settings: AwarenessSettings,
+    state: SavedMeter,
+}
+
+impl SavedAwareness {
+    fn save(awareness: &Awareness) -> Self {
+        Self {
+            version: Version,
+            settings: awareness.settings.clone(),
+            state: SavedMeter::save(awareness),
+        }
+    }
+
+    fn load(self) -> Result<Awareness> {
+        self.state.load(self.settings)
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename = "Crowd", deny_unknown_fields)]
+struct SavedCrowd<Who> {
+    version: Version,
+    settings: CrowdSettings,
+    pairs: Vec<SavedWatch<Who>>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename = "Pair", deny_unknown_fields)]
+struct SavedWatch<Who> {
+    observer: Who,
+    target: Who,
+    sight: Sight,
+    awareness: SavedMeter,
+    steps_waited: u32,
+}
+
+impl<Who: Copy + Ord> SavedCrowd<Who> {
+    fn save(crowd: &Crowd<Who>) -> Self {
+        let save = |watch: &Watch<Who>| SavedWatch {
+            observer: watch.pair.0,
+            target: watch.pair.1,
+            sight: watch.sight,
+            awareness: SavedMeter::save(&watch.awareness),
+            steps_waited: watch.waited,
+        };
+        Self {
+            version: Version,
+            settings: crowd.settings.clone(),
+            pairs: crowd.watches.iter().map(save).collect(),
+        }
+    }
+
+    fn load(mut self) -> Result<Crowd<Who>> {
+        // The game's ids may sort differently now than they did when this was saved.
+        self.pairs.sort_by_key(|saved| (saved.observer, saved.target));
+        check_sorted("the position of a pair", &self.pairs, |saved| {
+            (saved.observer, saved.target)
+        })?;
+        let mut crowd = Crowd::new(self.settings)?;
+        for SavedWatch { observer, target, sight, awareness, steps_waited } in self.pairs {
+            let awareness = awareness.load(crowd.settings.awareness.clone())?;
+            crowd.watches.push(Watch {
+                pair: (observer, target),
+                sight,
+                awareness,
+                waited: steps_waited,
+            });
+        }
+        Ok(crowd)
+    }
+}
