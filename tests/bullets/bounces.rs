@@ -1,0 +1,96 @@
+//! Ricochets.
+
+use crate::kit::{GRAVITY, Level, Route, Trial, bounce, quads, slab};
+use crate::near::{MILLIMETRE, assert_at, assert_near};
+use hitsense::bullet::{Expiry, Response};
+use hitsense::{Face, Pose, SharedShape, Vec3};
+
+/// A bounce starts a little off the surface, which shifts the rest of the path.
+const PER_BOUNCE: f32 = MILLIMETRE;
+
+fn floor() -> Level {
+    Level::new([(Pose::translation(0.0, -1.0, 0.0), SharedShape::cuboid(100.0, 1.0, 100.0))])
+}
+
+#[test]
+fn a_bounce_keeps_its_shares_of_speed_and_flies_the_rest_of_the_step() {
+    for wall in [slab(3.0, 4.0), quads(&[(3.0, Face::Front)]), quads(&[(3.0, Face::Back)])] {
+        let level = Level::new([wall, slab(-2.0, -1.0)]);
+        for route in Route::ALL {
+            let trial =
+                Trial::new(Vec3::ZERO, Vec3::new(300.0, 100.0, 0.0)).by(route).at_rate(10.0);
+            let log = trial.fly(&level, |thing| [bounce(0.5, 0.25), Response::Stop][thing].clone());
+            assert_eq!((log.struck(), log.places.len()), (vec![0, 1], 0));
+            assert_at(log.impacts[1].velocity, Vec3::new(-150.0, 75.0, 0.0), 1e-3);
+            assert_at(log.impacts[1].hit.point, Vec3::new(-1.0, 3.0, 0.0), PER_BOUNCE);
+            assert_near(log.impacts[1].seconds, 0.01 + 4.0 / 150.0, 1e-5);
+        }
+    }
+}
+
+#[test]
+fn a_thick_bullet_turns_a_radius_from_the_wall() {
+    let level = Level::new([slab(3.0, 4.0)]);
+    let trial = Trial::along_x(100.0).with(|all| all.radius(0.25).range(5.0));
+    for trial in trial.variants(&Route::EXACT) {
+        let log = trial.fly(&level, |_| bounce(1.0, 0.0));
+        assert!(log.crossed_at(&[3.0], &[]), "{}", log.summary());
+        assert_at(log.expiry.unwrap().1, Vec3::X * 0.5, 2.0 * PER_BOUNCE);
+    }
+}
+
+#[test]
+fn a_dropped_ball_bounces_at_the_times_of_the_closed_form() {
+    let fall = (2.0 * 2.0 / -f64::from(GRAVITY.y)).sqrt();
+    for rate in [10.0, 60.0, 240.0] {
+        let trial = Trial::new(Vec3::Y * 2.1, Vec3::ZERO).at_rate(rate);
+        let log = trial
+            .with(|all| all.gravity(GRAVITY).radius(0.1).life(1.7))
+            .fly(&floor(), |_| bounce(0.5, 0.0));
+        assert_eq!(log.impacts.len(), 3);
+        for (impact, falls) in log.impacts.iter().zip([1.0, 2.0, 2.5]) {
+            assert_near(impact.seconds, fall * falls, 2e-3);
+        }
+    }
+}
+
+#[test]
+fn a_grenade_that_has_stopped_bouncing_stays_on_the_floor() {
+    for (radius, route) in [(0.05, Route::Scene), (0.0, Route::Scene), (0.0, Route::BareRays)] {
+        let trial = Trial::new(Vec3::Y, Vec3::X * 5.0).by(route);
+        let log = trial
+            .with(|all| all.gravity(GRAVITY).radius(radius).life(5.0))
+            .fly(&floor(), |_| bounce(0.4, 0.3));
+        let (reason, position, seconds) = log.expiry.unwrap();
+        assert_eq!(reason, Expiry::Life);
+        assert_near(position.y, radius, MILLIMETRE);
+        assert_near(seconds, 5.0, 1e-4);
+    }
+}
+
+#[test]
+fn a_bullet_waits_for_the_next_step_after_its_most_impacts() {
+    let level = Level::new([slab(1.0, 2.0), slab(-2.0, -1.0)]);
+    for route in Route::ALL {
+        let trial =
+            Trial::along_x(1000.0).by(route).at_rate(10.0).with(|all| all.max_impacts(3).life(0.4));
+        let log = trial.fly(&level, |_| bounce(1.0, 0.0));
+        let steps = log.impacts.iter().take(9).map(|impact| (impact.seconds * 10.0) as u8);
+        assert_eq!(steps.collect::<Vec<_>>(), [0, 0, 0, 1, 1, 1, 2, 2, 2]);
+        assert_eq!(log.struck()[..6], [0, 1, 0, 1, 0, 1]);
+    }
+}
+
+#[test]
+fn a_bullet_aimed_into_a_square_corner_comes_straight_back() {
+    let room = oracle::Mesh::cuboid(Vec3::splat(2.0)).shape();
+    let level = Level::new([(Pose::IDENTITY, room)]);
+    for direction in [Vec3::new(1.0, 1.0, 0.0).normalize(), Vec3::ONE.normalize()] {
+        let way_back = 4.0 / direction.x;
+        let trial = Trial::new(Vec3::ZERO, direction * 500.0).with(|all| all.range(way_back));
+        for trial in trial.variants(&Route::ALL) {
+            let log = trial.fly(&level, |_| bounce(1.0, 0.0));
+            assert_at(log.expiry.unwrap().1, Vec3::ZERO, 3.0 * PER_BOUNCE);
+        }
+    }
+}

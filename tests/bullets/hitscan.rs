@@ -1,0 +1,95 @@
+//! Instant shots follow the rules of flown ones.
+
+use crate::kit::{GRAVITY, Level, Meeting, Route, Tally, Trial, bounce, slab};
+use crate::near::{MILLIMETRE, assert_at};
+use crate::scale::scaled;
+use hitsense::bullet::{BulletPool, BulletSettings, Drag, Expiry, Material, Response, Shot};
+use hitsense::{Pose, SharedShape, Vec3};
+use oracle::{Kind, Random};
+
+fn same(first: &[Meeting], second: &[Meeting]) -> bool {
+    let agree = |(first, second): (&Meeting, &Meeting)| {
+        // A millimetre off a slanted surface is more than that along the path.
+        let slant = first.hit.normal.dot(first.velocity.normalize()).abs();
+        first.hit.id == second.hit.id
+            && first.hit.point.distance(second.hit.point) * slant <= MILLIMETRE
+            && first.velocity.distance(second.velocity) < 1.0
+    };
+    first.len() == second.len() && first.iter().zip(second).all(agree)
+}
+
+fn equals_a_flown_bullet(routes: &[Route]) {
+    let (mut random, mut tally, mut impacts) = (Random::new(5), Tally::default(), 0);
+    let material =
+        Material::default().loss_per_metre(100.0).max_thickness(1.5).sheet_loss(Some(10.0));
+    let answers = [bounce(0.8, 0.1), Response::Pass, Response::Pierce(material), Response::Stop];
+    for scene in 0..scaled(40) {
+        // Only the flat wall bounces: a curved one would magnify rounding.
+        let props = (0..40).map(|_| {
+            let kind = Kind::ALL[random.below(Kind::ALL.len())];
+            (
+                random.pose(3.0),
+                random.shape(if kind == Kind::HalfSpace { Kind::Ball } else { kind }),
+            )
+        });
+        let level = Level::new([slab(5.0, 6.0)].into_iter().chain(props));
+        let answer = |thing: usize| {
+            answers[if thing == 0 { 0 } else { [1, 2, 2, 1, 2, 3][thing % 6] }].clone()
+        };
+        for shot in 0..40 {
+            let origin = random.point(2.0).with_x(-6.0);
+            let mut trial = Trial::new(origin, (random.point(1.5) - origin).normalize() * 700.0);
+            trial =
+                trial.by(routes[shot % routes.len()]).with(|all| all.range(25.0).max_impacts(200));
+            trial.step = Some(random.scale(0.1, 30.0) / 700.0);
+            let (flown, instant) =
+                (trial.fly(&level, answer), trial.clone().instant().fly(&level, answer));
+            let holds =
+                same(&flown.impacts, &instant.impacts) && same(&flown.exits, &instant.exits);
+            let label = (scene, shot, instant.summary());
+            tally.check(holds && flown.reason() == instant.reason(), label, &trial, &flown);
+            impacts += flown.impacts.len();
+        }
+    }
+    assert!(impacts > 1500, "{impacts}");
+    tally.finish();
+}
+
+#[test]
+fn a_hitscan_shot_equals_a_flown_bullet() {
+    equals_a_flown_bullet(&Route::EXACT);
+}
+
+#[test]
+fn a_hitscan_shot_by_rays_equals_a_flown_bullet() {
+    equals_a_flown_bullet(&Route::TRACED);
+}
+
+#[test]
+fn a_hitscan_shot_goes_straight_to_its_range_whatever_the_air_and_its_life() {
+    let trial = Trial::along_x(1.0)
+        .instant()
+        .with(|all| all.gravity(GRAVITY).drag(Drag::Quadratic(0.1)).life(0.1));
+    let (reason, position, _) = trial.fly(&Level::new([]), |_| Response::Stop).expiry.unwrap();
+    assert_eq!(reason, Expiry::Range);
+    assert_at(position, Vec3::X * 100.0, MILLIMETRE);
+}
+
+#[test]
+fn a_hitscan_shot_ends_after_its_most_impacts() {
+    let trial = Trial::along_x(100.0).instant().with(|all| all.max_impacts(5));
+    let log = trial.fly(&Level::new([slab(1.0, 2.0), slab(-2.0, -1.0)]), |_| bounce(1.0, 0.0));
+    assert_eq!((log.struck(), log.reason()), (vec![0, 1, 0, 1, 0], Some(Expiry::Impacts)));
+}
+
+#[test]
+fn a_hitscan_shot_takes_no_slot_and_leaves_flying_bullets_alone() {
+    let world = [(Pose::translation(5.0, 0.0, 0.0), SharedShape::ball(1.0))];
+    let mut pool = BulletPool::new(BulletSettings::default().capacity(1)).unwrap();
+    let id = pool.fire(Shot::new(Vec3::ZERO, Vec3::X, "flown")).unwrap().id;
+    let mut events = Vec::new();
+    let shot = Shot::new(Vec3::ZERO, Vec3::X, "instant");
+    pool.hitscan(&world, shot, |_, _| true, |_| Response::Stop, &mut events).unwrap();
+    assert_eq!((events.len(), events[0].bullet, events[0].payload), (1, None, "instant"));
+    assert_eq!(pool.get(id).unwrap().position, Vec3::ZERO);
+}

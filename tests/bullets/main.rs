@@ -1,0 +1,21 @@
+//! Bullets from the muzzle to the hole, as a game uses them.
+
+#[path = "../support/near.rs"]
+mod near;
+#[path = "../support/scale.rs"]
+mod scale;
+
+mod bad_input;
+mod ballistics;
+mod bounces;
+mod fly_bys;
+mod hitscan;
+mod holes;
+mod kit;
+mod moving;
+mod passing;
+mod piercing;
+mod piercing_at_random;
+mod pool;
+mod rooms;
+mod walls;

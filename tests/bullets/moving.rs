@@ -1,0 +1,149 @@
+//! Bullets and bodies that move in the same step.
+
+use crate::kit::bounce;
+use crate::near::{MILLIMETRE, assert_near};
+use crate::scale::scaled;
+use hitsense::bullet::{
+    BulletEvent, BulletPool, BulletSettings, Happening, Material, Response, Shot,
+};
+use hitsense::{ColliderId, Motion, Pose, Scene, SharedShape, Vec3};
+use oracle::{Kind, Model, Random, Sweep, TOLERANCE, Verdict};
+
+fn impacts<Id>(events: &[BulletEvent<Id, ()>]) -> Vec<f32> {
+    let impacts = events.iter().filter(|event| matches!(event.what, Happening::Impact { .. }));
+    impacts.map(|event| event.fraction).collect()
+}
+
+/// A ball that crosses the X axis during the step.
+fn jumper() -> Scene {
+    let mut scene = Scene::new();
+    let ball = scene.insert(SharedShape::ball(0.5), Pose::translation(5.0, -1.0, 0.0), ()).unwrap();
+    scene.move_to(ball, Pose::translation(5.0, 1.0, 0.0)).unwrap();
+    scene
+}
+
+#[test]
+fn a_bullet_meets_a_ball_that_both_end_poses_miss() {
+    for traced in [false, true] {
+        let (mut pool, mut events) =
+            (BulletPool::new(BulletSettings::default()).unwrap(), Vec::new());
+        pool.fire(Shot::new(Vec3::ZERO, Vec3::X * 100.0, ())).unwrap();
+        let run = if traced { BulletPool::step_traced } else { BulletPool::step };
+        run(&mut pool, &jumper(), 0.1, keep_all, stop, &mut events).unwrap();
+        assert_eq!(events.len(), 1);
+        assert_near(events[0].fraction * 0.1, 0.045097, MILLIMETRE / 100.0);
+    }
+}
+
+fn keep_all(_: &(), _: ColliderId) -> bool {
+    true
+}
+
+fn stop(_: &hitsense::bullet::Impact<ColliderId, ()>) -> Response {
+    Response::Stop
+}
+
+#[test]
+fn a_hitscan_shot_sees_the_instant_at_which_it_is_fired() {
+    let (mut pool, mut events) = (BulletPool::new(BulletSettings::default()).unwrap(), Vec::new());
+    let shot = Shot::new(Vec3::ZERO, Vec3::X * 100.0, ());
+    for (shot, expected) in [(shot, &[][..]), (shot.at(0.1), &[]), (shot.at(0.5), &[0.5])] {
+        pool.hitscan(&jumper(), shot, keep_all, stop, &mut events).unwrap();
+        assert_eq!(impacts(&events), expected);
+    }
+}
+
+#[test]
+fn shots_fired_in_mid_step_meet_moving_shapes_as_the_oracle_says() {
+    let (mut random, mut events, mut hits) = (Random::new(6), Vec::new(), 0);
+    for index in 0..scaled(800) {
+        let shape = random.shape(Kind::ALL[index % Kind::ALL.len()]);
+        let start = random.pose(0.5);
+        let end =
+            Pose::from_parts(random.point(0.5), (random.turn(1.5) * start.rotation).normalize());
+        let mut scene = Scene::new();
+        let id = scene.insert(shape.clone(), start, ()).unwrap();
+        scene.set_motion(id, Motion::about(start, end, Vec3::ZERO)).unwrap();
+
+        let (fired, radius) = (random.range(0.0, 0.8), [0.0, 0.05][random.below(2)]);
+        let from = random.unit_vector() * 4.0;
+        let to = random.point(0.7) - from;
+        let mut pool =
+            BulletPool::new(BulletSettings::default().capacity(1).radius(radius)).unwrap();
+        pool.fire(Shot::new(from, (to - from) / (0.1 * (1.0 - fired)), ()).at(fired)).unwrap();
+        pool.step(&scene, 0.1, keep_all, stop, &mut events).unwrap();
+
+        let whole = oracle::Motion::about_local_pivot(start, end, oracle::DVec3::ZERO);
+        let rest =
+            oracle::Motion::about_local_pivot(whole.at(fired.into()), end, oracle::DVec3::ZERO);
+        let model = Model::new(&*shape);
+        let sweep = Sweep::ray(from.as_dvec3(), to.as_dvec3(), radius.into(), &model, rest);
+        let claim =
+            impacts(&events).first().map(|&fraction| f64::from((fraction - fired) / (1.0 - fired)));
+        assert_eq!(sweep.judge(claim, TOLERANCE), Verdict::Sound, "trial {index}");
+        hits += usize::from(claim.is_some());
+    }
+    assert!(hits > 150, "{hits}");
+}
+
+/// The impacts on a body that runs along X at `speed` from x = 5, of a bullet at 60 m/s.
+fn impacts_on_a_runner(
+    shape: &SharedShape,
+    speed: f32,
+    radius: f32,
+    rate: u16,
+    response: &Response,
+) -> usize {
+    let mut scene = Scene::new();
+    let id = scene.insert(shape.clone(), Pose::translation(5.0, 0.0, 0.0), ()).unwrap();
+    let mut pool = BulletPool::new(BulletSettings::default().radius(radius)).unwrap();
+    pool.fire(Shot::new(Vec3::Y * 0.1, Vec3::X * 60.0, ())).unwrap();
+    let (mut events, mut count, step) = (Vec::new(), 0, 1.0 / f32::from(rate));
+    for frame in 1..=rate / 2 {
+        scene.begin_step();
+        scene
+            .move_to(id, Pose::translation(5.0 + speed * step * f32::from(frame), 0.0, 0.0))
+            .unwrap();
+        pool.step(&scene, step, keep_all, |_| response.clone(), &mut events).unwrap();
+        count += impacts(&events).len();
+    }
+    assert_eq!(pool.len(), 1, "the bullet flies on");
+    count
+}
+
+fn hits_a_runner_once(shapes: &[SharedShape], response: Response) {
+    let mut failures = Vec::new();
+    for shape in shapes {
+        for (speed, radius) in [(-10.0, 0.0), (10.0, 0.0), (-10.0, 0.02), (10.0, 0.02)] {
+            for rate in [10, 60, 240, 1000] {
+                let count = impacts_on_a_runner(shape, speed, radius, rate, &response);
+                if count != 1 {
+                    failures.push((shape.shape_type(), speed, radius, rate, count));
+                }
+            }
+        }
+    }
+    assert!(failures.is_empty(), "shape, speed, radius, rate and impacts: {failures:?}");
+}
+
+fn bodies() -> [SharedShape; 3] {
+    let sheet = crate::kit::quads(&[(0.0, hitsense::Face::Front)]).1;
+    [SharedShape::capsule_y(0.5, 0.3), SharedShape::cuboid(0.2, 1.0, 1.0), sheet]
+}
+
+#[test]
+fn a_running_body_is_passed_once() {
+    hits_a_runner_once(&bodies(), Response::Pass);
+}
+
+#[test]
+fn a_running_body_is_pierced_once() {
+    let flesh = Material::default().max_thickness(1.0).loss_per_metre(10.0).sheet_loss(Some(1.0));
+    hits_a_runner_once(&bodies(), Response::Pierce(flesh.clone()));
+    hits_a_runner_once(&[oracle::Mesh::cuboid(Vec3::splat(0.3)).shape()], Response::Pierce(flesh));
+}
+
+#[test]
+fn a_running_body_is_bounced_off_once() {
+    hits_a_runner_once(&bodies(), bounce(0.8, 0.0));
+}

@@ -1,0 +1,118 @@
+//! A bullet that is told to pass meets each surface once, wherever its steps end.
+
+use crate::kit::{FAR, GRAVITY, Level, Route, Tally, Thing, Trial, hollow_slab, quads, slab};
+use crate::scale::scaled;
+use hitsense::bullet::Response;
+use hitsense::{Face, Pose, SharedShape, Vec3};
+use oracle::Random;
+
+#[test]
+fn a_step_that_ends_exactly_on_a_triangle_gives_one_impact() {
+    let level = Level::new([quads(&[(8.0, Face::Front)])]);
+    for route in Route::ALL {
+        for response in [Response::Stop, Response::Pass, crate::kit::bounce(1.0, 0.0)] {
+            for origin in [Vec3::ZERO, Vec3::Y] {
+                let trial = Trial::new(origin, Vec3::X * 64.0).by(route).at_rate(16.0);
+                let log = trial.fly(&level, |_| response.clone());
+                assert!(log.crossed_at(&[8.0], &[]), "{route:?}, {response:?}: {}", log.summary());
+            }
+        }
+    }
+}
+
+/// Each layout has its surfaces at whole metres along X, and comes with the things that are met.
+fn layouts() -> Vec<(Vec<Thing>, Vec<usize>)> {
+    let front = |x| (x, Face::Front);
+    let compound = SharedShape::compound(vec![slab(2.0, 3.0), slab(4.0, 5.0)]);
+    vec![
+        (vec![quads(&[front(2.0), front(3.0), (4.0, Face::Back)])], vec![0, 0, 0]),
+        (vec![quads(&[front(2.0)]), quads(&[front(3.0)])], vec![0, 1]),
+        (vec![slab(2.0, 5.0)], vec![0]),
+        (vec![slab(2.0, 2.001), slab(3.0, 4.0)], vec![0, 1]),
+        (vec![hollow_slab(2.0, 4.0)], vec![0, 0]),
+        (vec![slab(2.0, 4.0), slab(3.0, 5.0)], vec![0, 1]),
+        (vec![slab(2.0, 6.0), quads(&[front(3.0)]), slab(4.0, 5.0)], vec![0, 1, 2]),
+        (vec![slab(2.0, 3.0), slab(3.0, 4.0)], vec![0, 1]),
+        (vec![(Pose::IDENTITY, compound)], vec![0, 0]),
+    ]
+}
+
+fn meets_each_surface_once(routes: &[Route], thick: bool) {
+    let (mut random, mut tally, layouts) = (Random::new(3), Tally::default(), layouts());
+    for index in 0..scaled(3600) {
+        let layout = index % layouts.len();
+        let (things, expected) = &layouts[layout];
+        let mut pose = if random.chance(0.3) { Pose::IDENTITY } else { random.pose(5.0) };
+        pose.translation += FAR * random.below(2) as f32;
+        let radius = if thick { random.scale(0.002, 0.2) } else { 0.0 };
+        // A step is a whole metre along X, or an even part of one, so joints fall on surfaces.
+        let stride = [1.0, 2.0, 0.25, random.scale(0.1, 10.0)][random.below(4)];
+        let velocity = pose.rotation * random.point(1.0).with_x(1.0) * stride * 60.0;
+        let gravity = GRAVITY * if random.chance(0.2) { 0.1 } else { 0.0 };
+        let trial = Trial::new(pose * (Vec3::X * -radius), velocity)
+            .by(routes[random.below(routes.len())])
+            .with(|all| all.radius(radius).gravity(gravity).range(15.0));
+        let log = trial.fly(&Level::placed(pose, things.clone()), |_| Response::Pass);
+        tally.check(
+            log.struck() == *expected && log.exits.is_empty(),
+            (index, layout),
+            &trial,
+            &log,
+        );
+    }
+    tally.finish();
+}
+
+#[test]
+fn each_surface_is_met_once_on_a_world_of_shapes() {
+    meets_each_surface_once(&Route::EXACT, false);
+}
+
+#[test]
+fn each_surface_is_met_once_by_a_thick_bullet() {
+    meets_each_surface_once(&Route::EXACT, true);
+}
+
+#[test]
+fn each_surface_is_met_once_by_rays() {
+    meets_each_surface_once(&[Route::Rays], false);
+}
+
+#[test]
+fn each_surface_is_met_once_by_rays_that_tell_no_faces() {
+    meets_each_surface_once(&[Route::BareRays], false);
+}
+
+#[test]
+fn passing_a_thing_does_not_hide_a_wall_in_the_same_place() {
+    let level = Level::new([quads(&[(2.0, Face::Front)]), quads(&[(2.0, Face::Front)])]);
+    let mut tally = Tally::default();
+    for trial in Trial::along_x(100.0).variants(&Route::ALL) {
+        let log = trial.fly(&level, |thing| [Response::Pass, Response::Stop][thing].clone());
+        tally.check(log.struck() == [0, 1], (), &trial, &log);
+    }
+    tally.finish();
+}
+
+#[test]
+fn a_thing_that_was_passed_is_met_again_after_a_bounce() {
+    let mut tally = Tally::default();
+    for glass in [slab(2.0, 2.5), quads(&[(2.0, Face::Front)])] {
+        let level = Level::new([glass, slab(3.0, 4.0)]);
+        for trial in Trial::along_x(100.0).variants(&Route::ALL) {
+            let log = trial
+                .fly(&level, |thing| [Response::Pass, crate::kit::bounce(1.0, 0.0)][thing].clone());
+            tally.check(log.struck() == [0, 1, 0], (), &trial, &log);
+        }
+    }
+    tally.finish();
+}
+
+#[test]
+fn a_crowd_beyond_the_most_impacts_of_a_step_is_all_met() {
+    let level = Level::new((1..=40_u8).map(|x| slab(f32::from(x), f32::from(x) + 1.5)));
+    for route in Route::ALL {
+        let log = Trial::along_x(900.0).by(route).at_rate(10.0).fly(&level, |_| Response::Pass);
+        assert_eq!(log.struck(), Vec::from_iter(0..40), "{route:?}");
+    }
+}
