@@ -25,7 +25,7 @@ pub struct Sight {
     /// edges and by the target's visibility.
     pub score: f32,
     /// Awareness meters filled each second: the zones' rates, weighted as the score is. It is zero
-    /// if the target is not seen.
+    /// if the score is under the threshold, and with soft edges it rises smoothly from there.
     pub rate: f32,
     /// The point in view that counts for most, which is the best to aim at.
     pub best_point: Option<Vec3>,

@@ -92,6 +92,20 @@ impl Frustum {
         (self.planes[FAR].offset != ENDLESS).then(|| self.corners.map(|corner| corner.as_vec3()))
     }
 
+    /// The corners, with a very long frustum cut off beyond a ball, since distances to it lose accuracy.
+    pub(super) fn corners_up_to(&self, center: DVec3, radius: f64) -> [DVec3; 8] {
+        let forward = self.planes[NEAR].normal.as_dvec3();
+        let depth = |point: DVec3| (point - self.corners[0]).dot(forward);
+        let needed = 2.0 * (depth(center).max(0.0) + radius) + 1.0;
+        if self.corners[4..].iter().any(|&corner| depth(corner) <= needed) {
+            return self.corners;
+        }
+        core::array::from_fn(|corner| {
+            let (near, far) = (self.corners[corner & 3], self.corners[corner]);
+            if corner < 4 { near } else { near + (far - near) * (needed / depth(far)) }
+        })
+    }
+
     /// The frustum as a convex shape in world space, to use as a collider or a trigger. `None` if it
     /// is endless, or too thin for parry to make a hull of.
     pub fn to_shape(&self) -> Option<SharedShape> {

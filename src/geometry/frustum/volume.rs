@@ -139,7 +139,11 @@ impl Frustum {
         }
         let (min, max) = (volume.bounds.mins.as_dvec3(), volume.bounds.maxs.as_dvec3());
         let frame = volume.pose.as_ref().map_or(Frame::IDENTITY, Frame::of);
-        let corners = self.corners.map(|corner| frame.local_point(corner) - (min + max) * 0.5);
+        let center = (min + max) * 0.5;
+        let reach = (max - center).length() + f64::from(volume.radius);
+        let corners = self
+            .corners_up_to(frame.point(center), reach)
+            .map(|corner| frame.local_point(corner) - center);
         let support = |direction: DVec3| {
             let farther =
                 |a: DVec3, b: DVec3| if b.dot(direction) > a.dot(direction) { b } else { a };
