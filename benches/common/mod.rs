@@ -1,0 +1,7 @@
+//! The levels and the stopwatch that all the benchmarks share.
+
+// Each benchmark uses its own part of this.
+#![allow(dead_code)]
+
+pub mod levels;
+pub mod timing;
