@@ -33,6 +33,8 @@ fn nothing_wider_than_the_gap_is_missed_and_contacts_are_within_it() {
         let random = &mut Random::new(seed as u64);
         let hold = [Hold::Screw, Hold::Pivot, Hold::TwoPoints][seed % 3];
         let (stroke, gap) = (Stroke::random(random, Vec3::ZERO, hold), random.scale(0.04, 0.3));
+        // A thick weapon needs a wider gap to stay within the limit on rays.
+        let gap = gap.max(stroke.blade.radius as f32 / 2.0);
         // The centre is somewhere that the weapon passes through.
         let inside = random.unit_vector() * random.unit() * stroke.blade.radius as f32;
         let center = stroke.axis_point(random.unit(), random.unit()).as_vec3() + inside;
