@@ -8,6 +8,10 @@ use super::settings::{FireMode, GunSettings};
 use crate::ground::error::Result;
 use crate::ground::{check, math};
 
+/// Seconds. What falls due this near the end of a step waits for the next. A tenth of a second is a
+/// little more as an `f32`, and would otherwise hold two shots at 600 rounds a minute.
+const STEP_ROUNDING: f64 = 1e-6;
+
 /// Something that a gun did.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -33,7 +37,20 @@ pub struct GunEvent {
     pub fraction: f32,
 }
 
-/// A gun's trigger, magazine and timers. The [module](super) has an example.
+/// A gun's trigger, magazine and timers.
+///
+/// ```
+/// use hitsense::gun::{FireMode, Gun, GunAction, GunSettings};
+///
+/// let settings = GunSettings::default().mode(FireMode::Burst(3)).magazine(2).spare(Some(5));
+/// let (mut gun, mut events) = (Gun::new(settings)?, Vec::new());
+/// gun.step(true, 3.0, &mut events)?;
+///
+/// use GunAction::{BeganReload, Fired, Reloaded};
+/// assert!(events.iter().map(|event| event.action).eq([Fired, Fired, BeganReload, Reloaded]));
+/// assert_eq!((gun.rounds(), gun.spare()), (2, Some(3)));
+/// # Ok::<(), hitsense::Error>(())
+/// ```
 #[derive(Clone, Debug, PartialEq)]
 pub struct Gun {
     pub(super) settings: GunSettings,
@@ -95,6 +112,7 @@ impl Gun {
         };
         // Within the loop, both timers count from the start of the step.
         let (seconds, mut now) = (f64::from(seconds), 0.0);
+        let closing = (seconds - STEP_ROUNDING).max(seconds * 0.5);
         loop {
             let next = match self.reload {
                 Some(finish) => finish,
@@ -102,7 +120,7 @@ impl Gun {
                 None if self.rounds == 0 && self.reloads_itself() => now,
                 None => self.cooldown.max(now),
             };
-            if next >= seconds {
+            if next >= closing {
                 break;
             }
             now = next;
@@ -112,7 +130,7 @@ impl Gun {
         }
         // An idle gun saves up no shots.
         self.cooldown = (self.cooldown - seconds).max(0.0);
-        self.reload = self.reload.map(|finish| finish - seconds);
+        self.reload = self.reload.map(|finish| (finish - seconds).max(0.0));
         Ok(())
     }
 
@@ -205,9 +223,25 @@ impl Gun {
         Ok(())
     }
 
-    /// The settings that it was made with.
+    /// The gun's settings.
     pub fn settings(&self) -> &GunSettings {
         &self.settings
+    }
+
+    /// Changes the settings, as for a fire selector or a spread that widens on the run. The rounds,
+    /// the spare rounds and the timers stay as they are. A change of mode ends a burst.
+    ///
+    /// # Errors
+    /// If a setting is not valid, or the rounds in the magazine would no longer fit.
+    pub fn set_settings(&mut self, settings: GunSettings) -> Result<()> {
+        settings.validate()?;
+        let fits = self.rounds <= settings.magazine;
+        check::that(fits, "magazine", settings.magazine, "at least the rounds that are in it")?;
+        if settings.mode != self.settings.mode {
+            self.burst = 0;
+        }
+        self.settings = settings;
+        Ok(())
     }
 
     /// The unit direction of each pellet of one round aimed along `aim`, uniform by solid angle within
