@@ -6,6 +6,7 @@ use core::ops::{ControlFlow, RangeInclusive};
 
 use fearless_simd::{dispatch, prelude::*};
 use parry3d::bounding_volume::Aabb;
+use parry3d::math::Pose;
 use parry3d::shape::SharedShape;
 
 use crate::geometry::collider::Collider;
@@ -89,6 +90,25 @@ impl Snapshot {
         self.boxes[index / WIDTH].set(index % WIDTH, Child::leaf(index as u32), &extent);
     }
 
+    /// Gives a collider its motion from this frame to where it is `now`, unless it jumped there.
+    fn lead_to(&mut self, now: &Collider<ColliderId>, jumps: u32) {
+        let Some(index) = self.position(now.id) else { return };
+        let entry = &mut self.entries[index];
+        let (start, end) = (entry.motion.start(), now.motion.end());
+        if entry.jumps != jumps || same_pose(&start, &end) {
+            return;
+        }
+        // Steps may have gone unrecorded, and then the scene's motion is only the last of them.
+        entry.motion = if same_pose(&start, &now.motion.start()) {
+            now.motion
+        } else {
+            let center = Collider::new(now.shape, Pose::IDENTITY).bounds().map(|own| own.center());
+            let pivot = center.filter(|&center| check::is_point(center));
+            Motion::about(start, end, pivot.unwrap_or_default())
+        };
+        self.fit(index);
+    }
+
     fn position(&self, id: ColliderId) -> Option<usize> {
         self.entries.binary_search_by_key(&id, |entry| entry.id).ok()
     }
@@ -128,29 +148,8 @@ impl History {
                 jumps: record.jumps,
                 motion: Motion::still(end),
             });
-            if let Some(last) = self.frames.back_mut()
-                && let Some(index) =
-                    last.position(id).filter(|&index| last.entries[index].jumps == record.jumps)
-                && let Entry { motion, shape, .. } = &mut last.entries[index]
-                && !same_pose(&motion.start(), &end)
-            {
-                // Steps may have gone unrecorded, and then the scene's motion is only the last of them.
-                let whole = same_pose(&motion.start(), &collider.motion.start());
-                let center = || {
-                    Collider::new(&**shape, parry3d::math::Pose::IDENTITY)
-                        .bounds()
-                        .map(|bounds| bounds.center())
-                };
-                *motion = if whole {
-                    collider.motion
-                } else {
-                    Motion::about(
-                        motion.start(),
-                        end,
-                        center().filter(|&center| check::is_point(center)).unwrap_or_default(),
-                    )
-                };
-                last.fit(index);
+            if let Some(last) = self.frames.back_mut() {
+                last.lead_to(&collider, record.jumps);
             }
         }
         self.frames.push_back(frame);
@@ -192,7 +191,21 @@ impl History {
 }
 
 /// The recorded colliders at one past instant, at rest, under their ids in the scene. Every system
-/// runs on it, usually [`Joined`](crate::Joined) with today's walls. See [`History`].
+/// runs on it, usually [`Joined`](crate::Joined) with today's walls.
+///
+/// ```
+/// use hitsense::{History, Joined, JoinedId, Pose, Ray, RayWorld, Scene, SharedShape, Vec3};
+///
+/// let (mut hitboxes, mut history) = (Scene::new(), History::new(64)?);
+/// let head = hitboxes.insert(SharedShape::ball(0.15), Pose::translation(4.0, 0.0, 0.0), ())?;
+/// history.record(10.0, &hitboxes)?;
+/// hitboxes.remove(head);
+///
+/// let walls = [(Pose::translation(9.0, 0.0, 0.0), SharedShape::cuboid(0.1, 5.0, 5.0))];
+/// let hit = Joined(&walls, history.at(10.0)?).cast(&Ray::new(Vec3::ZERO, Vec3::X * 20.0), &|_| true);
+/// assert_eq!(hit.unwrap().id, JoinedId::Second(head));
+/// # Ok::<(), hitsense::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug)]
 pub struct Past<'a> {
     frame: &'a Snapshot,

@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 
 use super::pairs::extent;
 use super::rect::Rect;
-use super::swept::Passage;
+use super::swept::Touch;
 use crate::geometry::frame::Bounds;
 use crate::ground::check;
 use crate::ground::error::Result;
@@ -31,7 +31,7 @@ pub struct OverlapEvent<Id> {
     pub first: Id,
     /// The other party.
     pub second: Id,
-    /// When, as a fraction of the step. It is exact for a moving ball or capsule, and otherwise 1.
+    /// When, as a fraction of the step. It is 1 unless the pair was [swept](OverlapTracker::step).
     pub fraction: f32,
     keys: [Key; 2],
 }
@@ -64,15 +64,29 @@ impl<Id: Copy> Couple<Id> {
 #[derive(Clone, Copy, Debug)]
 struct Finding<Id> {
     couple: Couple<Id>,
-    began: f32,
-    /// `None` if they still touch.
-    ended: Option<f32>,
+    touch: Touch,
 }
 
-/// Remembers which pairs overlap, and reports the changes. The [module](super) has an example.
+/// Remembers which pairs overlap, and reports the changes.
 ///
 /// Every [`Change::Began`] gets exactly one [`Change::Ended`], even if a party is removed,
 /// teleported or filtered out. Use one tracker for one set of things.
+///
+/// ```
+/// use hitsense::Vec2;
+/// use hitsense::overlap::{Change, OverlapTracker, Rect};
+///
+/// let at = |x| Rect::from_center_size(Vec2::X * x, Vec2::ONE);
+/// let (player, coin) = (1u32, 2);
+/// let (mut tracker, mut events) = (OverlapTracker::new(), Vec::new());
+///
+/// tracker.step_rects([(player, at(0.0)), (coin, at(0.9))], |_, _| true, &mut events)?;
+/// assert!(events[0].change == Change::Began && tracker.overlaps_of(player).eq([coin]));
+///
+/// tracker.step_rects([(player, at(0.0))], |_, _| true, &mut events)?; // the coin is taken
+/// assert_eq!((events[0].change, events[0].other(player)), (Change::Ended, Some(coin)));
+/// # Ok::<(), hitsense::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct OverlapTracker<Id> {
     /// Sorted by keys.
@@ -129,27 +143,7 @@ impl<Id: Copy + Eq> OverlapTracker<Id> {
             let colliders =
                 keep(first, second).then(|| world.collider(first).zip(world.collider(second)));
             let Some((first, second)) = colliders.flatten() else { return Ok(None) };
-            let overlaps = first.overlaps(&second)?;
-            let passage = Passage::of(first.with_id(()), second.with_id(()));
-            let began = if overlapped {
-                Some(0.0)
-            } else {
-                passage.as_ref().and_then(Passage::first_touch)
-            };
-            Ok(if overlaps {
-                Some((began.unwrap_or(1.0), None))
-            } else {
-                began.map(|began| {
-                    (
-                        began,
-                        Some(
-                            passage.map_or(1.0, |passage| {
-                                passage.last_touch().unwrap_or(0.0).max(began)
-                            }),
-                        ),
-                    )
-                })
-            })
+            Touch::between(first.with_id(()), second.with_id(()), overlapped)
         })
     }
 
@@ -173,16 +167,15 @@ impl<Id: Copy + Eq> OverlapTracker<Id> {
             self.things.push((id.into(), id, extent(&rect)));
         }
         self.compare(events, |couple, _| {
-            Ok(keep(couple.ids[0], couple.ids[1]).then_some((1.0, None)))
+            Ok(keep(couple.ids[0], couple.ids[1]).then_some(Touch { began: 1.0, ended: None }))
         })
     }
 
-    /// `test` is told whether a couple whose boxes touch overlapped before. It gives when they began
-    /// and ended touching in this step, if they touched at all.
+    /// `test` is told whether a couple whose boxes touch overlapped before.
     fn compare(
         &mut self,
         events: &mut Vec<OverlapEvent<Id>>,
-        test: impl Fn(&Couple<Id>, bool) -> Result<Option<(f32, Option<f32>)>>,
+        test: impl Fn(&Couple<Id>, bool) -> Result<Option<Touch>>,
     ) -> Result<()> {
         let Self { current, findings, things, finder } = self;
         check::capacity("the number of things", things.len())?;
@@ -195,16 +188,16 @@ impl<Id: Copy + Eq> OverlapTracker<Id> {
             let (first, second) = (things[first], things[second]);
             let couple = Couple { keys: [first.0, second.0], ids: [first.1, second.1] };
             if first.0 != second.0
-                && let Some((began, ended)) = test(&couple, overlapped(&couple))?
+                && let Some(touch) = test(&couple, overlapped(&couple))?
             {
-                findings.push(Finding { couple, began, ended });
+                findings.push(Finding { couple, touch });
             }
         }
         findings.sort_unstable_by_key(|finding| finding.couple.keys);
         findings.dedup_by_key(|finding| finding.couple.keys);
 
         events.clear();
-        for Finding { couple, began, ended } in findings.iter() {
+        for Finding { couple, touch: Touch { began, ended } } in findings.iter() {
             events.extend((!overlapped(couple)).then(|| couple.event(Change::Began, *began)));
             events.extend(ended.map(|fraction| couple.event(Change::Ended, fraction)));
         }
@@ -217,7 +210,10 @@ impl<Id: Copy + Eq> OverlapTracker<Id> {
         });
         current.clear();
         current.extend(
-            findings.iter().filter(|finding| finding.ended.is_none()).map(|finding| finding.couple),
+            findings
+                .iter()
+                .filter(|finding| finding.touch.ended.is_none())
+                .map(|finding| finding.couple),
         );
         Ok(())
     }

@@ -1,5 +1,7 @@
 //! One collider at a time: rays, sweeps, distances and bounds on every kind of shape.
 
+#[path = "../support/disguise.rs"]
+mod disguise;
 #[path = "../support/scale.rs"]
 mod scale;
 
