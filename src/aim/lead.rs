@@ -42,6 +42,15 @@ pub fn lead(muzzle: Vec3, speed: f32, target: Vec3, target_velocity: Vec3) -> Op
 
 /// Aims a shot that leaves at `speed` and falls under `gravity`, with no drag. `None` if the target
 /// is out of reach, or a value is not valid.
+///
+/// ```
+/// use hitsense::Vec3;
+/// use hitsense::aim::{self, Trajectory};
+///
+/// let mortar = |range| aim::lead_with_gravity(Vec3::ZERO, 20.0, Vec3::X * range, Vec3::ZERO, Vec3::Y * -10.0, Trajectory::High);
+/// assert_eq!(mortar(20.0).unwrap().direction.y.asin().to_degrees().round(), 75.0);
+/// assert_eq!(mortar(41.0), None);
+/// ```
 pub fn lead_with_gravity(
     muzzle: Vec3,
     speed: f32,

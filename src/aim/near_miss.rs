@@ -26,7 +26,7 @@ const DRAWS: usize = 64;
 settings! {
     /// How near a [`near_miss`] comes.
     pub struct NearMissSettings {
-        /// The shot lands, or passes, within this many metres of the player.
+        /// The shot lands within this many metres of the player, or passes as near to their head.
         radius: f32 = 3.0,
         /// The line of fire stays this many metres from every spared body. Allow here for spread,
         /// drop, the bullet's radius and how far a body moves while it flies.
@@ -36,7 +36,7 @@ settings! {
         /// With no cover to hit, the shot may pass the player's head instead, and must then be clear
         /// for this many metres past it. With `None` it may not.
         fly_by_range: Option<f32> = Some(1000.0),
-        /// The rays tried for each collider, and again for the whole world and for a fly-by.
+        /// The tries for each collider, and again for the whole world and for a fly-by.
         attempts: usize = 32,
     }
 }
@@ -52,6 +52,20 @@ impl NearMissSettings {
 }
 
 /// Who is shooting near whom.
+///
+/// ```
+/// use hitsense::aim::{self, NearMissSettings, Standoff};
+/// use hitsense::{Collider, Eye, Pose, Scene, Vec3, parry3d::shape::Ball};
+///
+/// let (body, player) = (Ball::new(0.4), Vec3::X * 10.0);
+/// let spared = [Collider::new(&body, Pose::from_translation(player))];
+/// let standoff = Standoff::new(Vec3::ZERO, player, &spared).seen_from(Eye::new(player, -Vec3::X, Vec3::Y));
+///
+/// let (desert, settings) = (Scene::<()>::new(), NearMissSettings::default());
+/// let miss = aim::near_miss(&desert, &standoff, &settings, |_| Some(1.0), fastrand::f32)?.unwrap();
+/// assert!(miss.cover.is_none() && miss.point.distance(player) > 0.7); // a fly-by
+/// # Ok::<(), hitsense::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug)]
 pub struct Standoff<'a> {
     muzzle: Vec3,
@@ -114,8 +128,8 @@ pub fn near_miss<W: ShapeWorld + ?Sized>(
     Ok(search.by_collider().or_else(|| search.by_rays()))
 }
 
-/// As [`near_miss`], by rays alone. A collider's chance is then its weight times how large it looks
-/// from the muzzle, so small things are seldom chosen.
+/// As [`near_miss`], by rays alone. A collider's chance then grows with its size as well as its
+/// weight, so small things are seldom chosen.
 ///
 /// # Errors
 /// As [`near_miss`].
@@ -189,7 +203,7 @@ impl<'a, W: RayWorld + ?Sized> Search<'a, W> {
             && self.is_safe(hit.point, self.settings.beyond))
         .then_some(())?;
         // Aiming at the rounded point gives a slightly different line, which at an edge could go by.
-        let again = self.cast((hit.point.as_dvec3() - self.muzzle).try_normalize()?, reach)?;
+        let again = self.cast(self.toward(hit.point.as_dvec3())?, reach)?;
         let slip = standoff(hit.point, hit.normal, direction);
         (again.id == hit.id && again.point.as_dvec3().distance(hit.point.as_dvec3()) <= slip)
             .then_some(hit)
@@ -200,29 +214,44 @@ impl<'a, W: RayWorld + ?Sized> Search<'a, W> {
         let seen = self.standoff.eye.is_none_or(|eye| {
             let (position, point) = (eye.position.as_dvec3(), hit.point.as_dvec3());
             let off_surface = point + hit.normal.as_dvec3() * (2.0 * joint_at(point));
-            // The eye is usually within the player's own collider, which hides nothing from it.
-            let around_eye = |id| {
-                self.world.any_hit(&Ray::new(eye.position, eye.position), &|other| other == id)
-            };
-            let mut passed = SmallVec::<[W::Id; 8]>::new();
-            let ray = Ray::new(eye.position, off_surface.as_vec3());
             (point - position).dot(eye.forward.as_dvec3()) > 0.0
-                && loop {
-                    match self
-                        .world
-                        .cast(&ray, &|id| !passed.contains(&id) && (self.weight)(id).is_some())
-                    {
-                        Some(blocker)
-                            if !passed.contains(&blocker.id) && around_eye(blocker.id) =>
-                        {
-                            passed.push(blocker.id)
-                        }
-                        blocker => break blocker.is_none(),
-                    }
-                }
+                && self.is_in_view(&Ray::new(eye.position, off_surface.as_vec3()))
         });
         self.unseen = self.unseen.or(Some(*hit).filter(|_| !seen));
         seen
+    }
+
+    /// The eye is usually within the player's own collider, which hides nothing from it.
+    fn is_in_view(&self, ray: &Ray) -> bool {
+        let mut passed = SmallVec::<[W::Id; 8]>::new();
+        loop {
+            match self.world.cast(ray, &|id| !passed.contains(&id) && (self.weight)(id).is_some()) {
+                Some(hit) if hit.face == Face::Inside && !passed.contains(&hit.id) => {
+                    passed.push(hit.id);
+                }
+                blocker => return blocker.is_none(),
+            }
+        }
+    }
+
+    /// A uniformly random line across the ball around the player. Such lines meet surfaces by their
+    /// area, so they find a floor that the muzzle sees almost edge on.
+    fn chord(&mut self) -> Ray {
+        let [from, to] = [(); 2].map(|()| {
+            let outward = math::within_cone(DVec3::Y, -1.0, self.random);
+            (self.player + outward * f64::from(self.settings.radius)).as_vec3()
+        });
+        Ray::new(from, to)
+    }
+
+    /// The unit direction from the muzzle to `point`.
+    fn toward(&self, point: DVec3) -> Option<DVec3> {
+        (point - self.muzzle).try_normalize()
+    }
+
+    /// The direction to a hit, if it is on a surface.
+    fn toward_surface(&self, hit: Option<Hit<W::Id>>) -> Option<DVec3> {
+        self.toward(hit.filter(|hit| hit.face != Face::Inside)?.point.as_dvec3())
     }
 
     fn by_rays(&mut self) -> Option<NearMiss<W::Id>> {
@@ -232,7 +261,12 @@ impl<'a, W: RayWorld + ?Sized> Search<'a, W> {
         let (mut chosen, mut total) = (None, 0.0);
         for _ in 0..self.settings.attempts {
             let direction = math::within_cone(math::unit_or_any(toward), cosine, self.random);
-            if let Some(hit) = self.landing(direction).filter(|hit| self.is_seen(hit)) {
+            let landing = self.landing(direction).or_else(|| {
+                let chord = self.chord();
+                let met = self.world.cast(&chord, &|id| self.chance(id).is_some());
+                self.landing(self.toward_surface(met)?)
+            });
+            if let Some(hit) = landing.filter(|hit| self.is_seen(hit)) {
                 let weight = self.chance(hit.id).unwrap_or_default();
                 total += weight;
                 if math::draw_unit(self.random) * total < weight {
@@ -247,7 +281,7 @@ impl<'a, W: RayWorld + ?Sized> Search<'a, W> {
     fn fly_by(&mut self) -> Option<NearMiss<W::Id>> {
         let range = self.settings.fly_by_range?;
         let head = self.standoff.eye.map_or(self.player, |eye| eye.position.as_dvec3());
-        let axis = (head - self.muzzle).try_normalize()?;
+        let axis = self.toward(head)?;
         let (nearest, farthest) = (
             f64::from(self.settings.clearance.min(self.settings.radius)),
             f64::from(self.settings.radius),
@@ -287,16 +321,18 @@ impl<W: ShapeWorld + ?Sized> Search<'_, W> {
             let is_small = bounds.half_extents().length() <= f64::from(self.settings.radius);
             let shared = Bounds { min: bounds.min.max(near.min), max: bounds.max.min(near.max) };
             for _ in 0..self.settings.attempts {
-                // Most of a floor or a level is nowhere near, so only the near part of it is aimed at.
-                let point = if is_small {
-                    visible::draw(&collider, self.standoff.muzzle, DRAWS, self.random)
-                        .map(|hit| hit.point.as_dvec3())
+                let directions = if is_small {
+                    let drawn = visible::draw(&collider, self.standoff.muzzle, DRAWS, self.random);
+                    [self.toward_surface(drawn), None]
                 } else {
-                    Some(shared.sample(self.random))
+                    // Only the near part is aimed at: its box suits a pole, and a chord a floor.
+                    let (point, met) = (shared.sample(self.random), collider.cast(&self.chord()));
+                    [self.toward_surface(met), self.toward(point)]
                 };
-                let landing =
-                    point.and_then(|point| self.landing((point - self.muzzle).try_normalize()?));
-                if let Some(hit) = landing.filter(|hit| hit.id == id && self.is_seen(hit)) {
+                let landing = directions.into_iter().flatten().find_map(|direction| {
+                    self.landing(direction).filter(|hit| hit.id == id && self.is_seen(hit))
+                });
+                if let Some(hit) = landing {
                     return Some(NearMiss::on(hit));
                 }
             }

@@ -6,9 +6,9 @@
 use alloc::vec::Vec;
 use core::f64::consts::{PI, TAU};
 
-use glam::{DVec2, DVec3};
+use glam::{DMat3, DVec2, DVec3, Vec3};
 
-use crate::geometry::frame::Bounds;
+use crate::geometry::frame::{Bounds, Frame};
 use crate::geometry::piece::{Core, Piece};
 use crate::ground::math::{self, draw_unit};
 use crate::ground::tolerance::TOUCH;
@@ -50,6 +50,11 @@ impl Patch {
             Self::Band([a, b]) => PI * (a.x + b.x) * a.distance(b),
             Self::Torus { center, radius } => TAU * radius * TAU * (center.x + radius),
         }
+    }
+
+    /// Whether some of it lies inside the piece that it covers.
+    pub fn dips_inside(&self) -> bool {
+        matches!(self, Self::Ball { .. } | Self::Tube { .. } | Self::Torus { .. })
     }
 
     /// A point and its outward normal. For [`Lines`](Self::Lines), a line's start and its direction.
@@ -131,9 +136,7 @@ pub(super) fn cover(piece: &Piece, patch: &mut dyn FnMut(Patch)) {
             );
         }
         Core::Hull(points) => {
-            // parry's own faces merge triangles that are only nearly in one plane.
-            if let Ok((points, triangles)) = parry3d::transformation::try_convex_hull(points) {
-                let points: Vec<_> = points.iter().map(|point| point.as_dvec3()).collect();
+            if let Some((points, triangles)) = triangulated(points) {
                 polyhedron(&points, &triangles, radius, patch);
             }
         }
@@ -154,11 +157,31 @@ pub(super) fn cover(piece: &Piece, patch: &mut dyn FnMut(Patch)) {
             );
         }
         Core::Convex(..) | Core::Opaque(_) => {
-            let bounds = piece.bounds(&crate::geometry::frame::Frame::IDENTITY);
+            let bounds = piece.bounds(&Frame::IDENTITY);
             patch(Patch::Lines { center: bounds.center(), radius: bounds.half_extents().length() });
         }
         Core::HalfSpace(_) => {}
     }
+}
+
+/// The corners and triangles of a hull.
+///
+/// parry's own faces merge triangles that are only nearly in one plane, and its hull takes a thin
+/// plate for a flat one. So the hull is found again, with the points stretched to be as thick as wide.
+fn triangulated(points: &[Vec3]) -> Option<(Vec<DVec3>, Vec<[u32; 3]>)> {
+    let origin = points.first()?.as_dvec3();
+    let arms = || points.iter().map(|point| point.as_dvec3() - origin);
+    let farthest = |by: &dyn Fn(DVec3) -> f64| arms().max_by(|&a, &b| by(a).total_cmp(&by(b)));
+    let length = farthest(&DVec3::length_squared)?;
+    let across = farthest(&|arm| arm.cross(length).length_squared())?;
+    let width = across.reject_from(length);
+    let normal = length.cross(width).try_normalize()?;
+    let thickness = farthest(&|arm| arm.dot(normal).abs())?.dot(normal).abs().max(TOUCH);
+    let axes = DMat3::from_cols(length, width, normal * thickness);
+    let stretch = axes.inverse();
+    let stretched: Vec<_> = arms().map(|arm| (stretch * arm).as_vec3()).collect();
+    let (corners, triangles) = parry3d::transformation::try_convex_hull(&stretched).ok()?;
+    Some((corners.iter().map(|corner| origin + axes * corner.as_dvec3()).collect(), triangles))
 }
 
 fn polyhedron(points: &[DVec3], triangles: &[[u32; 3]], radius: f64, patch: &mut dyn FnMut(Patch)) {

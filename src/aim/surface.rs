@@ -26,6 +26,10 @@ const LIFT: f64 = 1e-4;
 /// Metres. The error allowed in that: the rounding of an `f32` hull or child pose.
 const LIFT_ERROR: f64 = 1e-6;
 
+/// Metres. The lift against a point's own part, which is convex, so any would do. The error hides a
+/// normal that is off by less than `sqrt(2 error / lift)`, and such points would count twice.
+const OWN_LIFT: f64 = 10.0;
+
 /// A point on a surface.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
@@ -97,7 +101,7 @@ impl Surface {
                 total = f64::INFINITY;
             }
             patch::cover(&part.piece, &mut |patch| {
-                if patch.weight() > 0.0 {
+                if patch.weight() > 0.0 && !surface.is_between_voxels(&patch, part) {
                     total += patch.weight();
                     surface.patches.push((total, patch, owner));
                 }
@@ -136,15 +140,24 @@ impl Surface {
         let frame = frame.map_or(Frame::IDENTITY, |index| self.frames[index as usize]);
         let (point, normal) = patch.sample(random)?;
         let (mut point, mut normal) = (frame.point(point), frame.basis * normal);
-        let is_custom = matches!(patch, Patch::Lines { .. });
-        if is_custom {
+        if matches!(patch, Patch::Lines { .. }) {
             (point, normal) = self.meet(part, point, normal)?;
         }
-        (!self.has_solids || self.is_exposed(point + normal * LIFT, part, is_custom))
+        (!self.has_solids || self.is_exposed(patch, (part, frame), point, normal))
             .then_some((point, normal, part))
     }
 
-    /// Gives the parts that come within `reach` of the line between two points, or at least those.
+    /// A voxel's face is hidden wholly or not at all, so a block need keep only its outside.
+    fn is_between_voxels(&self, patch: &Patch, part: &Part) -> bool {
+        let (Patch::Triangle([a, b, c]), Some(_)) = (*patch, self.shape.as_voxels()) else {
+            return false;
+        };
+        let frame = part.frame();
+        let normal = frame.basis * math::unit_or_any((b - a).cross(c - a));
+        !self.is_exposed(patch, (part.index, frame), frame.point((a + b + c) / 3.0), normal)
+    }
+
+    /// Gives the parts that come near the line between two points, and perhaps others.
     fn parts_near(&self, from: DVec3, to: DVec3, mut visit: impl FnMut(&Part)) {
         parts::search(
             &*self.shape,
@@ -174,15 +187,24 @@ impl Surface {
         met
     }
 
-    /// Whether a point lifted off part `own` is no nearer to any solid. Where two parts' faces lie
-    /// flush, the point counts for the lower-numbered one.
-    fn is_exposed(&self, lifted: DVec3, own: Option<u32>, is_custom: bool) -> bool {
+    /// Whether a point on `patch`, lifted off it, is no nearer to any solid. Where two parts' faces
+    /// lie flush, the point counts for the lower-numbered one.
+    fn is_exposed(
+        &self,
+        patch: &Patch,
+        (own, own_frame): (Option<u32>, Frame),
+        point: DVec3,
+        normal: DVec3,
+    ) -> bool {
         let mut exposed = true;
-        self.parts_near(lifted, lifted, |part| {
-            if part.piece.is_sheet() || (is_custom && part.index == own) {
+        self.parts_near(point, point, |part| {
+            // The voxels in one child of a compound share its number.
+            let is_own = part.index == own && part.frame().origin == own_frame.origin;
+            if part.piece.is_sheet() || (is_own && !patch.dips_inside()) {
                 return;
             }
-            let ends = [part.frame().local_point(lifted); 2];
+            let lift = if is_own { OWN_LIFT } else { LIFT };
+            let ends = [part.frame().local_point(point + normal * lift); 2];
             let found = separation::from_segment(
                 &part.piece.core,
                 ends,
@@ -190,7 +212,7 @@ impl Surface {
                 &mut Simplex::default(),
             );
             let gap = found.map_or(0.0, |found| found.distance) - part.piece.radius;
-            exposed &= gap >= LIFT + if part.index < own { LIFT_ERROR } else { -LIFT_ERROR };
+            exposed &= gap >= lift + if part.index < own { LIFT_ERROR } else { -LIFT_ERROR };
         });
         exposed
     }

@@ -2,14 +2,16 @@
 
 use core::f64::consts::TAU;
 
-use glam::{DVec3, Vec3};
+use glam::{DMat3, DVec3, Vec3};
+use parry3d::shape::Shape;
 
 use super::surface::MAX_DRAWS;
 use crate::geometry::chord::{self, Chord};
 use crate::geometry::collider::Collider;
-use crate::geometry::frame::Bounds;
+use crate::geometry::frame::{Bounds, Frame};
 use crate::geometry::hit::{Face, Hit};
 use crate::geometry::parts::local_bounds;
+use crate::geometry::piece::{Core, Piece};
 use crate::geometry::ray::Ray;
 use crate::ground::limits::MAX_COORDINATE;
 use crate::ground::{check, math};
@@ -19,7 +21,8 @@ use crate::ground::{check, math};
 /// not considered. The hit's fraction is of no use.
 ///
 /// `None` if the viewpoint is inside the collider, if either is not valid, or if the collider is
-/// endless or fills almost none of its own bounds, as a bare segment does.
+/// endless. It may also be `None` for one that is seen to fill less than a thousandth of its own
+/// bounds, such as a bare segment or two specks far apart.
 ///
 /// ```
 /// use hitsense::{Collider, Pose, Vec3, aim, parry3d::shape::Ball};
@@ -47,10 +50,11 @@ pub(super) fn draw<Id: Copy>(
     let bounds = local_bounds(collider.shape)
         .filter(|bounds| bounds.half_extents().max_element() <= 2.0 * f64::from(MAX_COORDINATE))?;
     let from = frame.local_point(viewpoint.as_dvec3());
-    let directions = Directions::toward(&bounds, from);
+    let (axes, fitted) = fitted_box(collider.shape).unwrap_or((DMat3::IDENTITY, bounds));
+    let directions = Directions::toward(&fitted, axes.transpose() * from);
     let reach = from.distance(bounds.center()) + bounds.half_extents().length() + 1.0;
     let (delta, crossing) = (0..draws).find_map(|_| {
-        let delta = directions.sample(random)? * reach;
+        let delta = axes * directions.sample(random)? * reach;
         Some((delta, Chord::straight(from, delta).first(collider.shape, 0.0, None)?))
     })?;
     let point = frame.point(from + delta * crossing.entry.fraction).as_vec3();
@@ -63,6 +67,22 @@ pub(super) fn draw<Id: Copy>(
         crossing.part,
     );
     (crossing.entry.face != Face::Inside).then_some(hit)
+}
+
+/// The axes of a box that fits a capsule or a triangle, and the box along them. Either can lie
+/// aslant in its own space, and fill almost none of its bounds there.
+fn fitted_box(shape: &dyn Shape) -> Option<(DMat3, Bounds)> {
+    let piece = Piece::of(shape)?;
+    let [a, b, c] = match piece.core {
+        Core::Segment(a, b) => [a, b, b],
+        Core::Triangle(corners) => corners,
+        _ => return None,
+    };
+    let edges = [b - a, c - b, a - c].into_iter();
+    let longest = edges.max_by(|one, other| one.length().total_cmp(&other.length()))?;
+    let axes = math::view_axes(longest, (b - a).cross(c - a));
+    let axes = DMat3::from_cols(axes[0], axes[2], axes[1]);
+    Some((axes, piece.bounds(&Frame { basis: axes.transpose(), origin: DVec3::ZERO })))
 }
 
 /// Uniform directions that cover a box, by whichever of two ways wastes fewer draws.

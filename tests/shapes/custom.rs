@@ -3,7 +3,7 @@
 use crate::disguise::{Custom, Shows};
 use crate::trial::{ORIGIN, Outcome, Subject, Trial, at_origin, run};
 use crate::{distances, motions, rays, sweeps};
-use hitsense::{Collider, Error, Pose, Scene, ShapeWorld, SharedShape, Vec3};
+use hitsense::{Collider, Error, Pose, Scene, ShapeWorld, SharedShape};
 use oracle::{Kind, Random};
 
 /// Those that show enough to be measured against any other shape.
