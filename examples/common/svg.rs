@@ -57,6 +57,14 @@ impl Svg {
         self.text += &format!("<polygon points='{points}' {paint}/>\n");
     }
 
+    /// An outlined rectangle, `half` metres each way on the page, filled to an `opacity` from 0 to 1.
+    pub fn rectangle(&mut self, center: Vec3, half: [f32; 2], color: Color, opacity: f32) {
+        let size = Vec2::from(half) * 2.0 * self.pixels_per_metre;
+        let (Vec2 { x, y }, paint) = (self.pixel(center) - size / 2.0, paint(color, opacity));
+        let size = format!("width='{:.1}' height='{:.1}'", size.x, size.y);
+        self.text += &format!("<rect x='{x:.1}' y='{y:.1}' {size} {paint}/>\n");
+    }
+
     /// An outlined circle of `radius` metres, filled to an `opacity` from 0 to 1.
     pub fn circle(&mut self, center: Vec3, radius: f32, color: Color, opacity: f32) {
         let (Vec2 { x, y }, radius) = (self.pixel(center), radius * self.pixels_per_metre);

@@ -3,18 +3,27 @@
 #[path = "../common/svg.rs"]
 mod svg;
 
+mod aim;
+mod bullets;
 mod frustum;
+mod history;
 mod melee;
 mod outlines;
+mod overlap;
 mod vision;
 
 use std::path::Path;
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("docs/images");
+    aim::near_misses()?.save(folder.join("near-misses.svg"))?;
+    aim::samplers()?.save(folder.join("samplers.svg"))?;
+    bullets::picture()?.save(folder.join("bullets.svg"))?;
     frustum::picture()?.save(folder.join("frustum.svg"))?;
+    history::picture()?.save(folder.join("lag-compensation.svg"))?;
     melee::picture()?.save(folder.join("melee.svg"))?;
     outlines::picture()?.save(folder.join("outlines.svg"))?;
+    overlap::picture()?.save(folder.join("overlap.svg"))?;
     vision::picture()?.save(folder.join("vision.svg"))?;
     Ok(())
 }
