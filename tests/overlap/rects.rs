@@ -70,7 +70,7 @@ fn events_are_the_differences_between_sets_of_pairs() {
         }
         things.iter_mut().for_each(|thing| thing.1 += random.point(0.6).round());
         things.reverse();
-        let keep = |one: (u32, u32), other: (u32, u32)| (one.0 + 2 * other.0 + step / 7) % 5 > 0;
+        let keep = |one: (u32, u32), other: (u32, u32)| (one.0 + 2 * other.0 + step / 7) % 5 < 4;
         let rects = things.iter().map(|&(id, at)| (id, tile(at.x, at.y)));
         tracker.step_rects(rects, keep, &mut events).unwrap();
 
