@@ -10,6 +10,9 @@ use crate::ground::{check, math};
 /// speed so nearly steady that the time of an impact is right to a quarter of a percent of the leg.
 const SPEED_CHANGE: f64 = 0.02;
 
+/// Relative to the wind. An airspeed stops falling about here, where its change is lost in rounding.
+const LEAST_AIRSPEED: f64 = 1e-12;
+
 /// Seconds. In this long the slowest shot that `f32` can give flies past any range, and the fastest
 /// goes a distance whose square is still finite.
 pub(super) const ENDLESS: f64 = 1e60;
@@ -32,7 +35,9 @@ pub(super) struct Ballistics<'a> {
 impl<'a> Ballistics<'a> {
     pub fn new(settings: &'a BulletSettings) -> Self {
         let (curve, scale) = settings.drag.curve(settings.air_density);
-        let most_drag = scale * f64::from(curve.iter().map(|&(_, drag)| drag).fold(0.0, f32::max));
+        let peak = curve.iter().map(|&(_, drag)| drag).fold(0.0, f32::max);
+        // Dividing by a negative zero would give legs of no length, without end.
+        let most_drag = (scale * f64::from(peak)).abs();
         let (gravity, tolerance) =
             (settings.gravity.as_dvec3(), f64::from(settings.path_tolerance));
         // A falling bullet settles at its terminal speed at this rate.
@@ -61,7 +66,8 @@ impl<'a> Ballistics<'a> {
     /// Refuses a step that would take too many legs.
     pub fn check_step(&self, seconds: f64) -> Result<()> {
         let legs = if self.most_drag > 0.0 {
-            let terminal_speed = math::sqrt(self.gravity.length() / self.most_drag);
+            let terminal_speed = math::sqrt(self.gravity.length() / self.most_drag)
+                .max(self.wind.length() * LEAST_AIRSPEED);
             // A fast bullet's drag falls as one over the time, and wind bends it while that lasts.
             let slowing = math::sqrt(self.wind.length() * seconds / (2.0 * self.tolerance));
             seconds / self.leg_seconds(self.wind + DVec3::X * terminal_speed) + slowing

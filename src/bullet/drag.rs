@@ -37,7 +37,7 @@ pub enum Drag {
         /// The ballistic coefficient with respect to this curve.
         coefficient: f32,
         /// Mach numbers, rising, each with its drag coefficient. The curve is straight between them
-        /// and level beyond its ends.
+        /// and level beyond its ends. No coefficient is under a twentieth of the greatest.
         curve: Vec<(f32, f32)>,
     },
 }
@@ -59,11 +59,16 @@ impl Drag {
             Self::Table { coefficient, curve } => {
                 check::positive("coefficient", *coefficient)
                     .and(check::at_least_one("the length of the drag curve", curve.len()))?;
+                let peak = curve.iter().map(|&(_, drag)| drag).fold(0.0, f32::max);
                 let mut last = -1.0;
                 for &(mach, drag) in curve {
                     check::amount("a Mach number", mach)
                         .and(check::amount("a drag coefficient", drag))?;
                     check::that(mach > last, "a Mach number", mach, "more than the one before")?;
+                    // Legs are as short as the peak needs, so a bullet that the rest of the curve
+                    // hardly slowed would take them without end.
+                    let allowed = "at least a twentieth of the curve's greatest";
+                    check::that(drag * 20.0 >= peak, "a drag coefficient", drag, allowed)?;
                     last = mach;
                 }
                 Ok(())
