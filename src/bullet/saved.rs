@@ -3,6 +3,7 @@
 //! A loaded pool or ring takes memory as it fills and not all at once, so a damaged capacity cannot
 //! cause a huge allocation.
 
+use alloc::collections::BTreeSet;
 use alloc::vec::Vec;
 
 use glam::{DVec3, Vec3};
@@ -30,11 +31,17 @@ saved_as!(Decal<Id: Copy> => SavedDecal);
 struct SavedPool<T> {
     version: Version,
     settings: BulletSettings,
-    /// Position and radius.
-    listeners: Vec<(Vec3, f32)>,
+    listeners: Vec<SavedListener>,
     slots: SavedSlots,
     /// Oldest first.
     bullets: Vec<SavedBullet<T>>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename = "Listener", deny_unknown_fields)]
+struct SavedListener {
+    position: Vec3,
+    radius: f32,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -45,7 +52,9 @@ struct SavedBullet<T> {
     velocity: DVec3,
     age: f64,
     distance: f64,
+    /// The fraction of the coming step at which it starts to fly.
     leaves_at: f32,
+    /// Whether it has no path behind it, having just been fired or bounced.
     fresh: bool,
     marks: Vec<SavedMark>,
     payload: T,
@@ -87,7 +96,7 @@ impl<T: Clone> SavedPool<T> {
             listeners: pool
                 .listeners
                 .iter()
-                .map(|listener| (listener.position, listener.radius))
+                .map(|&Listener { position, radius }| SavedListener { position, radius })
                 .collect(),
             slots: SavedSlots::save(&pool.rounds.slots),
             bullets: pool.rounds.iter().map(save).collect(),
@@ -96,7 +105,8 @@ impl<T: Clone> SavedPool<T> {
 
     fn load(self) -> Result<BulletPool<T>> {
         let (slots, count) = (self.slots.load()?, self.bullets.len());
-        let fits = count == slots.handles().count() && count <= self.settings.capacity;
+        let mut unfilled: BTreeSet<_> = slots.handles().collect();
+        let fits = count == unfilled.len() && count <= self.settings.capacity;
         check::that(
             fits,
             "the number of bullets",
@@ -113,12 +123,12 @@ impl<T: Clone> SavedPool<T> {
             &self
                 .listeners
                 .iter()
-                .map(|&(position, radius)| Listener::new(position, radius))
+                .map(|&SavedListener { position, radius }| Listener::new(position, radius))
                 .collect::<Vec<_>>(),
         )?;
         for bullet in self.bullets {
             let (id, slot) = (bullet.id, bullet.id.0.index);
-            let is_own = pool.rounds.slots.find(id.0).is_some() && pool.get(id).is_none();
+            let is_own = unfilled.remove(&id.0);
             check::that(
                 is_own,
                 "a bullet's slot",
@@ -136,13 +146,14 @@ impl<T: Clone> SavedPool<T> {
 
 impl<T> SavedBullet<T> {
     fn load(self) -> Result<(Round<T>, impl Iterator<Item = Mark>)> {
-        /// A bullet that falls across the whole working range ends up some times faster than it can be fired.
+        /// A bullet that falls across the whole working range ends up faster than it can be fired.
         const HEADROOM: f64 = 16.0;
         let Self { position, velocity, age, distance, leaves_at, fresh, marks, payload, .. } = self;
         for (field, values) in [
             ("position", position),
             ("velocity", velocity),
-            ("age or distance", DVec3::new(age, distance, 0.0)),
+            ("age", DVec3::splat(age)),
+            ("distance", DVec3::splat(distance)),
         ] {
             for value in values.to_array() {
                 check::that(

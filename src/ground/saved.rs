@@ -132,7 +132,12 @@ impl SavedSlots {
             let is_vacant = vacant.get_mut(slot as usize).is_some_and(core::mem::take);
             check::that(is_vacant, "a free slot", slot, "a slot that is not in use, listed once")?;
         }
-        Ok(Slots { generations, free })
+        // Only a slot whose generations have run out, and wrapped to zero, is neither used nor free.
+        let lost = (0..vacant.len()).find(|&slot| vacant[slot] && generations[slot] != 0);
+        match lost {
+            Some(slot) => Err(check::invalid("a slot", slot as f64, "in use or listed as free")),
+            None => Ok(Slots { generations, free }),
+        }
     }
 }
 

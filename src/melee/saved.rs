@@ -63,12 +63,17 @@ fn save_strikes<Owner: Copy>(ledger: &Ledger<Owner>) -> Vec<SavedStrike<Owner>> 
     ledger.struck.iter().map(|&(owner, seconds_ago)| SavedStrike { owner, seconds_ago }).collect()
 }
 
-fn load_strikes<Owner>(strikes: Vec<SavedStrike<Owner>>) -> Result<Vec<(Owner, f64)>> {
-    let load = |SavedStrike { owner, seconds_ago }: SavedStrike<Owner>| {
-        check::that(seconds_ago.is_finite(), "seconds_ago", seconds_ago, "finite")
-            .map(|()| (owner, seconds_ago))
-    };
-    strikes.into_iter().map(load).collect()
+fn load_strikes<Owner: Eq>(strikes: Vec<SavedStrike<Owner>>) -> Result<Vec<(Owner, f64)>> {
+    // Owners can only be compared, so the search for repeats is quadratic and needs the limit.
+    check::divisions("the number of owners struck", strikes.len())?;
+    let mut struck = Vec::with_capacity(strikes.len());
+    for SavedStrike { owner, seconds_ago } in strikes {
+        check::total("seconds_ago", seconds_ago)?;
+        let is_new = struck.iter().all(|(other, _)| *other != owner);
+        check::that(is_new, "the times that an owner is listed as struck", 2, "1")?;
+        struck.push((owner, seconds_ago));
+    }
+    Ok(struck)
 }
 
 #[derive(Serialize, Deserialize)]
@@ -144,9 +149,16 @@ struct SavedTracker<Owner> {
     version: Version,
     settings: SwingSettings,
     active: bool,
-    /// Where each starts and ends the coming step.
-    points: Vec<[Vec3; 2]>,
+    points: Vec<SavedPoint>,
     struck: Vec<SavedStrike<Owner>>,
+}
+
+/// Where a point starts and ends the coming step.
+#[derive(Serialize, Deserialize)]
+#[serde(rename = "Point", deny_unknown_fields)]
+struct SavedPoint {
+    start: Vec3,
+    end: Vec3,
 }
 
 impl<Owner: Copy + Eq> SavedTracker<Owner> {
@@ -156,17 +168,18 @@ impl<Owner: Copy + Eq> SavedTracker<Owner> {
             version: Version,
             settings: ledger.settings.clone(),
             active: *active,
-            points: points.clone(),
+            points: points.iter().map(|&[start, end]| SavedPoint { start, end }).collect(),
             struck: save_strikes(ledger),
         }
     }
 
     fn load(self) -> Result<PointTracker<Owner>> {
         check::divisions("the number of points", self.points.len())?;
-        self.points.iter().try_for_each(|ends| points::validate(ends))?;
+        let paths: Vec<_> = self.points.iter().map(|point| [point.start, point.end]).collect();
+        paths.iter().try_for_each(|ends| points::validate(ends))?;
         let mut tracker = PointTracker::new(self.settings)?;
         (tracker.active, tracker.points, tracker.ledger.struck) =
-            (self.active, self.points, load_strikes(self.struck)?);
+            (self.active, paths, load_strikes(self.struck)?);
         Ok(tracker)
     }
 }

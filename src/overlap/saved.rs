@@ -5,6 +5,7 @@ use alloc::vec::Vec;
 use serde::{Deserialize, Serialize};
 
 use super::tracker::{Couple, OverlapTracker};
+use crate::ground::check;
 use crate::ground::error::Result;
 use crate::ground::saved::{Version, check_sorted, saved_as};
 use crate::world::Key;
@@ -42,6 +43,7 @@ impl<Id: Copy + Eq> SavedTracker<Id> {
         let mut tracker = OverlapTracker::new();
         for SavedCouple { ids, keys } in self.pairs {
             check_sorted("the position of a pair's key", &keys, |&key| key)?;
+            check::that(ids[0] != ids[1], "the number of different ids in a pair", 1, "2")?;
             tracker.current.push(Couple { ids, keys });
         }
         Ok(tracker)

@@ -7,11 +7,12 @@ use parry3d::shape::SharedShape;
 
 use super::Scene;
 use super::id::ColliderId;
+use crate::ground::check;
 use crate::ground::error::Result;
 use crate::ground::slots::{Slots, put};
 
 /// Which ids a [`Scene`] has in use, and which it will hand out next. Shapes are the game's assets,
-/// so this is all of a scene that goes in a saved game. See [`Scene::restore`].
+/// so this is all of a scene that goes in a saved game. [`Scene::restore`] has an example.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct SceneIds(Slots);
 
@@ -21,11 +22,12 @@ impl<T> Scene<T> {
         SceneIds(self.store.slots.clone())
     }
 
-    /// Rebuilds a scene from its saved ids. `collider` gives the shape, the pose, the layers and the
-    /// data for each id that was in use.
+    /// Rebuilds a scene from its saved ids and, in any order, each collider's old id with what
+    /// [`insert`](Self::insert) takes.
     ///
     /// Old ids then find the same colliders, stale ones stay stale, and new ones come out as they
-    /// would have. Everything is at rest, so save between steps.
+    /// would have. Everything is at rest and on layer mask 1, so save between steps and set the
+    /// layers again.
     ///
     /// ```
     /// use hitsense::{Pose, Scene, SharedShape};
@@ -35,25 +37,28 @@ impl<T> Scene<T> {
     /// scene.remove(gone);
     /// let orc = scene.insert(ball.clone(), Pose::IDENTITY, "orc")?;
     ///
-    /// let loaded = Scene::restore(&scene.save_ids(), |_id| (ball.clone(), Pose::IDENTITY, 1, "orc"))?;
+    /// let loaded = Scene::restore(&scene.save_ids(), [(orc, ball, Pose::IDENTITY, "orc")])?;
     /// assert_eq!((loaded.data(orc), loaded.data(gone)), (Some(&"orc"), None));
     /// # Ok::<(), hitsense::Error>(())
     /// ```
     ///
     /// # Errors
-    /// If a shape or a pose is not valid.
+    /// If a shape or a pose is not valid, or the ids are not those that were in use, each once.
     pub fn restore(
         ids: &SceneIds,
-        mut collider: impl FnMut(ColliderId) -> (SharedShape, Pose, u32, T),
+        colliders: impl IntoIterator<Item = (ColliderId, SharedShape, Pose, T)>,
     ) -> Result<Self> {
         let mut scene = Self { store: super::Store::with_slots(ids.0.clone()), data: Vec::new() };
-        for handle in ids.0.handles() {
-            let (shape, pose, layers, data) = collider(ColliderId(handle));
+        for (id, shape, pose, data) in colliders {
+            let slot = scene.store.find(id)?;
+            let is_new = scene.store.record(slot).is_none();
+            check::that(is_new, "the times that an id is given", 2, "1")?;
             scene.store.admit(&shape, &pose)?;
-            scene.store.fill(handle, shape, &pose);
-            scene.set_layers(ColliderId(handle), layers)?;
-            put(&mut scene.data, handle.index as usize, Some(data), || None);
+            scene.store.fill(id.0, shape, &pose);
+            put(&mut scene.data, slot, Some(data), || None);
         }
+        let missing = ids.0.handles().count() - scene.len();
+        check::that(missing == 0, "the number of saved ids with no collider", missing as f64, "0")?;
         Ok(scene)
     }
 }
