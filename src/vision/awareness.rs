@@ -195,8 +195,9 @@ impl Awareness {
         let from_now = |total: f32| (f64::from(total) - self.seconds_unseen).max(0.0);
         let (start, forget) =
             (from_now(settings.drain_delay), settings.forget_after.map_or(f64::INFINITY, from_now));
-        let (before, rate, forgets) =
-            (self.meter, f64::from(settings.drain_rate), forget <= seconds);
+        // With a negative zero, a drain that takes for ever would take no time.
+        let rate = f64::from(settings.drain_rate.abs());
+        let (before, forgets) = (self.meter, forget <= seconds);
         self.meter =
             if forgets { 0.0 } else { (before - rate * (seconds - start).max(0.0)).max(0.0) };
         self.seconds_unseen += seconds;

@@ -1,0 +1,14 @@
+//! One table of hostile values, through every number that every entry point takes.
+
+#[path = "../support/scale.rs"]
+mod scale;
+
+mod aim;
+mod bullets;
+mod frustum;
+mod kit;
+mod melee;
+mod shapes;
+mod table;
+mod vision;
+mod worlds;

@@ -1,0 +1,83 @@
+//! Weapons, swings and point trackers.
+
+use crate::kit::{THERE, drawn, scene};
+use crate::table::{Input, answer, change, feed};
+use hitsense::melee::{self, Grip, PointTracker, Role, Swing, SwingSettings, Weapon};
+use hitsense::{Pose, Vec3};
+
+fn settings(input: &Input) -> SwingSettings {
+    SwingSettings::default()
+        .repeat_after(Some(input.positive(0.06)))
+        .max_owners(Some(input.count(3, usize::MAX).try_into().unwrap_or(u32::MAX)))
+        .gap(input.positive(0.2))
+}
+
+const GRIPS: [fn(&Input, Vec3) -> Grip; 3] = [
+    |input, at| input.pose(at).into(),
+    |input, at| Grip::from(input.pose(at)).about(input.point(at - Vec3::X)),
+    |input, at| Grip::two_point(input.point(at), input.point(at + Vec3::Y)),
+];
+
+#[test]
+fn weapons() {
+    feed(|input| answer(Weapon::new([input.capsule(), input.capsule()]).ok()));
+    feed(|input| answer(Weapon::two_point(input.amount(0.01)).ok()));
+}
+
+#[test]
+fn swings() {
+    let scene = scene();
+    for (grip, is_traced) in GRIPS.into_iter().flat_map(|grip| [(grip, false), (grip, true)]) {
+        feed(|input| {
+            let (hilt, tip) = (input.point(Vec3::ZERO), input.point(Vec3::Y));
+            let weapon = Weapon::blade(hilt, tip, input.amount(0.01)).ok()?;
+            let (mut swing, mut events) = (Swing::new(weapon, settings(input)).ok()?, Vec::new());
+            change(&mut swing, |swing| swing.begin(grip(input, Vec3::ZERO)))?;
+            change(&mut swing, |swing| swing.teleport(grip(input, THERE - Vec3::X)))?;
+            change(&mut swing, |swing| swing.move_to(grip(input, THERE)))?;
+            let step = if is_traced { Swing::step_traced } else { Swing::step };
+            let seconds = input.seconds(0.1);
+            change(&mut swing, |swing| step(swing, &scene, seconds, Role::Target, &mut events))?;
+            answer(Some((events, swing.stopped_at(), drawn(|to| swing.draw(to)))))
+        });
+    }
+}
+
+#[test]
+fn parries() {
+    let scene = scene();
+    for step in [melee::step_all, melee::step_all_traced] {
+        feed(|input| {
+            let blade = |tip: Vec3| Weapon::blade(-tip, input.point(tip), input.amount(0.01)).ok();
+            let mut swings = Vec::new();
+            for (tip, from) in [(Vec3::Y, Vec3::X), (Vec3::Z, -Vec3::X)] {
+                let mut swing = Swing::<()>::new(blade(tip)?, settings(input)).ok()?;
+                swing.begin(Pose::from_translation(from)).unwrap();
+                swing.move_to(input.pose(-from)).ok()?;
+                swings.push(swing);
+            }
+            let (seconds, mut events) = (input.seconds(0.1), Vec::new());
+            let role: fn(_, _) -> _ = |_, _| Role::Blocker;
+            let parries: fn(_, _) -> _ = |_, _| true;
+            change(&mut swings, |all| {
+                step(&mut all[..], &scene, seconds, role, parries, &mut events)
+            })?;
+            answer(Some((events, swings[0].stopped_at())))
+        });
+    }
+}
+
+#[test]
+fn point_trackers() {
+    let scene = scene();
+    feed(|input| {
+        let (mut claws, mut events) = (PointTracker::new(settings(input)).ok()?, Vec::new());
+        let points = |at| [at, input.point(at)];
+        change(&mut claws, |claws| claws.begin(&points(Vec3::ZERO)))?;
+        change(&mut claws, |claws| claws.teleport(&points(Vec3::X)))?;
+        change(&mut claws, |claws| claws.move_to(&points(THERE)))?;
+        let seconds = input.seconds(0.1);
+        change(&mut claws, |claws| claws.step(&scene, seconds, Role::Target, &mut events))?;
+        answer(Some((events, drawn(|to| claws.draw(to)))))
+    });
+}
