@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 use super::event::{Expiry, Happening, Impact, Material, Response};
 use super::flight::{Fate, Flight, Traveller};
 use super::marks::Mark;
-use super::medium::{FarSide, Used};
+use super::medium::{FarSide, NESTING, Used};
 use super::round::State;
 use crate::geometry::hit::{Face, Hit};
 use crate::geometry::ray::Ray;
@@ -24,7 +24,7 @@ struct Burrow<Id> {
     loss: f64,
 }
 
-type Burrows<Id> = SmallVec<[Burrow<Id>; 8]>;
+type Burrows<Id> = SmallVec<[Burrow<Id>; NESTING]>;
 
 impl<W: RayWorld + ?Sized, T: Clone> Flight<'_, W, T> {
     /// Deals with `hit`, which the bullet has just come straight to from a place and a fraction of the

@@ -22,8 +22,11 @@ pub(super) enum FarSide<Id> {
     TooThick,
 }
 
+/// How many colliders a bullet can be inside at once before its step allocates.
+pub(super) const NESTING: usize = 32;
+
 /// The marks that a cast relied on.
-pub(super) type Used = SmallVec<[Key; 8]>;
+pub(super) type Used = SmallVec<[Key; NESTING]>;
 
 pub(super) struct Medium<'a, W: RayWorld + ?Sized> {
     pub world: &'a W,
@@ -241,7 +244,7 @@ fn ball_along(ray: &Ray, radius: f32) -> Sweep {
 
 /// The crossings that one cast has let go, which is at most one of each face for each collider.
 #[derive(Default)]
-struct Forgiven(SmallVec<[(Mark, Face); 8]>);
+struct Forgiven(SmallVec<[(Mark, Face); NESTING]>);
 
 impl Forgiven {
     /// Whether `hit` is only what the marked impact was, met again by a ray that starts there.
