@@ -1,0 +1,94 @@
+//! The command line.
+
+use crate::Fallible;
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+pub const HELP: &str = "\
+A seeded fight that uses every system of hitsense, and a picture of it from above.
+
+Usage: cargo run --release --example skirmish -- [OPTIONS]
+
+  --level FILE.obj  fight on this level, wherever it lies in space [default: a courtyard]
+  --up y|z          the axis that is up in that file [default: y]
+  --scale N         metres in one of its units, such as 0.01 for centimetres [default: 1]
+  --seed N          picks the place and the fight [default: 1]
+  --out FILE        where to write the picture [default: target/skirmish.svg]
+  --help            print this
+";
+
+/// The axis that is up in a level file. In the game it is always Y.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Up {
+    Y,
+    Z,
+}
+
+#[derive(Debug, PartialEq)]
+pub struct Options {
+    pub level: Option<PathBuf>,
+    pub up: Up,
+    pub scale: f64,
+    pub seed: u64,
+    pub out: PathBuf,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self { level: None, up: Up::Y, scale: 1.0, seed: 1, out: "target/skirmish.svg".into() }
+    }
+}
+
+impl Options {
+    /// Reads `--name value` or `--name=value`. `None` asks for the help.
+    pub fn parse(arguments: impl IntoIterator<Item = OsString>) -> Fallible<Option<Self>> {
+        let (mut options, mut arguments) = (Self::default(), arguments.into_iter());
+        while let Some(argument) = arguments.next() {
+            let (name, joined) = match argument.to_str().and_then(|text| text.split_once('=')) {
+                Some((name, value)) => (name.into(), Some(OsString::from(value))),
+                None => (argument.to_string_lossy(), None),
+            };
+            let value = || {
+                let is_value =
+                    |next: &OsString| !next.is_empty() && !next.to_string_lossy().starts_with("--");
+                let value = joined.or_else(|| arguments.next()).filter(is_value);
+                value.ok_or(format!("{name} needs a value; see --help"))
+            };
+            match &*name {
+                "--help" | "-h" => return Ok(None),
+                "--level" => options.level = Some(value()?.into()),
+                "--out" => options.out = value()?.into(),
+                "--seed" => {
+                    let allowed = "a whole number from 0 to 2^64 - 1";
+                    options.seed = read(&name, value()?, allowed, |text| text.parse().ok())?;
+                }
+                "--scale" => {
+                    options.scale = read(&name, value()?, "a number above zero", |text| {
+                        text.parse().ok().filter(|scale: &f64| scale.is_finite() && *scale > 0.0)
+                    })?;
+                }
+                "--up" => {
+                    options.up = read(&name, value()?, "y or z", |text| match text {
+                        "y" | "Y" => Some(Up::Y),
+                        "z" | "Z" => Some(Up::Z),
+                        _ => None,
+                    })?;
+                }
+                _ => return Err(format!("unknown argument {argument:?}; see --help").into()),
+            }
+        }
+        if options.level.is_none() && (options.up, options.scale) != (Up::Y, 1.0) {
+            return Err("--up and --scale describe a file, so they need --level".into());
+        }
+        Ok(Some(options))
+    }
+}
+
+fn read<T>(
+    name: &str,
+    value: OsString,
+    allowed: &str,
+    parse: impl Fn(&str) -> Option<T>,
+) -> Result<T, String> {
+    value.to_str().and_then(parse).ok_or(format!("{name} is {value:?}, but must be {allowed}"))
+}
