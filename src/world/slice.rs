@@ -56,6 +56,8 @@ impl<P: Copy + Into<Motion>, S: Deref<Target = dyn Shape>> ShapeWorld for [(P, S
         let near = |collider: &Collider<usize>| {
             collider.bounds().is_some_and(|own| own.intersects(&bounds))
         };
-        let _ = colliders(self).filter(near).try_for_each(found);
+        if bounds.mins.cmple(bounds.maxs).all() {
+            let _ = colliders(self).filter(near).try_for_each(found);
+        }
     }
 }

@@ -173,15 +173,19 @@ fn an_infinite_box_visits_everything() {
 }
 
 #[test]
-fn a_visit_gives_a_collider_whose_own_bounds_touch_the_box() {
+fn a_visit_gives_a_collider_wherever_it_is_in_the_step() {
     let (mut scene, id, across) = runner();
     scene.move_to(id, across * Pose::rotation(Vec3::ONE)).unwrap();
-    for corner in scene.collider(id).unwrap().bounds().unwrap().vertices() {
-        let mut found = false;
-        scene.visit(Aabb::from_half_extents(corner, Vec3::splat(MILLIMETRE)), &mut |_| {
-            found = true;
-            ControlFlow::Break(())
-        });
-        assert!(found, "not found at {corner}");
+    let Collider { shape, motion, .. } = scene.collider(id).unwrap();
+    for tenth in 0..=10 {
+        let there = Collider::new(shape, motion.pose_at(tenth as f32 / 10.0).unwrap());
+        for far in Aabb::from_half_extents(Vec3::ZERO, Vec3::splat(100.0)).vertices() {
+            let (edge, mut found) = (there.nearest_point(far).unwrap(), false);
+            scene.visit(Aabb::from_half_extents(edge, Vec3::splat(MILLIMETRE)), &mut |_| {
+                found = true;
+                ControlFlow::Break(())
+            });
+            assert!(found, "not found at {edge}");
+        }
     }
 }
