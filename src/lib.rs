@@ -1,4 +1,75 @@
-//! Front page.
+//! Spatial queries for 3D action games: did the sword hit, does the guard see me, where did the
+//! bullet land, where should a warning shot go.
+//!
+//! The crate is plain functions and structs over [parry3d] shapes. It owns no thread, clock or
+//! global, and has no `unsafe`.
+//!
+//! ```
+//! use hitsense::bullet::{BulletPool, BulletSettings, Happening, Response, Shot};
+//! use hitsense::{Pose, Scene, SharedShape, Vec3};
+//!
+//! let mut scene = Scene::new();
+//! let orc = scene.insert(SharedShape::ball(0.5), Pose::translation(5.0, -1.0, 0.0), "orc")?;
+//! let mut bullets = BulletPool::new(BulletSettings::default())?;
+//! let mut events = Vec::new();
+//!
+//! // Each step: begin it, move what moves, then run the systems.
+//! scene.begin_step();
+//! scene.move_to(orc, Pose::translation(5.0, 1.0, 0.0))?;
+//! bullets.fire(Shot::new(Vec3::ZERO, Vec3::X * 100.0, "archer"))?;
+//! bullets.step(&scene, 0.1, |_, _| true, |_| Response::Stop, &mut events)?;
+//!
+//! // The orc is clear of the line at both ends of the step, and is hit on the way.
+//! let Happening::Impact { hit, .. } = events[0].what else { panic!() };
+//! assert_eq!(scene.data(hit.id), Some(&"orc"));
+//! # Ok::<(), hitsense::Error>(())
+//! ```
+//!
+//! # Systems
+//!
+//! | Module | Answers | Start with |
+//! |---|---|---|
+//! | [`melee`] | What a weapon strikes along its arc, and what stops it | [`Swing`](melee::Swing) |
+//! | [`vision`] | Whom a guard sees, how well, and when they notice | [`Vision`](vision::Vision) |
+//! | [`frustum`] | What a camera has in view | [`Frustum`](frustum::Frustum) |
+//! | [`gun`] | When each shot leaves | [`Gun`](gun::Gun) |
+//! | [`bullet`] | Where each one lands, pierces or bounces | [`BulletPool`](bullet::BulletPool) |
+//! | [`aim`] | Where to shoot to hit, or to miss safely | The module's page |
+//! | [`overlap`] | What begins and ends touching | The module's page |
+//!
+//! # Worlds
+//!
+//! A system runs on any [`RayWorld`], which is anything that casts a ray, and does more on a
+//! [`ShapeWorld`], which also shows its shapes.
+//!
+//! | World | Is |
+//! |---|---|
+//! | [`Scene`] | The built-in one: the fastest, and it knows how things move within a step |
+//! | A slice of `(Pose, SharedShape)` | Enough for a one-off question |
+//! | [`FnWorld`], or your own [`RayWorld`] | An engine's ray cast, which [`conformance`] checks |
+//! | `RapierWorld` | rapier's query view, with the feature `rapier` |
+//! | [`Joined`] | Two as one, such as an engine's walls and a scene of hitboxes |
+//! | [`Past`] | Hitboxes as they were, from a [`History`], for lag compensation |
+//! | [`Recorded`] | Another world, with every query kept for [drawing](draw) |
+//!
+//! # Conventions
+//!
+//! - Lengths are metres and times are seconds. No axis is assumed to be up.
+//! - A step runs from fraction 0 to 1. Events carry their fraction and come in time order.
+//! - A call that fills a `Vec` replaces its contents, and allocates nothing once that is warm.
+//! - Randomness comes in as a closure that gives an `f32` in 0..1.
+//! - State is plain `Clone` data, so a rollback is a clone.
+//! - Bad input to anything with state is an [`Error`] that changes nothing. Bad input to a query
+//!   finds nothing. Neither panics.
+//!
+//! # Features
+//!
+//! | Feature | Gives |
+//! |---|---|
+//! | `std` (default) | The SIMD level picked at run time. Without it the crate is `no_std` + `alloc`. |
+//! | `serde` | Saving and loading of settings and running state |
+//! | `rapier` | `RapierWorld` |
+//! | `enhanced-determinism` | parry's feature of that name, for the same bits on every platform |
 #![no_std]
 #![forbid(unsafe_code)]
 

@@ -3,13 +3,18 @@
 //! Each iteration finds a plane that separates the two and jumps as far ahead as that plane is
 //! sure to hold (Mirtich). The usual bound on the jump uses the greatest possible speed, so it
 //! crawls when a blade skims a surface. This one uses the true closing speed and bounds only the
-//! acceleration, so it converges as Newton's method does and skims in long strides.
+//! acceleration, so it skims in long strides.
+//!
+//! A turning blade's tip reaches such a plane before the point that will really touch, so safe
+//! strides close only a share of the gap each time. The search therefore also leaps by Newton's
+//! method, and keeps a leap if the plane where it lands holds backward as far as the safe stride.
 
 use glam::DVec3;
 
 use super::piece::{Core, Piece};
 use super::separation::{self, Accuracy, Separation, fallback_normal};
 use super::simplex::Simplex;
+use super::track::Axis;
 use crate::ground::math;
 use crate::ground::tolerance::{TOUCH, TOUCH_GROWTH};
 
@@ -20,34 +25,16 @@ const MAX_ITERATIONS: u32 = 1 << 16;
 /// While the shapes are apart, their gap need only be known to this share.
 const GAP_SHARE: f64 = 0.02;
 
-/// A capsule's axis at one instant, in the piece's space.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Axis {
-    pub ends: [DVec3; 2],
-    pub velocities: [DVec3; 2],
-    /// The capsule's angular velocity relative to the piece.
-    pub spin: DVec3,
-}
-
-impl Axis {
-    /// A point on its way from `from` to `from + delta`.
-    #[inline]
-    pub fn point(from: DVec3, delta: DVec3, time: f64) -> Self {
-        Self { ends: [from + delta * time; 2], velocities: [delta; 2], spin: DVec3::ZERO }
-    }
-
-    /// The velocity of the capsule's point that is now at `point`.
-    #[inline]
-    fn velocity_at(&self, point: DVec3) -> DVec3 {
-        self.velocities[0] + self.spin.cross(point - self.ends[0])
-    }
-}
+/// After this many leaps that prove nothing, the capsule is grazing and only strides are tried.
+const MAX_FAILED_LEAPS: u32 = 2;
 
 /// What is known about the relative motion over the whole time.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Bend {
     /// Bounds the acceleration of the capsule's ends, as the piece sees them.
     pub acceleration: f64,
+    /// A unit vector that the acceleration is square to, if there is one.
+    pub square_to: Option<DVec3>,
     pub orbit: Option<Orbit>,
 }
 
@@ -71,6 +58,15 @@ pub(crate) struct Touch {
     pub normal: DVec3,
 }
 
+/// The capsule and the plane that keeps it from the piece, at one time.
+struct Sample {
+    time: f64,
+    axis: Axis,
+    plane: Separation,
+    /// How far clear of the plane each end is.
+    gaps: [f64; 2],
+}
+
 /// The first time, up to `limit`, that the capsule of `radius` about `axis_at(time)` touches
 /// `piece`. The limit only cuts the search short: it never changes a result's bits.
 #[inline]
@@ -83,50 +79,97 @@ pub(crate) fn first_touch(
 ) -> Option<Touch> {
     let radii = piece.radius + radius;
     let accuracy = Accuracy { radii, share: GAP_SHARE };
+    let concave = matches!(piece.core, Core::Opaque(_));
     let mut simplex = Simplex::default();
-    let mut last: Option<Separation> = None;
-    let mut time = 0.0;
-    let mut iteration = 0;
-    loop {
+    let mut sample = |time: f64| {
         let axis = axis_at(time);
-        let found = separation::from_segment(&piece.core, axis.ends, accuracy, &mut simplex);
-        let Some(plane) = found else {
-            return Some(last.map_or_else(|| buried(&axis), |plane| touch(piece, &plane, time)));
+        let plane = separation::from_segment(&piece.core, axis.ends, accuracy, &mut simplex)?;
+        let gap = |end: DVec3| {
+            if concave { plane.distance - radii } else { end.dot(plane.normal) - plane.height - radii }
         };
-        let gaps = match piece.core {
-            Core::Opaque(_) => [plane.distance - radii; 2],
-            _ => axis.ends.map(|end| end.dot(plane.normal) - plane.height - radii),
-        };
-        let tolerance = TOUCH + TOUCH_GROWTH * f64::from(iteration);
-        if gaps[0].min(gaps[1]) <= tolerance || iteration == MAX_ITERATIONS {
-            return Some(touch(piece, &plane, time));
+        Some(Sample { time, axis, plane, gaps: [gap(axis.ends[0]), gap(axis.ends[1])] })
+    };
+
+    let Some(mut now) = sample(0.0) else { return Some(buried(&axis_at(0.0))) };
+    let mut failed_leaps = if bend.orbit.is_some() && !concave { 0 } else { MAX_FAILED_LEAPS };
+    for iteration in 0..MAX_ITERATIONS {
+        if now.gap() <= TOUCH + TOUCH_GROWTH * f64::from(iteration) {
+            break;
         }
-        // Aiming just short of the surface leaves a gap to take the normal from.
-        time += stride(piece, &axis, &plane, gaps.map(|gap| gap - TOUCH * 0.5), bend);
-        if time > limit || time.is_nan() {
+        let safe = now.time + now.stride(Direction::Forward, bend, concave);
+        if safe > limit || safe.is_nan() {
             return None;
         }
-        (last, iteration) = (found, iteration + 1);
+        if failed_leaps < MAX_FAILED_LEAPS
+            && let Some(time) = Some(now.leap(bend)).filter(|&time| safe < time && time < 1.0)
+        {
+            let proved = |next: &Sample| {
+                next.gap() > 0.0 && time - next.stride(Direction::Backward, bend, concave) <= safe
+            };
+            if let Some(next) = sample(time).filter(proved) {
+                now = next;
+                continue;
+            }
+            failed_leaps += 1;
+        }
+        let Some(next) = sample(safe) else { return Some(touch(piece, &now.plane, safe)) };
+        now = next;
     }
+    (now.time <= limit).then(|| touch(piece, &now.plane, now.time))
 }
 
-/// How long the shapes are sure to stay apart.
-#[inline]
-fn stride(piece: &Piece, axis: &Axis, plane: &Separation, gaps: [f64; 2], bend: &Bend) -> f64 {
-    let concave = matches!(piece.core, Core::Opaque(_));
-    let [first, second] = [0, 1].map(|end| {
-        let velocity = axis.velocities[end];
-        let closing = if concave { velocity.length() } else { -velocity.dot(plane.normal) };
-        time_to_close(gaps[end], closing, bend.acceleration)
-    });
-    let by_piece = first.min(second);
-    match bend.orbit {
-        Some(orbit) if !concave => {
-            let tumbling = axis.spin.length() * orbit.radius;
-            let closing = tumbling - axis.velocity_at(orbit.center).dot(plane.normal);
-            by_piece.max(time_to_close(gaps[0].min(gaps[1]), closing, orbit.acceleration))
+#[derive(Clone, Copy)]
+enum Direction {
+    Forward,
+    Backward,
+}
+
+impl Sample {
+    /// Metres. Aiming just short of the surface leaves a gap to take the normal from.
+    const MARGIN: f64 = TOUCH * 0.5;
+
+    #[inline(always)]
+    fn gap(&self) -> f64 {
+        self.gaps[0].min(self.gaps[1])
+    }
+
+    /// Bounds the acceleration of the capsule's ends toward the plane.
+    #[inline(always)]
+    fn acceleration(&self, bend: &Bend) -> f64 {
+        let share = |axis: DVec3| axis.cross(self.plane.normal).length();
+        bend.acceleration * bend.square_to.map_or(1.0, share)
+    }
+
+    /// How long the shapes are sure to stay apart, or to have been.
+    #[inline(always)]
+    fn stride(&self, direction: Direction, bend: &Bend, concave: bool) -> f64 {
+        let (toward, margin) = match direction {
+            Direction::Forward => (-self.plane.normal, Self::MARGIN),
+            Direction::Backward => (self.plane.normal, 0.0),
+        };
+        let acceleration = if concave { bend.acceleration } else { self.acceleration(bend) };
+        let by_end = |end: usize| {
+            let velocity = self.axis.velocities[end];
+            let closing = if concave { velocity.length() } else { velocity.dot(toward) };
+            time_to_close(self.gaps[end] - margin, closing, acceleration)
+        };
+        let by_piece = by_end(0).min(by_end(1));
+        match bend.orbit {
+            Some(orbit) if !concave => {
+                let tumbling = self.axis.spin.length() * orbit.radius;
+                let closing = tumbling + self.axis.velocity_at(orbit.center).dot(toward);
+                by_piece.max(time_to_close(self.gap() - margin, closing, orbit.acceleration))
+            }
+            _ => by_piece,
         }
-        _ => by_piece,
+    }
+
+    /// When the point that is now nearest could reach the plane: a guess that tends to fall short.
+    #[inline(always)]
+    fn leap(&self, bend: &Bend) -> f64 {
+        let [first, second] = self.axis.velocities;
+        let closing = -first.lerp(second, self.plane.along).dot(self.plane.normal);
+        self.time + time_to_close(self.gap() - Self::MARGIN, closing, self.acceleration(bend))
     }
 }
 

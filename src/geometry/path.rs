@@ -15,12 +15,34 @@ use crate::ground::tolerance::SCREW_ANGLE;
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Path {
     basis: DMat3,
-    axis: DVec3,
+    pub(super) axis: DVec3,
+    /// At most a half turn.
     pub angle: f64,
-    pivot: DVec3,
-    travel: DVec3,
+    pub(super) pivot: DVec3,
+    pub(super) travel: DVec3,
     offset: DVec3,
-    slide: DVec3,
+    pub(super) slide: DVec3,
+}
+
+/// A rotation of at most a half turn, as a unit quaternion.
+#[derive(Clone, Copy)]
+pub(super) struct Turn {
+    vector: DVec3,
+    scalar: f64,
+}
+
+impl Turn {
+    #[inline(always)]
+    pub fn new(axis: DVec3, angle: f64) -> Self {
+        let (sine, scalar) = math::sin_cos_of_acute(angle * 0.5);
+        Self { vector: axis * sine, scalar }
+    }
+
+    #[inline(always)]
+    pub fn apply(&self, vector: DVec3) -> DVec3 {
+        let twice = self.vector.cross(vector) * 2.0;
+        vector + (twice * self.scalar + self.vector.cross(twice))
+    }
 }
 
 /// Where a body is at one instant, and how it is moving.
@@ -30,10 +52,18 @@ pub(crate) struct Instant {
     /// Angular velocity, in radians per unit of the path's time.
     pub spin: DVec3,
     /// The velocity of the frame's origin.
-    velocity: DVec3,
+    pub velocity: DVec3,
 }
 
 impl Instant {
+    /// The same instant for a part that is fixed to the body at `placement`.
+    #[inline]
+    pub fn of_part(&self, placement: Option<&Frame>) -> Self {
+        placement.map_or(*self, |placement| {
+            let frame = self.frame.then(placement);
+            Self { frame, spin: self.spin, velocity: self.velocity_at(frame.origin) }
+        })
+    }
     /// The velocity of the body's point that is now at `point`.
     #[inline]
     pub fn velocity_at(&self, point: DVec3) -> DVec3 {
@@ -106,9 +136,8 @@ impl Path {
         if angle == 0.0 {
             return DMat3::IDENTITY;
         }
-        let (sine, cosine) = libm::sincos(angle * 0.5);
-        let vector = self.axis * sine;
-        basis_of(DQuat::from_xyzw(vector.x, vector.y, vector.z, cosine))
+        let Turn { vector, scalar } = Turn::new(self.axis, angle);
+        basis_of(DQuat::from_xyzw(vector.x, vector.y, vector.z, scalar))
     }
 
     #[inline]
@@ -132,10 +161,16 @@ impl Path {
         }
     }
 
+    /// From the pivot to the body's point `local`, at the start.
+    #[inline]
+    pub(super) fn arm(&self, local: DVec3) -> DVec3 {
+        self.basis * local + self.offset
+    }
+
     /// The farthest that the body's point `local` gets from the axis of the turn.
     #[inline]
     fn lever(&self, local: DVec3) -> f64 {
-        let arm = self.basis * local + self.offset;
+        let arm = self.arm(local);
         let squared = |arm: DVec3| arm.cross(self.axis).length_squared();
         math::sqrt(squared(arm).max(squared(arm + self.slide)))
     }
@@ -167,12 +202,17 @@ impl Path {
         own + viewer.angle * (2.0 * speed + viewer.angle * lever)
     }
 
+    /// How far any point in the box `local` strays from its chord.
+    #[inline]
+    pub fn stray(&self, local: &Bounds) -> f64 {
+        let lever = self.lever(local.center()) + local.half_extents().length();
+        sag(self.angle * (self.angle * lever + 2.0 * self.slide.length()), 1.0)
+    }
+
     /// A box around everywhere that `local` goes.
     pub fn bounds(&self, local: &Bounds) -> Bounds {
-        let lever = self.lever(local.center()) + local.half_extents().length();
-        let acceleration = self.angle * (self.angle * lever + 2.0 * self.slide.length());
         let ends = local.placed(&self.frame(0.0)).merged(&local.placed(&self.frame(1.0)));
-        ends.padded(sag(acceleration, 1.0))
+        ends.padded(self.stray(local))
     }
 }
 

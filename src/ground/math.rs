@@ -11,6 +11,28 @@ pub(crate) fn sqrt(value: f64) -> f64 {
     return libm::sqrt(value);
 }
 
+/// The sine and cosine of an angle of at most a right angle either way, to within a few units in
+/// the last place. These are the Taylor series: with no range to reduce and no branch, they take a
+/// third of libm's time, in the innermost loop of every sweep.
+#[inline(always)]
+pub(crate) fn sin_cos_of_acute(angle: f64) -> (f64, f64) {
+    /// One over each factorial, with the sign that it has in its series.
+    const TERMS: [f64; 22] = {
+        let (mut terms, mut power) = ([1.0; 22], 2);
+        while power < terms.len() {
+            terms[power] = -terms[power - 2] / (power * (power - 1)) as f64;
+            power += 1;
+        }
+        terms
+    };
+    let squared = angle * angle;
+    let (mut sine, mut cosine) = (0.0, 0.0);
+    for pair in TERMS.as_chunks::<2>().0.iter().rev() {
+        (cosine, sine) = (cosine * squared + pair[0], sine * squared + pair[1]);
+    }
+    (sine * angle, cosine)
+}
+
 /// The unit vector along `vector`, or an arbitrary one if it has no direction.
 #[inline]
 pub(crate) fn unit_or_any(vector: DVec3) -> DVec3 {
@@ -85,4 +107,17 @@ pub(crate) fn interpolate<T: Copy>(knots: &[(f32, T)], at: f64, value: impl Fn(T
         0.0
     };
     value(first) + (value(last) - value(first)) * along
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_series_agree_with_libm_up_to_a_right_angle() {
+        for step in -1000..=1000 {
+            let angle = core::f64::consts::FRAC_PI_2 * f64::from(step) / 1000.0;
+            let (ours, theirs) = (super::sin_cos_of_acute(angle), libm::sincos(angle));
+            assert!((ours.0 - theirs.0).abs() <= 2.0 * f64::EPSILON * theirs.0.abs(), "{angle}");
+            assert!((ours.1 - theirs.1).abs() <= 2.0 * f64::EPSILON, "{angle}");
+        }
+    }
 }

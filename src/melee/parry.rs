@@ -8,7 +8,7 @@ use super::event::{MeleeEvent, Outcome};
 use super::stroke::Stroke;
 use crate::geometry::hit::Hit;
 use crate::geometry::ray::Span;
-use crate::geometry::sweep::Mover;
+use crate::geometry::mover::Mover;
 use crate::ground::math;
 
 /// The event that each of two swings would get, given with their indices.

@@ -8,7 +8,7 @@ use crate::geometry::frame::Bounds;
 use crate::geometry::motion::Motion;
 use crate::geometry::path::Path;
 use crate::geometry::ray::Span;
-use crate::geometry::sweep::Mover;
+use crate::geometry::mover::Mover;
 
 pub(super) struct Stroke<'a> {
     weapon: &'a Weapon,

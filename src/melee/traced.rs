@@ -13,7 +13,7 @@ use crate::geometry::frame::Frame;
 use crate::geometry::hit::Hit;
 use crate::geometry::path::{Path, chords_needed};
 use crate::geometry::ray::{Ray, Span};
-use crate::geometry::sweep::Mover;
+use crate::geometry::mover::Mover;
 use crate::ground::error::Result;
 use crate::ground::limits::MAX_DIVISIONS;
 use crate::ground::{check, math};

@@ -5,7 +5,8 @@ use parry3d::shape::{Capsule, TypedShape};
 use crate::geometry::collider::Collider;
 use crate::geometry::path::Path;
 use crate::geometry::ray::Span;
-use crate::geometry::sweep::{Mover, validate_capsule};
+use crate::geometry::mover::Mover;
+use crate::geometry::sweep::validate_capsule;
 use crate::ground::error::Result;
 
 /// The fractions of a step between which two things touch.
