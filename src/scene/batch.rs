@@ -21,6 +21,9 @@ const FEWEST_RAYS: usize = 8;
 /// How many meshes can wait for the rays of a batch to gather. Any more are tested ray by ray.
 const WAITING_MESHES: usize = 8;
 
+/// The leaves that are taken together: one for each bit of a `u64`.
+const CHUNK: usize = 64;
+
 type Keep<'a> = &'a dyn Fn(usize, ColliderId) -> bool;
 
 impl Store {
@@ -99,6 +102,17 @@ impl<A: Answer> Colliders<'_, A> {
         }
     }
 
+    /// Puts off a ray that has reached a mesh, if there is room, until the rest have too.
+    #[inline(always)]
+    fn defer(&mut self, slot: usize, ray: usize) -> bool {
+        let body = &self.store.bodies[slot];
+        if body.form != Form::Mesh || !body.rests_for(&self.rays[ray]) {
+            return false;
+        }
+        let entry = self.waiting.iter_mut().find(|(other, rays)| *other == slot || *rays == 0);
+        entry.map(|entry| *entry = (slot, entry.1 | 1 << ray)).is_some()
+    }
+
     #[inline(always)]
     fn test_one<S: Simd>(&mut self, simd: S, slot: usize, ray: usize) {
         let (keep, number) = (self.keep, self.base + ray);
@@ -140,18 +154,24 @@ impl<A: Answer> Colliders<'_, A> {
 impl<S: Simd, A: Answer> Leaves<S> for Colliders<'_, A> {
     #[inline(always)]
     fn test(&mut self, simd: S, pairs: &[u32], probes: &mut [Probe; RAYS]) {
-        for pair in pairs.iter().map(|&pair| Pair(pair)) {
-            let (ray, slot) = (pair.ray(), pair.index());
-            let body = &self.store.bodies[slot];
-            if body.form == Form::Mesh
-                && body.rests_for(&self.rays[ray])
-                && let Some(entry) =
-                    self.waiting.iter_mut().find(|(other, rays)| *other == slot || *rays == 0)
-            {
-                *entry = (slot, entry.1 | 1 << ray);
-            } else if probes[ray].limit >= 0.0 {
-                self.test_one(simd, slot, ray);
-                probes[ray].limit = self.answers[ray].limit();
+        for pairs in pairs.chunks(CHUNK) {
+            // First sort them by form, with no branch: the loads overlap, and each form's test then
+            // runs many times in a row.
+            let (mut capsules, mut cuboids) = (0, 0);
+            for (index, &pair) in pairs.iter().enumerate() {
+                let form = self.store.bodies[Pair(pair).index()].form;
+                capsules |= u64::from(form == Form::Capsule) << index;
+                cuboids |= u64::from(form == Form::Cuboid) << index;
+            }
+            let others = !(capsules | cuboids) & (u64::MAX >> (CHUNK - pairs.len()));
+            for group in [capsules, cuboids, others] {
+                for pair in set_bits(group).map(|index| Pair(pairs[index])) {
+                    let (ray, slot) = (pair.ray(), pair.index());
+                    if !self.defer(slot, ray) && probes[ray].limit >= 0.0 {
+                        self.test_one(simd, slot, ray);
+                        probes[ray].limit = self.answers[ray].limit();
+                    }
+                }
             }
         }
     }
@@ -183,7 +203,8 @@ impl<'a, A> Packets<'a, A> {
 impl<S: Simd, A: Answer> Leaves<S> for Packets<'_, A> {
     #[inline(always)]
     fn test(&mut self, simd: S, pairs: &[u32], probes: &mut [Probe; RAYS]) {
-        const CHUNK: usize = 64;
+        let touched = pairs.iter().map(|&pair| self.mesh.packets[Pair(pair).index()].touch());
+        core::hint::black_box(touched.fold(0, |all, bits| all ^ bits));
         for pairs in pairs.chunks(CHUNK) {
             // First the wide test on every pair, with no branch, so that the loads overlap.
             let (mut lanes, mut promising) = ([0u8; CHUNK], 0u64);

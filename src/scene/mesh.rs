@@ -27,6 +27,16 @@ pub(super) struct Packet {
     parts: [u32; WIDTH],
 }
 
+impl Packet {
+    /// Reads a word from each cache line. Safe Rust has no prefetch, but a tight loop of these has
+    /// many more lines on their way at once than the test itself can.
+    #[inline(always)]
+    pub fn touch(&self) -> u32 {
+        let rows = self.corners.as_flattened();
+        (0..5).fold(0, |bits, line| bits ^ rows[2 * line][0].to_bits())
+    }
+}
+
 #[derive(Debug)]
 pub(super) struct Mesh {
     pub nodes: Vec<Node>,
@@ -114,6 +124,8 @@ pub(super) struct MeshRay {
     /// The ray's start, in the order of the shear's axes.
     from: [f32; 3],
     slopes: [f32; 2],
+    /// How far back and forward along the main axis the ray reaches from its start.
+    depths: [f32; 2],
     /// Metres. Bounds the error of a sheared vertex.
     padding: f32,
 }
@@ -134,36 +146,35 @@ impl MeshRay {
         let magnitude = (from.abs() + delta.abs()).max_element() + mesh.largest_triangle;
         let (start, [x, y, z]) = (from.to_array(), shear.axes());
         let slopes = [shear.slopes[0] as f32, shear.slopes[1] as f32];
-        let ray = Self {
-            shear,
-            from: [start[x], start[y], start[z]],
-            slopes,
-            padding: magnitude * ROUNDING,
-        };
+        let (padding, depth) = (magnitude * ROUNDING, delta.to_array()[z]);
+        let depths = [depth.min(0.0) - padding, depth.max(0.0) + padding];
+        let ray = Self { shear, from: [start[x], start[y], start[z]], slopes, depths, padding };
         Some((ray, Probe::new(from, delta, Vec3::ZERO)))
     }
 
-    /// The lanes that the ray's line may cross: the triangle test in `f32`, with every edge moved
+    /// The lanes that the ray may cross: the triangle test in `f32`, with every edge moved
     /// out by its greatest error.
     #[inline(always)]
     pub fn candidates<S: Simd>(&self, simd: S, packet: &Packet) -> u64 {
-        let (ax, ay) = self.sheared(simd, packet, 0);
-        let (bx, by) = self.sheared(simd, packet, 1);
-        let (cx, cy) = self.sheared(simd, packet, 2);
+        let [ax, ay, az] = self.sheared(simd, packet, 0);
+        let [bx, by, bz] = self.sheared(simd, packet, 1);
+        let [cx, cy, cz] = self.sheared(simd, packet, 2);
+        let in_reach =
+            az.max(bz).max(cz).simd_ge(self.depths[0]) & az.min(bz).min(cz).simd_le(self.depths[1]);
         let (u, v, w) = (bx * cy - by * cx, cx * ay - cy * ax, ax * by - ay * bx);
         let size = ax.abs().max(ay.abs()).max(bx.abs().max(by.abs())).max(cx.abs().max(cy.abs()));
         let slack = (size + self.padding) * (4.0 * self.padding);
         // A spare lane is NaN throughout, so it fails both comparisons on every processor.
-        (u.min(v).min(w).simd_ge(-slack) | u.max(v).max(w).simd_le(slack)).to_bitmask()
+        ((u.min(v).min(w).simd_ge(-slack) | u.max(v).max(w).simd_le(slack)) & in_reach).to_bitmask()
     }
 
     #[inline(always)]
-    fn sheared<S: Simd>(&self, simd: S, packet: &Packet, corner: usize) -> (f32x8<S>, f32x8<S>) {
+    fn sheared<S: Simd>(&self, simd: S, packet: &Packet, corner: usize) -> [f32x8<S>; 3] {
         let [x, y, z] = self.shear.axes();
         let depth = f32x8::load_array_ref(simd, &packet.corners[z][corner]) - self.from[2];
         let x = f32x8::load_array_ref(simd, &packet.corners[x][corner]) - self.from[0];
         let y = f32x8::load_array_ref(simd, &packet.corners[y][corner]) - self.from[1];
-        (depth.mul_add(-self.slopes[0], x), depth.mul_add(-self.slopes[1], y))
+        [depth.mul_add(-self.slopes[0], x), depth.mul_add(-self.slopes[1], y), depth]
     }
 
     /// Decides the candidate `lanes` with the one exact test, and keeps the first hit in `best`.

@@ -15,6 +15,10 @@ pub(crate) const RAYS: usize = 64;
 const RAY_BITS: u32 = RAYS.ilog2();
 const CAPACITY: usize = 1024;
 
+/// The pairs that are tested before any of their survivors is appended. Where a survivor goes
+/// depends on the tests before it, and a processor holds later loads back behind such a store.
+const ROUND: usize = 32;
+
 /// A ray's number in the low bits, under the index of a node or a leaf.
 #[derive(Clone, Copy)]
 pub(crate) struct Pair(pub u32);
@@ -32,7 +36,7 @@ impl Pair {
 
     #[inline(always)]
     pub fn index(self) -> usize {
-        (self.0 >> RAY_BITS) as usize
+        Child(self.0).index() >> RAY_BITS
     }
 }
 
@@ -45,8 +49,10 @@ pub(crate) trait Leaves<S: Simd> {
 /// Working memory, which can serve many batches.
 pub(crate) struct Queues {
     pub probes: [Probe; RAYS],
-    nodes: [u32; CAPACITY + WIDTH],
-    leaves: [u32; CAPACITY + WIDTH],
+    nodes: [u32; CAPACITY + ROUND * WIDTH],
+    leaves: [u32; CAPACITY + ROUND * WIDTH],
+    /// Each lane's pair with its leaf bit, or zero where the probe missed.
+    met: [[u32; WIDTH]; ROUND],
 }
 
 impl Queues {
@@ -54,8 +60,9 @@ impl Queues {
     pub fn new() -> Self {
         Self {
             probes: [Probe::default(); RAYS],
-            nodes: [0; CAPACITY + WIDTH],
-            leaves: [0; CAPACITY + WIDTH],
+            nodes: [0; CAPACITY + ROUND * WIDTH],
+            leaves: [0; CAPACITY + ROUND * WIDTH],
+            met: [[0; WIDTH]; ROUND],
         }
     }
 
@@ -75,15 +82,24 @@ impl Queues {
         }
         loop {
             while head < tail && tail < CAPACITY && found < CAPACITY {
-                let pair = Pair(self.nodes[head]);
-                head += 1;
-                let node = &nodes[pair.index()];
-                let (met, _) = self.probes[pair.ray()].test(simd, node);
-                let children = u32x8::load_array_ref(simd, &node.children);
-                let is_leaf = children.cast_signed().simd_lt(0);
-                let pairs = children << RAY_BITS | pair.ray() as u32;
-                tail += append(&mut self.nodes[tail..tail + WIDTH], pairs, met & !is_leaf);
-                found += append(&mut self.leaves[found..found + WIDTH], pairs, met & is_leaf);
+                let count = ROUND.min(tail - head);
+                for (&pair, lanes) in self.nodes[head..head + count].iter().zip(&mut self.met) {
+                    let pair = Pair(pair);
+                    let node = &nodes[pair.index()];
+                    let (met, _) = self.probes[pair.ray()].test(simd, node);
+                    let children = u32x8::load_array_ref(simd, &node.children);
+                    let pairs =
+                        children << RAY_BITS | children & Child::LEAF_BIT | pair.ray() as u32;
+                    met.select(pairs, u32x8::splat(simd, 0)).store_slice(lanes);
+                }
+                head += count;
+                for lanes in &self.met[..count] {
+                    let pairs = u32x8::load_array_ref(simd, lanes);
+                    let signed = pairs.cast_signed();
+                    tail += append(&mut self.nodes[tail..tail + WIDTH], pairs, signed.simd_gt(0));
+                    found +=
+                        append(&mut self.leaves[found..found + WIDTH], pairs, signed.simd_lt(0));
+                }
             }
             leaves.test(simd, &self.leaves[..found], &mut self.probes);
             if head == tail {

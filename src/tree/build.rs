@@ -3,7 +3,7 @@
 //! Items are split in two again and again until a node has eight groups. The cost counts clusters
 //! of eight, not items, because eight are tested for the price of one; that keeps the bottom full.
 
-use glam::{Vec3A, Vec3Swizzles, Vec4};
+use glam::{Vec3A, Vec4};
 
 use super::node::{Child, Extent, Node, WIDTH};
 
@@ -93,10 +93,10 @@ fn build_node(items: &mut [Item], extent: Extent, depth: u32, sink: &mut impl Si
         let Some(index) = oversized.max_by(|&a, &b| priority(a).total_cmp(&priority(b))) else {
             break;
         };
-        let Group { start, end, extent } = groups[index];
+        let Group { start, end, .. } = groups[index];
         let run = &mut items[start..end];
-        let found = (depth < MAX_UNBALANCED_DEPTH).then(|| split_by_area(run, &extent)).flatten();
-        let (middle, left, right) = found.unwrap_or_else(|| split_in_half(run, &extent));
+        let found = (depth < MAX_UNBALANCED_DEPTH).then(|| split_by_area(run)).flatten();
+        let (middle, left, right) = found.unwrap_or_else(|| split_in_half(run));
         groups[index] = Group { start, end: start + middle, extent: left };
         groups[count] = Group { start: start + middle, end, extent: right };
         count += 1;
@@ -115,64 +115,85 @@ fn build_node(items: &mut [Item], extent: Extent, depth: u32, sink: &mut impl Si
     node
 }
 
-/// The axis on which a split promises to save most area, with the lowest position and the range of
-/// positions along it. That is the widest spread, unless the items themselves are long that way.
-fn best_axis(items: &[Item], extent: &Extent) -> (usize, f32, f32) {
-    let spread = items.iter().fold(Extent::EMPTY, |all, item| {
-        all.merged(&Extent { min: item.position(), max: item.position() })
-    });
-    let range = spread.max - spread.min;
-    let size = extent.max - extent.min + Extent::THICKNESS;
-    let axis = (range * (size.yzx() + size.zxy())).max_position();
-    (axis, spread.min[axis], range[axis])
+/// The box around the items' positions.
+fn spread(items: &[Item]) -> Extent {
+    let points = items.iter().map(|item| Extent { min: item.position(), max: item.position() });
+    points.fold(Extent::EMPTY, |all, point| all.merged(&point))
+}
+
+/// The items that fall in each of some equal slices along one axis.
+#[derive(Clone, Copy)]
+struct Bins {
+    extents: [Extent; BINS],
+    counts: [u32; BINS],
+}
+
+/// A plane between bins, and what it puts on each side.
+struct Split {
+    cost: f32,
+    axis: usize,
+    plane: usize,
+    sides: [Extent; 2],
+}
+
+impl Bins {
+    const EMPTY: Self = Self { extents: [Extent::EMPTY; BINS], counts: [0; BINS] };
+
+    /// Replaces `best` if a plane here is cheaper.
+    fn offer(&self, axis: usize, total: u32, best: &mut Split) {
+        let mut rights = self.extents;
+        for bin in (1..BINS - 1).rev() {
+            rights[bin] = rights[bin].merged(&rights[bin + 1]);
+        }
+        let cost =
+            |extent: &Extent, count: u32| extent.area() * count.div_ceil(WIDTH as u32) as f32;
+        let (mut left, mut count) = (Extent::EMPTY, 0);
+        for plane in 1..BINS {
+            (left, count) = (left.merged(&self.extents[plane - 1]), count + self.counts[plane - 1]);
+            let cost = cost(&left, count) + cost(&rights[plane], total - count);
+            if cost < best.cost && 0 < count && count < total {
+                *best = Split { cost, axis, plane, sides: [left, rights[plane]] };
+            }
+        }
+    }
 }
 
 /// Reorders `items` about the cheapest of the planes between bins, and gives the length of the
 /// first part and the box around each. `None` if they are all in one place.
-fn split_by_area(items: &mut [Item], extent: &Extent) -> Option<(usize, Extent, Extent)> {
-    let (axis, low, range) = best_axis(items, extent);
-    let scale = Some(BINS as f32 / range).filter(|scale| scale.is_finite())?;
-    let bin_of = |item: &Item| {
-        let position = item.min.as_ref()[axis] + item.max.as_ref()[axis];
-        (((position - low) * scale) as u8 as usize).min(BINS - 1)
+fn split_by_area(items: &mut [Item]) -> Option<(usize, Extent, Extent)> {
+    let Extent { min: low, max: high } = spread(items);
+    /// Adding this to a small number leaves the nearest whole number in the low bits.
+    const ROUNDER: f32 = (1 << 23) as f32;
+    let scale = (BINS - 1) as f32 / (high - low).max(Vec3A::splat(Extent::THICKNESS));
+    let bins_of = |item: &Item| {
+        let places = (item.position() - low) * scale + ROUNDER;
+        places.to_array().map(|place| place.to_bits() as usize % BINS)
     };
-
-    let (mut extents, mut counts) = ([Extent::EMPTY; BINS], [0u32; BINS]);
+    let mut bins = [Bins::EMPTY; 3];
     for item in items.iter() {
-        let bin = bin_of(item);
-        extents[bin] = extents[bin].merged(&item.extent());
-        counts[bin] += 1;
-    }
-    let mut rights = extents;
-    for bin in (1..BINS - 1).rev() {
-        rights[bin] = rights[bin].merged(&rights[bin + 1]);
-    }
-
-    // The first and last bins are never empty, so every plane has items on both sides.
-    let cost = |extent: &Extent, count: u32| extent.area() * count.div_ceil(WIDTH as u32) as f32;
-    let (mut left, mut left_count) = (Extent::EMPTY, 0);
-    let mut best = (f32::INFINITY, 0, left);
-    for bin in 1..BINS {
-        (left, left_count) = (left.merged(&extents[bin - 1]), left_count + counts[bin - 1]);
-        let total = cost(&left, left_count) + cost(&rights[bin], items.len() as u32 - left_count);
-        if total < best.0 {
-            best = (total, bin, left);
+        for (bins, bin) in bins.iter_mut().zip(bins_of(item)) {
+            bins.extents[bin] = bins.extents[bin].merged(&item.extent());
+            bins.counts[bin] += 1;
         }
     }
-    let (_, plane, left) = best;
+    let mut best = Split { cost: f32::INFINITY, axis: 0, plane: 0, sides: [Extent::EMPTY; 2] };
+    for (axis, bins) in bins.iter().enumerate() {
+        bins.offer(axis, items.len() as u32, &mut best);
+    }
 
     // Lomuto's partition, without a branch to mispredict.
     let mut middle = 0;
     for index in 0..items.len() {
-        let goes_left = bin_of(&items[index]) < plane;
+        let goes_left = bins_of(&items[index])[best.axis] < best.plane;
         items.swap(middle, index);
         middle += usize::from(goes_left);
     }
-    (middle > 0 && middle < items.len()).then(|| (middle, left, rights[plane]))
+    (middle > 0).then(|| (middle, best.sides[0], best.sides[1]))
 }
 
-fn split_in_half(items: &mut [Item], extent: &Extent) -> (usize, Extent, Extent) {
-    let (axis, ..) = best_axis(items, extent);
+fn split_in_half(items: &mut [Item]) -> (usize, Extent, Extent) {
+    let spread = spread(items);
+    let axis = (spread.max - spread.min).max_position();
     let middle = (items.len() / 2).next_multiple_of(WIDTH);
     items.select_nth_unstable_by(middle, |a, b| a.position()[axis].total_cmp(&b.position()[axis]));
     (middle, union(&items[..middle]), union(&items[middle..]))
