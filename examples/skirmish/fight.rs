@@ -79,13 +79,14 @@ impl Fight {
         }
 
         let Self { world, record, timings, zones, camera, watch, gunfire, swords, .. } = self;
-        timings.time("overlap", || zones.step(world, record))?;
-        timings.time("frustum", || camera.step(world))?;
-        timings.time("vision", || watch.step(world, record))?;
+        // The guards act on what they saw in the last step, and then look again.
         timings.time("guns", || gunfire.pull_triggers(world, watch, camera, record))?;
         timings.time("aim", || gunfire.aim(world, camera, record))?;
         timings.time("bullets", || gunfire.fly(world, record))?;
         timings.time("melee", || swords.step(world, record))?;
+        timings.time("overlap", || zones.step(world, record))?;
+        timings.time("frustum", || camera.step(world))?;
+        timings.time("vision", || watch.step(world, record))?;
 
         if timings.end_step() % 6 == 0 {
             record.dot(Mark::Footstep, world.intruder().feet);
