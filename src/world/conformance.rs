@@ -231,11 +231,11 @@ fn check_starts<W: RayWorld + ?Sized>(world: &W, ids: [W::Id; 3]) -> Result<(), 
 fn check_methods<W: RayWorld + ?Sized>(world: &W, ids: [W::Id; 3]) -> Result<(), Violation> {
     let agree = |holds, expected| require(holds, Rule::MethodsAgree, &THROUGH, expected);
     let in_order = [ids[1], ids[0], ids[2]];
-    let mut all = Vec::new();
+    let mut all = Vec::from_iter(world.cast(&THROUGH, &|_| true));
     world.cast_all(&THROUGH, &|_| true, &mut all);
     agree(
         all.iter().map(|hit| hit.id).eq(in_order),
-        "cast_all should give each solid once, nearest first",
+        "cast_all should replace its list with each solid once, nearest first",
     )?;
     let chain = core::iter::successors(all.first().copied(), |hit| {
         world.cast_after(&THROUGH, hit, &|_| true)
