@@ -21,6 +21,9 @@ pub(super) const ENDLESS: f64 = 1e60;
 pub(super) struct Ballistics<'a> {
     gravity: DVec3,
     wind: DVec3,
+    /// The lengths of those two.
+    pull: f64,
+    wind_speed: f64,
     curve: &'a [(f32, f32)],
     /// Times the curve, this is deceleration over airspeed squared.
     scale: f64,
@@ -45,7 +48,19 @@ impl<'a> Ballistics<'a> {
         let longest_leg =
             math::sqrt(8.0 * tolerance / gravity.length()).min(SPEED_CHANGE / settling);
         let (wind, speed_of_sound) = (settings.wind.as_dvec3(), settings.speed_of_sound.into());
-        Self { gravity, wind, curve, scale, speed_of_sound, most_drag, tolerance, longest_leg }
+        let (pull, wind_speed) = (gravity.length(), wind.length());
+        Self {
+            gravity,
+            wind,
+            pull,
+            wind_speed,
+            curve,
+            scale,
+            speed_of_sound,
+            most_drag,
+            tolerance,
+            longest_leg,
+        }
     }
 
     /// A straight line at a steady speed, as a hitscan shot flies.
@@ -54,6 +69,8 @@ impl<'a> Ballistics<'a> {
         Self {
             gravity: zero,
             wind: zero,
+            pull: 0.0,
+            wind_speed: 0.0,
             curve: &[],
             scale: 0.0,
             speed_of_sound: 1.0,
@@ -66,10 +83,10 @@ impl<'a> Ballistics<'a> {
     /// Refuses a step that would take too many legs.
     pub fn check_step(&self, seconds: f64) -> Result<()> {
         let legs = if self.most_drag > 0.0 {
-            let terminal_speed = math::sqrt(self.gravity.length() / self.most_drag)
-                .max(self.wind.length() * LEAST_AIRSPEED);
+            let terminal_speed =
+                math::sqrt(self.pull / self.most_drag).max(self.wind_speed * LEAST_AIRSPEED);
             // A fast bullet's drag falls as one over the time, and wind bends it while that lasts.
-            let slowing = math::sqrt(self.wind.length() * seconds / (2.0 * self.tolerance));
+            let slowing = math::sqrt(self.wind_speed * seconds / (2.0 * self.tolerance));
             seconds / self.leg_seconds(self.wind + DVec3::X * terminal_speed) + slowing
         } else {
             seconds / self.longest_leg
@@ -83,8 +100,10 @@ impl<'a> Ballistics<'a> {
     /// A bound on the acceleration that bends the path. Drag along the path does not.
     #[inline]
     pub fn bend(&self, velocity: DVec3) -> f64 {
-        self.gravity.length()
-            + self.most_drag * (velocity - self.wind).length() * self.wind.length()
+        if self.wind_speed == 0.0 {
+            return self.pull;
+        }
+        self.pull + self.most_drag * (velocity - self.wind).length() * self.wind_speed
     }
 
     /// The longest leg from this velocity.

@@ -40,6 +40,7 @@ pub enum Response {
 }
 
 impl Response {
+    #[inline]
     pub(super) fn or_stop(self) -> Self {
         let checked = match &self {
             Self::Pierce(material) => material.validate(),
@@ -175,6 +176,4 @@ pub struct BulletEvent<Id, T> {
     pub bullet: Option<BulletId>,
     /// A copy of the game's data for it.
     pub payload: T,
-    /// Keeps events at one fraction in the order in which they happened.
-    pub(super) sequence: u32,
 }

@@ -4,17 +4,17 @@ use alloc::vec::Vec;
 
 use glam::DVec3;
 
-use super::ballistics::Ballistics;
 use super::event::{BulletEvent, Expiry, Happening, Impact, Listener, Response};
+use super::leg::{Course, Leg, Overlap};
 use super::marks::{Mark, Marks};
 use super::medium::{Medium, Used};
 use super::round::{BulletId, Round, State};
 use super::settings::BulletSettings;
-use crate::geometry::entry::slabs;
+
 use crate::geometry::hit::{Face, Hit};
 use crate::geometry::path::sag;
 use crate::geometry::ray::Ray;
-use crate::ground::limits::MAX_COORDINATE;
+
 use crate::ground::math;
 use crate::ground::tolerance::{GLANCING, joint_at};
 use crate::world::RayWorld;
@@ -24,11 +24,32 @@ use crate::world::RayWorld;
 const REFINEMENT: f64 = 0.25;
 const REFINEMENTS: u32 = 3;
 
+/// The longest leg for now, how many times that has been shortened, and until when in the step.
+#[derive(Clone, Copy)]
+pub(super) struct Refinement {
+    longest: f64,
+    count: u32,
+    until: f64,
+}
+
+impl Refinement {
+    pub const NONE: Self = Self { longest: f64::INFINITY, count: 0, until: 0.0 };
+
+    /// For flying `leg` again from `time`.
+    fn finer(self, leg: &Leg, time: f64) -> Self {
+        Self {
+            longest: (leg.end_time - time) * REFINEMENT,
+            count: self.count + 1,
+            until: leg.end_time,
+        }
+    }
+}
+
 /// The game's answer to an impact.
 pub(super) type Respond<'a, Id, T> = dyn FnMut(&Impact<Id, T>) -> Response + 'a;
 
 /// A leg, its ray, and what that met.
-pub(super) type Cast<Id> = (Leg, Ray, Option<Hit<Id>>);
+type Cast<Id> = (Leg, Ray, Option<Hit<Id>>);
 
 /// Everything that the bullets of one step share.
 pub(super) struct Flight<'a, W: RayWorld + ?Sized, T> {
@@ -40,32 +61,6 @@ pub(super) struct Flight<'a, W: RayWorld + ?Sized, T> {
     pub keep: &'a dyn Fn(&T, W::Id) -> bool,
     pub respond: &'a mut Respond<'a, W::Id, T>,
     pub events: &'a mut Vec<BulletEvent<W::Id, T>>,
-}
-
-/// What it takes to plan a leg.
-#[derive(Clone, Copy)]
-pub(super) struct Course<'a> {
-    pub ballistics: Ballistics<'a>,
-    pub seconds: f64,
-    /// A time in the step is the fraction `first + time * per_second`. For a hitscan shot that is fixed.
-    pub first: f64,
-    pub per_second: f64,
-    pub life: f64,
-    pub range: f64,
-    /// Whether every leg must overlap the one before.
-    pub overlaps: bool,
-}
-
-/// A straight leg that a bullet is about to fly.
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Leg {
-    /// The state at its end, and the time in the step.
-    pub end: State,
-    pub end_time: f64,
-    /// Metres by which its ray starts behind the bullet.
-    overlap: f64,
-    /// Why the bullet goes no farther than this.
-    pub expiry: Option<Expiry>,
 }
 
 /// The bullet being flown.
@@ -84,97 +79,21 @@ pub(super) enum Fate {
     Ended,
 }
 
-impl Course<'_> {
-    #[inline(always)]
-    pub fn fraction(&self, time: f64) -> f32 {
-        ((self.first + time * self.per_second) as f32).min(1.0)
-    }
-
-    /// The next leg from `time`, of at most `longest` seconds, and its ray.
-    #[inline(always)]
-    pub fn plan(&self, state: &State, time: f64, longest: f64, overlaps: bool) -> (Leg, Ray) {
-        let (left, life) = (self.seconds - time, self.life - state.age);
-        let seconds =
-            self.ballistics.leg_seconds(state.velocity).min(longest).min(left).min(life).max(0.0);
-        let (delta, velocity) = self.ballistics.advance(state.velocity, seconds);
-        let length = delta.length();
-        let end = State {
-            position: state.position + delta,
-            velocity,
-            age: state.age + seconds,
-            flown: state.flown + length,
-        };
-        let end_time = if seconds == left { self.seconds } else { time + seconds };
-        let mut leg =
-            Leg { end, end_time, overlap: 0.0, expiry: (seconds >= life).then_some(Expiry::Life) };
-        if end.flown >= self.range || end.position.abs().max_element() > f64::from(MAX_COORDINATE) {
-            self.cut_at_range(state, time, &mut leg);
-        }
-        let mut from = state.position;
-        if overlaps && length > 0.0 {
-            leg.overlap = joint_at(from);
-            let most = DVec3::splat(MAX_COORDINATE.into());
-            from = (from - delta * (leg.overlap / length)).clamp(-most, most);
-        }
-        (
-            leg,
-            Ray::new(from.as_vec3(), leg.end.position.as_vec3())
-                .during(self.fraction(time)..self.fraction(leg.end_time)),
-        )
-    }
-
-    #[cold]
-    fn cut_at_range(&self, state: &State, time: f64, leg: &mut Leg) {
-        let delta = leg.end.position - state.position;
-        let (_, leave) = slabs(DVec3::splat(MAX_COORDINATE.into()), state.position, delta);
-        let share =
-            ((self.range - state.flown) / delta.length()).min(leave.min_element()).clamp(0.0, 1.0);
-        (leg.end, leg.end_time) = leg.partway(state, time, share);
-        leg.expiry = Some(Expiry::Range);
-    }
-}
-
-impl Leg {
-    /// The state and the time at `share` of the way from `start`.
-    fn partway(&self, start: &State, time: f64, share: f64) -> (State, f64) {
-        let between = |from: f64, to: f64| from + (to - from) * share;
-        let state = State {
-            position: start.position + (self.end.position - start.position) * share,
-            velocity: start.velocity + (self.end.velocity - start.velocity) * share,
-            age: between(start.age, self.end.age),
-            flown: between(start.flown, self.end.flown),
-        };
-        (state, between(time, self.end_time))
-    }
-}
-
 impl<W: RayWorld + ?Sized, T: Clone> Flight<'_, W, T> {
-    /// Flies a bullet on to the end of the step. `cast` is its next leg, if that has been cast.
-    pub fn fly(&mut self, bullet: &mut Traveller<T>, mut cast: Option<Cast<W::Id>>) -> Fate {
-        // The longest leg for now, how many times that has been shortened, and until when.
-        let (mut longest, mut refinements, mut until) = (f64::INFINITY, 0, 0.0);
+    /// Flies a bullet on to the end of the step.
+    pub fn fly(&mut self, bullet: &mut Traveller<T>, mut refinement: Refinement) -> Fate {
         while bullet.time < self.course.seconds && bullet.impacts < self.settings.max_impacts {
-            if bullet.time >= until {
-                (longest, refinements) = (f64::INFINITY, 0);
+            if bullet.time >= refinement.until {
+                refinement = Refinement::NONE;
             }
             let mut used = Used::new();
-            let (leg, ray, hit) = cast.take().unwrap_or_else(|| {
-                let Round { state, fresh, payload, .. } = &*bullet.round;
-                let overlaps = !fresh && (self.course.overlaps || self.marks.any_collider());
-                let (leg, ray) = self.course.plan(state, bullet.time, longest, overlaps);
-                (
-                    leg,
-                    ray,
-                    self.medium.cast(&ray, self.marks, &|id| (self.keep)(payload, id), &mut used),
-                )
-            });
+            let (leg, ray, hit) = self.cast_leg(bullet, refinement.longest, &mut used);
             let fate = match hit {
                 Some(hit)
-                    if refinements < REFINEMENTS && self.lands_wide(bullet, &leg, &ray, &hit) =>
+                    if refinement.count < REFINEMENTS
+                        && self.lands_wide(bullet, &leg, &ray, &hit) =>
                 {
-                    (longest, refinements) =
-                        ((leg.end_time - bullet.time) * REFINEMENT, refinements + 1);
-                    until = leg.end_time;
+                    refinement = refinement.finer(&leg, bullet.time);
                     continue;
                 }
                 Some(hit) => self.reach(bullet, &leg, &ray, &hit),
@@ -185,6 +104,44 @@ impl<W: RayWorld + ?Sized, T: Clone> Flight<'_, W, T> {
             }
         }
         Fate::Flying
+    }
+
+    /// As [`fly`](Self::fly), for a bullet with no marks whose next leg has been cast.
+    #[inline(always)]
+    pub fn fly_on(
+        &mut self,
+        bullet: &mut Traveller<T>,
+        leg: &Leg,
+        ray: &Ray,
+        hit: Option<&Hit<W::Id>>,
+    ) -> Fate {
+        let fate = match hit.filter(|hit| leg.reaches(&bullet.round.state, hit)) {
+            Some(hit) if self.lands_wide(bullet, leg, ray, hit) => {
+                return self.fly(bullet, Refinement::NONE.finer(leg, bullet.time));
+            }
+            Some(hit) => self.reach(bullet, leg, ray, hit),
+            None => self.complete(bullet, leg, &[]),
+        };
+        if fate == Fate::Ended { fate } else { self.fly(bullet, Refinement::NONE) }
+    }
+
+    /// Plans the bullet's next leg, of at most `longest` seconds, and casts its ray.
+    fn cast_leg(&self, bullet: &Traveller<T>, longest: f64, used: &mut Used) -> Cast<W::Id> {
+        let Round { state, fresh, payload, .. } = &*bullet.round;
+        // From a surface that it was let through, the ray starts early, to meet any other there.
+        let starts_early = !fresh && self.marks.any_collider();
+        let mut cast = |course: &Course| {
+            let (leg, ray) = course.plan(state, bullet.time, longest, starts_early);
+            let hit = self.medium.cast(&ray, self.marks, &|id| (self.keep)(payload, id), used);
+            (leg, ray, hit.filter(|hit| leg.reaches(state, hit)))
+        };
+        match cast(&self.course) {
+            // Along a wall, rounding can put the leg's own end through it though a longer ray is clear.
+            (.., None) if self.marks.current.contains(&Mark::Bounced) => {
+                cast(&Course { overlap: Overlap::None, ..self.course })
+            }
+            found => found,
+        }
     }
 
     /// Whether the curve meets the plane of `hit` farther from it than the path's tolerance.
@@ -203,13 +160,12 @@ impl<W: RayWorld + ?Sized, T: Clone> Flight<'_, W, T> {
     }
 
     /// Flies a whole leg that met nothing.
-    fn complete(&mut self, bullet: &mut Traveller<T>, leg: &Leg, used: &Used) -> Fate {
+    fn complete(&mut self, bullet: &mut Traveller<T>, leg: &Leg, used: &[Mark]) -> Fate {
         let length = leg.end.flown - bullet.round.state.flown;
-        if !self.marks.current.is_empty() && length > joint_at(leg.end.position) / GLANCING {
-            self.marks.current.retain(|mark| mark.key().is_none_or(|key| used.contains(&key)));
-            if self.medium.radius == 0.0 {
-                self.leave_surfaces();
-            }
+        // A thin bullet may still be on a surface after a short leg. A thick one's cast can tell.
+        if self.medium.radius > 0.0 || length > joint_at(leg.end.position) / GLANCING {
+            self.marks.current.retain(|mark| mark.key().is_none());
+            used.iter().for_each(|&mark| self.marks.set(mark));
         }
         self.travel(bullet, leg.end, leg.end_time);
         bullet.round.fresh &= length == 0.0;
@@ -217,15 +173,10 @@ impl<W: RayWorld + ?Sized, T: Clone> Flight<'_, W, T> {
     }
 
     /// Flies a leg as far as its hit.
+    #[inline(always)]
     fn reach(&mut self, bullet: &mut Traveller<T>, leg: &Leg, ray: &Ray, hit: &Hit<W::Id>) -> Fate {
         let start = bullet.round.state;
-        let length = leg.end.flown - start.flown;
-        let along = f64::from(hit.fraction) * (length + leg.overlap) - leg.overlap;
-        let (mut state, time) = leg.partway(
-            &start,
-            bullet.time,
-            if along > 0.0 { (along / length).min(1.0) } else { 0.0 },
-        );
+        let (mut state, time) = leg.partway(&start, bullet.time, leg.share(&start, hit).min(1.0));
         // On the ray that was cast, which rounding has moved a little from the leg.
         state.position = ray.point(hit.fraction.into());
         self.travel(bullet, state, time);
@@ -240,13 +191,17 @@ impl<W: RayWorld + ?Sized, T: Clone> Flight<'_, W, T> {
     }
 
     /// Moves the bullet in a straight line, and reports the tracer and the fly-bys.
-    #[inline]
+    #[inline(always)]
     pub fn travel(&mut self, bullet: &mut Traveller<T>, end: State, end_time: f64) {
         let (start, start_time) = (bullet.round.state, bullet.time);
         (bullet.round.state, bullet.time) = (end, end_time);
-        if start.position == end.position {
-            return;
+        if (self.settings.tracers || !self.listeners.is_empty()) && start.position != end.position {
+            self.report_leg(bullet, &start, start_time);
         }
+    }
+
+    fn report_leg(&mut self, bullet: &Traveller<T>, start: &State, start_time: f64) {
+        let (end, end_time) = (bullet.round.state, bullet.time);
         for index in 0..self.listeners.len() {
             let delta = end.position - start.position;
             let along = math::nearest_along(
@@ -296,7 +251,7 @@ impl<W: RayWorld + ?Sized, T: Clone> Flight<'_, W, T> {
     }
 
     /// Ends the bullet with `last`. Whoever it was still closing in on hears it here.
-    #[inline]
+    #[inline(always)]
     pub fn end(&mut self, bullet: &Traveller<T>, last: Happening<W::Id>) -> Fate {
         for index in 0..self.listeners.len() {
             self.hear(bullet, index, bullet.round.state.position, Some(bullet.time));
@@ -313,15 +268,14 @@ impl<W: RayWorld + ?Sized, T: Clone> Flight<'_, W, T> {
         )
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn emit(&mut self, bullet: &Traveller<T>, time: f64, what: Happening<W::Id>) {
-        let (fraction, sequence) = (self.course.fraction(time), self.events.len() as u32);
+        let fraction = self.course.fraction(time);
         self.events.push(BulletEvent {
             what,
             fraction,
             bullet: bullet.id,
             payload: bullet.round.payload.clone(),
-            sequence,
         });
     }
 }

@@ -5,8 +5,9 @@ use smallvec::SmallVec;
 
 use super::event::{Expiry, Happening, Impact, Material, Response};
 use super::flight::{Fate, Flight, Traveller};
+use super::leg::Overlap;
 use super::marks::Mark;
-use super::medium::{FarSide, NESTING, Used};
+use super::medium::{FarSide, Medium, NESTING, Used};
 use super::round::State;
 use crate::geometry::hit::{Face, Hit};
 use crate::geometry::ray::Ray;
@@ -22,6 +23,8 @@ struct Burrow<Id> {
     thickness: f64,
     /// Speed lost for each metre flown until then.
     loss: f64,
+    /// The exit was found at one instant, so a body that moves is gone through in no time.
+    moves: bool,
 }
 
 type Burrows<Id> = SmallVec<[Burrow<Id>; NESTING]>;
@@ -29,23 +32,47 @@ type Burrows<Id> = SmallVec<[Burrow<Id>; NESTING]>;
 impl<W: RayWorld + ?Sized, T: Clone> Flight<'_, W, T> {
     /// Deals with `hit`, which the bullet has just come straight to from a place and a fraction of the
     /// step, and with whatever it meets inside the things that it then pierces.
+    #[inline(always)]
     pub fn impact(
         &mut self,
         bullet: &mut Traveller<T>,
         mut hit: Hit<W::Id>,
+        came_from: (DVec3, f32),
+    ) -> Fate {
+        match self.ask(bullet, &mut hit) {
+            Response::Stop => Fate::Ended,
+            response => self.go_on(bullet, hit, response, came_from),
+        }
+    }
+
+    /// Asks the game about `hit`, and reports the impact. A stop ends the bullet.
+    #[inline(always)]
+    fn ask(&mut self, bullet: &Traveller<T>, hit: &mut Hit<W::Id>) -> Response {
+        hit.fraction = self.course.fraction(bullet.time);
+        let (hit, velocity) = (*hit, bullet.round.state.velocity.as_vec3());
+        let response =
+            (self.respond)(&Impact { hit, velocity, payload: &bullet.round.payload }).or_stop();
+        if matches!(response, Response::Stop) {
+            self.end(bullet, Happening::Impact { hit, velocity, response: Response::Stop });
+        } else {
+            self.emit(
+                bullet,
+                bullet.time,
+                Happening::Impact { hit, velocity, response: response.clone() },
+            );
+        }
+        response
+    }
+
+    fn go_on(
+        &mut self,
+        bullet: &mut Traveller<T>,
+        mut hit: Hit<W::Id>,
+        mut response: Response,
         mut came_from: (DVec3, f32),
     ) -> Fate {
         let mut burrows = Burrows::new();
-        loop {
-            hit.fraction = self.course.fraction(bullet.time);
-            let velocity = bullet.round.state.velocity.as_vec3();
-            let response =
-                (self.respond)(&Impact { hit, velocity, payload: &bullet.round.payload }).or_stop();
-            let happening = Happening::Impact { hit, velocity, response: response.clone() };
-            if response == Response::Stop {
-                return self.end(bullet, happening);
-            }
-            self.emit(bullet, bullet.time, happening);
+        while response != Response::Stop {
             bullet.impacts += 1;
             if let Response::Bounce { restitution, friction } = response {
                 self.bounce(bullet, &hit, came_from, [restitution.into(), friction.into()]);
@@ -63,7 +90,9 @@ impl<W: RayWorld + ?Sized, T: Clone> Flight<'_, W, T> {
                 Ok(inner) => hit = inner,
                 Err(fate) => return fate,
             }
+            response = self.ask(bullet, &mut hit);
         }
+        Fate::Ended
     }
 
     fn pierce(
@@ -92,13 +121,20 @@ impl<W: RayWorld + ?Sized, T: Clone> Flight<'_, W, T> {
                     until: flown + way,
                     thickness,
                     loss,
+                    moves: self.medium.moves(hit.id),
                 });
                 Fate::Flying
             }
             (FarSide::Sheet, Some(loss)) if loss < velocity.length() => {
                 bullet.round.state.velocity -= direction * loss;
                 let exit = Hit { normal: -hit.normal, face: Face::Back, ..*hit };
-                burrows.push(Burrow { exit, until: flown, thickness: 0.0, loss: 0.0 });
+                burrows.push(Burrow {
+                    exit,
+                    until: flown,
+                    thickness: 0.0,
+                    loss: 0.0,
+                    moves: false,
+                });
                 Fate::Flying
             }
             _ => self.expire(bullet, Expiry::Lodged),
@@ -142,13 +178,12 @@ impl<W: RayWorld + ?Sized, T: Clone> Flight<'_, W, T> {
                 distance = (f64::from(inner.fraction) * (distance + overlap) - overlap).max(0.0);
             }
 
-            // A wall is gone through in one go, so its time is cut short where the step ends.
+            // A wall is gone through in one go. Time that this step cannot hold is waited out later.
             let left = (speed - loss * distance).max(0.0);
-            let seconds = if distance > 0.0 {
-                (2.0 * distance / (speed + left)).min(self.course.seconds - bullet.time)
-            } else {
-                0.0
-            };
+            let takes_time = distance > 0.0 && !burrows.iter().any(|burrow| burrow.moves);
+            let needed = if takes_time { 2.0 * distance / (speed + left) } else { 0.0 };
+            let seconds = needed.min(self.course.seconds - bullet.time);
+            self.marks.delay(needed - seconds);
             let end = State {
                 position: start.position + direction * distance,
                 velocity: direction * left,
@@ -195,20 +230,33 @@ impl<W: RayWorld + ?Sized, T: Clone> Flight<'_, W, T> {
 
         // Stepping out along the normal could cross the other wall of a corner. Backing up along the
         // way that it came cannot, unless by rounding, and one more cast rules that out.
+        let keep = |id| (self.keep)(&bullet.round.payload, id);
+        let is_clear = |medium: &Medium<W>, from: DVec3, to: DVec3, start: f32| {
+            let ray = Ray::new(from.as_vec3(), to.as_vec3()).during(start..hit.fraction);
+            medium.cast(&ray, self.marks, &keep, &mut Used::new()).is_none()
+        };
         let back = standoff(hit.point, hit.normal, (position - came_from).normalize_or_zero());
         let mut restart = position.move_towards(came_from, back);
-        if restart != came_from {
-            let check =
-                Ray::new(came_from.as_vec3(), restart.as_vec3()).during(left_at..hit.fraction);
-            let keep = |id| (self.keep)(&bullet.round.payload, id);
-            if self.medium.cast(&check, self.marks, &keep, &mut Used::new()).is_some() {
-                restart = came_from;
-            }
+        if restart != came_from && !is_clear(&self.medium, came_from, restart, left_at) {
+            restart = came_from;
         }
-        bullet.round.state.position = restart;
+
+        // One that slid in has no way back, so it is lifted where there is room. A ball that only
+        // touches would block its own test, so a slightly smaller one stands for it.
+        let margin = joint_at(position);
+        let lift = margin - (restart - position).dot(normal);
+        let radius = (f64::from(self.medium.radius) - 3.0 * margin).max(0.0);
+        let headroom = if radius > 0.0 { lift } else { lift + margin };
+        let slim = Medium { radius: radius as f32, ..self.medium };
+        let lifted = lift > margin * 0.5
+            && is_clear(&slim, restart, restart + normal * headroom, hit.fraction);
+        bullet.round.state.position = if lifted { restart + normal * lift } else { restart };
         bullet.round.fresh = true;
         self.leave_surfaces();
-        if hit.face == Face::Inside {
+        if self.course.overlap != Overlap::None {
+            self.marks.set(Mark::Bounced);
+        }
+        if hit.face == Face::Inside && !lifted {
             self.marks.set(Mark::Within(self.medium.world.key(hit.id)));
         }
     }

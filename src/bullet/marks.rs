@@ -4,6 +4,7 @@
 
 use alloc::vec::Vec;
 
+use crate::ground::limits::MAX_COORDINATE;
 use crate::world::Key;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -14,6 +15,10 @@ pub(super) enum Mark {
     Crossing(Key),
     /// The listener with this index has had their fly-by.
     Heard(u32),
+    /// It has bounced in a world that is not watertight, and so may be sliding along a wall.
+    Bounced,
+    /// It was moved through a wall ahead of time, and waits for the seconds with these bits.
+    Early(u32),
 }
 
 impl Mark {
@@ -62,9 +67,29 @@ impl Marks {
         self.current.iter().copied().find(|mark| mark.key() == Some(key))
     }
 
+    /// Adds a mark, in place of any on the same collider.
     pub fn set(&mut self, mark: Mark) {
-        self.current.retain(|other| other.key() != mark.key());
+        self.current
+            .retain(|&other| other != mark && (mark.key().is_none() || other.key() != mark.key()));
         self.current.push(mark);
+    }
+
+    /// Adds to the time that the bullet must wait.
+    pub fn delay(&mut self, seconds: f64) {
+        if seconds > 0.0 {
+            let total = (self.take_delay() + seconds).min(MAX_COORDINATE.into());
+            self.current.push(Mark::Early((total as f32).to_bits()));
+        }
+    }
+
+    pub fn take_delay(&mut self) -> f64 {
+        let mut total = 0.0;
+        self.current.retain(|&mark| {
+            let Mark::Early(bits) = mark else { return true };
+            total += f64::from(f32::from_bits(bits));
+            false
+        });
+        total
     }
 
     pub fn any_collider(&self) -> bool {

@@ -25,8 +25,8 @@ pub(super) enum FarSide<Id> {
 /// How many colliders a bullet can be inside at once before its step allocates.
 pub(super) const NESTING: usize = 32;
 
-/// The marks that a cast relied on.
-pub(super) type Used = SmallVec<[Key; NESTING]>;
+/// The marks on colliders that are still needed at the end of a ray.
+pub(super) type Used = SmallVec<[Mark; NESTING]>;
 
 pub(super) struct Medium<'a, W: RayWorld + ?Sized> {
     pub world: &'a W,
@@ -67,7 +67,7 @@ impl<W: RayWorld + ?Sized> Medium<'_, W> {
             if !marks.on(key).is_some_and(|mark| forgiven.covers(mark, ray, &hit, 0.0)) {
                 break;
             }
-            used.push(key);
+            used.push(Mark::Within(key));
             next = self.world.cast_after(ray, &hit, keep);
         }
         next
@@ -87,11 +87,8 @@ impl<W: RayWorld + ?Sized> Medium<'_, W> {
             shapes::each(world, sweep.bounds()?, keep, |collider| {
                 let key = world.key(collider.id);
                 if let Some(mark) = marks.on(key) {
-                    shapes::keep_first(
-                        world,
-                        &mut best,
-                        self.cast_through(&collider, ray, mark, &mut || used.push(key)),
-                    );
+                    let found = self.cast_through(&collider, ray, (key, mark), used);
+                    shapes::keep_first(world, &mut best, found);
                 }
             });
         }
@@ -104,8 +101,8 @@ impl<W: RayWorld + ?Sized> Medium<'_, W> {
         &self,
         collider: &Collider<W::Id>,
         ray: &Ray,
-        mark: Mark,
-        used: &mut dyn FnMut(),
+        (key, mark): (Key, Mark),
+        used: &mut Used,
     ) -> Option<Hit<W::Id>> {
         let reach = f64::from(self.radius) + 2.0 * joint_at(ray.from.as_dvec3());
         let overlaps = |fraction: f64| {
@@ -116,12 +113,21 @@ impl<W: RayWorld + ?Sized> Medium<'_, W> {
         if !overlaps(0.0) {
             return collider.sweep(&ball_along(ray, self.radius));
         }
-        used();
-        let (mut by_centre, mut forgiven) = (None, Forgiven::default());
+        let path = collider.path(ray.span)?;
+        let (mut by_centre, mut forgiven, mut next_mark) = (None, Forgiven::default(), mark);
         collider.each_hit(ray, |hit| {
-            by_centre =
-                Some(hit).filter(|hit| !forgiven.covers(mark, ray, hit, self.radius.into()));
-            if by_centre.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+            // The surface is judged where it was as the ray left.
+            let local = path.frame(hit.fraction.into()).local_point(hit.point.as_dvec3());
+            let at_start = Hit { point: path.frame(0.0).point(local).as_vec3(), ..hit };
+            if !forgiven.covers(mark, ray, &at_start, self.radius.into()) {
+                by_centre = Some(hit);
+                return ControlFlow::Break(());
+            }
+            let beyond = (ray.to - hit.point).dot(hit.normal).abs();
+            if f64::from(beyond) > 2.0 * joint_at(ray.to.as_dvec3()) {
+                next_mark = Mark::Within(key);
+            }
+            ControlFlow::Continue(())
         });
         let doubling =
             core::iter::successors(Some(2.0 * reach / ray.delta().length()), |fraction| {
@@ -131,6 +137,7 @@ impl<W: RayWorld + ?Sized> Medium<'_, W> {
             .take_while(|&fraction| fraction < 1.0)
             .chain([1.0])
             .find(|&fraction| !overlaps(fraction));
+        used.extend(clear.is_none().then_some(next_mark));
         let by_ball = clear.and_then(|clear| {
             let hit = collider.sweep(&ball_along(&ray.rest(clear), self.radius))?;
             Some(Hit { fraction: (clear + (1.0 - clear) * f64::from(hit.fraction)) as f32, ..hit })
@@ -138,6 +145,12 @@ impl<W: RayWorld + ?Sized> Medium<'_, W> {
         by_ball
             .filter(|ball| by_centre.is_none_or(|centre| ball.fraction <= centre.fraction))
             .or(by_centre)
+    }
+
+    /// Whether a collider is known to move in this step.
+    pub fn moves(&self, id: W::Id) -> bool {
+        let collider = self.shapes.and_then(|world| world.collider(id));
+        collider.is_some_and(|collider| !collider.motion.is_still())
     }
 
     /// Looks for the far side of what was entered at `entry`, by a bullet whose centre is at `center`
@@ -158,14 +171,10 @@ impl<W: RayWorld + ?Sized> Medium<'_, W> {
         };
         if let Some(collider) = self.shapes.and_then(|world| world.collider(entry.id)) {
             // A ball touches a surface before its centre gets there.
-            let approach = f64::from(self.radius) / slant + nudge;
+            let radius = f64::from(self.radius);
             let back = if entry.face == Face::Inside { 0.0 } else { nudge };
-            return walk_through(
-                &collider,
-                &ray(-back, approach + max_thickness + nudge),
-                center,
-                [approach, max_thickness, nudge],
-            );
+            let ray = ray(-back, radius / GLANCING + max_thickness + 2.0 * nudge);
+            return walk_through(&collider, &ray, center, [radius, max_thickness, nudge]);
         }
         let only = |id| id == entry.id;
         let inward = ray(nudge, max_thickness + nudge);
@@ -191,15 +200,14 @@ fn walk_through<Id: Copy>(
     collider: &Collider<Id>,
     ray: &Ray,
     center: DVec3,
-    [approach, max_thickness, seam]: [f64; 3],
+    [radius, max_thickness, seam]: [f64; 3],
 ) -> (DVec3, FarSide<Id>) {
     let mut entry: Option<(Hit, bool)> = None;
     let (mut exit, mut last_front): (Option<Hit>, Option<Vec3>) = (None, None);
     let apart = |one: Vec3, other: Vec3| one.as_dvec3().distance(other.as_dvec3());
     collider.with_id(()).walk(ray, &mut |hit, is_sheet| {
         let Some((first, _)) = entry else {
-            entry = Some((hit, is_sheet))
-                .filter(|_| hit.point.as_dvec3().distance(center) <= approach + seam);
+            entry = Some((hit, is_sheet)).filter(|_| is_at_hand(&hit, center, radius + 2.0 * seam));
             // A sheet met from behind has no inside to go through.
             let goes_in = entry.is_some() && hit.face != Face::Back;
             return if goes_in { ControlFlow::Continue(()) } else { ControlFlow::Break(()) };
@@ -238,6 +246,12 @@ fn walk_through<Id: Copy>(
     }
 }
 
+/// Whether the surface of `hit` is the one that a ball of radius `reach` touches from `center`.
+fn is_at_hand<Id>(hit: &Hit<Id>, center: DVec3, reach: f64) -> bool {
+    let offset = hit.point.as_dvec3() - center;
+    offset.dot(hit.normal.as_dvec3()).abs() <= reach && offset.length() <= reach / GLANCING
+}
+
 fn ball_along(ray: &Ray, radius: f32) -> Sweep {
     Sweep::ball(ray.from, ray.to, radius).during(ray.span())
 }
@@ -249,11 +263,9 @@ struct Forgiven(SmallVec<[(Mark, Face); NESTING]>);
 impl Forgiven {
     /// Whether `hit` is only what the marked impact was, met again by a ray that starts there.
     fn covers<Id>(&mut self, mark: Mark, ray: &Ray, hit: &Hit<Id>, radius: f64) -> bool {
-        let offset = hit.point.as_dvec3() - ray.from.as_dvec3();
-        let reach = radius + 2.0 * joint_at(ray.from.as_dvec3());
+        let from = ray.from.as_dvec3();
         let same_surface = matches!(mark, Mark::Crossing(_))
-            && offset.dot(hit.normal.as_dvec3()).abs() <= reach
-            && offset.length() <= reach / GLANCING
+            && is_at_hand(hit, from, radius + 2.0 * joint_at(from))
             && !self.0.contains(&(mark, hit.face));
         if same_surface {
             self.0.push((mark, hit.face));

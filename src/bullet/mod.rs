@@ -23,6 +23,7 @@ mod drag;
 mod event;
 mod flight;
 mod impact;
+mod leg;
 mod marks;
 mod medium;
 mod pool;

@@ -21,6 +21,8 @@ pub struct BulletPool<T> {
     pub(super) rounds: Rounds<T>,
     pub(super) listeners: Vec<Listener>,
     pub(super) marks: Marks,
+    /// Room to sort a step's events in.
+    pub(super) order: Vec<u64>,
 }
 
 /// What came of firing a shot.
@@ -98,7 +100,13 @@ impl<T> BulletPool<T> {
     pub fn new(settings: BulletSettings) -> Result<Self> {
         settings.validate()?;
         let rounds = Rounds::new(Slots::with_capacity(settings.capacity), settings.capacity);
-        Ok(Self { settings, rounds, listeners: Vec::new(), marks: Marks::default() })
+        Ok(Self {
+            settings,
+            rounds,
+            listeners: Vec::new(),
+            marks: Marks::default(),
+            order: Vec::new(),
+        })
     }
 
     /// Adds a bullet, which flies from the coming step on.

@@ -66,6 +66,9 @@ enum SavedMark {
     Within(Key),
     Crossing(Key),
     HeardBy(u32),
+    Bounced,
+    /// In seconds.
+    Waits(f32),
 }
 
 impl<T: Clone> SavedPool<T> {
@@ -74,6 +77,8 @@ impl<T: Clone> SavedPool<T> {
             Mark::Within(key) => SavedMark::Within(key),
             Mark::Crossing(key) => SavedMark::Crossing(key),
             Mark::Heard(listener) => SavedMark::HeardBy(listener),
+            Mark::Bounced => SavedMark::Bounced,
+            Mark::Early(bits) => SavedMark::Waits(f32::from_bits(bits)),
         };
         let save = |(id, round): (BulletId, &Round<T>)| {
             let State { position, velocity, age, flown } = round.state;
@@ -118,6 +123,7 @@ impl<T: Clone> SavedPool<T> {
             rounds: Rounds::new(slots, 0),
             listeners: Vec::new(),
             marks: Marks::default(),
+            order: Vec::new(),
         };
         pool.set_listeners(
             &self
@@ -167,6 +173,11 @@ impl<T> SavedBullet<T> {
         check::total("age", age)
             .and(check::total("distance", distance))
             .and(check::fraction("leaves_at", leaves_at))?;
+        for mark in &marks {
+            if let SavedMark::Waits(seconds) = *mark {
+                check::amount("a bullet's wait", seconds)?;
+            }
+        }
         let state = State { position, velocity, age, flown: distance };
         let round = Round {
             state,
@@ -181,6 +192,8 @@ impl<T> SavedBullet<T> {
             SavedMark::Within(key) => Mark::Within(key),
             SavedMark::Crossing(key) => Mark::Crossing(key),
             SavedMark::HeardBy(listener) => Mark::Heard(listener),
+            SavedMark::Bounced => Mark::Bounced,
+            SavedMark::Waits(seconds) => Mark::Early(seconds.to_bits()),
         };
         Ok((round, marks.into_iter().map(load_mark)))
     }

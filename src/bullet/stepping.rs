@@ -4,7 +4,8 @@ use alloc::vec::Vec;
 
 use super::ballistics::{Ballistics, ENDLESS};
 use super::event::{BulletEvent, Expiry, Impact, Response};
-use super::flight::{Cast, Course, Fate, Flight, Leg, Respond, Traveller};
+use super::flight::{Fate, Flight, Refinement, Respond, Traveller};
+use super::leg::{Course, Leg, Overlap};
 use super::medium::Medium;
 use super::pool::{BulletPool, Rounds};
 use super::round::{BulletId, Shot};
@@ -105,9 +106,9 @@ impl<T: Clone> BulletPool<T> {
         respond: &mut Respond<W::Id, T>,
         events: &mut Vec<BulletEvent<W::Id, T>>,
     ) -> Result<()> {
-        let Self { settings, rounds, listeners, marks } = self;
-        let (range, overlaps) =
-            (settings.range.into(), settings.radius == 0.0 && !medium.world.is_watertight());
+        let Self { settings, rounds, listeners, marks, order } = self;
+        let (range, overlap) =
+            (settings.range.into(), Overlap::for_world(medium.world, medium.radius));
         let (course, mut lone) = match work {
             Work::Step(seconds) => {
                 check::step(seconds)?;
@@ -121,7 +122,7 @@ impl<T: Clone> BulletPool<T> {
                         per_second: 1.0 / seconds,
                         life: settings.life.into(),
                         range,
-                        overlaps,
+                        overlap,
                     },
                     None,
                 )
@@ -141,7 +142,7 @@ impl<T: Clone> BulletPool<T> {
                         per_second: 0.0,
                         life,
                         range,
-                        overlaps,
+                        overlap,
                     },
                     Some(round),
                 )
@@ -154,7 +155,7 @@ impl<T: Clone> BulletPool<T> {
             flight.hitscan(&mut Traveller { id: None, round, time: 0.0, impacts: 0 });
         } else if course.seconds > 0.0 {
             flight.step(rounds);
-            sort(events);
+            sort(events, order);
         }
         Ok(())
     }
@@ -176,7 +177,7 @@ struct Group<Id> {
 
 impl<W: RayWorld + ?Sized, T: Clone> Flight<'_, W, T> {
     fn hitscan(&mut self, bullet: &mut Traveller<T>) {
-        if self.fly(bullet, None) == Fate::Flying {
+        if self.fly(bullet, Refinement::NONE) == Fate::Flying {
             self.expire(bullet, Expiry::Impacts);
         }
     }
@@ -195,7 +196,7 @@ impl<W: RayWorld + ?Sized, T: Clone> Flight<'_, W, T> {
                 if let Some(round) = &mut rounds.by_slot[next] {
                     let time = f64::from(core::mem::take(&mut round.start)) * self.course.seconds;
                     if round.marked || self.medium.radius > 0.0 || time >= self.course.seconds {
-                        self.fly_alone(rounds, next as u32, time, None);
+                        self.fly_alone(rounds, next as u32, time, Self::resume);
                     } else {
                         group.active[count] = (next as u32, time);
                         count += 1;
@@ -221,12 +222,8 @@ impl<W: RayWorld + ?Sized, T: Clone> Flight<'_, W, T> {
         let Group { active, legs, rays, hits } = group;
         for (index, &(slot, time)) in active[..count].iter().enumerate() {
             if let Some(round) = &rounds.by_slot[slot as usize] {
-                (legs[index], rays[index]) = self.course.plan(
-                    &round.state,
-                    time,
-                    f64::INFINITY,
-                    self.course.overlaps && !round.fresh,
-                );
+                (legs[index], rays[index]) =
+                    self.course.plan(&round.state, time, f64::INFINITY, false);
             }
         }
         let keep = |index: usize, id| {
@@ -244,7 +241,9 @@ impl<W: RayWorld + ?Sized, T: Clone> Flight<'_, W, T> {
                 || leg.expiry.is_some()
                 || self.is_heard(round.state.position, leg)
             {
-                self.fly_alone(rounds, slot, time, Some((*leg, rays[index], hits[index])));
+                self.fly_alone(rounds, slot, time, |flight, bullet| {
+                    flight.fly_on(bullet, leg, &rays[index], hits[index].as_ref())
+                });
                 continue;
             }
             round.fresh &= leg.end.flown == round.state.flown;
@@ -270,31 +269,71 @@ impl<W: RayWorld + ?Sized, T: Clone> Flight<'_, W, T> {
         })
     }
 
-    /// Flies one bullet to the end of the step, with all that may happen to it.
+    /// Takes up a bullet's marks and any wait that is due, and flies it.
+    fn resume(&mut self, bullet: &mut Traveller<T>) -> Fate {
+        if let Some(BulletId(handle)) = bullet.id.filter(|_| bullet.round.marked) {
+            self.marks.load(handle.index);
+            let age = &mut bullet.round.state.age;
+            let delay = self.marks.take_delay().min(self.course.life - *age).max(0.0);
+            let waited = delay.min(self.course.seconds - bullet.time);
+            self.marks.delay(delay - waited);
+            (bullet.time, *age) = (bullet.time + waited, *age + waited);
+        }
+        self.fly(bullet, Refinement::NONE)
+    }
+
+    /// Has `fly` take one bullet to the end of the step, and keeps or removes it.
+    #[inline(always)]
     fn fly_alone(
         &mut self,
         rounds: &mut Rounds<T>,
         slot: u32,
         time: f64,
-        cast: Option<Cast<W::Id>>,
+        fly: impl FnOnce(&mut Self, &mut Traveller<T>) -> Fate,
     ) {
         let id = Some(BulletId(rounds.slots.handle(slot)));
         let Some(round) = &mut rounds.by_slot[slot as usize] else { return };
-        if round.marked {
-            self.marks.load(slot);
-        }
         let mut bullet = Traveller { id, round, time, impacts: 0 };
-        if self.fly(&mut bullet, cast) == Fate::Ended {
+        if fly(self, &mut bullet) == Fate::Ended || self.wait(&mut bullet) == Fate::Ended {
             rounds.remove(slot);
         } else {
-            // One that has had all its impacts waits, and grows older as it does.
-            bullet.round.state.age += self.course.seconds - bullet.time;
             bullet.round.marked = self.marks.store(slot);
         }
     }
+
+    /// One that has had all its impacts waits out the step, and grows older as it does.
+    fn wait(&mut self, bullet: &mut Traveller<T>) -> Fate {
+        let (left, life) =
+            (self.course.seconds - bullet.time, self.course.life - bullet.round.state.age);
+        if left > 0.0 && left >= life {
+            bullet.time += life.max(0.0);
+            return self.expire(bullet, Expiry::Life);
+        }
+        bullet.round.state.age += left;
+        Fate::Flying
+    }
 }
 
-fn sort<Id, T>(events: &mut [BulletEvent<Id, T>]) {
+/// Sorts by fraction, and keeps events at one fraction in the order in which they happened. Events
+/// are large, so their numbers are sorted in `order` and each is then moved once.
+fn sort<Id, T>(events: &mut [BulletEvent<Id, T>], order: &mut Vec<u64>) {
     // A fraction is never negative, so its bits sort as it does.
-    events.sort_unstable_by_key(|event| (event.fraction.to_bits(), event.sequence));
+    let keys = events
+        .iter()
+        .zip(0..)
+        .map(|(event, index)| u64::from(event.fraction.to_bits()) << 32 | index);
+    order.clear();
+    order.extend(keys);
+    order.sort_unstable();
+    for first in 0..order.len() {
+        let mut place = first;
+        loop {
+            let source = core::mem::replace(&mut order[place], place as u64) as u32 as usize;
+            if source == first {
+                break;
+            }
+            events.swap(place, source);
+            place = source;
+        }
+    }
 }

@@ -85,7 +85,11 @@ pub(crate) fn first_touch(
         let axis = axis_at(time);
         let plane = separation::from_segment(&piece.core, axis.ends, accuracy, &mut simplex)?;
         let gap = |end: DVec3| {
-            if concave { plane.distance - radii } else { end.dot(plane.normal) - plane.height - radii }
+            if concave {
+                plane.distance - radii
+            } else {
+                end.dot(plane.normal) - plane.height - radii
+            }
         };
         Some(Sample { time, axis, plane, gaps: [gap(axis.ends[0]), gap(axis.ends[1])] })
     };

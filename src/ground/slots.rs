@@ -66,6 +66,7 @@ impl Slots {
     }
 
     /// Frees a slot that is in use.
+    #[inline]
     pub fn release(&mut self, index: u32) {
         let generation = &mut self.generations[index as usize];
         *generation = generation.wrapping_add(1);

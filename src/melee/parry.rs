@@ -7,8 +7,8 @@ use parry3d::shape::Capsule;
 use super::event::{MeleeEvent, Outcome};
 use super::stroke::Stroke;
 use crate::geometry::hit::Hit;
-use crate::geometry::ray::Span;
 use crate::geometry::mover::Mover;
+use crate::geometry::ray::Span;
 use crate::ground::math;
 
 /// The event that each of two swings would get, given with their indices.

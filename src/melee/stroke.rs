@@ -6,9 +6,9 @@ use super::event::Spot;
 use super::weapon::{Stance, Weapon};
 use crate::geometry::frame::Bounds;
 use crate::geometry::motion::Motion;
+use crate::geometry::mover::Mover;
 use crate::geometry::path::Path;
 use crate::geometry::ray::Span;
-use crate::geometry::mover::Mover;
 
 pub(super) struct Stroke<'a> {
     weapon: &'a Weapon,

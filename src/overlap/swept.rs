@@ -3,9 +3,9 @@
 use parry3d::shape::{Capsule, TypedShape};
 
 use crate::geometry::collider::Collider;
+use crate::geometry::mover::Mover;
 use crate::geometry::path::Path;
 use crate::geometry::ray::Span;
-use crate::geometry::mover::Mover;
 use crate::geometry::sweep::validate_capsule;
 use crate::ground::error::Result;
 

@@ -27,10 +27,10 @@ fn equals_a_flown_bullet(routes: &[Route]) {
         // Only the flat wall bounces: a curved one would magnify rounding.
         let props = (0..40).map(|_| {
             let kind = Kind::ALL[random.below(Kind::ALL.len())];
-            (
-                random.pose(3.0),
-                random.shape(if kind == Kind::HalfSpace { Kind::Ball } else { kind }),
-            )
+            // Rays alone are not promised to find a solid's later part behind a narrow gap.
+            let has_gaps = matches!(kind, Kind::Compound | Kind::Voxels);
+            let unfit = kind == Kind::HalfSpace || (has_gaps && routes == Route::TRACED);
+            (random.pose(3.0), random.shape(if unfit { Kind::Ball } else { kind }))
         });
         let level = Level::new([slab(5.0, 6.0)].into_iter().chain(props));
         let answer = |thing: usize| {
