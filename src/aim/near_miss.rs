@@ -341,21 +341,18 @@ impl<W: ShapeWorld + ?Sized> Search<'_, W> {
     }
 
     /// The colliders within the radius, in a random order by weight (Efraimidis and Spirakis). Each
-    /// one's number comes from its key, so the order in which the world lists them changes nothing.
+    /// one's number comes from where it is, so neither a world's ids nor its order changes anything.
     fn shuffled(&mut self, near: &Bounds) -> SmallVec<[(f64, Key, W::Id); MAX_COLLIDERS + 1]> {
         let seed = math::draw_unit(self.random).to_bits();
         let mut chosen = SmallVec::<[(f64, Key, W::Id); MAX_COLLIDERS + 1]>::new();
         shapes::each(self.world, near.to_aabb(), &|_| true, |collider| {
-            let within =
-                |nearest: Vec3| nearest.distance(self.standoff.player) <= self.settings.radius;
-            let Some(weight) = self
-                .chance(collider.id)
-                .filter(|_| collider.nearest_point(self.standoff.player).is_some_and(within))
-            else {
-                return;
-            };
+            let player = self.standoff.player;
+            let Some(weight) = self.chance(collider.id) else { return };
+            let within = |nearest: &Vec3| nearest.distance(player) <= self.settings.radius;
+            let Some(nearest) = collider.nearest_point(player).filter(within) else { return };
             let key = self.world.key(collider.id);
-            let wait = -libm::log(unit_hash(seed, key)) / weight;
+            let wait =
+                -libm::log(unit_hash(seed, [nearest, collider.motion.end().translation])) / weight;
             chosen.insert(
                 chosen.partition_point(|&(other, other_key, _)| (other, other_key) < (wait, key)),
                 (wait, key, collider.id),
@@ -373,13 +370,14 @@ impl<Id> NearMiss<Id> {
 }
 
 /// A number between 0 and 1 that looks random, by the SplitMix64 mixer.
-fn unit_hash(seed: u64, key: Key) -> f64 {
+fn unit_hash(seed: u64, points: [Vec3; 2]) -> f64 {
     let mix = |state: u64, word: u64| {
         let bits = (state ^ word).wrapping_add(0x9e37_79b9_7f4a_7c15);
         let bits = (bits ^ bits >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
         let bits = (bits ^ bits >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
         bits ^ bits >> 31
     };
-    let bits = [seed, key.branch, key.value].into_iter().fold(0, mix);
+    let words = points.iter().flat_map(Vec3::to_array).map(|value| value.to_bits().into());
+    let bits = words.fold(mix(0, seed), mix);
     ((bits >> 12) as f64 + 0.5) / (1u64 << 52) as f64
 }
