@@ -5,3 +5,4 @@
 
 pub mod levels;
 pub mod timing;
+pub mod work;

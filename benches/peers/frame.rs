@@ -18,7 +18,8 @@ use rapier3d::prelude::{ColliderHandle, PhysicsWorld, QueryFilter};
 
 use crate::common::levels::{self, Cut, Random, SIDE, STEP, Shapes};
 use crate::common::timing::{Wanted, race, time};
-use crate::others::{cut_bounds, parry_cut, sword};
+use crate::common::work::sword;
+use crate::others::{cut_bounds, parry_cut};
 use crate::rays::{PlainBullet, plain_bullets, plain_step, pool_of};
 use crate::rivals;
 

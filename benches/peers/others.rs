@@ -6,7 +6,7 @@ use geo::Area;
 use geo_visibility::Visibility;
 use hitsense::frustum::{BoxSet, Fov, Frustum};
 use hitsense::glam::Vec3A;
-use hitsense::melee::{Role, Swing, SwingSettings, Weapon};
+use hitsense::melee::Role;
 use hitsense::overlap::{self, Pairs};
 use hitsense::parry3d::partitioning::{Bvh, BvhBuildStrategy, BvhWorkspace};
 use hitsense::parry3d::query::{NonlinearRigidMotion, cast_shapes_nonlinear};
@@ -18,6 +18,7 @@ use hitsense::{
 
 use crate::common::levels::{self, Cut, Random, SIDE, STEP, SWORD};
 use crate::common::timing::{Wanted, race, time};
+use crate::common::work::sword;
 use crate::rivals::{Parry, assert_agree, parry_ray, same_fraction};
 
 pub fn run(wanted: &Wanted) {
@@ -42,10 +43,6 @@ pub fn parry_cut(cut: &Cut, pose: &Pose, shape: &dyn Shape) -> Option<f32> {
             .unwrap()?
             .time_of_impact,
     )
-}
-
-pub fn sword<Owner: Copy + Eq>() -> Swing<Owner> {
-    Swing::new(Weapon::blade(SWORD.0, SWORD.1, SWORD.2).unwrap(), SwingSettings::default()).unwrap()
 }
 
 /// A box around a cut, which gives both sides the same candidates.
