@@ -34,8 +34,8 @@
 //! | [`frustum`] | What a camera has in view | [`Frustum`](frustum::Frustum) |
 //! | [`gun`] | When each shot leaves | [`Gun`](gun::Gun) |
 //! | [`bullet`] | Where each one lands, pierces or bounces | [`BulletPool`](bullet::BulletPool) |
-//! | [`aim`] | Where to shoot to hit, or to miss safely | The module's page |
-//! | [`overlap`] | What begins and ends touching | The module's page |
+//! | [`aim`] | Where to shoot to hit, or to miss safely | [`near_miss`](aim::near_miss) |
+//! | [`overlap`] | What begins and ends touching | [`OverlapTracker`](overlap::OverlapTracker) |
 //!
 //! # Worlds
 //!
@@ -119,3 +119,27 @@ pub use parry3d::{bounding_volume::Aabb, math::Pose, shape::SharedShape};
 
 #[cfg(feature = "rapier")]
 pub use {rapier3d, world::RapierWorld};
+
+/// Runs the code in the README and the manual as doctests.
+#[cfg(doctest)]
+mod manual {
+    macro_rules! pages {
+        ($($name:ident: $path:literal,)*) => {$(#[doc = include_str!($path)] mod $name {})*};
+    }
+
+    pages! {
+        readme: "../README.md",
+        aim: "../docs/aim.md",
+        engines: "../docs/engines.md",
+        frustum: "../docs/frustum.md",
+        guns_and_bullets: "../docs/guns-and-bullets.md",
+        lag_compensation: "../docs/lag-compensation.md",
+        melee: "../docs/melee.md",
+        overlap: "../docs/overlap.md",
+        vision: "../docs/vision.md",
+        worlds: "../docs/worlds.md",
+    }
+
+    #[cfg(feature = "serde")]
+    pages! { saving: "../docs/saving.md", }
+}
