@@ -88,12 +88,13 @@ impl World {
         is_new
     }
 
-    /// Walks someone through this step, unless a wall or a drop is in the way.
+    /// Walks someone through this step, veering if a wall or a drop is in the way.
     pub fn walk(&mut self, who: Who, velocity: Vec3) -> Result<()> {
-        let fighter = &mut self.fighters[who];
-        let landing = (velocity != Vec3::ZERO)
-            .then(|| ground::step(self.scene.view(WALLS), fighter.feet, velocity * STEP, 0.0));
-        let feet = landing.flatten().unwrap_or(fighter.feet);
+        let (fighter, walls) = (&mut self.fighters[who], self.scene.view(WALLS));
+        let veers = [0.0, 0.6, 1.2, 1.8, -0.6, -1.2].into_iter().filter(|_| velocity != Vec3::ZERO);
+        let mut strides = veers.map(|radians| velocity.rotate_y(radians) * STEP);
+        let landing = strides.find_map(|stride| ground::step(walls, fighter.feet, stride, 0.0));
+        let feet = landing.unwrap_or(fighter.feet);
         (fighter.velocity, fighter.feet) = ((feet - fighter.feet) / STEP, feet);
         self.scene.move_to(fighter.body, fighter.pose())
     }
