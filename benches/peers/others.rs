@@ -237,7 +237,8 @@ fn moves() {
         assert!(scene.any_hit(&Ray::new(point, point), &|id| id == ids[index]));
         assert!(tree.intersect_aabb(&Aabb::new(point, point)).any(|leaf| leaf as usize == index));
     }
-    let run = |apply: &mut dyn FnMut(&[(usize, Pose)])| {
+    type Poses = [(usize, Pose)];
+    let run = |apply: &mut dyn FnMut(&Poses)| {
         (0..STEPS).map(at).map(|poses| time(|| apply(&poses))).sum()
     };
     race(

@@ -7,10 +7,11 @@ use crate::ground::heading;
 use crate::gunfire::Gunfire;
 use crate::level::Level;
 use crate::record::{Mark, Record};
+use crate::stage::sees;
 use crate::swords::{REACH, Swords};
 use crate::timings::Timings;
 use crate::watch::Watch;
-use crate::world::{Phase, STEP, World};
+use crate::world::{Phase, STEP, WALLS, World};
 use crate::zones::Zones;
 use fastrand::Rng;
 use hitsense::{Result, Vec3};
@@ -116,7 +117,9 @@ impl Fight {
             (_, Phase::Warning | Phase::Shooting) => (world.intruder().feet, 0.0),
             (_, Phase::Swords) => (world.intruder().feet, RUN / 2.0),
         };
-        let in_reach = world.phase == Phase::Swords && goal.distance(feet) < REACH;
+        let in_reach = world.phase == Phase::Swords
+            && goal.distance(feet) < REACH
+            && sees(world.scene.view(WALLS), feet, goal);
         let facing = heading(feet, goal);
         world.fighters[who].facing = facing;
         if in_reach { Vec3::ZERO } else { facing * speed }

@@ -12,7 +12,7 @@ Usage: cargo run --release --example skirmish -- [OPTIONS]
   --level FILE.obj  fight on this level, wherever it lies in space [default: a courtyard]
   --up y|z          the axis that is up in that file [default: y]
   --scale N         metres in one of its units, such as 0.01 for centimetres [default: 1]
-  --seed N          picks the place and the fight [default: 1]
+  --seed N          picks the place and the fight [default: 2]
   --out FILE        where to write the picture [default: target/skirmish.svg]
   --help            print this
 ";
@@ -35,7 +35,7 @@ pub struct Options {
 
 impl Default for Options {
     fn default() -> Self {
-        Self { level: None, up: Up::Y, scale: 1.0, seed: 1, out: "target/skirmish.svg".into() }
+        Self { level: None, up: Up::Y, scale: 1.0, seed: 2, out: "target/skirmish.svg".into() }
     }
 }
 

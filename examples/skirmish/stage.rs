@@ -97,7 +97,7 @@ impl Stage {
     }
 }
 
-fn sees(walls: SceneView, from: Vec3, to: Vec3) -> bool {
+pub fn sees(walls: SceneView, from: Vec3, to: Vec3) -> bool {
     !walls.any_hit(&Ray::new(from + Vec3::Y * EYE_HEIGHT, to + Vec3::Y * 1.2), &|_| true)
 }
 

@@ -47,6 +47,7 @@ fn assert_whole_story(fight: &Fight) {
     let beats = ["spots the intruder", "first warning shot", "for effect", "swords are", "falls"];
     let places = beats.map(|beat| account.find(beat));
     assert!(places[0].is_some() && places.is_sorted(), "{account}");
+    assert!(!account.contains("nobody wins"), "{account}");
     let Tally { warning_hits, aimed_shots, cuts, .. } = fight.record.tally;
     assert!(warning_hits == 0 && aimed_shots > 0 && cuts > 0, "{account}");
 }

@@ -92,7 +92,9 @@ impl World {
     pub fn walk(&mut self, who: Who, velocity: Vec3) -> Result<()> {
         let (fighter, walls) = (&mut self.fighters[who], self.scene.view(WALLS));
         let veers = [0.0, 0.6, 1.2, 1.8, -0.6, -1.2].into_iter().filter(|_| velocity != Vec3::ZERO);
-        let mut strides = veers.map(|radians| velocity.rotate_y(radians) * STEP);
+        // The two sides veer to opposite hands, so that they meet and do not circle a pillar.
+        let hand = if who == INTRUDER { 1.0 } else { -1.0 };
+        let mut strides = veers.map(|radians| velocity.rotate_y(radians * hand) * STEP);
         let landing = strides.find_map(|stride| ground::step(walls, fighter.feet, stride, 0.0));
         let feet = landing.unwrap_or(fighter.feet);
         (fighter.velocity, fighter.feet) = ((feet - fighter.feet) / STEP, feet);

@@ -22,6 +22,7 @@ mod decal;
 mod drag;
 mod event;
 mod flight;
+mod group;
 mod impact;
 mod leg;
 mod marks;

@@ -13,6 +13,7 @@ use crate::ground::check;
 use crate::ground::draw::{Color, Draw};
 use crate::ground::error::{Error, Result};
 use crate::ground::slots::{Slots, put};
+use crate::ground::timeline::Timeline;
 
 /// Bullets in flight, each with the game's own data of type `T`. The [module](super) has an example.
 #[derive(Clone, Debug)]
@@ -21,8 +22,7 @@ pub struct BulletPool<T> {
     pub(super) rounds: Rounds<T>,
     pub(super) listeners: Vec<Listener>,
     pub(super) marks: Marks,
-    /// Room to sort a step's events in.
-    pub(super) order: Vec<u64>,
+    pub(super) timeline: Timeline,
 }
 
 /// What came of firing a shot.
@@ -105,7 +105,7 @@ impl<T> BulletPool<T> {
             rounds,
             listeners: Vec::new(),
             marks: Marks::default(),
-            order: Vec::new(),
+            timeline: Timeline::default(),
         })
     }
 

@@ -20,6 +20,7 @@ use crate::ground::check;
 use crate::ground::error::Result;
 use crate::ground::limits::MAX_COORDINATE;
 use crate::ground::saved::{SavedSlots, Version, saved_as};
+use crate::ground::timeline::Timeline;
 use crate::world::Key;
 
 saved_as!(BulletPool<T: Clone> => SavedPool);
@@ -123,7 +124,7 @@ impl<T: Clone> SavedPool<T> {
             rounds: Rounds::new(slots, 0),
             listeners: Vec::new(),
             marks: Marks::default(),
-            order: Vec::new(),
+            timeline: Timeline::default(),
         };
         pool.set_listeners(
             &self

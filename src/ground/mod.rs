@@ -11,4 +11,5 @@ pub(crate) mod saved;
 pub(crate) mod settings;
 pub(crate) mod simd;
 pub(crate) mod slots;
+pub(crate) mod timeline;
 pub(crate) mod tolerance;

@@ -148,11 +148,11 @@ impl Bins {
         let cost =
             |extent: &Extent, count: u32| extent.area() * count.div_ceil(WIDTH as u32) as f32;
         let (mut left, mut count) = (Extent::EMPTY, 0);
-        for plane in 1..BINS {
+        for (plane, right) in rights.iter().enumerate().skip(1) {
             (left, count) = (left.merged(&self.extents[plane - 1]), count + self.counts[plane - 1]);
-            let cost = cost(&left, count) + cost(&rights[plane], total - count);
+            let cost = cost(&left, count) + cost(right, total - count);
             if cost < best.cost && 0 < count && count < total {
-                *best = Split { cost, axis, plane, sides: [left, rights[plane]] };
+                *best = Split { cost, axis, plane, sides: [left, *right] };
             }
         }
     }

@@ -10,6 +10,7 @@ use crate::geometry::frame::Frame;
 use crate::ground::check;
 use crate::ground::error::Result;
 use crate::ground::settings::settings;
+use crate::ground::timeline::Timeline;
 use crate::tree::node::Extent;
 use crate::tree::pairs::PairFinder;
 use crate::world::{RayWorld, shapes};
@@ -44,8 +45,6 @@ pub struct CrowdEvent<Who> {
     pub change: AwarenessChange,
     /// When, as a fraction of the step.
     pub fraction: f32,
-    /// Keeps one pair's changes in order when they come at once.
-    sequence: usize,
 }
 
 /// What one observer knows of one target.
@@ -82,6 +81,7 @@ struct Scratch<Who> {
     /// The candidate and the line of each ray to cast.
     rays: Vec<(usize, usize)>,
     tallies: Vec<Tally>,
+    timeline: Timeline,
     watches: Vec<Watch<Who>>,
 }
 
@@ -130,6 +130,7 @@ impl<Who: Copy + Ord> Crowd<Who> {
             lines: Vec::new(),
             rays: Vec::new(),
             tallies: Vec::new(),
+            timeline: Timeline::default(),
             watches: Vec::new(),
         };
         Ok(Self { settings, watches: Vec::new(), scratch })
@@ -181,19 +182,11 @@ impl<Who: Copy + Ord> Crowd<Who> {
         events.clear();
         for Watch { pair: (observer, target), sight, awareness, .. } in &mut self.watches {
             awareness.advance(sight, seconds, &mut |event| {
-                let (change, fraction, sequence) = (event.change, event.fraction, events.len());
-                events.push(CrowdEvent {
-                    observer: *observer,
-                    target: *target,
-                    change,
-                    fraction,
-                    sequence,
-                });
+                let (change, fraction) = (event.change, event.fraction);
+                events.push(CrowdEvent { observer: *observer, target: *target, change, fraction });
             });
         }
-        events.sort_unstable_by(|a, b| {
-            a.fraction.total_cmp(&b.fraction).then(a.sequence.cmp(&b.sequence))
-        });
+        self.scratch.timeline.sort(events, |event| event.fraction);
         Ok(())
     }
 
