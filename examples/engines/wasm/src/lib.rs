@@ -1,7 +1,12 @@
 //! Checks that run as WebAssembly. `run.mjs` calls every export whose name starts with `check_`,
-//! and each returns whether it passed. The expected values are from closed forms.
+//! and each returns whether it passed. The expected values are from closed forms, and the fight's
+//! hash is the one that native builds give.
 //!
 //! Rust spells an export `unsafe(no_mangle)`, since two of one name would clash in the linker.
+
+#[cfg(feature = "enhanced-determinism")]
+#[path = "../../../../tests/support/fight/mod.rs"]
+mod fight;
 
 use hitsense::aim::{self, Standoff};
 use hitsense::bullet::{BulletPool, BulletSettings, Happening, Response, Shot};
@@ -36,6 +41,12 @@ fn row_of_balls() -> (Scene, Vec<ColliderId>) {
 #[unsafe(no_mangle)]
 pub extern "C" fn uses_simd() -> bool {
     cfg!(target_feature = "simd128")
+}
+
+#[cfg(feature = "enhanced-determinism")]
+#[unsafe(no_mangle)]
+pub extern "C" fn check_the_fight_has_its_pinned_hash() -> bool {
+    fight::Fight::whole().is_ok_and(|log| log.hash == fight::HASH)
 }
 
 #[unsafe(no_mangle)]
