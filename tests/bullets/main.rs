@@ -8,6 +8,7 @@ mod scale;
 mod bad_input;
 mod ballistics;
 mod bounces;
+mod far_out;
 mod fly_bys;
 mod hitscan;
 mod holes;

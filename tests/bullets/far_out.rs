@@ -1,0 +1,88 @@
+//! The promised accuracy far from the origin: a millimetre at 1 km, and a centimetre at 10 km.
+
+use crate::kit::{FAR, GRAVITY, Level, Route, Trial, hollow_slab, quads, slab};
+use crate::near::assert_at;
+use crate::scale::scaled;
+use hitsense::bullet::{BulletPool, BulletSettings, Material, Response, Shot};
+use hitsense::{Face, Motion, Pose, Scene, Vec3};
+use oracle::{DVec3, Kind, Model, Random, Sweep, Verdict};
+
+/// Each place, and the accuracy there in metres.
+fn sites() -> [(Vec3, f32); 2] {
+    [(FAR, 1e-3), (FAR * 10.0, 1e-2)]
+}
+
+#[test]
+fn bullets_meet_every_kind_of_shape_still_or_moving_as_the_oracle_says() {
+    const SECONDS: f32 = 0.125;
+    let (mut random, mut events) = (Random::new(8), Vec::new());
+    for (site, tolerance) in sites() {
+        let mut hits = 0;
+        for index in 0..scaled(800) {
+            let shape = random.shape(Kind::ALL[index % Kind::ALL.len()]);
+            let start = Pose::from_parts(site + random.point(0.5), random.rotation());
+            let turned = (random.turn(1.5) * start.rotation).normalize();
+            let end = [start, Pose::from_parts(site + random.point(0.5), turned)][random.below(2)];
+            let mut scene = Scene::new();
+            let id = scene.insert(shape.clone(), start, ()).unwrap();
+            scene.set_motion(id, Motion::about(start, end, Vec3::ZERO)).unwrap();
+
+            let (from, radius) = (site + random.unit_vector() * 4.0, [0.0, 0.05][random.below(2)]);
+            let way = (site - from) * 2.0 + random.point(0.7);
+            let mut pool =
+                BulletPool::new(BulletSettings::default().capacity(1).radius(radius)).unwrap();
+            pool.fire(Shot::new(from, way / SECONDS, ())).unwrap();
+            pool.step(&scene, SECONDS, |_, _| true, |_| Response::Stop, &mut events).unwrap();
+
+            let (from, model) = (from.as_dvec3(), Model::new(&*shape));
+            let motion = oracle::Motion::about_local_pivot(start, end, DVec3::ZERO);
+            let sweep = Sweep::ray(from, from + way.as_dvec3(), radius.into(), &model, motion);
+            let claim = events.first().map(|event| f64::from(event.fraction));
+            assert_eq!(sweep.judge(claim, tolerance.into()), Verdict::Sound, "{index} at {site}");
+            hits += usize::from(claim.is_some());
+        }
+        assert!(hits > 150, "{hits}");
+    }
+}
+
+#[test]
+fn a_wall_is_entered_and_left_once_each_and_in_the_right_places() {
+    const THICKNESS: f32 = 0.1;
+    let walls = [slab(0.0, THICKNESS), hollow_slab(0.0, THICKNESS), quads(&[(0.0, Face::Front)])];
+    let material = Material::default().loss_per_metre(1.0).sheet_loss(Some(1.0));
+    let mut random = Random::new(9);
+    for (site, tolerance) in sites() {
+        for index in 0..scaled(1200) {
+            let pose = Pose::from_parts(site + random.point(5.0), random.rotation());
+            let level = Level::placed(pose, [walls[index % 3].clone()]);
+            let (heading, speed) = (random.point(1.0).with_x(1.0), random.scale(50.0, 900.0));
+            // Half of the shots reach the wall just as a step ends.
+            let steps = 1.0 + random.unit() * random.below(2) as f32;
+            let origin = random.point(2.0).with_x(0.0) - heading * speed * steps / 60.0;
+            let trial = Trial::new(pose * origin, pose.rotation * heading * speed)
+                .by(Route::ALL[random.below(4)])
+                .at_rate(60.0)
+                .with(|all| all.life(0.1));
+            let log = trial.fly(&level, |_| Response::Pierce(material.clone()));
+
+            let context = format!("{index} at {site}: {}", log.summary());
+            let ([entry], [exit]) = (&log.impacts[..], &log.exits[..]) else { panic!("{context}") };
+            let depth = |point: Vec3| (pose.rotation.inverse() * (point - pose.translation)).x;
+            let far_side = if index % 3 == 2 { 0.0 } else { THICKNESS };
+            assert!(depth(entry.hit.point).abs() <= tolerance, "{context}");
+            assert!((depth(exit.hit.point) - far_side).abs() <= tolerance, "{context}");
+        }
+    }
+}
+
+#[test]
+fn a_long_arc_ends_where_the_closed_form_does() {
+    const LIFE: f32 = 6.0;
+    let velocity = Vec3::new(-7.3, 29.4, -6.9);
+    for (site, tolerance) in sites() {
+        let trial = Trial::new(site, velocity).at_rate(240.0);
+        let trial = trial.with(|all| all.life(LIFE).range(1000.0).gravity(GRAVITY));
+        let (_, position, _) = trial.fly(&Level::new([]), |_| Response::Stop).expiry.unwrap();
+        assert_at(position - site, (velocity + GRAVITY * LIFE / 2.0) * LIFE, tolerance);
+    }
+}
