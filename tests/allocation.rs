@@ -93,7 +93,10 @@ fn ask<W: ShapeWorld>(
     step: &mut Step,
     (hits, ids): &mut (Vec<hitsense::Hit<W::Id>>, Vec<W::Id>),
 ) -> usize {
-    let rays = [(); 70].map(|()| Ray::new(step.outside(), step.point()).during(0.0..1.0));
+    let mut rays = [(); 70].map(|()| Ray::new(step.outside(), step.point()));
+    for ray in &mut rays[..3] {
+        *ray = ray.during(0.0..1.0);
+    }
     let (mut firsts, mut blocked) = ([None; 70], [false; 70]);
     world.cast_batch(&rays, &|_, _| true, &mut firsts);
     world.any_hit_batch(&rays, &|_, _| true, &mut blocked);

@@ -73,6 +73,18 @@ fn a_slice_a_join_and_a_closure() {
     feed_rays(&FnWorld::new(|ray, keep| scene.cast(ray, keep)));
 }
 
+#[cfg(feature = "rapier")]
+#[test]
+fn rapier() {
+    use hitsense::rapier3d::prelude::{ColliderBuilder, PhysicsWorld};
+    let mut physics = PhysicsWorld::new();
+    for center in [THERE, THERE * 2.0] {
+        physics.insert_collider(ColliderBuilder::ball(1.0).translation(center), None);
+    }
+    physics.step();
+    feed_world(&hitsense::RapierWorld::new(physics.query_pipeline()));
+}
+
 #[test]
 fn a_recorded_world_and_its_drawing() {
     let world = Recorded::new(scene());
