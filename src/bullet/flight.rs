@@ -129,7 +129,9 @@ impl<W: RayWorld + ?Sized, T: Clone> Flight<'_, W, T> {
     fn cast_leg(&self, bullet: &Traveller<T>, longest: f64, used: &mut Used) -> Cast<W::Id> {
         let Round { state, fresh, payload, .. } = &*bullet.round;
         // From a surface that it was let through, the ray starts early, to meet any other there.
-        let starts_early = !fresh && self.marks.any_collider();
+        // From anywhere else that could start it behind a wall that it has bounced off.
+        let is_crossing = |mark: &Mark| matches!(mark, Mark::Crossing(_));
+        let starts_early = !fresh && self.marks.current.iter().any(is_crossing);
         let mut cast = |course: &Course| {
             let (leg, ray) = course.plan(state, bullet.time, longest, starts_early);
             let hit = self.medium.cast(&ray, self.marks, &|id| (self.keep)(payload, id), used);

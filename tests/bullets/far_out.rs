@@ -1,9 +1,9 @@
 //! The promised accuracy far from the origin: a millimetre at 1 km, and a centimetre at 10 km.
 
-use crate::kit::{FAR, GRAVITY, Level, Route, Trial, hollow_slab, quads, slab};
+use crate::kit::{FAR, GRAVITY, Level, Route, Trial, bounce, hollow_slab, quads, slab};
 use crate::near::assert_at;
 use crate::scale::scaled;
-use hitsense::bullet::{BulletPool, BulletSettings, Material, Response, Shot};
+use hitsense::bullet::{BulletPool, BulletSettings, Impact, Material, Response, Shot};
 use hitsense::{Face, Motion, Pose, Scene, Vec3};
 use oracle::{DVec3, Kind, Model, Random, Sweep, Verdict};
 
@@ -84,5 +84,28 @@ fn a_long_arc_ends_where_the_closed_form_does() {
         let trial = trial.with(|all| all.life(LIFE).range(1000.0).gravity(GRAVITY));
         let (_, position, _) = trial.fly(&Level::new([]), |_| Response::Stop).expiry.unwrap();
         assert_at(position - site, (velocity + GRAVITY * LIFE / 2.0) * LIFE, tolerance);
+    }
+}
+
+#[test]
+fn a_tiny_step_after_a_bounce_in_smoke_lets_no_bullet_through_the_wall() {
+    let (mut random, mut events) = (Random::new(10), Vec::new());
+    for (site, _) in sites() {
+        for index in 0..scaled(300) {
+            let pose = Pose::from_parts(site + random.point(5.0), random.rotation());
+            let world = [quads(&[(0.0, Face::Front)]), slab(-9.0, 9.0)]
+                .map(|(own, shape)| (pose * own, shape));
+            // After its second impact, the bounce, it waits beside the wall for the next step.
+            let mut pool = BulletPool::new(BulletSettings::default().max_impacts(2)).unwrap();
+            let velocity = pose.rotation * random.point(20.0).with_x(50.0);
+            let id = pool.fire(Shot::new(pose * -Vec3::X, velocity, ())).unwrap().id;
+            let respond =
+                |at: &Impact<_, _>| if at.hit.id == 0 { bounce(1.0, 0.0) } else { Response::Pass };
+            for seconds in [0.1, 1e-7, 0.1] {
+                pool.step(&world, seconds, |_, _| true, respond, &mut events).unwrap();
+            }
+            let place = pose.inverse() * pool.get(id).unwrap().position;
+            assert!(place.x < -4.0, "{index} at {site} ends at {place}");
+        }
     }
 }

@@ -21,12 +21,15 @@ pub trait Form: Serialize + DeserializeOwned + Debug {
     fn play(&mut self);
 }
 
+/// A file, or why there is none.
+type Saved = Result<Vec<u8>, String>;
+
 /// One set of values as version 1 saved it, in each format.
 pub struct Fixture {
     pub name: &'static str,
     files: [&'static [u8]; 3],
     /// Loads, and saves in the second format.
-    pub convert: fn(Format, &[u8], Format) -> Result<Vec<u8>, String>,
+    pub convert: fn(Format, &[u8], Format) -> Saved,
     /// Loads and plays on, and says whether it could load.
     pub play: fn(Format, &[u8]) -> bool,
 }
