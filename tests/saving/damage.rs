@@ -108,6 +108,7 @@ fn a_state_that_cannot_be_is_named() {
         ("bullets", "DVec3(16.0,", "DVec3(1e30,", "velocity is"),
         ("bullets", "age: 1.25", "age: -1", "age is -1"),
         ("bullets", "distance: 2.5", "distance: NaN", "distance is NaN"),
+        ("bullets", "Waits(0.125)", "Waits(NaN)", "a bullet's wait is NaN"),
         ("bullets", "leaves_at: 0.5", "leaves_at: 2", "leaves_at is 2"),
         ("bullets", "radius: 3.0", "radius: -3", "a listener's radius is -3"),
         ("bullets", "capacity: 2", "capacity: 1", "the number of entries is 2"),
