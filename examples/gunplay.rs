@@ -35,7 +35,7 @@ fn main() -> hitsense::Result<()> {
         }
 
         let respond =
-            |impact: &Impact<_, _>| scene.data(impact.hit.id).cloned().unwrap_or(Response::Stop);
+            |impact: &Impact<_, _>| scene.data(impact.hit.id).copied().unwrap_or(Response::Stop);
         bullets.step(&scene, STEP, |_, _| true, respond, &mut events)?;
         for event in &events {
             if let Happening::Impact { hit, velocity, .. } = &event.what {

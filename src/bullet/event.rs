@@ -21,7 +21,7 @@ pub struct Impact<'a, Id, T> {
 }
 
 /// What a bullet does at an impact. One with a value that is not valid is taken as `Stop`.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Response {
     /// It ends here.
@@ -54,6 +54,7 @@ impl Response {
 
 settings! {
     /// How something resists being pierced.
+    #[derive(Copy)]
     pub struct Material {
         /// How far past the entry, in metres along the path, the exit is looked for.
         max_thickness: f32 = 0.5,
@@ -111,7 +112,7 @@ pub enum Expiry {
 
 /// Something that happened to a bullet. Every bullet ends with an impact that is answered
 /// [`Response::Stop`], or with [`Expired`](Self::Expired).
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Happening<Id> {
     /// It met something.
@@ -165,7 +166,7 @@ pub enum Happening<Id> {
 }
 
 /// Something that happened to a bullet, and when. A step's events are in time order.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct BulletEvent<Id, T> {
     /// What happened.

@@ -52,14 +52,11 @@ impl<W: RayWorld + ?Sized, T: Clone> Flight<'_, W, T> {
         let (hit, velocity) = (*hit, bullet.round.state.velocity.as_vec3());
         let response =
             (self.respond)(&Impact { hit, velocity, payload: &bullet.round.payload }).or_stop();
+        let happening = Happening::Impact { hit, velocity, response };
         if matches!(response, Response::Stop) {
-            self.end(bullet, Happening::Impact { hit, velocity, response: Response::Stop });
+            self.end(bullet, happening);
         } else {
-            self.emit(
-                bullet,
-                bullet.time,
-                Happening::Impact { hit, velocity, response: response.clone() },
-            );
+            self.emit(bullet, bullet.time, happening);
         }
         response
     }
