@@ -26,7 +26,7 @@ fn main() -> hitsense::Result<()> {
     for frame in 0..12_u8 {
         scene.begin_step();
         rifle.step(frame == 0, STEP, &mut actions)?;
-        for shot in actions.iter().filter(|event| event.action == GunAction::Fired) {
+        for shot in actions.iter().filter(|event| event.kind == GunAction::Fired) {
             let eye = Vec3::new(0.0, 1.6, 4.0 * (f32::from(frame) + shot.fraction) * STEP);
             let origin = gun::check_muzzle(&scene, eye, eye + Vec3::X * 0.7, |_| true)?.origin;
             for direction in rifle.pellets(Vec3::X, || random.f32()) {
@@ -38,9 +38,9 @@ fn main() -> hitsense::Result<()> {
             |impact: &Impact<_, _>| scene.data(impact.hit.id).copied().unwrap_or(Response::Stop);
         bullets.step(&scene, STEP, |_, _| true, respond, &mut events)?;
         for event in &events {
-            if let Happening::Impact { hit, velocity, .. } = &event.what {
+            if let Happening::Impact { hit, velocity, .. } = &event.kind {
                 println!("frame {frame}: a hole at {:.2}, {:.0} m/s", hit.point, velocity.length());
-                if let Some(hole) = Decal::new(&scene, hit, event.fraction) {
+                if let Some(hole) = Decal::new(&scene, event) {
                     holes.push(hole);
                 }
             }

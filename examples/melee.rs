@@ -31,7 +31,7 @@ fn main() -> hitsense::Result<()> {
         swing.step(&scene, STEP, role, &mut events)?;
         for event in &events {
             let (point, speed) = (event.point, event.velocity.length());
-            match event.outcome {
+            match event.kind {
                 Outcome::Struck { owner, .. } => {
                     println!("frame {frame}: struck the {owner} at {point:.2}, {speed:.0} m/s");
                 }

@@ -19,7 +19,7 @@ fn main() -> hitsense::Result<()> {
         for event in &events {
             // Something that has been removed still gets its end, but has no data any more.
             let name = event.other(player).and_then(|id| scene.data(id)).unwrap_or(&"taken coin");
-            let verb = if event.change == Change::Began { "touches" } else { "leaves" };
+            let verb = if event.kind == Change::Began { "touches" } else { "leaves" };
             println!("frame {frame}, at {:.2}: the player {verb} the {name}", event.fraction);
         }
         if tracker.overlaps_of(player).any(|id| id == coin) {

@@ -28,7 +28,7 @@ fn main() -> hitsense::Result<()> {
         sight = guard.look_again(&level, &thief, &sight, |_| Occluder::Opaque);
         awareness.step(&sight, STEP, &mut events)?;
         for event in &events {
-            println!("{:5.2} s: {:?}", time + event.fraction * STEP, event.change);
+            println!("{:5.2} s: {:?}", time + event.fraction * STEP, event.kind);
         }
     }
     Ok(())

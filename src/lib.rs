@@ -20,7 +20,7 @@
 //! bullets.step(&scene, 0.1, |_, _| true, |_| Response::Stop, &mut events)?;
 //!
 //! // The orc is clear of the line at both ends of the step, and is hit on the way.
-//! let Happening::Impact { hit, .. } = events[0].what else { panic!() };
+//! let Happening::Impact { hit, .. } = events[0].kind else { panic!() };
 //! assert_eq!(scene.data(hit.id), Some(&"orc"));
 //! # Ok::<(), hitsense::Error>(())
 //! ```
@@ -112,10 +112,10 @@ pub use world::{FnWorld, Joined, JoinedId, Key, Query, RayWorld, Recorded, Shape
 
 pub use glam;
 #[doc(no_inline)]
-pub use glam::{Quat, Vec2, Vec3};
+pub use glam::{Mat4, Quat, Vec2, Vec3};
 pub use parry3d;
 #[doc(no_inline)]
-pub use parry3d::{bounding_volume::Aabb, math::Pose, shape::SharedShape};
+pub use parry3d::{bounding_volume::Aabb, math::Pose, shape::Capsule, shape::SharedShape};
 
 #[cfg(feature = "rapier")]
 pub use {rapier3d, world::RapierWorld};

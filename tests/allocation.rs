@@ -10,7 +10,7 @@ use hitsense::bullet::{
 use hitsense::frustum::{BoxSet, Fov, Frustum, Volume};
 use hitsense::gun::{self, Gun, GunSettings};
 use hitsense::melee::{self, Grip, PointTracker, Role, Swing, SwingSettings, Weapon};
-use hitsense::overlap::{self, OverlapTracker, Pairs, Rect};
+use hitsense::overlap::{self, OverlapTracker, PairCache, Rect};
 use hitsense::vision::{
     self, Awareness, BodyPoint, Crowd, CrowdSettings, FanSettings, Observer, Occluder, Sector,
     Target, VisibilityPolygon, Vision,
@@ -199,7 +199,7 @@ fn guns_and_bullets() {
             let (scene, eye, mut impacts) = (step.scene, step.outside(), 0);
             gun.step(true, 2.0, &mut actions).unwrap();
             let muzzle = gun::check_muzzle(scene, eye, eye * 0.9, |_| true).unwrap().origin;
-            let respond = |impact: &Impact<_, usize>| responses[*impact.payload].clone();
+            let respond = |impact: &Impact<_, usize>| responses[*impact.payload];
             for (pool, is_traced) in pools.iter_mut().zip([false, false, true]) {
                 pool.set_listeners(&[Listener::new(step.point(), 2.0)]).unwrap();
                 for (pellet, way) in gun.pellets(-eye, || step.random.unit()).enumerate() {
@@ -211,8 +211,8 @@ fn guns_and_bullets() {
                 let fly = if is_traced { BulletPool::step_traced } else { BulletPool::step };
                 fly(pool, scene, SECONDS, |_: &_, _| true, respond, &mut events).unwrap();
                 for event in &events {
-                    if let Happening::Impact { hit, .. } = &event.what {
-                        holes.push(Decal::new(scene, hit, event.fraction).unwrap());
+                    if let Happening::Impact { .. } = &event.kind {
+                        holes.push(Decal::new(scene, event).unwrap());
                         impacts += 1;
                     }
                 }
@@ -279,7 +279,7 @@ fn aim() {
                 aim::near_miss(scene, &standoff, &settings, |_| Some(1.0), &mut random),
                 aim::near_miss_traced(scene, &standoff, &settings, |_| Some(1.0), &mut random),
             ];
-            black_box(surface.as_ref().map(|surface| surface.sample(&Pose::IDENTITY, &mut random)));
+            black_box(surface.as_ref().map(|surface| surface.sample(Pose::IDENTITY, &mut random)));
             let collider = scene.collider(step.ids[0]).unwrap();
             black_box(aim::visible_point(&collider, muzzle, &mut random));
             let high = Trajectory::High;
@@ -294,7 +294,7 @@ fn overlaps() {
     assert_frugal(|_| {
         let (mut solid, mut flat) = (OverlapTracker::new(), OverlapTracker::new());
         let (mut contacts, mut touches) = (Vec::new(), Vec::new());
-        let mut memories = [Pairs::new(), Pairs::new()];
+        let mut memories = [PairCache::new(), PairCache::new()];
         move |step| {
             let rects =
                 [(); 40].map(|()| Rect::from_center_size(step.point().truncate(), Vec2::ONE));

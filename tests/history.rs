@@ -205,7 +205,7 @@ fn bullets_meet_past_hitboxes_and_present_walls_in_order() {
         pool.fire(shot).unwrap();
         pool.step(&world, 0.1, |_, _| true, |_| Response::Pass, &mut events[1]).unwrap();
         for events in events {
-            let hits = events.iter().filter_map(|event| match event.what {
+            let hits = events.iter().filter_map(|event| match event.kind {
                 Happening::Impact { hit, .. } => Some((hit.id, (hit.point.x * 1e3).round() / 1e3)),
                 _ => None,
             });
@@ -226,7 +226,7 @@ fn a_swing_strikes_a_past_hitbox_unless_a_present_wall_blocks_it() {
         let role = |id| if id == JoinedId::First(0) { Role::Blocker } else { Role::Target("orc") };
         let world = Joined(wall_at(wall), server.history.at(time).unwrap());
         swing.step(&world, 0.1, role, &mut events).unwrap();
-        events.first().map(|event| event.outcome)
+        events.first().map(|event| event.kind)
     };
     assert!(matches!(thrust(0.5, 8.0), Some(Outcome::Struck { owner: "orc", .. })));
     assert!(matches!(thrust(0.5, 3.0), Some(Outcome::Blocked { .. })));

@@ -174,8 +174,10 @@ impl<'a, W: ShapeWorld<Id: Debug>> Interview<'a, W> {
             pool.hitscan(world, shot(), |_, _| true, respond, &mut events)?;
             self.note(&format!("hitscan of radius {radius}"), &events);
         }
-        let hit = world.cast(&Ray::new(muzzle, eye), &|_| true);
-        self.note("decal", hit.and_then(|hit| Decal::new(world, &hit, 1.0)?.placement(world)));
+        self.note(
+            "decal",
+            events.first().and_then(|event| Decal::new(world, event)?.placement(world)),
+        );
         Ok(())
     }
 
@@ -201,7 +203,7 @@ impl<'a, W: ShapeWorld<Id: Debug>> Interview<'a, W> {
         tracker.step(self.world, |first, _| number(first) % 2 == chosen, &mut events)?;
         // Not the whole event, which prints the world's own keys.
         let changes =
-            events.iter().map(|event| (event.change, event.first, event.second, event.fraction));
+            events.iter().map(|event| (event.kind, event.first, event.second, event.fraction));
         self.note("tracker", changes.collect::<Vec<_>>());
         Ok(())
     }

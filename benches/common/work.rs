@@ -8,7 +8,7 @@ use hitsense::bullet::{BulletPool, BulletSettings, Drag, Response, Shot};
 use hitsense::frustum::{BoxSet, Fov, Frustum};
 use hitsense::gun::{Gun, GunSettings};
 use hitsense::melee::{self, Role, Swing, SwingSettings, Weapon};
-use hitsense::overlap::{self, OverlapTracker, Pairs};
+use hitsense::overlap::{self, OverlapTracker, PairCache};
 use hitsense::vision::{
     BodyPoint, Crowd, CrowdSettings, Observer, Occluder, Sector, Target, VisibilityPolygon, Vision,
     VisionSettings,
@@ -150,7 +150,7 @@ pub fn near_misses(count: usize) -> Work {
 }
 
 pub fn pairs(count: usize) -> Work {
-    let (boxes, mut memory) = (levels::boxes(count), Pairs::new());
+    let (boxes, mut memory) = (levels::boxes(count), PairCache::new());
     Box::new(move || time(|| overlap::pairs(&boxes, &mut memory).unwrap().len()))
 }
 

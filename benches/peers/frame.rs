@@ -106,7 +106,7 @@ impl Ours {
             ids: scene.iter().map(|(id, _)| id).collect(),
             scene,
             vision: Vision::new(
-                VisionSettings::default().zones(vec![zone]).threshold(0.1).keep_range(1.0),
+                VisionSettings::default().zones(vec![zone]).threshold(0.1).keep_range_factor(1.0),
             )
             .unwrap(),
             crowd: Crowd::new(CrowdSettings::default()).unwrap(),

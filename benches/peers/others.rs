@@ -7,7 +7,7 @@ use geo_visibility::Visibility;
 use hitsense::frustum::{BoxSet, Fov, Frustum};
 use hitsense::glam::Vec3A;
 use hitsense::melee::Role;
-use hitsense::overlap::{self, Pairs};
+use hitsense::overlap::{self, PairCache};
 use hitsense::parry3d::partitioning::{Bvh, BvhBuildStrategy, BvhWorkspace};
 use hitsense::parry3d::query::{NonlinearRigidMotion, cast_shapes_nonlinear};
 use hitsense::parry3d::shape::{Capsule, Shape, TriMesh};
@@ -75,7 +75,7 @@ fn swing() {
                 .step(&scene, STEP, |id| Role::Target(*scene.data(id).unwrap()), &mut events)
                 .unwrap();
             for event in &events {
-                if let hitsense::melee::Outcome::Struck { owner, .. } = event.outcome {
+                if let hitsense::melee::Outcome::Struck { owner, .. } = event.kind {
                     found[owner as usize] = Some(event.fraction);
                 }
             }
@@ -163,7 +163,7 @@ fn pairs() {
             .collect::<Vec<_>>()
     };
 
-    let mut memory = Pairs::new();
+    let mut memory = PairCache::new();
     let (mut tree, mut workspace, mut found) =
         (Bvh::from_leaves(BvhBuildStrategy::Binned, &start), BvhWorkspace::default(), Vec::new());
     let mut theirs = |boxes: &[Aabb], found: &mut Vec<(usize, usize)>| {

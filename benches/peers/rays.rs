@@ -188,7 +188,7 @@ fn bullets(level: &Level) {
     theirs(&mut impacts, &parry);
     let (mut landed, mut expected) = (vec![None; RAYS], vec![None; RAYS]);
     for event in &events {
-        if let Happening::Impact { hit, .. } = event.what {
+        if let Happening::Impact { hit, .. } = event.kind {
             landed[event.payload] = Some(hit.point);
         }
     }

@@ -44,7 +44,7 @@ pub fn samplers() -> Result<Svg> {
     ]);
     let (surface, mut random) = (Surface::new(&hammer)?, fastrand::Rng::with_seed(1));
     let all_over: Vec<_> =
-        (0..600).filter_map(|_| surface.sample(&Pose::IDENTITY, || random.f32())).collect();
+        (0..600).filter_map(|_| surface.sample(Pose::IDENTITY, || random.f32())).collect();
     all_over.iter().for_each(|found| svg.circle(found.point, 0.012, Color::VIEW, 1.0));
     svg.label(Vec3::Y * -1.55, "Surface::sample: by area", INK);
 

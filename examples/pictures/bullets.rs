@@ -11,7 +11,7 @@ pub fn picture() -> Result<Svg> {
     let steel = Response::Bounce { restitution: 0.8, friction: 0.05 };
     let mut scene = Scene::new();
     for (name, [x, y], half, response, label_height) in [
-        ("Pierce", [4.0, 3.2], [0.2, 0.7], wood.clone(), 4.2),
+        ("Pierce", [4.0, 3.2], [0.2, 0.7], wood, 4.2),
         ("Too thick: lodged", [7.0, 1.75], [0.5, 0.35], wood, 2.35),
         ("Bounce", [5.0, -0.1], [3.0, 0.1], steel, -0.5),
         ("Stop", [11.8, 1.9], [0.2, 2.0], Response::Stop, 4.2),
@@ -31,7 +31,7 @@ pub fn picture() -> Result<Svg> {
         |impact: &Impact<_, _>| scene.data(impact.hit.id).cloned().unwrap_or(Response::Stop);
     bullets.step(&scene, 1.0, |_, _| true, respond, &mut events)?;
     for event in events {
-        match event.what {
+        match event.kind {
             Happening::Flew { from, to, .. } => svg.stroke(from, to, Color::BULLET, 1.8),
             Happening::Impact { hit, .. } => svg.dot(hit.point, Color::HIT),
             Happening::Exit { hit, .. } => svg.dot(hit.point, Color::CLEAR),

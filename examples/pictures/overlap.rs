@@ -33,9 +33,9 @@ pub fn picture() -> Result<Svg> {
     for event in events {
         let center = PATH[0].lerp(PATH[1], event.fraction);
         let (color, side) =
-            if event.change == Change::Began { (Color::HIT, -1.0) } else { (Color::CLEAR, 1.0) };
+            if event.kind == Change::Began { (Color::HIT, -1.0) } else { (Color::CLEAR, 1.0) };
         svg.circle(center, RADIUS, color, 0.3);
-        let text = format!("{:?} at {:.2}", event.change, event.fraction);
+        let text = format!("{:?} at {:.2}", event.kind, event.fraction);
         svg.label(center + Vec3::new(0.55 * side, -0.45 * side, 0.0), &text, color);
     }
     Ok(svg)

@@ -77,7 +77,7 @@ impl Gunfire {
                 &mut self.gun_events,
             )?;
             for event in &self.gun_events {
-                match event.action {
+                match event.kind {
                     GunAction::Fired => self.firing.push((who, event.fraction)),
                     GunAction::BeganReload => {
                         record
@@ -135,7 +135,7 @@ impl Gunfire {
         for event in &self.bullet_events {
             let (Round { shooter, is_warning }, time) =
                 (event.payload, world.time_at(event.fraction));
-            match event.what {
+            match event.kind {
                 Happening::Flew { from, to, .. } => {
                     record.line(
                         if is_warning { Mark::WarningShot } else { Mark::AimedShot },
@@ -171,8 +171,7 @@ fn near_miss(
 ) -> Result<Option<Vec3>> {
     let (intruder, own_body) = (world.intruder(), world.fighters[shooter].body);
     let bodies = world.fighters.iter().map(|fighter| fighter.body).filter(|&id| id != own_body);
-    let spared: Vec<_> =
-        bodies.filter_map(|id| Some(world.scene.collider(id)?.with_id(()))).collect();
+    let spared: Vec<_> = bodies.filter_map(|id| world.scene.collider(id)).collect();
     let standoff = Standoff::new(muzzle, intruder.chest(), &spared).seen_from(intruder.eye());
 
     // A warning is for the player to see, so cover that is on screen is the likelier choice.

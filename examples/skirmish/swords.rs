@@ -57,7 +57,7 @@ impl Swords {
 
         for event in &self.events {
             let (time, name) = (world.time_at(event.fraction), NAMES[event.swing]);
-            match event.outcome {
+            match event.kind {
                 Outcome::Struck { owner, .. } => {
                     let (victim, speed) = (NAMES[owner], event.velocity.length());
                     record.say(time, format!("{name} cuts {victim} at {speed:.0} m/s"));

@@ -51,7 +51,7 @@ impl Watch {
 
         for event in &self.events {
             let (time, name) = (world.time_at(event.fraction), NAMES[event.observer]);
-            match event.change {
+            match event.kind {
                 AwarenessChange::Rose(Alertness::Suspicious) if record.is_empty() => {
                     record.say(time, format!("{name} sees something move"));
                 }

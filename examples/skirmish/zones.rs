@@ -5,7 +5,7 @@ use crate::ground::{BODY_RADIUS, heading};
 use crate::record::Record;
 use crate::world::{BODIES, Phase, TRIGGERS, World};
 use hitsense::glam::Vec3Swizzles;
-use hitsense::overlap::{self, Change, OverlapEvent, OverlapTracker, Pairs, Rect};
+use hitsense::overlap::{self, Change, OverlapEvent, OverlapTracker, PairCache, Rect};
 use hitsense::{ColliderId, Pose, Result, SharedShape, Vec2, Vec3};
 
 /// Metres a second at which two people who are too close part.
@@ -17,7 +17,7 @@ pub struct Zones {
     tracker: OverlapTracker<ColliderId>,
     events: Vec<OverlapEvent<ColliderId>>,
     footprints: Vec<Rect>,
-    pairs: Pairs,
+    pairs: PairCache,
     shoves: Vec<Vec3>,
 }
 
@@ -40,7 +40,7 @@ impl Zones {
             tracker: OverlapTracker::new(),
             events: Vec::new(),
             footprints: Vec::new(),
-            pairs: Pairs::new(),
+            pairs: PairCache::new(),
             shoves: vec![Vec3::ZERO; world.fighters.len()],
         })
     }
@@ -54,7 +54,7 @@ impl Zones {
         let matters = |first, second| first == intruder || second == intruder;
         self.tracker.step(&world.scene.view(BODIES | TRIGGERS), matters, &mut self.events)?;
 
-        for event in self.events.iter().filter(|event| event.change == Change::Began) {
+        for event in self.events.iter().filter(|event| event.kind == Change::Began) {
             let (time, zone) = (world.time_at(event.fraction), event.other(intruder));
             if zone == Some(self.forbidden) && world.escalate(Phase::Shooting) {
                 record.say(time, "the intruder crosses the line: fire for effect".into());

@@ -67,17 +67,17 @@ impl NearMissSettings {
 /// # Ok::<(), hitsense::Error>(())
 /// ```
 #[derive(Clone, Copy, Debug)]
-pub struct Standoff<'a> {
+pub struct Standoff<'a, Id = ()> {
     muzzle: Vec3,
     player: Vec3,
-    spared: &'a [Collider<'a>],
+    spared: &'a [Collider<'a, Id>],
     eye: Option<Eye>,
 }
 
-impl<'a> Standoff<'a> {
+impl<'a, Id: Copy> Standoff<'a, Id> {
     /// A shot from `muzzle` near the point `player`, which must not touch any of `spared` at their
-    /// end poses: the player's own body, and anyone else's.
-    pub const fn new(muzzle: Vec3, player: Vec3, spared: &'a [Collider<'a>]) -> Self {
+    /// end poses: the player's own body, and anyone else's, such as a world's `collider` gives.
+    pub const fn new(muzzle: Vec3, player: Vec3, spared: &'a [Collider<'a, Id>]) -> Self {
         Self { muzzle, player, spared, eye: None }
     }
 
@@ -119,7 +119,7 @@ pub struct NearMiss<Id> {
 /// If a setting, a point or a spared body is not valid.
 pub fn near_miss<W: ShapeWorld + ?Sized>(
     world: &W,
-    standoff: &Standoff,
+    standoff: &Standoff<impl Copy>,
     settings: &NearMissSettings,
     weight: impl Fn(W::Id) -> Option<f32>,
     mut random: impl FnMut() -> f32,
@@ -135,7 +135,7 @@ pub fn near_miss<W: ShapeWorld + ?Sized>(
 /// As [`near_miss`].
 pub fn near_miss_traced<W: RayWorld + ?Sized>(
     world: &W,
-    standoff: &Standoff,
+    standoff: &Standoff<impl Copy>,
     settings: &NearMissSettings,
     weight: impl Fn(W::Id) -> Option<f32>,
     mut random: impl FnMut() -> f32,
@@ -143,9 +143,9 @@ pub fn near_miss_traced<W: RayWorld + ?Sized>(
     Ok(Search::new(world, standoff, settings, &weight, &mut random)?.by_rays())
 }
 
-struct Search<'a, W: RayWorld + ?Sized> {
+struct Search<'a, W: RayWorld + ?Sized, Body> {
     world: &'a W,
-    standoff: &'a Standoff<'a>,
+    standoff: &'a Standoff<'a, Body>,
     settings: &'a NearMissSettings,
     weight: &'a dyn Fn(W::Id) -> Option<f32>,
     random: &'a mut dyn FnMut() -> f32,
@@ -155,10 +155,10 @@ struct Search<'a, W: RayWorld + ?Sized> {
     unseen: Option<Hit<W::Id>>,
 }
 
-impl<'a, W: RayWorld + ?Sized> Search<'a, W> {
+impl<'a, W: RayWorld + ?Sized, Body: Copy> Search<'a, W, Body> {
     fn new(
         world: &'a W,
-        standoff: &'a Standoff<'a>,
+        standoff: &'a Standoff<'a, Body>,
         settings: &'a NearMissSettings,
         weight: &'a dyn Fn(W::Id) -> Option<f32>,
         random: &'a mut dyn FnMut() -> f32,
@@ -306,7 +306,7 @@ impl<'a, W: RayWorld + ?Sized> Search<'a, W> {
     }
 }
 
-impl<W: ShapeWorld + ?Sized> Search<'_, W> {
+impl<W: ShapeWorld + ?Sized, Body: Copy> Search<'_, W, Body> {
     fn by_collider(&mut self) -> Option<NearMiss<W::Id>> {
         let near = Bounds::between(self.player, self.player).padded(self.settings.radius.into());
         for (_, _, id) in self.shuffled(&near) {

@@ -52,7 +52,7 @@ pub struct SurfacePoint {
 ///
 /// let barrel = Surface::new(&SharedShape::cylinder(0.6, 0.4))?;
 /// let mut random = fastrand::Rng::with_seed(1);
-/// let spark = barrel.sample(&Pose::IDENTITY, || random.f32()).unwrap().point;
+/// let spark = barrel.sample(Pose::IDENTITY, || random.f32()).unwrap().point;
 /// assert!((spark.y.abs() - 0.6).abs() < 1e-6 || (spark.with_y(0.0).length() - 0.4).abs() < 1e-6);
 /// # Ok::<(), hitsense::Error>(())
 /// ```
@@ -119,8 +119,8 @@ impl Surface {
 
     /// A point on the shape when it is at `pose`. `None` if the pose is not valid, or `random` gives
     /// the same hidden point again and again.
-    pub fn sample(&self, pose: &Pose, mut random: impl FnMut() -> f32) -> Option<SurfacePoint> {
-        let frame = check::pose(pose).ok().map(|()| Frame::of(pose))?;
+    pub fn sample(&self, pose: Pose, mut random: impl FnMut() -> f32) -> Option<SurfacePoint> {
+        let frame = check::pose(&pose).ok().map(|()| Frame::of(&pose))?;
         let (point, normal, part) = (0..MAX_DRAWS).find_map(|_| self.draw(&mut random))?;
         Some(SurfacePoint {
             point: frame.point(point).as_vec3(),

@@ -3,6 +3,7 @@
 use glam::{DVec3, Vec3};
 use parry3d::math::Pose;
 
+use super::event::{BulletEvent, Happening};
 use crate::geometry::frame::Frame;
 use crate::geometry::hit::Hit;
 use crate::ground::check;
@@ -11,14 +12,17 @@ use crate::world::ShapeWorld;
 /// A bullet hole anchored to a collider: it moves with it, and goes when it goes.
 ///
 /// ```
-/// use hitsense::bullet::{Decal, Ring};
-/// use hitsense::{Pose, Ray, RayWorld, Scene, SharedShape, Vec3};
+/// use hitsense::bullet::{BulletPool, BulletSettings, Decal, Response, Ring, Shot};
+/// use hitsense::{Pose, Scene, SharedShape, Vec3};
 ///
 /// let mut scene = Scene::new();
 /// let panel = scene.insert(SharedShape::cuboid(0.1, 1.0, 1.0), Pose::IDENTITY, ())?;
-/// let hit = scene.cast(&Ray::new(Vec3::X, Vec3::ZERO), &|_| true).unwrap();
+/// let (mut pistol, mut events) = (BulletPool::new(BulletSettings::default())?, Vec::new());
+/// let shot = Shot::new(Vec3::X, Vec3::X * -350.0, ());
+/// pistol.hitscan(&scene, shot, |_, _| true, |_| Response::Stop, &mut events)?;
+///
 /// let mut holes = Ring::new(256)?;
-/// holes.push(Decal::new(&scene, &hit, 1.0).unwrap());
+/// holes.push(Decal::new(&scene, &events[0]).unwrap());
 ///
 /// scene.teleport(panel, Pose::translation(0.0, 5.0, 0.0))?;
 /// assert!(holes.iter().all(|hole| hole.placement(&scene).unwrap().point.y == 5.0));
@@ -49,19 +53,22 @@ pub struct Placement {
 }
 
 impl<Id: Copy + Eq> Decal<Id> {
-    /// Anchors a hit that was made at `fraction` of this step: an event's, or 1 for a plain ray.
-    /// `None` if the collider is gone or a value is not valid.
-    pub fn new<W: ShapeWorld<Id = Id> + ?Sized>(
+    /// Anchors an impact or an exit of this step, where its collider then was. `None` for any other
+    /// event, or if the collider is gone.
+    pub fn new<W: ShapeWorld<Id = Id> + ?Sized, T>(
         world: &W,
-        hit: &Hit<Id>,
-        fraction: f32,
+        event: &BulletEvent<Id, T>,
     ) -> Option<Self> {
-        Self::on_pose(hit, &world.collider(hit.id)?.motion.pose_at(fraction)?)
+        let (Happening::Impact { hit, .. } | Happening::Exit { hit, .. }) = &event.kind else {
+            return None;
+        };
+        Self::on_pose(hit, world.collider(hit.id)?.motion.pose_at(event.fraction)?)
     }
 
-    /// Anchors a hit on a collider that was at `pose`, for a world that has only rays.
-    pub fn on_pose(hit: &Hit<Id>, pose: &Pose) -> Option<Self> {
-        let frame = check::pose(pose).ok().map(|()| Frame::of(pose))?;
+    /// Anchors any hit on a collider that was at `pose`: a plain ray's, or one in a world that has
+    /// only rays. `None` if a value is not valid.
+    pub fn on_pose(hit: &Hit<Id>, pose: Pose) -> Option<Self> {
+        let frame = check::pose(&pose).ok().map(|()| Frame::of(&pose))?;
         let (point, normal) =
             (frame.local_point(hit.point.as_dvec3()), frame.local_vector(hit.normal.as_dvec3()));
         let decal = Self {
@@ -79,12 +86,12 @@ impl<Id: Copy + Eq> Decal<Id> {
 
     /// Where it is at the end of this step, or `None` if its collider is gone.
     pub fn placement<W: ShapeWorld<Id = Id> + ?Sized>(&self, world: &W) -> Option<Placement> {
-        self.placement_on(&world.collider(self.collider)?.motion.end())
+        self.placement_on(world.collider(self.collider)?.motion.end())
     }
 
     /// Where it is when its collider is at `pose`, or `None` if that is not valid.
-    pub fn placement_on(&self, pose: &Pose) -> Option<Placement> {
-        let frame = check::pose(pose).ok().map(|()| Frame::of(pose))?;
+    pub fn placement_on(self, pose: Pose) -> Option<Placement> {
+        let frame = check::pose(&pose).ok().map(|()| Frame::of(&pose))?;
         let normal = self.normal.as_dvec3().try_normalize()?;
         let turned = |vector: DVec3| (frame.basis * vector).as_vec3();
         Some(Placement {

@@ -170,7 +170,7 @@ pub enum Happening<Id> {
 #[non_exhaustive]
 pub struct BulletEvent<Id, T> {
     /// What happened.
-    pub what: Happening<Id>,
+    pub kind: Happening<Id>,
     /// When, as a fraction of the step.
     pub fraction: f32,
     /// To which bullet, or `None` for a hitscan shot.

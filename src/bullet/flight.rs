@@ -274,7 +274,7 @@ impl<W: RayWorld + ?Sized, T: Clone> Flight<'_, W, T> {
     pub fn emit(&mut self, bullet: &Traveller<T>, time: f64, what: Happening<W::Id>) {
         let fraction = self.course.fraction(time);
         self.events.push(BulletEvent {
-            what,
+            kind: what,
             fraction,
             bullet: bullet.id,
             payload: bullet.round.payload.clone(),

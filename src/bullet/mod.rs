@@ -11,7 +11,7 @@
 //! let mut events = Vec::new();
 //! bullets.step(&world, 0.1, |_payload, _id| true, |_impact| Response::Stop, &mut events)?;
 //!
-//! let Happening::Impact { hit, .. } = events[0].what else { panic!() };
+//! let Happening::Impact { hit, .. } = events[0].kind else { panic!() };
 //! assert!((hit.point.y + 0.012).abs() < 0.002); // it has dropped 12 mm
 //! assert!(bullets.is_empty());
 //! # Ok::<(), hitsense::Error>(())

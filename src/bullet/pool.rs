@@ -15,7 +15,22 @@ use crate::ground::error::{Error, Result};
 use crate::ground::slots::{Slots, put};
 use crate::ground::timeline::Timeline;
 
-/// Bullets in flight, each with the game's own data of type `T`. The [module](super) has an example.
+/// Bullets in flight, each with the game's own data of type `T`.
+///
+/// ```
+/// use hitsense::bullet::{BulletPool, BulletSettings, Response, Shot};
+/// use hitsense::{Scene, Vec3};
+///
+/// let (sky, mut events) = (Scene::<()>::new(), Vec::new());
+/// let mut pool = BulletPool::new(BulletSettings::default().life(1.0))?;
+/// let flare = pool.fire(Shot::new(Vec3::ZERO, Vec3::Y * 40.0, "flare"))?.id;
+///
+/// pool.step(&sky, 0.75, |_, _| true, |_| Response::Stop, &mut events)?;
+/// assert_eq!(pool.get(flare).unwrap().position.y, 30.0);
+/// pool.step(&sky, 0.75, |_, _| true, |_| Response::Stop, &mut events)?;
+/// assert!(pool.get(flare).is_none() && events[0].payload == "flare"); // it has expired
+/// # Ok::<(), hitsense::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct BulletPool<T> {
     pub(super) settings: BulletSettings,
@@ -23,6 +38,17 @@ pub struct BulletPool<T> {
     pub(super) listeners: Vec<Listener>,
     pub(super) marks: Marks,
     pub(super) timeline: Timeline,
+}
+
+impl<T: PartialEq> PartialEq for BulletPool<T> {
+    fn eq(&self, other: &Self) -> bool {
+        let marks = |pool: &Self, id: BulletId| pool.marks.of(id.0.index).collect::<Vec<_>>();
+        (&self.settings, &self.listeners) == (&other.settings, &other.listeners)
+            && self.rounds.slots == other.rounds.slots
+            && self.rounds.iter().eq(other.rounds.iter())
+            // A bullet that was removed by hand leaves its marks behind until the next step.
+            && self.rounds.iter().all(|(id, round)| !round.marked || marks(self, id) == marks(other, id))
+    }
 }
 
 /// What came of firing a shot.

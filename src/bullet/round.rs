@@ -11,6 +11,18 @@ use crate::ground::slots::Handle;
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(transparent))]
 pub struct BulletId(pub(super) Handle);
 
+impl BulletId {
+    /// The id as a number, to keep in an engine's user data or to send.
+    pub fn to_bits(self) -> u64 {
+        self.0.to_bits()
+    }
+
+    /// The id that [`to_bits`](Self::to_bits) gave this number for.
+    pub fn from_bits(bits: u64) -> Self {
+        Self(Handle::from_bits(bits))
+    }
+}
+
 /// A bullet to fire, with the game's own data of type `T`: the shooter and the damage, say.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Shot<T> {
@@ -81,7 +93,7 @@ pub(super) struct State {
 /// The end of the list of bullets by age.
 pub(super) const NONE: u32 = u32::MAX;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub(super) struct Round<T> {
     pub state: State,
     /// The fraction of the coming step at which it starts to fly.

@@ -7,7 +7,6 @@ use parry3d::bounding_volume::Aabb;
 use parry3d::shape::Shape;
 
 use super::chord::{self, Chord, Crossing};
-use super::distance;
 use super::frame::{Bounds, Frame};
 use super::hit::{Face, Hit};
 use super::motion::Motion;
@@ -17,7 +16,9 @@ use super::path::Path;
 use super::ray::{Ray, Span};
 use super::sweep::Sweep;
 use super::walk::Walk;
+use super::{distance, outline};
 use crate::ground::check;
+use crate::ground::draw::Draw;
 use crate::ground::error::Result;
 use crate::ground::tolerance::{SEAM, TOUCH};
 
@@ -137,6 +138,14 @@ impl<'a, Id: Copy> Collider<'a, Id> {
             None => self.motion.path(Span::WHOLE).bounds(&local_bounds(self.shape)?),
         };
         bounds.min.cmple(bounds.max).all().then(|| bounds.padded(SEAM).to_aabb())
+    }
+
+    /// Draws a wireframe of the collider at its end pose: every triangle of a mesh, and a 20 m
+    /// square of a half-space.
+    pub fn draw(&self, draw: &mut dyn Draw) {
+        if let Some(frame) = self.end_frame() {
+            outline::shape(self.shape, &frame, draw);
+        }
     }
 
     pub(crate) fn end_frame(&self) -> Option<Frame> {

@@ -14,6 +14,7 @@ pub mod frustum;
 pub(crate) mod hit;
 pub(crate) mod motion;
 pub(crate) mod mover;
+mod outline;
 pub(crate) mod parts;
 pub(crate) mod path;
 pub(crate) mod piece;

@@ -1,5 +1,7 @@
 //! An angle that carries its unit.
 
+use core::ops::{Add, Mul, Sub};
+
 /// An angle, made from degrees or radians so that the two cannot be confused.
 ///
 /// ```
@@ -7,6 +9,7 @@
 ///
 /// assert_eq!(Angle::degrees(180.0), Angle::radians(std::f32::consts::PI));
 /// assert_eq!(Angle::degrees(90.0).to_degrees(), 90.0);
+/// assert_eq!(Angle::radians(0.5) * 3.0 - Angle::radians(0.5), Angle::radians(0.25) + Angle::radians(0.75));
 /// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, PartialOrd)]
 pub struct Angle(f32);
@@ -38,5 +41,29 @@ impl Angle {
     /// Radians, for arithmetic.
     pub(crate) fn wide(self) -> f64 {
         f64::from(self.0)
+    }
+}
+
+impl Add for Angle {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self(self.0 + other.0)
+    }
+}
+
+impl Sub for Angle {
+    type Output = Self;
+
+    fn sub(self, other: Self) -> Self {
+        Self(self.0 - other.0)
+    }
+}
+
+impl Mul<f32> for Angle {
+    type Output = Self;
+
+    fn mul(self, factor: f32) -> Self {
+        Self(self.0 * factor)
     }
 }

@@ -31,7 +31,7 @@ pub enum GunAction {
 #[non_exhaustive]
 pub struct GunEvent {
     /// What it did.
-    pub action: GunAction,
+    pub kind: GunAction,
     /// When, as a fraction of the step. Take the muzzle's place at this fraction, and bullets leave
     /// a moving gun evenly spaced.
     pub fraction: f32,
@@ -47,7 +47,7 @@ pub struct GunEvent {
 /// gun.step(true, 3.0, &mut events)?;
 ///
 /// use GunAction::{BeganReload, Fired, Reloaded};
-/// assert!(events.iter().map(|event| event.action).eq([Fired, Fired, BeganReload, Reloaded]));
+/// assert!(events.iter().map(|event| event.kind).eq([Fired, Fired, BeganReload, Reloaded]));
 /// assert_eq!((gun.rounds(), gun.spare()), (2, Some(3)));
 /// # Ok::<(), hitsense::Error>(())
 /// ```
@@ -125,7 +125,7 @@ impl Gun {
             }
             now = next;
             self.act(now, &mut |action| {
-                events.push(GunEvent { action, fraction: (now / seconds) as f32 })
+                events.push(GunEvent { kind: action, fraction: (now / seconds) as f32 })
             });
         }
         // An idle gun saves up no shots.

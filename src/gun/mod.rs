@@ -10,7 +10,7 @@
 //! let mut events = Vec::new();
 //! rifle.step(true, 0.1, &mut events)?; // the trigger is held through a long step
 //!
-//! let shots: Vec<f32> = events.iter().filter(|event| event.action == GunAction::Fired).map(|event| event.fraction).collect();
+//! let shots: Vec<f32> = events.iter().filter(|event| event.kind == GunAction::Fired).map(|event| event.fraction).collect();
 //! assert!(shots[0] == 0.0 && (shots[1] - 2.0 / 3.0).abs() < 1e-6);
 //! assert_eq!(rifle.rounds(), 28);
 //! # Ok::<(), hitsense::Error>(())

@@ -44,7 +44,7 @@ pub enum Outcome<Id, Owner> {
 #[non_exhaustive]
 pub struct MeleeEvent<Id, Owner> {
     /// What was touched, and what came of it.
-    pub outcome: Outcome<Id, Owner>,
+    pub kind: Outcome<Id, Owner>,
     /// The swing's index in the slice given to [`step_all`](super::step_all), and otherwise 0.
     pub swing: usize,
     /// When, as a fraction of the step.
@@ -80,7 +80,7 @@ impl<Id, Owner> MeleeEvent<Id, Owner> {
     /// velocity is in metres a step.
     pub(super) fn new<Any>(outcome: Outcome<Id, Owner>, hit: &Hit<Any>, spot: Spot) -> Self {
         Self {
-            outcome,
+            kind: outcome,
             swing: 0,
             fraction: hit.fraction,
             point: hit.point,

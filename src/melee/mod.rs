@@ -18,7 +18,7 @@
 //! swing.move_to(Pose::rotation(Vec3::Y * 1.6))?; // a quarter turn in one step
 //! swing.step(&world, 1.0 / 30.0, |_| Role::Target("wasp"), &mut events)?;
 //!
-//! assert_eq!(events[0].outcome, Outcome::Struck { collider: 0, owner: "wasp" });
+//! assert_eq!(events[0].kind, Outcome::Struck { collider: 0, owner: "wasp" });
 //! # Ok::<(), hitsense::Error>(())
 //! ```
 

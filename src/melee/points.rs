@@ -46,6 +46,13 @@ pub struct PointTracker<Owner> {
     pub(super) swept: Vec<[Vec3; 2]>,
 }
 
+/// Equal trackers go on alike, whatever they last drew.
+impl<Owner: PartialEq> PartialEq for PointTracker<Owner> {
+    fn eq(&self, other: &Self) -> bool {
+        (&self.ledger, &self.points, self.active) == (&other.ledger, &other.points, other.active)
+    }
+}
+
 impl<Owner: Copy + Eq> PointTracker<Owner> {
     /// A tracker that is not yet swinging.
     ///
@@ -176,6 +183,11 @@ impl<Owner: Copy + Eq> PointTracker<Owner> {
     /// Whether a swing has begun, and has been neither ended nor stopped.
     pub fn is_active(&self) -> bool {
         self.active
+    }
+
+    /// The tracker's settings.
+    pub fn settings(&self) -> &SwingSettings {
+        &self.ledger.settings
     }
 
     /// Draws the paths that the last step swept.

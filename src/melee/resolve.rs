@@ -65,13 +65,11 @@ impl<W: RayWorld + ?Sized, T, Owner: Copy + Eq> Step<'_, W, T, Owner> {
             }
             events[done] = MeleeEvent { velocity: self.per_second(event.velocity), ..event };
             done += 1;
-            let Some(owner) = event.outcome.owner() else { continue };
+            let Some(owner) = event.kind.owner() else { continue };
             let mut position = 0;
             events.retain(|other| {
                 position += 1;
-                position <= next
-                    || other.swing != event.swing
-                    || other.outcome.owner() != Some(owner)
+                position <= next || other.swing != event.swing || other.kind.owner() != Some(owner)
             });
             let striker = &mut strikers[event.swing];
             if let Some(start) = (self.ledger)(striker).strike(owner, event.fraction, self.seconds)
@@ -109,7 +107,7 @@ impl<W: RayWorld + ?Sized, T, Owner: Copy + Eq> Step<'_, W, T, Owner> {
     /// Whether the event's swing is still going. If the event ends it, it is cut short.
     fn happens(&self, strikers: &mut [T], event: &MeleeEvent<W::Id, Owner>) -> bool {
         let going = (self.read_ledger)(&strikers[event.swing]).cut.is_none();
-        match event.outcome {
+        match event.kind {
             Outcome::Blocked { .. } if going => {
                 (self.ledger)(&mut strikers[event.swing]).cut = Some(event.fraction)
             }
@@ -134,9 +132,9 @@ impl<W: RayWorld + ?Sized, T, Owner: Copy + Eq> Step<'_, W, T, Owner> {
     fn sort(&self, events: &mut [MeleeEvent<W::Id, Owner>]) {
         // In a dead heat a blocker wins, so that nothing is struck through a wall that it touches.
         let last_resort = |event: &MeleeEvent<W::Id, Owner>| {
-            let by = if let Outcome::Parried { by } = event.outcome { by } else { 0 };
-            let key = event.outcome.collider().map(|id| self.world.key(id));
-            (event.outcome.owner().is_some(), key, event.swing, by)
+            let by = if let Outcome::Parried { by } = event.kind { by } else { 0 };
+            let key = event.kind.collider().map(|id| self.world.key(id));
+            (event.kind.owner().is_some(), key, event.swing, by)
         };
         events.sort_unstable_by(|a, b| {
             let order = a.fraction.total_cmp(&b.fraction).then(a.reach.total_cmp(&b.reach));

@@ -18,10 +18,25 @@ use crate::world::{RayWorld, ShapeWorld};
 ///
 /// Call [`begin`](Self::begin) when the attack's active frames start; then each step
 /// [`move_to`](Self::move_to) and [`step`](Self::step); then [`end`](Self::end). `Owner` is
-/// whatever the game calls the things that it strikes. The [module](super) has an example.
+/// whatever the game calls the things that it strikes.
 ///
 /// Any turn under 180 degrees in a step is followed exactly. A longer one is taken as the shorter
 /// turn the other way, so step a very fast spin more often.
+///
+/// ```
+/// use hitsense::melee::{Outcome, Role, Swing, SwingSettings, Weapon};
+/// use hitsense::{Pose, SharedShape, Vec3};
+///
+/// let wall = [(Pose::translation(1.0, 0.0, 0.0), SharedShape::cuboid(0.1, 1.0, 1.0))];
+/// let spear = Weapon::blade(Vec3::X * -2.0, Vec3::ZERO, 0.0)?;
+/// let (mut thrust, mut events) = (Swing::<u32>::new(spear, SwingSettings::default())?, Vec::new());
+/// thrust.begin(Pose::IDENTITY)?;
+/// thrust.move_to(Pose::translation(1.8, 0.0, 0.0))?;
+/// thrust.step(&wall, 0.1, |_| Role::Blocker, &mut events)?;
+/// assert_eq!(events[0].kind, Outcome::Blocked { collider: 0 });
+/// assert!((thrust.stopped_at().unwrap().translation.x - 0.9).abs() < 1e-3);
+/// # Ok::<(), hitsense::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Swing<Owner> {
     pub(super) weapon: Weapon,
@@ -39,6 +54,13 @@ pub(super) enum Phase {
     /// Where the weapon starts and ends the coming step.
     Swinging([Stance; 2]),
     Stopped(Pose),
+}
+
+/// Equal swings go on alike, whatever they last drew.
+impl<Owner: PartialEq> PartialEq for Swing<Owner> {
+    fn eq(&self, other: &Self) -> bool {
+        (&self.weapon, &self.ledger, &self.phase) == (&other.weapon, &other.ledger, &other.phase)
+    }
 }
 
 impl<Owner: Copy + Eq> Swing<Owner> {
@@ -152,6 +174,16 @@ impl<Owner: Copy + Eq> Swing<Owner> {
     /// recoil. It is kept until [`begin`](Self::begin) or [`end`](Self::end).
     pub fn stopped_at(&self) -> Option<Pose> {
         if let Phase::Stopped(pose) = self.phase { Some(pose) } else { None }
+    }
+
+    /// The weapon.
+    pub fn weapon(&self) -> &Weapon {
+        &self.weapon
+    }
+
+    /// The swing's settings.
+    pub fn settings(&self) -> &SwingSettings {
+        &self.ledger.settings
     }
 
     /// Draws the ribbon that the last step swept.

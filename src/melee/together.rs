@@ -35,7 +35,7 @@ use crate::world::{RayWorld, ShapeWorld};
 /// let (scene, mut events) = (Scene::<()>::new(), Vec::new());
 /// let swings = &mut [&mut cut, &mut guard];
 /// melee::step_all(swings, &scene, 0.1, |_, _| Role::Blocker, |_, _| true, &mut events)?;
-/// assert_eq!(events[0].outcome, Outcome::Parried { by: 1 });
+/// assert_eq!(events[0].kind, Outcome::Parried { by: 1 });
 /// assert!(cut.stopped_at().is_some() && guard.stopped_at().is_some());
 /// # Ok::<(), hitsense::Error>(())
 /// ```

@@ -223,7 +223,7 @@ impl<'a, W: RayWorld + ?Sized, Owner: Copy> Caster<'a, W, Owner> {
 
     fn position(&self, id: W::Id) -> Option<usize> {
         (self.first..self.events.len())
-            .find(|&index| self.events[index].outcome.collider() == Some(id))
+            .find(|&index| self.events[index].kind.collider() == Some(id))
     }
 
     fn could_improve(&self, ray: &Ray, id: W::Id) -> bool {

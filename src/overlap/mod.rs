@@ -16,7 +16,7 @@
 //! scene.move_to(ball, Pose::translation(0.5, 0.0, 0.0))?; // right through in one step
 //! tracker.step(&scene, |_, _| true, &mut events)?;
 //!
-//! assert!(events.iter().map(|event| event.change).eq([Change::Began, Change::Ended]));
+//! assert!(events.iter().map(|event| event.kind).eq([Change::Began, Change::Ended]));
 //! assert_eq!(events[0].other(gate), Some(ball));
 //! # Ok::<(), hitsense::Error>(())
 //! ```
@@ -28,6 +28,6 @@ mod saved;
 mod swept;
 mod tracker;
 
-pub use pairs::{Bounded, Pairs, pairs, pairs_between};
+pub use pairs::{Bounded, PairCache, pairs, pairs_between};
 pub use rect::Rect;
 pub use tracker::{Change, OverlapEvent, OverlapTracker};

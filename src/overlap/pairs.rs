@@ -15,19 +15,19 @@ use crate::tree::pairs::PairFinder;
 /// Anything with an axis-aligned box: a [`Rect`], an [`Aabb`], or the game's own type.
 pub trait Bounded {
     /// The box. A flat thing's has no depth.
-    fn aabb(&self) -> Aabb;
+    fn bounds(&self) -> Aabb;
 }
 
 impl Bounded for Aabb {
     #[inline]
-    fn aabb(&self) -> Aabb {
+    fn bounds(&self) -> Aabb {
         *self
     }
 }
 
 impl Bounded for Rect {
     #[inline]
-    fn aabb(&self) -> Aabb {
+    fn bounds(&self) -> Aabb {
         Aabb::new(self.min.extend(0.0), self.max.extend(0.0))
     }
 }
@@ -35,7 +35,7 @@ impl Bounded for Rect {
 /// The box, or one that touches nothing if it is not valid.
 #[inline]
 pub(super) fn extent(thing: &impl Bounded) -> Extent {
-    let (extent, most) = (Extent::of(&thing.aabb()), Vec3A::splat(MAX_COORDINATE));
+    let (extent, most) = (Extent::of(&thing.bounds()), Vec3A::splat(MAX_COORDINATE));
     let valid = extent.min.cmple(extent.max) & extent.min.cmpge(-most) & extent.max.cmple(most);
     if valid.all() { extent } else { Extent::EMPTY }
 }
@@ -43,12 +43,12 @@ pub(super) fn extent(thing: &impl Bounded) -> Extent {
 /// Memory for [`pairs`] and [`pairs_between`]. Keep one for each set of things: a call is several
 /// times faster when they are much where they were at the last one.
 #[derive(Clone, Debug, Default)]
-pub struct Pairs {
+pub struct PairCache {
     finder: PairFinder,
     found: Vec<(usize, usize)>,
 }
 
-impl Pairs {
+impl PairCache {
     /// Memory that has not been used yet.
     pub fn new() -> Self {
         Self::default()
@@ -61,16 +61,19 @@ impl Pairs {
 ///
 /// ```
 /// use hitsense::Vec2;
-/// use hitsense::overlap::{self, Pairs, Rect};
+/// use hitsense::overlap::{self, PairCache, Rect};
 ///
 /// let rects = [0.0, 5.0, 0.8].map(|x| Rect::from_center_size(Vec2::X * x, Vec2::ONE));
-/// assert_eq!(overlap::pairs(&rects, &mut Pairs::new())?, [(0, 2)]);
+/// assert_eq!(overlap::pairs(&rects, &mut PairCache::new())?, [(0, 2)]);
 /// # Ok::<(), hitsense::Error>(())
 /// ```
 ///
 /// # Errors
 /// If there are more things than the [limit](crate::limits).
-pub fn pairs<'a>(things: &[impl Bounded], memory: &'a mut Pairs) -> Result<&'a [(usize, usize)]> {
+pub fn pairs<'a>(
+    things: &[impl Bounded],
+    memory: &'a mut PairCache,
+) -> Result<&'a [(usize, usize)]> {
     check::capacity("the number of things", things.len())?;
     memory.found.clear();
     memory.found.extend(memory.finder.within(things.iter().map(extent)));
@@ -84,7 +87,7 @@ pub fn pairs<'a>(things: &[impl Bounded], memory: &'a mut Pairs) -> Result<&'a [
 pub fn pairs_between<'a>(
     firsts: &[impl Bounded],
     seconds: &[impl Bounded],
-    memory: &'a mut Pairs,
+    memory: &'a mut PairCache,
 ) -> Result<&'a [(usize, usize)]> {
     check::capacity("the number of things", firsts.len().saturating_add(seconds.len()))?;
     memory.found.clear();

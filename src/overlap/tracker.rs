@@ -26,7 +26,7 @@ pub enum Change {
 #[non_exhaustive]
 pub struct OverlapEvent<Id> {
     /// Which it is.
-    pub change: Change,
+    pub kind: Change,
     /// The party with the lower [`Key`].
     pub first: Id,
     /// The other party.
@@ -56,7 +56,13 @@ pub(super) struct Couple<Id> {
 
 impl<Id: Copy> Couple<Id> {
     fn event(&self, change: Change, fraction: f32) -> OverlapEvent<Id> {
-        OverlapEvent { change, first: self.ids[0], second: self.ids[1], fraction, keys: self.keys }
+        OverlapEvent {
+            kind: change,
+            first: self.ids[0],
+            second: self.ids[1],
+            fraction,
+            keys: self.keys,
+        }
     }
 }
 
@@ -81,10 +87,10 @@ struct Finding<Id> {
 /// let (mut tracker, mut events) = (OverlapTracker::new(), Vec::new());
 ///
 /// tracker.step_rects([(player, at(0.0)), (coin, at(0.9))], |_, _| true, &mut events)?;
-/// assert!(events[0].change == Change::Began && tracker.overlaps_of(player).eq([coin]));
+/// assert!(events[0].kind == Change::Began && tracker.overlaps_of(player).eq([coin]));
 ///
 /// tracker.step_rects([(player, at(0.0))], |_, _| true, &mut events)?; // the coin is taken
-/// assert_eq!((events[0].change, events[0].other(player)), (Change::Ended, Some(coin)));
+/// assert_eq!((events[0].kind, events[0].other(player)), (Change::Ended, Some(coin)));
 /// # Ok::<(), hitsense::Error>(())
 /// ```
 #[derive(Clone, Debug)]
@@ -95,6 +101,12 @@ pub struct OverlapTracker<Id> {
     /// Sorted by key.
     things: Vec<(Key, Id, Extent)>,
     finder: PairFinder,
+}
+
+impl<Id: PartialEq> PartialEq for OverlapTracker<Id> {
+    fn eq(&self, other: &Self) -> bool {
+        self.current == other.current
+    }
 }
 
 impl<Id> Default for OverlapTracker<Id> {
@@ -206,7 +218,7 @@ impl<Id: Copy + Eq> OverlapTracker<Id> {
         });
         events.extend(gone.map(|couple| couple.event(Change::Ended, 1.0)));
         events.sort_unstable_by(|a, b| {
-            a.fraction.total_cmp(&b.fraction).then((a.keys, a.change).cmp(&(b.keys, b.change)))
+            a.fraction.total_cmp(&b.fraction).then((a.keys, a.kind).cmp(&(b.keys, b.kind)))
         });
         current.clear();
         current.extend(

@@ -21,6 +21,7 @@ use self::store::Store;
 pub use self::view::SceneView;
 use crate::geometry::frustum::Frustum;
 use crate::geometry::motion::Motion;
+use crate::ground::draw::Draw;
 use crate::ground::error::Result;
 use crate::ground::slots::put;
 
@@ -127,6 +128,15 @@ impl<T> Scene<T> {
         self.store.teleport(id, &pose)
     }
 
+    /// Gives a collider another shape for the whole step, as when someone crouches. It keeps its id,
+    /// data, layers and motion.
+    ///
+    /// # Errors
+    /// If the id is stale or the shape is not valid.
+    pub fn set_shape(&mut self, id: ColliderId, shape: SharedShape) -> Result<()> {
+        self.store.set_shape(id, shape)
+    }
+
     /// Sets the layers that a collider is on, one for each bit.
     ///
     /// # Errors
@@ -178,6 +188,11 @@ impl<T> Scene<T> {
     /// end poses pass the frustum's [plane test](Frustum::test). A half-space always does.
     pub fn cull(&self, frustum: &Frustum, visible: &mut Vec<ColliderId>) {
         SceneView::from(self).cull(frustum, visible);
+    }
+
+    /// [Draws](crate::Collider::draw) every collider. To see only hitboxes, draw a [`view`](Self::view).
+    pub fn draw(&self, draw: &mut dyn Draw) {
+        SceneView::from(self).draw(draw);
     }
 
     /// The colliders that are on any of the layers in `mask`, as a world.

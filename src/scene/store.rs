@@ -105,10 +105,14 @@ impl Store {
         Some(Collider::new(shape, motion).with_id(self.id(slot)))
     }
 
-    /// Checks a new collider. A shape whose tree is here already was checked when that was built.
+    /// Checks a new collider.
     pub fn admit(&self, shape: &SharedShape, pose: &Pose) -> Result<()> {
         check::capacity("the number of colliders", self.len + 1)?;
-        check::pose(pose)?;
+        check::pose(pose).and_then(|()| self.admit_shape(shape))
+    }
+
+    /// A shape whose tree is here already was checked when that was built.
+    fn admit_shape(&self, shape: &SharedShape) -> Result<()> {
         if self.meshes.contains_key(&address(shape)) { Ok(()) } else { validate::shape(&**shape) }
     }
 
@@ -146,8 +150,27 @@ impl Store {
         Some(mesh.clone())
     }
 
+    pub fn set_shape(&mut self, id: ColliderId, shape: SharedShape) -> Result<()> {
+        let slot = self.find(id)?;
+        self.admit_shape(&shape)?;
+        let motion = self.collider(slot).ok_or(Error::StaleId)?.motion;
+        let Record { layers, jumps, .. } = self.vacate(slot).ok_or(Error::StaleId)?;
+        self.fill(id.0, shape, &motion.end());
+        if let Some(record) = &mut self.records[slot] {
+            (record.layers, record.jumps) = (layers, jumps);
+        }
+        if motion.is_still() { Ok(()) } else { self.set_motion(id, &motion) }
+    }
+
     pub fn remove(&mut self, slot: usize) {
-        let Some(record) = self.records[slot].take() else { return };
+        if self.vacate(slot).is_some() {
+            self.slots.release(slot as u32);
+        }
+    }
+
+    /// Takes a collider out, and leaves its slot in use.
+    fn vacate(&mut self, slot: usize) -> Option<Record> {
+        let record = self.records[slot].take()?;
         if let Some((_, users)) = self.meshes.get_mut(&address(&record.shape)) {
             *users -= 1;
             if *users == 0 {
@@ -160,8 +183,8 @@ impl Store {
             _ => self.tree.remove(slot as u32),
         }
         *body = Body { listed: body.listed, ..Body::VACANT };
-        self.slots.release(slot as u32);
         self.len -= 1;
+        Some(record)
     }
 
     pub fn begin_step(&mut self) {

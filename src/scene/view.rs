@@ -13,6 +13,7 @@ use crate::geometry::frustum::Frustum;
 use crate::geometry::hit::Hit;
 use crate::geometry::ray::Ray;
 use crate::geometry::sweep::Sweep;
+use crate::ground::draw::Draw;
 use crate::tree::probe::Probe;
 use crate::world::shapes::{NearRay, exact_ray_queries};
 use crate::world::{Key, RayWorld, ShapeWorld};
@@ -42,6 +43,11 @@ impl<'a> SceneView<'a> {
     /// As [`Scene::cull`], for these layers.
     pub fn cull(&self, frustum: &Frustum, visible: &mut Vec<ColliderId>) {
         self.store.cull(frustum, &|id| self.shows(id), visible);
+    }
+
+    /// As [`Scene::draw`], for these layers.
+    pub fn draw(&self, draw: &mut dyn Draw) {
+        self.records().for_each(|(collider, _)| collider.draw(draw));
     }
 
     #[inline]

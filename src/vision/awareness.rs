@@ -20,7 +20,7 @@ settings! {
         stand_down_at: f32 = 0.5,
         /// Seconds out of sight before the meter starts to drain.
         drain_delay: f32 = 2.0,
-        /// Meters drained each second.
+        /// The share of the meter that drains each second.
         drain_rate: f32 = 0.2,
         /// Seconds out of sight after which the target is forgotten altogether, or `None` for never.
         forget_after: Option<f32> = Some(20.0),
@@ -79,7 +79,7 @@ pub enum AwarenessChange {
 #[non_exhaustive]
 pub struct AwarenessEvent {
     /// What changed.
-    pub change: AwarenessChange,
+    pub kind: AwarenessChange,
     /// When, as a fraction of the step.
     pub fraction: f32,
 }
@@ -106,7 +106,7 @@ pub struct LastSeen {
 /// awareness.step(&Sight::of(Vec3::X, 0.5), 1.0, &mut events)?;
 ///
 /// assert_eq!((awareness.meter(), awareness.alertness()), (0.5, Alertness::Suspicious));
-/// assert_eq!((events[0].change, events[0].fraction), (AwarenessChange::Rose(Alertness::Suspicious), 0.6));
+/// assert_eq!((events[0].kind, events[0].fraction), (AwarenessChange::Rose(Alertness::Suspicious), 0.6));
 /// # Ok::<(), hitsense::Error>(())
 /// ```
 #[derive(Clone, Debug, PartialEq)]
@@ -125,6 +125,11 @@ impl Awareness {
     /// If a setting is not valid.
     pub fn new(settings: AwarenessSettings) -> Result<Self> {
         settings.validate().map(|()| Self::blank(settings))
+    }
+
+    /// The meter's settings.
+    pub fn settings(&self) -> &AwarenessSettings {
+        &self.settings
     }
 
     pub(super) fn blank(settings: AwarenessSettings) -> Self {
@@ -164,7 +169,7 @@ impl Awareness {
         let seconds = f64::from(seconds);
         let mut emit = |change, time: f64| {
             let fraction = if time > 0.0 { (time / seconds).min(1.0) as f32 } else { 0.0 };
-            emit(AwarenessEvent { change, fraction });
+            emit(AwarenessEvent { kind: change, fraction });
         };
         if sight.seen {
             self.fill(sight, seconds, &mut emit);

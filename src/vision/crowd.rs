@@ -42,13 +42,13 @@ pub struct CrowdEvent<Who> {
     /// Of whom.
     pub target: Who,
     /// What changed.
-    pub change: AwarenessChange,
+    pub kind: AwarenessChange,
     /// When, as a fraction of the step.
     pub fraction: f32,
 }
 
 /// What one observer knows of one target.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub(super) struct Watch<Who> {
     pub pair: (Who, Who),
     pub sight: Sight,
@@ -103,7 +103,8 @@ struct Scratch<Who> {
 /// let (mut crowd, mut events) = (Crowd::new(CrowdSettings::default())?, Vec::new());
 /// crowd.step(&level, &guards, &[Target::new(9, &chest)], 0.5, |_| Occluder::Opaque, &mut events)?;
 /// assert!(crowd.sight(1, 9).seen && !crowd.sight(2, 9).seen);
-/// assert_eq!(events[0].change, AwarenessChange::Rose(Alertness::Suspicious));
+/// assert!(crowd.observers_of(9).map(|(guard, ..)| guard).eq([1]));
+/// assert_eq!(events[0].kind, AwarenessChange::Rose(Alertness::Suspicious));
 /// # Ok::<(), hitsense::Error>(())
 /// ```
 #[derive(Clone, Debug)]
@@ -112,6 +113,12 @@ pub struct Crowd<Who> {
     /// Sorted by pair.
     pub(super) watches: Vec<Watch<Who>>,
     scratch: Scratch<Who>,
+}
+
+impl<Who: PartialEq> PartialEq for Crowd<Who> {
+    fn eq(&self, other: &Self) -> bool {
+        (&self.settings, &self.watches) == (&other.settings, &other.watches)
+    }
 }
 
 impl<Who: Copy + Ord> Crowd<Who> {
@@ -182,8 +189,8 @@ impl<Who: Copy + Ord> Crowd<Who> {
         events.clear();
         for Watch { pair: (observer, target), sight, awareness, .. } in &mut self.watches {
             awareness.advance(sight, seconds, &mut |event| {
-                let (change, fraction) = (event.change, event.fraction);
-                events.push(CrowdEvent { observer: *observer, target: *target, change, fraction });
+                let (kind, fraction) = (event.kind, event.fraction);
+                events.push(CrowdEvent { observer: *observer, target: *target, kind, fraction });
             });
         }
         self.scratch.timeline.sort(events, |event| event.fraction);
@@ -321,6 +328,17 @@ impl<Who: Copy + Ord> Crowd<Who> {
         own.iter()
             .take_while(move |watch| watch.pair.0 == observer)
             .map(|watch| (watch.pair.1, &watch.sight, &watch.awareness))
+    }
+
+    /// The observers who have `target` in a zone or remember them, in order.
+    pub fn observers_of(&self, target: Who) -> impl Iterator<Item = (Who, &Sight, &Awareness)> {
+        let theirs = self.watches.iter().filter(move |watch| watch.pair.1 == target);
+        theirs.map(|watch| (watch.pair.0, &watch.sight, &watch.awareness))
+    }
+
+    /// The crowd's settings.
+    pub fn settings(&self) -> &CrowdSettings {
+        &self.settings
     }
 }
 

@@ -119,7 +119,7 @@ impl<'a, Who: Copy + Eq> Observer<'a, Who> {
     }
 
     /// As [`look`](Self::look), but if the target was seen in `last`, the longer
-    /// [`keep_range`](super::VisionSettings#structfield.keep_range) applies.
+    /// [`keep_range_factor`](super::VisionSettings#structfield.keep_range_factor) applies.
     pub fn look_again<W: RayWorld + ?Sized>(
         &self,
         world: &W,

@@ -24,7 +24,7 @@ pub struct Sight {
     /// The share of the body's weight that is in view, dimmed by what it is seen through, by soft
     /// edges and by the target's visibility.
     pub score: f32,
-    /// Awareness meters filled each second: the zones' rates, weighted as the score is. It is zero
+    /// The share of a meter filled each second: the zones' rates, weighted as the score is. It is zero
     /// if the score is under the threshold, and with soft edges it rises smoothly from there.
     pub rate: f32,
     /// The point in view that counts for most, which is the best to aim at.
@@ -44,7 +44,7 @@ impl Sight {
     pub const UNSEEN: Self =
         Self { seen: false, instant: false, score: 0.0, rate: 0.0, best_point: None, points: 0 };
 
-    /// A target that is fully seen at `point`, and fills `rate` meters a second.
+    /// A target that is fully seen at `point`, and fills the share `rate` of a meter each second.
     pub const fn of(point: Vec3, rate: f32) -> Self {
         Self { seen: true, instant: false, score: 1.0, rate, best_point: Some(point), points: 1 }
     }

@@ -26,7 +26,7 @@ pub enum Zone {
     Gradual {
         /// Where.
         field: FieldOfView,
-        /// Meters filled each second by a target in full view: 0.5 takes two seconds.
+        /// The share of a meter that a target in full view fills each second: 0.5 takes two seconds.
         rate: f32,
     },
     /// A target with any point here in a clear line is noticed at once, however dark or small.
@@ -44,7 +44,10 @@ settings! {
     /// What makes a [`Vision`].
     pub struct VisionSettings {
         /// Where the observer sees. The default is a cone of 60 degrees either side, to 20 m.
-        zones: Vec<Zone> = default_zones(),
+        zones: Vec<Zone> = vec![Zone::Gradual {
+            field: FieldOfView::Cone { half_angle: Angle::degrees(60.0), range: 20.0 },
+            rate: 1.0,
+        }],
         /// The least score, from 0 to 1, at which a target is seen.
         threshold: f32 = 0.25,
         /// The share of each gradual zone's range and angles, from 0 to 1, over which it fades to
@@ -52,13 +55,8 @@ settings! {
         softness: f32 = 0.0,
         /// Gradual zones reach this many times as far for a target that was seen at the last look,
         /// so that one at the edge does not flicker. It is 1 or more.
-        keep_range: f32 = 1.2,
+        keep_range_factor: f32 = 1.2,
     }
-}
-
-fn default_zones() -> Vec<Zone> {
-    let field = FieldOfView::Cone { half_angle: Angle::degrees(60.0), range: 20.0 };
-    vec![Zone::Gradual { field, rate: 1.0 }]
 }
 
 impl VisionSettings {
@@ -72,8 +70,13 @@ impl VisionSettings {
         }
         check::fraction("threshold", self.threshold)
             .and(check::fraction("softness", self.softness))?;
-        check::that(self.keep_range >= 1.0, "keep_range", self.keep_range, "1 or more")?;
-        check::coordinate("keep_range", self.keep_range)
+        check::that(
+            self.keep_range_factor >= 1.0,
+            "keep_range_factor",
+            self.keep_range_factor,
+            "1 or more",
+        )?;
+        check::coordinate("keep_range_factor", self.keep_range_factor)
     }
 }
 
@@ -117,7 +120,7 @@ impl Vision {
     pub fn new(settings: VisionSettings) -> Result<Self> {
         settings.validate()?;
         let reach = settings.zones.iter().map(|zone| zone.field().reach()).fold(0.0, f64::max);
-        Ok(Self { reach: reach * f64::from(settings.keep_range), settings })
+        Ok(Self { reach: reach * f64::from(settings.keep_range_factor), settings })
     }
 
     /// The settings that it was made with.
@@ -134,7 +137,7 @@ impl Vision {
 
     /// `None` if a point in the eye's space is in no zone.
     pub(super) fn exposure(&self, point: DVec3, was_seen: bool) -> Option<Exposure> {
-        let VisionSettings { zones, softness, keep_range, .. } = &self.settings;
+        let VisionSettings { zones, softness, keep_range_factor, .. } = &self.settings;
         let mut exposure = Exposure::default();
         for zone in zones {
             match zone {
@@ -142,7 +145,7 @@ impl Vision {
                 Zone::Gradual { field, rate } => {
                     let mut depth = field.depth(point, 0.0);
                     if was_seen && depth < f64::from(*softness) {
-                        depth = depth.max(field.depth(point / f64::from(*keep_range), 0.0));
+                        depth = depth.max(field.depth(point / f64::from(*keep_range_factor), 0.0));
                     }
                     if depth >= 0.0 {
                         let strength = if *softness > 0.0 {

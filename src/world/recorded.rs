@@ -114,6 +114,11 @@ impl<W> Recorded<W> {
         self.queries.take()
     }
 
+    /// The world, with no more recording.
+    pub fn into_inner(self) -> W {
+        self.world
+    }
+
     fn record(&self, query: Query) {
         self.queries.borrow_mut().push(query);
     }

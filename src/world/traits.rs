@@ -146,7 +146,8 @@ pub trait ShapeWorld: RayWorld {
     }
 
     /// Replaces the contents of `ids` with the colliders that touch or overlap `probe`, in the
-    /// order of their keys. Everything is at its end pose.
+    /// order of their keys. Everything is at its end pose. To probe with a world's own collider,
+    /// pass it [`with_id(())`](Collider::with_id).
     ///
     /// # Errors
     /// [`UnsupportedPair`](crate::Error::UnsupportedPair), for some custom shapes. `ids` then

@@ -33,7 +33,7 @@ fn points_are_uniform_by_area_on_every_kind() {
     for exhibit in gallery() {
         let (surface, pose) = (Surface::new(&exhibit.shape).unwrap(), Random::new(3).pose(5.0));
         let misfit = misfit(&exhibit, |random| {
-            (pose.inverse() * surface.sample(&pose, || random.unit()).unwrap().point).as_dvec3()
+            (pose.inverse() * surface.sample(pose, || random.unit()).unwrap().point).as_dvec3()
         });
         assert!(misfit < ALIKE, "{}: {misfit}", exhibit.name);
     }
@@ -53,7 +53,7 @@ fn the_test_of_uniformity_catches_points_that_are_cast_from_the_centre() {
 fn assert_share(shape: SharedShape, expected: f64, chosen: impl Fn(Vec3) -> bool) {
     let (surface, mut random) = (Surface::new(&shape).unwrap(), Random::new(4));
     let count = scaled(100_000);
-    let points = (0..count).map(|_| surface.sample(&Pose::IDENTITY, || random.unit()).unwrap());
+    let points = (0..count).map(|_| surface.sample(Pose::IDENTITY, || random.unit()).unwrap());
     let share = points.filter(|found| chosen(found.point)).count() as f64 / count as f64;
     assert_near(share, expected, 4.0 * (expected * (1.0 - expected) / count as f64).sqrt());
 }
@@ -115,7 +115,7 @@ fn points_lie_on_the_real_surface_of_random_shapes_with_outward_normals() {
             let (surface, model) =
                 (Surface::new(&shape).unwrap(), Model::new(&*shape).placed(pose));
             for _ in 0..50 {
-                let found = surface.sample(&pose, || random.unit()).unwrap();
+                let found = surface.sample(pose, || random.unit()).unwrap();
                 let (point, label) = (found.point.as_dvec3(), (kind, index, found));
                 assert!(
                     found.normal.is_normalized() && model.distance(point).abs() <= ON,
@@ -141,7 +141,7 @@ fn a_shape_with_no_finite_area_and_a_bad_pose_are_refused() {
         assert!(Surface::new(&shape).is_err());
     }
     let surface = Surface::new(&SharedShape::ball(1.0)).unwrap();
-    assert_eq!(surface.sample(&Pose::from_translation(Vec3::NAN), || 0.5), None);
+    assert_eq!(surface.sample(Pose::from_translation(Vec3::NAN), || 0.5), None);
 }
 
 #[test]
@@ -149,7 +149,7 @@ fn a_stuck_generator_gives_a_point_on_the_surface_or_none() {
     for exhibit in gallery() {
         let surface = Surface::new(&exhibit.shape).unwrap();
         for number in [0.0, 0.5, 1.0, -1.0, f32::NAN] {
-            let found = surface.sample(&Pose::IDENTITY, || number);
+            let found = surface.sample(Pose::IDENTITY, || number);
             let is_on = |point: Vec3| exhibit.model.distance(point.as_dvec3()).abs() < 1e-4;
             let is_sound =
                 found.is_none_or(|found| is_on(found.point) && found.normal.is_normalized());

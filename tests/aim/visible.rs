@@ -56,7 +56,7 @@ fn the_test_of_uniformity_catches_points_that_are_uniform_by_area() {
     let ([mut own, mut other], surface) =
         ([1, 2].map(Random::new), Surface::new(&exhibit.shape).unwrap());
     let mut facing = || loop {
-        let point = surface.sample(&Pose::IDENTITY, || own.unit()).unwrap().point.as_dvec3();
+        let point = surface.sample(Pose::IDENTITY, || own.unit()).unwrap().point.as_dvec3();
         if point.dot(from - point) > 0.0 {
             break point;
         }

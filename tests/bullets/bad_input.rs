@@ -96,7 +96,7 @@ fn a_response_that_makes_no_sense_stops_the_bullet() {
         Response::Pierce(Material::default().sheet_loss(Some(f32::INFINITY))),
     ];
     for response in responses {
-        let log = Trial::along_x(500.0).fly(&Level::new([slab(2.0, 2.1)]), |_| response.clone());
+        let log = Trial::along_x(500.0).fly(&Level::new([slab(2.0, 2.1)]), |_| response);
         assert!(log.crossed_at(&[2.0], &[]) && log.expiry.is_none(), "{response:?}");
     }
 }
@@ -107,12 +107,12 @@ fn extreme_shots_end_with_finite_events() {
     let pierce = Response::Pierce(Material::default().max_thickness(1e7).loss_per_metre(0.0));
     for speed in [0.0, 1e-30, 1.0, 1e7] {
         for drag in [Drag::None, Drag::Quadratic(10.0), Drag::G1 { coefficient: 1e-3 }] {
-            for response in [Response::Pass, bounce(1.0, 0.0), bounce(0.0, 1.0), pierce.clone()] {
+            for response in [Response::Pass, bounce(1.0, 0.0), bounce(0.0, 1.0), pierce] {
                 for route in [Route::Scene, Route::BareRays] {
                     let trial = Trial::along_x(speed)
                         .by(route)
                         .with(|all| all.drag(drag.clone()).life(0.1));
-                    let log = trial.fly(&level, |_| response.clone());
+                    let log = trial.fly(&level, |_| response);
                     assert!(
                         log.expiry.unwrap().1.length() <= 100.01,
                         "{trial:?}: {}",

@@ -19,7 +19,7 @@ fn a_bounce_keeps_its_shares_of_speed_and_flies_the_rest_of_the_step() {
         for route in Route::ALL {
             let trial =
                 Trial::new(Vec3::ZERO, Vec3::new(300.0, 100.0, 0.0)).by(route).at_rate(10.0);
-            let log = trial.fly(&level, |thing| [bounce(0.5, 0.25), Response::Stop][thing].clone());
+            let log = trial.fly(&level, |thing| [bounce(0.5, 0.25), Response::Stop][thing]);
             assert_eq!((log.struck(), log.places.len()), (vec![0, 1], 0));
             assert_at(log.impacts[1].velocity, Vec3::new(-150.0, 75.0, 0.0), 1e-3);
             assert_at(log.impacts[1].hit.point, Vec3::new(-1.0, 3.0, 0.0), PER_BOUNCE);

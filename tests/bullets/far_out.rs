@@ -63,7 +63,7 @@ fn a_wall_is_entered_and_left_once_each_and_in_the_right_places() {
                 .by(Route::ALL[random.below(4)])
                 .at_rate(60.0)
                 .with(|all| all.life(0.1));
-            let log = trial.fly(&level, |_| Response::Pierce(material.clone()));
+            let log = trial.fly(&level, |_| Response::Pierce(material));
 
             let context = format!("{index} at {site}: {}", log.summary());
             let ([entry], [exit]) = (&log.impacts[..], &log.exits[..]) else { panic!("{context}") };

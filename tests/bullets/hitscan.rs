@@ -33,9 +33,8 @@ fn equals_a_flown_bullet(routes: &[Route]) {
             (random.pose(3.0), random.shape(if unfit { Kind::Ball } else { kind }))
         });
         let level = Level::new([slab(5.0, 6.0)].into_iter().chain(props));
-        let answer = |thing: usize| {
-            answers[if thing == 0 { 0 } else { [1, 2, 2, 1, 2, 3][thing % 6] }].clone()
-        };
+        let answer =
+            |thing: usize| answers[if thing == 0 { 0 } else { [1, 2, 2, 1, 2, 3][thing % 6] }];
         for shot in 0..40 {
             let origin = random.point(2.0).with_x(-6.0);
             let mut trial = Trial::new(origin, (random.point(1.5) - origin).normalize() * 700.0);

@@ -12,7 +12,7 @@ fn a_decal_turns_with_its_panel_and_goes_with_it() {
     let hit = scene
         .cast(&Ray::new(Vec3::new(2.0, 0.2, 0.5), Vec3::new(0.0, 0.2, 0.5)), &|_| true)
         .unwrap();
-    let decal = Decal::new(&scene, &hit, 1.0).unwrap();
+    let decal = Decal::on_pose(&hit, Pose::IDENTITY).unwrap();
     let (before, turned) = (decal.placement(&scene).unwrap(), Pose::rotation(Vec3::Y * FRAC_PI_2));
     assert_eq!(decal.collider(), panel);
     assert_near(before.tangent.cross(before.normal).length(), 1.0, 1e-5);
@@ -22,12 +22,11 @@ fn a_decal_turns_with_its_panel_and_goes_with_it() {
     assert_at(after.point, Vec3::new(0.5, 0.2, -0.1), MILLIMETRE);
     assert_at(after.normal, -Vec3::Z, 1e-5);
     assert_at(after.tangent, turned.rotation * before.tangent, 1e-5);
-    assert_eq!(Decal::on_pose(&hit, &Pose::IDENTITY).unwrap().placement_on(&turned), Some(after));
+    assert_eq!(decal.placement_on(turned), Some(after));
 
     scene.remove(panel);
     scene.insert(shape, Pose::IDENTITY, ()).unwrap();
     assert_eq!(decal.placement(&scene), None);
-    assert_eq!(Decal::new(&scene, &hit, 1.0), None);
 }
 
 #[test]
@@ -40,15 +39,19 @@ fn a_decal_on_a_moving_panel_is_where_the_bullet_struck_it() {
     let (mut pool, mut events) = (BulletPool::new(BulletSettings::default()).unwrap(), Vec::new());
     pool.fire(Shot::new(Vec3::ZERO, Vec3::X * 100.0, ())).unwrap();
     pool.step(&scene, 0.1, |_, _| true, |_| Response::Stop, &mut events).unwrap();
-    let Happening::Impact { hit, .. } = events[0].what else { panic!() };
-    let decal = Decal::new(&scene, &hit, events[0].fraction).unwrap();
+    let Happening::Impact { hit, .. } = events[0].kind else { panic!() };
+    let decal = Decal::new(&scene, &events[0]).unwrap();
     assert_at(decal.placement(&scene).unwrap().point, Vec3::new(5.0, 1.5, 0.0), MILLIMETRE);
 
     let nowhere = Pose::translation(f32::NAN, 0.0, 0.0);
-    assert!(
-        [f32::NAN, -0.1, 1.1].iter().all(|&fraction| Decal::new(&scene, &hit, fraction).is_none())
-    );
-    assert!(Decal::on_pose(&hit, &nowhere).is_none() && decal.placement_on(&nowhere).is_none());
+    assert!(Decal::on_pose(&hit, nowhere).is_none() && decal.placement_on(nowhere).is_none());
+    for fraction in [f32::NAN, -0.1, 1.1] {
+        let mut event = events[0];
+        event.fraction = fraction;
+        assert_eq!(Decal::new(&scene, &event), None);
+    }
+    scene.remove(panel);
+    assert_eq!(Decal::new(&scene, &events[0]), None);
 }
 
 #[test]

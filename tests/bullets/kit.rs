@@ -154,7 +154,7 @@ impl Log {
                 );
                 Meeting { hit: hit.with_id(index(hit.id)), velocity: *velocity, seconds, thickness }
             };
-            match &event.what {
+            match &event.kind {
                 Happening::Impact { hit, velocity, response, .. } => {
                     self.impacts.push(meeting(hit, velocity, 0.0));
                     self.ended = *response == Response::Stop;

@@ -10,7 +10,7 @@ use hitsense::{ColliderId, Motion, Pose, Scene, SharedShape, Vec3};
 use oracle::{Kind, Model, Random, Sweep, TOLERANCE, Verdict};
 
 fn impacts<Id>(events: &[BulletEvent<Id, ()>]) -> Vec<f32> {
-    let impacts = events.iter().filter(|event| matches!(event.what, Happening::Impact { .. }));
+    let impacts = events.iter().filter(|event| matches!(event.kind, Happening::Impact { .. }));
     impacts.map(|event| event.fraction).collect()
 }
 
@@ -104,7 +104,7 @@ fn impacts_on_a_runner(
         scene
             .move_to(id, Pose::translation(5.0 + speed * step * f32::from(frame), 0.0, 0.0))
             .unwrap();
-        pool.step(&scene, step, keep_all, |_| response.clone(), &mut events).unwrap();
+        pool.step(&scene, step, keep_all, |_| *response, &mut events).unwrap();
         count += impacts(&events).len();
     }
     assert_eq!(pool.len(), 1, "the bullet flies on");
@@ -139,7 +139,7 @@ fn a_running_body_is_passed_once() {
 #[test]
 fn a_running_body_is_pierced_once() {
     let flesh = Material::default().max_thickness(1.0).loss_per_metre(10.0).sheet_loss(Some(1.0));
-    hits_a_runner_once(&bodies(), Response::Pierce(flesh.clone()));
+    hits_a_runner_once(&bodies(), Response::Pierce(flesh));
     hits_a_runner_once(&[oracle::Mesh::cuboid(Vec3::splat(0.3)).shape()], Response::Pierce(flesh));
 }
 

@@ -13,7 +13,7 @@ fn a_step_that_ends_exactly_on_a_triangle_gives_one_impact() {
         for response in [Response::Stop, Response::Pass, crate::kit::bounce(1.0, 0.0)] {
             for origin in [Vec3::ZERO, Vec3::Y] {
                 let trial = Trial::new(origin, Vec3::X * 64.0).by(route).at_rate(16.0);
-                let log = trial.fly(&level, |_| response.clone());
+                let log = trial.fly(&level, |_| response);
                 assert!(log.crossed_at(&[8.0], &[]), "{route:?}, {response:?}: {}", log.summary());
             }
         }
@@ -88,7 +88,7 @@ fn passing_a_thing_does_not_hide_a_wall_in_the_same_place() {
     let level = Level::new([quads(&[(2.0, Face::Front)]), quads(&[(2.0, Face::Front)])]);
     let mut tally = Tally::default();
     for trial in Trial::along_x(100.0).variants(&Route::ALL) {
-        let log = trial.fly(&level, |thing| [Response::Pass, Response::Stop][thing].clone());
+        let log = trial.fly(&level, |thing| [Response::Pass, Response::Stop][thing]);
         tally.check(log.struck() == [0, 1], (), &trial, &log);
     }
     tally.finish();
@@ -100,8 +100,8 @@ fn a_thing_that_was_passed_is_met_again_after_a_bounce() {
     for glass in [slab(2.0, 2.5), quads(&[(2.0, Face::Front)])] {
         let level = Level::new([glass, slab(3.0, 4.0)]);
         for trial in Trial::along_x(100.0).variants(&Route::ALL) {
-            let log = trial
-                .fly(&level, |thing| [Response::Pass, crate::kit::bounce(1.0, 0.0)][thing].clone());
+            let log =
+                trial.fly(&level, |thing| [Response::Pass, crate::kit::bounce(1.0, 0.0)][thing]);
             tally.check(log.struck() == [0, 1, 0], (), &trial, &log);
         }
     }

@@ -40,7 +40,7 @@ impl Case {
         for trial in
             Trial::along_x(500.0).with(|all| all.radius(radius).range(10.0)).variants(routes)
         {
-            let log = trial.fly(&level, |_| Response::Pierce(self.material.clone()));
+            let log = trial.fly(&level, |_| Response::Pierce(self.material));
             tally.check(
                 log.crossed_at(self.impacts, self.exits) && log.reason() == end,
                 (),
@@ -73,9 +73,8 @@ fn a_wall_of_one_quad_is_a_sheet_and_the_next_wall_of_its_mesh_is_hit() {
     let sheet = wood().sheet_loss(Some(30.0));
     for faces in [[Front, Front], [Front, Back], [Back, Back]] {
         let mesh = quads(&[(2.0, faces[0]), (5.0, faces[1])]);
-        Case::new([mesh.clone()], &[2.0, 5.0], &[2.0, 5.0]).of(sheet.clone()).holds_everywhere();
-        let log =
-            Trial::along_x(500.0).fly(&Level::new([mesh]), |_| Response::Pierce(sheet.clone()));
+        Case::new([mesh.clone()], &[2.0, 5.0], &[2.0, 5.0]).of(sheet).holds_everywhere();
+        let log = Trial::along_x(500.0).fly(&Level::new([mesh]), |_| Response::Pierce(sheet));
         assert_eq!((log.exits[0].thickness, log.impacts[1].velocity.x), (0.0, 470.0));
     }
 }
@@ -187,8 +186,8 @@ fn a_plate_inside_a_wall_stops_a_bullet_that_pierces_the_wall() {
             let level = Level::new([wall.clone(), plate]);
             let thick = Trial::along_x(500.0).with(|all| all.radius(0.02)).variants(&Route::EXACT);
             for trial in Trial::along_x(500.0).variants(&Route::ALL).into_iter().chain(thick) {
-                let log = trial
-                    .fly(&level, |thing| [Response::Pierce(wood()), Response::Stop][thing].clone());
+                let log =
+                    trial.fly(&level, |thing| [Response::Pierce(wood()), Response::Stop][thing]);
                 tally.check(log.crossed_at(&[2.0, 2.2], &[]), (), &trial, &log);
             }
         }

@@ -60,8 +60,7 @@ fn pierces_as_the_oracle_says(
             Trial::new(from, heading * SPEED).with(|all| all.range(LENGTH).radius(radius));
         trial.route = routes[random.below(routes.len())];
         trial.step = random.chance(0.8).then(|| random.scale(0.05, 20.0) / SPEED);
-        let log =
-            trial.fly(&Level::new([(pose, shape.clone())]), |_| Response::Pierce(material.clone()));
+        let log = trial.fly(&Level::new([(pose, shape.clone())]), |_| Response::Pierce(material));
         let entered =
             if thick { log.impacts.len() == 1 } else { agree(&log.impacts, &entries, heading) };
         let paid = log.exits.iter().map(|exit| exit.thickness).sum::<f32>() * LOSS_PER_METRE;

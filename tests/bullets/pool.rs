@@ -26,7 +26,7 @@ fn a_reused_slot_has_a_new_life_and_the_old_handle_finds_nothing() {
 
     assert_eq!(step(&mut pool, &NOTHING, 2.5), []);
     let [event] = &step(&mut pool, &NOTHING, 1.0)[..] else { panic!() };
-    assert!(matches!(event.what, Happening::Expired { reason: Expiry::Life, .. }));
+    assert!(matches!(event.kind, Happening::Expired { reason: Expiry::Life, .. }));
     assert_eq!((event.bullet, event.payload, event.fraction), (Some(new), "new", 0.5));
 }
 
@@ -86,7 +86,7 @@ fn a_recycled_slot_forgets_what_its_last_bullet_passed_and_who_heard_it() {
     for _ in 0..3 {
         pool.fire(shot(())).unwrap();
         pool.step(&[slab(-5.0, 5.0)], 0.1, |_, _| true, |_| Response::Pass, &mut events).unwrap();
-        let kinds = Vec::from_iter(events.iter().map(|event| &event.what));
+        let kinds = Vec::from_iter(events.iter().map(|event| &event.kind));
         assert!(
             matches!(kinds[..], [Happening::Impact { .. }, Happening::FlewBy { .. }]),
             "{kinds:?}"
@@ -141,7 +141,7 @@ impl Volley {
         let responses = [Response::Stop, Response::Pass, pierce, bounce(0.7, 0.1)];
         for index in 0..200 {
             let shape = random.shape(Kind::CONVEX_SOLIDS[index % 5]);
-            scene.insert(shape, random.pose(6.0), responses[index % 4].clone()).unwrap();
+            scene.insert(shape, random.pose(6.0), responses[index % 4]).unwrap();
         }
         let shot =
             |index| Shot::new(random.point(6.0), random.point(150.0), index).at(random.unit());
@@ -154,8 +154,7 @@ impl Volley {
     }
 
     fn step(&mut self, events: &mut Vec<BulletEvent<ColliderId, usize>>) {
-        let respond =
-            |impact: &Impact<ColliderId, usize>| self.scene.data(impact.hit.id).unwrap().clone();
+        let respond = |impact: &Impact<ColliderId, usize>| *self.scene.data(impact.hit.id).unwrap();
         self.pool.step(&self.scene, 0.03, |_, _| true, respond, events).unwrap();
     }
 
@@ -168,9 +167,7 @@ impl Volley {
         while !self.pool.is_empty() {
             self.step(&mut events);
             assert!(events.is_sorted_by_key(|event| event.fraction));
-            all.extend(
-                events.iter().map(|event| (event.payload, event.fraction, event.what.clone())),
-            );
+            all.extend(events.iter().map(|event| (event.payload, event.fraction, event.kind)));
         }
         all
     }

@@ -81,7 +81,7 @@ fn keeps_bullets_in(plan: Plan, build: fn(&Mesh) -> Vec<Thing>, routes: &[Route]
         let response =
             bounce([1.0, 1.0, 0.5, 0.0][random.below(4)], [0.0, 0.0, 0.3, 1.0][random.below(4)]);
 
-        let log = trial.fly(&level, |_| response.clone());
+        let log = trial.fly(&level, |_| response);
         let (reason, last, _) = log.expiry.unwrap();
         let is_inside = |place: &Vec3| {
             let (middle, place) = (pose.translation.as_dvec3(), place.as_dvec3());

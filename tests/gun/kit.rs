@@ -32,7 +32,7 @@ impl Bench {
             self.gun.step(held, step as f32, &mut events).unwrap();
             for event in &events {
                 assert!((0.0..=1.0).contains(&event.fraction), "{event:?}");
-                self.log.push((event.action, self.clock + f64::from(event.fraction) * step));
+                self.log.push((event.kind, self.clock + f64::from(event.fraction) * step));
             }
             self.clock += step;
         }

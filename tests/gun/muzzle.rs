@@ -14,7 +14,7 @@ fn shoot(world: &[(Pose, SharedShape)], eye: Vec3, muzzle: Vec3) -> Option<Hit<u
     pool.fire(Shot::new(origin, (muzzle - eye).normalize() * 400.0, ())).unwrap();
     let mut events = Vec::new();
     pool.step(world, 0.02, |_, _| true, |_| Response::Stop, &mut events).unwrap();
-    match events.first()?.what {
+    match events.first()?.kind {
         Happening::Impact { hit, .. } => Some(hit),
         _ => None,
     }

@@ -104,7 +104,7 @@ fn steps() {
             change(&mut pool, |pool| pool.fire(shot(input)))?;
             let step = if is_traced { BulletPool::step_traced } else { BulletPool::step };
             let (seconds, response) = (input.seconds(0.1), RESPONSES[case % 2](input));
-            let respond = |_: &Impact<_, _>| response.clone();
+            let respond = |_: &Impact<_, _>| response;
             change(&mut pool, |pool| {
                 step(pool, &scene, seconds, |_: &_, _| true, respond, &mut events)
             })?;
@@ -123,7 +123,7 @@ fn hitscans() {
             let (mut pool, mut events) = (pool(input, Drag::None, radius)?, Vec::new());
             let scan = if is_traced { BulletPool::hitscan_traced } else { BulletPool::hitscan };
             let (shot, response) = (shot(input), RESPONSES[case % 2](input));
-            let respond = |_: &Impact<_, _>| response.clone();
+            let respond = |_: &Impact<_, _>| response;
             change(&mut pool, |pool| {
                 scan(pool, &scene, shot, |_: &_, _| true, respond, &mut events)
             })?;
@@ -150,9 +150,9 @@ fn decals() {
             [hit.point, hit.normal].map(|good| good.to_array().map(|each| input.any(each)).into());
         hit
     };
-    feed(|input| answer(Decal::new(&scene, &hit(input), input.fraction(0.5))?.placement(&scene)));
+    feed(|input| answer(Decal::on_pose(&hit(input), hitsense::Pose::IDENTITY)?.placement(&scene)));
     feed(|input| {
-        answer(Decal::on_pose(&hit(input), &input.pose(THERE))?.placement_on(&input.pose(THERE)))
+        answer(Decal::on_pose(&hit(input), input.pose(THERE))?.placement_on(input.pose(THERE)))
     });
 }
 

@@ -94,7 +94,7 @@ fn shapes_that_are_kept() {
     for shape in SHAPES {
         feed(|input| answer(Scene::new().insert(shape(input), input.pose(THERE), ()).ok()));
         feed(|input| {
-            answer(Surface::new(&shape(input)).ok()?.sample(&input.pose(THERE), input.random()))
+            answer(Surface::new(&shape(input)).ok()?.sample(input.pose(THERE), input.random()))
         });
     }
 }

@@ -52,7 +52,7 @@ fn vision(input: &Input, field: fn(&Input) -> FieldOfView) -> Option<Vision> {
         .zones(zones)
         .threshold(input.fraction(0.1))
         .softness(input.fraction(0.1))
-        .keep_range(input.within(1.2, 1.0..=MAX_COORDINATE));
+        .keep_range_factor(input.within(1.2, 1.0..=MAX_COORDINATE));
     Vision::new(settings).ok()
 }
 
@@ -109,7 +109,7 @@ fn a_meter_that_drains_at_negative_zero_falls_only_on_forgetting() {
     let (mut awareness, mut events) = (Awareness::new(settings).unwrap(), Vec::new());
     awareness.step(&Sight::of(THERE, 1.0), 1.0, &mut events).unwrap();
     awareness.step(&Sight::UNSEEN, 4.0, &mut events).unwrap();
-    assert!(matches!(events[0].change, AwarenessChange::Fell(_)));
+    assert!(matches!(events[0].kind, AwarenessChange::Fell(_)));
     assert_eq!(events[0].fraction, 0.75);
 }
 

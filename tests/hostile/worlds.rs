@@ -2,7 +2,7 @@
 
 use crate::kit::{MOTIONS, THERE, drawn, scene};
 use crate::table::{Answer, Input, answer, change_as_seen, feed, unless_empty};
-use hitsense::overlap::{self, OverlapTracker, Pairs, Rect};
+use hitsense::overlap::{self, OverlapTracker, PairCache, Rect};
 use hitsense::{
     Aabb, Collider, ColliderId, FnWorld, History, Joined, Pose, Ray, RayWorld, Recorded, Scene,
     ShapeWorld, SharedShape, Vec2, Vec3,
@@ -155,7 +155,7 @@ fn rectangles_and_boxes() {
     };
     feed(|input| answer(rect(input).contains(input.flat_point(Vec2::ZERO)).then_some(())));
     feed(|input| {
-        let (rects, mut memory) = ([rect(input), rect(input)], Pairs::new());
+        let (rects, mut memory) = ([rect(input), rect(input)], PairCache::new());
         let overlap = rects[0].overlaps(&rects[1]);
         assert_eq!(overlap::pairs(&rects, &mut memory).unwrap().len(), usize::from(overlap));
         let between = overlap::pairs_between(&rects[..1], &rects[1..], &mut memory).unwrap();
@@ -165,7 +165,7 @@ fn rectangles_and_boxes() {
     feed(|input| {
         let bounds = Aabb::new(input.point(-Vec3::ONE), input.point(Vec3::ONE));
         let boxes = [bounds, Aabb::new(Vec3::ZERO, Vec3::ONE)];
-        unless_empty(overlap::pairs(&boxes, &mut Pairs::new()).unwrap().to_vec())
+        unless_empty(overlap::pairs(&boxes, &mut PairCache::new()).unwrap().to_vec())
     });
     feed(|input| {
         let (mut tracker, mut events) = (OverlapTracker::new(), Vec::new());

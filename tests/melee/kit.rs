@@ -97,7 +97,7 @@ pub fn blocked(collider: usize) -> Outcome<usize, usize> {
 }
 
 pub fn outcomes(events: &[Event]) -> Vec<Outcome<usize, usize>> {
-    events.iter().map(|event| event.outcome).collect()
+    events.iter().map(|event| event.kind).collect()
 }
 
 #[track_caller]

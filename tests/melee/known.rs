@@ -15,7 +15,7 @@ fn the_arc_reaches_a_ball_that_straight_rays_miss() {
     assert!((event.along - 0.913).abs() * LENGTH <= MILLIMETRE, "{event:?}");
     assert_near(event.point, polar(0.44205 * 90.0, 1.2f32.sqrt()));
     assert_near(event.normal, polar(0.44205 * 90.0 - 90.0, 1.0));
-    assert_eq!((event.outcome, event.swing, event.weapon_part), (struck(0), 0, 0));
+    assert_eq!((event.kind, event.swing, event.weapon_part), (struck(0), 0, 0));
 
     let sockets: Vec<_> = (0..=12u8).map(|index| Vec3::X * 0.1 * f32::from(index)).collect();
     let (mut rays, mut events) = (PointTracker::new(SwingSettings::default()).unwrap(), Vec::new());
@@ -82,7 +82,7 @@ fn wall_and_ball() -> [Body; 2] {
 fn a_wall_stops_a_thrust_before_the_ball_behind_it() {
     let mut thrust = swing(blade(-1.2, 0.0, 0.0), Pose::IDENTITY, Pose::translation(1.2, 0.0, 0.0));
     let event = only(step_as(&mut thrust, &wall_and_ball(), first_blocks));
-    assert_eq!(event.outcome, blocked(0));
+    assert_eq!(event.kind, blocked(0));
     assert_at(&event, 0.41667, 1.2);
     assert_near(event.normal, -Vec3::X);
     assert_near(thrust.stopped_at().unwrap().translation, Vec3::X * 0.5);
@@ -95,7 +95,7 @@ fn a_wall_stops_a_thrust_before_the_ball_behind_it() {
 fn a_blade_that_begins_through_a_wall_strikes_nothing_behind_it() {
     for degrees in [0.0, 40.0] {
         let event = only(step_as(&mut cut(degrees), &wall_and_ball(), first_blocks));
-        assert_eq!((event.outcome, event.fraction), (blocked(0), 0.0));
+        assert_eq!((event.kind, event.fraction), (blocked(0), 0.0));
     }
 }
 
@@ -109,7 +109,7 @@ fn twelve_hitboxes_of_one_owner_take_one_strike() {
         swing.move_to(turn(degrees)).unwrap();
         events.extend(step_as(&mut swing, &world, |_| Role::Target(7)));
     }
-    assert_eq!(only(events).outcome, Outcome::Struck { collider: 11, owner: 7 });
+    assert_eq!(only(events).kind, Outcome::Struck { collider: 11, owner: 7 });
 }
 
 #[test]
@@ -125,7 +125,7 @@ fn a_teleport_strikes_nothing_on_the_way() {
 
     swing.move_to(far * turn(90.0)).unwrap();
     let event = only(step(&mut swing, &world));
-    assert_eq!(event.outcome, struck(17));
+    assert_eq!(event.kind, struck(17));
     assert_at(&event, (meeting(60.0, 1.0, 0.1) - 30.0) / 60.0, TRAVEL);
 }
 
@@ -161,7 +161,7 @@ fn a_turn_is_exact_up_to_half_a_circle_and_then_goes_the_short_way() {
     let world = [ball(polar(90.0, 1.0), 0.1), ball(polar(-90.0, 1.0), 0.1)];
     for (degrees, id) in [(179.9, 0), (180.1, 1)] {
         let event = only(step(&mut cut(degrees), &world));
-        assert_eq!(event.outcome, struck(id));
+        assert_eq!(event.kind, struck(id));
         assert_at(&event, meeting(90.0, 1.0, 0.1) / 179.9, TRAVEL);
     }
 }

@@ -18,7 +18,7 @@ fn strikes_come_in_time_order_wherever_they_are_on_the_blade() {
             "{events:?}"
         );
         for (id, (degrees, distance)) in places.into_iter().enumerate() {
-            let event = events.iter().find(|event| event.outcome == struck(id)).unwrap();
+            let event = events.iter().find(|event| event.kind == struck(id)).unwrap();
             assert_at(event, meeting(degrees, distance, 0.05) / 170.0, 3.0 * distance);
         }
     }

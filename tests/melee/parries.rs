@@ -22,7 +22,7 @@ fn fight(swings: &mut [Swing<usize>], world: &[Body]) -> Vec<Event> {
 
 /// Each event's swing and outcome.
 fn story(events: &[Event]) -> Vec<(usize, Outcome<usize, usize>)> {
-    events.iter().map(|event| (event.swing, event.outcome)).collect()
+    events.iter().map(|event| (event.swing, event.kind)).collect()
 }
 
 fn parried(swing: usize, by: usize) -> (usize, Outcome<usize, usize>) {
@@ -140,12 +140,12 @@ fn fight_in_order(swings: &[Swing<usize>], world: &[Body], order: &[usize]) -> V
     assert!(events.is_sorted_by_key(|event| event.fraction), "{events:?}");
     for event in &mut events {
         event.swing = order[event.swing];
-        if let Outcome::Parried { by } = &mut event.outcome {
+        if let Outcome::Parried { by } = &mut event.kind {
             *by = order[*by];
         }
     }
     // Parries at one instant may be listed in either order.
-    events.sort_by_key(|event| match event.outcome {
+    events.sort_by_key(|event| match event.kind {
         Outcome::Parried { by } => (event.swing, Some(by)),
         _ => (event.swing, None),
     });
@@ -163,7 +163,7 @@ fn a_brawl_comes_out_the_same_in_any_order() {
         for order in [[3, 2, 1, 0], [1, 3, 0, 2], [2, 0, 1, 3]] {
             assert_eq!(fight_in_order(&swings, &world, &order), expected, "seed {seed}, {order:?}");
         }
-        parries += expected.iter().filter(|e| matches!(e.outcome, Outcome::Parried { .. })).count();
+        parries += expected.iter().filter(|e| matches!(e.kind, Outcome::Parried { .. })).count();
     }
     assert!(parries > scaled(200), "only {parries} parries");
 }

@@ -34,7 +34,7 @@ fn play(rate: u16, settings: &SwingSettings, props: &[Prop], grip: impl Fn(f32) 
         let index = |id| *scene.data(id).unwrap();
         swing.step(&scene, seconds, |id| props[index(id)].3, &mut events).unwrap();
         log.extend(events.iter().map(|event| {
-            let outcome = match event.outcome {
+            let outcome = match event.kind {
                 Outcome::Struck { collider, .. } => struck(index(collider)),
                 Outcome::Blocked { collider } => blocked(index(collider)),
                 other => panic!("{other:?}"),

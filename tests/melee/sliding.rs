@@ -12,7 +12,7 @@ const RADIUS: f32 = 0.01;
 /// Asserts that the first collider is touched if and only if it must be, and gives the other events.
 #[track_caller]
 fn apart_from_the_surface(mut events: Vec<Event>, gap: f32) -> Vec<Event> {
-    let touch = events.iter().position(|event| event.outcome == struck(0));
+    let touch = events.iter().position(|event| event.kind == struck(0));
     let touch = touch.map(|index| events.remove(index));
     assert!(gap < MILLIMETRE || touch.is_none(), "{gap} clear, yet {touch:?}");
     assert!(gap > -MILLIMETRE || touch.is_some_and(|touch| touch.fraction == 0.0), "{gap} deep");

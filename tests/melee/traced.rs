@@ -116,7 +116,7 @@ fn a_wall_protects_what_is_behind_it() {
     let thrust = swing(blade(-1.2, 0.0, 0.0), Pose::IDENTITY, Pose::translation(1.2, 0.0, 0.0));
     for (mut swing, fraction) in [(thrust, 0.41667), (cut(0.0), 0.0), (cut(40.0), 0.0)] {
         let event = only(trace(&mut swing, &world, first_blocks).0);
-        assert_eq!(event.outcome, blocked(0));
+        assert_eq!(event.kind, blocked(0));
         assert_at(&event, fraction, 1.2);
     }
 }

@@ -126,10 +126,10 @@ fn a_pair_that_cannot_be_tested_is_an_error_that_changes_nothing() {
 
         let Watched { scene, tracker } = &mut world;
         assert_eq!(tracker.step(scene, |_, _| true, &mut events), Err(Error::UnsupportedPair));
-        assert!(events[0].change == Began && tracker.pairs().eq([(zone, ball)]));
+        assert!(events[0].kind == Began && tracker.pairs().eq([(zone, ball)]));
 
         tracker.step(scene, |one, other| ![one, other].contains(&stranger), &mut events).unwrap();
-        assert!(events.iter().map(|event| (event.change, event.second)).eq([(Ended, ball)]));
+        assert!(events.iter().map(|event| (event.kind, event.second)).eq([(Ended, ball)]));
     }
 }
 

@@ -30,7 +30,7 @@ impl Watched {
         let events = self.step();
         assert_eq!(events.len(), expected.len(), "{events:?}");
         for (event, &(change, fraction)) in events.iter().zip(expected) {
-            assert_eq!(event.change, change, "{events:?}");
+            assert_eq!(event.kind, change, "{events:?}");
             assert_near(event.fraction, fraction, 1e-4);
         }
         events

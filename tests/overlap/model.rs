@@ -98,7 +98,7 @@ fn events_follow_the_model_through_inserts_moves_teleports_layers_and_removals()
 
         let mut got = BTreeMap::<_, Vec<_>>::new();
         for event in &events {
-            got.entry((event.first, event.second)).or_default().push(event.change);
+            got.entry((event.first, event.second)).or_default().push(event.kind);
         }
         assert_eq!(got, expected, "step {step}");
         assert!(events.is_sorted_by_key(|event| event.fraction));

@@ -1,7 +1,7 @@
 //! Pairs among boxes and rectangles, against the loop over all pairs.
 
 use crate::scale::scaled;
-use hitsense::overlap::{self, Bounded, Pairs, Rect};
+use hitsense::overlap::{self, Bounded, PairCache, Rect};
 use hitsense::{Aabb, Vec3};
 use oracle::Random;
 
@@ -23,8 +23,8 @@ fn all_pairs(firsts: &[Aabb], seconds: &[Aabb]) -> Vec<(usize, usize)> {
 }
 
 /// Checks both functions, and gives the number of pairs.
-fn check(things: &[impl Bounded], split: usize, [within, between]: &mut [Pairs; 2]) -> usize {
-    let boxes: Vec<_> = things.iter().map(Bounded::aabb).collect();
+fn check(things: &[impl Bounded], split: usize, [within, between]: &mut [PairCache; 2]) -> usize {
+    let boxes: Vec<_> = things.iter().map(Bounded::bounds).collect();
     let mut expected = all_pairs(&boxes, &boxes);
     expected.retain(|(first, second)| first < second);
     assert_eq!(overlap::pairs(things, within).unwrap(), expected);
@@ -38,7 +38,7 @@ fn check(things: &[impl Bounded], split: usize, [within, between]: &mut [Pairs; 
 /// Keeps the same memory while things drift, jump, turn bad, come and go.
 fn agrees_with_the_loop(layout: Layout) {
     let (mut random, mut found) = (Random::new(1), 0);
-    let mut memory = [Pairs::new(), Pairs::new()];
+    let mut memory = [PairCache::new(), PairCache::new()];
     for round in 0..scaled(40) {
         let count = if round < 10 { round } else { random.scale(10.0, 500.0) as usize };
         let mut boxes: Vec<_> = (0..count).map(|index| layout(&mut random, index)).collect();
@@ -104,7 +104,7 @@ fn points_all_in_one_place() {
 fn warm_memory_allocates_nothing() {
     let mut random = Random::new(2);
     let frames = [(); 3].map(|()| Vec::from_iter((0..500).map(|_| scattered(&mut random, 0))));
-    let (mut memory, mut found) = (Pairs::new(), 0);
+    let (mut memory, mut found) = (PairCache::new(), 0);
     let mut run = || {
         frames.iter().for_each(|boxes| found += overlap::pairs(boxes, &mut memory).unwrap().len());
     };

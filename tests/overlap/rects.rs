@@ -2,7 +2,7 @@
 
 use crate::scale::scaled;
 use hitsense::Vec2;
-use hitsense::overlap::{self, Change, OverlapTracker, Pairs, Rect};
+use hitsense::overlap::{self, Change, OverlapTracker, PairCache, Rect};
 use oracle::Random;
 use std::collections::BTreeSet;
 
@@ -18,7 +18,7 @@ fn bad_rects() -> [Rect; 4] {
 /// Whether `other` overlaps the tile at the origin, which every way of asking must agree on.
 #[track_caller]
 fn touches_first_tile(other: Rect) -> bool {
-    let (own, mut memory) = (tile(0.0, 0.0), Pairs::new());
+    let (own, mut memory) = (tile(0.0, 0.0), PairCache::new());
     let answers = [
         other.overlaps(&own),
         overlap::pairs(&[own, other], &mut memory).unwrap() == [(0, 1)],
@@ -83,9 +83,7 @@ fn events_are_the_differences_between_sets_of_pairs() {
         }
         let change = |pair| if now.contains(pair) { Change::Began } else { Change::Ended };
         let expected = now.symmetric_difference(&before).map(|pair| (change(pair), *pair));
-        assert!(
-            events.iter().map(|event| (event.change, (event.first, event.second))).eq(expected)
-        );
+        assert!(events.iter().map(|event| (event.kind, (event.first, event.second))).eq(expected));
         assert!(tracker.pairs().eq(now.iter().copied()));
         (before, seen) = (now, seen + events.len());
     }

@@ -52,10 +52,7 @@ fn swept_triggers_begin_at_the_first_touch_and_end_at_the_last() {
         }
         let events = world.step();
         let when = |change| {
-            events
-                .iter()
-                .find(|event| event.change == change)
-                .map(|event| f64::from(event.fraction))
+            events.iter().find(|event| event.kind == change).map(|event| f64::from(event.fraction))
         };
         let (began, ended) = (when(Change::Began), when(Change::Ended));
         let from_the_end = began.map(|_| 1.0 - ended.unwrap_or(1.0));

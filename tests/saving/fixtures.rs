@@ -76,7 +76,7 @@ fn awareness_drains_on_time_and_a_crowd_looks_at_whoever_has_waited() {
     // Half a second more of delay, then a quarter of a second to drain an eighth.
     awareness.step(&Sight::UNSEEN, 1.0, &mut events).unwrap();
     let fell = AwarenessChange::Fell(Alertness::Suspicious);
-    assert_eq!((events[0].change, events[0].fraction), (fell, 0.75));
+    assert_eq!((events[0].kind, events[0].fraction), (fell, 0.75));
     assert_eq!(awareness.last_seen().unwrap().position, Vec3::new(4.0, 5.0, 6.0));
 
     forms::watch(&mut crowd, &Vision::new(Default::default()).unwrap(), 0.5);
@@ -95,7 +95,7 @@ fn guns_finish_their_bursts_and_reloads() {
     for (mut gun, (actions, left)) in load::<Vec<Gun>>("guns").into_iter().zip(expected) {
         let mut events = Vec::new();
         gun.step(true, 1.0, &mut events).unwrap();
-        assert_eq!(Vec::from_iter(events.iter().map(|each| (each.action, each.fraction))), actions);
+        assert_eq!(Vec::from_iter(events.iter().map(|each| (each.kind, each.fraction))), actions);
         assert_eq!((gun.rounds(), gun.spare()), left);
     }
 }
@@ -115,9 +115,9 @@ fn bullets_fly_on_and_repeat_no_impact_or_fly_by() {
     pool.step(&world(), 1.0, |_, _| true, |_| Response::Stop, &mut events).unwrap();
     // The old one is within the box and has been heard. The new one leaves halfway through.
     let [expiry, fly_by, impact] = &events[..] else { panic!("{events:?}") };
-    assert!(matches!(expiry.what, Happening::Expired { reason: Expiry::Life, .. }));
-    assert!(matches!(fly_by.what, Happening::FlewBy { listener: 0, .. }));
-    assert!(matches!(impact.what, Happening::Impact { .. }));
+    assert!(matches!(expiry.kind, Happening::Expired { reason: Expiry::Life, .. }));
+    assert!(matches!(fly_by.kind, Happening::FlewBy { listener: 0, .. }));
+    assert!(matches!(impact.kind, Happening::Impact { .. }));
     assert_eq!([expiry.payload, fly_by.payload, impact.payload], [70, 71, 71]);
     assert_near(expiry.fraction, 0.75, FRACTION);
     assert_near(impact.fraction, 0.5 + 4.2 / 16.0, FRACTION);

@@ -116,7 +116,7 @@ impl Form for Settings {
             // A new pool takes all its memory at once.
             let mut pool =
                 BulletPool::new(settings.clone().capacity(settings.capacity.min(8))).unwrap();
-            fly(&mut pool, &Response::Pierce(material.clone()));
+            fly(&mut pool, &Response::Pierce(*material));
         }
         for (weapon, settings) in self.weapons.iter().zip(&self.swings) {
             let mut swing = Swing::new(weapon.clone(), settings.clone()).unwrap();
@@ -132,7 +132,7 @@ impl Form for Settings {
             assert!(outline.iter().all(|point| point.is_finite()));
         }
         for settings in &self.near_misses {
-            let standoff = Standoff::new(Vec3::ZERO, Vec3::new(5.0, 0.0, 1.5), &[]);
+            let standoff = Standoff::<()>::new(Vec3::ZERO, Vec3::new(5.0, 0.0, 1.5), &[]);
             no_nan(aim::near_miss(&world(), &standoff, settings, |_| Some(1.0), || 0.4).unwrap());
         }
     }
@@ -227,7 +227,7 @@ fn fly(pool: &mut BulletPool<u32>, response: &Response) {
     let mut events = Vec::new();
     for seconds in STEPS {
         _ = pool.fire(Shot::new(Vec3::ZERO, Vec3::X * 600.0, 0));
-        _ = pool.step(&world(), seconds, |_, _| true, |_| response.clone(), &mut events);
+        _ = pool.step(&world(), seconds, |_, _| true, |_| *response, &mut events);
         no_nan((events.first(), events.last(), Vec::from_iter(pool.iter())));
         assert!(pool.len() == pool.iter().count() && pool.len() <= pool.settings().capacity);
     }

@@ -9,6 +9,30 @@ fn reload<T: Serialize + DeserializeOwned>(format: Format, value: &mut T) {
     *value = format.load(&format.save(value)).unwrap();
 }
 
+#[test]
+fn running_state_equals_its_reloaded_self_and_not_its_earlier_self() {
+    let mut fight = Fight::new().unwrap();
+    let mut changes = [0; 5];
+    for _ in 0..30 {
+        let earlier = fight.clone();
+        fight.play(10).unwrap();
+        let mut reloaded = fight.clone();
+        save_and_load(Format::Postcard, &mut reloaded);
+        let same = |other: &Fight| {
+            [
+                fight.blades.swings == other.blades.swings,
+                fight.blades.claws == other.blades.claws,
+                fight.guns.pools == other.guns.pools,
+                fight.guards.crowd == other.guards.crowd,
+                fight.contacts == other.contacts,
+            ]
+        };
+        assert_eq!(same(&reloaded), [true; 5]);
+        changes.iter_mut().zip(same(&earlier)).for_each(|(count, same)| *count += u32::from(!same));
+    }
+    assert!(!changes.contains(&0), "{changes:?}");
+}
+
 /// Replaces all that the crate keeps with what comes back from a file.
 fn save_and_load(format: Format, fight: &mut Fight) {
     reload(format, &mut fight.blades.swings);

@@ -9,5 +9,6 @@ mod stage;
 
 mod churn;
 mod crowds;
+mod drawing;
 mod edits;
 mod mirror;

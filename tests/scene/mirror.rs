@@ -56,6 +56,11 @@ impl Mirror {
         self.record(id).motion = pose.into();
     }
 
+    pub fn set_shape(&mut self, id: ColliderId, shape: SharedShape) {
+        self.scene.set_shape(id, shape.clone()).unwrap();
+        self.record(id).shape = shape;
+    }
+
     fn record(&mut self, id: ColliderId) -> &mut Record {
         self.records.get_mut(&id.into()).unwrap()
     }
@@ -77,7 +82,8 @@ impl Mirror {
             self.records.values().nth(stage.random.below(count)).unwrap();
         match choice {
             0..14 => self.remove(id),
-            14..26 => self.move_to(id, stage.pose_after(motion.end())),
+            14..24 => self.move_to(id, stage.pose_after(motion.end())),
+            24..26 => self.set_shape(id, stage.shape()),
             26..30 => {
                 let motion = stage.motion();
                 self.scene.set_motion(id, motion).unwrap();

@@ -25,7 +25,7 @@ fn watch(
     let (mut log, mut events, steps) = (Vec::new(), Vec::new(), f32::from(rate));
     for step in (0..rate * seconds).map(f32::from) {
         awareness.step(&sight_at((step + 1.0) / steps), steps.recip(), &mut events).unwrap();
-        log.extend(events.iter().map(|event| (event.change, (step + event.fraction) / steps)));
+        log.extend(events.iter().map(|event| (event.kind, (step + event.fraction) / steps)));
     }
     log
 }
@@ -109,7 +109,7 @@ fn one_long_step_gives_every_change_in_order() {
     assert_eq!((events.len(), awareness.meter(), awareness.alertness()), (2, 1.0, Alerted));
     awareness.step(&Sight::UNSEEN, 50.0, &mut events).unwrap();
     let expected = [(Fell(Suspicious), 0.09), (Fell(Unaware), 0.13), (Forgot, 0.4)];
-    assert!(events.iter().map(|event| event.change).eq(expected.map(|it| it.0)), "{events:?}");
+    assert!(events.iter().map(|event| event.kind).eq(expected.map(|it| it.0)), "{events:?}");
     events.iter().zip(expected).for_each(|(event, (_, at))| assert_close(event.fraction, at));
     assert_eq!((awareness.meter(), awareness.alertness()), (0.0, Unaware));
 }
@@ -169,7 +169,7 @@ fn a_bad_step_is_refused_and_an_empty_one_is_harmless() {
     awareness.step(&good, 0.0, &mut events).unwrap();
     assert_eq!((&awareness, events.len()), (&before.0, 0));
     awareness.step(&sight_of(Vec3::ZERO), 0.0, &mut events).unwrap();
-    assert_eq!((events[0].change, events[0].fraction), (Rose(Alerted), 0.0));
+    assert_eq!((events[0].kind, events[0].fraction), (Rose(Alerted), 0.0));
 }
 
 #[test]

@@ -32,8 +32,10 @@ fn targets(bodies: &[Vec<BodyPoint>]) -> Vec<Target<'_, usize>> {
 fn a_crowd_sees_and_feels_what_single_looks_and_meters_do() {
     let feelings =
         AwarenessSettings::default().drain_delay(0.3).drain_rate(0.8).forget_after(Some(2.1));
-    let visions =
-        [guard_vision(), Vision::new(guard_settings().softness(0.3).keep_range(1.5)).unwrap()];
+    let visions = [
+        guard_vision(),
+        Vision::new(guard_settings().softness(0.3).keep_range_factor(1.5)).unwrap(),
+    ];
     let (mut events, mut own_events, mut changes) = (Vec::new(), Vec::new(), 0);
     for seed in 0..scaled(4) {
         let random = &mut Random::new(seed as u64);
@@ -92,8 +94,8 @@ fn a_crowd_sees_and_feels_what_single_looks_and_meters_do() {
                 let got = crowd.awareness(pair.0, pair.1).map(state).unwrap_or_default();
                 assert_eq!(got, state(awareness), "seed {seed}, step {step}, {pair:?}");
                 let got = events.iter().filter(|event| (event.observer, event.target) == pair);
-                let expected = own_events.iter().map(|event| (event.change, event.fraction));
-                assert!(got.map(|event| (event.change, event.fraction)).eq(expected), "{pair:?}");
+                let expected = own_events.iter().map(|event| (event.kind, event.fraction));
+                assert!(got.map(|event| (event.kind, event.fraction)).eq(expected), "{pair:?}");
             }
         }
     }
@@ -180,7 +182,7 @@ fn a_target_who_leaves_is_forgotten_in_time_and_an_observer_who_leaves_at_once()
     assert!(events.is_empty() && deserted.awareness(GUARD, 0).is_none());
 
     let changes: Vec<_> =
-        (0..100).flat_map(|_| step(&mut crowd, &[]).1).map(|it| it.change).collect();
+        (0..100).flat_map(|_| step(&mut crowd, &[]).1).map(|it| it.kind).collect();
     let falls = [Alertness::Suspicious, Alertness::Unaware].map(AwarenessChange::Fell);
     assert_eq!(changes, [falls[0], falls[1], AwarenessChange::Forgot]);
     assert_eq!(crowd.targets_of(GUARD).count(), 0);

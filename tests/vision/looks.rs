@@ -173,7 +173,7 @@ fn soft_edges_fade_from_full_to_nothing_without_a_jump() {
 #[test]
 fn sight_is_lost_farther_out_than_it_is_gained() {
     let (vision, world) =
-        (Vision::new(guard_settings().keep_range(1.5)).unwrap(), Scene::<()>::new());
+        (Vision::new(guard_settings().keep_range_factor(1.5)).unwrap(), Scene::<()>::new());
     let (guard, mut sight) = (Observer::new(GUARD, EYE, &vision), Sight::UNSEEN);
     for (degrees, distance, seen) in [
         (0.0, 21.0, false),
@@ -194,7 +194,7 @@ fn sight_is_lost_farther_out_than_it_is_gained() {
 
 #[test]
 fn candidates_are_the_others_within_reach() {
-    let vision = Vision::new(guard_settings().keep_range(1.5)).unwrap();
+    let vision = Vision::new(guard_settings().keep_range_factor(1.5)).unwrap();
     let bodies = [[0.0, 0.0], [5.0, 5.0], [31.0, 40.0], [40.0, 29.0]]
         .map(|body| body.map(|x| BodyPoint::new(Vec3::X * x, 1.0)));
     let targets: Vec<_> =
@@ -240,7 +240,7 @@ fn bad_eyesight_is_refused_by_name() {
     for (field, settings) in [
         ("threshold", guard_settings().threshold(1.5)),
         ("softness", guard_settings().softness(f32::NAN)),
-        ("keep_range", guard_settings().keep_range(0.9)),
+        ("keep_range_factor", guard_settings().keep_range_factor(0.9)),
         ("rate", guard_settings().zones(zones)),
     ] {
         assert!(Vision::new(settings).unwrap_err().to_string().contains(field), "{field}");

@@ -5,7 +5,7 @@ use std::vec::Vec;
 use hitsense::aim::{self, NearMissSettings, Standoff, Surface, Trajectory};
 use hitsense::frustum::{BoxSet, Fov, Frustum};
 use hitsense::glam::Vec3Swizzles;
-use hitsense::overlap::{self, Pairs, Rect};
+use hitsense::overlap::{self, PairCache, Rect};
 use hitsense::{Aabb, Angle, Collider, Ray, RayWorld, Result, ShapeWorld, Sweep, Vec2, Vec3};
 
 use super::arena::{BODIES, PROPS};
@@ -24,7 +24,7 @@ impl Fight {
         let has_body = |one, other| [one, other].iter().any(|&id| scene.layers(id) == Some(BODIES));
         self.contacts.step(&scene.view(PROPS | BODIES), has_body, &mut events)?;
         for event in events {
-            self.log.note("contact", (event.change, event.first, event.second, event.fraction));
+            self.log.note("contact", (event.kind, event.first, event.second, event.fraction));
         }
 
         let feet = self.fighters.iter().map(|fighter| fighter.position.xz());
@@ -32,11 +32,11 @@ impl Fight {
         let mut events = Vec::new();
         self.footprints.step_rects((0..).zip(rects), |_, _| true, &mut events)?;
         for event in events {
-            self.log.note("footprint", (event.change, event.first, event.second));
+            self.log.note("footprint", (event.kind, event.first, event.second));
         }
 
         let boxes = self.boxes();
-        self.log.note_each("pair", overlap::pairs(&boxes, &mut Pairs::new())?);
+        self.log.note_each("pair", overlap::pairs(&boxes, &mut PairCache::new())?);
         Ok(())
     }
 
@@ -60,7 +60,7 @@ impl Fight {
         log.note_each("lead", lob);
 
         let (shape, pose) = (self.arena.shape(Thing::Prop(self.step as usize)), dice.pose());
-        log.note_each("spark", Surface::new(&shape)?.sample(&pose, || dice.unit()));
+        log.note_each("spark", Surface::new(&shape)?.sample(pose, || dice.unit()));
         log.note_each("visible point", aim::visible_point(&player, muzzle, || dice.unit()));
         Ok(())
     }

@@ -70,7 +70,7 @@ impl Fight {
         let mut events = Vec::new();
         crowd.step(scene, &observers, &targets, self.seconds, occluder, &mut events)?;
         for event in events {
-            log.note("alarm", (event.observer, event.target, event.change, event.fraction));
+            log.note("alarm", (event.observer, event.target, event.kind, event.fraction));
         }
         for (who, sight, awareness) in crowd.targets_of(self.step % 12) {
             log.note("sight", (who, sight.score, sight.rate, awareness.last_seen()));

@@ -95,7 +95,7 @@ fn response(scene: &Scene<Thing>, id: ColliderId) -> Response {
 
 fn note_bullets<Id: std::fmt::Debug>(log: &mut Log, events: &[BulletEvent<Id, u32>]) {
     for event in events {
-        let kind = match &event.what {
+        let kind = match &event.kind {
             Happening::Impact { response: Response::Bounce { .. }, .. } => "ricochet",
             Happening::Impact { .. } => "impact",
             Happening::Exit { .. } => "exit",
@@ -103,7 +103,7 @@ fn note_bullets<Id: std::fmt::Debug>(log: &mut Log, events: &[BulletEvent<Id, u3
             Happening::Flew { .. } => "tracer",
             _ => "expiry",
         };
-        log.note(kind, (&event.what, event.fraction, event.bullet, event.payload));
+        log.note(kind, (&event.kind, event.fraction, event.bullet, event.payload));
     }
 }
 
@@ -141,13 +141,13 @@ impl Fight {
         claws.step(scene, seconds, |id| role(scene, SWORDS, id), &mut events[2])?;
         for (strike, events) in ["strike", "traced strike", "scratch"].into_iter().zip(events) {
             for event in events {
-                let kind = match event.outcome {
+                let kind = match event.kind {
                     Outcome::Struck { .. } => strike,
                     Outcome::Blocked { .. } => "block",
                     _ => "parry",
                 };
                 let place = (event.point, event.normal, event.collider_part, event.along);
-                log.note(kind, (event.outcome, event.swing, event.fraction, place, event.velocity));
+                log.note(kind, (event.kind, event.swing, event.fraction, place, event.velocity));
             }
         }
         let recoils = swings.iter().filter_map(Swing::stopped_at);
@@ -163,10 +163,10 @@ impl Fight {
                 log.note("reload", gun.reload());
             }
             gun.step(dice.below(4) > 0, self.seconds, &mut events)?;
-            log.note_each("gun", events.iter().map(|event| (event.action, event.fraction)));
+            log.note_each("gun", events.iter().map(|event| (event.kind, event.fraction)));
             let (eye, body) = (fighters[who].position, fighters[who].body);
             let aim = (fighters[4 + dice.below(8)].position - eye).normalize_or(Vec3::X);
-            for event in events.iter().filter(|event| event.action == GunAction::Fired) {
+            for event in events.iter().filter(|event| event.kind == GunAction::Fired) {
                 let muzzle = gun::check_muzzle(scene, eye, eye + aim * 0.7, |id| id != body)?;
                 for way in gun.pellets(aim, || dice.unit()) {
                     let shot = Shot::new(muzzle.origin, way * SPEEDS[who], who as u32);
@@ -202,8 +202,8 @@ impl Fight {
             note_bullets(log, &events);
             log.note_each("flight", pool.iter());
             for event in &events {
-                if let Happening::Impact { hit, .. } = &event.what
-                    && let Some(hole) = Decal::new(scene, hit, event.fraction)
+                if let Happening::Impact { .. } = &event.kind
+                    && let Some(hole) = Decal::new(scene, event)
                 {
                     holes.push(hole);
                 }

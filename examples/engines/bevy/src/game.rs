@@ -96,7 +96,7 @@ impl Person {
     fn shots(&mut self, trigger_held: bool, seconds: f32) -> Result<Vec<f32>> {
         let mut events = Vec::new();
         self.gun.step(trigger_held, seconds, &mut events)?;
-        let fired = events.iter().filter(|event| event.action == GunAction::Fired);
+        let fired = events.iter().filter(|event| event.kind == GunAction::Fired);
         Ok(fired.map(|event| event.fraction).collect())
     }
 }
@@ -217,7 +217,7 @@ impl Game {
     fn tread(&mut self) -> Result<()> {
         let (pair, mut events) = ((self.player.hitbox, self.plate), Vec::new());
         self.overlaps.step(&self.hitboxes, |first, second| (first, second) == pair, &mut events)?;
-        self.deeds.extend(events.iter().map(|event| match event.change {
+        self.deeds.extend(events.iter().map(|event| match event.kind {
             Change::Began => Deed::SteppedOnPlate,
             _ => Deed::LeftPlate,
         }));
@@ -243,7 +243,7 @@ impl Game {
         self.sword.draw(&mut self.lines.lasting(TRAIL_SECONDS));
         for event in events {
             self.lines.spark(event.point);
-            if let Outcome::Struck { owner, .. } = event.outcome {
+            if let Outcome::Struck { owner, .. } = event.kind {
                 self.deeds.insert(Deed::Struck(owner));
             }
         }
@@ -335,7 +335,7 @@ impl Game {
         let keep = |&shooter: &ColliderId, id| id != JoinedId::Second(shooter);
         self.bullets.step_traced(&world, seconds, keep, |_| Response::Stop, &mut events)?;
         for event in events {
-            match event.what {
+            match event.kind {
                 Happening::Flew { from, to, .. } => {
                     self.lines.lasting(TRAIL_SECONDS).line(from, to, Color::BULLET);
                 }

@@ -48,7 +48,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     bullets.step_traced(&world, STEP, |_, _| true, |_| straw, &mut events)?;
     let pierced: Vec<f32> = events
         .iter()
-        .filter_map(|event| match event.what {
+        .filter_map(|event| match event.kind {
             Happening::Exit { thickness, .. } => Some((thickness * 1000.0).round()),
             _ => None,
         })

@@ -115,7 +115,7 @@ pub extern "C" fn check_a_bullet_meets_a_moving_target() -> bool {
     pool.fire(Shot::new(Vec3::ZERO, Vec3::X * 100.0, ())).unwrap();
     pool.step(&scene, 0.1, |_, _| true, |_| Response::Stop, &mut events).unwrap();
     events.len() == 1
-        && matches!(events[0].what, Happening::Impact { hit, .. } if close(hit.point.x, 4.5097))
+        && matches!(events[0].kind, Happening::Impact { hit, .. } if close(hit.point.x, 4.5097))
 }
 
 #[unsafe(no_mangle)]
@@ -151,5 +151,5 @@ pub extern "C" fn check_a_pass_through_a_trigger_begins_and_ends() -> bool {
     scene.move_to(runner, Pose::translation(11.0, 0.0, 7.0)).unwrap();
     let mut events = Vec::new();
     OverlapTracker::new().step(&scene, |_, _| true, &mut events).unwrap();
-    events.iter().map(|event| event.change).eq([Change::Began, Change::Ended])
+    events.iter().map(|event| event.kind).eq([Change::Began, Change::Ended])
 }
