@@ -47,9 +47,9 @@ fn gun(input: &mut Input) {
         for event in &events {
             assert!((0.0..=1.0).contains(&event.fraction), "{event:?}");
             let time = clock + f64::from(event.fraction) * f64::from(seconds);
-            assert_eq!(is_reloading, event.action == GunAction::Reloaded, "{events:?}");
-            is_reloading = event.action == GunAction::BeganReload;
-            if event.action == GunAction::Fired {
+            assert_eq!(is_reloading, event.kind == GunAction::Reloaded, "{events:?}");
+            is_reloading = event.kind == GunAction::BeganReload;
+            if event.kind == GunAction::Fired {
                 assert!(time - last_shot >= interval - CLOCK_ROUNDING, "too soon: {events:?}");
                 (last_shot, left) = (time, left - 1);
             }
@@ -129,7 +129,7 @@ fn pool(input: &mut Input) {
                 assert_eq!(pool.remove(id), place.map(|place| flying.remove(place).1));
             }
             _ => {
-                let respond = |impact: &Impact<_, _>| scene.data(impact.hit.id).unwrap().clone();
+                let respond = |impact: &Impact<_, _>| *scene.data(impact.hit.id).unwrap();
                 let step = if is_traced { BulletPool::step_traced } else { BulletPool::step };
                 let seconds = input.pick(&STEPS);
                 log.push(format!("{seconds} s"));
@@ -139,7 +139,7 @@ fn pool(input: &mut Input) {
                     let bullet = (event.bullet.unwrap(), event.payload);
                     assert!(flying.contains(&bullet), "{event:?} came after the end: {events:?}");
                     assert!((0.0..=1.0).contains(&event.fraction), "{event:?}");
-                    match event.what {
+                    match event.kind {
                         Happening::Impact { response: Response::Stop, .. }
                         | Happening::Expired { .. } => flying.retain(|&other| other != bullet),
                         Happening::FlewBy { .. } => {

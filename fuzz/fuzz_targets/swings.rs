@@ -65,7 +65,7 @@ fn one_stroke(input: &mut Input, bodies: &[Body], world: &World, site: Vec3, tol
         let [exact, traced] = [&exact, &traced].map(|events| {
             assert_well_formed(events);
             let struck = Outcome::Struck { collider: id, owner: id };
-            let mut strikes = events.iter().filter(|event| event.outcome == struck);
+            let mut strikes = events.iter().filter(|event| event.kind == struck);
             let first = strikes.next().map(|event| f64::from(event.fraction));
             assert_eq!(strikes.next(), None, "struck twice");
             first
@@ -101,11 +101,11 @@ fn brawl(input: &mut Input, _: &[Body], world: &World, site: Vec3, _: f64) {
         let mut parried_at = [None; 3];
         for event in &events {
             // Several weapons may parry one at the same instant.
-            let parry = matches!(event.outcome, Outcome::Parried { .. }).then_some(event.fraction);
+            let parry = matches!(event.kind, Outcome::Parried { .. }).then_some(event.fraction);
             let at_once = parry.is_some() && parry == parried_at[event.swing];
             assert!(!stopped[event.swing] || at_once, "{event:?} came after a stop: {events:?}");
             parried_at[event.swing] = parry;
-            stopped[event.swing] = match event.outcome {
+            stopped[event.swing] = match event.kind {
                 Outcome::Struck { owner, .. } => {
                     assert!(struck[event.swing].insert(owner) || repeat.is_some(), "{events:?}");
                     most == Some(struck[event.swing].len() as u32)

@@ -154,12 +154,13 @@ impl Store {
         let slot = self.find(id)?;
         self.admit_shape(&shape)?;
         let motion = self.collider(slot).ok_or(Error::StaleId)?.motion;
+        let moving = self.bodies[slot].moving;
         let Record { layers, jumps, .. } = self.vacate(slot).ok_or(Error::StaleId)?;
         self.fill(id.0, shape, &motion.end());
         if let Some(record) = &mut self.records[slot] {
             (record.layers, record.jumps) = (layers, jumps);
         }
-        if motion.is_still() { Ok(()) } else { self.set_motion(id, &motion) }
+        if moving { self.set_motion(id, &motion) } else { Ok(()) }
     }
 
     pub fn remove(&mut self, slot: usize) {

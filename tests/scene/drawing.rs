@@ -1,7 +1,7 @@
 //! Wireframes of colliders.
 
 use hitsense::draw::Color;
-use hitsense::{Aabb, Pose, Scene, SharedShape, Vec3};
+use hitsense::{Aabb, Collider, Pose, Scene, SharedShape, Vec3};
 use oracle::{Kind, Model, Random};
 
 fn lines(draw: impl FnOnce(&mut dyn hitsense::draw::Draw)) -> Vec<[Vec3; 2]> {
@@ -20,7 +20,13 @@ fn a_wireframe_lies_on_its_shape_and_spans_it() {
             (lines(|draw| scene.draw(draw)).concat(), Model::new(&*shape).placed(pose));
         assert!(points.iter().all(|point| model.distance(point.as_dvec3()) < 1e-3), "{kind:?}");
         let drawn = Aabb::from_points(points.iter().map(|&point| pose.inverse() * point));
-        let whole = shape.compute_local_aabb().extents().min(Vec3::splat(10.0));
+        let far = [Vec3::AXES, Vec3::AXES.map(|axis| -axis)]
+            .concat()
+            .into_iter()
+            .map(|axis| axis * 100.0);
+        let extremes =
+            far.map(|point| Collider::new(&*shape, Pose::IDENTITY).nearest_point(point).unwrap());
+        let whole = Aabb::from_points(extremes).extents().min(Vec3::splat(10.0));
         assert!(drawn.extents().length() > 0.7 * whole.length(), "{kind:?}");
     }
 }
