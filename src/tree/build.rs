@@ -198,3 +198,44 @@ fn split_in_half(items: &mut [Item]) -> (usize, Extent, Extent) {
     items.select_nth_unstable_by(middle, |a, b| a.position()[axis].total_cmp(&b.position()[axis]));
     (middle, union(&items[..middle]), union(&items[middle..]))
 }
+
+#[cfg(test)]
+mod tests {
+    use alloc::vec::Vec;
+
+    use glam::Vec3;
+
+    use super::*;
+
+    /// The number of nodes, and the summed area of their lanes, which is what queries pay for.
+    #[derive(Default)]
+    struct Cost(usize, f32);
+
+    impl Sink for Cost {
+        fn node(&mut self, node: Node, _: usize) -> Child {
+            self.0 += 1;
+            self.1 += node.lanes().map(|lane| node.extent(lane).area()).sum::<f32>();
+            Child::ROOT
+        }
+
+        fn cluster(&mut self, _: &[Item]) -> Child {
+            Child::leaf(0)
+        }
+    }
+
+    #[test]
+    fn a_block_of_cubes_gets_a_tree_as_good_as_its_octree() {
+        let cube = |index: usize| {
+            let cell = [index % 16, index / 16 % 16, index / 256];
+            let corner = Vec3::from_array(cell.map(|place| place as f32)) + 1000.0;
+            Item::new(index, &Extent::new(corner, corner + 1.0))
+        };
+        let (mut items, mut cost) = (Vec::from_iter((0..4096).map(cube)), Cost::default());
+        let root = build(&mut items, &mut cost);
+        cost.node(root, 0);
+        let cell = |side: f32| Extent::new(Vec3::ZERO, Vec3::splat(side)).area();
+        let octree = 8.0 * cell(8.0) + 64.0 * cell(4.0) + 512.0 * cell(2.0);
+        assert_eq!(cost.0, 1 + 8 + 64);
+        assert!(cost.1 <= octree * 1.001, "{} against {octree}", cost.1);
+    }
+}

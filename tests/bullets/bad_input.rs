@@ -123,3 +123,21 @@ fn extreme_shots_end_with_finite_events() {
         }
     }
 }
+
+#[test]
+fn a_step_in_wind_is_refused_only_when_it_would_take_too_many_legs() {
+    let legs_at = |tolerance: f32| {
+        let settings = BulletSettings::default().wind(Vec3::Z * 400.0).tracers(true).life(60.0);
+        let drag = hitsense::bullet::Drag::Quadratic(0.002);
+        let settings = settings.drag(drag).path_tolerance(tolerance).range(1e6);
+        let (mut pool, mut events) = (BulletPool::new(settings).unwrap(), Vec::new());
+        pool.fire(Shot::new(Vec3::ZERO, Vec3::X * 1e4, ())).unwrap();
+        pool.step(&NOTHING, 10.0, |_, _| true, |_| Response::Stop, &mut events)
+            .ok()
+            .map(|()| events.len())
+    };
+    let tolerances = std::iter::successors(Some(1e-2), |tolerance| Some(tolerance * 0.5));
+    let (most, limit) =
+        (tolerances.map_while(legs_at).max().unwrap(), hitsense::limits::MAX_DIVISIONS);
+    assert!(limit / 4 < most && most <= limit, "{most} legs");
+}

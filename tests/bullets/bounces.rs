@@ -94,3 +94,29 @@ fn a_bullet_aimed_into_a_square_corner_comes_straight_back() {
         }
     }
 }
+
+#[test]
+fn a_film_just_in_front_of_a_wall_lets_no_bounce_through_it() {
+    let mut random = oracle::Random::new(11);
+    for index in 0..3000 {
+        let (film, pose) = (random.range(0.0, 4e-4), random.pose(3.0));
+        let wall = if index % 2 == 0 { slab(3.0, 3.1) } else { quads(&[(3.0, Face::Front)]) };
+        let level = Level::placed(pose, [quads(&[(3.0 - film, Face::Front)]), wall]);
+        let velocity = pose.rotation * random.point(150.0).with_x(100.0);
+        let trial = Trial::new(pose.translation, velocity).by(Route::ALL[index / 2 % 4]);
+        let response = [Response::Pass, bounce(random.range(0.2, 1.0), random.unit())];
+        let log = trial.with(|all| all.range(12.0)).fly(&level, |thing| response[thing]);
+        let place = pose.inverse() * log.expiry.unwrap().1;
+        assert!(place.x < 2.9, "{index}, {film}: {}", log.summary());
+    }
+}
+
+#[test]
+fn a_thick_bullet_fired_half_in_a_wall_bounces_once_and_leaves() {
+    let trial = Trial::new(Vec3::X * 2.95, Vec3::X * 10.0).with(|all| all.radius(0.1).range(5.0));
+    for trial in trial.variants(&Route::EXACT) {
+        let log = trial.fly(&Level::new([slab(3.0, 4.0)]), |_| bounce(1.0, 0.0));
+        assert_eq!(log.struck(), [0]);
+        assert_at(log.expiry.unwrap().1, Vec3::X * -2.05, PER_BOUNCE);
+    }
+}

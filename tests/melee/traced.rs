@@ -156,3 +156,24 @@ fn a_wider_gap_or_a_slower_swing_takes_fewer_rays() {
     };
     assert!(rays(0.2, 90.0) < rays(0.05, 90.0) && rays(0.05, 10.0) < rays(0.05, 90.0));
 }
+
+#[test]
+fn the_finest_gap_that_is_accepted_takes_close_to_the_limit_on_rays() {
+    for radius in [0.0, 0.1] {
+        let rays_at = |gap: f32| {
+            let weapon = hitsense::melee::Weapon::blade(Vec3::ZERO, Vec3::X * 0.2, radius).unwrap();
+            let mut swing = Swing::<usize>::new(weapon, SwingSettings::default().gap(gap)).unwrap();
+            swing.begin(Pose::IDENTITY).and(swing.move_to(Pose::rotation(Vec3::Y * 2.0))).unwrap();
+            let rays = Cell::new(0);
+            let world = FnWorld::new(|_, _| {
+                rays.set(rays.get() + 1);
+                None
+            });
+            swing.step_traced(&world, STEP, Role::Target, &mut Vec::new()).ok().map(|()| rays.get())
+        };
+        let gaps = std::iter::successors(Some(0.1), |gap| Some(gap * 0.9));
+        let (most, limit) =
+            (gaps.map_while(rays_at).max().unwrap(), hitsense::limits::MAX_DIVISIONS);
+        assert!(limit / 3 < most && most <= limit, "{most} rays at radius {radius}");
+    }
+}
