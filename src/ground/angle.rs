@@ -9,6 +9,7 @@ use core::ops::{Add, Mul, Sub};
 ///
 /// assert_eq!(Angle::degrees(180.0), Angle::radians(std::f32::consts::PI));
 /// assert_eq!(Angle::degrees(90.0).to_degrees(), 90.0);
+/// assert_eq!(Angle::degrees(90.0).to_radians(), std::f32::consts::FRAC_PI_2);
 /// assert_eq!(Angle::radians(0.5) * 3.0 - Angle::radians(0.5), Angle::radians(0.25) + Angle::radians(0.75));
 /// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, PartialOrd)]
