@@ -99,6 +99,18 @@ impl Body {
         Frame::new(self.rotation, self.translation)
     }
 
+    /// The same bits as [`frame`](Self::frame), and sooner for a mesh that is not turned, as most
+    /// of a level is. A ray can do nothing until it has this.
+    #[inline(always)]
+    pub fn mesh_frame(&self) -> Frame {
+        let bits = |rotation: Quat| rotation.to_array().map(f32::to_bits);
+        if bits(self.rotation) == bits(Quat::IDENTITY) {
+            Frame { origin: self.translation.as_dvec3(), ..Frame::IDENTITY }
+        } else {
+            self.frame()
+        }
+    }
+
     /// The middle of the shape's own box, which it turns about unless told otherwise.
     #[inline(always)]
     pub fn center(&self) -> Vec3 {

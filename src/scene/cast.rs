@@ -166,7 +166,7 @@ impl Store {
                 if let Some(mesh) = self.mesh(slot).filter(|_| keep(id)) {
                     simd.vectorize(
                         #[inline(always)]
-                        || test_mesh(simd, mesh, id, &body.frame(), ray, answer),
+                        || test_mesh(simd, mesh, id, &body.mesh_frame(), ray, answer),
                     );
                 }
             }
