@@ -128,21 +128,34 @@ impl<'a> Ballistics<'a> {
     }
 
     fn integrate(&self, velocity: DVec3, seconds: f64) -> (DVec3, DVec3) {
-        let first = self.acceleration(velocity) * seconds;
-        let second = self.acceleration(velocity + first * 0.5) * seconds;
-        let third = self.acceleration(velocity + second * 0.5) * seconds;
-        let fourth = self.acceleration(velocity + third) * seconds;
+        // All four stages are at nearly one speed, so the curve is searched once.
+        let speed = (velocity - self.wind).length();
+        let mach = speed / self.speed_of_sound;
+        let next = self.curve.partition_point(|&(knot, _)| f64::from(knot) < mach);
+        let nearby = &self.curve[next.saturating_sub(1)..(next + 1).min(self.curve.len())];
+        let gain = |velocity| self.acceleration(velocity, nearby) * seconds;
+        let first = gain(velocity);
+        let second = gain(velocity + first * 0.5);
+        let third = gain(velocity + second * 0.5);
+        let fourth = gain(velocity + third);
         (
             (velocity + (first + second + third) / 6.0) * seconds,
             velocity + (first + (second + third) * 2.0 + fourth) / 6.0,
         )
     }
 
-    #[inline]
-    fn acceleration(&self, velocity: DVec3) -> DVec3 {
+    /// `nearby` is the stretch of the curve that the speed is likely to be on.
+    #[inline(always)]
+    fn acceleration(&self, velocity: DVec3, nearby: &[(f32, f32)]) -> DVec3 {
         let through_air = velocity - self.wind;
         let speed = through_air.length();
-        let drag = math::interpolate(self.curve, speed / self.speed_of_sound, f64::from);
+        let mach = speed / self.speed_of_sound;
+        let drag = match *nearby {
+            [low, high] if f64::from(low.0) < mach && mach <= f64::from(high.0) => {
+                math::between(low, high, mach, f64::from)
+            }
+            _ => math::interpolate(self.curve, mach, f64::from),
+        };
         self.gravity - through_air * (self.scale * drag * speed)
     }
 }

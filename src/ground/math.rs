@@ -99,8 +99,17 @@ pub(crate) fn view_axes(forward: DVec3, up: DVec3) -> [DVec3; 3] {
 #[inline]
 pub(crate) fn interpolate<T: Copy>(knots: &[(f32, T)], at: f64, value: impl Fn(T) -> f64) -> f64 {
     let next = knots.partition_point(|&(knot, _)| f64::from(knot) < at);
-    let ((start, first), (end, last)) =
-        (knots[next.saturating_sub(1)], knots[next.min(knots.len() - 1)]);
+    between(knots[next.saturating_sub(1)], knots[next.min(knots.len() - 1)], at, value)
+}
+
+/// The value at `at` of the line through two knots, which is level if they are one.
+#[inline(always)]
+pub(crate) fn between<T: Copy>(
+    (start, first): (f32, T),
+    (end, last): (f32, T),
+    at: f64,
+    value: impl Fn(T) -> f64,
+) -> f64 {
     let along = if end > start {
         (at - f64::from(start)) / (f64::from(end) - f64::from(start))
     } else {
