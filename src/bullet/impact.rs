@@ -243,10 +243,12 @@ impl<W: RayWorld + ?Sized, T: Clone> Flight<'_, W, T> {
         let margin = joint_at(position);
         let lift = margin - (restart - position).dot(normal);
         let radius = (f64::from(self.medium.radius) - 3.0 * margin).max(0.0);
-        let headroom = if radius > 0.0 { lift } else { lift + margin };
         let slim = Medium { radius: radius as f32, ..self.medium };
-        let lifted = lift > margin * 0.5
-            && is_clear(&slim, restart, restart + normal * headroom, hit.fraction);
+        let can_rise = |height| is_clear(&slim, restart, restart + normal * height, hit.fraction);
+        // A thin one needs headroom, and its very landing place tested: rounding can put that
+        // through the other wall of a corner though a longer ray is clear.
+        let lifted =
+            lift > margin * 0.5 && can_rise(lift) && (radius > 0.0 || can_rise(lift + margin));
         bullet.round.state.position = if lifted { restart + normal * lift } else { restart };
         bullet.round.fresh = true;
         self.leave_surfaces();

@@ -38,9 +38,9 @@ impl<T: Clone> BulletPool<T> {
     /// As [`step`](Self::step), by rays alone.
     ///
     /// Piercing is then a best effort. A solid's exit is found by casting back from the greatest
-    /// thickness, so two parts of one collider within that count as one, and a wall under a tenth of
-    /// a millimetre thick counts as a sheet. In a world that gives no faces, the next surface of the
-    /// same mesh is taken as the exit.
+    /// thickness, so two parts of one collider within that count as one, and a wall under 0.1 mm
+    /// thick (0.4 mm at 1 km from the origin) counts as a sheet. In a world that gives no faces, the
+    /// next surface of the same mesh is taken as the exit.
     ///
     /// # Errors
     /// As [`step`](Self::step), or if the bullets have a radius.

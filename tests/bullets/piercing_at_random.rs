@@ -10,6 +10,8 @@ use oracle::{Crossing, DVec3, Kind, Mesh, Model, Passage, Random};
 const LENGTH: f32 = 12.0;
 const SPEED: f32 = 600.0;
 const LOSS_PER_METRE: f32 = 20.0;
+/// Metres, square to the surface: the documented thinnest wall that rays alone tell from a sheet.
+const THINNEST_BY_RAYS: f64 = 4e-4;
 
 /// The crossings of a line, unless moving it by the tolerance would change them.
 fn firm_crossings(model: &Model, from: Vec3, heading: Vec3) -> Option<Vec<Crossing>> {
@@ -51,6 +53,12 @@ fn pierces_as_the_oracle_says(
         else {
             continue;
         };
+        let is_sheet_to_rays = |pair: &[Crossing]| {
+            (pair[1].point - pair[0].point).dot(pair[0].normal).abs() < THINNEST_BY_RAYS
+        };
+        if routes == Route::TRACED && crossings.windows(2).any(is_sheet_to_rays) {
+            continue;
+        }
         let (entries, exits): (Vec<_>, Vec<_>) = crossings
             .iter()
             .partition(|crossing| matches!(crossing.passage, Passage::Entry | Passage::Front));

@@ -58,7 +58,14 @@ fn one_compound(plan: &Mesh) -> Vec<Thing> {
 /// Fires from near the middle at corners, at edges and anywhere.
 fn keeps_bullets_in(plan: Plan, build: fn(&Mesh) -> Vec<Thing>, routes: &[Route], thick: bool) {
     let (mut random, mut tally) = (Random::new(2), Tally::default());
-    for index in 0..scaled(if thick { 120 } else { 400 }) {
+    // Rounding far from the origin leaks about one thin bullet in a thousand, if anything does.
+    for index in 0..scaled(if thick {
+        120
+    } else if routes == Route::EXACT {
+        2400
+    } else {
+        400
+    }) {
         let mesh = plan(&mut random);
         let mut pose = if index % 2 == 0 { Pose::IDENTITY } else { random.pose(3.0) };
         pose.translation += FAR * (index / 2 % 2) as f32;
