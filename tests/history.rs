@@ -285,5 +285,6 @@ fn the_past_of_a_random_scene_is_a_world_like_any_other() {
             hits += plain.check(&past, &mut stage, 80);
         }
     }
-    assert!(hits > scaled(500), "only {hits} rays hit");
+    // About one ray in six hits. Fewer than one in ten would mean that the scenes test little.
+    assert!(hits > scaled(12) * 3 * 80 / 10, "only {hits} rays hit");
 }

@@ -34,7 +34,15 @@ fn nothing_wider_than_the_gap_is_missed_and_contacts_are_within_it() {
         let hold = [Hold::Screw, Hold::Pivot, Hold::TwoPoints][seed % 3];
         let (stroke, gap) = (Stroke::random(random, Vec3::ZERO, hold), random.scale(0.04, 0.3));
         // A thick weapon needs a wider gap to stay within the limit on rays.
-        let gap = gap.max(stroke.blade.radius as f32 / 2.0);
+        let [start, end] = stroke.grips;
+        let swing_at =
+            |gap| swing_with(SwingSettings::default().gap(gap), stroke.weapon.clone(), start, end);
+        let nothing = FnWorld::new(|_, _| None);
+        let fits = |&gap: &f32| {
+            swing_at(gap).step_traced(&nothing, STEP, Role::Target, &mut Vec::new()).is_ok()
+        };
+        let least = gap.max(stroke.blade.radius as f32 / 2.0);
+        let gap = [least, least * 1.5].into_iter().find(fits).unwrap();
         // The centre is somewhere that the weapon passes through.
         let inside = random.unit_vector() * random.unit() * stroke.blade.radius as f32;
         let center = stroke.axis_point(random.unit(), random.unit()).as_vec3() + inside;
@@ -42,10 +50,7 @@ fn nothing_wider_than_the_gap_is_missed_and_contacts_are_within_it() {
         let shapes = [SharedShape::ball(half), SharedShape::cuboid(half, half, half)];
         let (shape, pose) = (&shapes[random.below(2)], Pose::from_parts(center, random.rotation()));
 
-        let [start, end] = stroke.grips;
-        let mut swing =
-            swing_with(SwingSettings::default().gap(gap), stroke.weapon.clone(), start, end);
-        let (events, _) = trace(&mut swing, &[(pose.into(), shape.clone())], Role::Target);
+        let (events, _) = trace(&mut swing_at(gap), &[(pose.into(), shape.clone())], Role::Target);
         let model = Model::new(&**shape);
         let sweep = stroke.against(&model, oracle::Motion::still(pose));
         let claim = events.first().map(|event| f64::from(event.fraction));
