@@ -10,7 +10,7 @@ use std::alloc::System;
 use common::levels::{self, Random, SIDE, STEP};
 use common::timing::{Wanted, medians, time};
 use common::work::{self, Work};
-use hitsense::bullet::{BulletPool, BulletSettings, Response, Shot};
+use hitsense::bullet::{BulletSettings, Response};
 use hitsense::{Pose, RayWorld, Scene, ShapeWorld};
 use stats_alloc::{INSTRUMENTED_SYSTEM, Region, StatsAlloc};
 
@@ -56,13 +56,9 @@ fn triangle_bytes() -> f64 {
 
 /// With no payload, after a step among the props.
 fn bullet_bytes() -> f64 {
-    let (scene, rays) =
-        (levels::scene_of(&levels::props(SIDE)), levels::bullet_segments(10_000, SIDE));
-    bytes_each(rays.len(), || {
-        let mut pool = BulletPool::new(BulletSettings::default().capacity(rays.len())).unwrap();
-        for ray in &rays {
-            pool.fire(Shot::new(ray.from, (ray.to - ray.from) / STEP, ())).unwrap();
-        }
+    let (scene, count) = (levels::scene_of(&levels::props(SIDE)), 10_000);
+    bytes_each(count, || {
+        let mut pool = work::full_pool(count, BulletSettings::default());
         pool.step(&scene, STEP, |_, _| true, |_| Response::Stop, &mut Vec::new()).unwrap();
         pool
     })
@@ -80,7 +76,7 @@ fn tenfold(prepare: fn(usize) -> Work, usual: usize) -> f64 {
 
 /// Rays in a mesh that covers as much ground as so many props.
 fn mesh_rays(props: usize) -> Work {
-    let side = work::side_for(props);
+    let side = levels::side_for(props);
     work::rays_in(levels::scene_of(&levels::mesh(side)), side)
 }
 

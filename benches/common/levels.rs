@@ -13,6 +13,11 @@ pub const STEP: f32 = 1.0 / 60.0;
 
 pub type Shapes = Vec<(Pose, SharedShape)>;
 
+/// Metres across a level that holds `count` things as densely as the props.
+pub fn side_for(count: usize) -> f32 {
+    SIDE * (count as f32 / 10_000.0).sqrt()
+}
+
 pub struct Random(pub fastrand::Rng);
 
 impl Random {
@@ -131,7 +136,7 @@ pub fn sight_lines(count: usize, side: f32) -> Vec<Ray> {
 
 /// Boxes 0.5 to 3 m across, as dense as the props.
 pub fn boxes(count: usize) -> Vec<Aabb> {
-    let (mut random, side) = (Random::new(4), SIDE * (count as f32 / 10_000.0).sqrt());
+    let (mut random, side) = (Random::new(4), side_for(count));
     (0..count)
         .map(|_| Aabb::from_half_extents(random.place(side), random.vector(0.25, 1.5)))
         .collect()

@@ -15,7 +15,7 @@ use hitsense::vision::{
 };
 use hitsense::{Angle, Collider, Eye, History, Pose, RayWorld, Scene, SharedShape, Vec2, Vec3};
 
-use super::levels::{self, Cut, GRAVITY, Random, SIDE, STEP, SWORD};
+use super::levels::{self, Cut, GRAVITY, Random, SIDE, STEP, SWORD, side_for};
 use super::timing::time;
 
 /// Does a step, and gives how long the part that counts took.
@@ -25,9 +25,13 @@ pub fn sword<Owner: Copy + Eq>() -> Swing<Owner> {
     Swing::new(Weapon::blade(SWORD.0, SWORD.1, SWORD.2).unwrap(), SwingSettings::default()).unwrap()
 }
 
-/// Metres across a level that holds `count` things as densely as the props.
-pub fn side_for(count: usize) -> f32 {
-    SIDE * (count as f32 / 10_000.0).sqrt()
+/// A pool that is full of bullets among the props, each of which flies one segment in a step.
+pub fn full_pool(count: usize, settings: BulletSettings) -> BulletPool<()> {
+    let mut pool = BulletPool::new(settings.capacity(count)).unwrap();
+    for ray in levels::bullet_segments(count, SIDE) {
+        pool.fire(Shot::new(ray.from, (ray.to - ray.from) / STEP, ())).unwrap();
+    }
+    pool
 }
 
 fn props(count: usize) -> Scene<u32> {
@@ -53,11 +57,8 @@ pub fn rays(colliders: usize) -> Work {
 }
 
 pub fn bullets(count: usize) -> Work {
-    let settings = BulletSettings::default().capacity(count).gravity(GRAVITY);
-    let mut full = BulletPool::new(settings.drag(Drag::G7 { coefficient: 0.15 })).unwrap();
-    for ray in levels::bullet_segments(count, SIDE) {
-        full.fire(Shot::new(ray.from, (ray.to - ray.from) / STEP, ())).unwrap();
-    }
+    let settings = BulletSettings::default().gravity(GRAVITY).drag(Drag::G7 { coefficient: 0.15 });
+    let full = full_pool(count, settings);
     let (scene, mut events) = (props(10_000), Vec::new());
     Box::new(move || {
         let mut pool = full.clone();

@@ -130,9 +130,7 @@ impl<'a> Ballistics<'a> {
     fn integrate(&self, velocity: DVec3, seconds: f64) -> (DVec3, DVec3) {
         // All four stages are at nearly one speed, so the curve is searched once.
         let speed = (velocity - self.wind).length();
-        let mach = speed / self.speed_of_sound;
-        let next = self.curve.partition_point(|&(knot, _)| f64::from(knot) < mach);
-        let nearby = &self.curve[next.saturating_sub(1)..(next + 1).min(self.curve.len())];
+        let nearby = math::bracket(self.curve, speed / self.speed_of_sound);
         let gain = |velocity| self.acceleration(velocity, nearby) * seconds;
         let first = gain(velocity);
         let second = gain(velocity + first * 0.5);
@@ -146,16 +144,13 @@ impl<'a> Ballistics<'a> {
 
     /// `nearby` is the stretch of the curve that the speed is likely to be on.
     #[inline(always)]
-    fn acceleration(&self, velocity: DVec3, nearby: &[(f32, f32)]) -> DVec3 {
+    fn acceleration(&self, velocity: DVec3, nearby: [(f32, f32); 2]) -> DVec3 {
         let through_air = velocity - self.wind;
         let speed = through_air.length();
         let mach = speed / self.speed_of_sound;
-        let drag = match *nearby {
-            [low, high] if f64::from(low.0) < mach && mach <= f64::from(high.0) => {
-                math::between(low, high, mach, f64::from)
-            }
-            _ => math::interpolate(self.curve, mach, f64::from),
-        };
+        let is_near = f64::from(nearby[0].0) < mach && mach <= f64::from(nearby[1].0);
+        let knots = if is_near { nearby } else { math::bracket(self.curve, mach) };
+        let drag = math::between(knots, mach, f64::from);
         self.gravity - through_air * (self.scale * drag * speed)
     }
 }

@@ -88,17 +88,7 @@ impl<W: RayWorld + ?Sized, T: Clone> Flight<'_, W, T> {
             }
             let mut used = Used::new();
             let (leg, ray, hit) = self.cast_leg(bullet, refinement.longest, &mut used);
-            let fate = match hit {
-                Some(hit)
-                    if refinement.count < REFINEMENTS
-                        && self.lands_wide(bullet, &leg, &ray, &hit) =>
-                {
-                    refinement = refinement.finer(&leg, bullet.time);
-                    continue;
-                }
-                Some(hit) => self.reach(bullet, &leg, &ray, &hit),
-                None => self.complete(bullet, &leg, &used),
-            };
+            let fate = self.settle(bullet, (&leg, &ray, hit.as_ref()), &used, &mut refinement);
             if fate == Fate::Ended {
                 return fate;
             }
@@ -115,14 +105,31 @@ impl<W: RayWorld + ?Sized, T: Clone> Flight<'_, W, T> {
         ray: &Ray,
         hit: Option<&Hit<W::Id>>,
     ) -> Fate {
-        let fate = match hit.filter(|hit| leg.reaches(&bullet.round.state, hit)) {
-            Some(hit) if self.lands_wide(bullet, leg, ray, hit) => {
-                return self.fly(bullet, Refinement::NONE.finer(leg, bullet.time));
+        let hit = hit.filter(|hit| leg.reaches(&bullet.round.state, hit));
+        let mut refinement = Refinement::NONE;
+        let fate = self.settle(bullet, (leg, ray, hit), &[], &mut refinement);
+        if fate == Fate::Ended { fate } else { self.fly(bullet, refinement) }
+    }
+
+    /// Flies a leg that has been cast, or leaves the bullet where it is to fly it again in finer ones.
+    #[inline(always)]
+    fn settle(
+        &mut self,
+        bullet: &mut Traveller<T>,
+        (leg, ray, hit): (&Leg, &Ray, Option<&Hit<W::Id>>),
+        used: &[Mark],
+        refinement: &mut Refinement,
+    ) -> Fate {
+        match hit {
+            Some(hit)
+                if refinement.count < REFINEMENTS && self.lands_wide(bullet, leg, ray, hit) =>
+            {
+                *refinement = refinement.finer(leg, bullet.time);
+                Fate::Flying
             }
             Some(hit) => self.reach(bullet, leg, ray, hit),
-            None => self.complete(bullet, leg, &[]),
-        };
-        if fate == Fate::Ended { fate } else { self.fly(bullet, Refinement::NONE) }
+            None => self.complete(bullet, leg, used),
+        }
     }
 
     /// Plans the bullet's next leg, of at most `longest` seconds, and casts its ray.

@@ -46,20 +46,19 @@ impl<W: RayWorld + ?Sized> Medium<'_, W> {
     ) -> Option<Hit<W::Id>> {
         match self.shapes {
             Some(world) if self.radius > 0.0 => self.cast_ball(world, ray, marks, keep, used),
-            _ => self.skip_answered(ray, self.world.cast(ray, keep), marks, keep, used),
+            _ => self.cast_ray(ray, marks, keep, used),
         }
     }
 
-    /// The first of a ray's hits, from `first` on, that the game has not answered for already.
-    pub fn skip_answered(
+    /// The first of a ray's hits that the game has not answered for already.
+    fn cast_ray(
         &self,
         ray: &Ray,
-        first: Option<Hit<W::Id>>,
         marks: &Marks,
         keep: &dyn Fn(W::Id) -> bool,
         used: &mut Used,
     ) -> Option<Hit<W::Id>> {
-        let mut next = first;
+        let mut next = self.world.cast(ray, keep);
         let mut forgiven = Forgiven::default();
         for _ in 0..MAX_DIVISIONS {
             let hit = next?;

@@ -124,12 +124,13 @@ impl Mover {
     /// Parts that are touched at once are ordered by how far along the capsule, then by number.
     pub fn first_contact(&self, shape: &dyn Shape, target: &Path, limit: f32) -> Option<Contact> {
         let reach = |fraction: f32| f64::from(fraction.next_up()).min(1.0);
+        let (track, acceleration) = (self.track(), self.acceleration(target));
         let mut best: Option<Contact> = None;
         let mut visit = |part: &Part| {
             let order = |contact: &Contact| (contact.hit.fraction, contact.along, contact.hit.part);
             let limit =
                 |best: &Option<Contact>| reach(best.map_or(limit, |best| best.hit.fraction));
-            if let Some(found) = self.touch_part(part, target, limit(&best))
+            if let Some(found) = self.touch_part(part, target, &track, acceleration, limit(&best))
                 && best.is_none_or(|best| order(&found) < order(&best))
             {
                 best = Some(found);
@@ -145,10 +146,17 @@ impl Mover {
         best.filter(|best| best.hit.fraction <= limit)
     }
 
-    fn touch_part(&self, part: &Part, target: &Path, limit: f64) -> Option<Contact> {
-        let (track, body_at) = (self.track(), |time| target.at(time).of_part(part.placement));
+    fn touch_part(
+        &self,
+        part: &Part,
+        target: &Path,
+        track: &Track,
+        acceleration: f64,
+        limit: f64,
+    ) -> Option<Contact> {
+        let body_at = |time| target.at(time).of_part(part.placement);
         let start = body_at(0.0);
-        if self.passes_clear(&track, part, target, &start.frame) {
+        if self.passes_clear(track, part, target, &start.frame) {
             return None;
         }
         // A part that does not turn sees the same kind of track, so that is worked out once.
@@ -158,7 +166,7 @@ impl Mover {
             None => track.at(time).seen_by(&body_at(time)),
         };
         let bend = Bend {
-            acceleration: self.acceleration(target),
+            acceleration,
             square_to: steady.as_ref().map(|track| track.axis),
             orbit: self.orbit(part, target),
         };

@@ -98,15 +98,20 @@ pub(crate) fn view_axes(forward: DVec3, up: DVec3) -> [DVec3; 3] {
 /// beyond its ends.
 #[inline]
 pub(crate) fn interpolate<T: Copy>(knots: &[(f32, T)], at: f64, value: impl Fn(T) -> f64) -> f64 {
+    between(bracket(knots, at), at, value)
+}
+
+/// The knots on either side of `at`. Beyond an end, both are that end.
+#[inline]
+pub(crate) fn bracket<T: Copy>(knots: &[(f32, T)], at: f64) -> [(f32, T); 2] {
     let next = knots.partition_point(|&(knot, _)| f64::from(knot) < at);
-    between(knots[next.saturating_sub(1)], knots[next.min(knots.len() - 1)], at, value)
+    [knots[next.saturating_sub(1)], knots[next.min(knots.len() - 1)]]
 }
 
 /// The value at `at` of the line through two knots, which is level if they are one.
 #[inline(always)]
 pub(crate) fn between<T: Copy>(
-    (start, first): (f32, T),
-    (end, last): (f32, T),
+    [(start, first), (end, last)]: [(f32, T); 2],
     at: f64,
     value: impl Fn(T) -> f64,
 ) -> f64 {
