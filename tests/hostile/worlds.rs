@@ -135,6 +135,10 @@ fn edits_to_a_scene() {
     feed(|input| edit(|scene, _| scene.insert(ball(input), input.pose(THERE), ()).map(drop)));
     feed(|input| edit(|scene, id| scene.move_to(id, input.pose(THERE))));
     feed(|input| edit(|scene, id| scene.teleport(id, input.pose(THERE))));
+    feed(|input| edit(|scene, id| scene.set_shape(id, ball(input))));
+    feed(|input| {
+        unless_empty(drawn(|to| Collider::new(&*ball(input), input.pose(THERE)).draw(to)))
+    });
     for kind in 0..MOTIONS {
         feed(|input| edit(|scene, id| scene.set_motion(id, input.motion(kind))));
     }
