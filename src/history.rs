@@ -5,21 +5,21 @@ use alloc::vec::Vec;
 use core::ops::{ControlFlow, RangeInclusive};
 
 use fearless_simd::{dispatch, prelude::*};
+use glam::Vec3;
 use parry3d::bounding_volume::Aabb;
-use parry3d::math::Pose;
 use parry3d::shape::SharedShape;
 
+use crate::base::error::{Error, Result};
+use crate::base::{check, simd};
+use crate::bvh::node::{Aabb3A, Child, Node, WIDTH, set_bits};
+use crate::bvh::simd_ray::SimdRay;
+use crate::bvh::traverse::touching;
 use crate::geometry::collider::Collider;
 use crate::geometry::hit::Hit;
 use crate::geometry::motion::{Motion, same_pose};
 use crate::geometry::ray::Ray;
-use crate::ground::error::{Error, Result};
-use crate::ground::{check, simd};
 use crate::scene::{ColliderId, SceneView};
-use crate::tree::node::{Child, Extent, Node, WIDTH, set_bits};
-use crate::tree::probe::Probe;
-use crate::tree::traverse::touching;
-use crate::world::shapes::{NearRay, exact_ray_queries};
+use crate::world::broad_phase::{RayBroadPhase, exact_ray_queries};
 use crate::world::{Key, RayWorld, ShapeWorld};
 
 /// The last so many frames of a scene's colliders, so that a server can test a shot against what
@@ -54,7 +54,7 @@ pub struct History {
 struct Snapshot {
     time: f64,
     /// In the order of their ids.
-    entries: Vec<Entry>,
+    entries: Vec<RecordedCollider>,
     /// The boxes of the entries, eight at a time. A few hundred hitboxes need no tree above that.
     boxes: Vec<Node>,
 }
@@ -66,7 +66,7 @@ impl core::fmt::Debug for Snapshot {
 }
 
 #[derive(Clone)]
-struct Entry {
+struct RecordedCollider {
     id: ColliderId,
     shape: SharedShape,
     jumps: u32,
@@ -75,7 +75,7 @@ struct Entry {
 }
 
 impl Snapshot {
-    fn push(&mut self, entry: Entry) {
+    fn push(&mut self, entry: RecordedCollider) {
         if self.entries.len().is_multiple_of(WIDTH) {
             self.boxes.push(Node::EMPTY);
         }
@@ -84,14 +84,14 @@ impl Snapshot {
     }
 
     fn fit(&mut self, index: usize) {
-        let Entry { shape, motion, .. } = &self.entries[index];
-        let extent =
-            Collider::new(&**shape, *motion).bounds().as_ref().map_or(Extent::EMPTY, Extent::of);
-        self.boxes[index / WIDTH].set(index % WIDTH, Child::leaf(index as u32), &extent);
+        let RecordedCollider { shape, motion, .. } = &self.entries[index];
+        let aabb =
+            Collider::new(&**shape, *motion).bounds().as_ref().map_or(Aabb3A::EMPTY, Aabb3A::of);
+        self.boxes[index / WIDTH].set(index % WIDTH, Child::leaf(index as u32), &aabb);
     }
 
     /// Gives a collider its motion from this frame to where it is `now`, unless it jumped there.
-    fn lead_to(&mut self, now: &Collider<ColliderId>, jumps: u32) {
+    fn lead_to(&mut self, now: &Collider<ColliderId>, jumps: u32, pivot: Vec3) {
         let Some(index) = self.position(now.id) else { return };
         let entry = &mut self.entries[index];
         let (start, end) = (entry.motion.start(), now.motion.end());
@@ -102,9 +102,7 @@ impl Snapshot {
         entry.motion = if same_pose(&start, &now.motion.start()) {
             now.motion
         } else {
-            let center = Collider::new(now.shape, Pose::IDENTITY).bounds().map(|own| own.center());
-            let pivot = center.filter(|&center| check::is_point(center));
-            Motion::about(start, end, pivot.unwrap_or_default())
+            Motion::about(start, end, pivot)
         };
         self.fit(index);
     }
@@ -140,16 +138,17 @@ impl History {
         frame.time = time;
         frame.entries.clear();
         frame.boxes.clear();
-        for (collider, record) in scene.into().records() {
+        let scene = scene.into();
+        for (collider, record) in scene.records() {
             let (id, end) = (collider.id, collider.motion.end());
-            frame.push(Entry {
+            frame.push(RecordedCollider {
                 id,
                 shape: record.shape.clone(),
                 jumps: record.jumps,
                 motion: Motion::still(end),
             });
             if let Some(last) = self.frames.back_mut() {
-                last.lead_to(&collider, record.jumps);
+                last.lead_to(&collider, record.jumps, scene.default_pivot(id));
             }
         }
         self.frames.push_back(frame);
@@ -214,7 +213,7 @@ pub struct Past<'a> {
 
 impl<'a> Past<'a> {
     fn collider_at(&self, index: usize) -> Option<Collider<'a, ColliderId>> {
-        let Entry { id, shape, motion, .. } = self.frame.entries.get(index)?;
+        let RecordedCollider { id, shape, motion, .. } = self.frame.entries.get(index)?;
         Some(Collider::new(&**shape, motion.pose_within(self.fraction)).with_id(*id))
     }
 
@@ -235,12 +234,12 @@ impl<'a> Past<'a> {
     }
 }
 
-impl NearRay for Past<'_> {
-    fn near_ray(&self, ray: &Ray, found: &mut dyn FnMut(Collider<ColliderId>) -> f32) {
-        let probe = Probe::along(ray);
+impl RayBroadPhase for Past<'_> {
+    fn ray_candidates(&self, ray: &Ray, found: &mut dyn FnMut(Collider<ColliderId>) -> f32) {
+        let simd_ray = SimdRay::along(ray);
         let _ = dispatch!(simd::level(), simd => self.each(
             #[inline(always)]
-            |node| probe.test(simd, node).0.to_bitmask(),
+            |node| simd_ray.test(simd, node).0.to_bitmask(),
             &mut |collider| {
                 found(collider);
                 ControlFlow::Continue(())
@@ -269,10 +268,10 @@ impl ShapeWorld for Past<'_> {
         bounds: Aabb,
         found: &mut dyn FnMut(Collider<'_, ColliderId>) -> ControlFlow<()>,
     ) {
-        let extent = Extent::of(&bounds);
+        let aabb = Aabb3A::of(&bounds);
         let _ = dispatch!(simd::level(), simd => self.each(
             #[inline(always)]
-            |node| touching(simd, node, &extent).to_bitmask(),
+            |node| touching(simd, node, &aabb).to_bitmask(),
             &mut |collider| found(collider),
         ));
     }

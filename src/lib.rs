@@ -80,10 +80,10 @@ extern crate std;
 #[cfg(test)]
 extern crate self as hitsense;
 
+mod base;
+mod bvh;
 mod geometry;
-mod ground;
 mod scene;
-mod tree;
 mod world;
 
 mod history;
@@ -95,6 +95,9 @@ pub mod melee;
 pub mod overlap;
 pub mod vision;
 
+pub use base::angle::Angle;
+pub use base::error::{Error, Result};
+pub use base::{draw, limits};
 pub use geometry::collider::Collider;
 pub use geometry::eye::Eye;
 pub use geometry::frustum;
@@ -102,9 +105,6 @@ pub use geometry::hit::{Face, Hit};
 pub use geometry::motion::Motion;
 pub use geometry::ray::Ray;
 pub use geometry::sweep::Sweep;
-pub use ground::angle::Angle;
-pub use ground::error::{Error, Result};
-pub use ground::{draw, limits};
 pub use history::{History, Past};
 pub use scene::{ColliderId, Scene, SceneIds, SceneView};
 pub use world::conformance;

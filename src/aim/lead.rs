@@ -3,8 +3,8 @@
 use glam::{DVec3, Vec3};
 use smallvec::SmallVec;
 
-use crate::ground::limits::MAX_COORDINATE;
-use crate::ground::{check, math};
+use crate::base::limits::MAX_COORDINATE;
+use crate::base::{check, math};
 
 /// Which way to lob a shot that can arrive by more than one.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]

@@ -4,18 +4,18 @@ use glam::{DVec3, Vec3};
 use smallvec::SmallVec;
 
 use super::visible::{self, cone_around};
+use crate::base::error::Result;
+use crate::base::settings::settings;
+use crate::base::tolerance::{joint_at, standoff};
+use crate::base::{check, math};
+use crate::geometry::aabb::DAabb;
 use crate::geometry::collider::Collider;
 use crate::geometry::eye::Eye;
-use crate::geometry::frame::Bounds;
 use crate::geometry::hit::{Face, Hit};
 use crate::geometry::ray::Ray;
+use crate::geometry::shape::validate;
 use crate::geometry::sweep::Sweep;
-use crate::geometry::validate;
-use crate::ground::error::Result;
-use crate::ground::settings::settings;
-use crate::ground::tolerance::{joint_at, standoff};
-use crate::ground::{check, math};
-use crate::world::{Key, RayWorld, ShapeWorld, shapes};
+use crate::world::{Exclusions, Key, RayWorld, ShapeWorld, visit_kept};
 
 /// The most colliders that are tried one by one, before falling back on rays in any direction.
 const MAX_COLLIDERS: usize = 16;
@@ -90,7 +90,7 @@ impl<'a, Id: Copy> Standoff<'a, Id> {
 
     fn validate(&self) -> Result<()> {
         check::point("muzzle", self.muzzle).and(check::point("player", self.player))?;
-        self.eye.as_ref().map(Eye::frame).transpose()?;
+        self.eye.as_ref().map(Eye::transform).transpose()?;
         // A body that is not valid is touched by nothing, so it would seem to be safe.
         self.spared
             .iter()
@@ -124,7 +124,7 @@ pub fn near_miss<W: ShapeWorld + ?Sized>(
     weight: impl Fn(W::Id) -> Option<f32>,
     mut random: impl FnMut() -> f32,
 ) -> Result<Option<NearMiss<W::Id>>> {
-    let mut search = Search::new(world, standoff, settings, &weight, &mut random)?;
+    let mut search = NearMissSearch::new(world, standoff, settings, &weight, &mut random)?;
     Ok(search.by_collider().or_else(|| search.by_rays()))
 }
 
@@ -140,10 +140,10 @@ pub fn near_miss_traced<W: RayWorld + ?Sized>(
     weight: impl Fn(W::Id) -> Option<f32>,
     mut random: impl FnMut() -> f32,
 ) -> Result<Option<NearMiss<W::Id>>> {
-    Ok(Search::new(world, standoff, settings, &weight, &mut random)?.by_rays())
+    Ok(NearMissSearch::new(world, standoff, settings, &weight, &mut random)?.by_rays())
 }
 
-struct Search<'a, W: RayWorld + ?Sized, Body> {
+struct NearMissSearch<'a, W: RayWorld + ?Sized, Body> {
     world: &'a W,
     standoff: &'a Standoff<'a, Body>,
     settings: &'a NearMissSettings,
@@ -155,7 +155,7 @@ struct Search<'a, W: RayWorld + ?Sized, Body> {
     unseen: Option<Hit<W::Id>>,
 }
 
-impl<'a, W: RayWorld + ?Sized, Body: Copy> Search<'a, W, Body> {
+impl<'a, W: RayWorld + ?Sized, Body: Copy> NearMissSearch<'a, W, Body> {
     fn new(
         world: &'a W,
         standoff: &'a Standoff<'a, Body>,
@@ -223,15 +223,13 @@ impl<'a, W: RayWorld + ?Sized, Body: Copy> Search<'a, W, Body> {
 
     /// The eye is usually within the player's own collider, which hides nothing from it.
     fn is_in_view(&self, ray: &Ray) -> bool {
-        let mut passed = SmallVec::<[W::Id; 8]>::new();
-        loop {
-            match self.world.cast(ray, &|id| !passed.contains(&id) && (self.weight)(id).is_some()) {
-                Some(hit) if hit.face == Face::Inside && !passed.contains(&hit.id) => {
-                    passed.push(hit.id);
-                }
-                blocker => return blocker.is_none(),
-            }
+        let blocks = |id| (self.weight)(id).is_some();
+        let (mut next, mut exclusions) = (self.world.cast(ray, &blocks), Exclusions::new());
+        while let Some(hit) = next.filter(|hit| hit.face == Face::Inside) {
+            next = exclusions
+                .cast_without(hit.id, |left| self.world.cast(ray, &|id| left(id) && blocks(id)));
         }
+        next.is_none()
     }
 
     /// A uniformly random line across the ball around the player. Such lines meet surfaces by their
@@ -306,20 +304,20 @@ impl<'a, W: RayWorld + ?Sized, Body: Copy> Search<'a, W, Body> {
     }
 }
 
-impl<W: ShapeWorld + ?Sized, Body: Copy> Search<'_, W, Body> {
+impl<W: ShapeWorld + ?Sized, Body: Copy> NearMissSearch<'_, W, Body> {
     fn by_collider(&mut self) -> Option<NearMiss<W::Id>> {
-        let near = Bounds::between(self.player, self.player).padded(self.settings.radius.into());
+        let near = DAabb::between(self.player, self.player).padded(self.settings.radius.into());
         for (_, _, id) in self.shuffled(&near) {
             let Some(collider) = self.world.collider(id) else { continue };
             let Some(bounds) = Collider::new(collider.shape, collider.motion.end())
                 .bounds()
                 .as_ref()
-                .map(Bounds::of)
+                .map(DAabb::of)
             else {
                 continue;
             };
             let is_small = bounds.half_extents().length() <= f64::from(self.settings.radius);
-            let shared = Bounds { min: bounds.min.max(near.min), max: bounds.max.min(near.max) };
+            let shared = DAabb { min: bounds.min.max(near.min), max: bounds.max.min(near.max) };
             for _ in 0..self.settings.attempts {
                 let directions = if is_small {
                     let drawn = visible::draw(&collider, self.standoff.muzzle, DRAWS, self.random);
@@ -342,10 +340,10 @@ impl<W: ShapeWorld + ?Sized, Body: Copy> Search<'_, W, Body> {
 
     /// The colliders within the radius, in a random order by weight (Efraimidis and Spirakis). Each
     /// one's number comes from where it is, so neither a world's ids nor its order changes anything.
-    fn shuffled(&mut self, near: &Bounds) -> SmallVec<[(f64, Key, W::Id); MAX_COLLIDERS + 1]> {
+    fn shuffled(&mut self, near: &DAabb) -> SmallVec<[(f64, Key, W::Id); MAX_COLLIDERS + 1]> {
         let seed = math::draw_unit(self.random).to_bits();
         let mut chosen = SmallVec::<[(f64, Key, W::Id); MAX_COLLIDERS + 1]>::new();
-        shapes::each(self.world, near.to_aabb(), &|_| true, |collider| {
+        visit_kept(self.world, near.to_aabb(), &|_| true, |collider| {
             let player = self.standoff.player;
             let Some(weight) = self.chance(collider.id) else { return };
             let within = |nearest: &Vec3| nearest.distance(player) <= self.settings.radius;

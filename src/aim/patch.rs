@@ -8,10 +8,11 @@ use core::f64::consts::{PI, TAU};
 
 use glam::{DMat3, DVec2, DVec3, Vec3};
 
-use crate::geometry::frame::{Bounds, Frame};
-use crate::geometry::piece::{Core, Piece};
-use crate::ground::math::{self, draw_unit};
-use crate::ground::tolerance::TOUCH;
+use crate::base::math::{self, draw_unit};
+use crate::base::tolerance::TOUCH;
+use crate::geometry::aabb::DAabb;
+use crate::geometry::shape::convex::{Convex, Core};
+use crate::geometry::transform::DTransform;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Patch {
@@ -104,9 +105,9 @@ impl Patch {
 }
 
 /// Gives the patches that cover a bounded piece, in its own space.
-pub(super) fn cover(piece: &Piece, patch: &mut dyn FnMut(Patch)) {
-    let radius = piece.radius;
-    match piece.core {
+pub(super) fn cover(convex: &Convex, patch: &mut dyn FnMut(Patch)) {
+    let radius = convex.radius;
+    match convex.core {
         Core::Segment(a, b) => {
             // A bare segment is given the least thickness, so that it is sampled by length.
             let radius = radius.max(TOUCH);
@@ -129,7 +130,7 @@ pub(super) fn cover(piece: &Piece, patch: &mut dyn FnMut(Patch)) {
             ];
             let triangles = FACES.map(|[a, b, c, d]| [[a, b, c], [a, c, d]]);
             polyhedron(
-                &Bounds::between(-half, half).corners(),
+                &DAabb::between(-half, half).corners(),
                 triangles.as_flattened(),
                 radius,
                 patch,
@@ -156,8 +157,8 @@ pub(super) fn cover(piece: &Piece, patch: &mut dyn FnMut(Patch)) {
                 patch,
             );
         }
-        Core::Convex(..) | Core::Opaque(_) => {
-            let bounds = piece.bounds(&Frame::IDENTITY);
+        Core::SupportMap(..) | Core::Opaque(_) => {
+            let bounds = convex.bounds(&DTransform::IDENTITY);
             patch(Patch::Lines { center: bounds.center(), radius: bounds.half_extents().length() });
         }
         Core::HalfSpace(_) => {}

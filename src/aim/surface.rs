@@ -7,28 +7,22 @@ use parry3d::math::Pose;
 use parry3d::shape::SharedShape;
 
 use super::patch::{self, Patch};
-use crate::geometry::frame::{Bounds, Frame};
-use crate::geometry::parts::{self, Part};
-use crate::geometry::piece::Core;
-use crate::geometry::region::Near;
-use crate::geometry::separation::{self, Accuracy};
-use crate::geometry::simplex::Simplex;
-use crate::geometry::{entry, validate};
-use crate::ground::error::Result;
-use crate::ground::{check, math};
+use crate::base::error::Result;
+use crate::base::tolerance::{OWN_SAMPLE_LIFT, SAMPLE_LIFT, SAMPLE_LIFT_ERROR};
+use crate::base::{check, math};
+use crate::geometry::aabb::DAabb;
+use crate::geometry::distance::closest_points;
+use crate::geometry::distance::gjk::DistanceAccuracy;
+use crate::geometry::distance::simplex::Simplex;
+use crate::geometry::ray::ray_convex;
+use crate::geometry::shape::convex::Core;
+use crate::geometry::shape::region::Neighborhood;
+use crate::geometry::shape::sub_shape::{self, SubShape};
+use crate::geometry::shape::validate;
+use crate::geometry::transform::DTransform;
 
 /// The most draws for one point. Even a hull of a thousand corners keeps more than one in a thousand.
 pub(super) const MAX_DRAWS: usize = 1 << 14;
-
-/// Metres. A point is on the outside if this far along its normal is as far from every solid.
-const LIFT: f64 = 1e-4;
-
-/// Metres. The error allowed in that: the rounding of an `f32` hull or child pose.
-const LIFT_ERROR: f64 = 1e-6;
-
-/// Metres. The lift against a point's own part, which is convex, so any would do. The error hides a
-/// normal that is off by less than `sqrt(2 error / lift)`, and such points would count twice.
-const OWN_LIFT: f64 = 10.0;
 
 /// A point on a surface.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -63,7 +57,7 @@ pub struct Surface {
     patches: Vec<(f64, Patch, u32)>,
     /// Each part's number, and the index of its frame if it has one.
     owners: Vec<(Option<u32>, Option<u32>)>,
-    frames: Vec<Frame>,
+    transforms: Vec<DTransform>,
     /// Whether any part has an inside, which could hide a patch.
     has_solids: bool,
 }
@@ -88,25 +82,27 @@ impl Surface {
             shape: shape.clone(),
             patches: Vec::new(),
             owners: Vec::new(),
-            frames: Vec::new(),
+            transforms: Vec::new(),
             has_solids: false,
         };
         let mut total = 0.0;
-        parts::search(&**shape, &Near::EVERYTHING, &mut |part| {
+        sub_shape::traverse(&**shape, &Neighborhood::EVERYTHING, &mut |part| {
             let owner = surface.owners.len() as u32;
-            surface.owners.push((part.index, part.placement.map(|_| surface.frames.len() as u32)));
-            surface.frames.extend(part.placement);
-            surface.has_solids |= !part.piece.is_sheet();
-            if matches!(part.piece.core, Core::HalfSpace(_)) {
+            surface
+                .owners
+                .push((part.index, part.placement.map(|_| surface.transforms.len() as u32)));
+            surface.transforms.extend(part.placement);
+            surface.has_solids |= !part.convex.is_sheet();
+            if matches!(part.convex.core, Core::HalfSpace(_)) {
                 total = f64::INFINITY;
             }
-            patch::cover(&part.piece, &mut |patch| {
+            patch::cover(&part.convex, &mut |patch| {
                 if patch.weight() > 0.0 && !surface.is_between_voxels(&patch, part) {
                     total += patch.weight();
                     surface.patches.push((total, patch, owner));
                 }
             });
-            parts::GO_ON
+            sub_shape::GO_ON
         });
         check::that(
             total > 0.0 && total.is_finite(),
@@ -120,11 +116,11 @@ impl Surface {
     /// A point on the shape when it is at `pose`. `None` if the pose is not valid, or `random` gives
     /// the same hidden point again and again.
     pub fn sample(&self, pose: Pose, mut random: impl FnMut() -> f32) -> Option<SurfacePoint> {
-        let frame = check::pose(&pose).ok().map(|()| Frame::of(&pose))?;
+        let transform = check::pose(&pose).ok().map(|()| DTransform::of(&pose))?;
         let (point, normal, part) = (0..MAX_DRAWS).find_map(|_| self.draw(&mut random))?;
         Some(SurfacePoint {
-            point: frame.point(point).as_vec3(),
-            normal: (frame.basis * normal).as_vec3(),
+            point: transform.point(point).as_vec3(),
+            normal: (transform.basis * normal).as_vec3(),
             part,
         })
     }
@@ -136,35 +132,36 @@ impl Surface {
         let chosen = share * self.patches.last()?.0;
         let (_, patch, owner) =
             self.patches.get(self.patches.partition_point(|patch| patch.0 <= chosen))?;
-        let (part, frame) = self.owners[*owner as usize];
-        let frame = frame.map_or(Frame::IDENTITY, |index| self.frames[index as usize]);
+        let (part, transform) = self.owners[*owner as usize];
+        let transform =
+            transform.map_or(DTransform::IDENTITY, |index| self.transforms[index as usize]);
         let (point, normal) = patch.sample(random)?;
-        let (mut point, mut normal) = (frame.point(point), frame.basis * normal);
+        let (mut point, mut normal) = (transform.point(point), transform.basis * normal);
         if matches!(patch, Patch::Lines { .. }) {
             (point, normal) = self.meet(part, point, normal)?;
         }
-        (!self.has_solids || self.is_exposed(patch, (part, frame), point, normal))
+        (!self.has_solids || self.is_exposed(patch, (part, transform), point, normal))
             .then_some((point, normal, part))
     }
 
     /// A voxel's face is hidden wholly or not at all, so a block need keep only its outside.
-    fn is_between_voxels(&self, patch: &Patch, part: &Part) -> bool {
+    fn is_between_voxels(&self, patch: &Patch, part: &SubShape) -> bool {
         let (Patch::Triangle([a, b, c]), Some(_)) = (*patch, self.shape.as_voxels()) else {
             return false;
         };
-        let frame = part.frame();
-        let normal = frame.basis * math::unit_or_any((b - a).cross(c - a));
-        !self.is_exposed(patch, (part.index, frame), frame.point((a + b + c) / 3.0), normal)
+        let transform = part.transform();
+        let normal = transform.basis * math::unit_or_any((b - a).cross(c - a));
+        !self.is_exposed(patch, (part.index, transform), transform.point((a + b + c) / 3.0), normal)
     }
 
     /// Gives the parts that come near the line between two points, and perhaps others.
-    fn parts_near(&self, from: DVec3, to: DVec3, mut visit: impl FnMut(&Part)) {
-        parts::search(
+    fn parts_near(&self, from: DVec3, to: DVec3, mut visit: impl FnMut(&SubShape)) {
+        sub_shape::traverse(
             &*self.shape,
-            &Near { bounds: Bounds::between(from, to), reach: 2.0 * LIFT },
+            &Neighborhood { bounds: DAabb::between(from, to), reach: 2.0 * SAMPLE_LIFT },
             &mut |part| {
                 visit(part);
-                parts::GO_ON
+                sub_shape::GO_ON
             },
         );
     }
@@ -173,14 +170,17 @@ impl Surface {
     fn meet(&self, index: Option<u32>, from: DVec3, delta: DVec3) -> Option<(DVec3, DVec3)> {
         let mut met = None;
         self.parts_near(from, from + delta, |part| {
-            let frame = part.frame();
+            let transform = part.transform();
             if part.index == index
-                && let Some(entry) =
-                    entry::piece(&part.piece, frame.local_point(from), frame.local_vector(delta))
+                && let Some(entry) = ray_convex::cast(
+                    &part.convex,
+                    transform.local_point(from),
+                    transform.local_vector(delta),
+                )
             {
                 met = Some((
                     from + delta * entry.fraction,
-                    math::unit_or_any(frame.basis * entry.normal),
+                    math::unit_or_any(transform.basis * entry.normal),
                 ));
             }
         });
@@ -192,27 +192,28 @@ impl Surface {
     fn is_exposed(
         &self,
         patch: &Patch,
-        (own, own_frame): (Option<u32>, Frame),
+        (own, own_transform): (Option<u32>, DTransform),
         point: DVec3,
         normal: DVec3,
     ) -> bool {
         let mut exposed = true;
         self.parts_near(point, point, |part| {
             // The voxels in one child of a compound share its number.
-            let is_own = part.index == own && part.frame().origin == own_frame.origin;
-            if part.piece.is_sheet() || (is_own && !patch.dips_inside()) {
+            let is_own = part.index == own && part.transform().origin == own_transform.origin;
+            if part.convex.is_sheet() || (is_own && !patch.dips_inside()) {
                 return;
             }
-            let lift = if is_own { OWN_LIFT } else { LIFT };
-            let ends = [part.frame().local_point(point + normal * lift); 2];
-            let found = separation::from_segment(
-                &part.piece.core,
+            let lift = if is_own { OWN_SAMPLE_LIFT } else { SAMPLE_LIFT };
+            let ends = [part.transform().local_point(point + normal * lift); 2];
+            let found = closest_points::segment_core(
+                &part.convex.core,
                 ends,
-                Accuracy::FULL,
+                DistanceAccuracy::FULL,
                 &mut Simplex::default(),
             );
-            let gap = found.map_or(0.0, |found| found.distance) - part.piece.radius;
-            exposed &= gap >= lift + if part.index < own { LIFT_ERROR } else { -LIFT_ERROR };
+            let gap = found.map_or(0.0, |found| found.distance) - part.convex.radius;
+            exposed &=
+                gap >= lift + if part.index < own { SAMPLE_LIFT_ERROR } else { -SAMPLE_LIFT_ERROR };
         });
         exposed
     }

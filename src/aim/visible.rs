@@ -6,15 +6,16 @@ use glam::{DMat3, DVec3, Vec3};
 use parry3d::shape::Shape;
 
 use super::surface::MAX_DRAWS;
-use crate::geometry::chord::{self, Chord};
+use crate::base::limits::MAX_COORDINATE;
+use crate::base::{check, math};
+use crate::geometry::aabb::DAabb;
 use crate::geometry::collider::Collider;
-use crate::geometry::frame::{Bounds, Frame};
 use crate::geometry::hit::{Face, Hit};
-use crate::geometry::parts::local_bounds;
-use crate::geometry::piece::{Core, Piece};
 use crate::geometry::ray::Ray;
-use crate::ground::limits::MAX_COORDINATE;
-use crate::ground::{check, math};
+use crate::geometry::ray::local_ray::{self, LocalRay};
+use crate::geometry::shape::convex::{Convex, Core};
+use crate::geometry::shape::sub_shape::local_bounds;
+use crate::geometry::transform::DTransform;
 
 /// A random point on the part of `collider`, at its end pose, that faces `viewpoint`: where a ray in
 /// a uniformly random direction from there first meets it, given that it does. Other colliders are
@@ -46,23 +47,23 @@ pub(super) fn draw<Id: Copy>(
     draws: usize,
     random: &mut dyn FnMut() -> f32,
 ) -> Option<Hit<Id>> {
-    let frame = collider.end_frame().filter(|_| check::is_point(viewpoint))?;
+    let transform = collider.end_transform().filter(|_| check::is_point(viewpoint))?;
     let bounds = local_bounds(collider.shape)
         .filter(|bounds| bounds.half_extents().max_element() <= 2.0 * f64::from(MAX_COORDINATE))?;
-    let from = frame.local_point(viewpoint.as_dvec3());
+    let from = transform.local_point(viewpoint.as_dvec3());
     let (axes, fitted) = fitted_box(collider.shape).unwrap_or((DMat3::IDENTITY, bounds));
     let directions = Directions::toward(&fitted, axes.transpose() * from);
     let reach = from.distance(bounds.center()) + bounds.half_extents().length() + 1.0;
     let (delta, crossing) = (0..draws).find_map(|_| {
         let delta = axes * directions.sample(random)? * reach;
-        Some((delta, Chord::straight(from, delta).first(collider.shape, 0.0, None)?))
+        Some((delta, LocalRay::straight(from, delta).first(collider.shape, 0.0, None)?))
     })?;
-    let point = frame.point(from + delta * crossing.entry.fraction).as_vec3();
-    let hit = chord::hit(
+    let point = transform.point(from + delta * crossing.entry.fraction).as_vec3();
+    let hit = local_ray::hit(
         collider.id,
         &Ray::new(viewpoint, point),
         1.0,
-        &frame,
+        &transform,
         &crossing.entry,
         crossing.part,
     );
@@ -71,9 +72,9 @@ pub(super) fn draw<Id: Copy>(
 
 /// The axes of a box that fits a capsule or a triangle, and the box along them. Either can lie
 /// aslant in its own space, and fill almost none of its bounds there.
-fn fitted_box(shape: &dyn Shape) -> Option<(DMat3, Bounds)> {
-    let piece = Piece::of(shape)?;
-    let [a, b, c] = match piece.core {
+fn fitted_box(shape: &dyn Shape) -> Option<(DMat3, DAabb)> {
+    let convex = Convex::of(shape)?;
+    let [a, b, c] = match convex.core {
         Core::Segment(a, b) => [a, b, b],
         Core::Triangle(corners) => corners,
         _ => return None,
@@ -82,7 +83,7 @@ fn fitted_box(shape: &dyn Shape) -> Option<(DMat3, Bounds)> {
     let longest = edges.max_by(|one, other| one.length().total_cmp(&other.length()))?;
     let axes = math::view_axes(longest, (b - a).cross(c - a));
     let axes = DMat3::from_cols(axes[0], axes[2], axes[1]);
-    Some((axes, piece.bounds(&Frame { basis: axes.transpose(), origin: DVec3::ZERO })))
+    Some((axes, convex.bounds(&DTransform { basis: axes.transpose(), origin: DVec3::ZERO })))
 }
 
 /// Uniform directions that cover a box, by whichever of two ways wastes fewer draws.
@@ -90,12 +91,12 @@ enum Directions {
     /// The cone around the box's bounding ball.
     Cone { axis: DVec3, cosine: f64 },
     /// Points on the faces that are turned to the viewpoint, which is far better for a pole or a plank.
-    Faces { bounds: Bounds, heights: DVec3, weights: DVec3, nearest: f64 },
+    Faces { bounds: DAabb, heights: DVec3, weights: DVec3, nearest: f64 },
 }
 
 impl Directions {
-    fn toward(bounds: &Bounds, from: DVec3) -> Self {
-        let bounds = Bounds { min: bounds.min - from, max: bounds.max - from };
+    fn toward(bounds: &DAabb, from: DVec3) -> Self {
+        let bounds = DAabb { min: bounds.min - from, max: bounds.max - from };
         let cosine = cone_around(bounds.center(), bounds.half_extents().length());
         // A face's element of area `a`, at height `h` and distance `d`, covers the angle `a h / d^3`.
         let heights = DVec3::ZERO.clamp(bounds.min, bounds.max);
@@ -132,7 +133,7 @@ pub(super) fn cone_around(center: DVec3, radius: f64) -> f64 {
     if sine_squared < 1.0 { math::sqrt(1.0 - sine_squared) } else { -1.0 }
 }
 
-impl Bounds {
+impl DAabb {
     /// A uniformly random point in the box.
     pub(super) fn sample(&self, random: &mut dyn FnMut() -> f32) -> DVec3 {
         self.min

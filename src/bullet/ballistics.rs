@@ -3,8 +3,8 @@
 use glam::DVec3;
 
 use super::settings::BulletSettings;
-use crate::ground::error::Result;
-use crate::ground::{check, math};
+use crate::base::error::Result;
+use crate::base::{check, math};
 
 /// A leg loses at most this share of its airspeed. That keeps the integration accurate, and a leg's
 /// speed so nearly steady that the time of an impact is right to a quarter of a percent of the leg.

@@ -4,9 +4,9 @@ use glam::{DVec3, Vec3};
 use parry3d::math::Pose;
 
 use super::event::{BulletEvent, Happening};
-use crate::geometry::frame::Frame;
+use crate::base::check;
 use crate::geometry::hit::Hit;
-use crate::ground::check;
+use crate::geometry::transform::DTransform;
 use crate::world::ShapeWorld;
 
 /// A bullet hole anchored to a collider: it moves with it, and goes when it goes.
@@ -68,9 +68,11 @@ impl<Id: Copy + Eq> Decal<Id> {
     /// Anchors any hit on a collider that was at `pose`: a plain ray's, or one in a world that has
     /// only rays. `None` if a value is not valid.
     pub fn on_pose(hit: &Hit<Id>, pose: Pose) -> Option<Self> {
-        let frame = check::pose(&pose).ok().map(|()| Frame::of(&pose))?;
-        let (point, normal) =
-            (frame.local_point(hit.point.as_dvec3()), frame.local_vector(hit.normal.as_dvec3()));
+        let transform = check::pose(&pose).ok().map(|()| DTransform::of(&pose))?;
+        let (point, normal) = (
+            transform.local_point(hit.point.as_dvec3()),
+            transform.local_vector(hit.normal.as_dvec3()),
+        );
         let decal = Self {
             collider: hit.id,
             point: point.as_vec3(),
@@ -91,11 +93,11 @@ impl<Id: Copy + Eq> Decal<Id> {
 
     /// Where it is when its collider is at `pose`, or `None` if that is not valid.
     pub fn placement_on(self, pose: Pose) -> Option<Placement> {
-        let frame = check::pose(&pose).ok().map(|()| Frame::of(&pose))?;
+        let transform = check::pose(&pose).ok().map(|()| DTransform::of(&pose))?;
         let normal = self.normal.as_dvec3().try_normalize()?;
-        let turned = |vector: DVec3| (frame.basis * vector).as_vec3();
+        let turned = |vector: DVec3| (transform.basis * vector).as_vec3();
         Some(Placement {
-            point: frame.point(self.point.as_dvec3()).as_vec3(),
+            point: transform.point(self.point.as_dvec3()).as_vec3(),
             normal: turned(normal),
             tangent: turned(normal.any_orthonormal_vector()),
         })

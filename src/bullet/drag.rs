@@ -3,8 +3,8 @@
 use alloc::vec::Vec;
 
 use super::tables;
-use crate::ground::check;
-use crate::ground::error::Result;
+use crate::base::check;
+use crate::base::error::Result;
 
 /// How air slows a bullet, by its speed relative to the wind.
 ///

@@ -3,10 +3,10 @@
 use glam::Vec3;
 
 use super::round::BulletId;
+use crate::base::check;
+use crate::base::error::Result;
+use crate::base::settings::settings;
 use crate::geometry::hit::Hit;
-use crate::ground::check;
-use crate::ground::error::Result;
-use crate::ground::settings::settings;
 
 /// A bullet has met something, and the game must say what happens.
 #[derive(Clone, Copy, Debug, PartialEq)]

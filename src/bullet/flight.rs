@@ -10,13 +10,11 @@ use super::marks::{Mark, Marks};
 use super::medium::{Medium, Used};
 use super::round::{BulletId, Round, State};
 use super::settings::BulletSettings;
-
+use crate::base::math;
+use crate::base::tolerance::{GLANCING, joint_at};
 use crate::geometry::hit::{Face, Hit};
 use crate::geometry::path::sag;
 use crate::geometry::ray::Ray;
-
-use crate::ground::math;
-use crate::ground::tolerance::{GLANCING, joint_at};
 use crate::world::RayWorld;
 
 /// A leg that meets a surface at a glance lands far from where the curve does. It is flown again in

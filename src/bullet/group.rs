@@ -5,9 +5,9 @@ use super::flight::{Fate, Flight, Refinement, Traveller};
 use super::leg::Leg;
 use super::pool::Rounds;
 use super::round::BulletId;
+use crate::base::math::nearest_along;
 use crate::geometry::hit::Hit;
 use crate::geometry::ray::Ray;
-use crate::ground::math::nearest_along;
 use crate::world::RayWorld;
 
 /// The bullets whose rays are cast in one call.

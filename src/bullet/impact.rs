@@ -9,10 +9,10 @@ use super::leg::Overlap;
 use super::marks::Mark;
 use super::medium::{FarSide, Medium, NESTING, Used};
 use super::round::State;
+use crate::base::math;
+use crate::base::tolerance::{joint_at, standoff};
 use crate::geometry::hit::{Face, Hit};
 use crate::geometry::ray::Ray;
-use crate::ground::math;
-use crate::ground::tolerance::{joint_at, standoff};
 use crate::world::RayWorld;
 
 /// Something that the bullet is partway through. It goes straight until it is out of them all.

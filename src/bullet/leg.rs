@@ -5,11 +5,11 @@ use glam::DVec3;
 use super::ballistics::Ballistics;
 use super::event::Expiry;
 use super::round::State;
-use crate::geometry::entry::slabs;
+use crate::base::limits::MAX_COORDINATE;
+use crate::base::tolerance::{GLANCING, joint_at};
 use crate::geometry::hit::Hit;
 use crate::geometry::ray::Ray;
-use crate::ground::limits::MAX_COORDINATE;
-use crate::ground::tolerance::{GLANCING, joint_at};
+use crate::geometry::ray::ray_convex::slabs;
 use crate::world::RayWorld;
 
 /// How far a leg's ray runs on past its end, so that a surface at the joint is met in any engine.

@@ -4,7 +4,7 @@
 
 use alloc::vec::Vec;
 
-use crate::ground::limits::MAX_COORDINATE;
+use crate::base::limits::MAX_COORDINATE;
 use crate::world::Key;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

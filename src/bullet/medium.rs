@@ -6,13 +6,13 @@ use glam::{DVec3, Vec3};
 use smallvec::SmallVec;
 
 use super::marks::{Mark, Marks};
+use crate::base::limits::MAX_DIVISIONS;
+use crate::base::tolerance::{GLANCING, joint_at};
 use crate::geometry::collider::Collider;
 use crate::geometry::hit::{Face, Hit};
 use crate::geometry::ray::Ray;
 use crate::geometry::sweep::Sweep;
-use crate::ground::limits::MAX_DIVISIONS;
-use crate::ground::tolerance::{GLANCING, joint_at};
-use crate::world::{Key, RayWorld, ShapeWorld, shapes};
+use crate::world::{Key, RayWorld, ShapeWorld, keep_first, visit_kept};
 
 /// The far side of something that is being pierced.
 pub(super) enum FarSide<Id> {
@@ -83,11 +83,11 @@ impl<W: RayWorld + ?Sized> Medium<'_, W> {
         let sweep = ball_along(ray, self.radius);
         let mut best = world.sweep(&sweep, &|id| marks.on(world.key(id)).is_none() && keep(id));
         if marks.any_collider() {
-            shapes::each(world, sweep.bounds()?, keep, |collider| {
+            visit_kept(world, sweep.bounds()?, keep, |collider| {
                 let key = world.key(collider.id);
                 if let Some(mark) = marks.on(key) {
                     let found = self.cast_through(&collider, ray, (key, mark), used);
-                    shapes::keep_first(world, &mut best, found);
+                    keep_first(world, &mut best, found);
                 }
             });
         }
@@ -116,8 +116,8 @@ impl<W: RayWorld + ?Sized> Medium<'_, W> {
         let (mut by_centre, mut forgiven, mut next_mark) = (None, Forgiven::default(), mark);
         collider.each_hit(ray, |hit| {
             // The surface is judged where it was as the ray left.
-            let local = path.frame(hit.fraction.into()).local_point(hit.point.as_dvec3());
-            let at_start = Hit { point: path.frame(0.0).point(local).as_vec3(), ..hit };
+            let local = path.transform(hit.fraction.into()).local_point(hit.point.as_dvec3());
+            let at_start = Hit { point: path.transform(0.0).point(local).as_vec3(), ..hit };
             if !forgiven.covers(mark, ray, &at_start, self.radius.into()) {
                 by_centre = Some(hit);
                 return ControlFlow::Break(());

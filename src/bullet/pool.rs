@@ -9,11 +9,11 @@ use super::event::Listener;
 use super::marks::Marks;
 use super::round::{Bullet, BulletId, NONE, Round, Shot};
 use super::settings::{BulletSettings, WhenFull};
-use crate::ground::check;
-use crate::ground::draw::{Color, Draw};
-use crate::ground::error::{Error, Result};
-use crate::ground::slots::{Slots, put};
-use crate::ground::timeline::Timeline;
+use crate::base::check;
+use crate::base::draw::{Color, Draw};
+use crate::base::error::{Error, Result};
+use crate::base::event_sort::EventSorter;
+use crate::base::slots::{Slots, put};
 
 /// Bullets in flight, each with the game's own data of type `T`.
 ///
@@ -37,7 +37,7 @@ pub struct BulletPool<T> {
     pub(super) rounds: Rounds<T>,
     pub(super) listeners: Vec<Listener>,
     pub(super) marks: Marks,
-    pub(super) timeline: Timeline,
+    pub(super) sorter: EventSorter,
 }
 
 impl<T: PartialEq> PartialEq for BulletPool<T> {
@@ -131,7 +131,7 @@ impl<T> BulletPool<T> {
             rounds,
             listeners: Vec::new(),
             marks: Marks::default(),
-            timeline: Timeline::default(),
+            sorter: EventSorter::default(),
         })
     }
 

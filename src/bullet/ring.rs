@@ -2,8 +2,8 @@
 
 use alloc::collections::VecDeque;
 
-use crate::ground::check;
-use crate::ground::error::Result;
+use crate::base::check;
+use crate::base::error::Result;
 
 /// Holds the latest so many bullet holes, sparks or casings.
 ///

@@ -2,9 +2,9 @@
 
 use glam::{DVec3, Vec3};
 
-use crate::ground::check;
-use crate::ground::error::Result;
-use crate::ground::slots::Handle;
+use crate::base::check;
+use crate::base::error::Result;
+use crate::base::slots::Handle;
 
 /// Names one bullet in a pool. Once that is gone the id finds nothing, even after its slot is used again.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -16,11 +16,11 @@ use super::pool::{BulletPool, Rounds};
 use super::ring::{self, Ring};
 use super::round::{BulletId, NONE, Round, State};
 use super::settings::BulletSettings;
-use crate::ground::check;
-use crate::ground::error::Result;
-use crate::ground::limits::MAX_COORDINATE;
-use crate::ground::saved::{SavedSlots, Version, saved_as};
-use crate::ground::timeline::Timeline;
+use crate::base::check;
+use crate::base::error::Result;
+use crate::base::event_sort::EventSorter;
+use crate::base::limits::MAX_COORDINATE;
+use crate::base::saved::{SavedSlots, Version, saved_as};
 use crate::world::Key;
 
 saved_as!(BulletPool<T: Clone> => SavedPool);
@@ -124,7 +124,7 @@ impl<T: Clone> SavedPool<T> {
             rounds: Rounds::new(slots, 0),
             listeners: Vec::new(),
             marks: Marks::default(),
-            timeline: Timeline::default(),
+            sorter: EventSorter::default(),
         };
         pool.set_listeners(
             &self

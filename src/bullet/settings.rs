@@ -3,9 +3,9 @@
 use glam::Vec3;
 
 use super::drag::Drag;
-use crate::ground::check;
-use crate::ground::error::Result;
-use crate::ground::settings::settings;
+use crate::base::check;
+use crate::base::error::Result;
+use crate::base::settings::settings;
 
 /// What a full pool does with another shot. Either way the caller is told.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]

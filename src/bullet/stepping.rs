@@ -9,8 +9,8 @@ use super::leg::{Course, Overlap};
 use super::medium::Medium;
 use super::pool::BulletPool;
 use super::round::Shot;
-use crate::ground::check;
-use crate::ground::error::Result;
+use crate::base::check;
+use crate::base::error::Result;
 use crate::world::{RayWorld, ShapeWorld};
 
 impl<T: Clone> BulletPool<T> {
@@ -101,7 +101,7 @@ impl<T: Clone> BulletPool<T> {
         respond: &mut Respond<W::Id, T>,
         events: &mut Vec<BulletEvent<W::Id, T>>,
     ) -> Result<()> {
-        let Self { settings, rounds, listeners, marks, timeline } = self;
+        let Self { settings, rounds, listeners, marks, sorter } = self;
         let (range, overlap) =
             (settings.range.into(), Overlap::for_world(medium.world, medium.radius));
         let (course, mut lone) = match work {
@@ -153,7 +153,7 @@ impl<T: Clone> BulletPool<T> {
             }
         } else if course.seconds > 0.0 {
             flight.step(rounds);
-            timeline.sort(events, |event| event.fraction);
+            sorter.sort(events, |event| event.fraction);
         }
         Ok(())
     }

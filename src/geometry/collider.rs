@@ -6,21 +6,24 @@ use glam::Vec3;
 use parry3d::bounding_volume::Aabb;
 use parry3d::shape::Shape;
 
-use super::chord::{self, Chord, Crossing};
-use super::frame::{Bounds, Frame};
+use super::aabb::DAabb;
+use super::distance::shapes;
 use super::hit::{Face, Hit};
 use super::motion::Motion;
-use super::mover::{Contact, Mover};
-use super::parts::{bounds_at, local_bounds};
-use super::path::Path;
-use super::ray::{Ray, Span};
+use super::path::RigidPath;
+use super::ray::Ray;
+use super::ray::crossings::CrossingWalk;
+use super::ray::local_ray::{self, LocalRay, SubShapeHit};
+use super::shape::sub_shape::{bounds_at, local_bounds};
+use super::shape::wireframe;
+use super::span::Span;
 use super::sweep::Sweep;
-use super::walk::Walk;
-use super::{distance, outline};
-use crate::ground::check;
-use crate::ground::draw::Draw;
-use crate::ground::error::Result;
-use crate::ground::tolerance::{SEAM, TOUCH};
+use super::sweep::swept_capsule::{Contact, SweptCapsule};
+use super::transform::DTransform;
+use crate::base::check;
+use crate::base::draw::Draw;
+use crate::base::error::Result;
+use crate::base::tolerance::{SEAM, TOUCH};
 
 /// A parry shape, how it moves in this step, and the id that its world knows it by.
 ///
@@ -101,15 +104,15 @@ impl<'a, Id: Copy> Collider<'a, Id> {
 
     /// Where `sweep` first touches the collider. One that starts touching hits at fraction 0.
     pub fn sweep(&self, sweep: &Sweep) -> Option<Hit<Id>> {
-        Some(self.contact(&sweep.mover()?, sweep.span, 1.0)?.hit.with_id(self.id))
+        Some(self.contact(&sweep.swept_capsule()?, sweep.span, 1.0)?.hit.with_id(self.id))
     }
 
     /// The point of the collider, at its end pose, that is nearest to `point`: that point itself
     /// inside a solid. `None` if the point or the collider is not valid, or the shape is empty.
     pub fn nearest_point(&self, point: Vec3) -> Option<Vec3> {
-        let frame = self.end_frame().filter(|_| check::is_point(point))?;
-        let nearest = distance::nearest_point(self.shape, frame.local_point(point.as_dvec3()))?;
-        Some(frame.point(nearest).as_vec3())
+        let transform = self.end_transform().filter(|_| check::is_point(point))?;
+        let nearest = shapes::nearest_point(self.shape, transform.local_point(point.as_dvec3()))?;
+        Some(transform.point(nearest).as_vec3())
     }
 
     /// The gap between two colliders at their end poses: zero if they touch, and infinite if
@@ -118,7 +121,7 @@ impl<'a, Id: Copy> Collider<'a, Id> {
     /// # Errors
     /// [`UnsupportedPair`](crate::Error::UnsupportedPair), for some custom shapes.
     pub fn distance<Other: Copy>(&self, other: &Collider<Other>) -> Result<f32> {
-        Ok(self.gap(other, Bounds::FAR)? as f32)
+        Ok(self.gap(other, DAabb::FAR)? as f32)
     }
 
     /// Whether two colliders touch or overlap at their end poses.
@@ -134,7 +137,7 @@ impl<'a, Id: Copy> Collider<'a, Id> {
     pub fn bounds(&self) -> Option<Aabb> {
         self.motion.validate().ok()?;
         let bounds = match self.motion.rest(Span::WHOLE) {
-            Some(frame) => bounds_at(self.shape, &frame)?,
+            Some(transform) => bounds_at(self.shape, &transform)?,
             None => self.motion.path(Span::WHOLE).bounds(&local_bounds(self.shape)?),
         };
         bounds.min.cmple(bounds.max).all().then(|| bounds.padded(SEAM).to_aabb())
@@ -143,29 +146,29 @@ impl<'a, Id: Copy> Collider<'a, Id> {
     /// Draws a wireframe of the collider at its end pose: every triangle of a mesh, and a 20 m
     /// square of a half-space.
     pub fn draw(&self, draw: &mut dyn Draw) {
-        if let Some(frame) = self.end_frame() {
-            outline::shape(self.shape, &frame, draw);
+        if let Some(transform) = self.end_transform() {
+            wireframe::draw_shape(self.shape, &transform, draw);
         }
     }
 
-    pub(crate) fn end_frame(&self) -> Option<Frame> {
-        self.motion.validate().ok().map(|()| Frame::of(&self.motion.end()))
+    pub(crate) fn end_transform(&self) -> Option<DTransform> {
+        self.motion.validate().ok().map(|()| DTransform::of(&self.motion.end()))
     }
 
     /// The collider's path during `span`, if its motion is valid.
-    pub(crate) fn path(&self, span: Span) -> Option<Path> {
+    pub(crate) fn path(&self, span: Span) -> Option<RigidPath> {
         self.motion.validate().ok().map(|()| self.motion.path(span))
     }
 
     /// The first contact, up to `limit`, of a mover that travels during `span`.
-    pub(crate) fn contact(&self, mover: &Mover, span: Span, limit: f32) -> Option<Contact> {
-        mover.first_contact(self.shape, &self.path(span)?, limit)
+    pub(crate) fn contact(&self, swept: &SweptCapsule, span: Span, limit: f32) -> Option<Contact> {
+        swept.first_contact(self.shape, &self.path(span)?, limit)
     }
 
     fn gap<Other: Copy>(&self, other: &Collider<Other>, reach: f64) -> Result<f64> {
-        match self.end_frame().zip(other.end_frame()) {
-            Some((own, frame)) => {
-                distance::between(self.shape, other.shape, &own.inverse().then(&frame), reach)
+        match self.end_transform().zip(other.end_transform()) {
+            Some((own, transform)) => {
+                shapes::distance(self.shape, other.shape, &own.inverse().then(&transform), reach)
             }
             None => Ok(f64::INFINITY),
         }
@@ -175,7 +178,7 @@ impl<'a, Id: Copy> Collider<'a, Id> {
 /// These are not generic, so that they are compiled once and not for every id type.
 impl Collider<'_> {
     fn first(&self, ray: &Ray) -> Option<Hit> {
-        self.along(ray, |chord, hit| match chord.first(self.shape, 0.0, None) {
+        self.along(ray, |local_ray, hit| match local_ray.first(self.shape, 0.0, None) {
             Some(crossing) => ControlFlow::Break(hit(&crossing)),
             None => ControlFlow::Continue(()),
         })
@@ -183,9 +186,9 @@ impl Collider<'_> {
 
     /// Gives entries, exits and sheets in order, each with whether it is a sheet.
     pub(crate) fn walk(&self, ray: &Ray, found: &mut dyn FnMut(Hit, bool) -> ControlFlow<()>) {
-        let mut walk = Walk::new(self.shape);
-        self.along(ray, |chord, hit| {
-            walk.along(chord, &mut |crossing| found(hit(crossing), crossing.is_sheet))
+        let mut walk = CrossingWalk::new(self.shape);
+        self.along(ray, |local_ray, hit| {
+            walk.along(local_ray, &mut |crossing| found(hit(crossing), crossing.is_sheet))
         });
     }
 
@@ -193,19 +196,28 @@ impl Collider<'_> {
     fn along<T>(
         &self,
         ray: &Ray,
-        mut visit: impl FnMut(&Chord, &dyn Fn(&Crossing) -> Hit) -> ControlFlow<T>,
+        mut visit: impl FnMut(&LocalRay, &dyn Fn(&SubShapeHit) -> Hit) -> ControlFlow<T>,
     ) -> Option<T> {
         self.motion.validate().ok().filter(|()| ray.is_valid())?;
-        let mut visit = |chord: &Chord, frame_at: &dyn Fn(f64) -> Frame| {
-            visit(chord, &|crossing| {
-                let fraction = chord.ray_fraction(crossing.entry.fraction);
-                chord::hit((), ray, fraction, &frame_at(fraction), &crossing.entry, crossing.part)
+        let mut visit = |local_ray: &LocalRay, transform_at: &dyn Fn(f64) -> DTransform| {
+            visit(local_ray, &|crossing| {
+                let fraction = local_ray.ray_fraction(crossing.entry.fraction);
+                local_ray::hit(
+                    (),
+                    ray,
+                    fraction,
+                    &transform_at(fraction),
+                    &crossing.entry,
+                    crossing.part,
+                )
             })
         };
-        if let Some(frame) = self.motion.rest(ray.span) {
-            return visit(&Chord::whole(ray, &frame), &|_| frame).break_value();
+        if let Some(transform) = self.motion.rest(ray.span) {
+            return visit(&LocalRay::whole(ray, &transform), &|_| transform).break_value();
         }
         let path = self.motion.path(ray.span);
-        chord::each(ray, self.shape, &path, |chord| visit(chord, &|time| path.frame(time)))
+        local_ray::each(ray, self.shape, &path, |local_ray| {
+            visit(local_ray, &|time| path.transform(time))
+        })
     }
 }

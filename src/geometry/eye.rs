@@ -2,9 +2,9 @@
 
 use glam::{DMat3, Vec3};
 
-use super::frame::Frame;
-use crate::ground::error::Result;
-use crate::ground::{check, math};
+use super::transform::DTransform;
+use crate::base::error::Result;
+use crate::base::{check, math};
 
 /// Where a camera or a character looks from, and which way.
 ///
@@ -42,12 +42,15 @@ impl Eye {
     }
 
     /// The space in which x is forward, y right and z up. It may be a mirror image.
-    pub(crate) fn frame(&self) -> Result<Frame> {
+    pub(crate) fn transform(&self) -> Result<DTransform> {
         check::point("the eye's position", self.position)?;
         check::direction("forward", self.forward)?;
         check::point("up", self.up)?;
         let [forward, side, up] = math::view_axes(self.forward.as_dvec3(), self.up.as_dvec3());
         let right = if self.left_handed { -side } else { side };
-        Ok(Frame { basis: DMat3::from_cols(forward, right, up), origin: self.position.as_dvec3() })
+        Ok(DTransform {
+            basis: DMat3::from_cols(forward, right, up),
+            origin: self.position.as_dvec3(),
+        })
     }
 }

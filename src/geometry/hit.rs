@@ -3,7 +3,7 @@
 use glam::Vec3;
 
 use super::ray::Ray;
-use crate::ground::{check, math};
+use crate::base::{check, math};
 
 /// Which side of a surface was met.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -3,11 +3,11 @@
 use glam::{Quat, Vec3};
 use parry3d::math::Pose;
 
-use super::frame::Frame;
-use super::path::Path;
-use super::ray::Span;
-use crate::ground::check;
-use crate::ground::error::Result;
+use super::path::RigidPath;
+use super::span::Span;
+use super::transform::DTransform;
+use crate::base::check;
+use crate::base::error::Result;
 
 /// The path of a rigid body from fraction 0 of a step to fraction 1.
 ///
@@ -98,9 +98,9 @@ impl Motion {
         } else if fraction == 1.0 || self.is_still() {
             self.end
         } else {
-            let frame = self.path(Span::WHOLE).frame(fraction.into());
-            let rotation: Quat = glam::DQuat::from_mat3(&frame.basis).as_quat();
-            Pose::from_parts(frame.origin.as_vec3(), rotation)
+            let transform = self.path(Span::WHOLE).transform(fraction.into());
+            let rotation: Quat = glam::DQuat::from_mat3(&transform.basis).as_quat();
+            Pose::from_parts(transform.origin.as_vec3(), rotation)
         }
     }
 
@@ -129,24 +129,24 @@ impl Motion {
 
     /// Where a valid motion stands, if it does not move during `span`.
     #[inline]
-    pub(crate) fn rest(&self, span: Span) -> Option<Frame> {
-        (span.is_end() || self.is_still()).then(|| Frame::of(&self.end))
+    pub(crate) fn rest(&self, span: Span) -> Option<DTransform> {
+        (span.is_end() || self.is_still()).then(|| DTransform::of(&self.end))
     }
 
     /// The part of a valid motion that falls in `span`, stretched to run from 0 to 1.
-    pub(crate) fn path(&self, span: Span) -> Path {
-        if let Some(frame) = self.rest(span) {
-            return Path::still(frame);
+    pub(crate) fn path(&self, span: Span) -> RigidPath {
+        if let Some(transform) = self.rest(span) {
+            return RigidPath::still(transform);
         }
         let path = match self.pivot {
             Pivot::Local(pivot) => {
-                let at = |pose| Frame::of(pose).point(pivot.as_dvec3());
-                Path::new(&self.start, &self.end, Some([at(&self.start), at(&self.end)]))
+                let at = |pose| DTransform::of(pose).point(pivot.as_dvec3());
+                RigidPath::new(&self.start, &self.end, Some([at(&self.start), at(&self.end)]))
             }
             Pivot::World(start, end) => {
-                Path::new(&self.start, &self.end, Some([start.as_dvec3(), end.as_dvec3()]))
+                RigidPath::new(&self.start, &self.end, Some([start.as_dvec3(), end.as_dvec3()]))
             }
-            Pivot::Screw => Path::new(&self.start, &self.end, None),
+            Pivot::Screw => RigidPath::new(&self.start, &self.end, None),
         };
         if span == Span::WHOLE { path } else { path.window(span.start.into(), span.end.into()) }
     }

@@ -3,9 +3,10 @@
 use glam::{DMat3, DQuat, DVec3};
 use parry3d::math::Pose;
 
-use super::frame::{Bounds, Frame, basis_of};
-use crate::ground::math;
-use crate::ground::tolerance::SCREW_ANGLE;
+use super::aabb::DAabb;
+use super::transform::{DTransform, basis_of};
+use crate::base::math;
+use crate::base::tolerance::SCREW_ANGLE;
 
 /// Every kind of motion in one form. At time `t` in 0..=1 the body's point `x` is at
 ///
@@ -13,7 +14,7 @@ use crate::ground::tolerance::SCREW_ANGLE;
 ///
 /// where `turn(t)` rotates by `angle t` about `axis`.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Path {
+pub(crate) struct RigidPath {
     basis: DMat3,
     pub(super) axis: DVec3,
     /// At most a half turn.
@@ -26,12 +27,12 @@ pub(crate) struct Path {
 
 /// A rotation of at most a half turn, as a unit quaternion.
 #[derive(Clone, Copy)]
-pub(super) struct Turn {
+pub(super) struct Rotor {
     vector: DVec3,
     scalar: f64,
 }
 
-impl Turn {
+impl Rotor {
     #[inline(always)]
     pub fn new(axis: DVec3, angle: f64) -> Self {
         let (sine, scalar) = math::sin_cos_of_acute(angle * 0.5);
@@ -47,68 +48,77 @@ impl Turn {
 
 /// Where a body is at one instant, and how it is moving.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Instant {
-    pub frame: Frame,
+pub(crate) struct RigidState {
+    pub transform: DTransform,
     /// Angular velocity, in radians per unit of the path's time.
     pub spin: DVec3,
     /// The velocity of the frame's origin.
     pub velocity: DVec3,
 }
 
-impl Instant {
+impl RigidState {
     /// The same instant for a part that is fixed to the body at `placement`.
     #[inline]
-    pub fn of_part(&self, placement: Option<&Frame>) -> Self {
+    pub fn of_part(&self, placement: Option<&DTransform>) -> Self {
         placement.map_or(*self, |placement| {
-            let frame = self.frame.then(placement);
-            Self { frame, spin: self.spin, velocity: self.velocity_at(frame.origin) }
+            let transform = self.transform.then(placement);
+            Self { transform, spin: self.spin, velocity: self.velocity_at(transform.origin) }
         })
     }
     /// The velocity of the body's point that is now at `point`.
     #[inline]
     pub fn velocity_at(&self, point: DVec3) -> DVec3 {
-        self.velocity + self.spin.cross(point - self.frame.origin)
+        self.velocity + self.spin.cross(point - self.transform.origin)
     }
 }
 
-impl Path {
+impl RigidPath {
     #[inline]
-    pub fn still(frame: Frame) -> Self {
-        Self::straight(frame, DVec3::ZERO)
+    pub fn still(transform: DTransform) -> Self {
+        Self::straight(transform, DVec3::ZERO)
     }
 
     #[inline]
-    pub fn straight(frame: Frame, travel: DVec3) -> Self {
+    pub fn straight(transform: DTransform, travel: DVec3) -> Self {
         let zero = DVec3::ZERO;
-        let Frame { basis, origin: pivot } = frame;
+        let DTransform { basis, origin: pivot } = transform;
         Self { basis, axis: zero, angle: 0.0, pivot, travel, offset: zero, slide: zero }
     }
 
     /// The path about a pivot that is given at both ends, or with none the screw.
     pub fn new(start: &Pose, end: &Pose, pivots: Option<[DVec3; 2]>) -> Self {
-        let frame = Frame::of(start);
-        let shift = end.translation.as_dvec3() - frame.origin;
+        let transform = DTransform::of(start);
+        let shift = end.translation.as_dvec3() - transform.origin;
         let turn = end.rotation.as_dquat() * start.rotation.as_dquat().conjugate();
         let turn = if turn.w < 0.0 { -turn } else { turn };
         let sine = turn.xyz().length();
         if start.rotation == end.rotation || sine == 0.0 {
-            return Self::straight(frame, shift);
+            return Self::straight(transform, shift);
         }
         let (axis, angle) = (turn.xyz() / sine, 2.0 * libm::atan2(sine, turn.w));
         let [pivot, pivot_end] = pivots.unwrap_or_else(|| {
             if angle < SCREW_ANGLE {
-                return [frame.origin, frame.origin + shift];
+                return [transform.origin, transform.origin + shift];
             }
             // Chasles: the axis stands on the chord's bisector, half the chord times the
             // cotangent of half the angle away.
             let along = axis * shift.dot(axis);
-            let chord = shift - along;
-            let center = frame.origin + (chord + axis.cross(chord) * (turn.w / sine)) * 0.5;
+            let local_ray = shift - along;
+            let center =
+                transform.origin + (local_ray + axis.cross(local_ray) * (turn.w / sine)) * 0.5;
             [center, center + along]
         });
-        let offset = frame.origin - pivot;
-        let slide = basis_of(turn).transpose() * (frame.origin + shift - pivot_end) - offset;
-        Self { basis: frame.basis, axis, angle, pivot, travel: pivot_end - pivot, offset, slide }
+        let offset = transform.origin - pivot;
+        let slide = basis_of(turn).transpose() * (transform.origin + shift - pivot_end) - offset;
+        Self {
+            basis: transform.basis,
+            axis,
+            angle,
+            pivot,
+            travel: pivot_end - pivot,
+            offset,
+            slide,
+        }
     }
 
     /// The part from `start` to `end`, stretched to run from 0 to 1.
@@ -136,17 +146,17 @@ impl Path {
         if angle == 0.0 {
             return DMat3::IDENTITY;
         }
-        let Turn { vector, scalar } = Turn::new(self.axis, angle);
+        let Rotor { vector, scalar } = Rotor::new(self.axis, angle);
         basis_of(DQuat::from_xyzw(vector.x, vector.y, vector.z, scalar))
     }
 
     #[inline]
-    pub fn frame(&self, time: f64) -> Frame {
-        self.at(time).frame
+    pub fn transform(&self, time: f64) -> DTransform {
+        self.at(time).transform
     }
 
     #[inline]
-    pub fn at(&self, time: f64) -> Instant {
+    pub fn at(&self, time: f64) -> RigidState {
         let mut basis = self.basis;
         let (mut arm, mut slide) = (self.offset + self.slide * time, self.slide);
         if self.angle * time != 0.0 {
@@ -154,8 +164,8 @@ impl Path {
             (basis, arm, slide) = (turn * basis, turn * arm, turn * slide);
         }
         let spin = self.axis * self.angle;
-        Instant {
-            frame: Frame { basis, origin: self.pivot + self.travel * time + arm },
+        RigidState {
+            transform: DTransform { basis, origin: self.pivot + self.travel * time + arm },
             spin,
             velocity: self.travel + spin.cross(arm) + slide,
         }
@@ -204,14 +214,14 @@ impl Path {
 
     /// How far any point in the box `local` strays from its chord.
     #[inline]
-    pub fn stray(&self, local: &Bounds) -> f64 {
+    pub fn stray(&self, local: &DAabb) -> f64 {
         let lever = self.lever(local.center()) + local.half_extents().length();
         sag(self.angle * (self.angle * lever + 2.0 * self.slide.length()), 1.0)
     }
 
     /// A box around everywhere that `local` goes.
-    pub fn bounds(&self, local: &Bounds) -> Bounds {
-        let ends = local.placed(&self.frame(0.0)).merged(&local.placed(&self.frame(1.0)));
+    pub fn bounds(&self, local: &DAabb) -> DAabb {
+        let ends = local.placed(&self.transform(0.0)).merged(&local.placed(&self.transform(1.0)));
         ends.padded(self.stray(local))
     }
 }

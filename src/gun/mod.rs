@@ -16,12 +16,12 @@
 //! # Ok::<(), hitsense::Error>(())
 //! ```
 
-mod action;
+mod mechanism;
 mod muzzle;
 #[cfg(feature = "serde")]
 mod saved;
 mod settings;
 
-pub use action::{Gun, GunAction, GunEvent};
+pub use mechanism::{Gun, GunAction, GunEvent};
 pub use muzzle::{MuzzleCheck, check_muzzle};
 pub use settings::{FireMode, GunSettings};

@@ -2,11 +2,11 @@
 
 use glam::Vec3;
 
+use crate::base::check;
+use crate::base::error::Result;
+use crate::base::tolerance::standoff;
 use crate::geometry::hit::Hit;
 use crate::geometry::ray::Ray;
-use crate::ground::check;
-use crate::ground::error::Result;
-use crate::ground::tolerance::standoff;
 use crate::world::RayWorld;
 
 /// Where a shot should start.

@@ -2,11 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::action::{Gun, Trigger};
+use super::mechanism::{Gun, Trigger};
 use super::settings::{FireMode, GunSettings};
-use crate::ground::check;
-use crate::ground::error::Result;
-use crate::ground::saved::{Version, saved_as};
+use crate::base::check;
+use crate::base::error::Result;
+use crate::base::saved::{Version, saved_as};
 
 saved_as!(Gun => SavedGun);
 
@@ -53,7 +53,7 @@ impl SavedGun {
         let (cooldown, reload, burst) =
             (self.seconds_until_ready, self.seconds_until_reloaded, self.shots_left_in_burst);
         check::total("seconds_until_ready", cooldown)?;
-        let reload_time = 0.0..=2.0 * f64::from(crate::ground::limits::MAX_COORDINATE);
+        let reload_time = 0.0..=2.0 * f64::from(crate::base::limits::MAX_COORDINATE);
         let left = reload.unwrap_or_default();
         check::that(
             reload_time.contains(&left),

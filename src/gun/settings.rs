@@ -1,9 +1,9 @@
 //! What makes a gun.
 
-use crate::ground::angle::Angle;
-use crate::ground::check;
-use crate::ground::error::Result;
-use crate::ground::settings::settings;
+use crate::base::angle::Angle;
+use crate::base::check;
+use crate::base::error::Result;
+use crate::base::settings::settings;
 
 /// A thousand rounds a second, so that the longest step has fewer than
 /// [`MAX_DIVISIONS`](crate::limits::MAX_DIVISIONS) shots.

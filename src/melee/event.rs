@@ -68,7 +68,7 @@ pub struct MeleeEvent<Id, Owner> {
 
 /// Where on a weapon a contact is, and how fast that place moves in metres a step.
 #[derive(Clone, Copy)]
-pub(super) struct Spot {
+pub(super) struct WeaponPoint {
     pub part: usize,
     pub along: f32,
     pub reach: f32,
@@ -78,7 +78,11 @@ pub(super) struct Spot {
 impl<Id, Owner> MeleeEvent<Id, Owner> {
     /// An event for `hit`, whose fraction is of the step. Until the step is resolved, its
     /// velocity is in metres a step.
-    pub(super) fn new<Any>(outcome: Outcome<Id, Owner>, hit: &Hit<Any>, spot: Spot) -> Self {
+    pub(super) fn new<Any>(
+        outcome: Outcome<Id, Owner>,
+        hit: &Hit<Any>,
+        weapon_point: WeaponPoint,
+    ) -> Self {
         Self {
             kind: outcome,
             swing: 0,
@@ -86,10 +90,10 @@ impl<Id, Owner> MeleeEvent<Id, Owner> {
             point: hit.point,
             normal: hit.normal,
             collider_part: hit.part,
-            weapon_part: spot.part,
-            along: spot.along,
-            velocity: spot.velocity.as_vec3(),
-            reach: spot.reach,
+            weapon_part: weapon_point.part,
+            along: weapon_point.along,
+            velocity: weapon_point.velocity.as_vec3(),
+            reach: weapon_point.reach,
         }
     }
 

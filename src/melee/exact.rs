@@ -2,36 +2,36 @@
 
 use super::event::MeleeEvent;
 use super::resolve::{Events, Wanted};
-use super::stroke::Stroke;
+use super::weapon_sweep::WeaponSweep;
 use crate::geometry::hit::Hit;
-use crate::geometry::ray::Span;
-use crate::world::{ShapeWorld, shapes};
+use crate::geometry::span::Span;
+use crate::world::{ShapeWorld, visit_kept};
 
 pub(super) fn gather<W: ShapeWorld + ?Sized, Owner: Copy>(
     world: &W,
-    stroke: &Stroke,
+    sweep: &WeaponSweep,
     start: f32,
     wanted: Wanted<W::Id, Owner>,
     events: &mut Events<W::Id, Owner>,
 ) {
     let span = Span { start, end: 1.0 };
-    let movers = stroke.movers(span);
-    shapes::each(world, stroke.bounds(span).to_aabb(), &|_| true, |collider| {
+    let swept_capsules = sweep.swept_capsules(span);
+    visit_kept(world, sweep.bounds(span).to_aabb(), &|_| true, |collider| {
         let Some(outcome) = wanted(collider.id) else { return };
         let Some(path) = collider.path(span) else { return };
         let mut best: Option<MeleeEvent<_, _>> = None;
-        for (part, mover) in movers.clone().enumerate() {
-            let Some(contact) = mover.first_contact(collider.shape, &path, 1.0) else { continue };
+        for (part, swept) in swept_capsules.clone().enumerate() {
+            let Some(contact) = swept.first_contact(collider.shape, &path, 1.0) else { continue };
             let hit = Hit { fraction: span.at(contact.hit.fraction.into()), ..contact.hit };
             let whole = if span == Span::WHOLE { path } else { collider.motion.path(Span::WHOLE) };
-            let spot = stroke.spot(
-                (part, &mover),
+            let weapon_point = sweep.weapon_point(
+                (part, &swept),
                 contact.along,
                 hit.point.as_dvec3(),
                 hit.fraction,
                 Some(&whole),
             );
-            let event = MeleeEvent::new(outcome, &hit, spot);
+            let event = MeleeEvent::new(outcome, &hit, weapon_point);
             if best.is_none_or(|best| event.precedes(&best)) {
                 best = Some(event);
             }

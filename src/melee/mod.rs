@@ -22,23 +22,23 @@
 //! # Ok::<(), hitsense::Error>(())
 //! ```
 
+mod clash;
 mod event;
 mod exact;
-mod ledger;
-mod parry;
+mod hit_list;
 mod points;
 mod resolve;
 #[cfg(feature = "serde")]
 mod saved;
-mod stroke;
+mod step;
 mod swing;
-mod together;
 mod traced;
 mod weapon;
+mod weapon_sweep;
 
 pub use event::{MeleeEvent, Outcome, Role};
-pub use ledger::SwingSettings;
+pub use hit_list::SwingSettings;
 pub use points::PointTracker;
+pub use step::{step_all, step_all_traced};
 pub use swing::Swing;
-pub use together::{step_all, step_all_traced};
 pub use weapon::{Grip, Weapon};

@@ -4,15 +4,15 @@ use alloc::vec::Vec;
 
 use glam::Vec3;
 
-use super::event::{MeleeEvent, Role, Spot};
-use super::ledger::{Ledger, SwingSettings};
-use super::resolve::{Events, Step, Wanted};
-use super::traced::Caster;
+use super::event::{MeleeEvent, Role, WeaponPoint};
+use super::hit_list::{HitList, SwingSettings};
+use super::resolve::{Events, Resolver, Wanted};
+use super::traced::RayBatcher;
+use crate::base::check;
+use crate::base::draw::{Color, Draw};
+use crate::base::error::Result;
 use crate::geometry::hit::Hit;
 use crate::geometry::ray::Ray;
-use crate::ground::check;
-use crate::ground::draw::{Color, Draw};
-use crate::ground::error::Result;
 use crate::world::RayWorld;
 
 /// Sweeps any set of points, on any [`RayWorld`]: claws, the joints of a whip, a blade's sockets.
@@ -38,7 +38,7 @@ use crate::world::RayWorld;
 /// ```
 #[derive(Clone, Debug)]
 pub struct PointTracker<Owner> {
-    pub(super) ledger: Ledger<Owner>,
+    pub(super) hit_list: HitList<Owner>,
     /// Where each point starts and ends the coming step.
     pub(super) points: Vec<[Vec3; 2]>,
     pub(super) active: bool,
@@ -49,7 +49,8 @@ pub struct PointTracker<Owner> {
 /// Equal trackers go on alike, whatever they last drew.
 impl<Owner: PartialEq> PartialEq for PointTracker<Owner> {
     fn eq(&self, other: &Self) -> bool {
-        (&self.ledger, &self.points, self.active) == (&other.ledger, &other.points, other.active)
+        (&self.hit_list, &self.points, self.active)
+            == (&other.hit_list, &other.points, other.active)
     }
 }
 
@@ -60,7 +61,7 @@ impl<Owner: Copy + Eq> PointTracker<Owner> {
     /// If a setting is not valid.
     pub fn new(settings: SwingSettings) -> Result<Self> {
         Ok(Self {
-            ledger: Ledger::new(settings)?,
+            hit_list: HitList::new(settings)?,
             points: Vec::new(),
             active: false,
             swept: Vec::new(),
@@ -75,7 +76,7 @@ impl<Owner: Copy + Eq> PointTracker<Owner> {
         validate(points)?;
         self.points.clear();
         self.points.extend(points.iter().map(|&point| [point; 2]));
-        self.ledger.struck.clear();
+        self.hit_list.struck.clear();
         self.swept.clear();
         self.active = true;
         Ok(())
@@ -133,22 +134,22 @@ impl<Owner: Copy + Eq> PointTracker<Owner> {
         role: impl Fn(W::Id) -> Role<Owner>,
         events: &mut Vec<MeleeEvent<W::Id, Owner>>,
     ) -> Result<()> {
-        self.ledger.check_step(seconds)?;
+        self.hit_list.check_step(seconds)?;
         events.clear();
         self.swept.clear();
         if !self.active {
             return Ok(());
         }
-        let step = Step::<W, Self, Owner> {
+        let step = Resolver::<W, Self, Owner> {
             world,
             seconds,
             role: &|_, id| role(id),
-            ledger: |tracker| &mut tracker.ledger,
-            read_ledger: |tracker| &tracker.ledger,
+            hit_list: |tracker| &mut tracker.hit_list,
+            read_hit_list: |tracker| &tracker.hit_list,
             gather: &|tracker, start, wanted, events| tracker.gather(world, start, wanted, events),
         };
         step.resolve(core::slice::from_mut(self), events);
-        let cut = self.ledger.finish(seconds);
+        let cut = self.hit_list.finish(seconds);
         self.active = cut.is_none();
         for [start, end] in &mut self.points {
             self.swept.push([*start, cut.map_or(*end, |fraction| start.lerp(*end, fraction))]);
@@ -166,18 +167,18 @@ impl<Owner: Copy + Eq> PointTracker<Owner> {
     ) {
         let ray =
             |index: usize| Ray::new(self.points[index][0], self.points[index][1]).during(0.0..1.0);
-        let spot = |part: usize, _: &Hit<W::Id>| Spot {
+        let weapon_point = |part: usize, _: &Hit<W::Id>| WeaponPoint {
             part,
             along: 0.0,
             reach: part as f32,
             velocity: ray(part).delta(),
         };
         let first = events.len();
-        let mut caster = Caster::new(world, wanted, &spot, events, first);
+        let mut batcher = RayBatcher::new(world, wanted, &weapon_point, events, first);
         for index in 0..self.points.len() {
-            caster.push(index, ray(index).rest(start.into()));
+            batcher.push(index, ray(index).rest(start.into()));
         }
-        caster.flush();
+        batcher.flush();
     }
 
     /// Whether a swing has begun, and has been neither ended nor stopped.
@@ -187,7 +188,7 @@ impl<Owner: Copy + Eq> PointTracker<Owner> {
 
     /// The tracker's settings.
     pub fn settings(&self) -> &SwingSettings {
-        &self.ledger.settings
+        &self.hit_list.settings
     }
 
     /// Draws the paths that the last step swept.
@@ -200,5 +201,5 @@ impl<Owner: Copy + Eq> PointTracker<Owner> {
 
 pub(super) fn validate(points: &[Vec3]) -> Result<()> {
     check::divisions("the number of points", points.len())?;
-    points.iter().try_for_each(|&point| check::point("point", point))
+    check::points("point", points)
 }

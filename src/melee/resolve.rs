@@ -6,15 +6,10 @@
 use alloc::vec::Vec;
 
 use super::event::{MeleeEvent, Outcome, Role};
-use super::ledger::Ledger;
-use crate::ground::limits::MAX_COORDINATE;
+use super::hit_list::HitList;
+use crate::base::limits::MAX_COORDINATE;
+use crate::base::tolerance::{LONGEST_MELEE_TIE, MELEE_TIE};
 use crate::world::RayWorld;
-
-/// Metres. Contacts this close along the weapon's travel are a tie: ten times the accuracy of a sweep.
-const TIE: f32 = 1e-5;
-
-/// Fraction of a step. However slow the weapon, contacts farther apart than this are not a tie.
-const LONGEST_TIE: f32 = 1e-3;
 
 pub(super) type Events<Id, Owner> = Vec<MeleeEvent<Id, Owner>>;
 
@@ -26,29 +21,29 @@ pub(super) type Gather<'a, T, Id, Owner> =
     &'a dyn Fn(&T, f32, Wanted<Id, Owner>, &mut Events<Id, Owner>);
 
 /// One step of some strikers: swings, or a tracker.
-pub(super) struct Step<'a, W: RayWorld + ?Sized, T, Owner> {
+pub(super) struct Resolver<'a, W: RayWorld + ?Sized, T, Owner> {
     pub world: &'a W,
     pub seconds: f32,
     pub role: &'a dyn Fn(usize, W::Id) -> Role<Owner>,
-    pub ledger: fn(&mut T) -> &mut Ledger<Owner>,
-    pub read_ledger: fn(&T) -> &Ledger<Owner>,
+    pub hit_list: fn(&mut T) -> &mut HitList<Owner>,
+    pub read_hit_list: fn(&T) -> &HitList<Owner>,
     pub gather: Gather<'a, T, W::Id, Owner>,
 }
 
-impl<W: RayWorld + ?Sized, T, Owner: Copy + Eq> Step<'_, W, T, Owner> {
+impl<W: RayWorld + ?Sized, T, Owner: Copy + Eq> Resolver<'_, W, T, Owner> {
     /// `events` holds the possible parries, and is left holding what happened.
     pub fn resolve(&self, strikers: &mut [T], events: &mut Events<W::Id, Owner>) {
         for (index, striker) in strikers.iter().enumerate() {
-            let (ledger, first) = ((self.read_ledger)(striker), events.len());
+            let (hit_list, first) = ((self.read_hit_list)(striker), events.len());
             self.find(
                 index,
                 striker,
                 0.0,
-                &|owner| owner.is_none_or(|owner| !ledger.has_struck(owner)),
+                &|owner| owner.is_none_or(|owner| !hit_list.has_struck(owner)),
                 events,
             );
-            for &(struck, since) in &ledger.struck {
-                if let Some(start) = ledger.ready_at(since, self.seconds) {
+            for &(struck, since) in &hit_list.struck {
+                if let Some(start) = hit_list.ready_at(since, self.seconds) {
                     self.find(index, striker, start, &|owner| owner == Some(struck), events);
                 }
             }
@@ -72,7 +67,8 @@ impl<W: RayWorld + ?Sized, T, Owner: Copy + Eq> Step<'_, W, T, Owner> {
                 position <= next || other.swing != event.swing || other.kind.owner() != Some(owner)
             });
             let striker = &mut strikers[event.swing];
-            if let Some(start) = (self.ledger)(striker).strike(owner, event.fraction, self.seconds)
+            if let Some(start) =
+                (self.hit_list)(striker).strike(owner, event.fraction, self.seconds)
             {
                 self.find(event.swing, striker, start, &|other| other == Some(owner), events);
                 self.sort(&mut events[next..]);
@@ -106,21 +102,21 @@ impl<W: RayWorld + ?Sized, T, Owner: Copy + Eq> Step<'_, W, T, Owner> {
 
     /// Whether the event's swing is still going. If the event ends it, it is cut short.
     fn happens(&self, strikers: &mut [T], event: &MeleeEvent<W::Id, Owner>) -> bool {
-        let going = (self.read_ledger)(&strikers[event.swing]).cut.is_none();
+        let going = (self.read_hit_list)(&strikers[event.swing]).cut.is_none();
         match event.kind {
             Outcome::Blocked { .. } if going => {
-                (self.ledger)(&mut strikers[event.swing]).cut = Some(event.fraction)
+                (self.hit_list)(&mut strikers[event.swing]).cut = Some(event.fraction)
             }
             Outcome::Parried { by } => {
                 // Parries at one instant all happen, since nothing but their order could choose.
                 let can_parry = |index: usize| {
-                    let ledger = (self.read_ledger)(&strikers[index]);
-                    ledger.cut.is_none_or(|cut| ledger.parried && cut == event.fraction)
+                    let hit_list = (self.read_hit_list)(&strikers[index]);
+                    hit_list.cut.is_none_or(|cut| hit_list.parried && cut == event.fraction)
                 };
                 let happens = can_parry(event.swing) && can_parry(by);
                 for index in [event.swing, by].into_iter().filter(|_| happens) {
-                    let ledger = (self.ledger)(&mut strikers[index]);
-                    (ledger.cut, ledger.parried) = (Some(event.fraction), true);
+                    let hit_list = (self.hit_list)(&mut strikers[index]);
+                    (hit_list.cut, hit_list.parried) = (Some(event.fraction), true);
                 }
                 return happens;
             }
@@ -160,7 +156,7 @@ fn snap_ties<Id, Owner>(events: &mut [MeleeEvent<Id, Owner>]) {
     let mut first = f32::NEG_INFINITY;
     for event in events {
         let lag = event.fraction - first;
-        if lag <= LONGEST_TIE && lag * event.velocity.length() <= TIE {
+        if lag <= LONGEST_MELEE_TIE && lag * event.velocity.length() <= MELEE_TIE {
             event.fraction = first;
         }
         first = event.fraction;

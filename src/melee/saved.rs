@@ -6,17 +6,17 @@ use glam::Vec3;
 use parry3d::shape::Capsule;
 use serde::{Deserialize, Serialize};
 
-use super::ledger::{Ledger, SwingSettings};
+use super::hit_list::{HitList, SwingSettings};
 use super::points::{self, PointTracker};
 use super::swing::{Phase, Swing};
-use super::weapon::{Stance, Weapon};
-use crate::ground::check;
-use crate::ground::error::Result;
-use crate::ground::saved::{SavedPose, Version, saved_as};
+use super::weapon::{Weapon, WeaponPose};
+use crate::base::check;
+use crate::base::error::Result;
+use crate::base::saved::{SavedPose, Version, saved_as};
 
 saved_as!(Weapon => SavedWeapon);
 saved_as!(Swing<Owner: Copy, Eq> => SavedSwing);
-saved_as!(PointTracker<Owner: Copy, Eq> => SavedTracker);
+saved_as!(PointTracker<Owner: Copy, Eq> => SavedPointTracker);
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename = "Weapon", deny_unknown_fields)]
@@ -59,8 +59,8 @@ struct SavedStrike<Owner> {
     seconds_ago: f64,
 }
 
-fn save_strikes<Owner: Copy>(ledger: &Ledger<Owner>) -> Vec<SavedStrike<Owner>> {
-    ledger.struck.iter().map(|&(owner, seconds_ago)| SavedStrike { owner, seconds_ago }).collect()
+fn save_strikes<Owner: Copy>(hit_list: &HitList<Owner>) -> Vec<SavedStrike<Owner>> {
+    hit_list.struck.iter().map(|&(owner, seconds_ago)| SavedStrike { owner, seconds_ago }).collect()
 }
 
 fn load_strikes<Owner: Eq>(strikes: Vec<SavedStrike<Owner>>) -> Result<Vec<(Owner, f64)>> {
@@ -90,13 +90,13 @@ struct SavedSwing<Owner> {
 #[serde(rename = "Phase", deny_unknown_fields)]
 enum SavedPhase {
     Idle,
-    Swinging { start: SavedStance, end: SavedStance },
+    Swinging { start: SavedWeaponPose, end: SavedWeaponPose },
     Stopped(SavedPose),
 }
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename = "Stance", deny_unknown_fields)]
-struct SavedStance {
+struct SavedWeaponPose {
     pose: SavedPose,
     pivot: Option<Vec3>,
     length: Option<f32>,
@@ -104,8 +104,11 @@ struct SavedStance {
 
 impl<Owner: Copy + Eq> SavedSwing<Owner> {
     fn save(swing: &Swing<Owner>) -> Self {
-        let save =
-            |Stance { pose, pivot, length }| SavedStance { pose: pose.into(), pivot, length };
+        let save = |WeaponPose { pose, pivot, length }| SavedWeaponPose {
+            pose: pose.into(),
+            pivot,
+            length,
+        };
         let phase = match swing.phase {
             Phase::Idle => SavedPhase::Idle,
             Phase::Swinging([start, end]) => {
@@ -113,17 +116,17 @@ impl<Owner: Copy + Eq> SavedSwing<Owner> {
             }
             Phase::Stopped(pose) => SavedPhase::Stopped(pose.into()),
         };
-        let (weapon, settings) = (swing.weapon.clone(), swing.ledger.settings.clone());
-        Self { version: Version, weapon, settings, phase, struck: save_strikes(&swing.ledger) }
+        let (weapon, settings) = (swing.weapon.clone(), swing.hit_list.settings.clone());
+        Self { version: Version, weapon, settings, phase, struck: save_strikes(&swing.hit_list) }
     }
 
     fn load(self) -> Result<Swing<Owner>> {
-        let load = |SavedStance { pose, pivot, length }| {
-            let stance = Stance { pose: pose.into(), pivot, length };
-            stance.validate().map(|()| stance)
+        let load = |SavedWeaponPose { pose, pivot, length }| {
+            let weapon_pose = WeaponPose { pose: pose.into(), pivot, length };
+            weapon_pose.validate().map(|()| weapon_pose)
         };
         let mut swing = Swing::new(self.weapon, self.settings)?;
-        swing.ledger.struck = load_strikes(self.struck)?;
+        swing.hit_list.struck = load_strikes(self.struck)?;
         swing.phase = match self.phase {
             SavedPhase::Idle => Phase::Idle,
             SavedPhase::Swinging { start, end } => Phase::Swinging([load(start)?, load(end)?]),
@@ -145,7 +148,7 @@ impl<Owner: Copy + Eq> SavedSwing<Owner> {
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename = "PointTracker", deny_unknown_fields)]
-struct SavedTracker<Owner> {
+struct SavedPointTracker<Owner> {
     version: Version,
     settings: SwingSettings,
     active: bool,
@@ -161,15 +164,15 @@ struct SavedPoint {
     end: Vec3,
 }
 
-impl<Owner: Copy + Eq> SavedTracker<Owner> {
+impl<Owner: Copy + Eq> SavedPointTracker<Owner> {
     fn save(tracker: &PointTracker<Owner>) -> Self {
-        let PointTracker { ledger, points, active, .. } = tracker;
+        let PointTracker { hit_list, points, active, .. } = tracker;
         Self {
             version: Version,
-            settings: ledger.settings.clone(),
+            settings: hit_list.settings.clone(),
             active: *active,
             points: points.iter().map(|&[start, end]| SavedPoint { start, end }).collect(),
-            struck: save_strikes(ledger),
+            struck: save_strikes(hit_list),
         }
     }
 
@@ -178,7 +181,7 @@ impl<Owner: Copy + Eq> SavedTracker<Owner> {
         let paths: Vec<_> = self.points.iter().map(|point| [point.start, point.end]).collect();
         paths.iter().try_for_each(|ends| points::validate(ends))?;
         let mut tracker = PointTracker::new(self.settings)?;
-        (tracker.active, tracker.points, tracker.ledger.struck) =
+        (tracker.active, tracker.points, tracker.hit_list.struck) =
             (self.active, paths, load_strikes(self.struck)?);
         Ok(tracker)
     }

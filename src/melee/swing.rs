@@ -1,18 +1,13 @@
 //! A rigid weapon's swing, from its beginning to its end.
 
-use alloc::vec::Vec;
-
 use parry3d::math::Pose;
 
-use super::event::{MeleeEvent, Role};
-use super::ledger::{Ledger, SwingSettings};
-use super::stroke::{self, Stroke};
-use super::together::{step_all, step_all_traced};
-use super::weapon::{Grip, Stance, Weapon};
-use crate::geometry::ray::Span;
-use crate::ground::draw::{Color, Draw};
-use crate::ground::error::Result;
-use crate::world::{RayWorld, ShapeWorld};
+use super::hit_list::{HitList, SwingSettings};
+use super::weapon::{Grip, Weapon, WeaponPose};
+use super::weapon_sweep::{self, WeaponSweep};
+use crate::base::draw::{Color, Draw};
+use crate::base::error::Result;
+use crate::geometry::span::Span;
 
 /// A weapon, and the swing that it is making, if any. Keep one for each weapon and reuse it.
 ///
@@ -40,10 +35,10 @@ use crate::world::{RayWorld, ShapeWorld};
 #[derive(Clone, Debug)]
 pub struct Swing<Owner> {
     pub(super) weapon: Weapon,
-    pub(super) ledger: Ledger<Owner>,
+    pub(super) hit_list: HitList<Owner>,
     pub(super) phase: Phase,
     /// The last step's stances and the fraction that it reached, to draw.
-    pub(super) swept: Option<([Stance; 2], f32)>,
+    pub(super) swept: Option<([WeaponPose; 2], f32)>,
     /// A box around this step's stroke, while the swings of one step are compared.
     pub(super) bounds: Option<parry3d::bounding_volume::Aabb>,
 }
@@ -52,14 +47,15 @@ pub struct Swing<Owner> {
 pub(super) enum Phase {
     Idle,
     /// Where the weapon starts and ends the coming step.
-    Swinging([Stance; 2]),
+    Swinging([WeaponPose; 2]),
     Stopped(Pose),
 }
 
 /// Equal swings go on alike, whatever they last drew.
 impl<Owner: PartialEq> PartialEq for Swing<Owner> {
     fn eq(&self, other: &Self) -> bool {
-        (&self.weapon, &self.ledger, &self.phase) == (&other.weapon, &other.ledger, &other.phase)
+        (&self.weapon, &self.hit_list, &self.phase)
+            == (&other.weapon, &other.hit_list, &other.phase)
     }
 }
 
@@ -71,7 +67,7 @@ impl<Owner: Copy + Eq> Swing<Owner> {
     pub fn new(weapon: Weapon, settings: SwingSettings) -> Result<Self> {
         Ok(Self {
             weapon,
-            ledger: Ledger::new(settings)?,
+            hit_list: HitList::new(settings)?,
             phase: Phase::Idle,
             swept: None,
             bounds: None,
@@ -84,7 +80,7 @@ impl<Owner: Copy + Eq> Swing<Owner> {
     /// If the grip is not valid.
     pub fn begin(&mut self, grip: impl Into<Grip>) -> Result<()> {
         self.phase = Phase::Swinging([grip.into().place(&self.weapon, &Pose::IDENTITY)?; 2]);
-        self.ledger.struck.clear();
+        self.hit_list.struck.clear();
         self.swept = None;
         Ok(())
     }
@@ -103,13 +99,18 @@ impl<Owner: Copy + Eq> Swing<Owner> {
     /// # Errors
     /// If the grip is not valid.
     pub fn teleport(&mut self, grip: impl Into<Grip>) -> Result<()> {
-        self.shift(grip.into(), |_, stance| [stance; 2])
+        self.shift(grip.into(), |_, weapon_pose| [weapon_pose; 2])
     }
 
-    fn shift(&mut self, grip: Grip, change: fn([Stance; 2], Stance) -> [Stance; 2]) -> Result<()> {
+    fn shift(
+        &mut self,
+        grip: Grip,
+        change: fn([WeaponPose; 2], WeaponPose) -> [WeaponPose; 2],
+    ) -> Result<()> {
         match &mut self.phase {
-            Phase::Swinging(stances) => {
-                *stances = change(*stances, grip.place(&self.weapon, &stances[0].pose)?)
+            Phase::Swinging(weapon_poses) => {
+                *weapon_poses =
+                    change(*weapon_poses, grip.place(&self.weapon, &weapon_poses[0].pose)?)
             }
             _ => _ = grip.place(&self.weapon, &Pose::IDENTITY)?,
         }
@@ -119,50 +120,6 @@ impl<Owner: Copy + Eq> Swing<Owner> {
     /// Ends the swing.
     pub fn end(&mut self) {
         (self.phase, self.swept) = (Phase::Idle, None);
-    }
-
-    /// Sweeps the weapon through a step of `seconds`, exactly, and replaces the contents of
-    /// `events` with what it touched. `role` says what each collider is to this swing.
-    ///
-    /// # Errors
-    /// If `seconds` is not valid.
-    pub fn step<W: ShapeWorld + ?Sized>(
-        &mut self,
-        world: &W,
-        seconds: f32,
-        role: impl Fn(W::Id) -> Role<Owner>,
-        events: &mut Vec<MeleeEvent<W::Id, Owner>>,
-    ) -> Result<()> {
-        step_all(
-            core::slice::from_mut(self),
-            world,
-            seconds,
-            |_, id| role(id),
-            |_, _| false,
-            events,
-        )
-    }
-
-    /// As [`step`](Self::step), by rays alone. Nothing wider than the
-    /// [`gap`](SwingSettings#structfield.gap) is missed, and contacts are placed to within it.
-    ///
-    /// # Errors
-    /// If `seconds` is not valid, or the gap is so small that the step needs too many rays.
-    pub fn step_traced<W: RayWorld + ?Sized>(
-        &mut self,
-        world: &W,
-        seconds: f32,
-        role: impl Fn(W::Id) -> Role<Owner>,
-        events: &mut Vec<MeleeEvent<W::Id, Owner>>,
-    ) -> Result<()> {
-        step_all_traced(
-            core::slice::from_mut(self),
-            world,
-            seconds,
-            |_, id| role(id),
-            |_, _| false,
-            events,
-        )
     }
 
     /// Whether a swing has begun, and has been neither ended nor stopped.
@@ -183,21 +140,23 @@ impl<Owner: Copy + Eq> Swing<Owner> {
 
     /// The swing's settings.
     pub fn settings(&self) -> &SwingSettings {
-        &self.ledger.settings
+        &self.hit_list.settings
     }
 
     /// Draws the ribbon that the last step swept.
     pub fn draw(&self, draw: &mut dyn Draw) {
-        if let Some((stances, end)) = &self.swept {
-            for mover in Stroke::new(&self.weapon, stances).movers(Span { start: 0.0, end: *end }) {
-                mover.draw(draw, Color::BLADE);
+        if let Some((weapon_poses, end)) = &self.swept {
+            for swept in WeaponSweep::new(&self.weapon, weapon_poses)
+                .swept_capsules(Span { start: 0.0, end: *end })
+            {
+                swept.draw(draw, Color::BLADE);
             }
         }
     }
 
-    pub(super) fn stroke(&self) -> Option<Stroke<'_>> {
-        if let Phase::Swinging(stances) = &self.phase {
-            Some(Stroke::new(&self.weapon, stances))
+    pub(super) fn sweep(&self) -> Option<WeaponSweep<'_>> {
+        if let Phase::Swinging(weapon_poses) = &self.phase {
+            Some(WeaponSweep::new(&self.weapon, weapon_poses))
         } else {
             None
         }
@@ -205,13 +164,15 @@ impl<Owner: Copy + Eq> Swing<Owner> {
 
     /// Moves on to the next step, once this one is resolved.
     pub(super) fn finish(&mut self, seconds: f32) {
-        let cut = self.ledger.finish(seconds);
+        let cut = self.hit_list.finish(seconds);
         self.swept = None;
-        if let Phase::Swinging(stances) = self.phase {
-            self.swept = Some((stances, cut.unwrap_or(1.0)));
+        if let Phase::Swinging(weapon_poses) = self.phase {
+            self.swept = Some((weapon_poses, cut.unwrap_or(1.0)));
             self.phase = match cut {
-                Some(fraction) => Phase::Stopped(stroke::motion(&stances).pose_within(fraction)),
-                None => Phase::Swinging([stances[1]; 2]),
+                Some(fraction) => {
+                    Phase::Stopped(weapon_sweep::motion(&weapon_poses).pose_within(fraction))
+                }
+                None => Phase::Swinging([weapon_poses[1]; 2]),
             };
         }
     }

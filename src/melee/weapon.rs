@@ -5,9 +5,10 @@ use parry3d::math::Pose;
 use parry3d::shape::Capsule;
 use smallvec::SmallVec;
 
-use crate::geometry::sweep::validate_capsule;
-use crate::ground::check;
-use crate::ground::error::Result;
+use crate::base::check;
+use crate::base::error::Result;
+use crate::base::limits::MAX_DIVISIONS;
+use crate::geometry::shape::convex::validate_capsule;
 
 /// One or more capsules in the weapon's own space. The first end of the first is the hilt.
 ///
@@ -31,8 +32,7 @@ impl Weapon {
     /// # Errors
     /// If there are none, or one is not valid.
     pub fn new(capsules: impl IntoIterator<Item = Capsule>) -> Result<Self> {
-        let capsules: SmallVec<_> =
-            capsules.into_iter().take(crate::limits::MAX_DIVISIONS + 1).collect();
+        let capsules: SmallVec<_> = capsules.into_iter().take(MAX_DIVISIONS + 1).collect();
         check::at_least_one("the number of capsules", capsules.len())?;
         check::divisions("the number of capsules", capsules.len())?;
         capsules.iter().try_for_each(validate_capsule)?;
@@ -126,7 +126,7 @@ impl Grip {
     }
 
     /// Where this puts `weapon`, which was at `last`.
-    pub(super) fn place(&self, weapon: &Weapon, last: &Pose) -> Result<Stance> {
+    pub(super) fn place(&self, weapon: &Weapon, last: &Pose) -> Result<WeaponPose> {
         let (pose, length) = match self.hold {
             Hold::Pose(pose) => (pose, None),
             Hold::Points { hilt, tip } => {
@@ -142,8 +142,8 @@ impl Grip {
                 )
             }
         };
-        let stance = Stance { pose, pivot: self.pivot, length };
-        stance.validate().map(|()| stance)
+        let weapon_pose = WeaponPose { pose, pivot: self.pivot, length };
+        weapon_pose.validate().map(|()| weapon_pose)
     }
 }
 
@@ -155,14 +155,14 @@ fn least_turn(from: glam::DVec3, to: glam::DVec3) -> DQuat {
 
 /// A grip worked out for one weapon.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Stance {
+pub(super) struct WeaponPose {
     pub pose: Pose,
     pub pivot: Option<Vec3>,
     /// The length of the first capsule, if the grip sets it.
     pub length: Option<f32>,
 }
 
-impl Stance {
+impl WeaponPose {
     pub fn validate(&self) -> Result<()> {
         check::pose(&self.pose)?;
         check::point("pivot", self.pivot.unwrap_or_default())?;

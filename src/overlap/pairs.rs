@@ -6,11 +6,11 @@ use glam::Vec3A;
 use parry3d::bounding_volume::Aabb;
 
 use super::rect::Rect;
-use crate::ground::check;
-use crate::ground::error::Result;
-use crate::ground::limits::MAX_COORDINATE;
-use crate::tree::node::Extent;
-use crate::tree::pairs::PairFinder;
+use crate::base::check;
+use crate::base::error::Result;
+use crate::base::limits::MAX_COORDINATE;
+use crate::bvh::node::Aabb3A;
+use crate::bvh::pairs::PairFinder;
 
 /// Anything with an axis-aligned box: a [`Rect`], an [`Aabb`], or the game's own type.
 pub trait Bounded {
@@ -34,10 +34,10 @@ impl Bounded for Rect {
 
 /// The box, or one that touches nothing if it is not valid.
 #[inline]
-pub(super) fn extent(thing: &impl Bounded) -> Extent {
-    let (extent, most) = (Extent::of(&thing.bounds()), Vec3A::splat(MAX_COORDINATE));
-    let valid = extent.min.cmple(extent.max) & extent.min.cmpge(-most) & extent.max.cmple(most);
-    if valid.all() { extent } else { Extent::EMPTY }
+pub(super) fn aabb(thing: &impl Bounded) -> Aabb3A {
+    let (aabb, most) = (Aabb3A::of(&thing.bounds()), Vec3A::splat(MAX_COORDINATE));
+    let valid = aabb.min.cmple(aabb.max) & aabb.min.cmpge(-most) & aabb.max.cmple(most);
+    if valid.all() { aabb } else { Aabb3A::EMPTY }
 }
 
 /// Memory for [`pairs`] and [`pairs_between`]. Keep one for each set of things: a call is several
@@ -76,7 +76,7 @@ pub fn pairs<'a>(
 ) -> Result<&'a [(usize, usize)]> {
     check::capacity("the number of things", things.len())?;
     memory.found.clear();
-    memory.found.extend(memory.finder.within(things.iter().map(extent)));
+    memory.found.extend(memory.finder.within(things.iter().map(aabb)));
     Ok(&memory.found)
 }
 
@@ -91,8 +91,6 @@ pub fn pairs_between<'a>(
 ) -> Result<&'a [(usize, usize)]> {
     check::capacity("the number of things", firsts.len().saturating_add(seconds.len()))?;
     memory.found.clear();
-    memory
-        .found
-        .extend(memory.finder.between(firsts.iter().map(extent), seconds.iter().map(extent)));
+    memory.found.extend(memory.finder.between(firsts.iter().map(aabb), seconds.iter().map(aabb)));
     Ok(&memory.found)
 }

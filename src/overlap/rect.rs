@@ -2,8 +2,8 @@
 
 use glam::Vec2;
 
-use crate::ground::check;
-use crate::ground::error::Result;
+use crate::base::check;
+use crate::base::error::Result;
 
 /// An axis-aligned rectangle, edges included. One that is inside out, not finite or beyond the
 /// [limits](crate::limits) overlaps nothing.

@@ -4,36 +4,36 @@ use alloc::vec::Vec;
 
 use serde::{Deserialize, Serialize};
 
-use super::tracker::{Couple, OverlapTracker};
-use crate::ground::check;
-use crate::ground::error::Result;
-use crate::ground::saved::{Version, check_sorted, saved_as};
+use super::tracker::{OverlapPair, OverlapTracker};
+use crate::base::check;
+use crate::base::error::Result;
+use crate::base::saved::{Version, check_sorted, saved_as};
 use crate::world::Key;
 
-saved_as!(OverlapTracker<Id: Copy, Eq> => SavedTracker);
+saved_as!(OverlapTracker<Id: Copy, Eq> => SavedOverlapTracker);
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename = "OverlapTracker", deny_unknown_fields)]
-struct SavedTracker<Id> {
+struct SavedOverlapTracker<Id> {
     version: Version,
-    pairs: Vec<SavedCouple<Id>>,
+    pairs: Vec<SavedOverlapPair<Id>>,
 }
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename = "Pair", deny_unknown_fields)]
-struct SavedCouple<Id> {
+struct SavedOverlapPair<Id> {
     ids: [Id; 2],
     keys: [Key; 2],
 }
 
-impl<Id: Copy + Eq> SavedTracker<Id> {
+impl<Id: Copy + Eq> SavedOverlapTracker<Id> {
     fn save(tracker: &OverlapTracker<Id>) -> Self {
         Self {
             version: Version,
             pairs: tracker
                 .current
                 .iter()
-                .map(|&Couple { ids, keys }| SavedCouple { ids, keys })
+                .map(|&OverlapPair { ids, keys }| SavedOverlapPair { ids, keys })
                 .collect(),
         }
     }
@@ -41,10 +41,10 @@ impl<Id: Copy + Eq> SavedTracker<Id> {
     fn load(self) -> Result<OverlapTracker<Id>> {
         check_sorted("the position of a pair", &self.pairs, |pair| pair.keys)?;
         let mut tracker = OverlapTracker::new();
-        for SavedCouple { ids, keys } in self.pairs {
+        for SavedOverlapPair { ids, keys } in self.pairs {
             check_sorted("the position of a pair's key", &keys, |&key| key)?;
             check::that(ids[0] != ids[1], "the number of different ids in a pair", 1, "2")?;
-            tracker.current.push(Couple { ids, keys });
+            tracker.current.push(OverlapPair { ids, keys });
         }
         Ok(tracker)
     }

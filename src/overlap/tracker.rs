@@ -2,15 +2,15 @@
 
 use alloc::vec::Vec;
 
-use super::pairs::extent;
+use super::pairs::aabb;
 use super::rect::Rect;
-use super::swept::Touch;
-use crate::geometry::frame::Bounds;
-use crate::ground::check;
-use crate::ground::error::Result;
-use crate::tree::node::Extent;
-use crate::tree::pairs::PairFinder;
-use crate::world::{Key, ShapeWorld, shapes};
+use super::swept::ContactInterval;
+use crate::base::check;
+use crate::base::error::Result;
+use crate::bvh::node::Aabb3A;
+use crate::bvh::pairs::PairFinder;
+use crate::geometry::aabb::DAabb;
+use crate::world::{Key, ShapeWorld, visit_kept};
 
 /// Which way an overlap changed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -49,12 +49,12 @@ fn other_of<Id: Copy + Eq>([first, second]: [Id; 2], id: Id) -> Option<Id> {
 
 /// Two things, the one with the lower key first.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Couple<Id> {
+pub(super) struct OverlapPair<Id> {
     pub keys: [Key; 2],
     pub ids: [Id; 2],
 }
 
-impl<Id: Copy> Couple<Id> {
+impl<Id: Copy> OverlapPair<Id> {
     fn event(&self, change: Change, fraction: f32) -> OverlapEvent<Id> {
         OverlapEvent {
             kind: change,
@@ -68,9 +68,9 @@ impl<Id: Copy> Couple<Id> {
 
 /// What a step found out about a couple that touched in it.
 #[derive(Clone, Copy, Debug)]
-struct Finding<Id> {
-    couple: Couple<Id>,
-    touch: Touch,
+struct PairContact<Id> {
+    pair: OverlapPair<Id>,
+    interval: ContactInterval,
 }
 
 /// Remembers which pairs overlap, and reports the changes.
@@ -96,10 +96,10 @@ struct Finding<Id> {
 #[derive(Clone, Debug)]
 pub struct OverlapTracker<Id> {
     /// Sorted by keys.
-    pub(super) current: Vec<Couple<Id>>,
-    findings: Vec<Finding<Id>>,
+    pub(super) current: Vec<OverlapPair<Id>>,
+    contacts: Vec<PairContact<Id>>,
     /// Sorted by key.
-    things: Vec<(Key, Id, Extent)>,
+    things: Vec<(Key, Id, Aabb3A)>,
     finder: PairFinder,
 }
 
@@ -113,7 +113,7 @@ impl<Id> Default for OverlapTracker<Id> {
     fn default() -> Self {
         Self {
             current: Vec::new(),
-            findings: Vec::new(),
+            contacts: Vec::new(),
             things: Vec::new(),
             finder: PairFinder::default(),
         }
@@ -143,19 +143,19 @@ impl<Id: Copy + Eq> OverlapTracker<Id> {
         events: &mut Vec<OverlapEvent<Id>>,
     ) -> Result<()> {
         self.things.clear();
-        shapes::each(world, Bounds::EVERYWHERE.to_aabb(), &|_| true, |collider| {
+        visit_kept(world, DAabb::EVERYWHERE.to_aabb(), &|_| true, |collider| {
             self.things.extend(
                 collider
                     .bounds()
-                    .map(|bounds| (world.key(collider.id), collider.id, Extent::of(&bounds))),
+                    .map(|bounds| (world.key(collider.id), collider.id, Aabb3A::of(&bounds))),
             );
         });
-        self.compare(events, |couple, overlapped| {
-            let [first, second] = couple.ids;
+        self.compare(events, |pair, overlapped| {
+            let [first, second] = pair.ids;
             let colliders =
                 keep(first, second).then(|| world.collider(first).zip(world.collider(second)));
             let Some((first, second)) = colliders.flatten() else { return Ok(None) };
-            Touch::between(first.with_id(()), second.with_id(()), overlapped)
+            ContactInterval::between(first.with_id(()), second.with_id(()), overlapped)
         })
     }
 
@@ -176,10 +176,11 @@ impl<Id: Copy + Eq> OverlapTracker<Id> {
         self.things.clear();
         for (id, rect) in rects {
             rect.validate().and(check::capacity("the number of things", self.things.len() + 1))?;
-            self.things.push((id.into(), id, extent(&rect)));
+            self.things.push((id.into(), id, aabb(&rect)));
         }
-        self.compare(events, |couple, _| {
-            Ok(keep(couple.ids[0], couple.ids[1]).then_some(Touch { began: 1.0, ended: None }))
+        self.compare(events, |pair, _| {
+            Ok(keep(pair.ids[0], pair.ids[1])
+                .then_some(ContactInterval { began: 1.0, ended: None }))
         })
     }
 
@@ -187,56 +188,56 @@ impl<Id: Copy + Eq> OverlapTracker<Id> {
     fn compare(
         &mut self,
         events: &mut Vec<OverlapEvent<Id>>,
-        test: impl Fn(&Couple<Id>, bool) -> Result<Option<Touch>>,
+        test: impl Fn(&OverlapPair<Id>, bool) -> Result<Option<ContactInterval>>,
     ) -> Result<()> {
-        let Self { current, findings, things, finder } = self;
+        let Self { current, contacts, things, finder } = self;
         check::capacity("the number of things", things.len())?;
-        let overlapped = |couple: &Couple<Id>| {
-            current.binary_search_by_key(&couple.keys, |old| old.keys).is_ok()
+        let overlapped = |pair: &OverlapPair<Id>| {
+            current.binary_search_by_key(&pair.keys, |old| old.keys).is_ok()
         };
         things.sort_unstable_by_key(|thing| thing.0);
-        findings.clear();
+        contacts.clear();
         for (first, second) in finder.within(things.iter().map(|thing| thing.2)) {
             let (first, second) = (things[first], things[second]);
-            let couple = Couple { keys: [first.0, second.0], ids: [first.1, second.1] };
+            let pair = OverlapPair { keys: [first.0, second.0], ids: [first.1, second.1] };
             if first.0 != second.0
-                && let Some(touch) = test(&couple, overlapped(&couple))?
+                && let Some(interval) = test(&pair, overlapped(&pair))?
             {
-                findings.push(Finding { couple, touch });
+                contacts.push(PairContact { pair, interval });
             }
         }
-        findings.sort_unstable_by_key(|finding| finding.couple.keys);
-        findings.dedup_by_key(|finding| finding.couple.keys);
+        contacts.sort_unstable_by_key(|contact| contact.pair.keys);
+        contacts.dedup_by_key(|contact| contact.pair.keys);
 
         events.clear();
-        for Finding { couple, touch: Touch { began, ended } } in findings.iter() {
-            events.extend((!overlapped(couple)).then(|| couple.event(Change::Began, *began)));
-            events.extend(ended.map(|fraction| couple.event(Change::Ended, fraction)));
+        for PairContact { pair, interval: ContactInterval { began, ended } } in contacts.iter() {
+            events.extend((!overlapped(pair)).then(|| pair.event(Change::Began, *began)));
+            events.extend(ended.map(|fraction| pair.event(Change::Ended, fraction)));
         }
         let gone = current.iter().filter(|old| {
-            findings.binary_search_by_key(&old.keys, |finding| finding.couple.keys).is_err()
+            contacts.binary_search_by_key(&old.keys, |contact| contact.pair.keys).is_err()
         });
-        events.extend(gone.map(|couple| couple.event(Change::Ended, 1.0)));
+        events.extend(gone.map(|pair| pair.event(Change::Ended, 1.0)));
         events.sort_unstable_by(|a, b| {
             a.fraction.total_cmp(&b.fraction).then((a.keys, a.kind).cmp(&(b.keys, b.kind)))
         });
         current.clear();
         current.extend(
-            findings
+            contacts
                 .iter()
-                .filter(|finding| finding.touch.ended.is_none())
-                .map(|finding| finding.couple),
+                .filter(|contact| contact.interval.ended.is_none())
+                .map(|contact| contact.pair),
         );
         Ok(())
     }
 
     /// Every pair that overlaps, in the order of their keys.
     pub fn pairs(&self) -> impl ExactSizeIterator<Item = (Id, Id)> + '_ {
-        self.current.iter().map(|couple| (couple.ids[0], couple.ids[1]))
+        self.current.iter().map(|pair| (pair.ids[0], pair.ids[1]))
     }
 
     /// Everything that overlaps `id`, in the order of their keys. This looks through all the pairs.
     pub fn overlaps_of(&self, id: Id) -> impl Iterator<Item = Id> + '_ {
-        self.current.iter().filter_map(move |couple| other_of(couple.ids, id))
+        self.current.iter().filter_map(move |pair| other_of(pair.ids, id))
     }
 }

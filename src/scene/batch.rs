@@ -2,18 +2,18 @@
 
 use fearless_simd::{Simd, dispatch};
 
-use super::body::Form;
-use super::cast::Answer;
+use super::body::ShapeKind;
+use super::cast::HitCollector;
+use super::collider_set::ColliderSet;
 use super::id::ColliderId;
-use super::mesh::{Mesh, MeshHit, MeshRay};
-use super::store::Store;
-use crate::geometry::chord::Chord;
+use super::mesh_bvh::{MeshBvh, MeshHit, MeshRay};
+use crate::base::simd;
+use crate::bvh::batch::{Leaves, Queues, RAYS, WorkItem};
+use crate::bvh::node::set_bits;
+use crate::bvh::simd_ray::SimdRay;
 use crate::geometry::hit::Hit;
 use crate::geometry::ray::Ray;
-use crate::ground::simd;
-use crate::tree::batch::{Leaves, Pair, Queues, RAYS};
-use crate::tree::node::set_bits;
-use crate::tree::probe::Probe;
+use crate::geometry::ray::local_ray::LocalRay;
 
 /// With fewer rays than this, going together does not repay setting up for it.
 const FEWEST_RAYS: usize = 8;
@@ -26,46 +26,46 @@ const CHUNK: usize = 64;
 
 type Keep<'a> = &'a dyn Fn(usize, ColliderId) -> bool;
 
-impl Store {
+impl ColliderSet {
     pub fn cast_batch(&self, rays: &[Ray], keep: Keep, hits: &mut [Option<Hit<ColliderId>>]) {
-        dispatch!(simd::level(), simd => self.answer_all(simd, rays, keep, hits));
+        dispatch!(simd::level(), simd => self.collect_batch(simd, rays, keep, hits));
     }
 
     pub fn any_hit_batch(&self, rays: &[Ray], keep: Keep, blocked: &mut [bool]) {
-        dispatch!(simd::level(), simd => self.answer_all(simd, rays, keep, blocked));
+        dispatch!(simd::level(), simd => self.collect_batch(simd, rays, keep, blocked));
     }
 
     #[inline(always)]
-    pub(super) fn answer_all<S: Simd, A: Answer>(
+    pub(super) fn collect_batch<S: Simd, A: HitCollector>(
         &self,
         simd: S,
         rays: &[Ray],
         keep: Keep,
-        answers: &mut [A],
+        collectors: &mut [A],
     ) {
-        let count = rays.len().min(answers.len());
+        let count = rays.len().min(collectors.len());
         if count < FEWEST_RAYS {
-            for (index, (ray, answer)) in rays.iter().zip(answers).enumerate() {
-                *answer = self.answer(simd, ray, &|id| keep(index, id));
+            for (index, (ray, collector)) in rays.iter().zip(collectors).enumerate() {
+                *collector = self.collector(simd, ray, &|id| keep(index, id));
             }
             return;
         }
         let mut queues = Queues::new();
-        let batches = rays[..count].chunks(RAYS).zip(answers[..count].chunks_mut(RAYS));
-        for (batch, (rays, answers)) in batches.enumerate() {
+        let batches = rays[..count].chunks(RAYS).zip(collectors[..count].chunks_mut(RAYS));
+        for (batch, (rays, collectors)) in batches.enumerate() {
             let waiting = [(0, 0); WAITING_MESHES];
             let mut colliders =
-                Colliders { store: self, rays, answers, keep, base: batch * RAYS, waiting };
+                ColliderBatch { set: self, rays, collectors, keep, base: batch * RAYS, waiting };
             colliders.run(simd, &mut queues);
         }
     }
 }
 
 /// One batch among the scene's colliders.
-struct Colliders<'a, A> {
-    store: &'a Store,
+struct ColliderBatch<'a, A> {
+    set: &'a ColliderSet,
     rays: &'a [Ray],
-    answers: &'a mut [A],
+    collectors: &'a mut [A],
     keep: Keep<'a>,
     /// The number of the batch's first ray, as the filter knows it.
     base: usize,
@@ -73,21 +73,23 @@ struct Colliders<'a, A> {
     waiting: [(usize, u64); WAITING_MESHES],
 }
 
-impl<A: Answer> Colliders<'_, A> {
+impl<A: HitCollector> ColliderBatch<'_, A> {
     #[inline(always)]
     fn run<S: Simd>(&mut self, simd: S, queues: &mut Queues) {
         let mut valid = 0;
-        for (index, (ray, answer)) in self.rays.iter().zip(self.answers.iter_mut()).enumerate() {
-            *answer = A::NOTHING;
+        for (index, (ray, collector)) in
+            self.rays.iter().zip(self.collectors.iter_mut()).enumerate()
+        {
+            *collector = A::NOTHING;
             if ray.is_valid() {
                 valid |= 1 << index;
-                self.store.test_unbounded(ray, &|id| (self.keep)(self.base + index, id), answer);
-                let probe = &mut queues.probes[index % RAYS];
-                *probe = Probe::along(ray);
-                probe.limit = answer.limit();
+                self.set.test_unbounded(ray, &|id| (self.keep)(self.base + index, id), collector);
+                let simd_ray = &mut queues.simd_rays[index % RAYS];
+                *simd_ray = SimdRay::along(ray);
+                simd_ray.limit = collector.limit();
             }
         }
-        queues.run(simd, self.store.tree.nodes(), valid, self);
+        queues.run(simd, self.set.tree.nodes(), valid, self);
         for (slot, rays) in self.waiting {
             if rays.count_ones() as usize >= FEWEST_RAYS {
                 simd.vectorize(
@@ -105,8 +107,8 @@ impl<A: Answer> Colliders<'_, A> {
     /// Puts off a ray that has reached a mesh, if there is room, until the rest have too.
     #[inline(always)]
     fn defer(&mut self, slot: usize, ray: usize) -> bool {
-        let body = &self.store.bodies[slot];
-        if body.form != Form::Mesh || !body.rests_for(&self.rays[ray]) {
+        let body = &self.set.bodies[slot];
+        if body.kind != ShapeKind::MeshBvh || !body.rests_for(&self.rays[ray]) {
             return false;
         }
         let entry = self.waiting.iter_mut().find(|(other, rays)| *other == slot || *rays == 0);
@@ -116,60 +118,61 @@ impl<A: Answer> Colliders<'_, A> {
     #[inline(always)]
     fn test_one<S: Simd>(&mut self, simd: S, slot: usize, ray: usize) {
         let (keep, number) = (self.keep, self.base + ray);
-        self.store.test(
+        self.set.test(
             simd,
             slot,
             &self.rays[ray],
             &|id| keep(number, id),
-            &mut self.answers[ray],
+            &mut self.collectors[ray],
         );
     }
 
     #[inline(always)]
     fn test_mesh<S: Simd>(&mut self, simd: S, slot: usize, rays: u64, queues: &mut Queues) {
-        let Some(mesh) = self.store.mesh(slot) else { return };
-        let (id, frame) = (self.store.id(slot), self.store.bodies[slot].frame());
-        let mut packets = Packets::<A>::new(mesh);
+        let Some(mesh) = self.set.mesh(slot) else { return };
+        let (id, transform) = (self.set.id(slot), self.set.bodies[slot].transform());
+        let mut packets = MeshBatch::<A>::new(mesh);
         let mut live = 0;
         for ray in set_bits(rays).map(|ray| ray % RAYS) {
-            let limit = self.answers[ray].limit();
+            let limit = self.collectors[ray].limit();
             if limit >= 0.0
                 && (self.keep)(self.base + ray, id)
-                && let Some(prepared) = MeshRay::new(mesh, &Chord::whole(&self.rays[ray], &frame))
+                && let Some(prepared) =
+                    MeshRay::new(mesh, &LocalRay::whole(&self.rays[ray], &transform))
             {
-                (packets.rays[ray], queues.probes[ray]) = prepared;
-                queues.probes[ray].limit = limit;
+                (packets.rays[ray], queues.simd_rays[ray]) = prepared;
+                queues.simd_rays[ray].limit = limit;
                 live |= 1 << ray;
             }
         }
         queues.run(simd, &mesh.nodes, live, &mut packets);
         for ray in set_bits(packets.hit) {
             if let Some(best) = &packets.best[ray % RAYS] {
-                best.offer_to(&mut self.answers[ray], id, &self.rays[ray], &frame);
+                best.offer_to(&mut self.collectors[ray], id, &self.rays[ray], &transform);
             }
         }
     }
 }
 
-impl<S: Simd, A: Answer> Leaves<S> for Colliders<'_, A> {
+impl<S: Simd, A: HitCollector> Leaves<S> for ColliderBatch<'_, A> {
     #[inline(always)]
-    fn test(&mut self, simd: S, pairs: &[u32], probes: &mut [Probe; RAYS]) {
+    fn test(&mut self, simd: S, pairs: &[u32], simd_rays: &mut [SimdRay; RAYS]) {
         for pairs in pairs.chunks(CHUNK) {
             // First sort them by form, with no branch: the loads overlap, and each form's test then
             // runs many times in a row.
             let (mut capsules, mut cuboids) = (0, 0);
             for (index, &pair) in pairs.iter().enumerate() {
-                let form = self.store.bodies[Pair(pair).index()].form;
-                capsules |= u64::from(form == Form::Capsule) << index;
-                cuboids |= u64::from(form == Form::Cuboid) << index;
+                let kind = self.set.bodies[WorkItem(pair).index()].kind;
+                capsules |= u64::from(kind == ShapeKind::Capsule) << index;
+                cuboids |= u64::from(kind == ShapeKind::Cuboid) << index;
             }
             let others = !(capsules | cuboids) & (u64::MAX >> (CHUNK - pairs.len()));
             for group in [capsules, cuboids, others] {
-                for pair in set_bits(group).map(|index| Pair(pairs[index])) {
+                for pair in set_bits(group).map(|index| WorkItem(pairs[index])) {
                     let (ray, slot) = (pair.ray(), pair.index());
-                    if !self.defer(slot, ray) && probes[ray].limit >= 0.0 {
+                    if !self.defer(slot, ray) && simd_rays[ray].limit >= 0.0 {
                         self.test_one(simd, slot, ray);
-                        probes[ray].limit = self.answers[ray].limit();
+                        simd_rays[ray].limit = self.collectors[ray].limit();
                     }
                 }
             }
@@ -178,8 +181,8 @@ impl<S: Simd, A: Answer> Leaves<S> for Colliders<'_, A> {
 }
 
 /// One batch among the triangles of one mesh.
-struct Packets<'a, A> {
-    mesh: &'a Mesh,
+struct MeshBatch<'a, A> {
+    mesh: &'a MeshBvh,
     rays: [MeshRay; RAYS],
     best: [Option<MeshHit>; RAYS],
     /// A bit for each ray that has hit.
@@ -187,9 +190,9 @@ struct Packets<'a, A> {
     kind: core::marker::PhantomData<A>,
 }
 
-impl<'a, A> Packets<'a, A> {
+impl<'a, A> MeshBatch<'a, A> {
     #[inline(always)]
-    fn new(mesh: &'a Mesh) -> Self {
+    fn new(mesh: &'a MeshBvh) -> Self {
         Self {
             mesh,
             rays: [MeshRay::default(); RAYS],
@@ -200,24 +203,24 @@ impl<'a, A> Packets<'a, A> {
     }
 }
 
-impl<S: Simd, A: Answer> Leaves<S> for Packets<'_, A> {
+impl<S: Simd, A: HitCollector> Leaves<S> for MeshBatch<'_, A> {
     #[inline(always)]
-    fn test(&mut self, simd: S, pairs: &[u32], probes: &mut [Probe; RAYS]) {
-        let touched = pairs.iter().map(|&pair| self.mesh.packets[Pair(pair).index()].touch());
+    fn test(&mut self, simd: S, pairs: &[u32], simd_rays: &mut [SimdRay; RAYS]) {
+        let touched = pairs.iter().map(|&pair| self.mesh.packets[WorkItem(pair).index()].touch());
         core::hint::black_box(touched.fold(0, |all, bits| all ^ bits));
         for pairs in pairs.chunks(CHUNK) {
             // First the wide test on every pair, with no branch, so that the loads overlap.
             let (mut lanes, mut promising) = ([0u8; CHUNK], 0u64);
-            for (index, pair) in pairs.iter().map(|&pair| Pair(pair)).enumerate() {
+            for (index, pair) in pairs.iter().map(|&pair| WorkItem(pair)).enumerate() {
                 let found =
                     self.rays[pair.ray()].candidates(simd, &self.mesh.packets[pair.index()]);
                 lanes[index % CHUNK] = found as u8;
                 promising |= u64::from(found != 0) << index;
             }
             for index in set_bits(promising) {
-                let pair = Pair(pairs[index]);
-                let (ray, probe) = (pair.ray(), &mut probes[pair.ray()]);
-                if A::ANY && probe.limit < 0.0 {
+                let pair = WorkItem(pairs[index]);
+                let (ray, simd_ray) = (pair.ray(), &mut simd_rays[pair.ray()]);
+                if A::ANY && simd_ray.limit < 0.0 {
                     continue;
                 }
                 self.rays[ray].confirm(
@@ -226,7 +229,7 @@ impl<S: Simd, A: Answer> Leaves<S> for Packets<'_, A> {
                     &mut self.best[ray],
                 );
                 if let Some(best) = &self.best[ray] {
-                    probe.limit = best.limit::<A>().min(probe.limit);
+                    simd_ray.limit = best.limit::<A>().min(simd_ray.limit);
                     self.hit |= 1 << ray;
                 }
             }

@@ -4,21 +4,22 @@ use glam::{DVec3, Mat3A, Quat, Vec3, Vec3A};
 use parry3d::math::Pose;
 use parry3d::shape::{Shape, TypedShape};
 
-use crate::geometry::frame::{Bounds, Frame};
-use crate::geometry::parts::local_bounds;
-use crate::ground::limits::MAX_COORDINATE;
-use crate::ground::tolerance::{ROUNDING, SEAM};
-use crate::tree::node::Extent;
+use crate::base::limits::MAX_COORDINATE;
+use crate::base::tolerance::{ROUNDING, SEAM};
+use crate::bvh::node::Aabb3A;
+use crate::geometry::aabb::DAabb;
+use crate::geometry::shape::sub_shape::local_bounds;
+use crate::geometry::transform::DTransform;
 
 /// How a ray is tested against a body.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Form {
+pub(super) enum ShapeKind {
     /// A ball or a capsule: `radius` about the segment between the `corners`.
     Capsule,
     /// The box between the `corners`.
     Cuboid,
     /// Triangles with a tree of their own, within the `corners`.
-    Mesh,
+    MeshBvh,
     /// Anything else within the `corners`.
     Other,
     /// Too large for the tree, such as a half-space. Every query looks at it.
@@ -34,7 +35,7 @@ pub(super) struct Body {
     pub corners: [Vec3; 2],
     pub radius: f32,
     pub generation: u32,
-    pub form: Form,
+    pub kind: ShapeKind,
     /// Whether it has a start pose that may differ from its end pose.
     pub moving: bool,
     /// Whether its slot is on the list of those whose box in the tree covers a motion.
@@ -48,40 +49,40 @@ impl Body {
         corners: [Vec3::ZERO; 2],
         radius: 0.0,
         generation: 0,
-        form: Form::Other,
+        kind: ShapeKind::Other,
         moving: false,
         listed: false,
     };
 
     pub fn of(shape: &dyn Shape, has_mesh: bool) -> Self {
-        let (form, corners, radius) = match shape.as_typed_shape() {
-            TypedShape::Ball(ball) => (Form::Capsule, [Vec3::ZERO; 2], ball.radius),
+        let (kind, corners, radius) = match shape.as_typed_shape() {
+            TypedShape::Ball(ball) => (ShapeKind::Capsule, [Vec3::ZERO; 2], ball.radius),
             TypedShape::Capsule(capsule) => {
-                (Form::Capsule, [capsule.segment.a, capsule.segment.b], capsule.radius)
+                (ShapeKind::Capsule, [capsule.segment.a, capsule.segment.b], capsule.radius)
             }
             TypedShape::Cuboid(cuboid) => {
-                (Form::Cuboid, [-cuboid.half_extents, cuboid.half_extents], 0.0)
+                (ShapeKind::Cuboid, [-cuboid.half_extents, cuboid.half_extents], 0.0)
             }
             _ => {
                 let bounds = local_bounds(shape)
-                    .unwrap_or(Bounds::between(DVec3::ZERO, DVec3::ZERO))
+                    .unwrap_or(DAabb::between(DVec3::ZERO, DVec3::ZERO))
                     .to_aabb();
                 // Twice the limit, so that no shape made of valid points is left out.
                 let fits =
                     |corner: Vec3| corner.abs().cmple(Vec3::splat(2.0 * MAX_COORDINATE)).all();
                 if !(fits(bounds.mins) && fits(bounds.maxs) && bounds.mins.cmple(bounds.maxs).all())
                 {
-                    (Form::Unbounded, [Vec3::ZERO; 2], 0.0)
+                    (ShapeKind::Unbounded, [Vec3::ZERO; 2], 0.0)
                 } else {
                     (
-                        if has_mesh { Form::Mesh } else { Form::Other },
+                        if has_mesh { ShapeKind::MeshBvh } else { ShapeKind::Other },
                         [bounds.mins, bounds.maxs],
                         0.0,
                     )
                 }
             }
         };
-        Self { form, corners, radius, ..Self::VACANT }
+        Self { kind, corners, radius, ..Self::VACANT }
     }
 
     #[inline(always)]
@@ -95,47 +96,47 @@ impl Body {
     }
 
     #[inline(always)]
-    pub fn frame(&self) -> Frame {
-        Frame::new(self.rotation, self.translation)
+    pub fn transform(&self) -> DTransform {
+        DTransform::new(self.rotation, self.translation)
     }
 
     /// The same bits as [`frame`](Self::frame), and sooner for a mesh that is not turned, as most
     /// of a level is. A ray can do nothing until it has this.
     #[inline(always)]
-    pub fn mesh_frame(&self) -> Frame {
+    pub fn mesh_transform(&self) -> DTransform {
         let bits = |rotation: Quat| rotation.to_array().map(f32::to_bits);
         if bits(self.rotation) == bits(Quat::IDENTITY) {
-            Frame { origin: self.translation.as_dvec3(), ..Frame::IDENTITY }
+            DTransform { origin: self.translation.as_dvec3(), ..DTransform::IDENTITY }
         } else {
-            self.frame()
+            self.transform()
         }
     }
 
     /// The middle of the shape's own box, which it turns about unless told otherwise.
     #[inline(always)]
-    pub fn center(&self) -> Vec3 {
+    pub fn default_pivot(&self) -> Vec3 {
         let center = (self.corners[0] + self.corners[1]) * 0.5;
         center.clamp(Vec3::splat(-MAX_COORDINATE), Vec3::splat(MAX_COORDINATE))
     }
 
     /// A box around the body at `pose`.
     #[inline(always)]
-    pub fn extent_at(&self, pose: &Pose) -> Extent {
+    pub fn aabb_at(&self, pose: &Pose) -> Aabb3A {
         let basis = basis_of(pose.rotation);
         let [low, high] = [Vec3A::from(self.corners[0]), Vec3A::from(self.corners[1])];
         let half = (high - low) * 0.5;
         let center = basis * (low + half) + Vec3A::from(pose.translation);
         // Both are worked out, so that a mixed crowd of shapes costs no mispredicted branch.
         let reaches = [basis.abs() * half, (basis * half).abs() + self.radius];
-        let reach = reaches[usize::from(self.form == Form::Capsule)];
+        let reach = reaches[usize::from(self.kind == ShapeKind::Capsule)];
         let magnitude = (center.abs() + reach + low.abs()).max_element();
         let reach = reach + (magnitude * (2.0 * ROUNDING) + SEAM as f32);
-        Extent { min: center - reach, max: center + reach }
+        Aabb3A { min: center - reach, max: center + reach }
     }
 
     /// A box around the body as it goes from `start` to its end pose, turning about its centre.
     #[inline(always)]
-    pub fn extent_from(&self, start: &Pose) -> Extent {
+    pub fn aabb_from(&self, start: &Pose) -> Aabb3A {
         // A point `lever` from the pivot strays from its chord by at most lever x angle^2 / 8, and
         // up to a half turn that is at most (pi^2 / 8) x lever x sin^2(angle / 2).
         const SAG: f32 = core::f32::consts::PI * core::f32::consts::PI / 8.0;
@@ -144,8 +145,8 @@ impl Body {
         let sine_squared = 1.0 + ROUNDING - cosine * cosine / lengths;
         let lever = (self.corners[1] - self.corners[0]).abs().element_sum() * 0.5;
         let sag = SAG * lever * sine_squared;
-        let ends = self.extent_at(start).merged(&self.extent_at(&self.pose()));
-        Extent { min: ends.min - sag, max: ends.max + sag }
+        let ends = self.aabb_at(start).merged(&self.aabb_at(&self.pose()));
+        Aabb3A { min: ends.min - sag, max: ends.max + sag }
     }
 }
 

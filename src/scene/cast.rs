@@ -2,22 +2,21 @@
 
 use fearless_simd::{Simd, dispatch};
 
-use super::body::{Body, Form};
+use super::body::{Body, ShapeKind};
+use super::collider_set::ColliderSet;
 use super::id::ColliderId;
-use super::mesh::{Mesh, MeshHit, MeshRay};
-use super::store::Store;
-use crate::geometry::chord::{self, Chord};
-use crate::geometry::entry;
-use crate::geometry::frame::Frame;
+use super::mesh_bvh::{MeshBvh, MeshHit, MeshRay};
+use crate::base::simd;
+use crate::bvh::node::Child;
+use crate::bvh::simd_ray::SimdRay;
+use crate::bvh::traverse;
 use crate::geometry::hit::Hit;
-use crate::geometry::ray::Ray;
-use crate::ground::simd;
-use crate::tree::node::Child;
-use crate::tree::probe::Probe;
-use crate::tree::traverse;
+use crate::geometry::ray::local_ray::{self, LocalRay};
+use crate::geometry::ray::{Ray, ray_convex};
+use crate::geometry::transform::DTransform;
 
 /// What a ray query is after. It keeps the answer so far, which sets how far the ray still looks.
-pub(super) trait Answer: Copy {
+pub(super) trait HitCollector: Copy {
     const NOTHING: Self;
     /// Whether the first hit found is enough.
     const ANY: bool;
@@ -30,7 +29,7 @@ pub(super) trait Answer: Copy {
 }
 
 /// The nearest hit.
-impl Answer for Option<Hit<ColliderId>> {
+impl HitCollector for Option<Hit<ColliderId>> {
     const NOTHING: Self = None;
     const ANY: bool = false;
 
@@ -48,7 +47,7 @@ impl Answer for Option<Hit<ColliderId>> {
 }
 
 /// Whether there is any hit.
-impl Answer for bool {
+impl HitCollector for bool {
     const NOTHING: Self = false;
     const ANY: bool = true;
 
@@ -74,53 +73,59 @@ impl Body {
 impl MeshHit {
     /// The limit after this hit, for a query of kind `A`.
     #[inline(always)]
-    pub fn limit<A: Answer>(&self) -> f32 {
+    pub fn limit<A: HitCollector>(&self) -> f32 {
         if A::ANY { -1.0 } else { self.order().0 }
     }
 
     #[inline(always)]
-    pub fn offer_to(&self, answer: &mut impl Answer, id: ColliderId, ray: &Ray, frame: &Frame) {
+    pub fn offer_to(
+        &self,
+        collector: &mut impl HitCollector,
+        id: ColliderId,
+        ray: &Ray,
+        transform: &DTransform,
+    ) {
         let Self { entry, part } = self;
-        answer.offer(entry.fraction as f32, id, || {
-            chord::hit(id, ray, entry.fraction, frame, entry, Some(*part))
+        collector.offer(entry.fraction as f32, id, || {
+            local_ray::hit(id, ray, entry.fraction, transform, entry, Some(*part))
         });
     }
 }
 
-impl Store {
+impl ColliderSet {
     pub fn cast(&self, ray: &Ray, keep: &dyn Fn(ColliderId) -> bool) -> Option<Hit<ColliderId>> {
-        dispatch!(simd::level(), simd => self.answer(simd, ray, keep))
+        dispatch!(simd::level(), simd => self.collector(simd, ray, keep))
     }
 
     pub fn any_hit(&self, ray: &Ray, keep: &dyn Fn(ColliderId) -> bool) -> bool {
-        dispatch!(simd::level(), simd => self.answer(simd, ray, keep))
+        dispatch!(simd::level(), simd => self.collector(simd, ray, keep))
     }
 
     #[inline(always)]
-    pub(super) fn answer<S: Simd, A: Answer>(
+    pub(super) fn collector<S: Simd, A: HitCollector>(
         &self,
         simd: S,
         ray: &Ray,
         keep: &dyn Fn(ColliderId) -> bool,
     ) -> A {
-        let mut answer = A::NOTHING;
+        let mut collector = A::NOTHING;
         if ray.is_valid() {
-            self.test_unbounded(ray, keep, &mut answer);
-            let mut probe = Probe::along(ray);
-            probe.limit = answer.limit();
+            self.test_unbounded(ray, keep, &mut collector);
+            let mut simd_ray = SimdRay::along(ray);
+            simd_ray.limit = collector.limit();
             traverse::nearest_first(
                 simd,
                 self.tree.nodes(),
                 Child::ROOT,
-                probe,
+                simd_ray,
                 #[inline(always)]
                 |slot| {
-                    self.test(simd, slot, ray, keep, &mut answer);
-                    answer.limit()
+                    self.test(simd, slot, ray, keep, &mut collector);
+                    collector.limit()
                 },
             );
         }
-        answer
+        collector
     }
 
     #[inline(always)]
@@ -128,54 +133,54 @@ impl Store {
         &self,
         ray: &Ray,
         keep: &dyn Fn(ColliderId) -> bool,
-        answer: &mut impl Answer,
+        collector: &mut impl HitCollector,
     ) {
         for &slot in &self.unbounded {
-            self.test_any_shape(slot as usize, ray, keep, answer);
+            self.test_any_shape(slot as usize, ray, keep, collector);
         }
     }
 
     /// Tests one collider. Every path gives the bits that [`Collider::cast`](crate::Collider::cast) does.
     #[inline(always)]
-    pub(super) fn test<S: Simd, A: Answer>(
+    pub(super) fn test<S: Simd, A: HitCollector>(
         &self,
         simd: S,
         slot: usize,
         ray: &Ray,
         keep: &dyn Fn(ColliderId) -> bool,
-        answer: &mut A,
+        collector: &mut A,
     ) {
         let (body, id) = (&self.bodies[slot], self.id(slot));
-        match body.form {
-            Form::Capsule | Form::Cuboid if body.rests_for(ray) => {
-                let frame = body.frame();
-                let Chord { from, delta, .. } = Chord::whole(ray, &frame);
+        match body.kind {
+            ShapeKind::Capsule | ShapeKind::Cuboid if body.rests_for(ray) => {
+                let transform = body.transform();
+                let LocalRay { from, delta, .. } = LocalRay::whole(ray, &transform);
                 let [low, high] = [body.corners[0].as_dvec3(), body.corners[1].as_dvec3()];
-                let entry = match body.form {
-                    Form::Cuboid => entry::cuboid(high, from, delta),
-                    _ => entry::capsule(low, high, body.radius.into(), from, delta),
+                let entry = match body.kind {
+                    ShapeKind::Cuboid => ray_convex::cuboid(high, from, delta),
+                    _ => ray_convex::capsule(low, high, body.radius.into(), from, delta),
                 };
                 // The shape is quicker to test than most filters are to call.
                 if let Some(entry) = entry.filter(|_| keep(id)) {
-                    answer.offer(entry.fraction as f32, id, || {
-                        chord::hit(id, ray, entry.fraction, &frame, &entry, None)
+                    collector.offer(entry.fraction as f32, id, || {
+                        local_ray::hit(id, ray, entry.fraction, &transform, &entry, None)
                     });
                 }
             }
-            Form::Mesh if body.rests_for(ray) => {
+            ShapeKind::MeshBvh if body.rests_for(ray) => {
                 if let Some(mesh) = self.mesh(slot).filter(|_| keep(id)) {
                     simd.vectorize(
                         #[inline(always)]
-                        || test_mesh(simd, mesh, id, &body.mesh_frame(), ray, answer),
+                        || test_mesh(simd, mesh, id, &body.mesh_transform(), ray, collector),
                     );
                 }
             }
-            _ => self.test_any_shape(slot, ray, keep, answer),
+            _ => self.test_any_shape(slot, ray, keep, collector),
         }
     }
 
     #[inline(always)]
-    pub(super) fn mesh(&self, slot: usize) -> Option<&Mesh> {
+    pub(super) fn mesh(&self, slot: usize) -> Option<&MeshBvh> {
         self.record(slot)?.mesh.as_deref()
     }
 
@@ -185,33 +190,35 @@ impl Store {
         slot: usize,
         ray: &Ray,
         keep: &dyn Fn(ColliderId) -> bool,
-        answer: &mut impl Answer,
+        collector: &mut impl HitCollector,
     ) {
         let collider = self.collider(slot).filter(|collider| keep(collider.id));
         if let Some(hit) = collider.and_then(|collider| collider.cast(ray)) {
-            answer.offer(hit.fraction, hit.id, || hit);
+            collector.offer(hit.fraction, hit.id, || hit);
         }
     }
 }
 
 #[inline(always)]
-fn test_mesh<S: Simd, A: Answer>(
+fn test_mesh<S: Simd, A: HitCollector>(
     simd: S,
-    mesh: &Mesh,
+    mesh: &MeshBvh,
     id: ColliderId,
-    frame: &Frame,
+    transform: &DTransform,
     ray: &Ray,
-    answer: &mut A,
+    collector: &mut A,
 ) {
-    let Some((local, mut probe)) = MeshRay::new(mesh, &Chord::whole(ray, frame)) else { return };
-    let limit = answer.limit();
-    probe.limit = limit;
+    let Some((local, mut simd_ray)) = MeshRay::new(mesh, &LocalRay::whole(ray, transform)) else {
+        return;
+    };
+    let limit = collector.limit();
+    simd_ray.limit = limit;
     let mut best = None;
     traverse::nearest_first(
         simd,
         &mesh.nodes,
         Child::ROOT,
-        probe,
+        simd_ray,
         #[inline(always)]
         |index| {
             let packet = &mesh.packets[index];
@@ -220,6 +227,6 @@ fn test_mesh<S: Simd, A: Answer>(
         },
     );
     if let Some(best) = best {
-        best.offer_to(answer, id, ray, frame);
+        best.offer_to(collector, id, ray, transform);
     }
 }

@@ -1,6 +1,6 @@
 //! The name of a collider in a scene.
 
-use crate::ground::slots::Handle;
+use crate::base::slots::Handle;
 use crate::world::Key;
 
 /// Names one collider in a [`Scene`](crate::Scene). Once that is removed the id finds nothing,

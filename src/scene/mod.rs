@@ -3,11 +3,11 @@
 mod batch;
 mod body;
 mod cast;
+pub(crate) mod collider_set;
 mod id;
-mod mesh;
+mod mesh_bvh;
+mod queries;
 mod restore;
-mod search;
-pub(crate) mod store;
 mod view;
 
 use alloc::vec::Vec;
@@ -15,15 +15,15 @@ use alloc::vec::Vec;
 use parry3d::math::Pose;
 use parry3d::shape::SharedShape;
 
+use self::collider_set::ColliderSet;
 pub use self::id::ColliderId;
 pub use self::restore::SceneIds;
-use self::store::Store;
 pub use self::view::SceneView;
+use crate::base::draw::Draw;
+use crate::base::error::Result;
+use crate::base::slots::put;
 use crate::geometry::frustum::Frustum;
 use crate::geometry::motion::Motion;
-use crate::ground::draw::Draw;
-use crate::ground::error::Result;
-use crate::ground::slots::put;
 
 /// The built-in world, and the fastest: colliders of any parry shape, each with the game's own
 /// data of type `T`, in an eight-wide SIMD tree.
@@ -51,7 +51,7 @@ use crate::ground::slots::put;
 /// ```
 #[derive(Clone)]
 pub struct Scene<T = ()> {
-    store: Store,
+    set: ColliderSet,
     data: Vec<Option<T>>,
 }
 
@@ -70,7 +70,7 @@ impl<T> core::fmt::Debug for Scene<T> {
 impl<T> Scene<T> {
     /// An empty scene.
     pub fn new() -> Self {
-        Self { store: Store::default(), data: Vec::new() }
+        Self { set: ColliderSet::default(), data: Vec::new() }
     }
 
     /// Adds a collider, at rest, on layer mask 1.
@@ -80,17 +80,17 @@ impl<T> Scene<T> {
     /// # Errors
     /// If the shape or the pose is not valid, or the scene is at its [limit](crate::limits).
     pub fn insert(&mut self, shape: SharedShape, pose: Pose, data: T) -> Result<ColliderId> {
-        self.store.admit(&shape, &pose)?;
-        let handle = self.store.slots.take();
-        self.store.fill(handle, shape, &pose);
+        self.set.admit(&shape, &pose)?;
+        let handle = self.set.slots.take();
+        self.set.fill(handle, shape, &pose);
         put(&mut self.data, handle.index as usize, Some(data), || None);
         Ok(ColliderId(handle))
     }
 
     /// Removes a collider and gives back its data, or `None` if it is gone already.
     pub fn remove(&mut self, id: ColliderId) -> Option<T> {
-        let slot = self.store.find(id).ok()?;
-        self.store.remove(slot);
+        let slot = self.set.find(id).ok()?;
+        self.set.remove(slot);
         self.data[slot].take()
     }
 
@@ -99,7 +99,7 @@ impl<T> Scene<T> {
     /// Without this call, motions keep starting where they first did, and queries slow down as
     /// they lengthen. A game that wants no motion can use [`teleport`](Self::teleport) throughout.
     pub fn begin_step(&mut self) {
-        self.store.begin_step();
+        self.set.begin_step();
     }
 
     /// Sets where a collider ends this step. It gets there by turning about the middle of its
@@ -108,7 +108,7 @@ impl<T> Scene<T> {
     /// # Errors
     /// If the id is stale or the pose is not valid.
     pub fn move_to(&mut self, id: ColliderId, pose: Pose) -> Result<()> {
-        self.store.move_to(id, &pose)
+        self.set.move_to(id, &pose)
     }
 
     /// Sets a collider's whole motion in this step, for one that turns about some other point,
@@ -117,7 +117,7 @@ impl<T> Scene<T> {
     /// # Errors
     /// If the id is stale or the motion is not valid.
     pub fn set_motion(&mut self, id: ColliderId, motion: Motion) -> Result<()> {
-        self.store.set_motion(id, &motion)
+        self.set.set_motion(id, &motion)
     }
 
     /// Puts a collider at `pose` for the whole step, without its passing anything on the way.
@@ -125,7 +125,7 @@ impl<T> Scene<T> {
     /// # Errors
     /// If the id is stale or the pose is not valid.
     pub fn teleport(&mut self, id: ColliderId, pose: Pose) -> Result<()> {
-        self.store.teleport(id, &pose)
+        self.set.teleport(id, &pose)
     }
 
     /// Gives a collider another shape for the whole step, as when someone crouches. It keeps its id,
@@ -134,7 +134,7 @@ impl<T> Scene<T> {
     /// # Errors
     /// If the id is stale or the shape is not valid.
     pub fn set_shape(&mut self, id: ColliderId, shape: SharedShape) -> Result<()> {
-        self.store.set_shape(id, shape)
+        self.set.set_shape(id, shape)
     }
 
     /// Sets the layers that a collider is on, one for each bit.
@@ -142,33 +142,33 @@ impl<T> Scene<T> {
     /// # Errors
     /// If the id is stale.
     pub fn set_layers(&mut self, id: ColliderId, layers: u32) -> Result<()> {
-        self.store.set_layers(id, layers)
+        self.set.set_layers(id, layers)
     }
 
     /// The layers that a collider is on.
     pub fn layers(&self, id: ColliderId) -> Option<u32> {
-        Some(self.store.record(self.store.find(id).ok()?)?.layers)
+        Some(self.set.record(self.set.find(id).ok()?)?.layers)
     }
 
     /// Where a collider ends this step.
     pub fn pose(&self, id: ColliderId) -> Option<Pose> {
-        Some(self.store.bodies[self.store.find(id).ok()?].pose())
+        Some(self.set.bodies[self.set.find(id).ok()?].pose())
     }
 
     /// A collider's data.
     #[inline]
     pub fn data(&self, id: ColliderId) -> Option<&T> {
-        self.data[self.store.find(id).ok()?].as_ref()
+        self.data[self.set.find(id).ok()?].as_ref()
     }
 
     /// A collider's data, to change.
     pub fn data_mut(&mut self, id: ColliderId) -> Option<&mut T> {
-        self.data[self.store.find(id).ok()?].as_mut()
+        self.data[self.set.find(id).ok()?].as_mut()
     }
 
     /// Every collider's id and data, in the order of the ids.
     pub fn iter(&self) -> impl Iterator<Item = (ColliderId, &T)> {
-        self.store
+        self.set
             .slots
             .handles()
             .filter_map(|handle| Some((ColliderId(handle), self.data(ColliderId(handle))?)))
@@ -176,7 +176,7 @@ impl<T> Scene<T> {
 
     /// How many colliders there are.
     pub fn len(&self) -> usize {
-        self.store.len
+        self.set.len
     }
 
     /// Whether there are none.
@@ -210,6 +210,6 @@ impl<T> Scene<T> {
     /// # Ok::<(), hitsense::Error>(())
     /// ```
     pub fn view(&self, mask: u32) -> SceneView<'_> {
-        SceneView { store: &self.store, mask: Some(mask) }
+        SceneView { set: &self.set, mask: Some(mask) }
     }
 }

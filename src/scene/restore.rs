@@ -7,9 +7,9 @@ use parry3d::shape::SharedShape;
 
 use super::Scene;
 use super::id::ColliderId;
-use crate::ground::check;
-use crate::ground::error::Result;
-use crate::ground::slots::{Slots, put};
+use crate::base::check;
+use crate::base::error::Result;
+use crate::base::slots::{Slots, put};
 
 /// Which ids a [`Scene`] has in use, and which it will hand out next. Shapes are the game's assets,
 /// so this is all of a scene that goes in a saved game. [`Scene::restore`] has an example.
@@ -19,7 +19,7 @@ pub struct SceneIds(Slots);
 impl<T> Scene<T> {
     /// The state of the scene's ids, to save.
     pub fn save_ids(&self) -> SceneIds {
-        SceneIds(self.store.slots.clone())
+        SceneIds(self.set.slots.clone())
     }
 
     /// Rebuilds a scene from its saved ids and, in any order, each collider's old id with what
@@ -48,13 +48,14 @@ impl<T> Scene<T> {
         ids: &SceneIds,
         colliders: impl IntoIterator<Item = (ColliderId, SharedShape, Pose, T)>,
     ) -> Result<Self> {
-        let mut scene = Self { store: super::Store::with_slots(ids.0.clone()), data: Vec::new() };
+        let mut scene =
+            Self { set: super::ColliderSet::with_slots(ids.0.clone()), data: Vec::new() };
         for (id, shape, pose, data) in colliders {
-            let slot = scene.store.find(id)?;
-            let is_new = scene.store.record(slot).is_none();
+            let slot = scene.set.find(id)?;
+            let is_new = scene.set.record(slot).is_none();
             check::that(is_new, "the times that an id is given", 2, "1")?;
-            scene.store.admit(&shape, &pose)?;
-            scene.store.fill(id.0, shape, &pose);
+            scene.set.admit(&shape, &pose)?;
+            scene.set.fill(id.0, shape, &pose);
             put(&mut scene.data, slot, Some(data), || None);
         }
         let missing = ids.0.handles().count() - scene.len();
@@ -68,8 +69,8 @@ mod saved {
     use serde::{Deserialize, Serialize};
 
     use super::SceneIds;
-    use crate::ground::error::Result;
-    use crate::ground::saved::{SavedSlots, Version, saved_as};
+    use crate::base::error::Result;
+    use crate::base::saved::{SavedSlots, Version, saved_as};
 
     saved_as!(SceneIds => SavedIds);
 

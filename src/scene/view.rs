@@ -3,25 +3,26 @@
 use alloc::vec::Vec;
 use core::ops::ControlFlow;
 
+use glam::Vec3;
 use parry3d::bounding_volume::Aabb;
 
 use super::Scene;
+use super::collider_set::{ColliderRecord, ColliderSet};
 use super::id::ColliderId;
-use super::store::{Record, Store};
+use crate::base::draw::Draw;
+use crate::bvh::simd_ray::SimdRay;
 use crate::geometry::collider::Collider;
 use crate::geometry::frustum::Frustum;
 use crate::geometry::hit::Hit;
 use crate::geometry::ray::Ray;
 use crate::geometry::sweep::Sweep;
-use crate::ground::draw::Draw;
-use crate::tree::probe::Probe;
-use crate::world::shapes::{NearRay, exact_ray_queries};
+use crate::world::broad_phase::{RayBroadPhase, exact_ray_queries};
 use crate::world::{Key, RayWorld, ShapeWorld};
 
 /// The colliders of a [`Scene`] that are on any of some layers, as a world. See [`Scene::view`].
 #[derive(Clone, Copy)]
 pub struct SceneView<'a> {
-    pub(crate) store: &'a Store,
+    pub(crate) set: &'a ColliderSet,
     /// `None` for the whole scene, even colliders that are on no layer.
     pub(super) mask: Option<u32>,
 }
@@ -35,14 +36,14 @@ impl core::fmt::Debug for SceneView<'_> {
 impl<'a, T> From<&'a Scene<T>> for SceneView<'a> {
     #[inline]
     fn from(scene: &'a Scene<T>) -> Self {
-        Self { store: &scene.store, mask: None }
+        Self { set: &scene.set, mask: None }
     }
 }
 
 impl<'a> SceneView<'a> {
     /// As [`Scene::cull`], for these layers.
     pub fn cull(&self, frustum: &Frustum, visible: &mut Vec<ColliderId>) {
-        self.store.cull(frustum, &|id| self.shows(id), visible);
+        self.set.cull(frustum, &|id| self.shows(id), visible);
     }
 
     /// As [`Scene::draw`], for these layers.
@@ -53,29 +54,36 @@ impl<'a> SceneView<'a> {
     #[inline]
     pub(crate) fn shows(&self, id: ColliderId) -> bool {
         let on_layers = |mask| {
-            self.store.record(id.0.index as usize).is_some_and(|record| record.layers & mask != 0)
+            self.set.record(id.0.index as usize).is_some_and(|record| record.layers & mask != 0)
         };
         self.mask.is_none_or(on_layers)
     }
 
     /// Every collider in the view, in the order of their ids.
-    pub(crate) fn records(self) -> impl Iterator<Item = (Collider<'a, ColliderId>, &'a Record)> {
-        let each = self.store.slots.handles().map(ColliderId);
-        each.filter_map(move |id| self.find(id).zip(self.store.record(id.0.index as usize)))
+    pub(crate) fn records(
+        self,
+    ) -> impl Iterator<Item = (Collider<'a, ColliderId>, &'a ColliderRecord)> {
+        let each = self.set.slots.handles().map(ColliderId);
+        each.filter_map(move |id| self.find(id).zip(self.set.record(id.0.index as usize)))
+    }
+
+    /// The point, in its own space, that `move_to` turns a collider in this view about.
+    pub(crate) fn default_pivot(&self, id: ColliderId) -> Vec3 {
+        self.set.bodies[id.0.index as usize].default_pivot()
     }
 
     fn find(self, id: ColliderId) -> Option<Collider<'a, ColliderId>> {
-        self.store.collider(self.store.find(id).ok()?).filter(|_| self.shows(id))
+        self.set.collider(self.set.find(id).ok()?).filter(|_| self.shows(id))
     }
 }
 
 /// Writes both world traits for something that `$view` turns into a [`SceneView`].
 macro_rules! scene_world {
     ([$($generics:tt)*] $type:ty, |$this:ident| $view:expr) => {
-        impl<$($generics)*> NearRay for $type {
-            fn near_ray(&$this, ray: &Ray, found: &mut dyn FnMut(Collider<ColliderId>) -> f32) {
+        impl<$($generics)*> RayBroadPhase for $type {
+            fn ray_candidates(&$this, ray: &Ray, found: &mut dyn FnMut(Collider<ColliderId>) -> f32) {
                 let (view, mut limit) = ($view, 1.0);
-                view.store.along(Probe::along(ray), &mut |collider| {
+                view.set.along(SimdRay::along(ray), &mut |collider| {
                     if view.shows(collider.id) {
                         limit = found(collider);
                     }
@@ -95,13 +103,13 @@ macro_rules! scene_world {
             #[inline]
             fn cast(&$this, ray: &Ray, keep: &dyn Fn(ColliderId) -> bool) -> Option<Hit<ColliderId>> {
                 let view = $view;
-                view.store.cast(ray, &|id| view.shows(id) && keep(id))
+                view.set.cast(ray, &|id| view.shows(id) && keep(id))
             }
 
             #[inline]
             fn any_hit(&$this, ray: &Ray, keep: &dyn Fn(ColliderId) -> bool) -> bool {
                 let view = $view;
-                view.store.any_hit(ray, &|id| view.shows(id) && keep(id))
+                view.set.any_hit(ray, &|id| view.shows(id) && keep(id))
             }
 
             exact_ray_queries!(later);
@@ -113,7 +121,7 @@ macro_rules! scene_world {
                 hits: &mut [Option<Hit<ColliderId>>],
             ) {
                 let view = $view;
-                view.store.cast_batch(rays, &|ray, id| view.shows(id) && keep(ray, id), hits);
+                view.set.cast_batch(rays, &|ray, id| view.shows(id) && keep(ray, id), hits);
             }
 
             fn any_hit_batch(
@@ -123,7 +131,7 @@ macro_rules! scene_world {
                 blocked: &mut [bool],
             ) {
                 let view = $view;
-                view.store.any_hit_batch(rays, &|ray, id| view.shows(id) && keep(ray, id), blocked);
+                view.set.any_hit_batch(rays, &|ray, id| view.shows(id) && keep(ray, id), blocked);
             }
 
             fn knows_motion(&self) -> bool {
@@ -142,7 +150,7 @@ macro_rules! scene_world {
                 found: &mut dyn FnMut(Collider<'_, ColliderId>) -> ControlFlow<()>,
             ) {
                 let view = $view;
-                view.store.visit(bounds, &mut |collider| {
+                view.set.visit(bounds, &mut |collider| {
                     if view.shows(collider.id) { found(collider) } else { ControlFlow::Continue(()) }
                 });
             }
@@ -153,7 +161,7 @@ macro_rules! scene_world {
                 keep: &dyn Fn(ColliderId) -> bool,
             ) -> Option<Hit<ColliderId>> {
                 let view = $view;
-                view.store.sweep(sweep, &|id| view.shows(id) && keep(id))
+                view.set.sweep(sweep, &|id| view.shows(id) && keep(id))
             }
         }
     };

@@ -5,9 +5,9 @@ use alloc::vec::Vec;
 use glam::Vec3;
 
 use super::sight::Sight;
-use crate::ground::check;
-use crate::ground::error::Result;
-use crate::ground::settings::settings;
+use crate::base::check;
+use crate::base::error::Result;
+use crate::base::settings::settings;
 
 settings! {
     /// How an [`Awareness`] meter behaves. The meter runs from 0 to 1, and is alerted at 1.

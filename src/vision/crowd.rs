@@ -4,16 +4,19 @@ use alloc::vec::Vec;
 use core::ops::Range;
 
 use super::awareness::{Awareness, AwarenessChange, AwarenessSettings};
-use super::look::{self, Line, Observer, Occluder, Target};
-use super::sight::{Sight, Tally};
-use crate::geometry::frame::Frame;
-use crate::ground::check;
-use crate::ground::error::Result;
-use crate::ground::settings::settings;
-use crate::ground::timeline::Timeline;
-use crate::tree::node::Extent;
-use crate::tree::pairs::PairFinder;
-use crate::world::{RayWorld, shapes};
+use super::look::{self, Observer, Occluder, SightLine};
+use super::sight::{ScoreSum, Sight};
+use super::target::Target;
+use crate::base::check;
+use crate::base::error::Result;
+use crate::base::event_sort::EventSorter;
+use crate::base::settings::settings;
+use crate::base::tolerance::SEAM;
+use crate::bvh::node::Aabb3A;
+use crate::bvh::pairs::PairFinder;
+use crate::geometry::aabb::DAabb;
+use crate::geometry::transform::DTransform;
+use crate::world::RayWorld;
 
 settings! {
     /// What makes a [`Crowd`].
@@ -49,7 +52,7 @@ pub struct CrowdEvent<Who> {
 
 /// What one observer knows of one target.
 #[derive(Clone, Debug, PartialEq)]
-pub(super) struct Watch<Who> {
+pub(super) struct PairState<Who> {
     pub pair: (Who, Who),
     pub sight: Sight,
     pub awareness: Awareness,
@@ -62,7 +65,7 @@ pub(super) struct Watch<Who> {
 struct Candidate {
     observer: usize,
     target: usize,
-    watch: usize,
+    state: usize,
     /// Its part of the list of lines.
     lines: Range<usize>,
     distance: f64,
@@ -75,14 +78,14 @@ struct Scratch<Who> {
     /// Sorted.
     observers: Vec<Who>,
     targets: Vec<Who>,
-    frames: Vec<Frame>,
+    transforms: Vec<DTransform>,
     candidates: Vec<Candidate>,
-    lines: Vec<Line>,
+    lines: Vec<SightLine>,
     /// The candidate and the line of each ray to cast.
     rays: Vec<(usize, usize)>,
-    tallies: Vec<Tally>,
-    timeline: Timeline,
-    watches: Vec<Watch<Who>>,
+    sums: Vec<ScoreSum>,
+    sorter: EventSorter,
+    states: Vec<PairState<Who>>,
 }
 
 /// Sight and awareness for every pair of an observer and a target in range, in one batched call.
@@ -111,13 +114,13 @@ struct Scratch<Who> {
 pub struct Crowd<Who> {
     pub(super) settings: CrowdSettings,
     /// Sorted by pair.
-    pub(super) watches: Vec<Watch<Who>>,
+    pub(super) states: Vec<PairState<Who>>,
     scratch: Scratch<Who>,
 }
 
 impl<Who: PartialEq> PartialEq for Crowd<Who> {
     fn eq(&self, other: &Self) -> bool {
-        (&self.settings, &self.watches) == (&other.settings, &other.watches)
+        (&self.settings, &self.states) == (&other.settings, &other.states)
     }
 }
 
@@ -132,15 +135,15 @@ impl<Who: Copy + Ord> Crowd<Who> {
             finder: PairFinder::default(),
             observers: Vec::new(),
             targets: Vec::new(),
-            frames: Vec::new(),
+            transforms: Vec::new(),
             candidates: Vec::new(),
             lines: Vec::new(),
             rays: Vec::new(),
-            tallies: Vec::new(),
-            timeline: Timeline::default(),
-            watches: Vec::new(),
+            sums: Vec::new(),
+            sorter: EventSorter::default(),
+            states: Vec::new(),
         };
-        Ok(Self { settings, watches: Vec::new(), scratch })
+        Ok(Self { settings, states: Vec::new(), scratch })
     }
 
     /// Looks, lets `seconds` pass, and replaces the contents of `events` with the changes in time order.
@@ -165,9 +168,9 @@ impl<Who: Copy + Ord> Crowd<Who> {
         self.find_candidates(observers, targets);
         self.choose_rays();
 
-        let Scratch { candidates, lines, rays, tallies, .. } = &mut self.scratch;
-        tallies.clear();
-        tallies.resize(candidates.len(), Tally::default());
+        let Scratch { candidates, lines, rays, sums, .. } = &mut self.scratch;
+        sums.clear();
+        sums.resize(candidates.len(), ScoreSum::default());
         let parties = |index: usize| {
             (&observers[candidates[index].observer], &targets[candidates[index].target])
         };
@@ -177,32 +180,32 @@ impl<Who: Copy + Ord> Crowd<Who> {
         });
         look::trace(world, each_ray, &occluder, |ray, clarity| {
             let (candidate, line) = rays[ray];
-            lines[line].add_to(&mut tallies[candidate], parties(candidate).1, clarity);
+            lines[line].add_to(&mut sums[candidate], parties(candidate).1, clarity);
         });
-        for (index, tally) in tallies.iter().enumerate() {
-            let ((observer, target), watch) =
-                (parties(index), &mut self.watches[candidates[index].watch]);
-            (watch.sight, watch.waited) =
-                (tally.finish(target.points, target.visibility, observer.vision.settings()), 0);
+        for (index, sum) in sums.iter().enumerate() {
+            let ((observer, target), state) =
+                (parties(index), &mut self.states[candidates[index].state]);
+            (state.sight, state.waited) =
+                (sum.finish(target.points, target.visibility, observer.vision.settings()), 0);
         }
 
         events.clear();
-        for Watch { pair: (observer, target), sight, awareness, .. } in &mut self.watches {
+        for PairState { pair: (observer, target), sight, awareness, .. } in &mut self.states {
             awareness.advance(sight, seconds, &mut |event| {
                 let (kind, fraction) = (event.kind, event.fraction);
                 events.push(CrowdEvent { observer: *observer, target: *target, kind, fraction });
             });
         }
-        self.scratch.timeline.sort(events, |event| event.fraction);
+        self.scratch.sorter.sort(events, |event| event.fraction);
         Ok(())
     }
 
     fn admit(&mut self, observers: &[Observer<Who>], targets: &[Target<Who>]) -> Result<()> {
         check::capacity("the number of observers and targets", observers.len() + targets.len())?;
         let scratch = &mut self.scratch;
-        scratch.frames.clear();
+        scratch.transforms.clear();
         for observer in observers {
-            scratch.frames.push(observer.eye.frame()?);
+            scratch.transforms.push(observer.eye.transform()?);
         }
         for target in targets {
             target.validate()?;
@@ -221,20 +224,23 @@ impl<Who: Copy + Ord> Crowd<Who> {
     /// Lists the pairs with a point in a zone, and merges them with those that are remembered.
     fn find_candidates(&mut self, observers: &[Observer<Who>], targets: &[Target<Who>]) {
         let Scratch {
-            finder, observers: present, frames, candidates, lines, watches: merged, ..
+            finder,
+            observers: present,
+            transforms,
+            candidates,
+            lines,
+            states: merged,
+            ..
         } = &mut self.scratch;
         let reaches = observers.iter().map(|observer| {
             let eye = observer.eye.position.as_dvec3();
-            Extent::of(&shapes::around(
-                eye,
-                eye,
-                observer.vision.reach.min(crate::geometry::frame::Bounds::FAR),
-            ))
+            let reach = observer.vision.reach.min(DAabb::FAR) + SEAM;
+            Aabb3A::of(&DAabb::between(eye, eye).padded(reach).to_aabb())
         });
         let bodies = targets.iter().map(|target| {
             let points =
-                target.points.iter().map(|point| Extent::new(point.position, point.position));
-            points.fold(Extent::EMPTY, |all, one| all.merged(&one))
+                target.points.iter().map(|point| Aabb3A::new(point.position, point.position));
+            points.fold(Aabb3A::EMPTY, |all, one| all.merged(&one))
         });
         candidates.clear();
         lines.clear();
@@ -243,15 +249,15 @@ impl<Who: Copy + Ord> Crowd<Who> {
             let Some(distance) = looker.distance_in_reach(looked_at) else { continue };
             let (first, was_seen) = (
                 lines.len(),
-                find(&self.watches, (looker.who, looked_at.who))
-                    .is_some_and(|watch| watch.sight.seen),
+                find(&self.states, (looker.who, looked_at.who))
+                    .is_some_and(|state| state.sight.seen),
             );
-            lines.extend(looker.lines(&frames[observer], looked_at, was_seen));
+            lines.extend(looker.lines(&transforms[observer], looked_at, was_seen));
             if lines.len() > first {
                 candidates.push(Candidate {
                     observer,
                     target,
-                    watch: 0,
+                    state: 0,
                     lines: first..lines.len(),
                     distance,
                 });
@@ -262,19 +268,19 @@ impl<Who: Copy + Ord> Crowd<Who> {
             (observers[candidate.observer].who, targets[candidate.target].who)
         };
         candidates.sort_unstable_by_key(pair_of);
-        let out_of_view = |watch: Watch<Who>| {
+        let out_of_view = |state: PairState<Who>| {
             let remembered =
-                !watch.awareness.is_blank() && present.binary_search(&watch.pair.0).is_ok();
-            remembered.then_some(Watch { sight: Sight::UNSEEN, waited: 0, ..watch })
+                !state.awareness.is_blank() && present.binary_search(&state.pair.0).is_ok();
+            remembered.then_some(PairState { sight: Sight::UNSEEN, waited: 0, ..state })
         };
-        let mut old = self.watches.drain(..).peekable();
+        let mut old = self.states.drain(..).peekable();
         for candidate in candidates {
             let pair = pair_of(candidate);
-            while let Some(watch) = old.next_if(|watch| watch.pair < pair) {
-                merged.extend(out_of_view(watch));
+            while let Some(state) = old.next_if(|state| state.pair < pair) {
+                merged.extend(out_of_view(state));
             }
-            candidate.watch = merged.len();
-            merged.push(old.next_if(|watch| watch.pair == pair).unwrap_or_else(|| Watch {
+            candidate.state = merged.len();
+            merged.push(old.next_if(|state| state.pair == pair).unwrap_or_else(|| PairState {
                 pair,
                 sight: Sight::UNSEEN,
                 awareness: Awareness::blank(self.settings.awareness.clone()),
@@ -282,7 +288,7 @@ impl<Who: Copy + Ord> Crowd<Who> {
             }));
         }
         merged.extend(old.filter_map(out_of_view));
-        core::mem::swap(&mut self.watches, merged);
+        core::mem::swap(&mut self.states, merged);
     }
 
     /// Keeps the candidates that the budget allows, and lists their rays.
@@ -292,10 +298,10 @@ impl<Who: Copy + Ord> Crowd<Who> {
         if lines.len() > budget {
             // The added metre stops a pair at no distance from having an endless claim.
             let claim = |candidate: &Candidate| {
-                (f64::from(self.watches[candidate.watch].waited) + 1.0) / (candidate.distance + 1.0)
+                (f64::from(self.states[candidate.state].waited) + 1.0) / (candidate.distance + 1.0)
             };
             candidates
-                .sort_unstable_by(|a, b| claim(b).total_cmp(&claim(a)).then(a.watch.cmp(&b.watch)));
+                .sort_unstable_by(|a, b| claim(b).total_cmp(&claim(a)).then(a.state.cmp(&b.state)));
         }
         rays.clear();
         let mut chosen = 0;
@@ -307,33 +313,33 @@ impl<Who: Copy + Ord> Crowd<Who> {
             chosen += 1;
         }
         for put_off in candidates.drain(chosen..) {
-            let waited = &mut self.watches[put_off.watch].waited;
+            let waited = &mut self.states[put_off.state].waited;
             *waited = waited.saturating_add(1);
         }
     }
 
     /// What `observer` last made of `target`.
     pub fn sight(&self, observer: Who, target: Who) -> Sight {
-        find(&self.watches, (observer, target)).map_or(Sight::UNSEEN, |watch| watch.sight)
+        find(&self.states, (observer, target)).map_or(Sight::UNSEEN, |state| state.sight)
     }
 
     /// `observer`'s awareness of `target`, or `None` if the target is in no zone and not remembered.
     pub fn awareness(&self, observer: Who, target: Who) -> Option<&Awareness> {
-        find(&self.watches, (observer, target)).map(|watch| &watch.awareness)
+        find(&self.states, (observer, target)).map(|state| &state.awareness)
     }
 
     /// The targets that are in one of `observer`'s zones or are remembered, in order.
     pub fn targets_of(&self, observer: Who) -> impl Iterator<Item = (Who, &Sight, &Awareness)> {
-        let own = &self.watches[self.watches.partition_point(|watch| watch.pair.0 < observer)..];
+        let own = &self.states[self.states.partition_point(|state| state.pair.0 < observer)..];
         own.iter()
-            .take_while(move |watch| watch.pair.0 == observer)
-            .map(|watch| (watch.pair.1, &watch.sight, &watch.awareness))
+            .take_while(move |state| state.pair.0 == observer)
+            .map(|state| (state.pair.1, &state.sight, &state.awareness))
     }
 
     /// The observers who have `target` in a zone or remember them, in order.
     pub fn observers_of(&self, target: Who) -> impl Iterator<Item = (Who, &Sight, &Awareness)> {
-        let theirs = self.watches.iter().filter(move |watch| watch.pair.1 == target);
-        theirs.map(|watch| (watch.pair.0, &watch.sight, &watch.awareness))
+        let theirs = self.states.iter().filter(move |state| state.pair.1 == target);
+        theirs.map(|state| (state.pair.0, &state.sight, &state.awareness))
     }
 
     /// The crowd's settings.
@@ -342,8 +348,8 @@ impl<Who: Copy + Ord> Crowd<Who> {
     }
 }
 
-fn find<Who: Copy + Ord>(watches: &[Watch<Who>], pair: (Who, Who)) -> Option<&Watch<Who>> {
-    watches.binary_search_by_key(&pair, |watch| watch.pair).ok().map(|index| &watches[index])
+fn find<Who: Copy + Ord>(states: &[PairState<Who>], pair: (Who, Who)) -> Option<&PairState<Who>> {
+    states.binary_search_by_key(&pair, |state| state.pair).ok().map(|index| &states[index])
 }
 
 fn sort_distinct<Who: Ord>(sorted: &mut Vec<Who>, people: impl Iterator<Item = Who>) -> Result<()> {

@@ -10,17 +10,16 @@ use alloc::vec::Vec;
 
 use glam::DVec2;
 
-/// Relative. Walls this close in nearness lie along one line, and the one already there stays.
-const COLLINEAR: f64 = 1e-12;
+use crate::base::tolerance::COLLINEAR;
 
 /// The part of a wall that is in one quadrant.
 #[derive(Clone, Copy, Debug)]
-struct Line {
+struct PolarSegment {
     turns: [f64; 2],
     nearness: [f64; 2],
 }
 
-impl Line {
+impl PolarSegment {
     #[inline]
     fn at(&self, turn: f64) -> f64 {
         let along = (turn - self.turns[0]) / (self.turns[1] - self.turns[0]);
@@ -30,7 +29,7 @@ impl Line {
 
 /// The turns over which one line is the nearest.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Span {
+pub(super) struct Interval {
     pub start: f64,
     pub end: f64,
     line: usize,
@@ -38,10 +37,10 @@ pub(super) struct Span {
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Envelope {
-    lines: Vec<Line>,
+    lines: Vec<PolarSegment>,
     /// In order, with gaps where there is no wall.
-    pub spans: Vec<Span>,
-    merged: Vec<Span>,
+    pub intervals: Vec<Interval>,
+    merged: Vec<Interval>,
 }
 
 /// The quadrant of a direction, and the direction turned back into the first. A quadrant includes
@@ -73,7 +72,7 @@ impl Envelope {
     /// Finds the envelope of walls given relative to the eye.
     pub fn build(&mut self, walls: impl Iterator<Item = [DVec2; 2]>) {
         self.lines.clear();
-        self.spans.clear();
+        self.intervals.clear();
         for wall in walls {
             self.add(wall);
         }
@@ -95,7 +94,8 @@ impl Envelope {
         let mut quadrant = into_first_quadrant(from).0;
         let mut push = |start: (f64, f64), end: (f64, f64)| {
             if end.0 > start.0 {
-                self.lines.push(Line { turns: [start.0, end.0], nearness: [start.1, end.1] });
+                self.lines
+                    .push(PolarSegment { turns: [start.0, end.0], nearness: [start.1, end.1] });
             }
         };
         while quadrant != last {
@@ -112,31 +112,37 @@ impl Envelope {
     fn conquer(&mut self, first: usize, end: usize) {
         if end - first == 1 {
             let [start, end] = self.lines[first].turns;
-            return self.spans.push(Span { start, end, line: first });
+            return self.intervals.push(Interval { start, end, line: first });
         }
-        let (middle, left) = (first.midpoint(end), self.spans.len());
+        let (middle, left) = (first.midpoint(end), self.intervals.len());
         self.conquer(first, middle);
-        let right = self.spans.len();
+        let right = self.intervals.len();
         self.conquer(middle, end);
 
         self.merged.clear();
-        merge(&self.lines, &self.spans[left..right], &self.spans[right..], &mut self.merged);
-        self.spans.truncate(left);
-        self.spans.extend_from_slice(&self.merged);
+        merge(
+            &self.lines,
+            &self.intervals[left..right],
+            &self.intervals[right..],
+            &mut self.merged,
+        );
+        self.intervals.truncate(left);
+        self.intervals.extend_from_slice(&self.merged);
     }
 
     /// The nearness of the wall in `span` at `turn`.
-    pub fn nearness(&self, span: &Span, turn: f64) -> f64 {
-        self.lines[span.line].at(turn)
+    pub fn nearness(&self, interval: &Interval, turn: f64) -> f64 {
+        self.lines[interval.line].at(turn)
     }
 
     /// The nearness of the nearest wall at `turn`, or zero. Where two spans meet, both count.
     pub fn nearest(&self, turn: f64) -> f64 {
         let at = |turn: f64| {
-            let from = &self.spans[self.spans.partition_point(|span| span.end < turn)..];
+            let from =
+                &self.intervals[self.intervals.partition_point(|interval| interval.end < turn)..];
             from.iter()
-                .take_while(|span| span.start <= turn)
-                .map(|span| self.nearness(span, turn))
+                .take_while(|interval| interval.start <= turn)
+                .map(|interval| self.nearness(interval, turn))
                 .fold(0.0, f64::max)
         };
         if turn == 0.0 { at(0.0).max(at(4.0)) } else { at(turn) }
@@ -144,11 +150,16 @@ impl Envelope {
 }
 
 /// Appends the envelope of two envelopes.
-fn merge(lines: &[Line], mut ones: &[Span], mut others: &[Span], merged: &mut Vec<Span>) {
+fn merge(
+    lines: &[PolarSegment],
+    mut ones: &[Interval],
+    mut others: &[Interval],
+    merged: &mut Vec<Interval>,
+) {
     let mut push = |start: f64, end: f64, line: usize| match merged.last_mut() {
         _ if end <= start => {}
         Some(last) if last.line == line && last.end == start => last.end = end,
-        _ => merged.push(Span { start, end, line }),
+        _ => merged.push(Interval { start, end, line }),
     };
     // Everything before this turn is done.
     let mut done = 0.0;
@@ -178,7 +189,7 @@ fn merge(lines: &[Line], mut ones: &[Span], mut others: &[Span], merged: &mut Ve
         ones = if one.end <= done { later_ones } else { ones };
         others = if other.end <= done { later_others } else { others };
     }
-    for span in ones.iter().chain(others) {
-        push(span.start.max(done), span.end, span.line);
+    for interval in ones.iter().chain(others) {
+        push(interval.start.max(done), interval.end, interval.line);
     }
 }

@@ -4,17 +4,15 @@ use alloc::vec::Vec;
 
 use glam::{DVec3, Vec3};
 
+use crate::base::angle::Angle;
+use crate::base::check;
+use crate::base::error::Result;
+use crate::base::settings::settings;
+use crate::base::tolerance::FLATNESS;
 use crate::geometry::eye::Eye;
 use crate::geometry::hit::Hit;
 use crate::geometry::ray::Ray;
-use crate::ground::angle::Angle;
-use crate::ground::check;
-use crate::ground::error::Result;
-use crate::ground::settings::settings;
 use crate::world::{BATCH, RayWorld};
-
-/// Metres. Two hits this near each other's planes are on one flat surface, with no edge between.
-const FLATNESS: f32 = 5e-3;
 
 settings! {
     /// The shape and detail of a [`fan`].
@@ -67,7 +65,7 @@ pub fn fan<W: RayWorld + ?Sized>(
     keep: impl Fn(W::Id) -> bool,
     outline: &mut Vec<Vec3>,
 ) -> Result<()> {
-    let frame = settings.validate().and(eye.frame())?;
+    let transform = settings.validate().and(eye.transform())?;
     // Spokes are numbered from the left, with refinements between the whole numbers.
     let ray = |spoke: f64| {
         let (sine, cosine) = libm::sincos(
@@ -75,7 +73,7 @@ pub fn fan<W: RayWorld + ?Sized>(
         );
         Ray::new(
             eye.position,
-            frame.point(DVec3::new(cosine, sine, 0.0) * f64::from(settings.range)).as_vec3(),
+            transform.point(DVec3::new(cosine, sine, 0.0) * f64::from(settings.range)).as_vec3(),
         )
     };
     let cast = |number: f64| {

@@ -5,15 +5,16 @@ use core::f64::consts::{FRAC_PI_2, PI};
 
 use glam::{DVec2, DVec3, Vec3};
 
-use crate::geometry::entry::time_in_ball;
+use crate::base::angle::Angle;
+use crate::base::check;
+use crate::base::draw::{self, Color, Draw};
+use crate::base::error::Result;
+use crate::base::limits::MAX_DIVISIONS;
+use crate::base::tolerance::{ANGLE_ROUNDING, FIELD_RESOLUTION};
 use crate::geometry::eye::Eye;
-use crate::geometry::frame::Frame;
 use crate::geometry::frustum::Fov;
-use crate::ground::angle::Angle;
-use crate::ground::check;
-use crate::ground::draw::{self, Color, Draw};
-use crate::ground::error::Result;
-use crate::ground::limits::MAX_DIVISIONS;
+use crate::geometry::ray::ray_convex::time_in_ball;
+use crate::geometry::transform::DTransform;
 
 /// The space that an eye takes in, leaving occlusion aside. Its boundary counts as inside. A field
 /// that is not valid contains nothing.
@@ -82,20 +83,21 @@ impl FieldOfView {
 
     /// Whether any of the line from `foot` to `head` is in the field, to a tenth of a millimetre.
     pub fn contains_body(&self, eye: &Eye, foot: Vec3, head: Vec3) -> bool {
-        let Ok(frame) = self.validate().and(eye.frame()) else { return false };
+        let Ok(transform) = self.validate().and(eye.transform()) else { return false };
         if !(check::is_point(foot) && check::is_point(head)) {
             return false;
         }
-        let [foot, head] = [foot, head].map(|end| frame.local_point(end.as_dvec3()));
+        let [foot, head] = [foot, head].map(|end| transform.local_point(end.as_dvec3()));
         let Some((closest, half)) = time_in_ball(self.reach(), foot, head - foot) else {
             return false;
         };
         let (start, end) = ((closest - half).max(0.0), (closest + half).min(1.0));
         let ends = [start, end].map(|along| foot + (head - foot) * along);
-        /// Metres.
-        const RESOLUTION: f64 = 1e-4;
         start <= end
-            && self.touches(ends, RESOLUTION.max(ends[0].distance(ends[1]) / MAX_DIVISIONS as f64))
+            && self.touches(
+                ends,
+                FIELD_RESOLUTION.max(ends[0].distance(ends[1]) / MAX_DIVISIONS as f64),
+            )
     }
 
     /// Halves the line, dropping each half whose bounding ball is wholly outside.
@@ -110,17 +112,23 @@ impl FieldOfView {
 
     /// Draws the field's horizontal and vertical sections.
     pub fn draw(&self, eye: &Eye, draw: &mut dyn Draw) {
-        let Ok(frame) = self.validate().and(eye.frame()) else { return };
+        let Ok(transform) = self.validate().and(eye.transform()) else { return };
         for (axis, side) in [(DVec3::Y, 0), (DVec3::Z, 1)] {
-            self.draw_section(&frame, axis, side, draw);
+            self.draw_section(&transform, axis, side, draw);
         }
     }
 
-    fn draw_section(&self, frame: &Frame, across: DVec3, side: usize, draw: &mut dyn Draw) {
+    fn draw_section(
+        &self,
+        transform: &DTransform,
+        across: DVec3,
+        side: usize,
+        draw: &mut dyn Draw,
+    ) {
         const LINES: usize = 24;
         let at = |angle: f64, distance: f64| {
             let (sine, cosine) = libm::sincos(angle);
-            frame.point((DVec3::X * cosine + across * sine) * distance)
+            transform.point((DVec3::X * cosine + across * sine) * distance)
         };
         let (half_angle, range) = match *self {
             Self::Frustum { fov, aspect, near, far } => {
@@ -128,7 +136,7 @@ impl FieldOfView {
                 let corners = [(near, -1.0), (far, -1.0), (far, 1.0), (near, 1.0), (near, -1.0)];
                 return draw::curve(draw, Color::VIEW, 4, |along| {
                     let (depth, sign) = corners[(along * 4.0) as usize];
-                    frame.point((DVec3::X + across * (slope * sign)) * f64::from(depth))
+                    transform.point((DVec3::X + across * (slope * sign)) * f64::from(depth))
                 });
             }
             Self::Sector { horizontal_half_angle, vertical_half_angle, range } => (
@@ -258,12 +266,10 @@ fn subtended(slack: f64, distance: f64) -> f64 {
 
 /// The share of the way in from `half_angle` that `angle` is. From `unlimited` on there is no edge.
 fn share(angle: f64, half_angle: f64, unlimited: f64) -> f64 {
-    /// Radians. An `f32` angle is this far off, and a point on the boundary must count as inside.
-    const ANGLE_ROUNDING: f64 = 2e-7;
     if half_angle >= unlimited { 1.0 } else { 1.0 - angle / (half_angle + ANGLE_ROUNDING) }
 }
 
 /// A profile's half angle at `distance`, held level beyond its ends.
 fn profile_at(knots: &[(f32, Angle)], distance: f64) -> f64 {
-    crate::ground::math::interpolate(knots, distance, Angle::wide)
+    crate::base::math::interpolate(knots, distance, Angle::wide)
 }

@@ -1,41 +1,17 @@
 //! One observer looks at one target.
 
-use glam::Vec3;
 use smallvec::SmallVec;
 
-use super::sight::{Sight, Tally};
-use super::zones::{Exposure, Vision};
+use super::sight::{ScoreSum, Sight};
+use super::target::{MAX_POINTS, Target};
+use super::zones::{Vision, ZoneCoverage};
+use crate::base::limits::MAX_DIVISIONS;
+use crate::base::tolerance::LEAST_CLARITY;
 use crate::geometry::eye::Eye;
-use crate::geometry::frame::Frame;
 use crate::geometry::hit::Hit;
 use crate::geometry::ray::Ray;
-use crate::ground::check;
-use crate::ground::error::Result;
-use crate::ground::limits::MAX_DIVISIONS;
+use crate::geometry::transform::DTransform;
 use crate::world::{BATCH, RayWorld};
-
-/// The most points on one target: one for each bit of a `u64`.
-pub(super) const MAX_POINTS: usize = 64;
-
-/// Less than this share of sight is none, which spares the rays through the rest of a thicket.
-const LEAST_CLARITY: f32 = 1e-3;
-
-/// A place on a target's body, and how much seeing it counts for.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct BodyPoint {
-    /// Where it is in the world.
-    pub position: Vec3,
-    /// Zero or more. Only the proportions among one target's points matter.
-    pub weight: f32,
-}
-
-impl BodyPoint {
-    /// A point with this weight.
-    pub const fn new(position: Vec3, weight: f32) -> Self {
-        Self { position, weight }
-    }
-}
 
 /// What a collider does to a line of sight. The function that gives it must be pure.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -48,45 +24,6 @@ pub enum Occluder<Who> {
     Passes(f32),
     /// It is part of someone. It blocks sight, unless they are the observer or the target.
     Body(Who),
-}
-
-/// Someone who may be seen.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Target<'a, Who> {
-    /// Who it is.
-    pub who: Who,
-    /// Up to 64 places on the body. One will do: the chest in stealth, say, and the head in combat.
-    pub points: &'a [BodyPoint],
-    /// Multiplies the score and the rate, for light and stance: 0 is invisible and 1 is plain to see.
-    pub visibility: f32,
-}
-
-impl<'a, Who> Target<'a, Who> {
-    /// A target that is plain to see.
-    pub const fn new(who: Who, points: &'a [BodyPoint]) -> Self {
-        Self { who, points, visibility: 1.0 }
-    }
-
-    /// Sets [`visibility`](Self#structfield.visibility).
-    #[must_use]
-    pub fn visibility(self, visibility: f32) -> Self {
-        Self { visibility, ..self }
-    }
-
-    pub(super) fn validate(&self) -> Result<()> {
-        check::that(
-            self.points.len() <= MAX_POINTS,
-            "the number of body points",
-            self.points.len() as f64,
-            "at most 64",
-        )?;
-        for point in self.points {
-            check::point("a body point", point.position)?;
-            check::amount("weight", point.weight)?;
-        }
-        check::amount("visibility", self.visibility)
-    }
 }
 
 /// Someone who looks. The [module](super) has an example.
@@ -127,14 +64,17 @@ impl<'a, Who: Copy + Eq> Observer<'a, Who> {
         last: &Sight,
         occluder: impl Fn(W::Id) -> Occluder<Who>,
     ) -> Sight {
-        let Ok(frame) = target.validate().and(self.eye.frame()) else { return Sight::UNSEEN };
-        let lines: SmallVec<[Line; MAX_POINTS]> = self.lines(&frame, target, last.seen).collect();
+        let Ok(transform) = target.validate().and(self.eye.transform()) else {
+            return Sight::UNSEEN;
+        };
+        let lines: SmallVec<[SightLine; MAX_POINTS]> =
+            self.lines(&transform, target, last.seen).collect();
         let rays = lines.iter().map(|line| (self.ray_to(target, line), [self.who, target.who]));
-        let mut tally = Tally::default();
+        let mut sum = ScoreSum::default();
         trace(world, rays, &occluder, |index, clarity| {
-            lines[index].add_to(&mut tally, target, clarity)
+            lines[index].add_to(&mut sum, target, clarity)
         });
-        tally.finish(target.points, target.visibility, self.vision.settings())
+        sum.finish(target.points, target.visibility, self.vision.settings())
     }
 
     /// The targets, other than the observer, that have a point near enough to be worth a look.
@@ -152,40 +92,40 @@ impl<'a, Who: Copy + Eq> Observer<'a, Who> {
         let eye = self.eye.position.as_dvec3();
         let squared =
             target.points.iter().map(|point| eye.distance_squared(point.position.as_dvec3()));
-        let distance = crate::ground::math::sqrt(squared.fold(f64::INFINITY, f64::min));
+        let distance = crate::base::math::sqrt(squared.fold(f64::INFINITY, f64::min));
         (target.who != self.who && distance <= self.vision.reach).then_some(distance)
     }
 
     /// The points of a valid target that are in a zone.
     pub(super) fn lines(
         &self,
-        frame: &Frame,
+        transform: &DTransform,
         target: &Target<Who>,
         was_seen: bool,
-    ) -> impl Iterator<Item = Line> {
+    ) -> impl Iterator<Item = SightLine> {
         target.points.iter().enumerate().filter_map(move |(index, point)| {
-            let exposure =
-                self.vision.exposure(frame.local_point(point.position.as_dvec3()), was_seen)?;
-            Some(Line { point: index as u32, exposure })
+            let coverage =
+                self.vision.coverage(transform.local_point(point.position.as_dvec3()), was_seen)?;
+            Some(SightLine { point: index as u32, coverage })
         })
     }
 
-    pub(super) fn ray_to(&self, target: &Target<Who>, line: &Line) -> Ray {
+    pub(super) fn ray_to(&self, target: &Target<Who>, line: &SightLine) -> Ray {
         Ray::new(self.eye.position, target.points[line.point as usize].position)
     }
 }
 
 /// A line of sight that needs a ray.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Line {
+pub(super) struct SightLine {
     point: u32,
-    exposure: Exposure,
+    coverage: ZoneCoverage,
 }
 
-impl Line {
-    pub fn add_to<Who>(&self, tally: &mut Tally, target: &Target<Who>, clarity: f32) {
+impl SightLine {
+    pub fn add_to<Who>(&self, sum: &mut ScoreSum, target: &Target<Who>, clarity: f32) {
         let index = self.point as usize;
-        tally.add(index, &target.points[index], &self.exposure, clarity);
+        sum.add(index, &target.points[index], &self.coverage, clarity);
     }
 }
 

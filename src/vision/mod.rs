@@ -31,6 +31,7 @@ mod polygon;
 #[cfg(feature = "serde")]
 mod saved;
 mod sight;
+mod target;
 mod zones;
 
 pub use awareness::{
@@ -39,7 +40,8 @@ pub use awareness::{
 pub use crowd::{Crowd, CrowdEvent, CrowdSettings};
 pub use fan::{FanSettings, fan};
 pub use field::FieldOfView;
-pub use look::{BodyPoint, Observer, Occluder, Target};
+pub use look::{Observer, Occluder};
 pub use polygon::{Sector, VisibilityPolygon};
 pub use sight::Sight;
+pub use target::{BodyPoint, Target};
 pub use zones::{Vision, VisionSettings, Zone};

@@ -6,10 +6,11 @@ use core::f64::consts::{PI, TAU};
 use glam::{DVec2, Vec2};
 
 use super::envelope::{self, Envelope};
-use crate::geometry::entry::time_in_ball;
-use crate::ground::angle::Angle;
-use crate::ground::error::Result;
-use crate::ground::{check, math};
+use crate::base::angle::Angle;
+use crate::base::error::Result;
+use crate::base::tolerance::ON_WALL;
+use crate::base::{check, math};
+use crate::geometry::ray::ray_convex::time_in_ball;
 
 /// The rim at the end of the range is drawn with this many edges to a full circle, which keeps it
 /// within 0.03% of the range.
@@ -122,8 +123,6 @@ impl VisibilityPolygon {
     /// Whether `point` is seen, in `O(log n)`. A point on a wall is; one exactly behind a wall's
     /// end is not. This uses the true circle at the end of the range, not its edges.
     pub fn contains(&self, point: Vec2) -> bool {
-        /// Relative. Covers the rounding of an interpolated nearness, so that a point on a wall is seen.
-        const ON_WALL: f64 = 1e-9;
         let offset = point.as_dvec2() - self.center;
         if self.vertices.is_empty() || !(0.0..=self.range).contains(&offset.length()) {
             return false;
@@ -142,16 +141,16 @@ impl VisibilityPolygon {
         let mut outline = Outline { center: *center, range: *range, vertices };
         // The rim is owed from this direction on.
         let mut done = *first;
-        for (lap, span) in [0.0, 4.0]
+        for (lap, interval) in [0.0, 4.0]
             .into_iter()
-            .flat_map(|lap| envelope.spans.iter().map(move |span| (lap, span)))
+            .flat_map(|lap| envelope.intervals.iter().map(move |interval| (lap, interval)))
         {
-            let turns = [span.start.max(*first - lap), span.end.min(*last - lap)];
+            let turns = [interval.start.max(*first - lap), interval.end.min(*last - lap)];
             if turns[0] >= turns[1] {
                 continue;
             }
             let [from, to] =
-                turns.map(|turn| envelope::direction(turn) / envelope.nearness(span, turn));
+                turns.map(|turn| envelope::direction(turn) / envelope.nearness(interval, turn));
             let Some((closest, half)) =
                 time_in_ball(*range, from.extend(0.0), (to - from).extend(0.0))
             else {

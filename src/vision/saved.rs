@@ -6,12 +6,12 @@ use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
 use super::awareness::{self, Alertness, Awareness, AwarenessSettings};
-use super::crowd::{Crowd, CrowdSettings, Watch};
+use super::crowd::{Crowd, CrowdSettings, PairState};
 use super::sight::Sight;
 use super::zones::{Vision, VisionSettings};
-use crate::ground::check;
-use crate::ground::error::Result;
-use crate::ground::saved::{Version, check_sorted, saved_as};
+use crate::base::check;
+use crate::base::error::Result;
+use crate::base::saved::{Version, check_sorted, saved_as};
 
 saved_as!(Vision => SavedVision);
 saved_as!(Sight => SavedSight);
@@ -135,12 +135,12 @@ impl SavedAwareness {
 struct SavedCrowd<Who> {
     version: Version,
     settings: CrowdSettings,
-    pairs: Vec<SavedWatch<Who>>,
+    pairs: Vec<SavedPairState<Who>>,
 }
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename = "Pair", deny_unknown_fields)]
-struct SavedWatch<Who> {
+struct SavedPairState<Who> {
     observer: Who,
     target: Who,
     sight: Sight,
@@ -150,17 +150,17 @@ struct SavedWatch<Who> {
 
 impl<Who: Copy + Ord> SavedCrowd<Who> {
     fn save(crowd: &Crowd<Who>) -> Self {
-        let save = |watch: &Watch<Who>| SavedWatch {
-            observer: watch.pair.0,
-            target: watch.pair.1,
-            sight: watch.sight,
-            awareness: SavedMeter::save(&watch.awareness),
-            steps_waited: watch.waited,
+        let save = |state: &PairState<Who>| SavedPairState {
+            observer: state.pair.0,
+            target: state.pair.1,
+            sight: state.sight,
+            awareness: SavedMeter::save(&state.awareness),
+            steps_waited: state.waited,
         };
         Self {
             version: Version,
             settings: crowd.settings.clone(),
-            pairs: crowd.watches.iter().map(save).collect(),
+            pairs: crowd.states.iter().map(save).collect(),
         }
     }
 
@@ -171,9 +171,9 @@ impl<Who: Copy + Ord> SavedCrowd<Who> {
             (saved.observer, saved.target)
         })?;
         let mut crowd = Crowd::new(self.settings)?;
-        for SavedWatch { observer, target, sight, awareness, steps_waited } in self.pairs {
+        for SavedPairState { observer, target, sight, awareness, steps_waited } in self.pairs {
             let awareness = awareness.load(crowd.settings.awareness.clone())?;
-            crowd.watches.push(Watch {
+            crowd.states.push(PairState {
                 pair: (observer, target),
                 sight,
                 awareness,

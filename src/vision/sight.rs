@@ -2,8 +2,8 @@
 
 use glam::Vec3;
 
-use super::look::{BodyPoint, MAX_POINTS};
-use super::zones::{Exposure, VisionSettings};
+use super::target::{BodyPoint, MAX_POINTS};
+use super::zones::{VisionSettings, ZoneCoverage};
 
 /// What an observer makes of a target.
 ///
@@ -57,25 +57,25 @@ impl Sight {
 
 /// A [`Sight`] being added up, point by point in order.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Tally {
+pub(super) struct ScoreSum {
     sight: Sight,
     score: f64,
     rate: f64,
     best: f64,
 }
 
-impl Tally {
+impl ScoreSum {
     /// Adds a point, of which the share `clarity` gets through what is in the way.
-    pub fn add(&mut self, index: usize, point: &BodyPoint, exposure: &Exposure, clarity: f32) {
+    pub fn add(&mut self, index: usize, point: &BodyPoint, coverage: &ZoneCoverage, clarity: f32) {
         if clarity <= 0.0 {
             return;
         }
         let weight = f64::from(point.weight) * f64::from(clarity);
-        self.score += weight * f64::from(exposure.strength);
-        self.rate += weight * f64::from(exposure.rate);
-        self.sight.instant |= exposure.instant;
+        self.score += weight * f64::from(coverage.strength);
+        self.rate += weight * f64::from(coverage.rate);
+        self.sight.instant |= coverage.instant;
         self.sight.points |= 1 << index;
-        let worth = if exposure.instant { weight } else { weight * f64::from(exposure.strength) };
+        let worth = if coverage.instant { weight } else { weight * f64::from(coverage.strength) };
         if self.sight.best_point.is_none() || worth > self.best {
             (self.sight.best_point, self.best) = (Some(point.position), worth);
         }

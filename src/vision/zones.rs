@@ -6,12 +6,12 @@ use alloc::vec::Vec;
 use glam::DVec3;
 
 use super::field::FieldOfView;
+use crate::base::angle::Angle;
+use crate::base::check;
+use crate::base::draw::Draw;
+use crate::base::error::Result;
+use crate::base::settings::settings;
 use crate::geometry::eye::Eye;
-use crate::ground::angle::Angle;
-use crate::ground::check;
-use crate::ground::draw::Draw;
-use crate::ground::error::Result;
-use crate::ground::settings::settings;
 
 /// A field of view, and how quickly a target in it is noticed. Where zones overlap, the quickest counts.
 #[derive(Clone, Debug, PartialEq)]
@@ -104,7 +104,7 @@ pub struct Vision {
 
 /// What the zones make of one point.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Exposure {
+pub(super) struct ZoneCoverage {
     /// How fully it is in a gradual zone, from 0 to 1.
     pub strength: f32,
     /// The quickest gradual zone's rate, faded by its strength.
@@ -136,12 +136,12 @@ impl Vision {
     }
 
     /// `None` if a point in the eye's space is in no zone.
-    pub(super) fn exposure(&self, point: DVec3, was_seen: bool) -> Option<Exposure> {
+    pub(super) fn coverage(&self, point: DVec3, was_seen: bool) -> Option<ZoneCoverage> {
         let VisionSettings { zones, softness, keep_range_factor, .. } = &self.settings;
-        let mut exposure = Exposure::default();
+        let mut coverage = ZoneCoverage::default();
         for zone in zones {
             match zone {
-                Zone::Instant(field) => exposure.instant |= field.depth(point, 0.0) >= 0.0,
+                Zone::Instant(field) => coverage.instant |= field.depth(point, 0.0) >= 0.0,
                 Zone::Gradual { field, rate } => {
                     let mut depth = field.depth(point, 0.0);
                     if was_seen && depth < f64::from(*softness) {
@@ -153,12 +153,12 @@ impl Vision {
                         } else {
                             1.0
                         };
-                        exposure.strength = exposure.strength.max(strength);
-                        exposure.rate = exposure.rate.max(rate * strength);
+                        coverage.strength = coverage.strength.max(strength);
+                        coverage.rate = coverage.rate.max(rate * strength);
                     }
                 }
             }
         }
-        (exposure.instant || exposure.strength > 0.0).then_some(exposure)
+        (coverage.instant || coverage.strength > 0.0).then_some(coverage)
     }
 }

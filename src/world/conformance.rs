@@ -23,6 +23,7 @@ use glam::Vec3;
 use parry3d::bounding_volume::Aabb;
 
 use super::traits::{RayWorld, ShapeWorld};
+use crate::base::tolerance::CONFORMANCE;
 use crate::geometry::hit::{Face, Hit};
 use crate::geometry::ray::Ray;
 use crate::geometry::sweep::Sweep;
@@ -85,9 +86,6 @@ pub struct Violation {
     pub ray: Ray,
 }
 
-/// Metres, and the same for unit vectors. Loose enough for an engine's own arithmetic.
-const TOLERANCE: f32 = 2e-3;
-
 /// Runs through all three solids, at a slant so that no normal is simply its reverse.
 const THROUGH: Ray = Ray::new(Vec3::new(0.0, -0.4, -0.8), Vec3::new(16.0, 0.4, 0.8));
 
@@ -131,7 +129,8 @@ fn check_nearest<W: RayWorld + ?Sized>(world: &W, ids: [W::Id; 3]) -> Result<(),
 
             let fraction = (solid.center.x + side * solid.half_extents.x - ray.from.x)
                 / (ray.to.x - ray.from.x);
-            let placed = |point: Vec3| point.distance(ray.from.lerp(ray.to, fraction)) <= TOLERANCE;
+            let placed =
+                |point: Vec3| point.distance(ray.from.lerp(ray.to, fraction)) <= CONFORMANCE;
             let right = placed(hit.point) && placed(ray.from.lerp(ray.to, hit.fraction));
             require(
                 right,
@@ -140,7 +139,7 @@ fn check_nearest<W: RayWorld + ?Sized>(world: &W, ids: [W::Id; 3]) -> Result<(),
                 "the point, and the fraction of the way along, should be on the solid's near face",
             )?;
             require(
-                hit.normal.distance(Vec3::X * side) <= TOLERANCE,
+                hit.normal.distance(Vec3::X * side) <= CONFORMANCE,
                 Rule::Normals,
                 &ray,
                 "the normal should be the near face's, of unit length",
@@ -183,7 +182,7 @@ fn check_starts<W: RayWorld + ?Sized>(world: &W, ids: [W::Id; 3]) -> Result<(), 
             hit.id == ids[1]
                 && hit.fraction == 0.0
                 && hit.face == Face::Inside
-                && hit.point.distance(inside) <= TOLERANCE
+                && hit.point.distance(inside) <= CONFORMANCE
         };
         require(
             hit.as_ref().is_some_and(at_start),
@@ -192,7 +191,7 @@ fn check_starts<W: RayWorld + ?Sized>(world: &W, ids: [W::Id; 3]) -> Result<(), 
             "it should hit the solid that it starts in, at fraction 0, with Face::Inside",
         )?;
         let faces_ray = |hit: Hit<W::Id>| {
-            (hit.normal.length() - 1.0).abs() <= TOLERANCE && hit.normal.dot(to - inside) <= 0.0
+            (hit.normal.length() - 1.0).abs() <= CONFORMANCE && hit.normal.dot(to - inside) <= 0.0
         };
         require(
             hit.is_some_and(faces_ray),
@@ -272,7 +271,7 @@ pub fn check_shapes<W: ShapeWorld + ?Sized>(world: &W, ids: [W::Id; 3]) -> Resul
         let hit = world.collider(id).and_then(|collider| collider.cast(&THROUGH));
         let right = hit.is_some_and(|hit| {
             hit.id == id
-                && (hit.point.x - (solid.center.x - solid.half_extents.x)).abs() <= TOLERANCE
+                && (hit.point.x - (solid.center.x - solid.half_extents.x)).abs() <= CONFORMANCE
         });
         require(
             right,

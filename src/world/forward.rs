@@ -8,11 +8,11 @@ use parry3d::bounding_volume::Aabb;
 
 use super::key::Key;
 use super::traits::{RayWorld, ShapeWorld};
+use crate::base::error::Result;
 use crate::geometry::collider::Collider;
 use crate::geometry::hit::Hit;
 use crate::geometry::ray::Ray;
 use crate::geometry::sweep::Sweep;
-use crate::ground::error::Result;
 
 /// Makes `$outer` a world wherever `$inner`, which a reference to it coerces to, is one.
 macro_rules! forward {

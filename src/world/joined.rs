@@ -6,14 +6,13 @@ use core::ops::ControlFlow;
 use parry3d::bounding_volume::Aabb;
 
 use self::JoinedId::{First, Second};
-use super::BATCH;
 use super::key::Key;
-use super::traits::{RayWorld, ShapeWorld};
+use super::traits::{BATCH, RayWorld, ShapeWorld, sort_hits};
+use crate::base::limits::MAX_DIVISIONS;
 use crate::geometry::collider::Collider;
 use crate::geometry::hit::Hit;
 use crate::geometry::ray::Ray;
 use crate::geometry::sweep::Sweep;
-use crate::ground::limits::MAX_DIVISIONS;
 
 /// Two worlds as one: usually an engine's walls, and a [`Scene`](crate::Scene) of moving hitboxes.
 /// A tie goes to the first. It is a [`ShapeWorld`] if both are.
@@ -112,7 +111,7 @@ impl<A: RayWorld, B: RayWorld> RayWorld for Joined<A, B> {
         all.extend(
             hits(&self.1, ray, &|id| keep(Second(id))).map(|hit| hit.with_id(Second(hit.id))),
         );
-        super::shapes::sort(self, all);
+        sort_hits(self, all);
     }
 
     fn cast_batch(

@@ -59,7 +59,7 @@ impl From<()> for Key {
 }
 
 #[cfg(feature = "serde")]
-crate::ground::saved::saved_as!(Key => SavedKey);
+crate::base::saved::saved_as!(Key => SavedKey);
 
 /// The branch, then the value.
 #[cfg(feature = "serde")]
@@ -73,7 +73,7 @@ impl SavedKey {
         Self(key.branch, key.value)
     }
 
-    fn load(self) -> crate::ground::error::Result<Key> {
+    fn load(self) -> crate::base::error::Result<Key> {
         Ok(Key { branch: self.0, value: self.1 })
     }
 }

@@ -1,5 +1,6 @@
 //! The two traits that every system runs on, and the worlds that wrap or join others.
 
+pub(crate) mod broad_phase;
 mod closure;
 pub mod conformance;
 mod forward;
@@ -9,7 +10,7 @@ mod key;
 mod rapier;
 mod recast;
 mod recorded;
-pub(crate) mod shapes;
+
 mod slice;
 mod traits;
 
@@ -18,8 +19,7 @@ pub use joined::{Joined, JoinedId};
 pub use key::Key;
 #[cfg(feature = "rapier")]
 pub use rapier::RapierWorld;
+pub(crate) use recast::Exclusions;
 pub use recorded::{Query, Recorded};
+pub(crate) use traits::{BATCH, keep_first, visit_kept};
 pub use traits::{RayWorld, ShapeWorld};
-
-/// How many rays a system hands to a world at once. Its buffers for them are on the stack.
-pub(crate) const BATCH: usize = 64;

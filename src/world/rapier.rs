@@ -7,15 +7,15 @@ use parry3d::bounding_volume::Aabb;
 use rapier3d::geometry::ColliderHandle;
 use rapier3d::pipeline::{QueryFilterFlags, QueryPipeline};
 
+use super::broad_phase::{RayBroadPhase, exact_ray_queries};
 use super::key::Key;
-use super::shapes::{NearRay, exact_ray_queries};
 use super::traits::{RayWorld, ShapeWorld};
-use crate::geometry::chord::Chord;
 use crate::geometry::collider::Collider;
-use crate::geometry::frame::Frame;
 use crate::geometry::hit::Hit;
-use crate::geometry::parts;
 use crate::geometry::ray::Ray;
+use crate::geometry::ray::local_ray::LocalRay;
+use crate::geometry::shape::sub_shape;
+use crate::geometry::transform::DTransform;
 
 /// rapier's own colliders as a world, with nothing copied. It needs the `rapier` feature.
 ///
@@ -68,15 +68,15 @@ impl core::fmt::Debug for RapierWorld<'_> {
     }
 }
 
-impl NearRay for RapierWorld<'_> {
-    fn near_ray(&self, ray: &Ray, found: &mut dyn FnMut(Collider<ColliderHandle>) -> f32) {
-        use crate::geometry::region::Region;
-        let (corridor, limit) =
-            (Chord::whole(ray, &Frame::IDENTITY).corridor(0.0, 1.0), Cell::new(1f32));
+impl RayBroadPhase for RapierWorld<'_> {
+    fn ray_candidates(&self, ray: &Ray, found: &mut dyn FnMut(Collider<ColliderHandle>) -> f32) {
+        use crate::geometry::shape::region::Region;
+        let (swept_aabb, limit) =
+            (LocalRay::whole(ray, &DTransform::IDENTITY).swept_aabb(0.0, 1.0), Cell::new(1f32));
         let cost = |bounds: &_| {
-            Some(corridor.cost(bounds)).filter(|&cost| cost <= limit.get().next_up().into())
+            Some(swept_aabb.cost(bounds)).filter(|&cost| cost <= limit.get().next_up().into())
         };
-        parts::cheapest_first(self.0.bvh, cost, |leaf| {
+        sub_shape::cheapest_first(self.0.bvh, cost, |leaf| {
             if let Some(collider) = self.at_leaf(leaf) {
                 limit.set(found(collider));
             }

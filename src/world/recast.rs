@@ -8,30 +8,52 @@ use core::ops::ControlFlow;
 
 use smallvec::SmallVec;
 
-use super::shapes;
-use super::traits::RayWorld;
+use crate::base::limits::MAX_DIVISIONS;
+use crate::base::tolerance::standoff;
 use crate::geometry::hit::{Face, Hit};
 use crate::geometry::ray::Ray;
-use crate::ground::limits::MAX_DIVISIONS;
-use crate::ground::tolerance::standoff;
 
 /// How many places inside a solid's span are tried for a gap between its parts.
 const GAP_PROBES: u32 = 4;
 
-pub(super) fn after<W: RayWorld + ?Sized>(
-    world: &W,
+/// A world's nearest-hit query.
+type Cast<'a, Id> = &'a dyn Fn(&Ray, &dyn Fn(Id) -> bool) -> Option<Hit<Id>>;
+
+/// The colliders that one ray has hit so far, which it is cast again without.
+pub(crate) struct Exclusions<Id>(SmallVec<[Id; 32]>);
+
+impl<Id: Copy + Eq> Exclusions<Id> {
+    pub fn new() -> Self {
+        Self(SmallVec::new())
+    }
+
+    /// Leaves out `id` too, and gives `cast` the filter for what is left.
+    pub fn cast_without(
+        &mut self,
+        id: Id,
+        cast: impl FnOnce(&dyn Fn(Id) -> bool) -> Option<Hit<Id>>,
+    ) -> Option<Hit<Id>> {
+        self.0.push(id);
+        let is_left = |id| !self.0.contains(&id);
+        // A world that ignores its filter would repeat itself for ever.
+        cast(&is_left).filter(|hit| is_left(hit.id))
+    }
+}
+
+pub(super) fn after<Id: Copy + Eq>(
+    cast: Cast<Id>,
     ray: &Ray,
-    after: &Hit<W::Id>,
-    keep: &dyn Fn(W::Id) -> bool,
-) -> Option<Hit<W::Id>> {
-    let mut best: Option<Hit<W::Id>> = None;
+    after: &Hit<Id>,
+    keep: &dyn Fn(Id) -> bool,
+) -> Option<Hit<Id>> {
+    let mut best: Option<Hit<Id>> = None;
     // An engine may break ties its own way, so here its order stands for that of the keys.
     let mut past_tie = false;
-    first_hits(world, ray, &|id| id == after.id || keep(id), |first| {
-        let comes_after = |hit: &Hit<W::Id>| {
+    first_hits(cast, ray, &|id| id == after.id || keep(id), |first| {
+        let comes_after = |hit: &Hit<Id>| {
             hit.fraction > after.fraction || (past_tie && hit.fraction == after.fraction)
         };
-        let found = hits_on(world, ray, first).find(comes_after).filter(|hit| keep(hit.id));
+        let found = hits_on(cast, ray, first).find(comes_after).filter(|hit| keep(hit.id));
         best = found.filter(|hit| best.is_none_or(|best| hit.fraction < best.fraction)).or(best);
         let done = comes_after(&first);
         past_tie |= first.id == after.id;
@@ -40,57 +62,53 @@ pub(super) fn after<W: RayWorld + ?Sized>(
     best
 }
 
-pub(super) fn all<W: RayWorld + ?Sized>(
-    world: &W,
+/// Every hit, collider by collider.
+pub(super) fn all<Id: Copy + Eq>(
+    cast: Cast<Id>,
     ray: &Ray,
-    keep: &dyn Fn(W::Id) -> bool,
-    hits: &mut Vec<Hit<W::Id>>,
+    keep: &dyn Fn(Id) -> bool,
+    hits: &mut Vec<Hit<Id>>,
 ) {
     hits.clear();
-    first_hits(world, ray, keep, |first| {
-        hits.extend(hits_on(world, ray, first));
+    first_hits(cast, ray, keep, |first| {
+        hits.extend(hits_on(cast, ray, first));
         ControlFlow::Continue(())
     });
-    shapes::sort(world, hits);
 }
 
 /// Gives each collider's first hit, nearest first.
-fn first_hits<W: RayWorld + ?Sized>(
-    world: &W,
+fn first_hits<Id: Copy + Eq>(
+    cast: Cast<Id>,
     ray: &Ray,
-    keep: &dyn Fn(W::Id) -> bool,
-    mut found: impl FnMut(Hit<W::Id>) -> ControlFlow<()>,
+    keep: &dyn Fn(Id) -> bool,
+    mut found: impl FnMut(Hit<Id>) -> ControlFlow<()>,
 ) {
-    let mut seen = SmallVec::<[W::Id; 32]>::new();
-    while let Some(hit) = world.cast(ray, &|id| !seen.contains(&id) && keep(id)) {
-        // A world that ignores its filter would repeat itself for ever.
-        if seen.contains(&hit.id) || found(hit).is_break() {
-            return;
-        }
-        seen.push(hit.id);
+    let (mut next, mut exclusions) = (cast(ray, keep), Exclusions::new());
+    while let Some(hit) = next.filter(|&hit| found(hit).is_continue()) {
+        next = exclusions.cast_without(hit.id, |left| cast(ray, &|id| left(id) && keep(id)));
     }
 }
 
 /// One collider's hits, from `first` on.
-fn hits_on<W: RayWorld + ?Sized>(
-    world: &W,
+fn hits_on<Id: Copy + Eq>(
+    cast: Cast<Id>,
     ray: &Ray,
-    first: Hit<W::Id>,
-) -> impl Iterator<Item = Hit<W::Id>> {
+    first: Hit<Id>,
+) -> impl Iterator<Item = Hit<Id>> {
     // Not `successors`, which would cast for the next hit before it is asked for.
     let mut last = None;
     let hits = core::iter::from_fn(move || {
-        last = last.map_or(Some(first), |last| following(world, ray, &last));
+        last = last.map_or(Some(first), |last| following(cast, ray, &last));
         last
     });
     hits.fuse().take(MAX_DIVISIONS)
 }
 
 /// The next hit on the same collider as `hit`.
-fn following<W: RayWorld + ?Sized>(world: &W, ray: &Ray, hit: &Hit<W::Id>) -> Option<Hit<W::Id>> {
+fn following<Id: Copy + Eq>(cast: Cast<Id>, ray: &Ray, hit: &Hit<Id>) -> Option<Hit<Id>> {
     let only = |id| id == hit.id;
     let cast_from = |start: f64| {
-        let found = world.cast(&ray.rest(start), &only)?;
+        let found = cast(&ray.rest(start), &only)?;
         let fraction = (start + (1.0 - start) * f64::from(found.fraction)) as f32;
         Some(Hit { fraction, ..found })
     };
@@ -103,8 +121,7 @@ fn following<W: RayWorld + ?Sized>(world: &W, ray: &Ray, hit: &Hit<W::Id>) -> Op
         return Some(next);
     }
     // Inside a solid. It has another part only if there is a gap before its last exit.
-    let end =
-        1.0 - f64::from(world.cast(&Ray { from: ray.to, to: ray.from, ..*ray }, &only)?.fraction);
+    let end = 1.0 - f64::from(cast(&Ray { from: ray.to, to: ray.from, ..*ray }, &only)?.fraction);
     (1..=GAP_PROBES)
         .map(|probe| start + (end - start) * f64::from(probe) / f64::from(GAP_PROBES + 1))
         .filter(|&probe| probe > start)

@@ -9,14 +9,14 @@ use parry3d::bounding_volume::Aabb;
 
 use super::key::Key;
 use super::traits::{RayWorld, ShapeWorld};
+use crate::base::check;
+use crate::base::draw::{self, Color, Draw};
+use crate::base::error::Result;
+use crate::geometry::aabb::DAabb;
 use crate::geometry::collider::Collider;
-use crate::geometry::frame::Bounds;
 use crate::geometry::hit::Hit;
 use crate::geometry::ray::Ray;
 use crate::geometry::sweep::Sweep;
-use crate::ground::check;
-use crate::ground::draw::{self, Color, Draw};
-use crate::ground::error::Result;
 
 /// Wraps a world and records every query, to see what a system really asked.
 ///
@@ -87,15 +87,15 @@ impl Query {
                 draw.line(ray.from, ray.to, color(blocked))
             }
             Self::Sweep { sweep, hit } => {
-                if let Some(mover) = sweep.mover() {
-                    mover.draw(draw, color(hit.is_some()));
+                if let Some(swept) = sweep.swept_capsule() {
+                    swept.draw(draw, color(hit.is_some()));
                 }
             }
             Self::Region { bounds }
                 if check::is_point(bounds.mins) && check::is_point(bounds.maxs) =>
             {
                 let corners =
-                    Bounds::between(bounds.mins.as_dvec3(), bounds.maxs.as_dvec3()).corners();
+                    DAabb::between(bounds.mins.as_dvec3(), bounds.maxs.as_dvec3()).corners();
                 draw::edges(draw, Color::BOUNDS, &corners.map(|corner| corner.as_vec3()));
             }
             _ => {}

@@ -5,8 +5,8 @@ use core::ops::{ControlFlow, Deref};
 use parry3d::bounding_volume::{Aabb, BoundingVolume};
 use parry3d::shape::Shape;
 
+use super::broad_phase::{RayBroadPhase, exact_ray_queries};
 use super::key::Key;
-use super::shapes::{NearRay, exact_ray_queries};
 use super::traits::{RayWorld, ShapeWorld};
 use crate::geometry::collider::Collider;
 use crate::geometry::hit::Hit;
@@ -22,8 +22,8 @@ where
     each.enumerate().map(|(index, collider)| collider.with_id(index))
 }
 
-impl<P: Copy + Into<Motion>, S: Deref<Target = dyn Shape>> NearRay for [(P, S)] {
-    fn near_ray(&self, _: &Ray, found: &mut dyn FnMut(Collider<usize>) -> f32) {
+impl<P: Copy + Into<Motion>, S: Deref<Target = dyn Shape>> RayBroadPhase for [(P, S)] {
+    fn ray_candidates(&self, _: &Ray, found: &mut dyn FnMut(Collider<usize>) -> f32) {
         for collider in colliders(self) {
             found(collider);
         }

@@ -1,17 +1,18 @@
 //! What a system needs from a world.
 
 use alloc::vec::Vec;
+use core::cmp::Ordering;
 use core::ops::ControlFlow;
 
 use parry3d::bounding_volume::Aabb;
 
 use super::key::Key;
-use super::{recast, shapes};
+use super::recast;
+use crate::base::error::Result;
 use crate::geometry::collider::Collider;
 use crate::geometry::hit::Hit;
 use crate::geometry::ray::Ray;
 use crate::geometry::sweep::Sweep;
-use crate::ground::error::Result;
 
 /// Anything that can cast a ray. Every engine can.
 ///
@@ -74,13 +75,14 @@ pub trait RayWorld {
         after: &Hit<Self::Id>,
         keep: &dyn Fn(Self::Id) -> bool,
     ) -> Option<Hit<Self::Id>> {
-        recast::after(self, ray, after, keep)
+        recast::after(&|ray, keep| self.cast(ray, keep), ray, after, keep)
     }
 
     /// Replaces the contents of `hits` with every hit, in order: each entry to a solid and each
     /// crossing of a triangle. The provided method has the limits of [`cast_after`](Self::cast_after).
     fn cast_all(&self, ray: &Ray, keep: &dyn Fn(Self::Id) -> bool, hits: &mut Vec<Hit<Self::Id>>) {
-        recast::all(self, ray, keep, hits);
+        recast::all(&|ray, keep| self.cast(ray, keep), ray, keep, hits);
+        sort_hits(self, hits);
     }
 
     /// [`cast`](Self::cast) for many rays: `hits[i]` answers `rays[i]`, as far as both slices go,
@@ -142,7 +144,14 @@ pub trait ShapeWorld: RayWorld {
 
     /// The first collider that the sweep touches. One that starts touching hits at fraction 0.
     fn sweep(&self, sweep: &Sweep, keep: &dyn Fn(Self::Id) -> bool) -> Option<Hit<Self::Id>> {
-        shapes::sweep(self, sweep, keep)
+        let swept = sweep.swept_capsule()?;
+        let mut best: Option<Hit<Self::Id>> = None;
+        visit_kept(self, swept.bounds().to_aabb(), keep, |collider| {
+            let contact =
+                collider.contact(&swept, sweep.span, best.map_or(1.0, |best| best.fraction));
+            keep_first(self, &mut best, contact.map(|contact| contact.hit.with_id(collider.id)));
+        });
+        best
     }
 
     /// Replaces the contents of `ids` with the colliders that touch or overlap `probe`, in the
@@ -158,6 +167,61 @@ pub trait ShapeWorld: RayWorld {
         keep: &dyn Fn(Self::Id) -> bool,
         ids: &mut Vec<Self::Id>,
     ) -> Result<()> {
-        shapes::overlaps(self, probe, keep, ids)
+        ids.clear();
+        let mut outcome = Ok(());
+        if let Some(bounds) = Collider::new(probe.shape, probe.motion.end()).bounds() {
+            visit_kept(self, bounds, keep, |collider| match collider.overlaps(probe) {
+                Ok(true) => ids.push(collider.id),
+                Ok(false) => {}
+                Err(error) => outcome = Err(error),
+            });
+        }
+        ids.sort_unstable_by_key(|&id| self.key(id));
+        outcome
     }
 }
+
+/// The one order of hits: by fraction, then key, then part.
+#[inline]
+pub(crate) fn hit_order<W: RayWorld + ?Sized>(
+    world: &W,
+    one: &Hit<W::Id>,
+    other: &Hit<W::Id>,
+) -> Ordering {
+    let tie = |hit: &Hit<W::Id>| (world.key(hit.id), hit.part);
+    one.fraction.total_cmp(&other.fraction).then_with(|| tie(one).cmp(&tie(other)))
+}
+
+pub(crate) fn sort_hits<W: RayWorld + ?Sized>(world: &W, hits: &mut [Hit<W::Id>]) {
+    hits.sort_unstable_by(|one, other| hit_order(world, one, other));
+}
+
+/// Keeps the earlier of `best` and `found` in `best`.
+#[inline]
+pub(crate) fn keep_first<W: RayWorld + ?Sized>(
+    world: &W,
+    best: &mut Option<Hit<W::Id>>,
+    found: Option<Hit<W::Id>>,
+) {
+    if found.is_some_and(|found| best.is_none_or(|best| hit_order(world, &found, &best).is_lt())) {
+        *best = found;
+    }
+}
+
+/// Gives each collider near `bounds` that `keep` accepts.
+pub(crate) fn visit_kept<W: ShapeWorld + ?Sized>(
+    world: &W,
+    bounds: Aabb,
+    keep: &dyn Fn(W::Id) -> bool,
+    mut found: impl FnMut(Collider<W::Id>),
+) {
+    world.visit(bounds, &mut |collider| {
+        if keep(collider.id) {
+            found(collider);
+        }
+        ControlFlow::Continue(())
+    });
+}
+
+/// How many rays a system hands to a world at once. Its buffers for them are on the stack.
+pub(crate) const BATCH: usize = 64;

@@ -5,10 +5,10 @@ use core::ops::Range;
 use glam::{DVec2, DVec3, DVec4, Mat4, Vec2};
 
 use super::planes::Frustum;
+use crate::base::angle::Angle;
+use crate::base::check;
+use crate::base::error::Result;
 use crate::geometry::eye::Eye;
-use crate::ground::angle::Angle;
-use crate::ground::check;
-use crate::ground::error::Result;
 
 /// A perspective camera's whole field of view, from edge to edge.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -75,7 +75,7 @@ impl Frustum {
     /// The frustum that reaches `half_size + slopes x depth` to each side.
     fn from_view(eye: &Eye, slopes: DVec2, half_size: DVec2, depth: Range<f32>) -> Result<Self> {
         check::that(depth.end > depth.start, "far", depth.end, "more than near")?;
-        let frame = eye.frame()?;
+        let transform = eye.transform()?;
         let planes = [
             (DVec3::new(slopes.x, 1.0, 0.0), half_size.x),
             (DVec3::new(slopes.x, -1.0, 0.0), half_size.x),
@@ -85,8 +85,8 @@ impl Frustum {
             (-DVec3::X, f64::from(depth.end)),
         ];
         Self::from_equations(planes.map(|(normal, offset)| {
-            let normal = frame.basis * normal;
-            normal.extend(offset - normal.dot(frame.origin))
+            let normal = transform.basis * normal;
+            normal.extend(offset - normal.dot(transform.origin))
         }))
     }
 

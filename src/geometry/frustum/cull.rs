@@ -7,7 +7,7 @@ use parry3d::bounding_volume::Aabb;
 
 use super::planes::Frustum;
 use super::volume::padded;
-use crate::ground::simd;
+use crate::base::simd;
 
 const LANES: usize = 16;
 
@@ -57,8 +57,8 @@ impl BoxSet {
     ///
     /// # Errors
     /// If there is no such index.
-    pub fn set(&mut self, index: usize, bounds: Aabb) -> crate::ground::error::Result<()> {
-        crate::ground::check::that(
+    pub fn set(&mut self, index: usize, bounds: Aabb) -> crate::base::error::Result<()> {
+        crate::base::check::that(
             index < self.len,
             "index",
             index as f64,

@@ -3,10 +3,11 @@
 use glam::{DVec3, DVec4, Vec3};
 use parry3d::shape::SharedShape;
 
-use crate::ground::check;
-use crate::ground::draw::{self, Color, Draw};
-use crate::ground::error::Result;
-use crate::ground::limits::MAX_COORDINATE;
+use crate::base::check;
+use crate::base::draw::{self, Color, Draw};
+use crate::base::error::Result;
+use crate::base::limits::MAX_COORDINATE;
+use crate::base::tolerance::PLANE_ERROR;
 
 /// The points `p` for which `normal.dot(p) + offset` is zero. Where that is positive is inside.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -133,8 +134,6 @@ fn meeting(a: DVec4, b: DVec4, c: DVec4) -> DVec3 {
 
 /// Every corner must be inside every plane, and the middle well inside.
 fn check_enclosure(planes: &[DVec4; 6], corners: &[DVec3; 8]) -> Result<()> {
-    /// Relative. Planes from an `f32` matrix are this far off, which shows where they nearly meet.
-    const PLANE_ERROR: f64 = 1e-5;
     let middle = corners.iter().sum::<DVec3>() / 8.0;
     for plane in planes {
         let depth = |point: &DVec3| plane.dot(point.extend(1.0));

@@ -5,12 +5,12 @@ use parry3d::bounding_volume::{Aabb, BoundingSphere};
 use parry3d::math::Pose;
 
 use super::planes::{Frustum, Plane};
-use crate::geometry::frame::Frame;
-use crate::geometry::piece::Core;
-use crate::geometry::separation::{self, Accuracy};
-use crate::geometry::simplex::Simplex;
-use crate::ground::check;
-use crate::ground::tolerance::{ROUNDING, TOUCH};
+use crate::base::check;
+use crate::base::tolerance::{ROUNDING, TOUCH};
+use crate::geometry::distance::gjk::{self, DistanceAccuracy};
+use crate::geometry::distance::simplex::Simplex;
+use crate::geometry::shape::convex::Core;
+use crate::geometry::transform::DTransform;
 
 /// Where something is with respect to a frustum.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -89,10 +89,10 @@ impl Plane {
             + (self.normal.z * point.z + self.offset)
     }
 
-    fn seen_from(&self, frame: &Frame) -> Self {
+    fn seen_from(&self, transform: &DTransform) -> Self {
         let normal = self.normal.as_dvec3();
-        let offset = f64::from(self.offset) + normal.dot(frame.origin);
-        Self { normal: frame.local_vector(normal).as_vec3(), offset: offset as f32 }
+        let offset = f64::from(self.offset) + normal.dot(transform.origin);
+        Self { normal: transform.local_vector(normal).as_vec3(), offset: offset as f32 }
     }
 }
 
@@ -115,9 +115,11 @@ impl Frustum {
         let (mut planes, mut magnitude) = (self.planes, volume.radius);
         if let Some(pose) = &volume.pose {
             check::pose(pose).ok()?;
-            let frame = Frame::of(pose);
-            (planes, magnitude) =
-                (planes.map(|plane| plane.seen_from(&frame)), pose.translation.abs().max_element());
+            let transform = DTransform::of(pose);
+            (planes, magnitude) = (
+                planes.map(|plane| plane.seen_from(&transform)),
+                pose.translation.abs().max_element(),
+            );
         }
         let [min, max] = padded(&volume.bounds, magnitude)?;
         let mut inside = true;
@@ -138,23 +140,23 @@ impl Frustum {
             return fast;
         }
         let (min, max) = (volume.bounds.mins.as_dvec3(), volume.bounds.maxs.as_dvec3());
-        let frame = volume.pose.as_ref().map_or(Frame::IDENTITY, Frame::of);
+        let transform = volume.pose.as_ref().map_or(DTransform::IDENTITY, DTransform::of);
         let center = (min + max) * 0.5;
         let reach = (max - center).length() + f64::from(volume.radius);
         let corners = self
-            .corners_up_to(frame.point(center), reach)
-            .map(|corner| frame.local_point(corner) - center);
+            .corners_up_to(transform.point(center), reach)
+            .map(|corner| transform.local_point(corner) - center);
         let support = |direction: DVec3| {
             let farther =
                 |a: DVec3, b: DVec3| if b.dot(direction) > a.dot(direction) { b } else { a };
             corners.into_iter().fold(corners[0], farther)
         };
         let core = Core::Cuboid((max - min) * 0.5);
-        match separation::gjk(
+        match gjk::distance(
             &core,
             support,
             |corner| corner,
-            Accuracy::FULL,
+            DistanceAccuracy::FULL,
             &mut Simplex::default(),
         ) {
             Some(found)

@@ -1,0 +1,50 @@
+//! Puts a step's events in time order.
+
+use alloc::vec::Vec;
+
+/// A stable sort that allocates nothing once warm. Events are large, so their numbers are sorted
+/// here and each is then moved once.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct EventSorter(Vec<u64>);
+
+impl EventSorter {
+    /// Events at one fraction keep their order.
+    pub fn sort<T>(&mut self, events: &mut [T], fraction: impl Fn(&T) -> f32) {
+        // A fraction is never below zero, so its bits sort as it does.
+        let key = |(event, index)| u64::from(fraction(event).abs().to_bits()) << 32 | index;
+        let order = &mut self.0;
+        order.clear();
+        order.extend(events.iter().zip(0u64..).map(key));
+        order.sort_unstable();
+        // Each cycle of the permutation is followed once, and its places are marked as done.
+        for first in 0..order.len() {
+            let mut place = first;
+            loop {
+                let source = core::mem::replace(&mut order[place], place as u64) as u32 as usize;
+                if source == first {
+                    break;
+                }
+                events.swap(place, source);
+                place = source;
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn it_agrees_with_a_stable_sort() {
+        let (mut random, mut sorter) = (fastrand::Rng::with_seed(1), EventSorter::default());
+        for length in 0..200 {
+            let mut events: Vec<_> =
+                (0..length).map(|number| (f32::from(random.u8(..9)) / 8.0, number)).collect();
+            let mut expected = events.clone();
+            expected.sort_by(|a, b| a.0.total_cmp(&b.0));
+            sorter.sort(&mut events, |event| event.0);
+            assert_eq!(events, expected);
+        }
+    }
+}

@@ -1,0 +1,15 @@
+//! The bottom layer: errors, units, limits and the small tools that everything else uses.
+
+pub(crate) mod angle;
+pub(crate) mod check;
+pub mod draw;
+pub(crate) mod error;
+pub(crate) mod event_sort;
+pub mod limits;
+pub(crate) mod math;
+#[cfg(feature = "serde")]
+pub(crate) mod saved;
+pub(crate) mod settings;
+pub(crate) mod simd;
+pub(crate) mod slots;
+pub(crate) mod tolerance;

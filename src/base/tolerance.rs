@@ -1,0 +1,136 @@
+//! Every tolerance, with its unit and its reason.
+
+// Contact
+
+/// Metres. Shapes this close are touching. It is about the rounding of `f32` inputs ten metres
+/// from the origin, so shapes that were placed edge to edge do touch.
+pub(crate) const TOUCH: f64 = 1e-6;
+
+/// Metres that [`TOUCH`] widens by with each iteration of a sweep. A usual sweep takes under ten,
+/// so it stays tight; a blade that grazes a surface for metres finishes with half a millimetre.
+pub(crate) const TOUCH_GROWTH: f64 = 2.5e-8;
+
+/// Metres. Pruning pads a sweep by this, more than [`TOUCH`] can grow to.
+pub(crate) const SWEEP_PADDING: f64 = 2e-3;
+
+/// Metres. A distance search stops when its upper and lower bounds are this close: well under
+/// [`TOUCH`], and well over `f64` rounding.
+pub(crate) const DISTANCE: f64 = 1e-8;
+
+/// Metres. Surfaces of one collider this close along a ray are one: triangles that share an edge,
+/// or compound children placed face to face with `f32` poses.
+pub(crate) const SEAM: f64 = 2e-5;
+
+/// Metres. A ray bends as a turning body sees it; the chords that stand for it stay this close.
+pub(crate) const CHORD: f64 = 2.5e-5;
+
+/// Relative. Bounds the rounding of a short chain of `f32` operations: about eight units in the
+/// last place. Whatever prunes in `f32` is padded by this share of the coordinates involved.
+pub(crate) const ROUNDING: f32 = 1e-6;
+
+/// Metres. Consecutive rays along one path overlap by at least this, so that a surface exactly at
+/// their joint is met by one of them in any engine.
+pub(crate) const JOINT: f64 = 1e-4;
+
+/// Radians. Below this a screw's axis is so far away that the path is a straight line to within
+/// a ten-millionth of its length.
+pub(crate) const SCREW_ANGLE: f64 = 1e-6;
+
+/// Squared length. A quaternion in this range is a rotation that has drifted, and stands for its
+/// normalised self. Outside it, it is a mistake.
+pub(crate) const ROTATION_LENGTH: core::ops::RangeInclusive<f32> = 0.5..=2.0;
+
+/// How far two rays must overlap, or a point stand off a surface, for `f32` to tell at `position`.
+#[inline]
+pub(crate) fn joint_at(position: glam::DVec3) -> f64 {
+    JOINT + position.abs().max_element() * f64::from(f32::EPSILON) * 2.0
+}
+
+/// The sine of the shallowest angle that is allowed for when a distance from a surface is turned
+/// into a distance along a ray: about half a degree.
+pub(crate) const GLANCING: f64 = 0.01;
+
+/// How far along the unit `direction` a point must be from a surface to be clearly off it.
+#[inline]
+pub(crate) fn standoff(point: glam::Vec3, normal: glam::Vec3, direction: glam::DVec3) -> f64 {
+    joint_at(point.as_dvec3()) / direction.dot(normal.as_dvec3()).abs().max(GLANCING)
+}
+
+// Sweeps and pruning
+
+/// Relative. While two shapes are apart, a sweep needs their gap only to this share.
+pub(crate) const GAP_SHARE: f64 = 0.02;
+
+/// Metres. A sweep aims this far short of a surface, which leaves a gap to take the normal from.
+pub(crate) const TOI_MARGIN: f64 = TOUCH * 0.5;
+
+/// Metres that the swept boxes of a curved sweep may be wider than its capsule.
+pub(crate) const SWEPT_AABB_SLACK: f64 = 0.03;
+
+/// Metres. The slab test takes a ray to move at least this far on each axis, so that no infinity
+/// arises to be multiplied by zero.
+pub(crate) const LEAST_RAY_STEP: f32 = 1e-18;
+
+/// Metres added to a box's sides when the BVH weighs it: small beside anything in a game.
+pub(crate) const BOX_THICKNESS: f32 = 1e-3;
+
+// Views
+
+/// The sine of the angle below which `f32` inputs cannot tell two directions apart.
+pub(crate) const PARALLEL: f64 = 1e-6;
+
+/// Relative. Planes from an `f32` matrix are this far off, which shows where they nearly meet.
+pub(crate) const PLANE_ERROR: f64 = 1e-5;
+
+/// Metres. A body is bisected down to this length against the edge of a field of view.
+pub(crate) const FIELD_RESOLUTION: f64 = 1e-4;
+
+/// Radians. An `f32` angle is this far off, and a point on the boundary must count as inside.
+pub(crate) const ANGLE_ROUNDING: f64 = 2e-7;
+
+/// Metres. Two hits this near each other's planes are on one flat surface, with no edge between.
+pub(crate) const FLATNESS: f32 = 5e-3;
+
+/// Relative. 2D walls this close in inverse distance lie along one line.
+pub(crate) const COLLINEAR: f64 = 1e-12;
+
+/// Relative. Covers the rounding of an interpolated inverse distance, so that a point on a 2D wall
+/// is seen.
+pub(crate) const ON_WALL: f64 = 1e-9;
+
+/// Less than this share of sight is none, which spares the rays through the rest of a thicket.
+pub(crate) const LEAST_CLARITY: f32 = 1e-3;
+
+// Weapons
+
+/// Metres. Contacts this close along a weapon's travel are a tie: ten times the accuracy of a sweep.
+pub(crate) const MELEE_TIE: f32 = 1e-5;
+
+/// Fraction of a step. However slow the weapon, contacts farther apart than this are not a tie.
+pub(crate) const LONGEST_MELEE_TIE: f32 = 1e-3;
+
+/// Relative. The rays that follow a point of a traced swing stay within this share of the gap of
+/// its arc.
+pub(crate) const TRACE_SAG: f64 = 0.02;
+
+/// Seconds. What falls due this near the end of a step waits for the next. A tenth of a second is a
+/// little more as an `f32`, and would otherwise hold two shots at 600 rounds a minute.
+pub(crate) const STEP_ROUNDING: f64 = 1e-6;
+
+// Sampling surfaces
+
+/// Metres. A sampled point is exposed if the point this far along its normal is as far from every
+/// solid.
+pub(crate) const SAMPLE_LIFT: f64 = 1e-4;
+
+/// Metres. The error allowed in that: the rounding of an `f32` hull or child pose.
+pub(crate) const SAMPLE_LIFT_ERROR: f64 = 1e-6;
+
+/// Metres. The lift against a point's own part, which is convex, so any would do. The error hides a
+/// normal that is off by less than `sqrt(2 error / lift)`, and such points would count twice.
+pub(crate) const OWN_SAMPLE_LIFT: f64 = 10.0;
+
+// Adapters
+
+/// Metres, and the same for unit vectors. Loose enough for an engine's own arithmetic.
+pub(crate) const CONFORMANCE: f32 = 2e-3;

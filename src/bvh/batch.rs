@@ -1,0 +1,149 @@
+//! Many probes through a tree together, breadth first.
+//!
+//! One ray spends most of its time waiting: for a node to arrive from memory, or on a branch that
+//! was guessed wrong. A queue of (ray, node) pairs has neither wait. Each pair tests eight boxes
+//! and appends the survivors without a branch, and the pairs do not depend on one another.
+
+use fearless_simd::{Simd, mask32x8, prelude::*, u32x8};
+
+use super::node::{Child, Node, WIDTH, set_bits};
+use super::simd_ray::SimdRay;
+use super::traverse;
+
+/// The rays in a batch: one for each bit of a `u64`.
+pub(crate) const RAYS: usize = 64;
+const RAY_BITS: u32 = RAYS.ilog2();
+const CAPACITY: usize = 1024;
+
+/// The pairs that are tested before any of their survivors is appended. Where a survivor goes
+/// depends on the tests before it, and a processor holds later loads back behind such a store.
+const ROUND: usize = 32;
+
+/// A ray's number in the low bits, under the index of a node or a leaf.
+#[derive(Clone, Copy)]
+pub(crate) struct WorkItem(pub u32);
+
+impl WorkItem {
+    #[inline(always)]
+    pub fn new(ray: usize, index: usize) -> Self {
+        Self((index << RAY_BITS | ray) as u32)
+    }
+
+    #[inline(always)]
+    pub fn ray(self) -> usize {
+        self.0 as usize % RAYS
+    }
+
+    #[inline(always)]
+    pub fn index(self) -> usize {
+        Child(self.0).index() >> RAY_BITS
+    }
+}
+
+/// Tests the leaves that a batch reaches.
+pub(crate) trait Leaves<S: Simd> {
+    /// Tests each [`WorkItem`], and lowers the limits of the probes that hit something.
+    fn test(&mut self, simd: S, pairs: &[u32], simd_rays: &mut [SimdRay; RAYS]);
+}
+
+/// Working memory, which can serve many batches.
+pub(crate) struct Queues {
+    pub simd_rays: [SimdRay; RAYS],
+    nodes: [u32; CAPACITY + ROUND * WIDTH],
+    leaves: [u32; CAPACITY + ROUND * WIDTH],
+    /// Each lane's pair with its leaf bit, or zero where the probe missed.
+    met: [[u32; WIDTH]; ROUND],
+}
+
+impl Queues {
+    #[inline(always)]
+    pub fn new() -> Self {
+        Self {
+            simd_rays: [SimdRay::default(); RAYS],
+            nodes: [0; CAPACITY + ROUND * WIDTH],
+            leaves: [0; CAPACITY + ROUND * WIDTH],
+            met: [[0; WIDTH]; ROUND],
+        }
+    }
+
+    /// Takes the probes whose bits are set in `rays` through the tree.
+    #[inline(always)]
+    pub fn run<S: Simd>(
+        &mut self,
+        simd: S,
+        nodes: &[Node],
+        rays: u64,
+        leaves: &mut impl Leaves<S>,
+    ) {
+        let (mut head, mut tail, mut found) = (0, 0, 0);
+        for ray in set_bits(rays) {
+            self.nodes[tail] = WorkItem::new(ray, 0).0;
+            tail += 1;
+        }
+        loop {
+            while head < tail && tail < CAPACITY && found < CAPACITY {
+                let count = ROUND.min(tail - head);
+                for (&pair, lanes) in self.nodes[head..head + count].iter().zip(&mut self.met) {
+                    let pair = WorkItem(pair);
+                    let node = &nodes[pair.index()];
+                    let (met, _) = self.simd_rays[pair.ray()].test(simd, node);
+                    let children = u32x8::load_array_ref(simd, &node.children);
+                    let pairs =
+                        children << RAY_BITS | children & Child::LEAF_BIT | pair.ray() as u32;
+                    met.select(pairs, u32x8::splat(simd, 0)).store_slice(lanes);
+                }
+                head += count;
+                for lanes in &self.met[..count] {
+                    let pairs = u32x8::load_array_ref(simd, lanes);
+                    let signed = pairs.cast_signed();
+                    tail += append(&mut self.nodes[tail..tail + WIDTH], pairs, signed.simd_gt(0));
+                    found +=
+                        append(&mut self.leaves[found..found + WIDTH], pairs, signed.simd_lt(0));
+                }
+            }
+            leaves.test(simd, &self.leaves[..found], &mut self.simd_rays);
+            if head == tail {
+                return;
+            }
+            // Out of room. The older half of a queue that is truly full goes depth first.
+            while tail - head > CAPACITY / 2 {
+                self.depth_first(simd, nodes, WorkItem(self.nodes[head]), leaves);
+                head += 1;
+            }
+            self.nodes.copy_within(head..tail, 0);
+            (head, tail, found) = (0, tail - head, 0);
+        }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn depth_first<S: Simd>(
+        &mut self,
+        simd: S,
+        nodes: &[Node],
+        pair: WorkItem,
+        leaves: &mut impl Leaves<S>,
+    ) {
+        let ray = pair.ray();
+        traverse::spill(
+            simd,
+            nodes,
+            Child(pair.index() as u32),
+            self.simd_rays[ray],
+            &mut |leaf| {
+                simd.vectorize(
+                    #[inline(always)]
+                    || leaves.test(simd, &[WorkItem::new(ray, leaf).0], &mut self.simd_rays),
+                );
+                self.simd_rays[ray].limit
+            },
+        );
+    }
+}
+
+/// Writes the chosen lanes of `values` to the start of `room`, and counts them.
+#[inline(always)]
+pub(crate) fn append<S: Simd>(room: &mut [u32], values: u32x8<S>, chosen: mask32x8<S>) -> usize {
+    values.compress(chosen).store_slice(room);
+    chosen.to_bitmask().count_ones() as usize
+}

@@ -1,0 +1,100 @@
+//! The gap between a segment, or any convex shape, and the core of a piece.
+
+use glam::DVec3;
+
+use super::simplex::{Simplex, Vertex};
+use crate::base::tolerance::DISTANCE;
+use crate::geometry::shape::convex::Core;
+
+/// A plane that keeps two cores apart. Cores that overlap have none.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct SeparatingPlane {
+    /// The unit normal, from the piece toward the other shape.
+    pub normal: DVec3,
+    /// The piece's core lies wholly at or below this height along the normal.
+    pub height: f64,
+    /// The distance between the cores.
+    pub distance: f64,
+    /// The nearest point on the piece's core.
+    pub point: DVec3,
+    /// How far along the segment its nearest point is.
+    pub along: f64,
+}
+
+impl SeparatingPlane {
+    /// From the two nearest points.
+    #[inline]
+    pub fn between(point: DVec3, other: DVec3, along: f64) -> Option<Self> {
+        let distance = point.distance(other);
+        (distance > DISTANCE).then(|| {
+            let normal = (other - point) / distance;
+            Self { normal, height: normal.dot(point), distance, point, along }
+        })
+    }
+}
+
+/// When a distance is known well enough.
+#[derive(Clone, Copy)]
+pub(crate) struct DistanceAccuracy {
+    /// The radii around the two cores, so that the true gap is the distance less this.
+    pub radii: f64,
+    /// The share of that gap by which the answer may be off.
+    pub share: f64,
+}
+
+impl DistanceAccuracy {
+    pub const FULL: Self = Self { radii: 0.0, share: 0.0 };
+}
+
+/// The Gilbert-Johnson-Keerthi distance from `core` to a shape whose `support` gives a tag, which
+/// `place` turns into a point.
+///
+/// Unlike the usual form, this keeps the best separating plane that it has proved and returns
+/// that. Stopping early, for any reason, then only shortens a sweep's next step.
+pub(crate) fn distance(
+    core: &Core,
+    support: impl Fn(DVec3) -> DVec3,
+    place: impl Fn(DVec3) -> DVec3,
+    accuracy: DistanceAccuracy,
+    simplex: &mut Simplex,
+) -> Option<SeparatingPlane> {
+    /// Round shapes gain two bits an iteration, so `f64` runs out first.
+    const MAX_ITERATIONS: usize = 96;
+
+    let vertex = |normal: DVec3| {
+        let (tag, second) = (support(-normal), core.support(normal));
+        Vertex { tag, second, difference: place(tag) - second }
+    };
+    *simplex = if simplex.is_empty() {
+        simplex.with(vertex(place(DVec3::ZERO)))?
+    } else {
+        simplex.moved(&place)
+    };
+
+    let mut distance = simplex.nearest.length();
+    let (mut proved, mut plane) = (f64::NEG_INFINITY, (DVec3::Y, 0.0));
+    for _ in 0..MAX_ITERATIONS {
+        if distance <= DISTANCE {
+            return None;
+        }
+        let normal = simplex.nearest / distance;
+        let new = vertex(normal);
+        let gap = new.difference.dot(normal);
+        if gap > proved {
+            (proved, plane) = (gap, (normal, new.second.dot(normal)));
+        }
+        if distance - proved <= DISTANCE + (distance - accuracy.radii).max(0.0) * accuracy.share {
+            break;
+        }
+        match simplex.with(new) {
+            Some(next) if next.nearest.length() < distance => *simplex = next,
+            None if proved <= 0.0 => return None,
+            _ => break,
+        }
+        distance = simplex.nearest.length();
+    }
+    let (tag, point) = simplex.witnesses();
+    let (normal, height) = plane;
+    // A custom support map may give NaN, which proves nothing.
+    proved.is_finite().then_some(SeparatingPlane { normal, height, distance, point, along: tag.x })
+}

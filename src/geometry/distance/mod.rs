@@ -1,0 +1,6 @@
+//! Distances and closest points.
+
+pub(crate) mod closest_points;
+pub(crate) mod gjk;
+pub(crate) mod shapes;
+pub(crate) mod simplex;

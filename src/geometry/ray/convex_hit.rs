@@ -1,0 +1,33 @@
+//! The result of a ray cast on one convex shape.
+
+use glam::DVec3;
+
+use crate::geometry::hit::Face;
+
+/// A segment's meeting with a piece, in the piece's space.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct ConvexHit {
+    pub fraction: f64,
+    /// Faces the segment, and may have any length. From inside, it only holds right at the surface.
+    pub normal: DVec3,
+    pub face: Face,
+}
+
+impl ConvexHit {
+    /// The entry to a solid that the segment's line is in from `enter` on.
+    #[inline(always)]
+    pub fn solid(enter: f64, normal: DVec3) -> Option<Self> {
+        if enter <= 0.0 {
+            Some(Self { fraction: 0.0, normal, face: Face::Inside })
+        } else {
+            reaches(enter).then_some(Self { fraction: enter, normal, face: Face::Front })
+        }
+    }
+}
+
+/// Whether a fraction is at most 1 once rounded to `f32`. That slack means that of two rays that
+/// share an end, one always meets a surface lying exactly there.
+#[inline(always)]
+pub(super) fn reaches(fraction: f64) -> bool {
+    fraction as f32 <= 1.0
+}

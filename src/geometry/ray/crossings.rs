@@ -1,0 +1,115 @@
+//! Every surface that a ray crosses in one shape, in order.
+//!
+//! Solid parts count as their union: a ray enters a block of voxels once and leaves it once.
+
+use core::ops::ControlFlow;
+
+use parry3d::shape::Shape;
+
+use super::convex_hit::ConvexHit;
+use super::local_ray::{LocalRay, SubShapeHit};
+use super::ray_convex;
+use crate::base::tolerance::SEAM;
+use crate::geometry::hit::Face;
+use crate::geometry::shape::sub_shape;
+
+/// A walk along the chords of one ray. It reports entries to solids as [`Face::Front`] or
+/// [`Face::Inside`], exits from them as [`Face::Back`], and each crossing of a sheet once.
+pub(crate) struct CrossingWalk<'a> {
+    shape: &'a dyn Shape,
+    /// The solid that the walk is in.
+    inside: Option<SubShapeHit>,
+    /// The ray's fraction at the last front and the last back of a sheet.
+    last_sheets: [f64; 2],
+}
+
+impl<'a> CrossingWalk<'a> {
+    pub fn new(shape: &'a dyn Shape) -> Self {
+        Self { shape, inside: None, last_sheets: [f64::NEG_INFINITY; 2] }
+    }
+
+    /// Walks the next chord.
+    pub fn along<T>(
+        &mut self,
+        local_ray: &LocalRay,
+        visit: &mut dyn FnMut(&SubShapeHit) -> ControlFlow<T>,
+    ) -> ControlFlow<T> {
+        let seam = (SEAM / local_ray.delta.length()).min(1.0);
+        let (mut start, mut after) = (0.0, None);
+        let mut next = local_ray.first(self.shape, start, after);
+        if next.is_none_or(|next| next.entry.face != Face::Inside)
+            && let Some(solid) = self.inside.take()
+        {
+            // The last chord ended just as it left.
+            let entry = ConvexHit { fraction: 0.0, normal: -local_ray.delta, face: Face::Back };
+            visit(&SubShapeHit { entry, ..solid })?;
+        }
+        while let Some(crossing) = next {
+            (start, after) = (crossing.entry.fraction, Some(local_ray.order(&crossing)));
+            if crossing.is_sheet {
+                // Triangles that share the edge or corner that the ray meets are one crossing.
+                let last = &mut self.last_sheets[usize::from(crossing.entry.face == Face::Back)];
+                if local_ray.ray_fraction(start - seam) > *last {
+                    *last = local_ray.ray_fraction(start);
+                    visit(&crossing)?;
+                }
+            } else {
+                if self.inside.replace(crossing).is_none() {
+                    visit(&crossing)?;
+                }
+                let Some(exit) = self.exit(local_ray, start, seam) else { break };
+                self.inside = None;
+                visit(&exit)?;
+                start = exit.entry.fraction;
+                after = Some((local_ray.order(&exit).0, Some(u32::MAX)));
+            }
+            next = local_ray.first(self.shape, start, after);
+        }
+        ControlFlow::Continue(())
+    }
+
+    /// Where the chord leaves the run of solid parts that it is in at `start`, if it does.
+    fn exit(&self, local_ray: &LocalRay, start: f64, seam: f64) -> Option<SubShapeHit> {
+        let entry = ConvexHit { fraction: start, normal: -local_ray.delta, face: Face::Back };
+        let mut exit = SubShapeHit { entry, part: None, is_sheet: false };
+        // How far the parts reach, which rounding can put just before `start` in a flat one.
+        let mut farthest = (start - seam, None);
+        loop {
+            let here = exit.entry.fraction;
+            let mut stays_inside = false;
+            sub_shape::traverse(
+                self.shape,
+                &local_ray.swept_aabb(here, here + seam),
+                &mut |part| {
+                    let (from, delta) = local_ray.seen_by(part);
+                    // A convex piece's exit is its entry from the far end.
+                    if !part.convex.is_sheet()
+                        && ray_convex::cast(&part.convex, from, delta)
+                            .is_some_and(|entry| entry.fraction <= here + seam)
+                        && let Some(reverse) = ray_convex::cast(&part.convex, from + delta, -delta)
+                    {
+                        stays_inside |= reverse.face == Face::Inside;
+                        let fraction = 1.0 - reverse.fraction;
+                        if (fraction, part.index) > farthest {
+                            farthest = (fraction, part.index);
+                            let normal = -(part.transform().basis * reverse.normal);
+                            exit.entry = ConvexHit {
+                                fraction: fraction.max(start),
+                                normal,
+                                face: Face::Back,
+                            };
+                            exit.part = part.index;
+                        }
+                    }
+                    if stays_inside { sub_shape::STOP } else { sub_shape::GO_ON }
+                },
+            );
+            if stays_inside {
+                return None;
+            }
+            if exit.entry.fraction == here {
+                return Some(exit);
+            }
+        }
+    }
+}

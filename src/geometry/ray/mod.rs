@@ -1,0 +1,10 @@
+//! Ray casts on one shape.
+
+pub(crate) mod convex_hit;
+pub(crate) mod crossings;
+pub(crate) mod local_ray;
+mod query;
+pub(crate) mod ray_convex;
+pub(crate) mod ray_triangle;
+
+pub use query::Ray;

@@ -1,0 +1,76 @@
+//! The ray that a user casts.
+
+use core::ops::Range;
+
+use glam::{DVec3, Vec3};
+
+use crate::base::check;
+use crate::geometry::span::Span;
+
+/// A finite segment to cast, from `from` to `to`.
+///
+/// A plain ray sees everything at its end pose. One that is given a span with
+/// [`during`](Self::during) travels in that time, and meets moving bodies where they then are.
+///
+/// ```
+/// use hitsense::{Collider, Motion, Pose, Ray, Vec3, parry3d::shape::Ball};
+///
+/// let (ball, below, above) = (Ball::new(0.5), Pose::translation(5.0, -1.0, 0.0), Pose::translation(5.0, 1.0, 0.0));
+/// let jumper = Collider::new(&ball, Motion::about(below, above, Vec3::ZERO));
+/// let shot = Ray::new(Vec3::ZERO, Vec3::X * 10.0);
+/// assert!(jumper.cast(&shot).is_none());
+/// assert!(jumper.cast(&shot.during(0.0..1.0)).is_some());
+/// ```
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Ray {
+    /// Where the ray starts.
+    pub from: Vec3,
+    /// Where it ends.
+    pub to: Vec3,
+    pub(crate) span: Span,
+}
+
+impl Ray {
+    /// The ray from `from` to `to`. If they are equal, it hits the solids that hold the point.
+    #[inline]
+    pub const fn new(from: Vec3, to: Vec3) -> Self {
+        Self { from, to, span: Span::END }
+    }
+
+    /// The same ray, leaving at fraction `span.start` of the step and arriving at `span.end`.
+    /// With the two equal, it sees the world at that instant.
+    #[inline]
+    #[must_use]
+    pub const fn during(self, span: Range<f32>) -> Self {
+        Self { span: Span { start: span.start, end: span.end }, ..self }
+    }
+
+    /// The part of the step during which the ray travels: `1.0..1.0` for a plain ray.
+    #[inline]
+    pub const fn span(&self) -> Range<f32> {
+        self.span.start..self.span.end
+    }
+
+    /// Whether both ends are finite and within the [`limits`](crate::limits), and the span runs
+    /// forward within 0 to 1. Any other ray hits nothing; an adapter checks this first.
+    #[inline]
+    pub fn is_valid(&self) -> bool {
+        check::is_point(self.from) & check::is_point(self.to) & self.span.is_valid()
+    }
+
+    #[inline(always)]
+    pub(crate) fn delta(&self) -> DVec3 {
+        self.to.as_dvec3() - self.from.as_dvec3()
+    }
+
+    #[inline(always)]
+    pub(crate) fn point(&self, fraction: f64) -> DVec3 {
+        self.from.as_dvec3() + self.delta() * fraction
+    }
+
+    /// The part of the ray from `fraction` on.
+    pub(crate) fn rest(&self, fraction: f64) -> Self {
+        let from = self.point(fraction).as_vec3();
+        Self::new(from, self.to).during(self.span.at(fraction)..self.span.end)
+    }
+}

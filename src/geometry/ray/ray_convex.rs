@@ -1,0 +1,121 @@
+//! Where a straight segment enters one piece.
+
+use glam::DVec3;
+
+use parry3d::shape::Shape;
+
+use super::convex_hit::ConvexHit;
+use super::ray_triangle::ShearedRay;
+use crate::base::math;
+use crate::base::tolerance::{JOINT, TOUCH};
+use crate::geometry::aabb::DAabb;
+use crate::geometry::shape::convex::{Convex, Core};
+use crate::geometry::sweep::toi;
+
+/// Where the segment from `from` to `from + delta` first meets `piece`.
+pub(crate) fn cast(convex: &Convex, from: DVec3, delta: DVec3) -> Option<ConvexHit> {
+    match convex.core {
+        Core::Segment(a, b) => capsule(a, b, convex.radius, from, delta),
+        Core::Cuboid(half) if convex.radius == 0.0 => cuboid(half, from, delta),
+        Core::Triangle(corners) if convex.radius == 0.0 => {
+            ShearedRay::new(from, delta)?.triangle(corners)
+        }
+        Core::HalfSpace(normal) => {
+            let (height, descent) = (from.dot(normal), -delta.dot(normal));
+            let enter =
+                if height <= 0.0 { 0.0 } else { (descent > 0.0).then(|| height / descent)? };
+            ConvexHit::solid(enter, normal)
+        }
+        Core::Opaque(shape) => opaque(shape, from, delta),
+        _ => {
+            let touch = toi::straight(convex, 0.0, from, delta)?;
+            // A graze within tolerance can end just past the point where the surface turns away.
+            let away =
+                touch.normal.dot(delta).max(0.0) / delta.length_squared().max(f64::MIN_POSITIVE);
+            ConvexHit::solid(touch.time, touch.normal - delta * away)
+        }
+    }
+}
+
+/// parry's own ray cast, which is in `f32`, on just the stretch that is in the shape's box.
+fn opaque(shape: &dyn Shape, from: DVec3, delta: DVec3) -> Option<ConvexHit> {
+    let bounds = DAabb::of(&shape.compute_local_aabb()).padded(JOINT);
+    let (enter, leave) = slabs(bounds.half_extents(), from - bounds.center(), delta);
+    let (start, end) = (enter.max_element().max(0.0), leave.min_element().min(1.0));
+    let ray = parry3d::query::Ray::new(
+        (from + delta * start).as_vec3(),
+        (delta * (end - start)).as_vec3(),
+    );
+    let hit = (start <= end).then(|| shape.cast_local_ray_and_get_normal(&ray, 1.0, true))??;
+    let normal = hit.normal.as_dvec3().try_normalize().unwrap_or(-delta);
+    let facing = if normal.dot(delta) > 0.0 { -normal } else { normal };
+    ConvexHit::solid(start + (end - start) * f64::from(hit.time_of_impact), facing)
+}
+
+/// When a line comes within `radius` of the origin: its closest approach, and half the time that
+/// it spends inside. Starting from the closest approach avoids the quadratic formula's
+/// cancellation at long range. A line that does not move is inside for ever or never.
+#[inline(always)]
+pub(crate) fn time_in_ball(radius: f64, from: DVec3, delta: DVec3) -> Option<(f64, f64)> {
+    let speed_squared = delta.length_squared();
+    if speed_squared == 0.0 {
+        return (from.length_squared() <= radius * radius).then_some((0.0, f64::INFINITY));
+    }
+    let inverse = 1.0 / speed_squared;
+    let closest = -from.dot(delta) * inverse;
+    let depth = radius * radius - (from + delta * closest).length_squared();
+    (depth >= 0.0).then(|| (closest, math::sqrt(depth * inverse)))
+}
+
+/// A capsule is a row of balls, and the first that a line meets is the one level with where it
+/// enters the capsule's endless cylinder. A bare segment is given the least thickness.
+#[inline(always)]
+pub(crate) fn capsule(
+    a: DVec3,
+    b: DVec3,
+    radius: f64,
+    from: DVec3,
+    delta: DVec3,
+) -> Option<ConvexHit> {
+    let radius = radius.max(TOUCH);
+    let (axis, mut from) = (b - a, from - a);
+    let length_squared = axis.length_squared();
+    if length_squared > 0.0 {
+        let scaled = axis * (1.0 / length_squared);
+        let (level, climb) = (from.dot(scaled), delta.dot(scaled));
+        let (closest, half) = time_in_ball(radius, from - axis * level, delta - axis * climb)?;
+        from -= axis * (level + climb * (closest - half).max(0.0)).clamp(0.0, 1.0);
+    }
+    let (closest, half) = time_in_ball(radius, from, delta)?;
+    if closest + half < 0.0 {
+        return None;
+    }
+    let enter = closest - half;
+    ConvexHit::solid(enter, from + delta * enter)
+}
+
+/// The slab test.
+#[inline(always)]
+pub(crate) fn cuboid(half: DVec3, from: DVec3, delta: DVec3) -> Option<ConvexHit> {
+    let (enter, leave) = slabs(half, from, delta);
+    let (last, first) = (enter.max_element(), leave.min_element());
+    if last > first || first < 0.0 {
+        return None;
+    }
+    let (x, y) = (enter.x == last, enter.y == last);
+    let axis = glam::BVec3::new(x, y & !x, !(x | y));
+    ConvexHit::solid(last, DVec3::select(axis, -delta, DVec3::ZERO))
+}
+
+/// When a line enters and leaves each pair of a box's faces. Along a face counts as inside.
+#[inline(always)]
+pub(crate) fn slabs(half: DVec3, from: DVec3, delta: DVec3) -> (DVec3, DVec3) {
+    let toward = half.copysign(delta);
+    let (enter, leave) = ((-toward - from) / delta, (toward - from) / delta);
+    let parallel = delta.cmpeq(DVec3::ZERO);
+    if !parallel.any() {
+        return (enter, leave);
+    }
+    let stays = DVec3::select(from.abs().cmple(half), DVec3::INFINITY, DVec3::NEG_INFINITY);
+    (DVec3::select(parallel, -stays, enter), DVec3::select(parallel, stays, leave))
+}

@@ -1,0 +1,87 @@
+//! A ball or a capsule to sweep along a motion.
+
+use core::ops::Range;
+
+use glam::Vec3;
+use parry3d::bounding_volume::Aabb;
+use parry3d::math::Pose;
+use parry3d::shape::Capsule;
+
+use super::swept_capsule::SweptCapsule;
+use crate::geometry::motion::Motion;
+use crate::geometry::shape::convex::validate_capsule;
+use crate::geometry::span::Span;
+
+/// A ball or a capsule to sweep along a motion.
+///
+/// Like a [`Ray`](crate::Ray), it sees everything at its end pose unless it is given a span.
+///
+/// ```
+/// use hitsense::{Pose, ShapeWorld, SharedShape, Sweep, Vec3};
+///
+/// let world = [(Pose::translation(5.0, 0.0, 0.0), SharedShape::cuboid(1.0, 1.0, 1.0))];
+/// let grenade = Sweep::ball(Vec3::ZERO, Vec3::X * 10.0, 0.5);
+/// let hit = world.sweep(&grenade, &|_| true).unwrap();
+/// assert!((hit.fraction - 0.35).abs() < 1e-6);
+/// ```
+#[derive(Clone, Copy, Debug)]
+pub struct Sweep {
+    pub(crate) capsule: Capsule,
+    pub(crate) motion: Motion,
+    pub(crate) span: Span,
+}
+
+impl Sweep {
+    /// Sweeps `capsule`, given in its own space, along `motion`.
+    pub fn capsule(capsule: Capsule, motion: impl Into<Motion>) -> Self {
+        Self { capsule, motion: motion.into(), span: Span::END }
+    }
+
+    /// Sweeps a ball straight from `from` to `to`.
+    pub fn ball(from: Vec3, to: Vec3, radius: f32) -> Self {
+        let motion =
+            Motion::about(Pose::from_translation(from), Pose::from_translation(to), Vec3::ZERO);
+        Self::capsule(Capsule::new(Vec3::ZERO, Vec3::ZERO, radius), motion)
+    }
+
+    /// The same sweep, making its whole motion between these two fractions of the step.
+    #[must_use]
+    pub fn during(self, span: Range<f32>) -> Self {
+        Self { span: Span { start: span.start, end: span.end }, ..self }
+    }
+
+    /// The capsule in its own space. A ball's has no length.
+    pub fn shape(&self) -> Capsule {
+        self.capsule
+    }
+
+    /// The capsule's motion.
+    pub fn motion(&self) -> Motion {
+        self.motion
+    }
+
+    /// The part of the step during which it moves: `1.0..1.0` for a plain sweep.
+    pub fn span(&self) -> Range<f32> {
+        self.span.start..self.span.end
+    }
+
+    /// A box around everywhere that the sweep goes, or `None` if it is not valid.
+    pub fn bounds(&self) -> Option<Aabb> {
+        Some(self.swept_capsule()?.bounds().to_aabb())
+    }
+
+    pub(crate) fn swept_capsule(&self) -> Option<SweptCapsule> {
+        validate_capsule(&self.capsule).and(self.motion.validate()).ok()?;
+        self.span
+            .is_valid()
+            .then(|| SweptCapsule::new(&self.capsule, self.motion.path(Span::WHOLE)))
+    }
+}
+
+impl PartialEq for Sweep {
+    fn eq(&self, other: &Self) -> bool {
+        let fields =
+            |sweep: &Self| (sweep.capsule.segment, sweep.capsule.radius, sweep.motion, sweep.span);
+        fields(self) == fields(other)
+    }
+}

@@ -1,0 +1,249 @@
+//! A capsule on its path, and its first contact with a moving shape.
+
+use glam::{DVec3, Vec3};
+use parry3d::shape::{Capsule, Shape};
+
+use super::segment_path::SegmentPath;
+use super::toi::{self, BoundingBall, MotionBounds, TimeOfImpact};
+use crate::base::draw::{self, Color, Draw};
+use crate::base::math;
+use crate::base::tolerance::{SWEEP_PADDING, SWEPT_AABB_SLACK};
+use crate::geometry::aabb::DAabb;
+use crate::geometry::hit::{Face, Hit};
+use crate::geometry::path::{RigidPath, chords_needed, sag};
+use crate::geometry::shape::convex::{Convex, Core};
+use crate::geometry::shape::region::{SweptAabb, SweptAabbChain};
+use crate::geometry::shape::sub_shape::{self, SubShape};
+use crate::geometry::transform::DTransform;
+
+/// A valid capsule on its path.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct SweptCapsule {
+    pub ends: [DVec3; 2],
+    pub radius: f64,
+    pub path: RigidPath,
+}
+
+/// A mover's first contact with a shape, in the world.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Contact {
+    pub hit: Hit,
+    /// How far along the capsule's axis.
+    pub along: f32,
+}
+
+/// The most corridors that stand for a curved sweep when pruning a shape's parts.
+const MAX_SWEPT_AABBS: usize = 8;
+
+impl SweptCapsule {
+    pub fn new(capsule: &Capsule, path: RigidPath) -> Self {
+        let ends = [capsule.segment.a, capsule.segment.b].map(Vec3::as_dvec3);
+        Self { ends, radius: capsule.radius.into(), path }
+    }
+
+    /// The ends of the axis in the world.
+    pub fn ends_at(&self, time: f64) -> [DVec3; 2] {
+        self.segment_path().at(time).ends
+    }
+
+    #[inline]
+    fn segment_path(&self) -> SegmentPath {
+        SegmentPath::new(&self.path, self.ends)
+    }
+
+    pub fn bounds(&self) -> DAabb {
+        let (count, padding) =
+            self.chords(&RigidPath::still(DTransform::IDENTITY), MAX_SWEPT_AABBS);
+        let segment_path = self.segment_path();
+        let box_at = |index: usize| {
+            let [a, b] = segment_path.at(index as f64 / count as f64).ends;
+            DAabb::between(a, b)
+        };
+        (1..=count).fold(box_at(0), |all, index| all.merged(&box_at(index))).padded(padding)
+    }
+
+    /// One moving box that holds the capsule throughout, in the world.
+    pub fn swept_aabb(&self) -> SweptAabb {
+        self.swept_aabbs::<1>(&RigidPath::still(DTransform::IDENTITY)).0[0]
+    }
+
+    /// Draws the ribbon that the axis sweeps: the paths of its ends, and rungs between them.
+    pub fn draw(&self, draw: &mut dyn Draw, color: Color) {
+        /// Radians between rungs: about ten degrees.
+        const RUNG: f64 = 0.175;
+        let rungs = math::divisions(self.path.angle / RUNG);
+        let is_ball = self.ends[0] == self.ends[1];
+        for end in 0..if is_ball { 1 } else { 2 } {
+            draw::curve(draw, color, rungs, |time| self.ends_at(time)[end]);
+        }
+        for rung in (0..=rungs).filter(|_| !is_ball) {
+            let [start, end] = self.ends_at(rung as f64 / rungs as f64);
+            draw.line(start.as_vec3(), end.as_vec3(), color);
+        }
+        if is_ball && self.radius > 0.0 {
+            draw::ball(draw, color, self.ends_at(1.0)[0], self.radius);
+        }
+    }
+
+    fn acceleration(&self, target: &RigidPath) -> f64 {
+        let [a, b] = self.ends.map(|end| self.path.acceleration_seen_from(target, end));
+        a.max(b)
+    }
+
+    /// How many chords, up to `most`, stand for the path that a body on `target` sees, and how far
+    /// the capsule reaches from them.
+    fn chords(&self, target: &RigidPath, most: usize) -> (usize, f64) {
+        let acceleration = self.acceleration(target);
+        let count = chords_needed(acceleration, 1.0, SWEPT_AABB_SLACK).min(most);
+        (count, self.radius + sag(acceleration, 1.0 / count as f64) + SWEEP_PADDING)
+    }
+
+    /// Moving boxes that hold the capsule throughout, in the space of a body on `target`.
+    fn swept_aabbs<const MOST: usize>(&self, target: &RigidPath) -> ([SweptAabb; MOST], usize) {
+        let (count, padding) = self.chords(target, MOST);
+        let duration = 1.0 / count as f64;
+        let box_at = |time| {
+            let ([a, b], transform) = (self.ends_at(time), target.transform(time));
+            DAabb::between(transform.local_point(a), transform.local_point(b))
+        };
+        let mut swept_aabbs = [SweptAabb::default(); MOST];
+        let mut last = box_at(0.0);
+        for (index, swept_aabb) in swept_aabbs[..count].iter_mut().enumerate() {
+            let start = index as f64 * duration;
+            let next = box_at(start + duration);
+            let half_extents = last.half_extents().max(next.half_extents()) + padding;
+            let (from, delta) = (last.center(), next.center() - last.center());
+            *swept_aabb = SweptAabb { from, delta, half_extents, start, duration };
+            last = next;
+        }
+        (swept_aabbs, count)
+    }
+
+    /// The first contact with `shape` as it follows `target`, unless that is after `limit`.
+    /// Parts that are touched at once are ordered by how far along the capsule, then by number.
+    pub fn first_contact(
+        &self,
+        shape: &dyn Shape,
+        target: &RigidPath,
+        limit: f32,
+    ) -> Option<Contact> {
+        let reach = |fraction: f32| f64::from(fraction.next_up()).min(1.0);
+        let (segment_path, acceleration) = (self.segment_path(), self.acceleration(target));
+        let mut best: Option<Contact> = None;
+        let mut visit = |part: &SubShape| {
+            let order = |contact: &Contact| (contact.hit.fraction, contact.along, contact.hit.part);
+            let limit =
+                |best: &Option<Contact>| reach(best.map_or(limit, |best| best.hit.fraction));
+            if let Some(found) =
+                self.cast_at_part(part, target, &segment_path, acceleration, limit(&best))
+                && best.is_none_or(|best| order(&found) < order(&best))
+            {
+                best = Some(found);
+            }
+            limit(&best)
+        };
+        if let Some(convex) = Convex::of(shape) {
+            visit(&SubShape { index: None, placement: None, convex });
+        } else {
+            let (swept_aabbs, count) = self.swept_aabbs::<MAX_SWEPT_AABBS>(target);
+            sub_shape::traverse(shape, &SweptAabbChain(&swept_aabbs[..count]), &mut visit);
+        }
+        best.filter(|best| best.hit.fraction <= limit)
+    }
+
+    fn cast_at_part(
+        &self,
+        part: &SubShape,
+        target: &RigidPath,
+        segment_path: &SegmentPath,
+        acceleration: f64,
+        limit: f64,
+    ) -> Option<Contact> {
+        let body_at = |time| target.at(time).of_part(part.placement);
+        let start = body_at(0.0);
+        if self.passes_clear(segment_path, part, target, &start.transform) {
+            return None;
+        }
+        // A part that does not turn sees the same kind of track, so that is worked out once.
+        let steady =
+            (target.angle == 0.0).then(|| segment_path.seen_from(&start.transform, start.velocity));
+        let axis_at = |time| match &steady {
+            Some(segment_path) => segment_path.at(time),
+            None => segment_path.at(time).seen_by(&body_at(time)),
+        };
+        let bounds = MotionBounds {
+            acceleration,
+            square_to: steady.as_ref().map(|segment_path| segment_path.axis),
+            bounding_ball: self.bounding_ball(part, target),
+        };
+        let mut touch = toi::time_of_impact(&part.convex, self.radius, &bounds, limit, axis_at)?;
+        let face = match part.convex.core {
+            _ if touch.time == 0.0 => Face::Inside,
+            Core::Triangle([a, b, c])
+                if part.convex.is_sheet() && (b - a).cross(c - a).dot(touch.normal) < 0.0 =>
+            {
+                Face::Back
+            }
+            _ => Face::Front,
+        };
+        if face == Face::Inside {
+            // A capsule that starts overlapping touches in many places: take the first along it.
+            let [start, end] = axis_at(0.0).ends;
+            if start != end
+                && let Some(first) = toi::straight(&part.convex, self.radius, start, end - start)
+            {
+                touch = TimeOfImpact { time: 0.0, along: first.time, ..first };
+            }
+        }
+        let transform = body_at(touch.time).transform;
+        let (point, normal) =
+            (transform.point(touch.point).as_vec3(), (transform.basis * touch.normal).as_vec3());
+        let hit =
+            Hit { id: (), fraction: touch.time as f32, point, normal, face, part: part.index };
+        Some(Contact { hit, along: touch.along as f32 })
+    }
+
+    /// Whether the capsule stays above or below the part, along the axis of its own turn. A cut
+    /// passes most of a body's hitboxes like that, and this tells at once.
+    fn passes_clear(
+        &self,
+        segment_path: &SegmentPath,
+        part: &SubShape,
+        target: &RigidPath,
+        start: &DTransform,
+    ) -> bool {
+        let core = &part.convex.core;
+        if self.path.angle == 0.0 || matches!(core, Core::HalfSpace(_) | Core::Opaque(_)) {
+            return false;
+        }
+        let mut room = self.radius + part.convex.radius + SWEEP_PADDING;
+        if target.angle != 0.0 {
+            room += target.stray(&part.convex.bounds(&part.transform()));
+        }
+        let clearances = |transform: &DTransform, time: f64| {
+            let ([low, high], up) =
+                (segment_path.heights(time), transform.local_vector(segment_path.axis));
+            let base = transform.origin.dot(segment_path.axis);
+            [low - base - core.support(up).dot(up), base + core.support(-up).dot(up) - high]
+        };
+        let [above, below] = clearances(start, 0.0);
+        above.max(below) > room && {
+            let end = clearances(&target.at(1.0).of_part(part.placement).transform, 1.0);
+            above.min(end[0]).max(below.min(end[1])) > room
+        }
+    }
+
+    /// The second bound on a stride, where it can help: a turning capsule and a bounded part.
+    fn bounding_ball(&self, part: &SubShape, target: &RigidPath) -> Option<BoundingBall> {
+        let turns = self.path.angle != 0.0 || target.angle != 0.0;
+        if !turns || self.ends[0] == self.ends[1] || matches!(part.convex.core, Core::HalfSpace(_))
+        {
+            return None;
+        }
+        let core = Convex { radius: 0.0, ..part.convex }.bounds(&DTransform::IDENTITY);
+        let center = core.center();
+        let placed = part.placement.map_or(center, |transform| transform.point(center));
+        let acceleration = target.acceleration_seen_from(&self.path, placed);
+        Some(BoundingBall { center, radius: core.half_extents().length(), acceleration })
+    }
+}

@@ -1,0 +1,256 @@
+//! The gun's mechanism: it jumps from one event to the next, so a step's length changes nothing.
+
+use alloc::vec::Vec;
+
+use glam::Vec3;
+
+use super::settings::{FireMode, GunSettings};
+use crate::base::error::Result;
+use crate::base::tolerance::STEP_ROUNDING;
+use crate::base::{check, math};
+
+/// Something that a gun did.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum GunAction {
+    /// A round left the muzzle.
+    Fired,
+    /// The trigger was pulled with nothing to fire and no reload to start. It comes once a pull.
+    Clicked,
+    /// The gun began to reload by itself, being empty.
+    BeganReload,
+    /// A reload finished.
+    Reloaded,
+}
+
+/// Something that a gun did, and when.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct GunEvent {
+    /// What it did.
+    pub kind: GunAction,
+    /// When, as a fraction of the step. Take the muzzle's place at this fraction, and bullets leave
+    /// a moving gun evenly spaced.
+    pub fraction: f32,
+}
+
+/// A gun's trigger, magazine and timers.
+///
+/// ```
+/// use hitsense::gun::{FireMode, Gun, GunAction, GunSettings};
+///
+/// let settings = GunSettings::default().mode(FireMode::Burst(3)).magazine(2).spare(Some(5));
+/// let (mut gun, mut events) = (Gun::new(settings)?, Vec::new());
+/// gun.step(true, 3.0, &mut events)?;
+///
+/// use GunAction::{BeganReload, Fired, Reloaded};
+/// assert!(events.iter().map(|event| event.kind).eq([Fired, Fired, BeganReload, Reloaded]));
+/// assert_eq!((gun.rounds(), gun.spare()), (2, Some(3)));
+/// # Ok::<(), hitsense::Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq)]
+pub struct Gun {
+    pub(super) settings: GunSettings,
+    pub(super) rounds: u32,
+    pub(super) spare: Option<u32>,
+    /// Seconds until it can fire.
+    pub(super) cooldown: f64,
+    /// Seconds until the reload in progress finishes.
+    pub(super) reload: Option<f64>,
+    pub(super) trigger: Trigger,
+    /// The shots that a burst still owes.
+    pub(super) burst: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Trigger {
+    Released,
+    Pulled,
+    /// Still held, but this pull has done all that it will.
+    Spent,
+}
+
+impl Gun {
+    /// A loaded gun that is ready to fire.
+    ///
+    /// # Errors
+    /// If a setting is not valid.
+    pub fn new(settings: GunSettings) -> Result<Self> {
+        settings.validate()?;
+        let (rounds, spare) = (settings.magazine, settings.spare);
+        Ok(Self {
+            settings,
+            rounds,
+            spare,
+            cooldown: 0.0,
+            reload: None,
+            trigger: Trigger::Released,
+            burst: 0,
+        })
+    }
+
+    /// Lets `seconds` pass with the trigger held or not, and replaces the contents of `events` with
+    /// what the gun did, in order. Nothing fires in a step of no length.
+    ///
+    /// # Errors
+    /// If `seconds` is not valid.
+    pub fn step(
+        &mut self,
+        trigger_held: bool,
+        seconds: f32,
+        events: &mut Vec<GunEvent>,
+    ) -> Result<()> {
+        check::step(seconds)?;
+        events.clear();
+        self.trigger = match self.trigger {
+            _ if !trigger_held => Trigger::Released,
+            Trigger::Released => Trigger::Pulled,
+            held => held,
+        };
+        // Within the loop, both timers count from the start of the step.
+        let (seconds, mut now) = (f64::from(seconds), 0.0);
+        let closing = (seconds - STEP_ROUNDING).max(seconds * 0.5);
+        loop {
+            let next = match self.reload {
+                Some(finish) => finish,
+                None if self.burst == 0 && self.trigger != Trigger::Pulled => break,
+                None if self.rounds == 0 && self.reloads_itself() => now,
+                None => self.cooldown.max(now),
+            };
+            if next >= closing {
+                break;
+            }
+            now = next;
+            self.act(now, &mut |action| {
+                events.push(GunEvent { kind: action, fraction: (now / seconds) as f32 })
+            });
+        }
+        // An idle gun saves up no shots.
+        self.cooldown = (self.cooldown - seconds).max(0.0);
+        self.reload = self.reload.map(|finish| (finish - seconds).max(0.0));
+        Ok(())
+    }
+
+    /// Does the one thing that is due at `now`.
+    fn act(&mut self, now: f64, emit: &mut dyn FnMut(GunAction)) {
+        if self.reload.take().is_some() {
+            let taken = self.room().min(self.spare.unwrap_or(u32::MAX));
+            (self.rounds, self.spare) =
+                (self.rounds + taken, self.spare.map(|spare| spare - taken));
+            return emit(GunAction::Reloaded);
+        }
+        if self.rounds > 0 {
+            self.fire(now);
+            emit(GunAction::Fired);
+        } else if !self.reloads_itself() {
+            self.trigger = Trigger::Spent;
+            emit(GunAction::Clicked);
+        }
+        if self.rounds == 0 {
+            self.burst = 0;
+            if self.reloads_itself() {
+                self.reload = Some(now + f64::from(self.settings.reload_seconds));
+                emit(GunAction::BeganReload);
+            }
+        }
+    }
+
+    fn fire(&mut self, now: f64) {
+        if self.burst == 0 {
+            (self.burst, self.trigger) = match self.settings.mode {
+                FireMode::Automatic => (1, Trigger::Pulled),
+                FireMode::Single => (1, Trigger::Spent),
+                FireMode::Burst(shots) => (shots, Trigger::Spent),
+            };
+        }
+        (self.burst, self.rounds) = (self.burst - 1, self.rounds - 1);
+        self.cooldown = now + 60.0 / f64::from(self.settings.rounds_per_minute);
+    }
+
+    fn room(&self) -> u32 {
+        self.settings.magazine - self.rounds
+    }
+
+    fn reloads_itself(&self) -> bool {
+        self.settings.reload_when_empty && self.spare != Some(0)
+    }
+
+    /// Starts a reload as the coming step begins, and says whether it did. It does not if the gun
+    /// is full, has no spare rounds, or is reloading already. Rounds move only when it finishes.
+    pub fn reload(&mut self) -> bool {
+        let starts = self.reload.is_none() && self.room() > 0 && self.spare != Some(0);
+        if starts {
+            (self.reload, self.burst) = (Some(self.settings.reload_seconds.into()), 0);
+        }
+        starts
+    }
+
+    /// Abandons the reload in progress, losing no rounds, and says whether there was one.
+    pub fn cancel_reload(&mut self) -> bool {
+        self.reload.take().is_some()
+    }
+
+    /// The seconds left of the reload in progress.
+    pub fn reload_remaining(&self) -> Option<f32> {
+        self.reload.map(|seconds| seconds as f32)
+    }
+
+    /// The rounds in the magazine.
+    pub fn rounds(&self) -> u32 {
+        self.rounds
+    }
+
+    /// The rounds besides those, or `None` for no end of them.
+    pub fn spare(&self) -> Option<u32> {
+        self.spare
+    }
+
+    /// Sets the rounds besides those in the magazine, as on picking some up.
+    pub fn set_spare(&mut self, spare: Option<u32>) {
+        self.spare = spare;
+    }
+
+    /// Sets the rounds in the magazine, as for a gun that is found half empty.
+    ///
+    /// # Errors
+    /// If they do not fit.
+    pub fn set_rounds(&mut self, rounds: u32) -> Result<()> {
+        check::that(rounds <= self.settings.magazine, "rounds", rounds, "at most the magazine")?;
+        (self.rounds, self.burst) = (rounds, self.burst.min(rounds));
+        Ok(())
+    }
+
+    /// The gun's settings.
+    pub fn settings(&self) -> &GunSettings {
+        &self.settings
+    }
+
+    /// Changes the settings, as for a fire selector or a spread that widens on the run. The rounds,
+    /// the spare rounds and the timers stay as they are. A change of mode ends a burst.
+    ///
+    /// # Errors
+    /// If a setting is not valid, or the rounds in the magazine would no longer fit.
+    pub fn set_settings(&mut self, settings: GunSettings) -> Result<()> {
+        settings.validate()?;
+        let fits = self.rounds <= settings.magazine;
+        check::that(fits, "magazine", settings.magazine, "at least the rounds that are in it")?;
+        if settings.mode != self.settings.mode {
+            self.burst = 0;
+        }
+        self.settings = settings;
+        Ok(())
+    }
+
+    /// The unit direction of each pellet of one round aimed along `aim`, uniform by solid angle within
+    /// the spread. `random` gives numbers in 0..1. There are none if `aim` is zero or not finite.
+    pub fn pellets<R: FnMut() -> f32>(
+        &self,
+        aim: Vec3,
+        mut random: R,
+    ) -> impl Iterator<Item = Vec3> + use<R> {
+        let (aim, cosine) =
+            (aim.as_dvec3().try_normalize(), libm::cos(self.settings.spread_half_angle.wide()));
+        (0..self.settings.pellets)
+            .map_while(move |_| Some(math::within_cone(aim?, cosine, &mut random).as_vec3()))
+    }
+}

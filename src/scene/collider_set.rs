@@ -1,0 +1,264 @@
+//! A scene's colliders and their tree, and the edits that keep the two in step.
+//!
+//! Nothing here is generic, so it is compiled once, with this crate's optimisation.
+
+use alloc::collections::BTreeMap;
+use alloc::sync::Arc;
+use alloc::vec::Vec;
+
+use parry3d::math::Pose;
+use parry3d::shape::SharedShape;
+
+use super::body::{Body, ShapeKind};
+use super::id::ColliderId;
+use super::mesh_bvh::MeshBvh;
+use crate::base::check;
+use crate::base::error::{Error, Result};
+use crate::base::slots::{Handle, Slots, put};
+use crate::bvh::dynamic::DynamicBvh;
+use crate::bvh::node::Aabb3A;
+use crate::geometry::collider::Collider;
+use crate::geometry::motion::{Motion, Pivot};
+use crate::geometry::shape::validate;
+
+/// The layers of a new collider.
+const DEFAULT_LAYERS: u32 = 1;
+
+/// The rest of what is known about a collider, which a ray seldom needs.
+#[derive(Clone)]
+pub(crate) struct ColliderRecord {
+    pub shape: SharedShape,
+    pub(super) mesh: Option<Arc<MeshBvh>>,
+    pub layers: u32,
+    /// How many times it has been teleported, so that a history can tell.
+    pub jumps: u32,
+}
+
+/// Where a moving body started the step, and what it turns about.
+#[derive(Clone, Copy)]
+struct MotionStart {
+    start: Pose,
+    pivot: Pivot,
+}
+
+impl MotionStart {
+    const NONE: Self = Self { start: Pose::IDENTITY, pivot: Pivot::Screw };
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct ColliderSet {
+    pub(super) slots: Slots,
+    pub(super) bodies: Vec<Body>,
+    pub(super) tree: DynamicBvh,
+    /// The slots that are too large for the tree.
+    pub(super) unbounded: Vec<u32>,
+    pub(super) len: usize,
+    records: Vec<Option<ColliderRecord>>,
+    starts: Vec<MotionStart>,
+    /// The slots whose box in the tree covers a motion: this step's, or the last one's.
+    listed: Vec<u32>,
+    /// The trees in use and how many colliders use each, by the address of their shape.
+    meshes: BTreeMap<usize, (Arc<MeshBvh>, usize)>,
+}
+
+fn address(shape: &SharedShape) -> usize {
+    Arc::as_ptr(&shape.0).addr()
+}
+
+impl ColliderSet {
+    /// A store whose slots in use are all about to be filled.
+    pub fn with_slots(slots: Slots) -> Self {
+        Self { slots, ..Self::default() }
+    }
+
+    /// The slot of a collider that is still there.
+    #[inline]
+    pub fn find(&self, id: ColliderId) -> Result<usize> {
+        self.slots.find(id.0).ok_or(Error::StaleId)
+    }
+
+    #[inline(always)]
+    pub fn id(&self, slot: usize) -> ColliderId {
+        ColliderId(Handle { index: slot as u32, generation: self.bodies[slot].generation })
+    }
+
+    #[inline(always)]
+    pub fn record(&self, slot: usize) -> Option<&ColliderRecord> {
+        self.records.get(slot)?.as_ref()
+    }
+
+    pub fn set_layers(&mut self, id: ColliderId, layers: u32) -> Result<()> {
+        let slot = self.find(id)?;
+        self.records[slot].as_mut().ok_or(Error::StaleId)?.layers = layers;
+        Ok(())
+    }
+
+    #[inline]
+    pub fn collider(&self, slot: usize) -> Option<Collider<'_, ColliderId>> {
+        let (shape, body) = (&*self.record(slot)?.shape, &self.bodies[slot]);
+        let motion = if body.moving {
+            let MotionStart { start, pivot } = self.starts[slot];
+            Motion::new(start, body.pose(), pivot)
+        } else {
+            Motion::still(body.pose())
+        };
+        Some(Collider::new(shape, motion).with_id(self.id(slot)))
+    }
+
+    /// Checks a new collider.
+    pub fn admit(&self, shape: &SharedShape, pose: &Pose) -> Result<()> {
+        check::capacity("the number of colliders", self.len + 1)?;
+        check::pose(pose).and_then(|()| self.admit_shape(shape))
+    }
+
+    /// A shape whose tree is here already was checked when that was built.
+    fn admit_shape(&self, shape: &SharedShape) -> Result<()> {
+        if self.meshes.contains_key(&address(shape)) { Ok(()) } else { validate::shape(&**shape) }
+    }
+
+    /// Puts an admitted collider in the slot that `handle` has taken.
+    pub fn fill(&mut self, handle: Handle, shape: SharedShape, pose: &Pose) {
+        let slot = handle.index as usize;
+        let mesh = self.share_mesh(&shape);
+        let listed = self.bodies.get(slot).is_some_and(|body| body.listed);
+        let mut body =
+            Body { generation: handle.generation, listed, ..Body::of(&*shape, mesh.is_some()) };
+        body.set_pose(pose);
+        put(&mut self.bodies, slot, body, || Body::VACANT);
+        put(&mut self.starts, slot, MotionStart::NONE, || MotionStart::NONE);
+        put(
+            &mut self.records,
+            slot,
+            Some(ColliderRecord { shape, mesh, layers: DEFAULT_LAYERS, jumps: 0 }),
+            || None,
+        );
+        self.listed.reserve_exact(self.bodies.capacity() - self.listed.len());
+        self.len += 1;
+        match body.kind {
+            ShapeKind::Unbounded => self.unbounded.push(handle.index),
+            _ => self.tree.insert(handle.index, &body.aabb_at(pose)),
+        }
+    }
+
+    fn share_mesh(&mut self, shape: &SharedShape) -> Option<Arc<MeshBvh>> {
+        use alloc::collections::btree_map::Entry;
+        let (mesh, users) = match self.meshes.entry(address(shape)) {
+            Entry::Occupied(entry) => entry.into_mut(),
+            Entry::Vacant(entry) => entry.insert((Arc::new(MeshBvh::of(&**shape)?), 0)),
+        };
+        *users += 1;
+        Some(mesh.clone())
+    }
+
+    pub fn set_shape(&mut self, id: ColliderId, shape: SharedShape) -> Result<()> {
+        let slot = self.find(id)?;
+        self.admit_shape(&shape)?;
+        let motion = self.collider(slot).ok_or(Error::StaleId)?.motion;
+        let moving = self.bodies[slot].moving;
+        let ColliderRecord { layers, jumps, .. } = self.vacate(slot).ok_or(Error::StaleId)?;
+        self.fill(id.0, shape, &motion.end());
+        if let Some(record) = &mut self.records[slot] {
+            (record.layers, record.jumps) = (layers, jumps);
+        }
+        if moving { self.set_motion(id, &motion) } else { Ok(()) }
+    }
+
+    pub fn remove(&mut self, slot: usize) {
+        if self.vacate(slot).is_some() {
+            self.slots.release(slot as u32);
+        }
+    }
+
+    /// Takes a collider out, and leaves its slot in use.
+    fn vacate(&mut self, slot: usize) -> Option<ColliderRecord> {
+        let record = self.records[slot].take()?;
+        if let Some((_, users)) = self.meshes.get_mut(&address(&record.shape)) {
+            *users -= 1;
+            if *users == 0 {
+                self.meshes.remove(&address(&record.shape));
+            }
+        }
+        let body = &mut self.bodies[slot];
+        match body.kind {
+            ShapeKind::Unbounded => self.unbounded.retain(|&other| other as usize != slot),
+            _ => self.tree.remove(slot as u32),
+        }
+        *body = Body { listed: body.listed, ..Body::VACANT };
+        self.len -= 1;
+        Some(record)
+    }
+
+    pub fn begin_step(&mut self) {
+        // A body that moved will probably move again, so its box is left for that move to replace.
+        // Only one that then stays put for a step needs it tightened.
+        let mut listed = core::mem::take(&mut self.listed);
+        listed.retain(|&slot| {
+            let body = &mut self.bodies[slot as usize];
+            body.listed = core::mem::take(&mut body.moving);
+            let body = *body;
+            if !body.listed && self.records[slot as usize].is_some() {
+                self.refit(slot as usize, &body.aabb_at(&body.pose()));
+            }
+            body.listed
+        });
+        self.listed = listed;
+    }
+
+    pub fn move_to(&mut self, id: ColliderId, pose: &Pose) -> Result<()> {
+        let slot = self.find(id)?;
+        check::pose(pose)?;
+        let body = &self.bodies[slot];
+        let start = if body.moving { self.starts[slot].start } else { body.pose() };
+        self.start_moving(
+            slot,
+            MotionStart { start, pivot: Pivot::Local(body.default_pivot()) },
+            pose,
+        );
+        self.refit(slot, &self.bodies[slot].aabb_from(&start));
+        Ok(())
+    }
+
+    pub fn set_motion(&mut self, id: ColliderId, motion: &Motion) -> Result<()> {
+        let slot = self.find(id)?;
+        motion.validate()?;
+        self.start_moving(
+            slot,
+            MotionStart { start: motion.start(), pivot: motion.pivot() },
+            &motion.end(),
+        );
+        if let Some(bounds) = self.collider(slot).and_then(|collider| collider.bounds()) {
+            self.refit(slot, &Aabb3A::of(&bounds));
+        }
+        Ok(())
+    }
+
+    pub fn teleport(&mut self, id: ColliderId, pose: &Pose) -> Result<()> {
+        let slot = self.find(id)?;
+        check::pose(pose)?;
+        let record = self.records[slot].as_mut().ok_or(Error::StaleId)?;
+        record.jumps = record.jumps.wrapping_add(1);
+        let body = &mut self.bodies[slot];
+        body.set_pose(pose);
+        body.moving = false;
+        self.refit(slot, &self.bodies[slot].aabb_at(pose));
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn start_moving(&mut self, slot: usize, start: MotionStart, end: &Pose) {
+        self.starts[slot] = start;
+        let body = &mut self.bodies[slot];
+        body.set_pose(end);
+        body.moving = true;
+        if !core::mem::replace(&mut body.listed, true) {
+            self.listed.push(slot as u32);
+        }
+    }
+
+    #[inline(always)]
+    fn refit(&mut self, slot: usize, aabb: &Aabb3A) {
+        if self.bodies[slot].kind != ShapeKind::Unbounded {
+            self.tree.update(slot as u32, aabb);
+        }
+    }
+}
