@@ -43,6 +43,7 @@ use crate::world::{Key, RayWorld, ShapeWorld};
 /// assert!(history.at(10.05)?.any_hit(&shot, &|_| true));
 /// # Ok::<(), hitsense::Error>(())
 /// ```
+#[doc(alias("lag_compensation", "rewind", "backtrack"))]
 #[derive(Clone, Debug)]
 pub struct History {
     /// Oldest first.

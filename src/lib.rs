@@ -2,7 +2,8 @@
 //! bullet land, where should a warning shot go.
 //!
 //! The crate is plain functions and structs over [parry3d] shapes. It owns no thread, clock or
-//! global, and has no `unsafe`.
+//! global, and has no `unsafe`. Blades and bullets use continuous collision detection, so nothing
+//! tunnels. Searching these pages for a Unity, Unreal or Godot name finds the item that does its job.
 //!
 //! ```
 //! use hitsense::bullet::{BulletPool, BulletSettings, Happening, Response, Shot};
@@ -30,10 +31,10 @@
 //! | Module | Answers | Start with |
 //! |---|---|---|
 //! | [`melee`] | What a weapon strikes along its arc, and what stops it | [`Swing`](melee::Swing) |
-//! | [`vision`] | Whom a guard sees, how well, and when they notice | [`Vision`](vision::Vision) |
+//! | [`vision`] | Line of sight: whom a guard sees, and when they notice | [`Vision`](vision::Vision) |
 //! | [`frustum`] | What a camera has in view | [`Frustum`](frustum::Frustum) |
 //! | [`gun`] | When each shot leaves | [`Gun`](gun::Gun) |
-//! | [`bullet`] | Where each one lands, pierces or bounces | [`BulletPool`](bullet::BulletPool) |
+//! | [`bullet`] | Where each projectile or hitscan shot lands, pierces or bounces | [`BulletPool`](bullet::BulletPool) |
 //! | [`aim`] | Where to shoot to hit, or to miss safely | [`near_miss`](aim::near_miss) |
 //! | [`overlap`] | What begins and ends touching | [`OverlapTracker`](overlap::OverlapTracker) |
 //!

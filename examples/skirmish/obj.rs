@@ -16,7 +16,8 @@ pub fn load(path: &Path, up: Up, scale: f64) -> Fallible<Level> {
 }
 
 pub fn parse(name: &str, bytes: &[u8], up: Up, scale: f64) -> Fallible<Level> {
-    let statements = statements(&decode(bytes))?;
+    let (text, ..) = encoding_rs::UTF_8.decode(bytes);
+    let statements = statements(&text.replace("\r\n", "\n").replace('\r', "\n"))?;
     let origin = median(&statements);
 
     // tobj reads `f32`, which is half a metre coarse at five million, so it gets the vertices
@@ -62,20 +63,6 @@ enum Statement {
     Vertex(DVec3),
     /// The vertex numbers of its corners.
     Face(String),
-}
-
-/// UTF-16 if it is marked so, and otherwise UTF-8. Only names and comments can be anything else.
-fn decode(bytes: &[u8]) -> String {
-    let wide = |unit: fn([u8; 2]) -> u16| {
-        let units: Vec<_> = bytes.as_chunks().0.iter().copied().map(unit).collect();
-        String::from_utf16_lossy(&units)
-    };
-    let text = match bytes {
-        [0xff, 0xfe, ..] => wide(u16::from_le_bytes),
-        [0xfe, 0xff, ..] => wide(u16::from_be_bytes),
-        _ => String::from_utf8_lossy(bytes).into_owned(),
-    };
-    text.replace('\u{feff}', "").replace("\r\n", "\n").replace('\r', "\n")
 }
 
 /// The vertices and faces, checked here so that errors can name the line.

@@ -51,6 +51,7 @@ pub fn lead(muzzle: Vec3, speed: f32, target: Vec3, target_velocity: Vec3) -> Op
 /// assert_eq!(mortar(20.0).unwrap().direction.y.asin().to_degrees().round(), 75.0);
 /// assert_eq!(mortar(41.0), None);
 /// ```
+#[doc(alias("SuggestProjectileVelocity", "intercept"))]
 pub fn lead_with_gravity(
     muzzle: Vec3,
     speed: f32,

@@ -20,6 +20,8 @@
 mod lead;
 mod near_miss;
 mod patch;
+#[cfg(feature = "serde")]
+mod saved;
 mod surface;
 mod visible;
 

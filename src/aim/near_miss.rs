@@ -42,7 +42,7 @@ settings! {
 }
 
 impl NearMissSettings {
-    fn validate(&self) -> Result<()> {
+    pub(super) fn validate(&self) -> Result<()> {
         check::positive("radius", self.radius).and(check::amount("clearance", self.clearance))?;
         check::amount("beyond", self.beyond)
             .and(check::amount("fly_by_range", self.fly_by_range.unwrap_or_default()))?;
@@ -323,7 +323,8 @@ impl<W: ShapeWorld + ?Sized, Body: Copy> NearMissSearch<'_, W, Body> {
                     let drawn = visible::draw(&collider, self.standoff.muzzle, DRAWS, self.random);
                     [self.toward_surface(drawn), None]
                 } else {
-                    // Only the near part is aimed at: its box suits a pole, and a chord a floor.
+                    // Only the near part is sampled. Points in its box find a thin pole, and random
+                    // chords find a flat floor.
                     let (point, met) = (shared.sample(self.random), collider.cast(&self.chord()));
                     [self.toward_surface(met), self.toward(point)]
                 };

@@ -1,6 +1,6 @@
-//! Simple surfaces that together cover a piece's own, and a uniform point on each.
+//! Simple surfaces that together cover a convex shape's own, and a uniform point on each.
 //!
-//! A rounded piece is covered by its faces moved outward, a whole tube on each edge and a whole ball
+//! A rounded convex shape is covered by its faces moved outward, a whole tube on each edge and a whole ball
 //! on each corner. The parts of those that lie inside it are rejected when they are drawn.
 
 use alloc::vec::Vec;
@@ -53,7 +53,7 @@ impl Patch {
         }
     }
 
-    /// Whether some of it lies inside the piece that it covers.
+    /// Whether some of it lies inside the convex shape that it covers.
     pub fn dips_inside(&self) -> bool {
         matches!(self, Self::Ball { .. } | Self::Tube { .. } | Self::Torus { .. })
     }
@@ -104,7 +104,7 @@ impl Patch {
     }
 }
 
-/// Gives the patches that cover a bounded piece, in its own space.
+/// Gives the patches that cover a bounded convex shape, in its own space.
 pub(super) fn cover(convex: &Convex, patch: &mut dyn FnMut(Patch)) {
     let radius = convex.radius;
     match convex.core {

@@ -55,7 +55,7 @@ pub struct Surface {
     shape: SharedShape,
     /// Each patch, with the weight of all up to and including it, and its owner's index.
     patches: Vec<(f64, Patch, u32)>,
-    /// Each part's number, and the index of its frame if it has one.
+    /// Each part's number, and the index of its transform if it has one.
     owners: Vec<(Option<u32>, Option<u32>)>,
     transforms: Vec<DTransform>,
     /// Whether any part has an inside, which could hide a patch.

@@ -46,6 +46,7 @@ impl Color {
 /// gizmos.line(Vec3::ZERO, Vec3::X, Color::HIT);
 /// assert_eq!(lines.len(), 1);
 /// ```
+#[doc(alias("gizmos", "DrawLine", "DrawDebugLine"))]
 pub trait Draw {
     /// Draws one line, in world space.
     fn line(&mut self, from: Vec3, to: Vec3, color: Color);

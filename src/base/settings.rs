@@ -1,10 +1,9 @@
-//! One form for every settings type.
+//! The macro that declares every settings type.
 
 /// Declares a settings struct from its fields and their defaults.
 ///
 /// The struct can gain fields, so it cannot be written as a literal; each field gets a setter of
-/// the same name instead. The type supplies `fn validate(&self) -> Result<()>`, which loading
-/// calls too. A field left out of a saved file takes its default, and an unknown one is an error.
+/// the same name instead. Each also has a saved twin, which `saved_settings!` declares.
 macro_rules! settings {
     (
         $(#[$meta:meta])*
@@ -14,7 +13,6 @@ macro_rules! settings {
     ) => {
         $(#[$meta])*
         #[derive(Clone, Debug, PartialEq)]
-        #[cfg_attr(feature = "serde", derive(serde::Serialize))]
         #[non_exhaustive]
         pub struct $name {
             $($(#[doc = $doc])* pub $field: $type,)*
@@ -39,32 +37,6 @@ macro_rules! settings {
                 }
             )*
         }
-
-        #[cfg(feature = "serde")]
-        const _: () = {
-            type Checked = $name;
-            // Formats such as RON check the struct's name, so the unchecked twin borrows it.
-            const _: () = {
-                #[derive(serde::Deserialize)]
-                #[serde(default, deny_unknown_fields)]
-                struct $name { $($field: $type,)* }
-
-                impl Default for $name {
-                    fn default() -> Self {
-                        Self { $($field: $default,)* }
-                    }
-                }
-
-                impl<'de> serde::Deserialize<'de> for Checked {
-                    fn deserialize<D: serde::Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
-                        let $name { $($field,)* } = serde::Deserialize::deserialize(from)?;
-                        let settings = Self { $($field,)* };
-                        settings.validate().map_err(serde::de::Error::custom)?;
-                        Ok(settings)
-                    }
-                }
-            };
-        };
     };
 }
 

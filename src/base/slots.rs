@@ -1,11 +1,11 @@
-//! Generational slot numbers, for the scene and the bullet pool.
+//! A generational index allocator, for the scene and the bullet pool.
 //!
 //! This is not `slotmap` because a saved game must get back the very same free list, in a form
 //! that we control, and because each owner lays out its own slots for speed.
 
 use alloc::vec::Vec;
 
-/// A slot, and which of its tenants is meant. A tenant's generation is odd.
+/// A slot's index and generation. The generation is odd while the slot is in use.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Handle {
     pub index: u32,

@@ -10,11 +10,6 @@ use crate::base::error::Result;
 ///
 /// A ballistic `coefficient` is in pounds a square inch, as ammunition makers publish it.
 #[derive(Clone, Debug, Default, PartialEq)]
-#[cfg_attr(
-    feature = "serde",
-    derive(serde::Serialize, serde::Deserialize),
-    serde(deny_unknown_fields)
-)]
 #[non_exhaustive]
 pub enum Drag {
     /// It does not, and so wind has no effect.

@@ -67,7 +67,7 @@ settings! {
 }
 
 impl Material {
-    fn validate(&self) -> Result<()> {
+    pub(super) fn validate(&self) -> Result<()> {
         check::amount("max_thickness", self.max_thickness)
             .and(check::amount("loss_per_metre", self.loss_per_metre))?;
         check::amount("sheet_loss", self.sheet_loss.unwrap_or_default())

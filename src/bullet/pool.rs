@@ -31,6 +31,7 @@ use crate::base::slots::{Slots, put};
 /// assert!(pool.get(flare).is_none() && events[0].payload == "flare"); // it has expired
 /// # Ok::<(), hitsense::Error>(())
 /// ```
+#[doc(alias("projectile", "UProjectileMovementComponent", "ObjectPool"))]
 #[derive(Clone, Debug)]
 pub struct BulletPool<T> {
     pub(super) settings: BulletSettings,

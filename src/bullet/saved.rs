@@ -10,32 +10,78 @@ use glam::{DVec3, Vec3};
 use serde::{Deserialize, Serialize};
 
 use super::decal::Decal;
-use super::event::Listener;
+use super::drag::Drag;
+use super::event::{Listener, Material};
 use super::marks::{Mark, Marks};
 use super::pool::{BulletPool, Rounds};
 use super::ring::{self, Ring};
 use super::round::{BulletId, NONE, Round, State};
-use super::settings::BulletSettings;
+use super::settings::{BulletSettings, WhenFull};
 use crate::base::check;
 use crate::base::error::Result;
 use crate::base::event_sort::EventSorter;
 use crate::base::limits::MAX_COORDINATE;
-use crate::base::saved::{SavedSlots, Version, saved_as};
+use crate::base::saved::{SavedSlots, saved_as, saved_enum, saved_form, saved_settings};
 use crate::world::Key;
+
+saved_enum! {
+    enum SavedWhenFull for WhenFull as "WhenFull" {
+        Refuse,
+        RecycleOldest,
+    }
+}
+
+saved_enum! {
+    enum SavedDrag for Drag as "Drag" {
+        None,
+        Quadratic(f32),
+        G1 { coefficient: f32 },
+        G7 { coefficient: f32 },
+        Table { coefficient: f32, curve: Vec<(f32, f32)> },
+    }
+}
+
+saved_settings! {
+    struct SavedBulletSettings for BulletSettings as "BulletSettings", escape capacity = 0;
+    format 1 {
+        capacity: usize = 1024,
+        when_full: WhenFull = WhenFull::Refuse,
+        gravity: Vec3 = Vec3::ZERO,
+        wind: Vec3 = Vec3::ZERO,
+        drag: Drag = Drag::None,
+        air_density: f32 = 1.225,
+        speed_of_sound: f32 = 340.29,
+        life: f32 = 10.0,
+        range: f32 = 10_000.0,
+        radius: f32 = 0.0,
+        path_tolerance: f32 = 0.001,
+        max_impacts: u32 = 16,
+        tracers: bool = false,
+    }
+}
+
+saved_settings! {
+    struct SavedMaterial for Material as "Material", escape max_thickness = -1.0;
+    format 1 {
+        max_thickness: f32 = 0.5,
+        loss_per_metre: f32 = 1000.0,
+        sheet_loss: Option<f32> = None,
+    }
+}
 
 saved_as!(BulletPool<T: Clone> => SavedPool);
 saved_as!(Ring<T: Clone> => SavedRing);
 saved_as!(Decal<Id: Copy> => SavedDecal);
 
-#[derive(Serialize, Deserialize)]
-#[serde(rename = "BulletPool", deny_unknown_fields)]
-struct SavedPool<T> {
-    version: Version,
-    settings: BulletSettings,
-    listeners: Vec<SavedListener>,
-    slots: SavedSlots,
-    /// Oldest first.
-    bullets: Vec<SavedBullet<T>>,
+saved_form! {
+    struct SavedPool<T> as "BulletPool";
+    format 1 {
+        settings: BulletSettings,
+        listeners: Vec<SavedListener>,
+        slots: SavedSlots,
+        /// Oldest first.
+        bullets: Vec<SavedBullet<T>>,
+    }
 }
 
 #[derive(Serialize, Deserialize)]
@@ -97,7 +143,6 @@ impl<T: Clone> SavedPool<T> {
             }
         };
         Self {
-            version: Version,
             settings: pool.settings.clone(),
             listeners: pool
                 .listeners
@@ -200,18 +245,18 @@ impl<T> SavedBullet<T> {
     }
 }
 
-#[derive(Serialize, Deserialize)]
-#[serde(rename = "Ring", deny_unknown_fields)]
-struct SavedRing<T> {
-    version: Version,
-    capacity: usize,
-    /// Oldest first.
-    entries: Vec<T>,
+saved_form! {
+    struct SavedRing<T> as "Ring";
+    format 1 {
+        capacity: usize,
+        /// Oldest first.
+        entries: Vec<T>,
+    }
 }
 
 impl<T: Clone> SavedRing<T> {
     fn save(ring: &Ring<T>) -> Self {
-        Self { version: Version, capacity: ring.capacity, entries: ring.iter().cloned().collect() }
+        Self { capacity: ring.capacity, entries: ring.iter().cloned().collect() }
     }
 
     fn load(self) -> Result<Ring<T>> {

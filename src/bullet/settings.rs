@@ -9,7 +9,6 @@ use crate::base::settings::settings;
 
 /// What a full pool does with another shot. Either way the caller is told.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub enum WhenFull {
     /// Returns [`Error::PoolFull`](crate::Error::PoolFull).

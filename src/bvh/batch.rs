@@ -1,4 +1,4 @@
-//! Many probes through a tree together, breadth first.
+//! Many rays through a tree together, breadth first.
 //!
 //! One ray spends most of its time waiting: for a node to arrive from memory, or on a branch that
 //! was guessed wrong. A queue of (ray, node) pairs has neither wait. Each pair tests eight boxes
@@ -42,7 +42,7 @@ impl WorkItem {
 
 /// Tests the leaves that a batch reaches.
 pub(crate) trait Leaves<S: Simd> {
-    /// Tests each [`WorkItem`], and lowers the limits of the probes that hit something.
+    /// Tests each [`WorkItem`], and lowers the limits of the rays that hit something.
     fn test(&mut self, simd: S, pairs: &[u32], simd_rays: &mut [SimdRay; RAYS]);
 }
 
@@ -51,7 +51,7 @@ pub(crate) struct Queues {
     pub simd_rays: [SimdRay; RAYS],
     nodes: [u32; CAPACITY + ROUND * WIDTH],
     leaves: [u32; CAPACITY + ROUND * WIDTH],
-    /// Each lane's pair with its leaf bit, or zero where the probe missed.
+    /// Each lane's pair with its leaf bit, or zero where the ray missed.
     met: [[u32; WIDTH]; ROUND],
 }
 
@@ -66,7 +66,7 @@ impl Queues {
         }
     }
 
-    /// Takes the probes whose bits are set in `rays` through the tree.
+    /// Takes the rays whose bits are set in `rays` through the tree.
     #[inline(always)]
     pub fn run<S: Simd>(
         &mut self,

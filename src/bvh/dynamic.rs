@@ -17,7 +17,7 @@ const STRAY_GROWTH: f32 = 1.6;
 const DESCENT_GROWTH: f32 = 0.3;
 
 /// The edits that a subtree of so many leaves takes before it is rebuilt.
-fn patience(leaves: usize) -> u32 {
+fn edit_budget(leaves: usize) -> u32 {
     (leaves / 3 + WIDTH) as u32
 }
 
@@ -32,7 +32,7 @@ pub(crate) struct DynamicBvh {
 
 impl Default for DynamicBvh {
     fn default() -> Self {
-        let root = Node { patience: patience(0), ..Node::EMPTY };
+        let root = Node { edits_left: edit_budget(0), ..Node::EMPTY };
         Self { nodes: alloc::vec![root], free: Vec::new(), places: Vec::new(), scratch: Vec::new() }
     }
 }
@@ -77,12 +77,12 @@ impl DynamicBvh {
             let limit = &mut self.nodes[index].area_limit;
             *limit = limit.max(grown.area() * STRAY_GROWTH);
         }
-        self.wear(index);
+        self.count_edit(index);
     }
 
     pub fn remove(&mut self, leaf: u32) {
         let node = self.detach(leaf);
-        self.wear(node);
+        self.count_edit(node);
     }
 
     #[inline]
@@ -128,21 +128,21 @@ impl DynamicBvh {
         place.node()
     }
 
-    /// Counts an edit in `index` and above, and rebuilds the highest node that has had enough.
-    fn wear(&mut self, mut index: usize) {
-        let mut worn = None;
+    /// Counts an edit in `index` and above, and rebuilds the highest node whose budget is spent.
+    fn count_edit(&mut self, mut index: usize) {
+        let mut due = None;
         loop {
             let node = &mut self.nodes[index];
-            node.patience = node.patience.saturating_sub(1);
-            if node.patience == 0 {
-                worn = Some(index);
+            node.edits_left = node.edits_left.saturating_sub(1);
+            if node.edits_left == 0 {
+                due = Some(index);
             }
             if index == 0 {
                 break;
             }
             index = node.parent.node();
         }
-        if let Some(index) = worn {
+        if let Some(index) = due {
             self.rebuild(index);
         }
     }
@@ -151,7 +151,7 @@ impl DynamicBvh {
         let mut items = core::mem::take(&mut self.scratch);
         items.clear();
         items.reserve_exact(self.places.capacity());
-        self.dissolve(index, &mut items);
+        self.collect_leaves(index, &mut items);
         if index == 0 {
             // Starting from an empty list lays the nodes out in the order in which they are used.
             self.nodes.truncate(1);
@@ -167,11 +167,11 @@ impl DynamicBvh {
     }
 
     /// Collects the leaves below a node, and frees the nodes between.
-    fn dissolve(&mut self, index: usize, items: &mut Vec<BuildPrimitive>) {
+    fn collect_leaves(&mut self, index: usize, items: &mut Vec<BuildPrimitive>) {
         for lane in 0..WIDTH {
             let child = self.nodes[index].child(lane);
             if !child.is_leaf() {
-                self.dissolve(child.index(), items);
+                self.collect_leaves(child.index(), items);
                 self.free.push(child.0);
             } else if child != Child::NONE {
                 items.push(BuildPrimitive::new(child.index(), &self.nodes[index].aabb(lane)));
@@ -185,7 +185,7 @@ impl DynamicBvh {
             self.link(LaneRef::new(index, lane), node.child(lane));
         }
         let area_limit = node.union().area() * STRAY_GROWTH;
-        self.nodes[index] = Node { patience: patience(leaves), area_limit, ..node };
+        self.nodes[index] = Node { edits_left: edit_budget(leaves), area_limit, ..node };
     }
 
     fn attach(&mut self, place: LaneRef, child: Child, aabb: &Aabb3A) {

@@ -105,7 +105,7 @@ pub(crate) struct Node {
     /// The lane that holds this node.
     pub parent: LaneRef,
     /// How many more edits below this node it takes before it is rebuilt.
-    pub patience: u32,
+    pub edits_left: u32,
     /// A leaf whose move grows the node's area past this has strayed from it.
     pub area_limit: f32,
 }
@@ -115,7 +115,7 @@ impl Node {
         planes: [[[f32::INFINITY; WIDTH], [f32::NEG_INFINITY; WIDTH]]; 3],
         children: [Child::NONE.0; WIDTH],
         parent: LaneRef::NOWHERE,
-        patience: 0,
+        edits_left: 0,
         area_limit: 0.0,
     };
 

@@ -176,7 +176,7 @@ impl PairFinder {
                 );
             }
         } else {
-            // Two boxes that overlap part ways in exactly one node, so each pair comes once.
+            // Two boxes have exactly one lowest common ancestor, so each pair comes once.
             let lanes = u32x8::from_fn(simd, |lane| lane as u32);
             for node in nodes.iter() {
                 for lane in 0..WIDTH - 1 {
@@ -195,7 +195,7 @@ impl PairFinder {
             }
             next.len = 0;
             for (first, second) in round.iter() {
-                // The side that was opened last comes first, so the two take turns.
+                // The two subtrees are descended alternately: the one descended last is listed first.
                 let (whole, opened) =
                     if second.is_leaf() { (second, first) } else { (first, second) };
                 let node = &nodes[opened.index()];

@@ -1,4 +1,4 @@
-//! A segment prepared to meet eight boxes at once.
+//! A ray or a swept box, prepared for the slab test against eight boxes at once.
 
 use fearless_simd::{Simd, f32x8, mask32x8, prelude::*};
 use glam::{Vec3, Vec3A};
@@ -19,7 +19,7 @@ pub(crate) struct SimdRay {
     leave: Vec3A,
     /// Which side of a box is met first on each axis: 1 for the high one.
     sides: [u8; 3],
-    /// The greatest fraction of interest. Below zero, the probe meets nothing.
+    /// The greatest fraction of interest. Below zero, the ray meets nothing.
     pub limit: f32,
 }
 
@@ -43,13 +43,13 @@ impl SimdRay {
         }
     }
 
-    /// The probe of a valid ray.
+    /// The SIMD form of a valid ray.
     #[inline(always)]
     pub fn along(ray: &Ray) -> Self {
         Self::new(ray.from, ray.to - ray.from, Vec3::ZERO)
     }
 
-    /// The lanes that the probe meets within its limit, and the fraction at which it enters each.
+    /// The lanes that the ray meets within its limit, and the fraction at which it enters each.
     #[inline(always)]
     pub fn test<S: Simd>(&self, simd: S, node: &Node) -> (mask32x8<S>, f32x8<S>) {
         let (enter_x, leave_x) = self.slab(simd, node, 0);

@@ -1,4 +1,4 @@
-//! One query's way through a tree.
+//! Depth-first traversal of a BVH, for one query.
 
 use core::ops::ControlFlow;
 
@@ -10,7 +10,7 @@ use super::simd_ray::SimdRay;
 /// Enough for any usual tree. A deeper one spills into recursion.
 const STACK: usize = 32;
 
-/// Gives the leaves below `start` that `probe` meets, nearer ones first. `leaf` returns the
+/// Gives the leaves below `start` that `simd_ray` meets, nearer ones first. `leaf` returns the
 /// greatest fraction still of interest, or a negative number to stop; so does this.
 #[inline(always)]
 pub(crate) fn nearest_first<S: Simd>(
@@ -79,7 +79,7 @@ pub(crate) fn spill<S: Simd>(
     )
 }
 
-/// The lanes of `node` that touch `extent`.
+/// The lanes of `node` that touch `aabb`.
 #[inline(always)]
 pub(crate) fn touching<S: Simd>(simd: S, node: &Node, aabb: &Aabb3A) -> mask32x8<S> {
     let mut touches = mask32x8::splat(simd, true);

@@ -53,7 +53,7 @@ impl DAabb {
         Self { min: self.min.min(other.min), max: self.max.max(other.max) }
     }
 
-    /// The box around this one once it is placed by `frame`.
+    /// The box around this one once it is placed by `transform`.
     #[inline]
     pub fn placed(&self, transform: &DTransform) -> Self {
         let (center, half) =

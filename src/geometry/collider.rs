@@ -40,6 +40,7 @@ use crate::base::tolerance::{SEAM, TOUCH};
 /// assert_eq!(wall.cast(&shot).unwrap().point.x, 1.5);
 /// assert_eq!(wall.exit(&shot).unwrap().point.x, 2.5);
 /// ```
+#[doc(alias("UPrimitiveComponent", "CollisionShape3D"))]
 #[derive(Clone, Copy)]
 #[non_exhaustive]
 pub struct Collider<'a, Id = ()> {
@@ -109,6 +110,7 @@ impl<'a, Id: Copy> Collider<'a, Id> {
 
     /// The point of the collider, at its end pose, that is nearest to `point`: that point itself
     /// inside a solid. `None` if the point or the collider is not valid, or the shape is empty.
+    #[doc(alias("ClosestPoint", "GetClosestPointOnCollision"))]
     pub fn nearest_point(&self, point: Vec3) -> Option<Vec3> {
         let transform = self.end_transform().filter(|_| check::is_point(point))?;
         let nearest = shapes::nearest_point(self.shape, transform.local_point(point.as_dvec3()))?;
@@ -160,7 +162,7 @@ impl<'a, Id: Copy> Collider<'a, Id> {
         self.motion.validate().ok().map(|()| self.motion.path(span))
     }
 
-    /// The first contact, up to `limit`, of a mover that travels during `span`.
+    /// The first contact, up to `limit`, of a swept capsule that travels during `span`.
     pub(crate) fn contact(&self, swept: &SweptCapsule, span: Span, limit: f32) -> Option<Contact> {
         swept.first_contact(self.shape, &self.path(span)?, limit)
     }

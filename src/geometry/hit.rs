@@ -30,6 +30,7 @@ pub enum Face {
 /// let hit = world.cast(&Ray::new(Vec3::ZERO, Vec3::X * 6.0), &|_| true).unwrap();
 /// assert_eq!((hit.id, hit.fraction, hit.normal, hit.face), (0, 0.5, -Vec3::X, Face::Front));
 /// ```
+#[doc(alias("RaycastHit", "FHitResult"))]
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Hit<Id = ()> {

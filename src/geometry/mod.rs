@@ -1,4 +1,4 @@
-//! The narrow phase: rays, sweeps and distances on one shape at a time.
+//! The narrow phase: rays, sweeps and diposes on one shape at a time.
 //!
 //! Every shape is a set of convex sub-shapes. Inputs and outputs are `f32`; everything between is
 //! `f64`, so accuracy does not depend on where a query is made.

@@ -1,4 +1,4 @@
-//! A motion worked out in `f64`: positions, velocities, and bounds on how fast they change.
+//! A rigid motion in `f64`: transforms, velocities, and bounds on speed and acceleration.
 
 use glam::{DMat3, DQuat, DVec3};
 use parry3d::math::Pose;
@@ -52,7 +52,7 @@ pub(crate) struct RigidState {
     pub transform: DTransform,
     /// Angular velocity, in radians per unit of the path's time.
     pub spin: DVec3,
-    /// The velocity of the frame's origin.
+    /// The velocity of the transform's origin.
     pub velocity: DVec3,
 }
 

@@ -1,4 +1,4 @@
-//! The gun's mechanism: it jumps from one event to the next, so a step's length changes nothing.
+//! The gun's state machine. It advances from event to event, so a step's length changes nothing.
 
 use alloc::vec::Vec;
 
@@ -243,6 +243,7 @@ impl Gun {
 
     /// The unit direction of each pellet of one round aimed along `aim`, uniform by solid angle within
     /// the spread. `random` gives numbers in 0..1. There are none if `aim` is zero or not finite.
+    #[doc(alias("VRandCone", "spread"))]
     pub fn pellets<R: FnMut() -> f32>(
         &self,
         aim: Vec3,

@@ -1,26 +1,49 @@
-//! The saved form of a gun.
+//! The saved forms of a gun and its settings.
 
 use serde::{Deserialize, Serialize};
 
 use super::mechanism::{Gun, Trigger};
 use super::settings::{FireMode, GunSettings};
+use crate::base::angle::Angle;
 use crate::base::check;
 use crate::base::error::Result;
-use crate::base::saved::{Version, saved_as};
+use crate::base::saved::{saved_as, saved_enum, saved_form, saved_settings};
+
+saved_enum! {
+    enum SavedFireMode for FireMode as "FireMode" {
+        Automatic,
+        Single,
+        Burst(u32),
+    }
+}
+
+saved_settings! {
+    struct SavedGunSettings for GunSettings as "GunSettings", escape mode = FireMode::Burst(0);
+    format 1 {
+        mode: FireMode = FireMode::Automatic,
+        rounds_per_minute: f32 = 600.0,
+        magazine: u32 = 30,
+        spare: Option<u32> = None,
+        reload_seconds: f32 = 2.0,
+        reload_when_empty: bool = true,
+        pellets: u32 = 1,
+        spread_half_angle: Angle = Angle::ZERO,
+    }
+}
 
 saved_as!(Gun => SavedGun);
 
-#[derive(Serialize, Deserialize)]
-#[serde(rename = "Gun", deny_unknown_fields)]
-struct SavedGun {
-    version: Version,
-    settings: GunSettings,
-    rounds: u32,
-    spare: Option<u32>,
-    seconds_until_ready: f64,
-    seconds_until_reloaded: Option<f64>,
-    trigger: SavedTrigger,
-    shots_left_in_burst: u32,
+saved_form! {
+    struct SavedGun as "Gun";
+    format 1 {
+        settings: GunSettings,
+        rounds: u32,
+        spare: Option<u32> = None,
+        seconds_until_ready: f64,
+        seconds_until_reloaded: Option<f64> = None,
+        trigger: SavedTrigger,
+        shots_left_in_burst: u32,
+    }
 }
 
 #[derive(Serialize, Deserialize)]
@@ -34,7 +57,6 @@ enum SavedTrigger {
 impl SavedGun {
     fn save(gun: &Gun) -> Self {
         Self {
-            version: Version,
             settings: gun.settings.clone(),
             rounds: gun.rounds,
             spare: gun.spare,

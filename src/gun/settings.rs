@@ -11,7 +11,6 @@ const MAX_ROUNDS_PER_MINUTE: f32 = 60_000.0;
 
 /// What a pull of the trigger does.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub enum FireMode {
     /// Fires for as long as it is held.

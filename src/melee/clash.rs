@@ -1,4 +1,4 @@
-//! The first contact of two moving weapons.
+//! The time of impact of two moving weapons.
 
 use core::cmp::Ordering;
 

@@ -1,4 +1,4 @@
-//! A stroke's contacts with a world's shapes.
+//! A weapon sweep's contacts with a world's shapes.
 
 use super::event::MeleeEvent;
 use super::resolve::{Events, Wanted};

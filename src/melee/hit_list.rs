@@ -1,4 +1,4 @@
-//! Who has been struck in this swing, and when they may be struck again.
+//! The hit list: who has been struck in this swing, and when they may be struck again.
 
 use alloc::vec::Vec;
 
@@ -61,7 +61,7 @@ impl<Owner: Copy + Eq> HitList<Owner> {
         self.struck.iter().any(|&(struck, _)| struck == owner)
     }
 
-    /// The fraction of this step from which an owner struck `since` seconds before it is fair game.
+    /// The fraction of this step from which an owner struck `since` seconds before it can be struck again.
     pub fn ready_at(&self, since: f64, seconds: f32) -> Option<f32> {
         let wait = f64::from(self.settings.repeat_after?) - since;
         if wait <= 0.0 {

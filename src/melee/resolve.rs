@@ -1,4 +1,4 @@
-//! Turns every contact that could happen in a step into those that do, in time order.
+//! Resolves a step's candidate contacts, in time order, into the events that happen.
 //!
 //! All the swings are resolved together, so a blade that a wall has stopped parries nothing later,
 //! and one that has been parried strikes nothing later.
@@ -108,7 +108,7 @@ impl<W: RayWorld + ?Sized, T, Owner: Copy + Eq> Resolver<'_, W, T, Owner> {
                 (self.hit_list)(&mut strikers[event.swing]).cut = Some(event.fraction)
             }
             Outcome::Parried { by } => {
-                // Parries at one instant all happen, since nothing but their order could choose.
+                // Simultaneous parries all happen, so that the order of the swings does not matter.
                 let can_parry = |index: usize| {
                     let hit_list = (self.read_hit_list)(&strikers[index]);
                     hit_list.cut.is_none_or(|cut| hit_list.parried && cut == event.fraction)
@@ -126,7 +126,7 @@ impl<W: RayWorld + ?Sized, T, Owner: Copy + Eq> Resolver<'_, W, T, Owner> {
     }
 
     fn sort(&self, events: &mut [MeleeEvent<W::Id, Owner>]) {
-        // In a dead heat a blocker wins, so that nothing is struck through a wall that it touches.
+        // In a tie a blocker wins, so that nothing is struck through a wall that it touches.
         let last_resort = |event: &MeleeEvent<W::Id, Owner>| {
             let by = if let Outcome::Parried { by } = event.kind { by } else { 0 };
             let key = event.kind.collider().map(|id| self.world.key(id));

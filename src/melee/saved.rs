@@ -12,19 +12,29 @@ use super::swing::{Phase, Swing};
 use super::weapon::{Weapon, WeaponPose};
 use crate::base::check;
 use crate::base::error::Result;
-use crate::base::saved::{SavedPose, Version, saved_as};
+use crate::base::saved::{SavedPose, saved_as, saved_form, saved_settings};
+
+saved_settings! {
+    struct SavedSwingSettings for SwingSettings as "SwingSettings", escape repeat_after = Some(-1.0);
+    format 1 {
+        repeat_after: Option<f32> = None,
+        max_owners: Option<u32> = None,
+        gap: f32 = 0.05,
+    }
+}
 
 saved_as!(Weapon => SavedWeapon);
 saved_as!(Swing<Owner: Copy, Eq> => SavedSwing);
 saved_as!(PointTracker<Owner: Copy, Eq> => SavedPointTracker);
 
-#[derive(Serialize, Deserialize)]
-#[serde(rename = "Weapon", deny_unknown_fields)]
-struct SavedWeapon {
-    capsules: Vec<SavedCapsule>,
+saved_form! {
+    struct SavedWeapon as "Weapon", escape capsules = Vec::new();
+    format 1 {
+        capsules: Vec<SavedCapsule>,
+    }
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(PartialEq, Serialize, Deserialize)]
 #[serde(rename = "Capsule", deny_unknown_fields)]
 struct SavedCapsule {
     from: Vec3,
@@ -76,14 +86,14 @@ fn load_strikes<Owner: Eq>(strikes: Vec<SavedStrike<Owner>>) -> Result<Vec<(Owne
     Ok(struck)
 }
 
-#[derive(Serialize, Deserialize)]
-#[serde(rename = "Swing", deny_unknown_fields)]
-struct SavedSwing<Owner> {
-    version: Version,
-    weapon: Weapon,
-    settings: SwingSettings,
-    phase: SavedPhase,
-    struck: Vec<SavedStrike<Owner>>,
+saved_form! {
+    struct SavedSwing<Owner> as "Swing";
+    format 1 {
+        weapon: Weapon,
+        settings: SwingSettings,
+        phase: SavedPhase,
+        struck: Vec<SavedStrike<Owner>>,
+    }
 }
 
 #[derive(Serialize, Deserialize)]
@@ -117,7 +127,7 @@ impl<Owner: Copy + Eq> SavedSwing<Owner> {
             Phase::Stopped(pose) => SavedPhase::Stopped(pose.into()),
         };
         let (weapon, settings) = (swing.weapon.clone(), swing.hit_list.settings.clone());
-        Self { version: Version, weapon, settings, phase, struck: save_strikes(&swing.hit_list) }
+        Self { weapon, settings, phase, struck: save_strikes(&swing.hit_list) }
     }
 
     fn load(self) -> Result<Swing<Owner>> {
@@ -146,14 +156,14 @@ impl<Owner: Copy + Eq> SavedSwing<Owner> {
     }
 }
 
-#[derive(Serialize, Deserialize)]
-#[serde(rename = "PointTracker", deny_unknown_fields)]
-struct SavedPointTracker<Owner> {
-    version: Version,
-    settings: SwingSettings,
-    active: bool,
-    points: Vec<SavedPoint>,
-    struck: Vec<SavedStrike<Owner>>,
+saved_form! {
+    struct SavedPointTracker<Owner> as "PointTracker";
+    format 1 {
+        settings: SwingSettings,
+        active: bool,
+        points: Vec<SavedPoint>,
+        struck: Vec<SavedStrike<Owner>>,
+    }
 }
 
 /// Where a point starts and ends the coming step.
@@ -168,7 +178,6 @@ impl<Owner: Copy + Eq> SavedPointTracker<Owner> {
     fn save(tracker: &PointTracker<Owner>) -> Self {
         let PointTracker { hit_list, points, active, .. } = tracker;
         Self {
-            version: Version,
             settings: hit_list.settings.clone(),
             active: *active,
             points: points.iter().map(|&[start, end]| SavedPoint { start, end }).collect(),

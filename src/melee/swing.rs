@@ -32,14 +32,15 @@ use crate::geometry::span::Span;
 /// assert!((thrust.stopped_at().unwrap().translation.x - 0.9).abs() < 1e-3);
 /// # Ok::<(), hitsense::Error>(())
 /// ```
+#[doc(alias("weapon_trace", "melee_trace", "AnimNotifyState"))]
 #[derive(Clone, Debug)]
 pub struct Swing<Owner> {
     pub(super) weapon: Weapon,
     pub(super) hit_list: HitList<Owner>,
     pub(super) phase: Phase,
-    /// The last step's stances and the fraction that it reached, to draw.
+    /// The last step's poses and the fraction that it reached, to draw.
     pub(super) swept: Option<([WeaponPose; 2], f32)>,
-    /// A box around this step's stroke, while the swings of one step are compared.
+    /// A box around this step's weapon sweep, while the swings of one step are compared.
     pub(super) bounds: Option<parry3d::bounding_volume::Aabb>,
 }
 

@@ -1,4 +1,4 @@
-//! A stroke's contacts with a world that has only rays: a net with no hole wider than the gap.
+//! A weapon sweep's contacts with a world that has only rays: a grid of rays with no hole wider than the gap.
 //!
 //! The weapon is drawn as straight wires. Rays along each wire, at instants a gap apart, catch what
 //! stands across the swing. Rays that follow points a gap apart on each wire catch what lies along it.
@@ -49,7 +49,7 @@ impl RayGrid {
         }
     }
 
-    /// At least as many rays as the net has.
+    /// At least as many rays as the grid has.
     fn rays(&self, swept: &SweptCapsule, gap: f64) -> f64 {
         let side = (swept.ends[0].distance(swept.ends[1]) + 2.0 * swept.radius) / gap + 2.0;
         let caps = 2.0 * self.cap_wires as f64 * self.meridians as f64;
@@ -95,7 +95,7 @@ fn shells(swept: &SweptCapsule, gap: f64) -> impl Iterator<Item = (SweptCapsule,
     })
 }
 
-/// Refuses a stroke that would take too many rays.
+/// Refuses a weapon sweep that would take too many rays.
 pub(super) fn check_rays(sweep: &WeaponSweep, gap: f32) -> Result<()> {
     let (gap, mut rays) = (f64::from(gap), 0.0);
     for swept in sweep.swept_capsules(Span::WHOLE) {
@@ -177,7 +177,7 @@ pub(super) struct RayBatcher<'a, W: RayWorld + ?Sized, Owner> {
     /// Finds the place on the weapon from a ray's tag and its hit, whose fraction is of the step.
     weapon_point: &'a dyn Fn(usize, &Hit<W::Id>) -> WeaponPoint,
     events: &'a mut Events<W::Id, Owner>,
-    /// Where this stroke's contacts start in `events`.
+    /// Where this weapon sweep's contacts start in `events`.
     first: usize,
     rays: SmallVec<[Ray; BATCH]>,
     tags: [usize; BATCH],

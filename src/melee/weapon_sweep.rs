@@ -17,7 +17,7 @@ pub(super) struct WeaponSweep<'a> {
     pub path: RigidPath,
 }
 
-/// The motion from one stance to the next.
+/// The motion from one pose to the next.
 pub(super) fn motion([start, end]: &[WeaponPose; 2]) -> Motion {
     match start.pivot.zip(end.pivot) {
         Some((from, to)) => Motion::about_moving(start.pose, end.pose, from, to),

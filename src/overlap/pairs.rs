@@ -70,6 +70,7 @@ impl PairCache {
 ///
 /// # Errors
 /// If there are more things than the [limit](crate::limits).
+#[doc(alias("broad_phase"))]
 pub fn pairs<'a>(
     things: &[impl Bounded],
     memory: &'a mut PairCache,

@@ -15,6 +15,7 @@ use crate::base::error::Result;
 /// assert_eq!(tile, Rect::from_min_max(Vec2::ZERO, Vec2::ONE));
 /// assert!(tile.overlaps(&Rect::from_min_max(Vec2::X, Vec2::splat(2.0)))); // they share an edge
 /// ```
+#[doc(alias("FBox2D", "Rect2"))]
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Rect {

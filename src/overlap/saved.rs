@@ -7,16 +7,16 @@ use serde::{Deserialize, Serialize};
 use super::tracker::{OverlapPair, OverlapTracker};
 use crate::base::check;
 use crate::base::error::Result;
-use crate::base::saved::{Version, check_sorted, saved_as};
+use crate::base::saved::{check_sorted, saved_as, saved_form};
 use crate::world::Key;
 
 saved_as!(OverlapTracker<Id: Copy, Eq> => SavedOverlapTracker);
 
-#[derive(Serialize, Deserialize)]
-#[serde(rename = "OverlapTracker", deny_unknown_fields)]
-struct SavedOverlapTracker<Id> {
-    version: Version,
-    pairs: Vec<SavedOverlapPair<Id>>,
+saved_form! {
+    struct SavedOverlapTracker<Id> as "OverlapTracker";
+    format 1 {
+        pairs: Vec<SavedOverlapPair<Id>>,
+    }
 }
 
 #[derive(Serialize, Deserialize)]
@@ -29,7 +29,6 @@ struct SavedOverlapPair<Id> {
 impl<Id: Copy + Eq> SavedOverlapTracker<Id> {
     fn save(tracker: &OverlapTracker<Id>) -> Self {
         Self {
-            version: Version,
             pairs: tracker
                 .current
                 .iter()

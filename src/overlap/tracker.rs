@@ -66,7 +66,7 @@ impl<Id: Copy> OverlapPair<Id> {
     }
 }
 
-/// What a step found out about a couple that touched in it.
+/// What a step found out about a pair that touched in it.
 #[derive(Clone, Copy, Debug)]
 struct PairContact<Id> {
     pair: OverlapPair<Id>,
@@ -93,6 +93,14 @@ struct PairContact<Id> {
 /// assert_eq!((events[0].kind, events[0].other(player)), (Change::Ended, Some(coin)));
 /// # Ok::<(), hitsense::Error>(())
 /// ```
+#[doc(alias(
+    "OnTriggerEnter",
+    "OnTriggerExit",
+    "OnComponentBeginOverlap",
+    "OnComponentEndOverlap",
+    "Area3D",
+    "body_entered"
+))]
 #[derive(Clone, Debug)]
 pub struct OverlapTracker<Id> {
     /// Sorted by keys.
@@ -184,7 +192,7 @@ impl<Id: Copy + Eq> OverlapTracker<Id> {
         })
     }
 
-    /// `test` is told whether a couple whose boxes touch overlapped before.
+    /// `test` is told whether a pair whose boxes touch overlapped before.
     fn compare(
         &mut self,
         events: &mut Vec<OverlapEvent<Id>>,

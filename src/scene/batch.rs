@@ -104,7 +104,7 @@ impl<A: HitCollector> ColliderBatch<'_, A> {
         }
     }
 
-    /// Puts off a ray that has reached a mesh, if there is room, until the rest have too.
+    /// Defers a ray that has reached a mesh, if there is room, so that the mesh gets one batch.
     #[inline(always)]
     fn defer(&mut self, slot: usize, ray: usize) -> bool {
         let body = &self.set.bodies[slot];
@@ -158,7 +158,7 @@ impl<S: Simd, A: HitCollector> Leaves<S> for ColliderBatch<'_, A> {
     #[inline(always)]
     fn test(&mut self, simd: S, pairs: &[u32], simd_rays: &mut [SimdRay; RAYS]) {
         for pairs in pairs.chunks(CHUNK) {
-            // First sort them by form, with no branch: the loads overlap, and each form's test then
+            // First sort them by kind, with no branch: the loads overlap, and each kind's test then
             // runs many times in a row.
             let (mut capsules, mut cuboids) = (0, 0);
             for (index, &pair) in pairs.iter().enumerate() {

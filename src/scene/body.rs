@@ -1,4 +1,4 @@
-//! What a ray needs to know about a collider, in one cache line.
+//! A collider's hot data: all that a ray needs, in one cache line.
 
 use glam::{DVec3, Mat3A, Quat, Vec3, Vec3A};
 use parry3d::math::Pose;
@@ -100,7 +100,7 @@ impl Body {
         DTransform::new(self.rotation, self.translation)
     }
 
-    /// The same bits as [`frame`](Self::frame), and sooner for a mesh that is not turned, as most
+    /// The same bits as [`transform`](Self::transform), and sooner for a mesh that is not turned, as most
     /// of a level is. A ray can do nothing until it has this.
     #[inline(always)]
     pub fn mesh_transform(&self) -> DTransform {

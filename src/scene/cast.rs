@@ -15,7 +15,7 @@ use crate::geometry::ray::local_ray::{self, LocalRay};
 use crate::geometry::ray::{Ray, ray_convex};
 use crate::geometry::transform::DTransform;
 
-/// What a ray query is after. It keeps the answer so far, which sets how far the ray still looks.
+/// Collects a ray query's result. The best hit so far sets the early-out fraction.
 pub(super) trait HitCollector: Copy {
     const NOTHING: Self;
     /// Whether the first hit found is enough.

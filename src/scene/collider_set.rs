@@ -1,4 +1,4 @@
-//! A scene's colliders and their tree, and the edits that keep the two in step.
+//! A scene's colliders and their BVH, and the edits that keep the two consistent.
 //!
 //! Nothing here is generic, so it is compiled once, with this crate's optimisation.
 
@@ -24,7 +24,7 @@ use crate::geometry::shape::validate;
 /// The layers of a new collider.
 const DEFAULT_LAYERS: u32 = 1;
 
-/// The rest of what is known about a collider, which a ray seldom needs.
+/// A collider's cold data, which a ray seldom needs.
 #[derive(Clone)]
 pub(crate) struct ColliderRecord {
     pub shape: SharedShape,

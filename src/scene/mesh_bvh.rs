@@ -1,4 +1,4 @@
-//! A tree over the triangles of a mesh or a height field, shared by all its instances.
+//! A BVH over the triangles of a mesh or a height field, shared by all its instances.
 
 use alloc::vec::Vec;
 

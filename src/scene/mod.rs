@@ -8,6 +8,8 @@ mod id;
 mod mesh_bvh;
 mod queries;
 mod restore;
+#[cfg(feature = "serde")]
+mod saved;
 mod view;
 
 use alloc::vec::Vec;
@@ -49,6 +51,7 @@ use crate::geometry::motion::Motion;
 /// assert_eq!(scene.data(hit.id), Some(&"orc"));
 /// # Ok::<(), hitsense::Error>(())
 /// ```
+#[doc(alias("bvh", "broad_phase", "UWorld", "World3D"))]
 #[derive(Clone)]
 pub struct Scene<T = ()> {
     set: ColliderSet,
@@ -209,6 +212,7 @@ impl<T> Scene<T> {
     /// assert!(!scene.view(SOLID).any_hit(&Ray::new(Vec3::X * 5.0, Vec3::ZERO), &|_| true));
     /// # Ok::<(), hitsense::Error>(())
     /// ```
+    #[doc(alias("LayerMask", "ECollisionChannel", "collision_mask"))]
     pub fn view(&self, mask: u32) -> SceneView<'_> {
         SceneView { set: &self.set, mask: Some(mask) }
     }

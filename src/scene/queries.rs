@@ -1,4 +1,4 @@
-//! The scene's queries that give whole colliders: along a corridor, in a frustum, or in a box.
+//! The scene's broad-phase queries: along a swept box, in a frustum, or in a box.
 
 use alloc::vec::Vec;
 use core::ops::ControlFlow;
@@ -18,7 +18,7 @@ use crate::geometry::hit::Hit;
 use crate::geometry::sweep::Sweep;
 
 impl ColliderSet {
-    /// Gives the colliders that `probe` meets, nearer ones first. `found` returns the greatest
+    /// Gives the colliders that `simd_ray` meets, nearer ones first. `found` returns the greatest
     /// fraction that is still of interest.
     pub fn along(&self, mut simd_ray: SimdRay, found: &mut dyn FnMut(Collider<ColliderId>) -> f32) {
         let mut leaf = |slot: usize| self.collider(slot).map_or(1.0, &mut *found);

@@ -14,7 +14,7 @@ use crate::base::slots::{Slots, put};
 /// Which ids a [`Scene`] has in use, and which it will hand out next. Shapes are the game's assets,
 /// so this is all of a scene that goes in a saved game. [`Scene::restore`] has an example.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct SceneIds(Slots);
+pub struct SceneIds(pub(super) Slots);
 
 impl<T> Scene<T> {
     /// The state of the scene's ids, to save.
@@ -61,33 +61,5 @@ impl<T> Scene<T> {
         let missing = ids.0.handles().count() - scene.len();
         check::that(missing == 0, "the number of saved ids with no collider", missing as f64, "0")?;
         Ok(scene)
-    }
-}
-
-#[cfg(feature = "serde")]
-mod saved {
-    use serde::{Deserialize, Serialize};
-
-    use super::SceneIds;
-    use crate::base::error::Result;
-    use crate::base::saved::{SavedSlots, Version, saved_as};
-
-    saved_as!(SceneIds => SavedIds);
-
-    #[derive(Serialize, Deserialize)]
-    #[serde(rename = "SceneIds", deny_unknown_fields)]
-    struct SavedIds {
-        version: Version,
-        slots: SavedSlots,
-    }
-
-    impl SavedIds {
-        fn save(ids: &SceneIds) -> Self {
-            Self { version: Version, slots: SavedSlots::save(&ids.0) }
-        }
-
-        fn load(self) -> Result<SceneIds> {
-            self.slots.load().map(SceneIds)
-        }
     }
 }

@@ -50,7 +50,6 @@ impl AwarenessSettings {
 
 /// How alarmed an observer is about a target.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub enum Alertness {
     /// Has noticed nothing.
@@ -200,7 +199,7 @@ impl Awareness {
         let from_now = |total: f32| (f64::from(total) - self.seconds_unseen).max(0.0);
         let (start, forget) =
             (from_now(settings.drain_delay), settings.forget_after.map_or(f64::INFINITY, from_now));
-        // With a negative zero, a drain that takes for ever would take no time.
+        // Dividing by a rate of -0 would give a time of minus infinity.
         let rate = f64::from(settings.drain_rate.abs());
         let (before, forgets) = (self.meter, forget <= seconds);
         self.meter =

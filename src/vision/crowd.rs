@@ -30,7 +30,7 @@ settings! {
 }
 
 impl CrowdSettings {
-    fn validate(&self) -> Result<()> {
+    pub(super) fn validate(&self) -> Result<()> {
         check::at_least_one("ray_budget", self.ray_budget.unwrap_or(1))
             .and(self.awareness.validate())
     }
@@ -110,6 +110,7 @@ struct Scratch<Who> {
 /// assert_eq!(events[0].kind, AwarenessChange::Rose(Alertness::Suspicious));
 /// # Ok::<(), hitsense::Error>(())
 /// ```
+#[doc(alias("UAIPerceptionComponent", "perception"))]
 #[derive(Clone, Debug)]
 pub struct Crowd<Who> {
     pub(super) settings: CrowdSettings,
@@ -296,7 +297,7 @@ impl<Who: Copy + Ord> Crowd<Who> {
         let Scratch { candidates, lines, rays, .. } = &mut self.scratch;
         let budget = self.settings.ray_budget.unwrap_or(usize::MAX);
         if lines.len() > budget {
-            // The added metre stops a pair at no distance from having an endless claim.
+            // A pair's priority is its wait over its distance. The added metre keeps that finite.
             let claim = |candidate: &Candidate| {
                 (f64::from(self.states[candidate.state].waited) + 1.0) / (candidate.distance + 1.0)
             };

@@ -29,7 +29,7 @@ settings! {
 }
 
 impl FanSettings {
-    fn validate(&self) -> Result<()> {
+    pub(super) fn validate(&self) -> Result<()> {
         check::half_angle("half_angle", self.half_angle)
             .and(check::positive("range", self.range))?;
         check::that(self.rays >= 2, "rays", self.rays as f64, "2 or more")?;

@@ -30,11 +30,6 @@ use crate::geometry::transform::DTransform;
 /// assert!(field.contains_body(&eye, foot, head));
 /// ```
 #[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(
-    feature = "serde",
-    derive(serde::Serialize, serde::Deserialize),
-    serde(deny_unknown_fields)
-)]
 #[non_exhaustive]
 pub enum FieldOfView {
     /// Everything within an angle of forward.

@@ -46,6 +46,7 @@ impl<'a, Who: Copy + Eq> Observer<'a, Who> {
 
     /// Looks at `target`, with one ray for each of its points that is in a zone. An eye or a target
     /// that is not valid gives [`Sight::UNSEEN`].
+    #[doc(alias("line_of_sight", "LineOfSightTo", "CanSee"))]
     pub fn look<W: RayWorld + ?Sized>(
         &self,
         world: &W,

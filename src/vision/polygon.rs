@@ -139,7 +139,7 @@ impl VisibilityPolygon {
     fn trace_outline(&mut self) {
         let Self { envelope, center, range, edges: [first, last], vertices } = self;
         let mut outline = Outline { center: *center, range: *range, vertices };
-        // The rim is owed from this direction on.
+        // The outline is complete up to this direction.
         let mut done = *first;
         for (lap, interval) in [0.0, 4.0]
             .into_iter()

@@ -15,11 +15,6 @@ use crate::geometry::eye::Eye;
 
 /// A field of view, and how quickly a target in it is noticed. Where zones overlap, the quickest counts.
 #[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(
-    feature = "serde",
-    derive(serde::Serialize, serde::Deserialize),
-    serde(deny_unknown_fields)
-)]
 #[non_exhaustive]
 pub enum Zone {
     /// Awareness fills over time.
@@ -60,7 +55,7 @@ settings! {
 }
 
 impl VisionSettings {
-    fn validate(&self) -> Result<()> {
+    pub(super) fn validate(&self) -> Result<()> {
         check::at_least_one("the number of zones", self.zones.len())?;
         for zone in &self.zones {
             zone.field().validate()?;
@@ -95,6 +90,7 @@ impl VisionSettings {
 /// assert_eq!(guard.settings().zones.len(), 3);
 /// # Ok::<(), hitsense::Error>(())
 /// ```
+#[doc(alias("UAISenseConfig_Sight", "vision_cone"))]
 #[derive(Clone, Debug, PartialEq)]
 pub struct Vision {
     settings: VisionSettings,

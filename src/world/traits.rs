@@ -45,6 +45,7 @@ use crate::geometry::sweep::Sweep;
 ///
 /// assert!(Ground.any_hit(&Ray::new(Vec3::Y, -Vec3::Y), &|_| true));
 /// ```
+#[doc(alias("PhysicsScene", "PhysicsDirectSpaceState3D"))]
 pub trait RayWorld {
     /// What the world calls a collider.
     type Id: Copy + Eq;
@@ -56,9 +57,11 @@ pub trait RayWorld {
     ///
     /// A ray that starts inside a solid hits it at fraction 0, even if it has no length. The normal
     /// is a unit vector that faces the ray. A ray that is not [valid](Ray::is_valid) hits nothing.
+    #[doc(alias("raycast", "Linecast", "LineTraceSingleByChannel", "intersect_ray"))]
     fn cast(&self, ray: &Ray, keep: &dyn Fn(Self::Id) -> bool) -> Option<Hit<Self::Id>>;
 
     /// Whether the ray hits anything, which can be quicker to find than the nearest hit.
+    #[doc(alias("line_of_sight", "occluded", "LineTraceTestByChannel"))]
     fn any_hit(&self, ray: &Ray, keep: &dyn Fn(Self::Id) -> bool) -> bool {
         self.cast(ray, keep).is_some()
     }
@@ -80,6 +83,7 @@ pub trait RayWorld {
 
     /// Replaces the contents of `hits` with every hit, in order: each entry to a solid and each
     /// crossing of a triangle. The provided method has the limits of [`cast_after`](Self::cast_after).
+    #[doc(alias("RaycastAll", "LineTraceMultiByChannel"))]
     fn cast_all(&self, ray: &Ray, keep: &dyn Fn(Self::Id) -> bool, hits: &mut Vec<Hit<Self::Id>>) {
         recast::all(&|ray, keep| self.cast(ray, keep), ray, keep, hits);
         sort_hits(self, hits);
@@ -87,6 +91,7 @@ pub trait RayWorld {
 
     /// [`cast`](Self::cast) for many rays: `hits[i]` answers `rays[i]`, as far as both slices go,
     /// and `keep` is told `i`. A [`Scene`](crate::Scene) answers a batch faster than single rays.
+    #[doc(alias("RaycastCommand", "AsyncLineTraceByChannel"))]
     fn cast_batch(
         &self,
         rays: &[Ray],
@@ -140,9 +145,18 @@ pub trait ShapeWorld: RayWorld {
 
     /// Gives every collider that is in `bounds` at any time in the step, until `found` breaks. Each
     /// comes once, in any order, and others that are near may come too.
+    #[doc(alias("broad_phase"))]
     fn visit(&self, bounds: Aabb, found: &mut dyn FnMut(Collider<'_, Self::Id>) -> ControlFlow<()>);
 
     /// The first collider that the sweep touches. One that starts touching hits at fraction 0.
+    #[doc(alias(
+        "shape_cast",
+        "time_of_impact",
+        "SphereCast",
+        "CapsuleCast",
+        "SweepSingleByChannel",
+        "cast_motion"
+    ))]
     fn sweep(&self, sweep: &Sweep, keep: &dyn Fn(Self::Id) -> bool) -> Option<Hit<Self::Id>> {
         let swept = sweep.swept_capsule()?;
         let mut best: Option<Hit<Self::Id>> = None;
@@ -161,6 +175,7 @@ pub trait ShapeWorld: RayWorld {
     /// # Errors
     /// [`UnsupportedPair`](crate::Error::UnsupportedPair), for some custom shapes. `ids` then
     /// holds what could be tested.
+    #[doc(alias("OverlapSphere", "OverlapBox", "OverlapMultiByChannel", "intersect_shape"))]
     fn overlaps(
         &self,
         probe: &Collider<'_>,

@@ -100,7 +100,7 @@ pub(crate) fn segment_segment(
     other_from: DVec3,
     other_delta: DVec3,
 ) -> (f64, f64) {
-    // The lines' nearest point, clamped; then each segment's reply to the other.
+    // Ericson 5.1.9: clamp the lines' closest point, then project onto each segment in turn.
     let normal = delta.cross(other_delta);
     let area_squared = normal.length_squared();
     let along = if area_squared > 0.0 {

@@ -1,4 +1,4 @@
-//! The gap between a segment, or any convex shape, and the core of a piece.
+//! The Gilbert-Johnson-Keerthi (GJK) distance between two convex shapes.
 
 use glam::DVec3;
 
@@ -9,13 +9,13 @@ use crate::geometry::shape::convex::Core;
 /// A plane that keeps two cores apart. Cores that overlap have none.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct SeparatingPlane {
-    /// The unit normal, from the piece toward the other shape.
+    /// The unit normal, from the convex shape toward the other shape.
     pub normal: DVec3,
-    /// The piece's core lies wholly at or below this height along the normal.
+    /// The convex shape's core lies wholly at or below this height along the normal.
     pub height: f64,
     /// The distance between the cores.
     pub distance: f64,
-    /// The nearest point on the piece's core.
+    /// The nearest point on the convex shape's core.
     pub point: DVec3,
     /// How far along the segment its nearest point is.
     pub along: f64,

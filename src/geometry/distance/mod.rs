@@ -1,4 +1,4 @@
-//! Distances and closest points.
+//! Diposes and closest points.
 
 pub(crate) mod closest_points;
 pub(crate) mod gjk;

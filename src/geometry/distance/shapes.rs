@@ -1,4 +1,4 @@
-//! The distance between two shapes at rest, part by part.
+//! The distance between two shapes at rest, by branch and bound over their sub-shapes.
 
 use glam::DVec3;
 use parry3d::shape::Shape;
@@ -14,7 +14,7 @@ use crate::geometry::shape::region::Neighborhood;
 use crate::geometry::shape::sub_shape::{self, SubShape};
 use crate::geometry::transform::DTransform;
 
-/// The gap between two shapes, with `second` placed by `frame` in the space of `first`. It is
+/// The gap between two shapes, with `second` placed by `transform` in the space of `first`. It is
 /// zero if they touch, and infinite if it is more than `reach` or either has no valid part.
 pub(crate) fn distance(
     first: &dyn Shape,
@@ -45,7 +45,7 @@ pub(crate) fn distance(
     best.map(|gap| if gap <= reach { gap } else { f64::INFINITY })
 }
 
-/// The gap between two pieces, with `other` placed by `frame` in the space of `piece`.
+/// The gap between two convex shapes, with `other` placed by `transform` in the space of `convex`.
 fn convex_distance(convex: &Convex, other: &Convex, transform: &DTransform) -> Result<f64> {
     let simplex = &mut Simplex::default();
     let cores = match (convex.core, other.core) {

@@ -1,4 +1,4 @@
-//! The point of a simplex nearest the origin: the inner step of GJK.
+//! The point of a simplex closest to the origin: GJK's distance sub-algorithm, by Voronoi regions.
 
 use glam::DVec3;
 

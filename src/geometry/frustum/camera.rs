@@ -12,7 +12,6 @@ use crate::geometry::eye::Eye;
 
 /// A perspective camera's whole field of view, from edge to edge.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub enum Fov {
     /// From the bottom to the top.
@@ -107,6 +106,7 @@ impl Frustum {
     ///
     /// # Errors
     /// If the matrix is not finite, or is not a projection with that depth convention.
+    #[doc(alias("CalculateFrustumPlanes", "GetViewFrustumBounds"))]
     pub fn from_matrix(matrix: Mat4, depth: Depth) -> Result<Self> {
         let [x, y, z, w] = [0, 1, 2, 3].map(|row| matrix.row(row).as_dvec4());
         // Where two rows cancel to their rounding, the plane is at infinity.

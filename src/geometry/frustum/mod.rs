@@ -16,6 +16,8 @@
 mod camera;
 mod cull;
 mod planes;
+#[cfg(feature = "serde")]
+mod saved;
 mod volume;
 
 pub use camera::{Depth, Fov};

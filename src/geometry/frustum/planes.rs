@@ -21,6 +21,7 @@ pub struct Plane {
 /// A convex volume between six planes: left, right, bottom, top, near and far.
 ///
 /// The [module](super) has an example.
+#[doc(alias("FConvexVolume", "get_frustum"))]
 #[derive(Clone, Debug, PartialEq)]
 pub struct Frustum {
     pub(super) planes: [Plane; 6],
@@ -93,7 +94,7 @@ impl Frustum {
         (self.planes[FAR].offset != ENDLESS).then(|| self.corners.map(|corner| corner.as_vec3()))
     }
 
-    /// The corners, with a very long frustum cut off beyond a ball, since distances to it lose accuracy.
+    /// The corners, with a very long frustum cut off beyond a ball, since diposes to it lose accuracy.
     pub(super) fn corners_up_to(&self, center: DVec3, radius: f64) -> [DVec3; 8] {
         let forward = self.planes[NEAR].normal.as_dvec3();
         let depth = |point: DVec3| (point - self.corners[0]).dot(forward);

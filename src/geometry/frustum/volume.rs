@@ -99,6 +99,7 @@ impl Plane {
 impl Frustum {
     /// The fast test, plane by plane. It never calls something in view [`Containment::Outside`], but
     /// may call something just off an edge or a corner [`Containment::Crossing`].
+    #[doc(alias("TestPlanesAABB", "IntersectBox", "is_position_in_frustum"))]
     pub fn test(&self, volume: impl Into<Volume>) -> Containment {
         self.test_planes(&volume.into()).unwrap_or(Containment::Outside)
     }

@@ -4,7 +4,7 @@ use glam::DVec3;
 
 use crate::geometry::hit::Face;
 
-/// A segment's meeting with a piece, in the piece's space.
+/// A segment's meeting with a convex shape, in the convex shape's space.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct ConvexHit {
     pub fraction: f64,

@@ -40,7 +40,7 @@ impl<'a> CrossingWalk<'a> {
         if next.is_none_or(|next| next.entry.face != Face::Inside)
             && let Some(solid) = self.inside.take()
         {
-            // The last chord ended just as it left.
+            // The previous chord ended exactly on the exit, so that is reported here.
             let entry = ConvexHit { fraction: 0.0, normal: -local_ray.delta, face: Face::Back };
             visit(&SubShapeHit { entry, ..solid })?;
         }
@@ -82,7 +82,7 @@ impl<'a> CrossingWalk<'a> {
                 &local_ray.swept_aabb(here, here + seam),
                 &mut |part| {
                     let (from, delta) = local_ray.seen_by(part);
-                    // A convex piece's exit is its entry from the far end.
+                    // A convex shape's exit is its entry from the far end.
                     if !part.convex.is_sheet()
                         && ray_convex::cast(&part.convex, from, delta)
                             .is_some_and(|entry| entry.fraction <= here + seam)

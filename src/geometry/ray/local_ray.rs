@@ -1,4 +1,4 @@
-//! A ray as a moving body sees it: one straight chord, or several if the body turns.
+//! A ray in a body's local space. A turning body sees a curve, which is cut into straight chords.
 
 use core::ops::ControlFlow;
 
@@ -42,7 +42,7 @@ pub(crate) struct SubShapeHit {
 pub(crate) type Order = (f32, Option<u32>);
 
 impl LocalRay {
-    /// All of `ray`, for a body at rest in `frame`.
+    /// All of `ray`, for a body at rest in `transform`.
     #[inline(always)]
     pub fn whole(ray: &Ray, transform: &DTransform) -> Self {
         let (from, delta) =
@@ -67,7 +67,7 @@ impl LocalRay {
         (self.ray_fraction(crossing.entry.fraction) as f32, crossing.part)
     }
 
-    /// The chord in the space of a part's piece.
+    /// The chord in the space of a part's convex shape.
     pub fn seen_by(&self, part: &SubShape) -> (DVec3, DVec3) {
         match part.placement {
             Some(transform) => {
@@ -118,7 +118,7 @@ impl LocalRay {
     }
 }
 
-/// The hit that the user sees, for an entry at `fraction` of the ray with the body in `frame`.
+/// The hit that the user sees, for an entry at `fraction` of the ray with the body in `transform`.
 #[inline(always)]
 pub(crate) fn hit<Id>(
     id: Id,
@@ -128,7 +128,7 @@ pub(crate) fn hit<Id>(
     entry: &ConvexHit,
     part: Option<u32>,
 ) -> Hit<Id> {
-    // A later chord can start a hair inside, but then the ray did not.
+    // Rounding can start a later chord just inside a solid. The ray itself came from outside.
     let (normal, face) = match entry.face {
         Face::Inside if fraction == 0.0 => (-ray.delta(), Face::Inside),
         Face::Inside => (transform.basis * entry.normal, Face::Front),

@@ -21,6 +21,7 @@ use crate::geometry::span::Span;
 /// assert!(jumper.cast(&shot).is_none());
 /// assert!(jumper.cast(&shot.during(0.0..1.0)).is_some());
 /// ```
+#[doc(alias("RayCast3D", "PhysicsRayQueryParameters3D"))]
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Ray {
     /// Where the ray starts.

@@ -1,4 +1,4 @@
-//! Where a straight segment enters one piece.
+//! Ray casts on convex shapes: closed forms where there is one, else conservative advancement.
 
 use glam::DVec3;
 
@@ -12,7 +12,7 @@ use crate::geometry::aabb::DAabb;
 use crate::geometry::shape::convex::{Convex, Core};
 use crate::geometry::sweep::toi;
 
-/// Where the segment from `from` to `from + delta` first meets `piece`.
+/// Where the segment from `from` to `from + delta` first meets `convex`.
 pub(crate) fn cast(convex: &Convex, from: DVec3, delta: DVec3) -> Option<ConvexHit> {
     match convex.core {
         Core::Segment(a, b) => capsule(a, b, convex.radius, from, delta),
@@ -67,8 +67,8 @@ pub(crate) fn time_in_ball(radius: f64, from: DVec3, delta: DVec3) -> Option<(f6
     (depth >= 0.0).then(|| (closest, math::sqrt(depth * inverse)))
 }
 
-/// A capsule is a row of balls, and the first that a line meets is the one level with where it
-/// enters the capsule's endless cylinder. A bare segment is given the least thickness.
+/// Ray against capsule, reduced to ray against ball: the ball is centred on the axis, level with
+/// where the ray enters the capsule's infinite cylinder. A bare segment gets a radius of [`TOUCH`].
 #[inline(always)]
 pub(crate) fn capsule(
     a: DVec3,

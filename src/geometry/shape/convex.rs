@@ -1,4 +1,4 @@
-//! The convex pieces that every shape is made of.
+//! A convex shape as a core and a radius, with its support mapping.
 
 use glam::{DVec3, Vec3};
 use parry3d::shape::{Capsule, Shape, SupportMap, Triangle, TypedShape};
@@ -132,7 +132,7 @@ impl<'a> Convex<'a> {
         matches!(self.core, Core::Triangle(_)) && self.radius == 0.0
     }
 
-    /// A box around the piece once it is placed by `frame`.
+    /// A box around the convex shape once it is placed by `transform`.
     pub fn bounds(&self, transform: &DTransform) -> DAabb {
         let core = match self.core {
             Core::HalfSpace(_) => return DAabb::EVERYWHERE,

@@ -1,4 +1,4 @@
-//! The parts of a shape's space that a query can reach, for pruning.
+//! Query volumes in a shape's own space, which prune the traversal of its sub-shapes.
 
 use glam::DVec3;
 
@@ -43,7 +43,7 @@ impl Region for SweptAabb {
     }
 }
 
-/// Corridors that follow one another in time.
+/// Swept boxes that follow one another in time.
 pub(crate) struct SweptAabbChain<'a>(pub &'a [SweptAabb]);
 
 impl Region for SweptAabbChain<'_> {

@@ -1,4 +1,4 @@
-//! Any shape as a set of convex parts, searched cheapest first.
+//! Any shape as a set of convex sub-shapes, and a best-first traversal of them.
 
 use core::cell::{Cell, RefCell};
 
@@ -18,7 +18,7 @@ use crate::geometry::transform::DTransform;
 pub(crate) struct SubShape<'a> {
     /// Its number within the outermost shape, if that has parts.
     pub index: Option<u32>,
-    /// Where the piece is in the shape's space, if not at the origin.
+    /// Where the convex shape is in the shape's space, if not at the origin.
     pub placement: Option<&'a DTransform>,
     pub convex: Convex<'a>,
 }
@@ -226,12 +226,12 @@ pub(crate) fn local_bounds(shape: &dyn Shape) -> Option<DAabb> {
     bounds_at(shape, &DTransform::IDENTITY)
 }
 
-/// A box around a shape once it is placed by `frame`, or `None` if it is not valid or is empty.
+/// A box around a shape once it is placed by `transform`, or `None` if it is not valid or is empty.
 pub(crate) fn bounds_at(shape: &dyn Shape, transform: &DTransform) -> Option<DAabb> {
     if let Some(convex) = Convex::of(shape) {
         return Some(convex.bounds(transform));
     }
-    // parry is not asked about a single piece that is not valid, since it may panic.
+    // parry is not asked about a single convex shape that is not valid, since it may panic.
     let bounds = match shape.as_heightfield() {
         Some(field) => height_field_bounds(field),
         None if shape.as_composite_shape().is_some() || shape.as_voxels().is_some() => {

@@ -11,7 +11,7 @@ use crate::base::math;
 use crate::geometry::aabb::DAabb;
 use crate::geometry::transform::DTransform;
 
-/// The lines in each of a round piece's three outlines.
+/// The lines in each of a round convex shape's three outlines.
 const LINES: usize = 24;
 
 /// Metres from its middle to the side of the square that stands for a half-space.

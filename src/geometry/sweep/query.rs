@@ -24,6 +24,7 @@ use crate::geometry::span::Span;
 /// let hit = world.sweep(&grenade, &|_| true).unwrap();
 /// assert!((hit.fraction - 0.35).abs() < 1e-6);
 /// ```
+#[doc(alias("ccd", "continuous_collision_detection", "ShapeCast3D"))]
 #[derive(Clone, Copy, Debug)]
 pub struct Sweep {
     pub(crate) capsule: Capsule,

@@ -1,4 +1,4 @@
-//! Where a capsule's axis is, and how it is moving, at any time on its path.
+//! The position and velocity of a capsule's segment at any time on its path.
 
 use glam::DVec3;
 
@@ -45,7 +45,7 @@ impl SegmentState {
 }
 
 /// A [`RigidPath`] cut down to two of the body's points, which is several times cheaper to follow than
-/// the whole frame. The fields are the path's, with `arms` from the pivot to each point.
+/// the whole transform. The fields are the path's, with `arms` from the pivot to each point.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct SegmentPath {
     arms: [DVec3; 2],
@@ -63,7 +63,7 @@ impl SegmentPath {
         Self { arms: [path.arm(first), path.arm(second)], axis, angle, pivot, travel, slide }
     }
 
-    /// The same track in the space of a body that starts in `frame`, and moves at `velocity`
+    /// The same path in the space of a body that starts in `transform`, and moves at `velocity`
     /// without turning.
     #[inline]
     pub fn seen_from(&self, transform: &DTransform, velocity: DVec3) -> Self {

@@ -1,4 +1,4 @@
-//! A capsule on its path, and its first contact with a moving shape.
+//! A capsule on a rigid path, and its time of impact with any moving shape.
 
 use glam::{DVec3, Vec3};
 use parry3d::shape::{Capsule, Shape};
@@ -24,7 +24,7 @@ pub(crate) struct SweptCapsule {
     pub path: RigidPath,
 }
 
-/// A mover's first contact with a shape, in the world.
+/// A swept capsule's first contact with a shape, in the world.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Contact {
     pub hit: Hit,
@@ -32,7 +32,7 @@ pub(crate) struct Contact {
     pub along: f32,
 }
 
-/// The most corridors that stand for a curved sweep when pruning a shape's parts.
+/// The most swept boxes that stand for a curved sweep when pruning a shape's parts.
 const MAX_SWEPT_AABBS: usize = 8;
 
 impl SweptCapsule {
@@ -164,7 +164,7 @@ impl SweptCapsule {
         if self.passes_clear(segment_path, part, target, &start.transform) {
             return None;
         }
-        // A part that does not turn sees the same kind of track, so that is worked out once.
+        // A part that does not turn sees the same kind of path, so that is worked out once.
         let steady =
             (target.angle == 0.0).then(|| segment_path.seen_from(&start.transform, start.velocity));
         let axis_at = |time| match &steady {
@@ -203,8 +203,8 @@ impl SweptCapsule {
         Some(Contact { hit, along: touch.along as f32 })
     }
 
-    /// Whether the capsule stays above or below the part, along the axis of its own turn. A cut
-    /// passes most of a body's hitboxes like that, and this tells at once.
+    /// A separating-axis test along the axis of the capsule's own turn. It rejects most of a
+    /// character's hitboxes, which a cut passes above or below.
     fn passes_clear(
         &self,
         segment_path: &SegmentPath,
@@ -233,7 +233,7 @@ impl SweptCapsule {
         }
     }
 
-    /// The second bound on a stride, where it can help: a turning capsule and a bounded part.
+    /// The second bound on a step, where it can help: a turning capsule and a bounded part.
     fn bounding_ball(&self, part: &SubShape, target: &RigidPath) -> Option<BoundingBall> {
         let turns = self.path.angle != 0.0 || target.angle != 0.0;
         if !turns || self.ends[0] == self.ends[1] || matches!(part.convex.core, Core::HalfSpace(_))

@@ -1,13 +1,13 @@
-//! Conservative advancement: the first time that a moving capsule touches a convex piece.
+//! The time of impact of a moving capsule with a convex shape, by conservative advancement (Mirtich).
 //!
-//! Each iteration finds a plane that separates the two and jumps as far ahead as that plane is
-//! sure to hold (Mirtich). The usual bound on the jump uses the greatest possible speed, so it
-//! crawls when a blade skims a surface. This one uses the true closing speed and bounds only the
-//! acceleration, so it skims in long strides.
+//! Each iteration finds a separating plane and advances as far as that plane is sure to hold. There are
+//! two departures from the usual form:
 //!
-//! A turning blade's tip reaches such a plane before the point that will really touch, so safe
-//! strides close only a share of the gap each time. The search therefore also leaps by Newton's
-//! method, and keeps a leap if the plane where it lands holds backward as far as the safe stride.
+//! - The usual step is bounded by the greatest possible speed, which crawls when a blade skims a
+//!   surface. This one uses the true closing speed and bounds only the acceleration.
+//! - A turning blade's tip reaches the plane before the point that will really touch, so safe steps
+//!   close only a share of the gap each. The search also tries a Newton step, and keeps it if the plane
+//!   where it lands holds backward as far as the safe step.
 
 use glam::DVec3;
 
@@ -20,24 +20,24 @@ use crate::geometry::distance::gjk::{DistanceAccuracy, SeparatingPlane};
 use crate::geometry::distance::simplex::Simplex;
 use crate::geometry::shape::convex::{Convex, Core};
 
-/// After this many iterations the capsule has grazed the piece within two millimetres for tens of
+/// After this many iterations the capsule has grazed the convex shape within two millimetres for tens of
 /// metres, and that is reported as a touch, never as a miss.
 const MAX_ITERATIONS: u32 = 1 << 16;
 
-/// After this many leaps that prove nothing, the capsule is grazing and only strides are tried.
-const MAX_FAILED_LEAPS: u32 = 2;
+/// After this many Newton steps that prove nothing, the capsule is grazing and only safe steps are tried.
+const MAX_FAILED_NEWTON_STEPS: u32 = 2;
 
-/// What is known about the relative motion over the whole time.
+/// Bounds on the relative motion, which hold for the whole sweep.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct MotionBounds {
-    /// Bounds the acceleration of the capsule's ends, as the piece sees them.
+    /// Bounds the acceleration of the capsule's ends, as the convex shape sees them.
     pub acceleration: f64,
     /// A unit vector that the acceleration is square to, if there is one.
     pub square_to: Option<DVec3>,
     pub bounding_ball: Option<BoundingBall>,
 }
 
-/// A ball around the piece's core, as the capsule sees it. A plane fixed to the piece holds only
+/// A ball around the convex shape's core, as the capsule sees it. A plane fixed to the convex shape holds only
 /// briefly when a long blade turns past a small thing; one fixed to the blade then holds longer.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct BoundingBall {
@@ -47,7 +47,7 @@ pub(crate) struct BoundingBall {
     pub acceleration: f64,
 }
 
-/// The first touch, in the piece's space.
+/// The first contact, in the convex shape's space.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct TimeOfImpact {
     pub time: f64,
@@ -57,7 +57,7 @@ pub(crate) struct TimeOfImpact {
     pub normal: DVec3,
 }
 
-/// The capsule and the plane that keeps it from the piece, at one time.
+/// The capsule and the plane that keeps it from the convex shape, at one time.
 struct ToiSample {
     time: f64,
     axis: SegmentState,
@@ -67,7 +67,7 @@ struct ToiSample {
 }
 
 /// The first time, up to `limit`, that the capsule of `radius` about `axis_at(time)` touches
-/// `piece`. The limit only cuts the search short: it never changes a result's bits.
+/// `convex`. The limit only cuts the search short: it never changes a result's bits.
 #[inline]
 pub(crate) fn time_of_impact(
     convex: &Convex,
@@ -93,34 +93,35 @@ pub(crate) fn time_of_impact(
         Some(ToiSample { time, axis, plane, gaps: [gap(axis.ends[0]), gap(axis.ends[1])] })
     };
 
-    let Some(mut now) = sample(0.0) else { return Some(buried(&axis_at(0.0))) };
-    let mut failed_leaps =
-        if bounds.bounding_ball.is_some() && !concave { 0 } else { MAX_FAILED_LEAPS };
+    let Some(mut now) = sample(0.0) else { return Some(initial_overlap(&axis_at(0.0))) };
+    let mut failed_newton_steps =
+        if bounds.bounding_ball.is_some() && !concave { 0 } else { MAX_FAILED_NEWTON_STEPS };
     for iteration in 0..MAX_ITERATIONS {
         if now.gap() <= TOUCH + TOUCH_GROWTH * f64::from(iteration) {
             break;
         }
-        let safe = now.time + now.stride(TimeDirection::Forward, bounds, concave);
+        let safe = now.time + now.safe_step(TimeDirection::Forward, bounds, concave);
         if safe > limit || safe.is_nan() {
             return None;
         }
-        if failed_leaps < MAX_FAILED_LEAPS
-            && let Some(time) = Some(now.leap(bounds)).filter(|&time| safe < time && time < 1.0)
+        if failed_newton_steps < MAX_FAILED_NEWTON_STEPS
+            && let Some(time) =
+                Some(now.newton_step(bounds)).filter(|&time| safe < time && time < 1.0)
         {
             let proved = |next: &ToiSample| {
                 next.gap() > 0.0
-                    && time - next.stride(TimeDirection::Backward, bounds, concave) <= safe
+                    && time - next.safe_step(TimeDirection::Backward, bounds, concave) <= safe
             };
             if let Some(next) = sample(time).filter(proved) {
                 now = next;
                 continue;
             }
-            failed_leaps += 1;
+            failed_newton_steps += 1;
         }
-        let Some(next) = sample(safe) else { return Some(touch(convex, &now.plane, safe)) };
+        let Some(next) = sample(safe) else { return Some(impact(convex, &now.plane, safe)) };
         now = next;
     }
-    (now.time <= limit).then(|| touch(convex, &now.plane, now.time))
+    (now.time <= limit).then(|| impact(convex, &now.plane, now.time))
 }
 
 #[derive(Clone, Copy)]
@@ -144,7 +145,7 @@ impl ToiSample {
 
     /// How long the shapes are sure to stay apart, or to have been.
     #[inline(always)]
-    fn stride(&self, direction: TimeDirection, bounds: &MotionBounds, concave: bool) -> f64 {
+    fn safe_step(&self, direction: TimeDirection, bounds: &MotionBounds, concave: bool) -> f64 {
         let (toward, margin) = match direction {
             TimeDirection::Forward => (-self.plane.normal, TOI_MARGIN),
             TimeDirection::Backward => (self.plane.normal, 0.0),
@@ -170,9 +171,9 @@ impl ToiSample {
         }
     }
 
-    /// When the point that is now nearest could reach the plane: a guess that tends to fall short.
+    /// Newton's estimate of when the closest point reaches the plane. It tends to fall short.
     #[inline(always)]
-    fn leap(&self, bounds: &MotionBounds) -> f64 {
+    fn newton_step(&self, bounds: &MotionBounds) -> f64 {
         let [first, second] = self.axis.velocities;
         let closing = -first.lerp(second, self.plane.along).dot(self.plane.normal);
         self.time + time_to_close(self.gap() - TOI_MARGIN, closing, self.acceleration(bounds))
@@ -190,13 +191,13 @@ fn time_to_close(gap: f64, speed: f64, acceleration: f64) -> f64 {
 }
 
 #[inline]
-fn touch(convex: &Convex, plane: &SeparatingPlane, time: f64) -> TimeOfImpact {
+fn impact(convex: &Convex, plane: &SeparatingPlane, time: f64) -> TimeOfImpact {
     let point = plane.point + plane.normal * convex.radius.min(plane.distance);
     TimeOfImpact { time, along: plane.along, point, normal: plane.normal }
 }
 
-/// The touch of a capsule whose axis starts within the core.
-fn buried(axis: &SegmentState) -> TimeOfImpact {
+/// The contact of a capsule whose axis starts within the core.
+fn initial_overlap(axis: &SegmentState) -> TimeOfImpact {
     let point = axis.ends[0];
     TimeOfImpact {
         time: 0.0,

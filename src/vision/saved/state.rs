@@ -1,47 +1,40 @@
-//! The saved forms of eyesight, sights, awareness and crowds.
+//! The saved forms of sights, awareness and crowds.
 
 use alloc::vec::Vec;
 
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
-use super::awareness::{self, Alertness, Awareness, AwarenessSettings};
-use super::crowd::{Crowd, CrowdSettings, PairState};
-use super::sight::Sight;
-use super::zones::{Vision, VisionSettings};
 use crate::base::check;
 use crate::base::error::Result;
-use crate::base::saved::{Version, check_sorted, saved_as};
+use crate::base::saved::{check_sorted, saved_as, saved_enum, saved_form};
+use crate::vision::awareness::{self, Alertness, Awareness, AwarenessSettings};
+use crate::vision::crowd::{Crowd, CrowdSettings, PairState};
+use crate::vision::sight::Sight;
 
-saved_as!(Vision => SavedVision);
+saved_enum! {
+    enum SavedAlertness for Alertness as "Alertness" {
+        Unaware,
+        Suspicious,
+        Alerted,
+    }
+}
+
 saved_as!(Sight => SavedSight);
 saved_as!(Awareness => SavedAwareness);
 saved_as!(Crowd<Who: Copy, Ord> => SavedCrowd);
 
-#[derive(Serialize, Deserialize)]
-#[serde(transparent)]
-struct SavedVision(VisionSettings);
-
-impl SavedVision {
-    fn save(vision: &Vision) -> Self {
-        Self(vision.settings().clone())
+saved_form! {
+    struct SavedSight as "Sight", escape score = -1.0;
+    format 1 {
+        seen: bool,
+        instant: bool,
+        score: f32,
+        rate: f32,
+        best_point: Option<Vec3> = None,
+        /// The indices of the body points in view.
+        points: Vec<u8>,
     }
-
-    fn load(self) -> Result<Vision> {
-        Vision::new(self.0)
-    }
-}
-
-#[derive(Serialize, Deserialize)]
-#[serde(rename = "Sight", deny_unknown_fields)]
-struct SavedSight {
-    seen: bool,
-    instant: bool,
-    score: f32,
-    rate: f32,
-    best_point: Option<Vec3>,
-    /// The indices of the body points in view.
-    points: Vec<u8>,
 }
 
 impl SavedSight {
@@ -108,21 +101,17 @@ impl SavedMeter {
     }
 }
 
-#[derive(Serialize, Deserialize)]
-#[serde(rename = "Awareness", deny_unknown_fields)]
-struct SavedAwareness {
-    version: Version,
-    settings: AwarenessSettings,
-    state: SavedMeter,
+saved_form! {
+    struct SavedAwareness as "Awareness";
+    format 1 {
+        settings: AwarenessSettings,
+        state: SavedMeter,
+    }
 }
 
 impl SavedAwareness {
     fn save(awareness: &Awareness) -> Self {
-        Self {
-            version: Version,
-            settings: awareness.settings.clone(),
-            state: SavedMeter::save(awareness),
-        }
+        Self { settings: awareness.settings.clone(), state: SavedMeter::save(awareness) }
     }
 
     fn load(self) -> Result<Awareness> {
@@ -130,12 +119,12 @@ impl SavedAwareness {
     }
 }
 
-#[derive(Serialize, Deserialize)]
-#[serde(rename = "Crowd", deny_unknown_fields)]
-struct SavedCrowd<Who> {
-    version: Version,
-    settings: CrowdSettings,
-    pairs: Vec<SavedPairState<Who>>,
+saved_form! {
+    struct SavedCrowd<Who> as "Crowd";
+    format 1 {
+        settings: CrowdSettings,
+        pairs: Vec<SavedPairState<Who>>,
+    }
 }
 
 #[derive(Serialize, Deserialize)]
@@ -157,11 +146,7 @@ impl<Who: Copy + Ord> SavedCrowd<Who> {
             awareness: SavedMeter::save(&state.awareness),
             steps_waited: state.waited,
         };
-        Self {
-            version: Version,
-            settings: crowd.settings.clone(),
-            pairs: crowd.states.iter().map(save).collect(),
-        }
+        Self { settings: crowd.settings.clone(), pairs: crowd.states.iter().map(save).collect() }
     }
 
     fn load(mut self) -> Result<Crowd<Who>> {

@@ -1,64 +1,16 @@
-//! What the saved forms of every system share.
-//!
-//! Each type with running state is saved through a plain twin, named `Saved...`, whose fields are
-//! the format. The type itself can then change freely. Loading turns the twin back through the same
-//! checks as a constructor.
+//! The saved forms of the values that several systems hold.
 
 use alloc::vec::Vec;
 
 use glam::{Quat, Vec3};
 use parry3d::math::Pose;
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde::{Deserialize, Serialize};
 
-use super::angle::Angle;
-use super::check;
-use super::error::Result;
-use super::slots::Slots;
-
-/// The version of the format, which every saved form starts with.
-#[derive(Clone, Copy)]
-pub(crate) struct Version;
-
-const VERSION: u32 = 1;
-
-impl Serialize for Version {
-    fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
-        VERSION.serialize(to)
-    }
-}
-
-impl<'de> Deserialize<'de> for Version {
-    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
-        match u32::deserialize(from)? {
-            VERSION => Ok(Self),
-            other => Err(serde::de::Error::custom(format_args!(
-                "version is {other}, but this release reads version {VERSION}"
-            ))),
-        }
-    }
-}
-
-/// Implements both serde traits for a type through its twin, which has `fn save(&Type) -> Self` and
-/// `fn load(self) -> Result<Type>`. A type parameter must have the bounds that are given.
-macro_rules! saved_as {
-    ($type:ident $(<$parameter:ident: $($bound:path),*>)? => $twin:ident) => {
-        impl$(<$parameter: serde::Serialize $(+ $bound)*>)? serde::Serialize for $type$(<$parameter>)? {
-            fn serialize<S: serde::Serializer>(&self, to: S) -> core::result::Result<S::Ok, S::Error> {
-                $twin::save(self).serialize(to)
-            }
-        }
-
-        impl<'de $(, $parameter: serde::Deserialize<'de> $(+ $bound)*)?> serde::Deserialize<'de>
-            for $type$(<$parameter>)?
-        {
-            fn deserialize<D: serde::Deserializer<'de>>(from: D) -> core::result::Result<Self, D::Error> {
-                $twin::deserialize(from)?.load().map_err(serde::de::Error::custom)
-            }
-        }
-    };
-}
-
-pub(crate) use saved_as;
+use super::link::saved_as;
+use crate::base::angle::Angle;
+use crate::base::check;
+use crate::base::error::Result;
+use crate::base::slots::Slots;
 
 /// A rotation is kept as it is: normalising it would change its bits.
 #[derive(Clone, Copy, Serialize, Deserialize)]

@@ -1,0 +1,4 @@
+//! The saved forms of the vision types.
+
+mod settings;
+mod state;
