@@ -76,9 +76,6 @@
 extern crate alloc;
 #[cfg(any(feature = "std", test))]
 extern crate std;
-// The scripted fight is also a unit test, and names the crate as a user does.
-#[cfg(test)]
-extern crate self as hitsense;
 
 mod geometry;
 mod ground;
