@@ -1,15 +1,9 @@
 //! Any sequence of edits leaves a scene that answers as a plain loop does, bit for bit.
 #![no_main]
 
-#[path = "../../tests/scene/mirror.rs"]
-mod mirror;
-#[path = "../../tests/support/plain.rs"]
-mod plain;
-#[path = "../../tests/support/stage.rs"]
-mod stage;
-
 use hitsense::{Pose, Ray, Vec3};
 use hitsense_fuzz::Input;
+use support::{mirror::Mirror, stage::Stage};
 
 /// More edits than this make an execution slow without making it deeper.
 const MOST_EDITS: usize = 48;
@@ -17,8 +11,8 @@ const MOST_EDITS: usize = 48;
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let input = &mut Input(bytes);
     let (site, _) = input.site();
-    let mut stage = stage::Stage::new(input.seed(), site, 2.0);
-    let mut mirror = mirror::Mirror::default();
+    let mut stage = Stage::new(input.seed(), site, 2.0);
+    let mut mirror = Mirror::default();
     for _ in 0..MOST_EDITS {
         if input.is_empty() {
             break;

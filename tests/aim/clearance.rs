@@ -1,9 +1,9 @@
 //! Near misses in random scenes, judged by the oracle.
 
-use crate::scale::scaled;
 use hitsense::aim::{NearMiss, NearMissSettings, Standoff, near_miss, near_miss_traced};
 use hitsense::{Collider, ColliderId, Eye, Pose, Scene, SharedShape, Vec3};
 use oracle::{DVec3, Kind, Mesh, Model, Random, TOLERANCE};
+use support::scale::scaled;
 
 /// Props around a player, each with its weight and its model.
 struct Arena {

@@ -1,10 +1,10 @@
 //! One shape of every bounded kind, and a test that two sets of points are spread alike.
 
-use crate::disguise::{Custom, Shows};
-use crate::scale::scaled;
 use hitsense::parry3d::utils::Array2;
 use hitsense::{Aabb, Pose, SharedShape, Vec3, glam::IVec3};
 use oracle::{DVec3, Mesh, Model, Random};
+use support::disguise::{Custom, Shows};
+use support::scale::scaled;
 
 pub struct Exhibit {
     pub name: String,

@@ -1,11 +1,11 @@
 //! Leading a moving target, against closed forms and a scan of the times.
 
-use crate::near::{MILLIMETRE, assert_at, assert_near};
-use crate::scale::scaled;
 use hitsense::Vec3;
 use hitsense::aim::Trajectory::{High, Low};
 use hitsense::aim::{lead, lead_with_gravity};
 use oracle::Random;
+use support::near::{MILLIMETRE, assert_at, assert_near};
+use support::scale::scaled;
 
 const GRAVITY: Vec3 = Vec3::new(0.0, -10.0, 0.0);
 

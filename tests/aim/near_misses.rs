@@ -1,10 +1,10 @@
 //! Near misses with known answers. The player is a ball of radius 0.4, 10 m along the x axis.
 
-use crate::near::{MILLIMETRE, assert_near};
 use hitsense::aim::{NearMiss, NearMissSettings, Standoff, near_miss, near_miss_traced};
 use hitsense::parry3d::shape::Ball;
 use hitsense::{Collider, Eye, FnWorld, Hit, Pose, RayWorld, Recorded, SharedShape, Vec3};
 use oracle::{Mesh, Random};
+use support::near::{MILLIMETRE, assert_near};
 
 const PLAYER: Vec3 = Vec3::new(10.0, 0.0, 0.0);
 const BODY: Ball = Ball { radius: 0.4 };

@@ -1,12 +1,12 @@
 //! Points that are uniform by area.
 
-use crate::gallery::{ALIKE, Exhibit, gallery};
-use crate::near::assert_near;
-use crate::scale::scaled;
+use super::gallery::{ALIKE, Exhibit, gallery};
 use hitsense::aim::Surface;
 use hitsense::{Pose, SharedShape, Vec3, glam::IVec3};
 use oracle::{DVec3, Kind, Model, Random};
 use std::f64::consts::PI;
+use support::near::assert_near;
+use support::scale::scaled;
 
 /// Uniformly random lines cross any surface uniformly by area (Cauchy and Crofton). Each crossing
 /// has the same chance of being taken, and a line gives at most one, so the points are independent.

@@ -1,10 +1,10 @@
 //! Points that are uniform by solid angle.
 
-use crate::gallery::{ALIKE, Exhibit, gallery};
-use crate::scale::scaled;
+use super::gallery::{ALIKE, Exhibit, gallery};
 use hitsense::aim::{Surface, visible_point};
 use hitsense::{Collider, Pose, SharedShape, Vec3};
 use oracle::{DVec3, Kind, Mesh, Model, Random, TOLERANCE};
+use support::scale::scaled;
 
 /// Where the first ray in a uniformly random direction that meets the exhibit does so.
 fn by_random_rays(exhibit: &Exhibit, from: DVec3, random: &mut Random) -> DVec3 {

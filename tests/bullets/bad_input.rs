@@ -1,6 +1,6 @@
 //! A refused call names its cause and changes nothing.
 
-use crate::kit::{GRAVITY, Level, NOTHING, Route, Trial, bounce, slab, step};
+use super::kit::{GRAVITY, Level, NOTHING, Route, Trial, bounce, slab, step};
 use hitsense::Vec3;
 use hitsense::bullet::{
     BulletPool, BulletSettings, Drag, Listener, Material, Response, Shot, WhenFull,

@@ -1,10 +1,10 @@
 //! Flight through the air, against closed forms and a published trajectory.
 
-use crate::kit::{FAR, GRAVITY, Level, NOTHING, Route, Trial, slab, step};
-use crate::near::{MILLIMETRE, assert_at, assert_near};
+use super::kit::{FAR, GRAVITY, Level, NOTHING, Route, Trial, slab, step};
 use hitsense::bullet::{BulletPool, BulletSettings, Drag, Expiry, Response, Shot};
 use hitsense::draw::Color;
 use hitsense::{Pose, SharedShape, Vec3};
+use support::near::{MILLIMETRE, assert_at, assert_near};
 
 /// How far apart one shot may land at different step rates.
 const CENTIMETRE: f32 = 0.01;

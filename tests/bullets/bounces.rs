@@ -1,9 +1,9 @@
 //! Ricochets.
 
-use crate::kit::{GRAVITY, Level, Route, Trial, bounce, quads, slab};
-use crate::near::{MILLIMETRE, assert_at, assert_near};
+use super::kit::{GRAVITY, Level, Route, Trial, bounce, quads, slab};
 use hitsense::bullet::{Expiry, Response};
 use hitsense::{Face, Pose, SharedShape, Vec3};
+use support::near::{MILLIMETRE, assert_at, assert_near};
 
 /// A bounce starts a little off the surface, which shifts the rest of the path.
 const PER_BOUNCE: f32 = MILLIMETRE;

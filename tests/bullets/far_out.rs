@@ -1,11 +1,11 @@
 //! The promised accuracy far from the origin: a millimetre at 1 km, and a centimetre at 10 km.
 
-use crate::kit::{FAR, GRAVITY, Level, Route, Trial, bounce, hollow_slab, quads, slab};
-use crate::near::assert_at;
-use crate::scale::scaled;
+use super::kit::{FAR, GRAVITY, Level, Route, Trial, bounce, hollow_slab, quads, slab};
 use hitsense::bullet::{BulletPool, BulletSettings, Impact, Material, Response, Shot};
 use hitsense::{Face, Motion, Pose, Scene, Vec3};
 use oracle::{DVec3, Kind, Model, Random, Sweep, Verdict};
+use support::near::assert_at;
+use support::scale::scaled;
 
 /// Each place, and the accuracy there in metres.
 fn sites() -> [(Vec3, f32); 2] {

@@ -1,11 +1,11 @@
 //! Bullets that whizz past listeners.
 
-use crate::kit::{GRAVITY, Level, Log, NOTHING, Route, Trial, bounce, slab, step};
-use crate::near::{MILLIMETRE, assert_at, assert_near};
-use crate::scale::scaled;
+use super::kit::{GRAVITY, Level, Log, NOTHING, Route, Trial, bounce, slab, step};
 use hitsense::Vec3;
 use hitsense::bullet::{BulletPool, BulletSettings, Listener, Material, Response, Shot};
 use oracle::Random;
+use support::near::{MILLIMETRE, assert_at, assert_near};
+use support::scale::scaled;
 
 fn heard_from(mut trial: Trial, places: &[Vec3]) -> Trial {
     trial.listeners = places.iter().map(|&place| Listener::new(place, 2.0)).collect();

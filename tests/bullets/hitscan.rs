@@ -1,11 +1,11 @@
 //! Instant shots follow the rules of flown ones.
 
-use crate::kit::{GRAVITY, Level, Meeting, Route, Tally, Trial, bounce, slab};
-use crate::near::{MILLIMETRE, assert_at};
-use crate::scale::scaled;
+use super::kit::{GRAVITY, Level, Meeting, Route, Tally, Trial, bounce, slab};
 use hitsense::bullet::{BulletPool, BulletSettings, Drag, Expiry, Material, Response, Shot};
 use hitsense::{Pose, SharedShape, Vec3};
 use oracle::{Kind, Random};
+use support::near::{MILLIMETRE, assert_at};
+use support::scale::scaled;
 
 fn same(first: &[Meeting], second: &[Meeting]) -> bool {
     let agree = |(first, second): (&Meeting, &Meeting)| {

@@ -1,9 +1,9 @@
 //! Decals, and the ring that holds them.
 
-use crate::near::{MILLIMETRE, assert_at, assert_near};
 use hitsense::bullet::{BulletPool, BulletSettings, Decal, Happening, Response, Ring, Shot};
 use hitsense::{Pose, Ray, RayWorld, Scene, SharedShape, Vec3};
 use std::f32::consts::FRAC_PI_2;
+use support::near::{MILLIMETRE, assert_at, assert_near};
 
 #[test]
 fn a_decal_turns_with_its_panel_and_goes_with_it() {

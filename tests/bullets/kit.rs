@@ -1,11 +1,11 @@
 //! Flies one shot through a level, by any route, and writes down what happened.
 
-use crate::near::MILLIMETRE;
 use hitsense::bullet::{
     BulletEvent, BulletPool, BulletSettings, Expiry, Happening, Impact, Listener, Response, Shot,
 };
 use hitsense::{ColliderId, Face, FnWorld, Hit, Pose, Ray, RayWorld, Scene, SharedShape, Vec3};
 use oracle::Mesh;
+use support::near::MILLIMETRE;
 
 pub type Thing = (Pose, SharedShape);
 

@@ -1,13 +1,13 @@
 //! Bullets and bodies that move in the same step.
 
-use crate::kit::bounce;
-use crate::near::{MILLIMETRE, assert_near};
-use crate::scale::scaled;
+use super::kit::bounce;
 use hitsense::bullet::{
     BulletEvent, BulletPool, BulletSettings, Happening, Material, Response, Shot,
 };
 use hitsense::{ColliderId, Motion, Pose, Scene, SharedShape, Vec3};
 use oracle::{Kind, Model, Random, Sweep, TOLERANCE, Verdict};
+use support::near::{MILLIMETRE, assert_near};
+use support::scale::scaled;
 
 fn impacts<Id>(events: &[BulletEvent<Id, ()>]) -> Vec<f32> {
     let impacts = events.iter().filter(|event| matches!(event.kind, Happening::Impact { .. }));
@@ -127,7 +127,7 @@ fn hits_a_runner_once(shapes: &[SharedShape], response: Response) {
 }
 
 fn bodies() -> [SharedShape; 3] {
-    let sheet = crate::kit::quads(&[(0.0, hitsense::Face::Front)]).1;
+    let sheet = super::kit::quads(&[(0.0, hitsense::Face::Front)]).1;
     [SharedShape::capsule_y(0.5, 0.3), SharedShape::cuboid(0.2, 1.0, 1.0), sheet]
 }
 

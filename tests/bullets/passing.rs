@@ -1,16 +1,16 @@
 //! A bullet that is told to pass meets each surface once, wherever its steps end.
 
-use crate::kit::{FAR, GRAVITY, Level, Route, Tally, Thing, Trial, hollow_slab, quads, slab};
-use crate::scale::scaled;
+use super::kit::{FAR, GRAVITY, Level, Route, Tally, Thing, Trial, hollow_slab, quads, slab};
 use hitsense::bullet::Response;
 use hitsense::{Face, Pose, SharedShape, Vec3};
 use oracle::Random;
+use support::scale::scaled;
 
 #[test]
 fn a_step_that_ends_exactly_on_a_triangle_gives_one_impact() {
     let level = Level::new([quads(&[(8.0, Face::Front)])]);
     for route in Route::ALL {
-        for response in [Response::Stop, Response::Pass, crate::kit::bounce(1.0, 0.0)] {
+        for response in [Response::Stop, Response::Pass, super::kit::bounce(1.0, 0.0)] {
             for origin in [Vec3::ZERO, Vec3::Y] {
                 let trial = Trial::new(origin, Vec3::X * 64.0).by(route).at_rate(16.0);
                 let log = trial.fly(&level, |_| response);
@@ -101,7 +101,7 @@ fn a_thing_that_was_passed_is_met_again_after_a_bounce() {
         let level = Level::new([glass, slab(3.0, 4.0)]);
         for trial in Trial::along_x(100.0).variants(&Route::ALL) {
             let log =
-                trial.fly(&level, |thing| [Response::Pass, crate::kit::bounce(1.0, 0.0)][thing]);
+                trial.fly(&level, |thing| [Response::Pass, super::kit::bounce(1.0, 0.0)][thing]);
             tally.check(log.struck() == [0, 1, 0], (), &trial, &log);
         }
     }

@@ -1,10 +1,10 @@
 //! Piercing walls whose faces are at known places along X.
 
-use crate::kit::{Level, Route, Tally, Thing, Trial, hollow_slab, quads, slab};
-use crate::near::{MILLIMETRE, assert_at, assert_near};
+use super::kit::{Level, Route, Tally, Thing, Trial, hollow_slab, quads, slab};
 use hitsense::Face::{Back, Front};
 use hitsense::bullet::{Expiry, Material, Response};
 use hitsense::{Pose, SharedShape, Vec3};
+use support::near::{MILLIMETRE, assert_at, assert_near};
 
 /// Up to half a metre is pierced, for 100 m/s a metre.
 fn wood() -> Material {

@@ -1,11 +1,11 @@
 //! Piercing and passing random shapes, against the oracle's crossings.
 
-use crate::kit::{FAR, Level, Meeting, Route, Tally, Trial};
-use crate::near::MILLIMETRE;
-use crate::scale::scaled;
+use super::kit::{FAR, Level, Meeting, Route, Tally, Trial};
 use hitsense::bullet::{Expiry, Material, Response};
 use hitsense::{Pose, SharedShape, Vec3};
 use oracle::{Crossing, DVec3, Kind, Mesh, Model, Passage, Random};
+use support::near::MILLIMETRE;
+use support::scale::scaled;
 
 const LENGTH: f32 = 12.0;
 const SPEED: f32 = 600.0;

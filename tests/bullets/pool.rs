@@ -1,14 +1,14 @@
 //! Slots, handles, payloads and the order of events.
 
-use crate::kit::{GRAVITY, NOTHING, bounce, slab, step};
-use crate::near::{MILLIMETRE, assert_at, assert_near};
-use crate::scale::scaled;
+use super::kit::{GRAVITY, NOTHING, bounce, slab, step};
 use hitsense::bullet::{
     BulletEvent, BulletId, BulletPool, BulletSettings, Expiry, Happening, Impact, Listener,
     Material, Response, Shot, WhenFull,
 };
 use hitsense::{ColliderId, Error, Pose, Scene, SharedShape, Vec3};
 use oracle::{Kind, Random};
+use support::near::{MILLIMETRE, assert_at, assert_near};
+use support::scale::scaled;
 
 fn shot<T>(payload: T) -> Shot<T> {
     Shot::new(Vec3::ZERO, Vec3::X * 10.0, payload)

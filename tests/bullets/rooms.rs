@@ -1,11 +1,11 @@
 //! No bullet bounces out of a closed room, however it is aimed into the corners.
 
-use crate::kit::{FAR, GRAVITY, Level, Route, Tally, Thing, Trial, bounce};
-use crate::near::MILLIMETRE;
-use crate::scale::scaled;
+use super::kit::{FAR, GRAVITY, Level, Route, Tally, Thing, Trial, bounce};
 use hitsense::bullet::Expiry;
 use hitsense::{Pose, Quat, SharedShape, Vec3};
 use oracle::{Mesh, Model, Random};
+use support::near::MILLIMETRE;
+use support::scale::scaled;
 
 /// A closed mesh, all of whose inside can be seen from the origin.
 type Plan = fn(&mut Random) -> Mesh;

@@ -1,11 +1,11 @@
 //! No bullet slips through a thin wall.
 
-use crate::kit::{FAR, GRAVITY, Level, Route, Tally, Trial, hollow_slab, quads, slab};
-use crate::near::{MILLIMETRE, assert_at};
-use crate::scale::scaled;
+use super::kit::{FAR, GRAVITY, Level, Route, Tally, Trial, hollow_slab, quads, slab};
 use hitsense::bullet::{Drag, Response};
 use hitsense::{Face, Pose, Vec3};
 use oracle::Random;
+use support::near::{MILLIMETRE, assert_at};
+use support::scale::scaled;
 
 #[test]
 fn no_bullet_passes_a_wall_of_one_millimetre() {

@@ -1,13 +1,13 @@
 //! Frustums from cameras, matrices and planes.
 
-use crate::camera::{Camera, plain_camera};
-use crate::scale::scaled;
+use super::camera::{Camera, plain_camera};
 use hitsense::frustum::Containment::{Inside, Outside};
 use hitsense::frustum::{Depth, Fov, Frustum, Plane};
 use hitsense::glam::camera::{lh, rh};
 use hitsense::glam::{Mat4, Vec4};
 use hitsense::{Aabb, Angle, Eye, Vec2, Vec3};
 use oracle::{DVec3, Random};
+use support::scale::scaled;
 
 /// Of the distance to a corner. An `f32` matrix places its far plane no better.
 const MATRIX_ROUNDING: f64 = 1e-3;

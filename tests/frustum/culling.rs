@@ -1,11 +1,11 @@
 //! Many boxes at once, and whole scenes.
 
-use crate::camera::{Camera, bad_boxes};
-use crate::scale::scaled;
+use super::camera::{Camera, bad_boxes};
 use hitsense::frustum::BoxSet;
 use hitsense::frustum::Containment::{Inside, Outside};
 use hitsense::{Aabb, Scene, Vec3};
 use oracle::{Kind, Random};
+use support::scale::scaled;
 
 #[test]
 fn culling_keeps_exactly_what_the_plane_test_does() {

@@ -1,12 +1,12 @@
 //! Points, spheres and boxes against the oracle.
 
-use crate::camera::{Camera, MILLIMETRE, bad_boxes, plain_camera};
-use crate::scale::scaled;
+use super::camera::{Camera, MILLIMETRE, bad_boxes, plain_camera};
 use hitsense::frustum::Containment::{Crossing, Inside, Outside};
 use hitsense::frustum::{Fov, Frustum, Volume};
 use hitsense::parry3d::bounding_volume::BoundingSphere;
 use hitsense::{Aabb, Angle, Collider, Eye, Pose, Quat, SharedShape, Vec3};
 use oracle::{DVec3, Model, Random, Rigid, frustum_box_margin};
+use support::scale::scaled;
 
 #[test]
 fn only_the_exact_test_rejects_a_box_off_a_far_edge() {

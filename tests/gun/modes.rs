@@ -1,6 +1,6 @@
 //! What a pull of the trigger does in each mode, at 600 rounds a minute.
 
-use crate::kit::Bench;
+use super::kit::Bench;
 use hitsense::gun::GunAction::{BeganReload, Fired, Reloaded};
 use hitsense::gun::{FireMode, GunSettings};
 

@@ -1,11 +1,11 @@
 //! A muzzle that pokes through a wall.
 
-use crate::near::{MILLIMETRE, assert_at};
-use crate::scale::scaled;
 use hitsense::bullet::{BulletPool, BulletSettings, Happening, Response, Shot};
 use hitsense::gun::check_muzzle;
 use hitsense::{Face, Hit, Pose, SharedShape, Vec3};
 use oracle::{Mesh, Random};
+use support::near::{MILLIMETRE, assert_at};
+use support::scale::scaled;
 
 /// The first impact of a shot from wherever the check says that it should start.
 fn shoot(world: &[(Pose, SharedShape)], eye: Vec3, muzzle: Vec3) -> Option<Hit<usize>> {

@@ -1,9 +1,9 @@
 //! Any gun, under any sequence of trigger and reload.
 
-use crate::kit::{Bench, MILLISECOND, RATES};
-use crate::scale::scaled;
+use super::kit::{Bench, MILLISECOND, RATES};
 use hitsense::gun::{FireMode, GunAction, GunSettings};
 use oracle::Random;
+use support::scale::scaled;
 
 fn any_gun(random: &mut Random) -> GunSettings {
     let burst = FireMode::Burst(1 + random.below(5) as u32);

@@ -1,10 +1,10 @@
 //! The rate of fire does not depend on the rate of steps.
 
-use crate::kit::Bench;
-use crate::near::{MILLIMETRE, assert_near};
+use super::kit::Bench;
 use hitsense::bullet::{BulletPool, BulletSettings, Response, Shot};
 use hitsense::gun::{Gun, GunSettings};
 use hitsense::{Scene, Vec3};
+use support::near::{MILLIMETRE, assert_near};
 
 fn belt(rounds_per_minute: f32) -> GunSettings {
     GunSettings::default().rounds_per_minute(rounds_per_minute).magazine(100_000)

@@ -1,9 +1,9 @@
 //! Magazines and spare rounds, at 600 rounds a minute and two seconds a reload.
 
-use crate::kit::{Bench, MILLISECOND};
-use crate::near::assert_near;
+use super::kit::{Bench, MILLISECOND};
 use hitsense::gun::GunAction::{BeganReload, Clicked, Fired, Reloaded};
 use hitsense::gun::{Gun, GunSettings};
+use support::near::assert_near;
 
 fn holding(magazine: u32, spare: Option<u32>) -> GunSettings {
     GunSettings::default().magazine(magazine).spare(spare)

@@ -1,10 +1,10 @@
 //! Pellets within a cone.
 
-use crate::near::assert_at;
 use hitsense::gun::{Gun, GunSettings};
 use hitsense::{Angle, Vec3};
 use oracle::Random;
 use std::f64::consts::TAU;
+use support::near::assert_at;
 
 fn shotgun(pellets: u32, degrees: f32) -> Gun {
     let settings = GunSettings::default().pellets(pellets);

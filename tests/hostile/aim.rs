@@ -1,7 +1,7 @@
 //! Near misses and leading.
 
-use crate::kit::{THERE, scene};
-use crate::table::{answer, feed};
+use super::kit::{THERE, scene};
+use super::table::{answer, feed};
 use hitsense::aim::{self, NearMissSettings, Standoff, Trajectory};
 use hitsense::limits::MAX_DIVISIONS;
 use hitsense::parry3d::shape::Ball;

@@ -1,7 +1,7 @@
 //! Guns, pools, rings and decals.
 
-use crate::kit::{THERE, drawn, scene};
-use crate::table::{Input, answer, change, feed, unless_empty};
+use super::kit::{THERE, drawn, scene};
+use super::table::{Input, answer, change, feed, unless_empty};
 use hitsense::bullet::{
     BulletPool, BulletSettings, Decal, Drag, Impact, Listener, Material, Response, Ring, Shot,
 };

@@ -1,7 +1,7 @@
 //! Building frustums, and testing against them.
 
-use crate::kit::{THERE, drawn, scene};
-use crate::table::{Answer, Input, answer, feed, unless_empty};
+use super::kit::{THERE, drawn, scene};
+use super::table::{Answer, Input, answer, feed, unless_empty};
 use hitsense::frustum::{BoxSet, Containment, Depth, Fov, Frustum, Plane, Volume};
 use hitsense::glam::{Mat4, Vec4};
 use hitsense::{Aabb, Angle, Eye, Vec2, Vec3};

@@ -1,6 +1,6 @@
 //! What several systems are given.
 
-use crate::table::Input;
+use super::table::Input;
 use hitsense::draw::Draw;
 use hitsense::parry3d::shape::Capsule;
 use hitsense::{Eye, Motion, Pose, Ray, Scene, SharedShape, Sweep, Vec3};

@@ -1,7 +1,7 @@
 //! Weapons, swings and point trackers.
 
-use crate::kit::{THERE, drawn, scene};
-use crate::table::{Input, answer, change, feed};
+use super::kit::{THERE, drawn, scene};
+use super::table::{Input, answer, change, feed};
 use hitsense::melee::{self, Grip, PointTracker, Role, Swing, SwingSettings, Weapon};
 use hitsense::{Pose, Vec3};
 

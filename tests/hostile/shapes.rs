@@ -1,7 +1,7 @@
 //! One collider, and the values that describe it.
 
-use crate::kit::{MOTIONS, THERE};
-use crate::table::{Input, answer, feed, unless_empty};
+use super::kit::{MOTIONS, THERE};
+use super::table::{Input, answer, feed, unless_empty};
 use hitsense::aim::{self, Surface};
 use hitsense::parry3d::shape::{Cone, Cuboid, Cylinder};
 use hitsense::{Collider, Hit, Pose, Ray, Scene, SharedShape, Sweep, Vec3};

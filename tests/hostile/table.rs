@@ -4,13 +4,13 @@
 //! range that is allowed. With the good values it must answer, and with any number out of range it
 //! must refuse. It may never panic or answer NaN.
 
-use crate::scale::scaled;
 use hitsense::limits::{MAX_COORDINATE, MAX_STEP};
 use hitsense::{Angle, Pose, Quat, Vec2, Vec3};
 use std::cell::Cell;
 use std::fmt::Debug;
 use std::ops::RangeInclusive;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use support::scale::scaled;
 
 const HOSTILE: [f32; 15] = [
     f32::NAN,

@@ -1,7 +1,7 @@
 //! Fields of view, looks, awareness, crowds and outlines.
 
-use crate::kit::{THERE, drawn, scene};
-use crate::table::{Input, answer, change, change_as_seen, feed, unless_empty};
+use super::kit::{THERE, drawn, scene};
+use super::table::{Input, answer, change, change_as_seen, feed, unless_empty};
 use hitsense::frustum::Fov;
 use hitsense::limits::{MAX_COORDINATE, MAX_DIVISIONS};
 use hitsense::vision::{

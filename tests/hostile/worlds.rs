@@ -1,7 +1,7 @@
 //! Scenes, histories, the other worlds, and overlaps.
 
-use crate::kit::{MOTIONS, THERE, drawn, scene};
-use crate::table::{Answer, Input, answer, change_as_seen, feed, unless_empty};
+use super::kit::{MOTIONS, THERE, drawn, scene};
+use super::table::{Answer, Input, answer, change_as_seen, feed, unless_empty};
 use hitsense::overlap::{self, OverlapTracker, PairCache, Rect};
 use hitsense::{
     Aabb, Collider, ColliderId, FnWorld, History, Joined, Pose, Ray, RayWorld, Recorded, Scene,

@@ -1,6 +1,6 @@
 //! Bad values are refused by name, and change nothing.
 
-use crate::kit::*;
+use super::kit::*;
 use hitsense::melee::{self, Grip, PointTracker, Role, Swing, SwingSettings, Weapon};
 use hitsense::{Error, Pose, Quat, Vec3};
 

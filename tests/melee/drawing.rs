@@ -1,6 +1,6 @@
 //! The ribbon and the paths that a step swept.
 
-use crate::kit::*;
+use super::kit::*;
 use hitsense::draw::Draw;
 use hitsense::melee::{PointTracker, Role, SwingSettings};
 use hitsense::{Pose, Vec3};

@@ -1,6 +1,6 @@
 //! Swings with answers in closed form, each of which defeats a simpler tracer.
 
-use crate::kit::*;
+use super::kit::*;
 use hitsense::melee::{Grip, Outcome, PointTracker, Role, Swing, SwingSettings};
 use hitsense::{Pose, Scene, SharedShape, Vec3};
 

@@ -1,10 +1,10 @@
 //! The order of events, and what a blocker cuts off.
 
-use crate::kit::*;
-use crate::scale::scaled;
+use super::kit::*;
 use hitsense::melee::Role;
 use hitsense::{Pose, SharedShape, Vec3};
 use oracle::Random;
+use support::scale::scaled;
 
 #[test]
 fn strikes_come_in_time_order_wherever_they_are_on_the_blade() {

@@ -1,6 +1,6 @@
 //! Who is struck, and how often.
 
-use crate::kit::*;
+use super::kit::*;
 use hitsense::melee::{self, Outcome, Role, SwingSettings};
 use hitsense::{Pose, Scene, SharedShape, Vec3};
 

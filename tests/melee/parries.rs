@@ -1,11 +1,11 @@
 //! Blade against blade.
 
-use crate::kit::*;
-use crate::random::{Hold, Stroke, fault};
-use crate::scale::scaled;
+use super::kit::*;
+use super::random::{Hold, Stroke, fault};
 use hitsense::melee::{self, Outcome, Role, Swing, Weapon};
 use hitsense::{Pose, Vec3};
 use oracle::{Model, Random, TOLERANCE};
+use support::scale::scaled;
 
 /// A still, upright blade of radius 1 cm, a metre out.
 fn guard(degrees: f32) -> Swing<usize> {

@@ -1,6 +1,6 @@
 //! Loose points, each on a straight line.
 
-use crate::kit::*;
+use super::kit::*;
 use hitsense::melee::{PointTracker, Role, SwingSettings};
 use hitsense::{FnWorld, RayWorld, SharedShape, Vec3};
 

@@ -2,11 +2,11 @@
 //!
 //! The tests near the origin make 3,800 swings in all, so `HITSENSE_SCALE=27` makes over 100,000.
 
-use crate::kit::{Event, STEP, step, swing};
-use crate::scale::scaled;
+use super::kit::{Event, STEP, step, swing};
 use hitsense::melee::{Grip, Weapon};
 use hitsense::{Motion, Pose, Quat, Vec3};
 use oracle::{Blade, DQuat, DVec3, Kind, Model, Random, Rigid, Sweep, Verdict};
+use support::scale::scaled;
 
 /// Radians. At half a turn the short way round is not defined.
 const WIDEST_TURN: f32 = 3.1;

@@ -1,10 +1,10 @@
 //! The same swing at different step rates.
 
-use crate::kit::*;
-use crate::scale::scaled;
+use super::kit::*;
 use hitsense::melee::{Grip, Outcome, Role, SwingSettings};
 use hitsense::{Pose, Quat, Scene, SharedShape, Vec3};
 use oracle::{Kind, Random};
+use support::scale::scaled;
 
 const RATES: [u16; 4] = [10, 30, 60, 240];
 /// Every swing lasts three steps at the slowest rate.

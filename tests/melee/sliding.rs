@@ -1,6 +1,6 @@
 //! Blades that stay very near a surface, where stepping by the gap would never finish.
 
-use crate::kit::*;
+use super::kit::*;
 use hitsense::parry3d::utils::Array2;
 use hitsense::{Motion, Pose, SharedShape, Vec3};
 use oracle::Mesh;

@@ -1,12 +1,12 @@
 //! Swings on a world that has nothing but rays.
 
-use crate::kit::*;
-use crate::random::{Hold, Stroke};
-use crate::scale::scaled;
+use super::kit::*;
+use super::random::{Hold, Stroke};
 use hitsense::melee::{Role, Swing, SwingSettings};
 use hitsense::{FnWorld, Pose, RayWorld, SharedShape, Vec3};
 use oracle::{Model, Random};
 use std::cell::Cell;
+use support::scale::scaled;
 
 /// Metres. The default gap.
 const GAP: f32 = 0.05;

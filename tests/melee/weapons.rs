@@ -1,12 +1,12 @@
 //! Weapons of several capsules, fists, and blades held by two points.
 
-use crate::kit::*;
-use crate::scale::scaled;
+use super::kit::*;
 use hitsense::melee::{Grip, Weapon};
 use hitsense::parry3d::shape::Capsule;
 use hitsense::{Motion, Pose, SharedShape, Vec3};
 use oracle::{Kind, Random};
 use std::f32::consts::FRAC_PI_2;
+use support::scale::scaled;
 
 /// A haft along X, and an upright edge 20 cm ahead of it.
 fn axe() -> Weapon {

@@ -1,10 +1,10 @@
 //! Begin and end events with known answers.
 
-use crate::disguise::{Custom, Shows};
-use crate::kit::{Watched, along, cube};
+use super::kit::{Watched, along, cube};
 use hitsense::overlap::Change::{Began, Ended};
 use hitsense::overlap::OverlapTracker;
 use hitsense::{Error, Joined, JoinedId, Pose, SharedShape};
+use support::disguise::{Custom, Shows};
 
 fn gate() -> SharedShape {
     SharedShape::cuboid(0.05, 1.0, 1.0)

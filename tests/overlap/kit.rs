@@ -1,8 +1,8 @@
 //! A scene with a tracker on it.
 
-use crate::near::assert_near;
 use hitsense::overlap::{Change, OverlapEvent, OverlapTracker};
 use hitsense::{ColliderId, Pose, Scene, SharedShape};
+use support::near::assert_near;
 
 #[derive(Clone, Default)]
 pub struct Watched {

@@ -2,11 +2,11 @@
 //!
 //! Everything is on a grid, so exact touches are common and all other gaps are plain.
 
-use crate::scale::scaled;
 use hitsense::overlap::{Change, OverlapTracker};
 use hitsense::{ColliderId, Pose, Scene, SharedShape, Vec3};
 use oracle::{DVec3, Random};
 use std::collections::{BTreeMap, BTreeSet};
+use support::scale::scaled;
 
 /// Metres. Far under any gap that the grid allows.
 const TOUCH: f64 = 1e-7;

@@ -1,9 +1,9 @@
 //! Pairs among boxes and rectangles, against the loop over all pairs.
 
-use crate::scale::scaled;
 use hitsense::overlap::{self, Bounded, PairCache, Rect};
 use hitsense::{Aabb, Vec3};
 use oracle::Random;
+use support::scale::scaled;
 
 /// Places the box with this index.
 type Layout = fn(&mut Random, usize) -> Aabb;

@@ -1,10 +1,10 @@
 //! Rectangles, alone and in a tracker.
 
-use crate::scale::scaled;
 use hitsense::Vec2;
 use hitsense::overlap::{self, Change, OverlapTracker, PairCache, Rect};
 use oracle::Random;
 use std::collections::BTreeSet;
+use support::scale::scaled;
 
 fn tile(x: f32, y: f32) -> Rect {
     Rect::from_min_max(Vec2::new(x, y), Vec2::new(x + 1.0, y + 1.0))

@@ -1,10 +1,10 @@
 //! Every kind of shape in a tracker, judged by the oracle.
 
-use crate::kit::Watched;
-use crate::scale::scaled;
+use super::kit::Watched;
 use hitsense::overlap::Change;
 use hitsense::{Motion, Pose, SharedShape, Vec3};
 use oracle::{Blade, DVec3, Kind, Model, Random, TOLERANCE, Verdict};
+use support::scale::scaled;
 
 #[test]
 fn every_kind_overlaps_every_other_by_its_true_shape() {

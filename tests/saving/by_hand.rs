@@ -1,7 +1,7 @@
 //! Settings as a designer types them.
 
-use crate::fixtures;
-use crate::forms::Settings;
+use super::fixtures;
+use super::forms::Settings;
 use hitsense::bullet::{BulletSettings, Drag};
 use hitsense::gun::{FireMode, GunSettings};
 use hitsense::vision::{AwarenessSettings, CrowdSettings};

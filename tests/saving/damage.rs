@@ -1,8 +1,8 @@
 //! Damaged data is an error, or else a state that plays on as any other does.
 
-use crate::fixtures;
-use crate::formats::{self, Format, ODD_NUMBERS};
-use crate::forms::{FIXTURES, Fixture};
+use super::fixtures;
+use super::formats::{self, Format, ODD_NUMBERS};
+use super::forms::{FIXTURES, Fixture};
 use std::ops::Range;
 
 /// Bytes. Loading any fixture takes a few thousand, and a pool of `MAX_CAPACITY` over a billion.

@@ -1,14 +1,14 @@
 //! The files that version 1 wrote. They never change: every release must read them, and mean the
 //! same by them.
 
-use crate::formats::Format;
-use crate::forms::{self, Bullets, FIXTURES, Guards, Level, Melee, Settings, world};
-use crate::near::{MILLIMETRE, assert_at, assert_near};
+use super::formats::Format;
+use super::forms::{self, Bullets, FIXTURES, Guards, Level, Melee, Settings, world};
 use hitsense::bullet::{Expiry, Happening, Response, Shot};
 use hitsense::gun::{Gun, GunAction};
 use hitsense::melee::Role;
 use hitsense::vision::{Alertness, AwarenessChange, Sight, Vision};
 use hitsense::{Angle, ColliderId, JoinedId, Pose, Quat, SharedShape, Vec3};
+use support::near::{MILLIMETRE, assert_at, assert_near};
 
 /// A fraction of a step in which things move a few metres.
 const FRACTION: f32 = 1e-4;

@@ -1,6 +1,6 @@
 //! What each fixture holds, and a game that plays on with whatever was loaded.
 
-use crate::formats::Format;
+use super::formats::Format;
 use hitsense::aim::{self, NearMissSettings, Standoff};
 use hitsense::bullet::{
     BulletId, BulletPool, BulletSettings, Decal, Drag, Material, Response, Ring, Shot,

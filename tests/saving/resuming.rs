@@ -1,7 +1,7 @@
 //! A fight that is saved and loaded goes on as one that never was.
 
-use crate::fight::Fight;
-use crate::formats::Format;
+use super::formats::Format;
+use fight::Fight;
 use hitsense::Scene;
 use serde::{Serialize, de::DeserializeOwned};
 

@@ -1,9 +1,9 @@
 //! Random edits of every kind, with every query checked between them.
 
-use crate::mirror::Mirror;
-use crate::scale::scaled;
-use crate::stage::Stage;
 use hitsense::{RayWorld, Vec3};
+use support::mirror::Mirror;
+use support::scale::scaled;
+use support::stage::Stage;
 
 /// Grows a scene toward each of `sizes` in turn, making `edits` edits between checks.
 fn churn(centre: Vec3, reach: f32, sizes: &[usize], edits: usize) {

@@ -1,10 +1,10 @@
 //! Scenes and batches that are hard on a tree.
 
-use crate::mirror::Mirror;
-use crate::stage::Stage;
 use hitsense::limits::MAX_COORDINATE;
 use hitsense::{Pose, Ray, RayWorld, ShapeWorld, SharedShape, Sweep, Vec3};
 use oracle::{Kind, Mesh};
+use support::mirror::Mirror;
+use support::stage::Stage;
 
 fn scattered(
     stage: &mut Stage,

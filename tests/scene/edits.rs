@@ -1,11 +1,11 @@
 //! What each edit does, and that one which is refused does nothing.
 
-use crate::mirror::Mirror;
-use crate::stage::Stage;
 use hitsense::parry3d::shape::Capsule;
 use hitsense::{Aabb, Collider, ColliderId, Error, Motion, Pose, Quat, Ray, RayWorld, Scene};
 use hitsense::{ShapeWorld, SharedShape, Sweep, Vec3};
 use std::ops::ControlFlow;
+use support::mirror::Mirror;
+use support::stage::Stage;
 
 /// Metres. The promised accuracy.
 const MILLIMETRE: f32 = 1e-3;

@@ -1,6 +1,6 @@
 //! One table of awkward rays, against a specimen of every kind of shape.
 
-use crate::trial::{MILLIMETRE, Outcome, UNIT_ROUNDING, all_hits, ends, ensure, ray};
+use super::trial::{MILLIMETRE, Outcome, UNIT_ROUNDING, all_hits, ends, ensure, ray};
 use hitsense::parry3d::utils::Array2;
 use hitsense::{Collider, Face, Hit, Pose, Quat, Ray, SharedShape, Sweep, Vec3, glam::IVec3};
 use oracle::{Kind, Mesh, Model, TOLERANCE, Verdict};

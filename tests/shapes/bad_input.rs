@@ -1,7 +1,7 @@
 //! Values that make no sense: a query finds nothing, a scene refuses, and nothing panics.
 
-use crate::awkward::specimen;
-use crate::trial::{all_hits, at_origin, ray};
+use super::awkward::specimen;
+use super::trial::{all_hits, at_origin, ray};
 use hitsense::limits::MAX_COORDINATE;
 use hitsense::parry3d::shape::{Capsule, Cylinder, RoundShape};
 use hitsense::parry3d::utils::Array2;
@@ -258,7 +258,7 @@ fn extreme_but_usable_values_give_no_nan() {
         random.point(1.0).signum() * Vec3::from([(); 3].map(|()| size(random)))
     };
     let random = &mut Random::new(3);
-    for round in 0..crate::scale::scaled(1500) {
+    for round in 0..support::scale::scaled(1500) {
         let shape = match round % 2 {
             0 => specimen(Kind::ALL[random.below(Kind::ALL.len())]).0,
             _ => sized(size(random)).swap_remove(random.below(11)),

@@ -1,10 +1,10 @@
 //! Shapes of the game's own: built-in ones in disguise, so that the oracle knows the answers.
 
-use crate::disguise::{Custom, Shows};
-use crate::trial::{ORIGIN, Outcome, Subject, Trial, at_origin, run};
-use crate::{distances, motions, rays, sweeps};
+use super::trial::{ORIGIN, Outcome, Subject, Trial, at_origin, run};
+use super::{distances, motions, rays, sweeps};
 use hitsense::{Collider, Error, Pose, Scene, ShapeWorld, SharedShape};
 use oracle::{Kind, Random};
+use support::disguise::{Custom, Shows};
 
 /// Those that show enough to be measured against any other shape.
 const OPEN: [(Shows, Kind); 5] = [

@@ -1,9 +1,9 @@
 //! Shapes with no thickness, area or content, and rotations that have drifted.
 
-use crate::trial::{
+use super::trial::{
     ORIGIN, Outcome, Subject, Trial, assert_hit_at, at_origin, ray, run, run_every_kind,
 };
-use crate::{distances, motions, rays, sweeps};
+use super::{distances, motions, rays, sweeps};
 use hitsense::parry3d::shape::{HeightField, HeightFieldCellStatus};
 use hitsense::parry3d::utils::Array2;
 use hitsense::{Pose, RayWorld, Scene, SharedShape, Sweep, Vec3, glam::IVec3};

@@ -1,6 +1,6 @@
 //! Nearest points, distances and overlaps, against the oracle.
 
-use crate::trial::{Outcome, Trial, at_every_site, at_origin, ensure};
+use super::trial::{Outcome, Trial, at_every_site, at_origin, ensure};
 use hitsense::{Collider, Motion, Pose, Vec3};
 use oracle::{Kind, Model};
 
@@ -59,7 +59,7 @@ fn shapes_that_share_only_a_point_or_a_face_overlap() {
     for below in Kind::ALL {
         for above in Kind::ALL {
             let [(lower, lower_pose), (upper, upper_pose)] =
-                [below, above].map(crate::awkward::specimen);
+                [below, above].map(super::awkward::specimen);
             let lower = Collider::new(&*lower, lower_pose);
             for (lift, touches) in [(0.0, true), (0.002, false)] {
                 let pose = Pose::translation(0.0, lift, 0.0) * upside_down * upper_pose;

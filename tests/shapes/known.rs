@@ -1,6 +1,6 @@
 //! Small inputs with answers from closed forms, of kinds that general libraries get wrong.
 
-use crate::trial::{MILLIMETRE, UNIT_ROUNDING, assert_hit_at, at_origin, ray};
+use super::trial::{MILLIMETRE, UNIT_ROUNDING, assert_hit_at, at_origin, ray};
 use hitsense::parry3d::{shape::Capsule, utils::Array2};
 use hitsense::{Collider, Face, Hit, Motion, Pose, Quat, SharedShape, Sweep, Vec3};
 use oracle::Mesh;

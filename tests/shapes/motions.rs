@@ -1,6 +1,6 @@
 //! Random motions of every kind with their oracle twins, and the poses and bounds along them.
 
-use crate::trial::{Outcome, Trial, at_every_site, ensure};
+use super::trial::{Outcome, Trial, at_every_site, ensure};
 use hitsense::parry3d::shape::{Capsule, HalfSpace};
 use hitsense::{Aabb, Collider, Motion, Pose, Sweep, Vec3};
 use oracle::{DQuat, DVec3, Model, Random, Rigid};

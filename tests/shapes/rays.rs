@@ -1,6 +1,6 @@
 //! Rays on still shapes, against the oracle.
 
-use crate::trial::{Outcome, Trial, UNIT_ROUNDING, all_hits, at_every_site, ends, ensure};
+use super::trial::{Outcome, Trial, UNIT_ROUNDING, all_hits, at_every_site, ends, ensure};
 use hitsense::{Face, Hit, Ray, RayWorld, Scene};
 use oracle::{Crossing, DVec3, Model, Passage, Verdict};
 use std::ops::ControlFlow;

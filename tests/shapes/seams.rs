@@ -1,11 +1,11 @@
 //! Rays aimed at the edges and corners that triangles share neither leak nor count twice.
 
-use crate::scale::scaled;
-use crate::trial::all_hits;
+use super::trial::all_hits;
 use hitsense::parry3d::shape::{HeightField, HeightFieldCellStatus, Triangle};
 use hitsense::parry3d::utils::Array2;
 use hitsense::{Collider, Pose, Ray, RayWorld, Scene, SharedShape, Vec3};
 use oracle::{Mesh, Random};
+use support::scale::scaled;
 
 /// Each of the two tests casts 100 batches of this size, so a million rays in all.
 const BATCH: usize = 5000;

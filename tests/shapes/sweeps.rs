@@ -1,7 +1,7 @@
 //! Balls, capsules and rays that travel while their target does, against the oracle.
 
-use crate::motions::Travel;
-use crate::trial::{Outcome, Trial, UNIT_ROUNDING, all_hits, at_every_site, ensure};
+use super::motions::Travel;
+use super::trial::{Outcome, Trial, UNIT_ROUNDING, all_hits, at_every_site, ensure};
 use hitsense::parry3d::shape::{Capsule, Segment};
 use hitsense::{Collider, Face, Hit, Pose, Sweep, Vec3};
 use oracle::{Blade, Model, Random, Verdict};

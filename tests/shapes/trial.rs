@@ -1,10 +1,10 @@
 //! Runs a property on seeded random shapes, and reports the failures of every kind at once.
 
-use crate::scale::scaled;
 use hitsense::parry3d::shape::Shape;
 use hitsense::{Collider, Hit, Pose, Ray, SharedShape, Vec3};
 use oracle::{DVec3, Kind, Model, Random};
 use std::ops::ControlFlow;
+use support::scale::scaled;
 
 /// Metres. The promised accuracy up to a kilometre from the origin.
 pub const MILLIMETRE: f32 = 1e-3;
@@ -40,7 +40,7 @@ macro_rules! at_every_site {
     ($name:ident, $property:expr, $count:expr) => {
         mod $name {
             use super::*;
-            use crate::trial::{ONE_KILOMETRE, ORIGIN, TEN_KILOMETRES, run_every_kind};
+            use crate::shapes::trial::{ONE_KILOMETRE, ORIGIN, TEN_KILOMETRES, run_every_kind};
 
             #[test]
             fn near_the_origin() {

@@ -1,6 +1,6 @@
 //! The meter, its levels and its memory.
 
-use crate::kit::*;
+use super::kit::*;
 use hitsense::vision::Alertness::{Alerted, Suspicious, Unaware};
 use hitsense::vision::AwarenessChange::{self, Fell, Forgot, Rose};
 use hitsense::vision::{

@@ -1,7 +1,6 @@
 //! Many observers and many targets, with and without a budget.
 
-use crate::kit::*;
-use crate::scale::scaled;
+use super::kit::*;
 use hitsense::vision::{
     Alertness, Awareness, AwarenessChange, AwarenessSettings, BodyPoint, Crowd, CrowdEvent,
     CrowdSettings, Observer, Occluder, Sight, Target, Vision,
@@ -10,6 +9,7 @@ use hitsense::{Eye, FnWorld, Hit, Pose, Scene, SharedShape, Vec3};
 use oracle::Random;
 use std::cell::RefCell;
 use std::collections::BTreeMap;
+use support::scale::scaled;
 
 const STEP: f32 = 0.25;
 const GUARD: usize = 1000;

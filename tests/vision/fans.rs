@@ -1,10 +1,10 @@
 //! The outline by rays.
 
-use crate::kit::{EYE, bearing};
-use crate::scale::scaled;
+use super::kit::{EYE, bearing};
 use hitsense::vision::{self, FanSettings};
 use hitsense::{Angle, Eye, FnWorld, Pose, RayWorld, SharedShape, Vec3};
 use oracle::{Mesh, Model, Random};
+use support::scale::scaled;
 
 /// Metres. The promised accuracy.
 const MILLIMETRE: f32 = 1e-3;

@@ -1,11 +1,11 @@
 //! Each field of view against its closed form.
 
-use crate::kit::{EYE, bearing, cone};
-use crate::scale::scaled;
+use super::kit::{EYE, bearing, cone};
 use hitsense::frustum::Fov;
 use hitsense::vision::{FieldOfView, Vision, VisionSettings, Zone};
 use hitsense::{Angle, Eye, Pose, Vec3};
 use oracle::{DVec3, Random, Rigid};
+use support::scale::scaled;
 
 /// Metres. The promised accuracy.
 const MILLIMETRE: f64 = 1e-3;

@@ -1,6 +1,6 @@
 //! One observer and one target: zones, scores and what stands between them.
 
-use crate::kit::*;
+use super::kit::*;
 use hitsense::vision::{
     BodyPoint, FieldOfView, Observer, Occluder, Sight, Target, Vision, VisionSettings, Zone,
 };

@@ -1,9 +1,9 @@
 //! The visibility polygon against brute-force sight lines.
 
-use crate::scale::scaled;
 use hitsense::vision::{Sector, VisibilityPolygon};
 use hitsense::{Angle, Vec2};
 use oracle::{DVec2, Random};
+use support::scale::scaled;
 
 /// Metres. The promised accuracy.
 const MILLIMETRE: f64 = 1e-3;
@@ -98,7 +98,7 @@ fn check_against_sight_lines(sector: &Sector, walls: &[Wall], random: &mut Rando
         if range.abs() > RIM * f64::from(sector.range) + MILLIMETRE {
             assert_eq!(
                 winding(&view, point.into()),
-                expected.into(),
+                i32::from(expected),
                 "{point} {sector:?} {walls:?}"
             );
         }

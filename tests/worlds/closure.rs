@@ -1,9 +1,9 @@
 //! A world that can only cast one ray, and the methods that `RayWorld` builds on that.
 
-use crate::scale::scaled;
-use crate::stage::Stage;
 use hitsense::{Face, FnWorld, Hit, Pose, Ray, RayWorld, SharedShape, Vec3};
 use oracle::{Kind, Mesh};
+use support::scale::scaled;
+use support::stage::Stage;
 
 /// Metres. The promised accuracy.
 const MILLIMETRE: f32 = 1e-3;

@@ -1,12 +1,12 @@
 //! Two worlds joined answer as one world that holds everything in both.
 
-use crate::scale::scaled;
-use crate::slice::{Bodies, bodies, plain};
-use crate::stage::Stage;
+use super::slice::{Bodies, bodies, plain};
 use hitsense::JoinedId::{First, Second};
 use hitsense::{
     FnWorld, Hit, Joined, Key, Pose, Ray, RayWorld, Scene, ShapeWorld, SharedShape, Vec3,
 };
+use support::scale::scaled;
+use support::stage::Stage;
 
 /// Bodies of which the last third repeat the first, so that many hits tie across the join.
 fn with_twins(stage: &mut Stage) -> Bodies {

@@ -1,12 +1,12 @@
 //! A recording world changes no answer, and notes each query once.
 
-use crate::slice::{bodies, plain};
-use crate::stage::Stage;
+use super::slice::{bodies, plain};
 use hitsense::draw::Color;
 use hitsense::{
     Aabb, Collider, Pose, Query, Ray, RayWorld, Recorded, ShapeWorld, SharedShape, Sweep, Vec3,
 };
 use std::ops::ControlFlow;
+use support::stage::Stage;
 
 const HITS: Ray = Ray::new(Vec3::ZERO, Vec3::new(6.0, 0.0, 0.0));
 const MISSES: Ray = Ray::new(Vec3::ZERO, Vec3::Y);

@@ -1,10 +1,10 @@
 //! A slice of posed shapes, and the methods that `ShapeWorld` provides.
 
-use crate::plain::Plain;
-use crate::scale::scaled;
-use crate::stage::Stage;
 use hitsense::parry3d::shape::{Ball, Shape};
 use hitsense::{Motion, Pose, Ray, RayWorld, ShapeWorld, SharedShape, Vec3};
+use support::plain::Plain;
+use support::scale::scaled;
+use support::stage::Stage;
 
 pub type Bodies = Vec<(Motion, SharedShape)>;
 

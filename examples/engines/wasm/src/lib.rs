@@ -4,10 +4,6 @@
 //!
 //! Rust spells an export `unsafe(no_mangle)`, since two of one name would clash in the linker.
 
-#[cfg(feature = "enhanced-determinism")]
-#[path = "../../../../tests/support/fight/mod.rs"]
-mod fight;
-
 use hitsense::aim::{self, Standoff};
 use hitsense::bullet::{BulletPool, BulletSettings, Happening, Response, Shot};
 use hitsense::frustum::{Fov, Frustum};

@@ -1,10 +1,5 @@
 //! Bullets from the muzzle to the hole, as a game uses them.
 
-#[path = "../support/near.rs"]
-mod near;
-#[path = "../support/scale.rs"]
-mod scale;
-
 mod bad_input;
 mod ballistics;
 mod bounces;

@@ -1,8 +1,5 @@
 //! Swings, parries and point trackers, as a game uses them.
 
-#[path = "../support/scale.rs"]
-mod scale;
-
 mod bad_input;
 mod drawing;
 mod kit;

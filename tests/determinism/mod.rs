@@ -1,10 +1,7 @@
 //! The same inputs give the same bits.
 //!
-//! The same fight runs at each SIMD level in `src/ground/simd.rs`, and as WebAssembly in
+//! The same fight runs at each SIMD level in `.ci/extended`, and as WebAssembly in
 //! `examples/engines/wasm`.
-
-#[path = "support/fight/mod.rs"]
-mod fight;
 
 use fight::{Fight, HASH, STEPS};
 
@@ -14,7 +11,7 @@ fn the_fight_has_its_pinned_hash() {
     let [a, b, c, d] = [48, 32, 16, 0].map(|shift| (hash >> shift) as u16);
     assert!(
         hash == HASH,
-        "An answer has changed. If that is meant, put this in tests/support/fight/mod.rs:\n\
+        "An answer has changed. If that is meant, put this in tests/fight/src/lib.rs:\n\
          pub const HASH: u64 = 0x{a:04x}_{b:04x}_{c:04x}_{d:04x};"
     );
 }

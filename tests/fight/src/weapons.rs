@@ -1,7 +1,5 @@
 //! The fight's blades, guns and bullets.
 
-use std::vec::Vec;
-
 use hitsense::bullet::{
     BulletEvent, BulletPool, BulletSettings, Decal, Drag, Happening, Listener, Material, Response,
     Ring, Shot, WhenFull,

@@ -1,16 +1,13 @@
 //! A scripted fight through every system, and a hash of all that is answered in it.
 //!
-//! It also runs as a unit test and as WebAssembly. So it names what it takes from `std`, and its own
-//! arithmetic has no trigonometry, which differs between platforms.
-#![allow(dead_code, reason = "each test program uses a part of it")]
+//! It also runs as WebAssembly, so its own arithmetic has no trigonometry, which differs between
+//! platforms.
 
 mod arena;
 mod log;
 mod questions;
 mod sight;
 mod weapons;
-
-use std::vec::Vec;
 
 use hitsense::overlap::OverlapTracker;
 use hitsense::{ColliderId, History, Motion, Pose, Result, Scene, Vec3};

@@ -12,7 +12,7 @@ pub struct Log {
 }
 
 impl Log {
-    pub fn new() -> Self {
+    pub(crate) fn new() -> Self {
         Self { hash: 0xcbf2_9ce4_8422_2325, counts: BTreeMap::new() }
     }
 

@@ -1,8 +1,5 @@
 //! One table of hostile values, through every number that every entry point takes.
 
-#[path = "../support/scale.rs"]
-mod scale;
-
 mod aim;
 mod bullets;
 mod frustum;

@@ -1,10 +1,4 @@
 //! rapier's colliders as a world: what it shows, and that every system answers as on a scene.
-#![cfg(feature = "rapier")]
-
-#[path = "support/scale.rs"]
-mod scale;
-#[path = "support/stage.rs"]
-mod stage;
 
 use hitsense::aim::{self, NearMissSettings, Standoff};
 use hitsense::bullet::{BulletPool, BulletSettings, Decal, Impact, Material, Response, Shot};
@@ -19,9 +13,9 @@ use hitsense::{
     Aabb, Collider, Eye, Joined, JoinedId, Pose, RapierWorld, Ray, RayWorld, Scene, ShapeWorld,
     SharedShape, Sweep, Vec3, conformance, gun,
 };
-use stage::Stage;
 use std::fmt::Debug;
 use std::ops::ControlFlow;
+use support::stage::Stage;
 
 /// Metres from the middle of the stage to its sides: crowded enough that most queries hit.
 const REACH: f32 = 4.0;
@@ -221,7 +215,7 @@ fn assert_same(got: &[String], expected: &[String], context: &str) {
 /// holds the same.
 fn assert_answers_as_a_scene(system: System, sign_of_life: &str) {
     let mut lively = 0;
-    for seed in 0..scale::scaled(6) as u64 {
+    for seed in 0..support::scale::scaled(6) as u64 {
         let mut stage = Stage::new(seed, Vec3::ZERO, REACH);
         let (mut physics, mut scene) = (PhysicsWorld::new(), Scene::new());
         let (mut handles, mut ids) = (Vec::new(), Vec::new());

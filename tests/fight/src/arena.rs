@@ -1,7 +1,5 @@
 //! The fight's shapes and its dice.
 
-use std::{vec, vec::Vec};
-
 use hitsense::glam::IVec3;
 use hitsense::parry3d::utils::Array2;
 use hitsense::{Pose, Quat, SharedShape, Vec3};
@@ -38,7 +36,7 @@ pub struct Arena {
 }
 
 impl Arena {
-    pub fn new() -> Self {
+    pub(crate) fn new() -> Self {
         let mut dice = Dice(7);
         let heights = Array2::new(17, 17, (0..17 * 17).map(|_| dice.unit() * 0.3).collect());
         let corners: Vec<_> = (0..10).map(|_| dice.point(0.5)).collect();

@@ -1,7 +1,5 @@
 //! The fight's overlaps, aiming, plain queries and culling.
 
-use std::vec::Vec;
-
 use hitsense::aim::{self, NearMissSettings, Standoff, Surface, Trajectory};
 use hitsense::frustum::{BoxSet, Fov, Frustum};
 use hitsense::glam::Vec3Swizzles;

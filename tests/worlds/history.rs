@@ -1,14 +1,5 @@
 //! Lag compensation: a scene's past, as a server uses it.
 
-#[path = "support/near.rs"]
-mod near;
-#[path = "support/plain.rs"]
-mod plain;
-#[path = "support/scale.rs"]
-mod scale;
-#[path = "support/stage.rs"]
-mod stage;
-
 use hitsense::bullet::{BulletPool, BulletSettings, Happening, Response, Shot};
 use hitsense::melee::{Outcome, Role, Swing, SwingSettings, Weapon};
 use hitsense::vision::{BodyPoint, Observer, Occluder, Sight, Target, Vision, VisionSettings};
@@ -16,11 +7,11 @@ use hitsense::{
     ColliderId, Error, Eye, History, Joined, JoinedId, Motion, Pose, RayWorld, Scene, ShapeWorld,
     SharedShape, Vec3,
 };
-use near::{MILLIMETRE, assert_at};
-use plain::Plain;
-use scale::scaled;
-use stage::Stage;
 use std::f32::consts::FRAC_PI_2;
+use support::near::{MILLIMETRE, assert_at};
+use support::plain::Plain;
+use support::scale::scaled;
+use support::stage::Stage;
 
 /// A scene with one head in it, 5 m along the x axis, recorded at time 0.
 struct Server {

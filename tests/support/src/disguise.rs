@@ -1,7 +1,5 @@
 //! A built-in shape in disguise as one of the game's own.
 
-#![allow(dead_code, reason = "each test program uses a part of it")]
-
 use hitsense::parry3d::bounding_volume::BoundingSphere;
 use hitsense::parry3d::mass_properties::MassProperties;
 use hitsense::parry3d::query::{self, PointProjection, PointQuery, RayCast, RayIntersection};

@@ -1,7 +1,5 @@
 //! What the fighters see of each other.
 
-use std::{vec, vec::Vec};
-
 use hitsense::frustum::Fov;
 use hitsense::glam::Vec3Swizzles;
 use hitsense::vision::{

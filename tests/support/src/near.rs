@@ -1,7 +1,5 @@
 //! Comparisons that print both values when they fail.
 
-#![allow(dead_code, reason = "each test program uses a part of it")]
-
 use hitsense::Vec3;
 
 /// The crate's stated accuracy within 1 km of the origin, in metres.

@@ -1,10 +1,5 @@
 //! One collider at a time: rays, sweeps, distances and bounds on every kind of shape.
 
-#[path = "../support/disguise.rs"]
-mod disguise;
-#[path = "../support/scale.rs"]
-mod scale;
-
 mod awkward;
 mod bad_input;
 mod custom;

@@ -1,0 +1,19 @@
+//! Every test of the public API, in one program so that the generic code is compiled once.
+//!
+//! `cargo test --test main melee::` runs one folder.
+
+mod aim;
+mod allocation;
+mod bullets;
+mod determinism;
+mod frustum;
+mod gun;
+mod hostile;
+mod melee;
+mod overlap;
+#[cfg(feature = "serde")]
+mod saving;
+mod scene;
+mod shapes;
+mod vision;
+mod worlds;

@@ -1,0 +1,6 @@
+//! The scene answers as a plain loop over its colliders does, whatever has been done to it.
+
+mod churn;
+mod crowds;
+mod drawing;
+mod edits;
