@@ -85,6 +85,8 @@ mod scene;
 mod world;
 
 mod history;
+#[cfg(test)]
+mod simd_levels;
 
 pub mod aim;
 pub mod bullet;

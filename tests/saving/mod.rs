@@ -7,3 +7,4 @@ mod formats;
 mod forms;
 mod resuming;
 mod scenes;
+mod versions;

@@ -1,0 +1,73 @@
+//! Values that format 1 saved with no version still tell a later one.
+
+use super::formats::Format;
+use hitsense::aim::NearMissSettings;
+use hitsense::bullet::{BulletSettings, Material};
+use hitsense::gun::{FireMode, GunSettings};
+use hitsense::melee::{SwingSettings, Weapon};
+use hitsense::vision::{
+    AwarenessSettings, CrowdSettings, FanSettings, Sight, Vision, VisionSettings,
+};
+use serde::{Serialize, de::DeserializeOwned};
+
+const LATER: u8 = 99;
+
+fn names_a_later_version<T: DeserializeOwned + std::fmt::Debug>() {
+    let json = format!(r#"{{"version": {LATER}, "news": 1}}"#);
+    let ron = format!("(version: {LATER}, news: 1)");
+    for (format, file) in [(Format::Json, json), (Format::Ron, ron)] {
+        let error = format.load::<T>(file.as_bytes()).unwrap_err();
+        assert!(error.contains("version is 99, but this release reads version"), "{error}");
+    }
+}
+
+#[test]
+fn a_text_file_from_a_later_release_is_refused_by_its_version() {
+    names_a_later_version::<GunSettings>();
+    names_a_later_version::<BulletSettings>();
+    names_a_later_version::<Material>();
+    names_a_later_version::<SwingSettings>();
+    names_a_later_version::<Weapon>();
+    names_a_later_version::<VisionSettings>();
+    names_a_later_version::<Vision>();
+    names_a_later_version::<AwarenessSettings>();
+    names_a_later_version::<CrowdSettings>();
+    names_a_later_version::<FanSettings>();
+    names_a_later_version::<Sight>();
+    names_a_later_version::<NearMissSettings>();
+}
+
+/// `escape` has its escape value, so it is written as: the fields, version 1, and that value again
+/// in `length` bytes. With `good`'s value there it must load as `good`, and with a later version not.
+fn reads_the_escape<T>(escape: T, length: usize, good: T, good_field: impl Serialize)
+where
+    T: Serialize + DeserializeOwned + PartialEq + std::fmt::Debug,
+{
+    let file = Format::Postcard.save(&escape);
+    assert!(Format::Postcard.load::<T>(&file).is_err(), "format 1 refuses {escape:?}");
+    let (fields, field) = (&file[..file.len() - length - 1], Format::Postcard.save(&good_field));
+    assert_eq!(Format::Postcard.load(&[fields, &[1], &field].concat()), Ok(good));
+    assert!(Format::Postcard.load::<T>(&[fields, &[LATER], &field].concat()).is_err());
+}
+
+#[test]
+fn a_binary_file_has_its_version_after_the_escape() {
+    macro_rules! check {
+        ($($type:ident . $field:ident = $escape:expr;)*) => {$({
+            let (escape, good) = ($type::default().$field($escape), $type::default());
+            let length = Format::Postcard.save(&escape.$field).len();
+            reads_the_escape(escape, length, $type::default(), good.$field);
+        })*};
+    }
+    check! {
+        GunSettings.mode = FireMode::Burst(0);
+        BulletSettings.capacity = 0;
+        Material.max_thickness = -1.0;
+        SwingSettings.repeat_after = Some(-1.0);
+        VisionSettings.zones = Vec::new();
+        AwarenessSettings.suspicious_at = -1.0;
+        CrowdSettings.ray_budget = Some(0);
+        FanSettings.range = -1.0;
+        NearMissSettings.radius = -1.0;
+    }
+}
