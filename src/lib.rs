@@ -104,6 +104,7 @@ pub use geometry::frustum;
 pub use geometry::hit::{Face, Hit};
 pub use geometry::motion::Motion;
 pub use geometry::ray::Ray;
+pub use geometry::shape::solid_mesh::SolidMesh;
 pub use geometry::sweep::Sweep;
 pub use history::{History, Past};
 pub use scene::{ColliderId, Scene, SceneIds, SceneView};

@@ -11,8 +11,8 @@ use crate::base::{check, math};
 use crate::geometry::aabb::DAabb;
 use crate::geometry::collider::Collider;
 use crate::geometry::hit::{Face, Hit};
-use crate::geometry::ray::Ray;
 use crate::geometry::ray::local_ray::{self, LocalRay};
+use crate::geometry::ray::{Ray, seams};
 use crate::geometry::shape::convex::{Convex, Core};
 use crate::geometry::shape::sub_shape::local_bounds;
 use crate::geometry::transform::DTransform;
@@ -56,7 +56,7 @@ pub(super) fn draw<Id: Copy>(
     let reach = from.distance(bounds.center()) + bounds.half_extents().length() + 1.0;
     let (delta, crossing) = (0..draws).find_map(|_| {
         let delta = axes * directions.sample(random)? * reach;
-        Some((delta, LocalRay::straight(from, delta).first(collider.shape, 0.0, None)?))
+        Some((delta, LocalRay::straight(from, delta).cast(collider.shape)?))
     })?;
     let point = transform.point(from + delta * crossing.entry.fraction).as_vec3();
     let hit = local_ray::hit(
@@ -67,7 +67,7 @@ pub(super) fn draw<Id: Copy>(
         &crossing.entry,
         crossing.part,
     );
-    (crossing.entry.face != Face::Inside).then_some(hit)
+    (crossing.entry.face != Face::Inside).then(|| seams::settled(hit))
 }
 
 /// The axes of a box that fits a capsule or a triangle, and the box along them. Either can lie

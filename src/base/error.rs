@@ -66,6 +66,25 @@ pub enum Error {
          can only meet balls, capsules and segments"
     )]
     UnsupportedPair,
+    /// A mesh that was declared solid has a hole, or triangles that wind against their neighbours.
+    #[error(
+        "the mesh is open, so it cannot be solid: the edge from {from} to {to} has no triangle \
+         that runs back along it"
+    )]
+    #[non_exhaustive]
+    OpenMesh {
+        /// One end of an edge on the rim of a hole.
+        from: glam::Vec3,
+        /// The other end.
+        to: glam::Vec3,
+    },
+    /// There is not enough memory for a pool or a ring of this capacity.
+    #[error("there is not enough memory for a capacity of {capacity}")]
+    #[non_exhaustive]
+    OutOfMemory {
+        /// The capacity that was asked for.
+        capacity: usize,
+    },
 }
 
 /// The result of a call that can be refused.

@@ -5,6 +5,8 @@
 
 use alloc::vec::Vec;
 
+use super::error::{Error, Result};
+
 /// A slot's index and generation. The generation is odd while the slot is in use.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Handle {
@@ -52,8 +54,8 @@ pub(crate) struct Slots {
 }
 
 impl Slots {
-    pub fn with_capacity(capacity: usize) -> Self {
-        Self { generations: Vec::with_capacity(capacity), free: Vec::with_capacity(capacity) }
+    pub fn with_capacity(capacity: usize) -> Result<Self> {
+        Ok(Self { generations: reserved(capacity)?, free: reserved(capacity)? })
     }
 
     pub fn take(&mut self) -> Handle {
@@ -95,6 +97,13 @@ impl Slots {
             .map(|index| self.handle(index))
             .filter(|handle| handle.generation % 2 == 1)
     }
+}
+
+/// An empty list with room for `capacity` items, or an error where `Vec` would abort.
+pub(crate) fn reserved<T>(capacity: usize) -> Result<Vec<T>> {
+    let mut list = Vec::new();
+    list.try_reserve_exact(capacity).map_err(|_| Error::OutOfMemory { capacity })?;
+    Ok(list)
 }
 
 /// Pushes, growing by an eighth where `Vec` would double: for long lists of large things.

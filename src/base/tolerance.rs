@@ -56,6 +56,20 @@ pub(crate) fn standoff(point: glam::Vec3, normal: glam::Vec3, direction: glam::D
     joint_at(point.as_dvec3()) / direction.dot(normal.as_dvec3()).abs().max(GLANCING)
 }
 
+/// Metres. The accuracy that the crate promises at `position`: 1 mm up to 1 km from the origin and
+/// 1 cm at 10 km. What is this near a surface is on it, for the rule of touching.
+#[inline]
+pub(crate) fn accuracy_at(position: glam::DVec3) -> f64 {
+    (position.abs().max_element() * f64::from(ROUNDING)).max(1e-3)
+}
+
+/// Metres. A ray that enters a solid this near an edge may have come down the crack between two
+/// solids that were placed face to face. It is four times their rounding at 1 km.
+pub(crate) const EDGE: f64 = 2.5e-4;
+
+/// The cosine of the angle, about 1 degree, within which two normals are of one surface.
+pub(crate) const SAME_SURFACE: f64 = 0.9998;
+
 // Sweeps and pruning
 
 /// Relative. While two shapes are apart, a sweep needs their gap only to this share.
@@ -116,6 +130,32 @@ pub(crate) const TRACE_SAG: f64 = 0.02;
 /// Seconds. What falls due this near the end of a step waits for the next. A tenth of a second is a
 /// little more as an `f32`, and would otherwise hold two shots at 600 rounds a minute.
 pub(crate) const STEP_ROUNDING: f64 = 1e-6;
+
+// Projectiles
+
+/// Seconds. A slow bullet's substep is flown again in finer ones until its impact is timed this well.
+pub(crate) const IMPACT_TIME: f64 = 1e-4;
+
+/// Metres a second. A sliding bullet that is slower than this over its support may come to rest.
+pub(crate) const REST_SPEED: f64 = 1e-3;
+
+/// Metres a second squared. A resting bullet ignores a pull this weak: gravity on a slope of a
+/// twentieth of a degree, which is far more than the rounding of a level floor's normal.
+pub(crate) const REST_ACCELERATION: f64 = 1e-2;
+
+/// Seconds. A slide's substeps are halved down to this at an edge, a crease or a turning point. At
+/// 10 m/s that places each within 5 mm, whatever the step rate.
+pub(crate) const SHORTEST_SLIDE: f64 = 5e-4;
+
+/// The cosine of the angle within which a support's normal has not changed at all: `f32` rounding.
+pub(crate) const SAME_NORMAL: f64 = 1.0 - 2e-7;
+
+/// Metres that a bullet is kept from a surface that it has bounced off or lies on: enough that
+/// rounding its position to `f32` never puts it through.
+#[inline]
+pub(crate) fn clearance_at(position: glam::DVec3) -> f64 {
+    joint_at(position)
+}
 
 // Sampling surfaces
 

@@ -1,96 +1,39 @@
-//! What the game is asked at an impact, what it answers, and what it is told afterwards.
+//! What the game is told about its bullets.
 
 use glam::Vec3;
 
-use super::round::BulletId;
+use super::response::Response;
+use super::shot::BulletId;
 use crate::base::check;
 use crate::base::error::Result;
-use crate::base::settings::settings;
 use crate::geometry::hit::Hit;
-
-/// A bullet has met something, and the game must say what happens.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Impact<'a, Id, T> {
-    /// What it met, and where. The fraction is of the step.
-    pub hit: Hit<Id>,
-    /// The bullet's velocity as it arrives.
-    pub velocity: Vec3,
-    /// The game's data for the bullet.
-    pub payload: &'a T,
-}
-
-/// What a bullet does at an impact. One with a value that is not valid is taken as `Stop`.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub enum Response {
-    /// It ends here.
-    Stop,
-    /// It flies on as if nothing were there.
-    Pass,
-    /// It goes through to the first back face, if that is near enough and it has the speed.
-    Pierce(Material),
-    /// It bounces as if off something at rest.
-    Bounce {
-        /// The share of its speed into the surface that it leaves with, from 0 to 1.
-        restitution: f32,
-        /// The share of its speed along the surface that it loses, from 0 to 1.
-        friction: f32,
-    },
-}
-
-impl Response {
-    #[inline]
-    pub(super) fn or_stop(self) -> Self {
-        let checked = match &self {
-            Self::Pierce(material) => material.validate(),
-            Self::Bounce { restitution, friction } => check::fraction("restitution", *restitution)
-                .and(check::fraction("friction", *friction)),
-            Self::Stop | Self::Pass => Ok(()),
-        };
-        if checked.is_ok() { self } else { Self::Stop }
-    }
-}
-
-settings! {
-    /// How something resists being pierced.
-    #[derive(Copy)]
-    pub struct Material {
-        /// How far past the entry, in metres along the path, the exit is looked for.
-        max_thickness: f32 = 0.5,
-        /// The speed lost for each metre of it, in metres a second.
-        loss_per_metre: f32 = 1000.0,
-        /// For a surface with no exit in reach, such as a wall of one quad: the speed lost in going
-        /// through it as a thin sheet, or `None` to lodge in it. A solid that is too thick always lodges.
-        sheet_loss: Option<f32> = None,
-    }
-}
-
-impl Material {
-    pub(super) fn validate(&self) -> Result<()> {
-        check::amount("max_thickness", self.max_thickness)
-            .and(check::amount("loss_per_metre", self.loss_per_metre))?;
-        check::amount("sheet_loss", self.sheet_loss.unwrap_or_default())
-    }
-}
 
 /// Someone who hears bullets go by.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Listener {
-    /// Where they are.
+    /// Where they are as the step ends.
     pub position: Vec3,
     /// How near a bullet must come, in metres.
     pub radius: f32,
+    /// How they move through the step, in metres a second.
+    pub velocity: Vec3,
 }
 
 impl Listener {
-    /// A listener.
+    /// A listener who stands still.
     pub const fn new(position: Vec3, radius: f32) -> Self {
-        Self { position, radius }
+        Self { position, radius, velocity: Vec3::ZERO }
+    }
+
+    /// Sets [`velocity`](Self#structfield.velocity), for one who is carried along with the fight.
+    #[must_use]
+    pub const fn velocity(self, velocity: Vec3) -> Self {
+        Self { velocity, ..self }
     }
 
     pub(super) fn validate(&self) -> Result<()> {
+        check::point("a listener's velocity", self.velocity)?;
         check::point("a listener's position", self.position)
             .and(check::amount("a listener's radius", self.radius))
     }
@@ -122,6 +65,8 @@ pub enum Happening<Id> {
         hit: Hit<Id>,
         /// Its velocity as it arrived.
         velocity: Vec3,
+        /// The velocity of the surface at that point.
+        surface_velocity: Vec3,
         /// What the game answered.
         response: Response,
     },
@@ -162,6 +107,25 @@ pub enum Happening<Id> {
         from: Vec3,
         /// Where it ended.
         to: Vec3,
+    },
+    /// Its bounces died out, and it began to slide on what it last hit.
+    #[non_exhaustive]
+    BeganSliding {
+        /// Where it was.
+        position: Vec3,
+    },
+    /// It stopped sliding, and now rides what it lies on.
+    #[non_exhaustive]
+    CameToRest {
+        /// Where it was.
+        position: Vec3,
+    },
+    /// It was at rest or stuck, and moves again: its support went, tilted or jerked, or something
+    /// came at it.
+    #[non_exhaustive]
+    Woke {
+        /// Where it was.
+        position: Vec3,
     },
 }
 

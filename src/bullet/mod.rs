@@ -1,4 +1,4 @@
-//! Pooled bullets: ballistic flight, impacts, piercing, ricochets, fly-bys and decals.
+//! Pooled bullets: ballistic flight, impacts, piercing, ricochets, sliding, fly-bys and decals.
 //!
 //! ```
 //! use hitsense::bullet::{BulletPool, BulletSettings, Happening, Response, Shot};
@@ -17,29 +17,52 @@
 //! # Ok::<(), hitsense::Error>(())
 //! ```
 
-mod ballistics;
+// What the game uses.
+mod control;
 mod decal;
 mod drag;
 mod event;
-mod flight;
-mod group;
-mod impact;
-mod leg;
-mod marks;
-mod medium;
 mod pool;
+mod response;
 mod ring;
-mod round;
-#[cfg(feature = "serde")]
-mod saved;
 mod settings;
+mod shot;
 mod stepping;
 mod tables;
 
+// What a pool keeps.
+mod cache;
+mod notes;
+mod round;
+#[cfg(feature = "serde")]
+mod saved;
+
+// What a step is made of.
+mod casting;
+mod far_side;
+mod friction;
+mod integration;
+mod simulation;
+mod substep;
+mod surface;
+
+// The states, and what leads from one to another.
+mod batch;
+mod contact;
+mod flight;
+mod fly_by;
+mod impact;
+mod penetration;
+mod rest;
+mod ricochet;
+mod states;
+
 pub use decal::{Decal, Placement};
 pub use drag::Drag;
-pub use event::{BulletEvent, Expiry, Happening, Impact, Listener, Material, Response};
+pub use event::{BulletEvent, Expiry, Happening, Listener};
 pub use pool::{BulletPool, Fired};
+pub use response::{Impact, Material, Response};
 pub use ring::Ring;
-pub use round::{Bullet, BulletId, Shot};
 pub use settings::{BulletSettings, WhenFull};
+pub use shot::{Bullet, BulletId, BulletState, Homing, Shot};
+pub use stepping::Prediction;

@@ -5,15 +5,17 @@ use alloc::vec::Vec;
 
 use glam::Vec3;
 
+use super::cache::ContactCache;
 use super::event::Listener;
-use super::marks::Marks;
-use super::round::{Bullet, BulletId, NONE, Round, Shot};
+use super::notes::Note;
+use super::round::{Kinematics, Round, Rounds};
 use super::settings::{BulletSettings, WhenFull};
+use super::shot::{Bullet, BulletId, Shot};
 use crate::base::check;
 use crate::base::draw::{Color, Draw};
 use crate::base::error::{Error, Result};
 use crate::base::event_sort::EventSorter;
-use crate::base::slots::{Slots, put};
+use crate::base::slots::{Slots, reserved};
 
 /// Bullets in flight, each with the game's own data of type `T`.
 ///
@@ -37,18 +39,15 @@ pub struct BulletPool<T> {
     pub(super) settings: BulletSettings,
     pub(super) rounds: Rounds<T>,
     pub(super) listeners: Vec<Listener>,
-    pub(super) marks: Marks,
+    /// Working memory for one bullet at a time.
+    pub(super) cache: ContactCache,
     pub(super) sorter: EventSorter,
 }
 
 impl<T: PartialEq> PartialEq for BulletPool<T> {
     fn eq(&self, other: &Self) -> bool {
-        let marks = |pool: &Self, id: BulletId| pool.marks.of(id.0.index).collect::<Vec<_>>();
-        (&self.settings, &self.listeners) == (&other.settings, &other.listeners)
-            && self.rounds.slots == other.rounds.slots
-            && self.rounds.iter().eq(other.rounds.iter())
-            // A bullet that was removed by hand leaves its marks behind until the next step.
-            && self.rounds.iter().all(|(id, round)| !round.marked || marks(self, id) == marks(other, id))
+        (&self.settings, &self.listeners, &self.rounds)
+            == (&other.settings, &other.listeners, &other.rounds)
     }
 }
 
@@ -62,78 +61,21 @@ pub struct Fired<T> {
     pub recycled: Option<(BulletId, T)>,
 }
 
-/// The slots, threaded on a list in the order of firing so that the oldest is at hand.
-#[derive(Clone, Debug)]
-pub(super) struct Rounds<T> {
-    pub slots: Slots,
-    pub by_slot: Vec<Option<Round<T>>>,
-    pub oldest: u32,
-    newest: u32,
-    pub len: usize,
-}
-
-impl<T> Rounds<T> {
-    pub fn new(slots: Slots, capacity: usize) -> Self {
-        Self { slots, by_slot: Vec::with_capacity(capacity), oldest: NONE, newest: NONE, len: 0 }
-    }
-
-    #[inline]
-    fn at(&mut self, slot: u32) -> Option<&mut Round<T>> {
-        self.by_slot.get_mut(slot as usize)?.as_mut()
-    }
-
-    /// Puts the newest bullet in a slot that has been taken.
-    #[inline]
-    pub fn fill(&mut self, slot: u32, round: Round<T>) {
-        let older = core::mem::replace(&mut self.newest, slot);
-        match self.at(older) {
-            Some(older) => older.newer = slot,
-            None => self.oldest = slot,
-        }
-        put(&mut self.by_slot, slot as usize, Some(Round { older, newer: NONE, ..round }), || None);
-        self.len += 1;
-    }
-
-    #[inline]
-    pub fn remove(&mut self, slot: u32) -> Option<(BulletId, T)> {
-        let Round { older, newer, payload, .. } = self.by_slot.get_mut(slot as usize)?.take()?;
-        match self.at(older) {
-            Some(older) => older.newer = newer,
-            None => self.oldest = newer,
-        }
-        match self.at(newer) {
-            Some(newer) => newer.older = older,
-            None => self.newest = older,
-        }
-        let id = BulletId(self.slots.handle(slot));
-        self.slots.release(slot);
-        self.len -= 1;
-        Some((id, payload))
-    }
-
-    /// The bullets, oldest first.
-    pub fn iter(&self) -> impl Iterator<Item = (BulletId, &Round<T>)> {
-        let at = |slot: u32| Some((slot, self.by_slot.get(slot as usize)?.as_ref()?));
-        let rounds = core::iter::successors(at(self.oldest), move |(_, round)| at(round.newer));
-        rounds.map(|(slot, round)| (BulletId(self.slots.handle(slot)), round))
-    }
-}
-
 impl<T> BulletPool<T> {
     /// An empty pool, with the memory for all its bullets.
     ///
     /// # Errors
-    /// If a setting is not valid.
+    /// If a setting is not valid, or there is not the memory.
     pub fn new(settings: BulletSettings) -> Result<Self> {
         settings.validate()?;
-        let rounds = Rounds::new(Slots::with_capacity(settings.capacity), settings.capacity);
-        Ok(Self {
-            settings,
-            rounds,
-            listeners: Vec::new(),
-            marks: Marks::default(),
-            sorter: EventSorter::default(),
-        })
+        let (by_slot, slots) =
+            (reserved(settings.capacity)?, Slots::with_capacity(settings.capacity)?);
+        Ok(Self::with_rounds(settings, Rounds::new(slots, by_slot)))
+    }
+
+    pub(super) fn with_rounds(settings: BulletSettings, rounds: Rounds<T>) -> Self {
+        let (cache, sorter) = Default::default();
+        Self { settings, rounds, listeners: Vec::new(), cache, sorter }
     }
 
     /// Adds a bullet, which flies from the coming step on.
@@ -142,13 +84,17 @@ impl<T> BulletPool<T> {
     /// If the shot is not valid, or the pool is full and set to [refuse](WhenFull::Refuse).
     #[inline]
     pub fn fire(&mut self, shot: Shot<T>) -> Result<Fired<T>> {
-        let (round, capacity) = (shot.into_round()?, self.settings.capacity);
+        shot.validate(self.settings.gravity)?;
+        let capacity = self.settings.capacity;
         let recycled = match self.settings.when_full {
             _ if self.rounds.len < capacity => None,
             WhenFull::Refuse => return Err(Error::PoolFull { capacity }),
             WhenFull::RecycleOldest => self.rounds.remove(self.rounds.oldest),
         };
         let handle = self.rounds.slots.take();
+        let (notes, start) = (Note::of_shot(&shot), shot.fraction.unwrap_or_default());
+        let mut round = Round::new(Kinematics::of_shot(&shot), start, shot.payload);
+        round.notes = self.rounds.notes.store(notes);
         self.rounds.fill(handle.index, round);
         Ok(Fired { id: BulletId(handle), recycled })
     }

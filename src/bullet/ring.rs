@@ -4,6 +4,7 @@ use alloc::collections::VecDeque;
 
 use crate::base::check;
 use crate::base::error::Result;
+use crate::base::slots::reserved;
 
 /// Holds the latest so many bullet holes, sparks or casings.
 ///
@@ -25,10 +26,10 @@ impl<T> Ring<T> {
     /// An empty ring, with the memory for all its entries.
     ///
     /// # Errors
-    /// If the capacity is zero or beyond the [limit](crate::limits).
+    /// If the capacity is zero or beyond the [limit](crate::limits), or there is not the memory.
     pub fn new(capacity: usize) -> Result<Self> {
         validate_capacity(capacity)?;
-        Ok(Self { entries: VecDeque::with_capacity(capacity), capacity })
+        Ok(Self { entries: reserved(capacity)?.into(), capacity })
     }
 
     /// Adds an entry, and gives back the oldest if that had to make room.

@@ -1,123 +1,143 @@
-//! One bullet: as it is fired, as it is kept, and as the game sees it.
+//! How a pool keeps its bullets.
 
-use glam::{DVec3, Vec3};
+use alloc::vec::Vec;
 
-use crate::base::check;
-use crate::base::error::Result;
-use crate::base::slots::Handle;
+use glam::DVec3;
 
-/// Names one bullet in a pool. Once that is gone the id finds nothing, even after its slot is used again.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(transparent))]
-pub struct BulletId(pub(super) Handle);
-
-impl BulletId {
-    /// The id as a number, to keep in an engine's user data or to send.
-    pub fn to_bits(self) -> u64 {
-        self.0.to_bits()
-    }
-
-    /// The id that [`to_bits`](Self::to_bits) gave this number for.
-    pub fn from_bits(bits: u64) -> Self {
-        Self(Handle::from_bits(bits))
-    }
-}
-
-/// A bullet to fire, with the game's own data of type `T`: the shooter and the damage, say.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Shot<T> {
-    origin: Vec3,
-    velocity: Vec3,
-    pub(super) fraction: Option<f32>,
-    payload: T,
-}
-
-impl<T> Shot<T> {
-    /// A shot that leaves as the coming step begins. As a hitscan, it sees everything at its end pose.
-    pub const fn new(origin: Vec3, velocity: Vec3, payload: T) -> Self {
-        Self { origin, velocity, fraction: None, payload }
-    }
-
-    /// The same shot, leaving at this fraction of the step, such as a [`GunEvent`](crate::gun::GunEvent)'s.
-    #[must_use]
-    pub fn at(self, fraction: f32) -> Self {
-        Self { fraction: Some(fraction), ..self }
-    }
-
-    pub(super) fn into_round(self) -> Result<Round<T>> {
-        let start = self.fraction.unwrap_or_default();
-        check::point("origin", self.origin)
-            .and(check::point("velocity", self.velocity))
-            .and(check::fraction("fraction", start))?;
-        let (position, velocity) = (self.origin.as_dvec3(), self.velocity.as_dvec3());
-        let state = State { position, velocity, age: 0.0, flown: 0.0 };
-        Ok(Round {
-            state,
-            start,
-            older: NONE,
-            newer: NONE,
-            fresh: true,
-            marked: false,
-            payload: self.payload,
-        })
-    }
-}
-
-/// A bullet in flight.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Bullet<'a, T> {
-    /// Its id.
-    pub id: BulletId,
-    /// Where it is.
-    pub position: Vec3,
-    /// In metres a second.
-    pub velocity: Vec3,
-    /// Seconds since it was fired.
-    pub age: f32,
-    /// Metres along its path.
-    pub distance: f32,
-    /// The game's data.
-    pub payload: &'a T,
-}
+use super::notes::{Chain, Notes};
+use super::shot::{Bullet, BulletId, BulletState, Shot};
+use crate::base::slots::{Slots, put};
 
 /// What accumulates, and so is kept in `f64`.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(super) struct State {
+pub(super) struct Kinematics {
     pub position: DVec3,
     pub velocity: DVec3,
     pub age: f64,
     pub flown: f64,
 }
 
-/// The end of the list of bullets by age.
-pub(super) const NONE: u32 = u32::MAX;
+impl Kinematics {
+    #[inline]
+    pub fn of_shot<T>(shot: &Shot<T>) -> Self {
+        Self {
+            position: shot.origin.as_dvec3(),
+            velocity: shot.velocity.as_dvec3(),
+            age: 0.0,
+            flown: 0.0,
+        }
+    }
+}
 
-#[derive(Clone, Debug, PartialEq)]
+/// The end of the list of bullets by age.
+const NONE: u32 = u32::MAX;
+
+/// One slot's bullet.
+#[derive(Clone, Debug)]
 pub(super) struct Round<T> {
-    pub state: State,
+    pub kinematics: Kinematics,
     /// The fraction of the coming step at which it starts to fly.
     pub start: f32,
     /// The slots of the bullets fired just before and just after it.
-    pub older: u32,
-    pub newer: u32,
+    older: u32,
+    newer: u32,
+    /// A bullet has none unless it is out of the ordinary. In any state but flight it has some.
+    pub notes: Chain,
+    pub state: BulletState,
     /// Whether it has just been fired or has just bounced, so that it has no path behind it.
     pub fresh: bool,
-    /// Whether it has [marks](super::marks).
-    pub marked: bool,
     pub payload: T,
 }
 
 impl<T> Round<T> {
+    /// A bullet that has just been fired.
+    #[inline]
+    pub fn new(kinematics: Kinematics, start: f32, payload: T) -> Self {
+        let (notes, state) = (Chain::EMPTY, BulletState::Flying);
+        Self { kinematics, start, older: NONE, newer: NONE, notes, state, fresh: true, payload }
+    }
+
     pub fn view(&self, id: BulletId) -> Bullet<'_, T> {
-        let State { position, velocity, age, flown } = self.state;
+        let Kinematics { position, velocity, age, flown } = self.kinematics;
         Bullet {
             id,
             position: position.as_vec3(),
             velocity: velocity.as_vec3(),
             age: age as f32,
             distance: flown as f32,
+            state: self.state,
             payload: &self.payload,
         }
+    }
+}
+
+/// The slots, threaded on a list in the order of firing so that the oldest is at hand.
+#[derive(Clone, Debug)]
+pub(super) struct Rounds<T> {
+    pub slots: Slots,
+    pub by_slot: Vec<Option<Round<T>>>,
+    pub notes: Notes,
+    pub oldest: u32,
+    newest: u32,
+    pub len: usize,
+}
+
+impl<T> Rounds<T> {
+    pub fn new(slots: Slots, by_slot: Vec<Option<Round<T>>>) -> Self {
+        Self { slots, by_slot, notes: Notes::default(), oldest: NONE, newest: NONE, len: 0 }
+    }
+
+    #[inline]
+    pub fn at(&mut self, slot: u32) -> Option<&mut Round<T>> {
+        self.by_slot.get_mut(slot as usize)?.as_mut()
+    }
+
+    /// Puts the newest bullet in a slot that has been taken.
+    #[inline]
+    pub fn fill(&mut self, slot: u32, round: Round<T>) {
+        let older = core::mem::replace(&mut self.newest, slot);
+        match self.at(older) {
+            Some(older) => older.newer = slot,
+            None => self.oldest = slot,
+        }
+        put(&mut self.by_slot, slot as usize, Some(Round { older, newer: NONE, ..round }), || None);
+        self.len += 1;
+    }
+
+    #[inline]
+    pub fn remove(&mut self, slot: u32) -> Option<(BulletId, T)> {
+        let Round { older, newer, notes, payload, .. } =
+            self.by_slot.get_mut(slot as usize)?.take()?;
+        self.notes.release(notes);
+        match self.at(older) {
+            Some(older) => older.newer = newer,
+            None => self.oldest = newer,
+        }
+        match self.at(newer) {
+            Some(newer) => newer.older = older,
+            None => self.newest = older,
+        }
+        let id = BulletId(self.slots.handle(slot));
+        self.slots.release(slot);
+        self.len -= 1;
+        Some((id, payload))
+    }
+
+    /// The bullets, oldest first.
+    pub fn iter(&self) -> impl Iterator<Item = (BulletId, &Round<T>)> {
+        let at = |slot: u32| Some((slot, self.by_slot.get(slot as usize)?.as_ref()?));
+        let rounds = core::iter::successors(at(self.oldest), move |(_, round)| at(round.newer));
+        rounds.map(|(slot, round)| (BulletId(self.slots.handle(slot)), round))
+    }
+}
+
+impl<T: PartialEq> PartialEq for Rounds<T> {
+    fn eq(&self, other: &Self) -> bool {
+        let motion = |round: &Round<T>| (round.kinematics, round.start, round.state, round.fresh);
+        self.slots == other.slots
+            && self.iter().zip(other.iter()).all(|((id, one), (other_id, round))| {
+                (id, motion(one), &one.payload) == (other_id, motion(round), &round.payload)
+                    && self.notes.iter(one.notes).eq(other.notes.iter(round.notes))
+            })
     }
 }

@@ -39,11 +39,12 @@ settings! {
         life: f32 = 10.0,
         /// A bullet expires after this many metres along its path.
         range: f32 = 10_000.0,
-        /// A bullet is a ball of this radius. More than zero needs a [`ShapeWorld`](crate::ShapeWorld).
+        /// A bullet is a ball of this radius, unless its shot has one of its own. More than zero needs a [`ShapeWorld`](crate::ShapeWorld).
         radius: f32 = 0.0,
         /// A curved path is flown in straight legs that stay within this many metres of it.
         path_tolerance: f32 = 0.001,
-        /// The most impacts of one bullet in one step. It then waits where it is for the next.
+        /// The most impacts of one bullet in one step. It then waits for the next, carried by what it last
+        /// hit, and only what comes at it counts beyond this.
         max_impacts: u32 = 16,
         /// Whether each leg flown is reported, as [`Happening::Flew`](super::Happening::Flew).
         tracers: bool = false,

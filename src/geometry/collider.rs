@@ -11,14 +11,15 @@ use super::distance::shapes;
 use super::hit::{Face, Hit};
 use super::motion::Motion;
 use super::path::RigidPath;
-use super::ray::Ray;
 use super::ray::crossings::CrossingWalk;
 use super::ray::local_ray::{self, LocalRay, SubShapeHit};
+use super::ray::{Ray, leaving, seams};
 use super::shape::sub_shape::{bounds_at, local_bounds};
 use super::shape::wireframe;
 use super::span::Span;
 use super::sweep::Sweep;
-use super::sweep::swept_capsule::{Contact, SweptCapsule};
+use super::sweep::contact::Contact;
+use super::sweep::swept_capsule::SweptCapsule;
 use super::transform::DTransform;
 use crate::base::check;
 use crate::base::draw::Draw;
@@ -28,7 +29,7 @@ use crate::base::tolerance::{SEAM, TOUCH};
 /// A parry shape, how it moves in this step, and the id that its world knows it by.
 ///
 /// Triangles, meshes and height fields are two-sided surfaces with no inside, watertight within
-/// one shape. Everything else is solid, and a compound or a block of voxels is the union of its
+/// one shape. Everything else is solid, a [`SolidMesh`](crate::SolidMesh) too, and a compound or a block of voxels is the union of its
 /// parts. A collider with a shape or a pose that is not valid is never hit and overlaps nothing.
 ///
 /// ```
@@ -80,15 +81,18 @@ impl<'a, Id: Copy> Collider<'a, Id> {
 
     /// Where `ray` first meets the collider. One that starts inside a solid hits at fraction 0.
     pub fn cast(&self, ray: &Ray) -> Option<Hit<Id>> {
-        Some(self.with_id(()).first(ray)?.with_id(self.id))
+        let own = self.with_id(());
+        let ray = &own.plain_ray(ray);
+        Some(seams::expose(own.first(ray)?, ray, |ray| own.first(ray)).with_id(self.id))
     }
 
     /// Gives every hit of `ray` on the collider, in order: each entry to a solid and each crossing
     /// of a triangle. Triangles that meet just where the ray crosses them give one hit.
     pub fn each_hit(&self, ray: &Ray, mut found: impl FnMut(Hit<Id>) -> ControlFlow<()>) {
-        self.with_id(()).walk(ray, &mut |hit, is_sheet| {
-            let leaves_solid = hit.face == Face::Back && !is_sheet;
-            if leaves_solid { ControlFlow::Continue(()) } else { found(hit.with_id(self.id)) }
+        let own = self.with_id(());
+        let ray = &own.plain_ray(ray);
+        own.each_entry(ray, &mut |hit| {
+            found(seams::expose(hit, ray, |ray| own.first(ray)).with_id(self.id))
         });
     }
 
@@ -96,7 +100,8 @@ impl<'a, Id: Copy> Collider<'a, Id> {
     /// The normal faces the ray, so it points into the solid.
     pub fn exit(&self, ray: &Ray) -> Option<Hit<Id>> {
         let mut exit = None;
-        self.with_id(()).walk(ray, &mut |hit, _| {
+        let own = self.with_id(());
+        own.walk(&own.plain_ray(ray), &mut |hit, _| {
             exit = (hit.face == Face::Back).then(|| hit.with_id(self.id));
             if exit.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         });
@@ -179,8 +184,25 @@ impl<'a, Id: Copy> Collider<'a, Id> {
 
 /// These are not generic, so that they are compiled once and not for every id type.
 impl Collider<'_> {
-    fn first(&self, ray: &Ray) -> Option<Hit> {
-        self.along(ray, |local_ray, hit| match local_ray.first(self.shape, 0.0, None) {
+    #[inline]
+    fn plain_ray(&self, ray: &Ray) -> Ray {
+        if !ray.leaving {
+            return *ray;
+        }
+        leaving::plain_ray(ray, &|ray| self.cast(ray), &|()| Some(self.motion))
+    }
+
+    /// Gives the entries to solids and the sheets of a plain ray, in order, with edges marked.
+    pub(crate) fn each_entry(&self, ray: &Ray, found: &mut dyn FnMut(Hit) -> ControlFlow<()>) {
+        self.walk(ray, &mut |hit, is_sheet| {
+            let leaves_solid = hit.face == Face::Back && !is_sheet;
+            if leaves_solid { ControlFlow::Continue(()) } else { found(hit) }
+        });
+    }
+
+    /// The first hit of a plain ray, with an [edge](Face::EDGE) marked.
+    pub(crate) fn first(&self, ray: &Ray) -> Option<Hit> {
+        self.along(ray, |local_ray, hit| match local_ray.cast(self.shape) {
             Some(crossing) => ControlFlow::Break(hit(&crossing)),
             None => ControlFlow::Continue(()),
         })

@@ -1,8 +1,9 @@
 //! What a ray or a sweep finds.
 
-use glam::Vec3;
+use glam::{DVec3, Vec3};
 
 use super::ray::Ray;
+use crate::base::tolerance::accuracy_at;
 use crate::base::{check, math};
 
 /// Which side of a surface was met.
@@ -17,6 +18,12 @@ pub enum Face {
     Inside,
     /// The world does not say.
     Unknown,
+}
+
+impl Face {
+    /// Inside the crate: the front of a solid, met at an edge, where the face may be buried in a
+    /// seam. [`seams::expose`](super::ray::seams::expose) settles it before a user sees it.
+    pub(crate) const EDGE: Self = Self::Unknown;
 }
 
 /// Where a ray or a sweep met a collider.
@@ -74,6 +81,31 @@ impl<Id> Hit<Id> {
             face: if fraction == 0.0 { Face::Inside } else { Face::Unknown },
             part: None,
         }
+    }
+
+    /// The point moved just off the surface, on the side that was met, by a little more than the
+    /// crate's accuracy: 1.5 mm within 1 km of the origin.
+    ///
+    /// A sheet has no inside, so only this tells its two sides apart. Put a blast here, and a floor
+    /// of one quad shields the room below.
+    ///
+    /// ```
+    /// use hitsense::{Pose, Ray, RayWorld, SharedShape, Vec3};
+    ///
+    /// let floor = [(Pose::IDENTITY, SharedShape::triangle(Vec3::X, Vec3::Z, -Vec3::X - Vec3::Z))];
+    /// let blast = floor.cast(&Ray::new(Vec3::Y, -Vec3::Y), &|_| true).unwrap().off_surface();
+    /// assert!(floor.any_hit(&Ray::new(blast, -Vec3::Y).leaving(), &|_| true));
+    /// assert!(!floor.any_hit(&Ray::new(blast, Vec3::ONE), &|_| true));
+    /// ```
+    pub fn off_surface(&self) -> Vec3 {
+        let point = self.point.as_dvec3();
+        (point + self.normal.as_dvec3() * (1.5 * accuracy_at(point))).as_vec3()
+    }
+
+    /// How far `point` is in front of the plane of the surface.
+    #[inline]
+    pub(crate) fn height_of(&self, point: DVec3) -> f64 {
+        (point - self.point.as_dvec3()).dot(self.normal.as_dvec3())
     }
 
     /// The same hit under another id, for a world that wraps another.

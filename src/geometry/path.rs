@@ -27,7 +27,7 @@ pub(crate) struct RigidPath {
 
 /// A rotation of at most a half turn, as a unit quaternion.
 #[derive(Clone, Copy)]
-pub(super) struct Rotor {
+pub(crate) struct Rotor {
     vector: DVec3,
     scalar: f64,
 }
@@ -169,6 +169,25 @@ impl RigidPath {
             spin,
             velocity: self.travel + spin.cross(arm) + slide,
         }
+    }
+
+    /// Where the body's point that is at `point` at time `start` is at time `end`.
+    pub fn carry(&self, point: DVec3, start: f64, end: f64) -> DVec3 {
+        if self.angle == 0.0 {
+            return point + self.travel * (end - start);
+        }
+        self.transform(end).point(self.transform(start).local_point(point))
+    }
+
+    /// The body's direction that is `vector` at some time, `duration` later.
+    pub fn rotate(&self, vector: DVec3, duration: f64) -> DVec3 {
+        self.turn(duration) * vector
+    }
+
+    /// The acceleration of the body's point that is at `point` at `time`.
+    pub fn acceleration_at(&self, point: DVec3, time: f64) -> DVec3 {
+        let (spin, arm) = (self.axis * self.angle, point - self.pivot - self.travel * time);
+        spin.cross(spin.cross(arm) + self.turn(time) * self.slide * 2.0)
     }
 
     /// From the pivot to the body's point `local`, at the start.

@@ -2,6 +2,8 @@
 
 use alloc::vec::Vec;
 
+use core::ops::Range;
+
 use glam::Vec3;
 
 use super::settings::{FireMode, GunSettings};
@@ -32,6 +34,25 @@ pub struct GunEvent {
     /// When, as a fraction of the step. Take the muzzle's place at this fraction, and bullets leave
     /// a moving gun evenly spaced.
     pub fraction: f32,
+}
+
+/// A press or a release of the trigger within a step, for [`Gun::step_timed`].
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct TriggerInput {
+    held: bool,
+    fraction: f32,
+}
+
+impl TriggerInput {
+    /// The trigger is pressed at this fraction of the step.
+    pub const fn press(fraction: f32) -> Self {
+        Self { held: true, fraction }
+    }
+
+    /// The trigger is released at this fraction of the step.
+    pub const fn release(fraction: f32) -> Self {
+        Self { held: false, fraction }
+    }
 }
 
 /// A gun's trigger, magazine and timers.
@@ -100,24 +121,78 @@ impl Gun {
         seconds: f32,
         events: &mut Vec<GunEvent>,
     ) -> Result<()> {
+        self.step_timed(&[TriggerInput { held: trigger_held, fraction: 0.0 }], seconds, events)
+    }
+
+    /// As [`step`](Self::step), with each press and release at its own fraction of the step. Until
+    /// the first of them the trigger stays as it was. A tap that is shorter than a step still fires.
+    ///
+    /// ```
+    /// use hitsense::gun::{Gun, GunSettings, TriggerInput};
+    ///
+    /// let (mut rifle, mut events) = (Gun::new(GunSettings::default())?, Vec::new());
+    /// rifle.step_timed(&[TriggerInput::press(0.2), TriggerInput::release(0.6)], 0.05, &mut events)?;
+    /// assert_eq!((events.len(), events[0].fraction), (1, 0.2));
+    /// # Ok::<(), hitsense::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If `seconds` or a fraction is not valid, or the inputs are not in time order.
+    pub fn step_timed(
+        &mut self,
+        inputs: &[TriggerInput],
+        seconds: f32,
+        events: &mut Vec<GunEvent>,
+    ) -> Result<()> {
+        const FIELD: &str = "a trigger input's fraction";
         check::step(seconds)?;
+        inputs.iter().try_fold(0.0, |last, &TriggerInput { fraction, .. }| {
+            check::fraction(FIELD, fraction)?;
+            check::that(fraction >= last, FIELD, fraction, "at least the one before")
+                .map(|()| fraction)
+        })?;
         events.clear();
-        self.trigger = match self.trigger {
-            _ if !trigger_held => Trigger::Released,
-            Trigger::Released => Trigger::Pulled,
-            held => held,
-        };
-        // Within the loop, both timers count from the start of the step.
+        // Until the step is over, both timers count from its start.
         let (seconds, mut now) = (f64::from(seconds), 0.0);
         let closing = (seconds - STEP_ROUNDING).max(seconds * 0.5);
+        for input in inputs {
+            let time = f64::from(input.fraction) * seconds;
+            // Inputs are rounded as steps are, but a press is acted on however soon it is released.
+            let until = if self.trigger == Trigger::Pulled && time > 0.0 {
+                (time - STEP_ROUNDING).max(f64::next_up(now))
+            } else {
+                time
+            };
+            self.run(now..until.min(closing), seconds, events);
+            now = time;
+            self.trigger = match self.trigger {
+                _ if !input.held => Trigger::Released,
+                Trigger::Released => Trigger::Pulled,
+                held => held,
+            };
+        }
+        self.run(now..closing, seconds, events);
+        // An idle gun saves up no shots.
+        self.cooldown = (self.cooldown - seconds).max(0.0);
+        self.reload = self.reload.map(|finish| (finish - seconds).max(0.0));
+        Ok(())
+    }
+
+    /// Does all that falls due in these seconds of the step, with the trigger as it is.
+    fn run(
+        &mut self,
+        Range { start: mut now, end }: Range<f64>,
+        seconds: f64,
+        events: &mut Vec<GunEvent>,
+    ) {
         loop {
             let next = match self.reload {
-                Some(finish) => finish,
+                Some(finish) => finish.max(now),
                 None if self.burst == 0 && self.trigger != Trigger::Pulled => break,
                 None if self.rounds == 0 && self.reloads_itself() => now,
                 None => self.cooldown.max(now),
             };
-            if next >= closing {
+            if next >= end {
                 break;
             }
             now = next;
@@ -125,10 +200,6 @@ impl Gun {
                 events.push(GunEvent { kind: action, fraction: (now / seconds) as f32 })
             });
         }
-        // An idle gun saves up no shots.
-        self.cooldown = (self.cooldown - seconds).max(0.0);
-        self.reload = self.reload.map(|finish| (finish - seconds).max(0.0));
-        Ok(())
     }
 
     /// Does the one thing that is due at `now`.

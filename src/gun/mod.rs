@@ -22,6 +22,6 @@ mod muzzle;
 mod saved;
 mod settings;
 
-pub use mechanism::{Gun, GunAction, GunEvent};
+pub use mechanism::{Gun, GunAction, GunEvent, TriggerInput};
 pub use muzzle::{MuzzleCheck, check_muzzle};
 pub use settings::{FireMode, GunSettings};

@@ -25,7 +25,9 @@ pub(super) fn clash<Id, Owner>(
         for (other_part, target) in other.swept_capsules(Span::WHOLE).enumerate() {
             let [a, b] = target.ends;
             let capsule = Capsule::new(a.as_vec3(), b.as_vec3(), target.radius as f32);
-            let Some(contact) = swept.first_contact(&capsule, &target.path, 1.0) else { continue };
+            let Some(contact) = swept.first_contact_or_leave(&capsule, &target.path) else {
+                continue;
+            };
             let (hit, point) = (contact.hit, contact.hit.point.as_dvec3());
             let other_along = math::nearest_along(
                 a,

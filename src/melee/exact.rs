@@ -21,7 +21,12 @@ pub(super) fn gather<W: ShapeWorld + ?Sized, Owner: Copy>(
         let Some(path) = collider.path(span) else { return };
         let mut best: Option<MeleeEvent<_, _>> = None;
         for (part, swept) in swept_capsules.clone().enumerate() {
-            let Some(contact) = swept.first_contact(collider.shape, &path, 1.0) else { continue };
+            // A blade that only rests on a blocker can draw back from it, or slide along it.
+            let contact = match outcome.owner() {
+                Some(_) => swept.first_contact(collider.shape, &path, 1.0),
+                None => swept.first_contact_or_leave(collider.shape, &path),
+            };
+            let Some(contact) = contact else { continue };
             let hit = Hit { fraction: span.at(contact.hit.fraction.into()), ..contact.hit };
             let whole = if span == Span::WHOLE { path } else { collider.motion.path(Span::WHOLE) };
             let weapon_point = sweep.weapon_point(

@@ -35,7 +35,7 @@ struct RayGrid {
 
 impl RayGrid {
     fn new(swept: &SweptCapsule, gap: f64) -> Self {
-        let SweptCapsule { ends, radius, path } = swept;
+        let SweptCapsule { ends, radius, path, .. } = swept;
         let greatest = |at: &dyn Fn(DVec3) -> f64| at(ends[0]).max(at(ends[1]));
         let speed = greatest(&|end| path.speed(end, DVec3::ZERO)) + path.angle * radius;
         let acceleration =

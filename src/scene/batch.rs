@@ -11,9 +11,9 @@ use crate::base::simd;
 use crate::bvh::batch::{Leaves, Queues, RAYS, WorkItem};
 use crate::bvh::node::set_bits;
 use crate::bvh::simd_ray::SimdRay;
-use crate::geometry::hit::Hit;
-use crate::geometry::ray::Ray;
+use crate::geometry::hit::{Face, Hit};
 use crate::geometry::ray::local_ray::LocalRay;
+use crate::geometry::ray::{Ray, seams};
 
 /// With fewer rays than this, going together does not repay setting up for it.
 const FEWEST_RAYS: usize = 8;
@@ -29,6 +29,11 @@ type Keep<'a> = &'a dyn Fn(usize, ColliderId) -> bool;
 impl ColliderSet {
     pub fn cast_batch(&self, rays: &[Ray], keep: Keep, hits: &mut [Option<Hit<ColliderId>>]) {
         dispatch!(simd::level(), simd => self.collect_batch(simd, rays, keep, hits));
+        for (index, (ray, hit)) in rays.iter().zip(hits).enumerate() {
+            if let Some(hit) = hit.as_mut().filter(|hit| hit.face == Face::EDGE) {
+                *hit = seams::expose(*hit, ray, |ray| self.first(ray, &|id| keep(index, id)));
+            }
+        }
     }
 
     pub fn any_hit_batch(&self, rays: &[Ray], keep: Keep, blocked: &mut [bool]) {
@@ -46,7 +51,7 @@ impl ColliderSet {
         let count = rays.len().min(collectors.len());
         if count < FEWEST_RAYS {
             for (index, (ray, collector)) in rays.iter().zip(collectors).enumerate() {
-                *collector = self.collector(simd, ray, &|id| keep(index, id));
+                *collector = self.collect(simd, ray, &|id| keep(index, id));
             }
             return;
         }
@@ -108,7 +113,7 @@ impl<A: HitCollector> ColliderBatch<'_, A> {
     #[inline(always)]
     fn defer(&mut self, slot: usize, ray: usize) -> bool {
         let body = &self.set.bodies[slot];
-        if body.kind != ShapeKind::MeshBvh || !body.rests_for(&self.rays[ray]) {
+        if body.kind != ShapeKind::Mesh || !body.rests_for(&self.rays[ray]) {
             return false;
         }
         let entry = self.waiting.iter_mut().find(|(other, rays)| *other == slot || *rays == 0);

@@ -19,7 +19,7 @@ pub(super) enum ShapeKind {
     /// The box between the `corners`.
     Cuboid,
     /// Triangles with a tree of their own, within the `corners`.
-    MeshBvh,
+    Mesh,
     /// Anything else within the `corners`.
     Other,
     /// Too large for the tree, such as a half-space. Every query looks at it.
@@ -61,7 +61,7 @@ impl Body {
                 (ShapeKind::Capsule, [capsule.segment.a, capsule.segment.b], capsule.radius)
             }
             TypedShape::Cuboid(cuboid) => {
-                (ShapeKind::Cuboid, [-cuboid.half_extents, cuboid.half_extents], 0.0)
+                (ShapeKind::Cuboid, [-cuboid.half_extents.abs(), cuboid.half_extents.abs()], 0.0)
             }
             _ => {
                 let bounds = local_bounds(shape)
@@ -75,7 +75,7 @@ impl Body {
                     (ShapeKind::Unbounded, [Vec3::ZERO; 2], 0.0)
                 } else {
                     (
-                        if has_mesh { ShapeKind::MeshBvh } else { ShapeKind::Other },
+                        if has_mesh { ShapeKind::Mesh } else { ShapeKind::Other },
                         [bounds.mins, bounds.maxs],
                         0.0,
                     )

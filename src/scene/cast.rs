@@ -12,7 +12,7 @@ use crate::bvh::simd_ray::SimdRay;
 use crate::bvh::traverse;
 use crate::geometry::hit::Hit;
 use crate::geometry::ray::local_ray::{self, LocalRay};
-use crate::geometry::ray::{Ray, ray_convex};
+use crate::geometry::ray::{Ray, ray_convex, seams};
 use crate::geometry::transform::DTransform;
 
 /// Collects a ray query's result. The best hit so far sets the early-out fraction.
@@ -94,15 +94,24 @@ impl MeshHit {
 
 impl ColliderSet {
     pub fn cast(&self, ray: &Ray, keep: &dyn Fn(ColliderId) -> bool) -> Option<Hit<ColliderId>> {
-        dispatch!(simd::level(), simd => self.collector(simd, ray, keep))
+        Some(seams::expose(self.first(ray, keep)?, ray, |ray| self.first(ray, keep)))
+    }
+
+    /// The first hit of a plain ray, with an edge marked.
+    pub(super) fn first(
+        &self,
+        ray: &Ray,
+        keep: &dyn Fn(ColliderId) -> bool,
+    ) -> Option<Hit<ColliderId>> {
+        dispatch!(simd::level(), simd => self.collect(simd, ray, keep))
     }
 
     pub fn any_hit(&self, ray: &Ray, keep: &dyn Fn(ColliderId) -> bool) -> bool {
-        dispatch!(simd::level(), simd => self.collector(simd, ray, keep))
+        dispatch!(simd::level(), simd => self.collect(simd, ray, keep))
     }
 
     #[inline(always)]
-    pub(super) fn collector<S: Simd, A: HitCollector>(
+    pub(super) fn collect<S: Simd, A: HitCollector>(
         &self,
         simd: S,
         ray: &Ray,
@@ -167,7 +176,7 @@ impl ColliderSet {
                     });
                 }
             }
-            ShapeKind::MeshBvh if body.rests_for(ray) => {
+            ShapeKind::Mesh if body.rests_for(ray) => {
                 if let Some(mesh) = self.mesh(slot).filter(|_| keep(id)) {
                     simd.vectorize(
                         #[inline(always)]
@@ -193,7 +202,9 @@ impl ColliderSet {
         collector: &mut impl HitCollector,
     ) {
         let collider = self.collider(slot).filter(|collider| keep(collider.id));
-        if let Some(hit) = collider.and_then(|collider| collider.cast(ray)) {
+        if let Some(hit) = collider
+            .and_then(|collider| Some(collider.with_id(()).first(ray)?.with_id(collider.id)))
+        {
             collector.offer(hit.fraction, hit.id, || hit);
         }
     }

@@ -16,6 +16,7 @@ use crate::geometry::collider::Collider;
 use crate::geometry::frustum::Frustum;
 use crate::geometry::hit::Hit;
 use crate::geometry::sweep::Sweep;
+use crate::geometry::sweep::contact::ContactCollector;
 
 impl ColliderSet {
     /// Gives the colliders that `simd_ray` meets, nearer ones first. `found` returns the greatest
@@ -33,7 +34,6 @@ impl ColliderSet {
         sweep: &Sweep,
         keep: &dyn Fn(ColliderId) -> bool,
     ) -> Option<Hit<ColliderId>> {
-        use super::cast::HitCollector;
         let swept = sweep.swept_capsule()?;
         let swept_aabb = swept.swept_aabb();
         let simd_ray = SimdRay::new(
@@ -41,16 +41,15 @@ impl ColliderSet {
             swept_aabb.delta.as_vec3(),
             swept_aabb.half_extents.as_vec3(),
         );
-        let mut best: Option<Hit<ColliderId>> = None;
+        let mut first = ContactCollector::new();
         self.along(simd_ray, &mut |collider| {
-            if keep(collider.id)
-                && let Some(contact) = collider.contact(&swept, sweep.span, best.limit())
-            {
-                best.offer(contact.hit.fraction, collider.id, || contact.hit.with_id(collider.id));
+            if keep(collider.id) {
+                let contact = collider.contact(&swept, sweep.span, first.limit());
+                first.offer(collider.id, collider.id, contact);
             }
-            best.limit()
+            first.limit()
         });
-        best
+        first.finish()
     }
 
     pub fn cull(

@@ -14,6 +14,7 @@ use crate::bvh::simd_ray::SimdRay;
 use crate::geometry::collider::Collider;
 use crate::geometry::frustum::Frustum;
 use crate::geometry::hit::Hit;
+use crate::geometry::motion::Motion;
 use crate::geometry::ray::Ray;
 use crate::geometry::sweep::Sweep;
 use crate::world::broad_phase::{RayBroadPhase, exact_ray_queries};
@@ -77,6 +78,16 @@ impl<'a> SceneView<'a> {
     }
 }
 
+/// A batch takes every ray as plain, so the leaving ones are answered again, one at a time.
+#[inline]
+fn redo_leaving<T>(rays: &[Ray], answers: &mut [T], answer: impl Fn(usize, &Ray) -> T) {
+    for (index, (ray, slot)) in
+        rays.iter().zip(answers).enumerate().filter(|(_, (ray, _))| ray.leaving)
+    {
+        *slot = answer(index, ray);
+    }
+}
+
 /// Writes both world traits for something that `$view` turns into a [`SceneView`].
 macro_rules! scene_world {
     ([$($generics:tt)*] $type:ty, |$this:ident| $view:expr) => {
@@ -103,13 +114,13 @@ macro_rules! scene_world {
             #[inline]
             fn cast(&$this, ray: &Ray, keep: &dyn Fn(ColliderId) -> bool) -> Option<Hit<ColliderId>> {
                 let view = $view;
-                view.set.cast(ray, &|id| view.shows(id) && keep(id))
+                view.set.cast(&view.plain_ray(ray, keep), &|id| view.shows(id) && keep(id))
             }
 
             #[inline]
             fn any_hit(&$this, ray: &Ray, keep: &dyn Fn(ColliderId) -> bool) -> bool {
                 let view = $view;
-                view.set.any_hit(ray, &|id| view.shows(id) && keep(id))
+                view.set.any_hit(&view.plain_ray(ray, keep), &|id| view.shows(id) && keep(id))
             }
 
             exact_ray_queries!(later);
@@ -122,6 +133,7 @@ macro_rules! scene_world {
             ) {
                 let view = $view;
                 view.set.cast_batch(rays, &|ray, id| view.shows(id) && keep(ray, id), hits);
+                redo_leaving(rays, hits, |index, ray| view.cast(ray, &|id| keep(index, id)));
             }
 
             fn any_hit_batch(
@@ -132,6 +144,14 @@ macro_rules! scene_world {
             ) {
                 let view = $view;
                 view.set.any_hit_batch(rays, &|ray, id| view.shows(id) && keep(ray, id), blocked);
+                redo_leaving(rays, blocked, |index, ray| view.any_hit(ray, &|id| keep(index, id)));
+            }
+
+            #[inline]
+            fn motion_of(&$this, id: ColliderId) -> Option<Motion> {
+                let view = $view;
+                view.set.bodies.get(id.0.index as usize).filter(|body| body.moving)?;
+                Some(view.find(id)?.motion)
             }
 
             fn knows_motion(&self) -> bool {

@@ -6,9 +6,9 @@ use super::sight::{ScoreSum, Sight};
 use super::target::{MAX_POINTS, Target};
 use super::zones::{Vision, ZoneCoverage};
 use crate::base::limits::MAX_DIVISIONS;
-use crate::base::tolerance::LEAST_CLARITY;
+use crate::base::tolerance::{LEAST_CLARITY, accuracy_at};
 use crate::geometry::eye::Eye;
-use crate::geometry::hit::Hit;
+use crate::geometry::hit::{Face, Hit};
 use crate::geometry::ray::Ray;
 use crate::geometry::transform::DTransform;
 use crate::world::{BATCH, RayWorld};
@@ -156,7 +156,12 @@ pub(super) fn trace<W: RayWorld + ?Sized, Who: Copy + Eq>(
         for ((ray, parties), mut next) in rays.iter().zip(&parties).zip(hits) {
             let (mut share, mut layers) = (1.0, 0);
             while let Some(hit) = next {
-                (share, layers) = (share * passes(parties, hit.id), layers + 1);
+                // A point that lies on a surface is not hidden by it.
+                let end = ray.to.as_dvec3();
+                if hit.face == Face::Inside || hit.height_of(end) < -accuracy_at(end) {
+                    share *= passes(parties, hit.id);
+                }
+                layers += 1;
                 if share < LEAST_CLARITY || layers == MAX_DIVISIONS {
                     share = 0.0;
                     break;

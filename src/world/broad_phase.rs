@@ -6,7 +6,7 @@ use core::ops::ControlFlow;
 use super::traits::{RayWorld, hit_order, keep_first, sort_hits};
 use crate::geometry::collider::Collider;
 use crate::geometry::hit::Hit;
-use crate::geometry::ray::Ray;
+use crate::geometry::ray::{Ray, seams};
 
 /// A world that can list the colliders near a ray, which is all that exact ray queries need.
 pub(crate) trait RayBroadPhase: RayWorld {
@@ -22,16 +22,29 @@ pub(crate) fn cast<W: RayBroadPhase + ?Sized>(
     after: Option<&Hit<W::Id>>,
     keep: &dyn Fn(W::Id) -> bool,
 ) -> Option<Hit<W::Id>> {
+    let ray = &world.plain_ray(ray, keep);
+    Some(seams::expose(first(world, ray, after, keep)?, ray, |ray| first(world, ray, None, keep)))
+}
+
+/// As [`cast`], for a plain ray, with an edge marked.
+fn first<W: RayBroadPhase + ?Sized>(
+    world: &W,
+    ray: &Ray,
+    after: Option<&Hit<W::Id>>,
+    keep: &dyn Fn(W::Id) -> bool,
+) -> Option<Hit<W::Id>> {
     let mut best = None;
     ray.is_valid().then_some(())?;
     world.ray_candidates(ray, &mut |collider| {
-        if keep(collider.id) {
-            let mut found = collider.cast(ray);
+        let (id, collider) = (collider.id, collider.with_id(()));
+        if keep(id) {
+            let mut found = collider.first(ray).map(|hit| hit.with_id(id));
             let is_past =
                 |hit: &Hit<W::Id>| after.is_some_and(|after| hit_order(world, hit, after).is_le());
             if found.as_ref().is_some_and(is_past) {
-                collider.each_hit(ray, |hit| {
-                    found = Some(hit).filter(|hit| !is_past(hit));
+                found = None;
+                collider.each_entry(ray, &mut |hit| {
+                    found = Some(hit.with_id(id)).filter(|hit| !is_past(hit));
                     if found.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
                 });
             }
@@ -49,16 +62,20 @@ pub(crate) fn cast_all<W: RayBroadPhase + ?Sized>(
     hits: &mut Vec<Hit<W::Id>>,
 ) {
     hits.clear();
+    let ray = &world.plain_ray(ray, keep);
     if ray.is_valid() {
         world.ray_candidates(ray, &mut |collider| {
             if keep(collider.id) {
-                collider.each_hit(ray, |hit| {
-                    hits.push(hit);
+                collider.with_id(()).each_entry(ray, &mut |hit| {
+                    hits.push(hit.with_id(collider.id));
                     ControlFlow::Continue(())
                 });
             }
             1.0
         });
+    }
+    for hit in hits.iter_mut() {
+        *hit = seams::expose(*hit, ray, |ray| first(world, ray, None, keep));
     }
     sort_hits(world, hits);
 }

@@ -7,7 +7,7 @@ use super::traits::RayWorld;
 use crate::geometry::hit::Hit;
 use crate::geometry::ray::Ray;
 
-/// A [`RayWorld`] whose [`cast`](RayWorld::cast) is a closure, which only sees valid rays.
+/// A [`RayWorld`] whose [`cast`](RayWorld::cast) is a closure, which only sees valid, plain rays.
 ///
 /// ```
 /// use hitsense::{FnWorld, Hit, Ray, RayWorld, Vec3};
@@ -48,7 +48,7 @@ where
     }
 
     fn cast(&self, ray: &Ray, keep: &dyn Fn(Id) -> bool) -> Option<Hit<Id>> {
-        ray.is_valid().then(|| (self.cast)(ray, keep))?
+        ray.is_valid().then(|| (self.cast)(&self.plain_ray(ray, keep), keep))?
     }
 }
 

@@ -11,6 +11,7 @@ use super::traits::{RayWorld, ShapeWorld};
 use crate::base::error::Result;
 use crate::geometry::collider::Collider;
 use crate::geometry::hit::Hit;
+use crate::geometry::motion::Motion;
 use crate::geometry::ray::Ray;
 use crate::geometry::sweep::Sweep;
 
@@ -37,6 +38,8 @@ macro_rules! forward {
                 fn any_hit_batch(
                     rays: &[Ray], keep: &dyn Fn(usize, Self::Id) -> bool, blocked: &mut [bool]
                 );
+                fn plain_ray(ray: &Ray, keep: &dyn Fn(Self::Id) -> bool) -> Ray;
+                fn motion_of(id: Self::Id) -> Option<Motion>;
                 fn knows_motion() -> bool;
                 fn is_watertight() -> bool;
             );

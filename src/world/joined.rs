@@ -11,6 +11,7 @@ use super::traits::{BATCH, RayWorld, ShapeWorld, sort_hits};
 use crate::base::limits::MAX_DIVISIONS;
 use crate::geometry::collider::Collider;
 use crate::geometry::hit::Hit;
+use crate::geometry::motion::Motion;
 use crate::geometry::ray::Ray;
 use crate::geometry::sweep::Sweep;
 
@@ -18,7 +19,8 @@ use crate::geometry::sweep::Sweep;
 /// A tie goes to the first. It is a [`ShapeWorld`] if both are.
 ///
 /// Every query uses each world's own method of that name, except the two that fill a list of one id
-/// type: `cast_all` uses their `cast_after`, and `overlaps` their `visit`.
+/// type: `cast_all` uses their `cast_after`, and `overlaps` their `visit`. A leaving ray is made
+/// plain for both at once, so it works where an engine's adapter does not know of it.
 ///
 /// ```
 /// use hitsense::{Joined, JoinedId, Pose, Ray, RayWorld, Scene, SharedShape, Vec3};
@@ -78,10 +80,12 @@ impl<A: RayWorld, B: RayWorld> RayWorld for Joined<A, B> {
     }
 
     fn cast(&self, ray: &Ray, keep: &dyn Fn(Self::Id) -> bool) -> Option<Hit<Self::Id>> {
+        let ray = &self.plain_ray(ray, keep);
         earlier(self.0.cast(ray, &|id| keep(First(id))), self.1.cast(ray, &|id| keep(Second(id))))
     }
 
     fn any_hit(&self, ray: &Ray, keep: &dyn Fn(Self::Id) -> bool) -> bool {
+        let ray = &self.plain_ray(ray, keep);
         self.0.any_hit(ray, &|id| keep(First(id))) || self.1.any_hit(ray, &|id| keep(Second(id)))
     }
 
@@ -91,6 +95,7 @@ impl<A: RayWorld, B: RayWorld> RayWorld for Joined<A, B> {
         after: &Hit<Self::Id>,
         keep: &dyn Fn(Self::Id) -> bool,
     ) -> Option<Hit<Self::Id>> {
+        let ray = &self.plain_ray(ray, keep);
         let (keep_first, keep_second) = (|id| keep(First(id)), |id| keep(Second(id)));
         match after.id {
             First(id) => earlier(
@@ -106,6 +111,7 @@ impl<A: RayWorld, B: RayWorld> RayWorld for Joined<A, B> {
 
     fn cast_all(&self, ray: &Ray, keep: &dyn Fn(Self::Id) -> bool, all: &mut Vec<Hit<Self::Id>>) {
         // The worlds' own `cast_all` would each need a list of their own id type.
+        let ray = &self.plain_ray(ray, keep);
         all.clear();
         all.extend(hits(&self.0, ray, &|id| keep(First(id))).map(|hit| hit.with_id(First(hit.id))));
         all.extend(
@@ -126,7 +132,11 @@ impl<A: RayWorld, B: RayWorld> RayWorld for Joined<A, B> {
             self.0.cast_batch(rays, &|index, id| keep(base + index, First(id)), &mut firsts);
             self.1.cast_batch(rays, &|index, id| keep(base + index, Second(id)), &mut seconds);
             for index in 0..rays.len() {
-                hits[index] = earlier(firsts[index], seconds[index]);
+                hits[index] = if rays[index].leaving {
+                    self.cast(&rays[index], &|id| keep(base + index, id))
+                } else {
+                    earlier(firsts[index], seconds[index])
+                };
             }
         }
     }
@@ -149,8 +159,19 @@ impl<A: RayWorld, B: RayWorld> RayWorld for Joined<A, B> {
                 &mut seconds,
             );
             for index in 0..rays.len() {
-                blocked[index] |= seconds[index];
+                blocked[index] = if rays[index].leaving {
+                    self.any_hit(&rays[index], &|id| keep(base + index, id))
+                } else {
+                    blocked[index] | seconds[index]
+                };
             }
+        }
+    }
+
+    fn motion_of(&self, id: Self::Id) -> Option<Motion> {
+        match id {
+            First(id) => self.0.motion_of(id),
+            Second(id) => self.1.motion_of(id),
         }
     }
 

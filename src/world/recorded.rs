@@ -15,6 +15,7 @@ use crate::base::error::Result;
 use crate::geometry::aabb::DAabb;
 use crate::geometry::collider::Collider;
 use crate::geometry::hit::Hit;
+use crate::geometry::motion::Motion;
 use crate::geometry::ray::Ray;
 use crate::geometry::sweep::Sweep;
 
@@ -182,6 +183,14 @@ impl<W: RayWorld> RayWorld for Recorded<W> {
         for (&ray, &mut blocked) in rays.iter().zip(blocked) {
             self.record(Query::AnyHit { ray, blocked });
         }
+    }
+
+    fn plain_ray(&self, ray: &Ray, keep: &dyn Fn(W::Id) -> bool) -> Ray {
+        self.world.plain_ray(ray, keep)
+    }
+
+    fn motion_of(&self, id: W::Id) -> Option<Motion> {
+        self.world.motion_of(id)
     }
 
     fn knows_motion(&self) -> bool {

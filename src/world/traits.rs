@@ -11,8 +11,10 @@ use super::recast;
 use crate::base::error::Result;
 use crate::geometry::collider::Collider;
 use crate::geometry::hit::Hit;
-use crate::geometry::ray::Ray;
+use crate::geometry::motion::Motion;
+use crate::geometry::ray::{Ray, leaving};
 use crate::geometry::sweep::Sweep;
+use crate::geometry::sweep::contact::ContactCollector;
 
 /// Anything that can cast a ray. Every engine can.
 ///
@@ -78,6 +80,7 @@ pub trait RayWorld {
         after: &Hit<Self::Id>,
         keep: &dyn Fn(Self::Id) -> bool,
     ) -> Option<Hit<Self::Id>> {
+        let ray = &self.plain_ray(ray, keep);
         recast::after(&|ray, keep| self.cast(ray, keep), ray, after, keep)
     }
 
@@ -85,6 +88,7 @@ pub trait RayWorld {
     /// crossing of a triangle. The provided method has the limits of [`cast_after`](Self::cast_after).
     #[doc(alias("RaycastAll", "LineTraceMultiByChannel"))]
     fn cast_all(&self, ray: &Ray, keep: &dyn Fn(Self::Id) -> bool, hits: &mut Vec<Hit<Self::Id>>) {
+        let ray = &self.plain_ray(ray, keep);
         recast::all(&|ray, keep| self.cast(ray, keep), ray, keep, hits);
         sort_hits(self, hits);
     }
@@ -113,6 +117,25 @@ pub trait RayWorld {
         for (index, (ray, blocked)) in rays.iter().zip(blocked).enumerate() {
             *blocked = self.any_hit(ray, &|id| keep(index, id));
         }
+    }
+
+    /// The plain ray whose hits are those of `ray`: itself, unless it is [leaving](Ray::leaving).
+    ///
+    /// An adapter honours leaving rays by starting its [`cast`](Self::cast) with
+    /// `let ray = &self.plain_ray(ray, keep);`. One that does not takes them as plain.
+    #[inline]
+    fn plain_ray(&self, ray: &Ray, keep: &dyn Fn(Self::Id) -> bool) -> Ray {
+        if !ray.leaving {
+            return *ray;
+        }
+        leaving::plain_ray(ray, &|ray| self.cast(ray, keep), &|id| self.motion_of(id))
+    }
+
+    /// How a collider moves in this step, if it does and the world knows. Bullets take a surface's
+    /// velocity from this. A [`ShapeWorld`] whose colliders carry their motions need not write it.
+    fn motion_of(&self, id: Self::Id) -> Option<Motion> {
+        let _ = id;
+        None
     }
 
     /// Whether the world honours a ray's [span](Ray::during), for at least some of its colliders.
@@ -159,13 +182,12 @@ pub trait ShapeWorld: RayWorld {
     ))]
     fn sweep(&self, sweep: &Sweep, keep: &dyn Fn(Self::Id) -> bool) -> Option<Hit<Self::Id>> {
         let swept = sweep.swept_capsule()?;
-        let mut best: Option<Hit<Self::Id>> = None;
+        let mut first = ContactCollector::new();
         visit_kept(self, swept.bounds().to_aabb(), keep, |collider| {
-            let contact =
-                collider.contact(&swept, sweep.span, best.map_or(1.0, |best| best.fraction));
-            keep_first(self, &mut best, contact.map(|contact| contact.hit.with_id(collider.id)));
+            let contact = collider.contact(&swept, sweep.span, first.limit());
+            first.offer(collider.id, self.key(collider.id), contact);
         });
-        best
+        first.finish()
     }
 
     /// Replaces the contents of `ids` with the colliders that touch or overlap `probe`, in the

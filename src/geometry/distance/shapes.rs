@@ -4,13 +4,14 @@ use glam::DVec3;
 use parry3d::shape::Shape;
 
 use super::closest_points;
-use super::gjk::{self, DistanceAccuracy};
+use super::gjk::{self, DistanceAccuracy, SeparatingPlane};
 use super::simplex::Simplex;
 use crate::base::error::{Error, Result};
 use crate::base::tolerance::{ROUNDING, TOUCH};
 use crate::geometry::aabb::DAabb;
 use crate::geometry::shape::convex::{Convex, Core};
 use crate::geometry::shape::region::Neighborhood;
+use crate::geometry::shape::solid_mesh::SolidMesh;
 use crate::geometry::shape::sub_shape::{self, SubShape};
 use crate::geometry::transform::DTransform;
 
@@ -42,7 +43,31 @@ pub(crate) fn distance(
         });
         limit(&best)
     });
-    best.map(|gap| if gap <= reach { gap } else { f64::INFINITY })
+    best.map(|gap| {
+        let is_held =
+            || holds_part(first, second, &inverse) || holds_part(second, first, transform);
+        if gap > 0.0 && is_held() {
+            0.0
+        } else if gap <= reach {
+            gap
+        } else {
+            f64::INFINITY
+        }
+    })
+}
+
+/// Whether `shape` is a solid mesh with a part of `other` inside it, given that none touches its
+/// surface. `transform` places `shape` in the space of `other`.
+fn holds_part(shape: &dyn Shape, other: &dyn Shape, transform: &DTransform) -> bool {
+    let Some(solid) = SolidMesh::of(shape) else { return false };
+    let Some(bounds) = sub_shape::bounds_at(shape, transform) else { return false };
+    let mut holds = false;
+    sub_shape::traverse(other, &Neighborhood { bounds, reach: 0.0 }, &mut |part| {
+        let point = part.transform().point(part.convex.any_point());
+        holds = solid.contains(transform.local_point(point));
+        if holds { sub_shape::STOP } else { sub_shape::GO_ON }
+    });
+    holds
 }
 
 /// The gap between two convex shapes, with `other` placed by `transform` in the space of `convex`.
@@ -81,19 +106,22 @@ fn convex_distance(convex: &Convex, other: &Convex, transform: &DTransform) -> R
     Ok(if gap > TOUCH { gap } else { 0.0 })
 }
 
+/// The plane that separates `point` from the core of `convex`, or `None` if it is in the core.
+pub(crate) fn separate_point(convex: &Convex, point: DVec3) -> Option<SeparatingPlane> {
+    let simplex = &mut Simplex::default();
+    closest_points::segment_core(&convex.core, [point; 2], DistanceAccuracy::FULL, simplex)
+}
+
 /// The point of `shape` nearest to `point`, which is that point itself inside a solid.
 pub(crate) fn nearest_point(shape: &dyn Shape, point: DVec3) -> Option<DVec3> {
+    if SolidMesh::of(shape).is_some_and(|solid| solid.contains(point)) {
+        return Some(point);
+    }
     let mut best: Option<((f64, Option<u32>), DVec3)> = None;
     let region = Neighborhood { bounds: DAabb::between(point, point), reach: DAabb::FAR };
     sub_shape::traverse(shape, &region, &mut |part| {
         let transform = part.transform();
-        let ends = [transform.local_point(point); 2];
-        let found = closest_points::segment_core(
-            &part.convex.core,
-            ends,
-            DistanceAccuracy::FULL,
-            &mut Simplex::default(),
-        );
+        let found = separate_point(&part.convex, transform.local_point(point));
         let (gap, nearest) = match found {
             Some(found) if found.distance > part.convex.radius => {
                 let surface = found.point + found.normal * part.convex.radius;

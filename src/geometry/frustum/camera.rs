@@ -91,7 +91,8 @@ impl Frustum {
 
     /// The frustum of a view-projection matrix that multiplies column vectors, of either handedness,
     /// with or without a far plane (the method of Gribb and Hartmann). Bottom is where clip y is
-    /// negative, so a matrix that flips y for Vulkan swaps that plane with the top.
+    /// negative, so a matrix that flips y for Vulkan swaps that plane with the top. The near plane may
+    /// be oblique, as it is for a mirror.
     ///
     /// ```
     /// use hitsense::frustum::{Containment, Depth, Frustum};

@@ -15,6 +15,7 @@
 
 mod camera;
 mod cull;
+mod oblique;
 mod planes;
 #[cfg(feature = "serde")]
 mod saved;

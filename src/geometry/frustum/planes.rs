@@ -3,6 +3,7 @@
 use glam::{DVec3, DVec4, Vec3};
 use parry3d::shape::SharedShape;
 
+use super::oblique;
 use crate::base::check;
 use crate::base::draw::{self, Color, Draw};
 use crate::base::error::Result;
@@ -27,6 +28,8 @@ pub struct Frustum {
     pub(super) planes: [Plane; 6],
     /// An endless frustum's far corners are beyond everything in the working range.
     pub(super) corners: [DVec3; 8],
+    /// Whether the near or the far plane misses an edge, so that `corners` do not span the frustum.
+    pub(super) oblique: bool,
 }
 
 pub(super) const NEAR: usize = 4;
@@ -37,6 +40,9 @@ const ENDLESS: f32 = f32::MAX;
 
 /// Metres. Farther than any two valid points are apart.
 pub(super) const BEYOND_EVERYTHING: f64 = 4.0 * MAX_COORDINATE as f64;
+
+/// Metres of an endless frustum that are drawn.
+const DRAWN_LENGTH: f64 = 100.0;
 
 impl Frustum {
     /// The frustum inside these planes: left, right, bottom, top, near, far. The normals may have
@@ -73,13 +79,16 @@ impl Frustum {
         let corners = core::array::from_fn(|corner| {
             meeting(planes[corner & 1], planes[2 + (corner >> 1 & 1)], planes[NEAR + (corner >> 2)])
         });
-        check_enclosure(&planes, &corners)?;
+        let enclosure = check_enclosure(&planes, &corners);
+        let oblique =
+            enclosure.is_err() && oblique::is_valid(&planes[..if endless { FAR } else { FAR + 1 }]);
+        let corners = if oblique { [DVec3::ZERO; 8] } else { enclosure.map(|()| corners)? };
         let mut planes = planes
             .map(|plane| Plane { normal: plane.truncate().as_vec3(), offset: plane.w as f32 });
         if endless {
             planes[FAR].offset = ENDLESS;
         }
-        Ok(Self { planes, corners })
+        Ok(Self { planes, corners, oblique })
     }
 
     /// The planes, with unit normals: left, right, bottom, top, near, far. The far plane of an
@@ -88,10 +97,15 @@ impl Frustum {
         self.planes
     }
 
-    /// The corners, or `None` if the frustum is endless. In a corner's index, bit 0 picks the right
-    /// side, bit 1 the top and bit 2 the far end.
+    /// The corners, or `None` if the frustum is endless, or so oblique that it does not have these
+    /// eight. In a corner's index, bit 0 picks the right side, bit 1 the top and bit 2 the far end.
     pub fn corners(&self) -> Option<[Vec3; 8]> {
-        (self.planes[FAR].offset != ENDLESS).then(|| self.corners.map(|corner| corner.as_vec3()))
+        (self.planes[FAR].offset != ENDLESS && !self.oblique)
+            .then(|| self.corners.map(|corner| corner.as_vec3()))
+    }
+
+    pub(super) fn equations(&self) -> [DVec4; 6] {
+        self.planes.map(|plane| plane.normal.extend(plane.offset).as_dvec4())
     }
 
     /// The corners, with a very long frustum cut off beyond a ball, since diposes to it lose accuracy.
@@ -109,18 +123,21 @@ impl Frustum {
     }
 
     /// The frustum as a convex shape in world space, to use as a collider or a trigger. `None` if it
-    /// is endless, or too thin for parry to make a hull of.
+    /// has no [`corners`](Self::corners), or is too thin for parry to make a hull of.
     pub fn to_shape(&self) -> Option<SharedShape> {
         let (points, triangles) =
             parry3d::transformation::try_convex_hull(&self.corners()?).ok()?;
         SharedShape::convex_mesh(points, &triangles)
     }
 
-    /// Draws the twelve edges. An endless frustum is drawn to a hundred metres.
+    /// Draws the edges. An endless frustum is drawn to a hundred metres.
     pub fn draw(&self, draw: &mut dyn Draw) {
+        if self.oblique {
+            return oblique::draw(&self.equations(), DRAWN_LENGTH, draw);
+        }
         let corners = self.corners().unwrap_or_else(|| {
             core::array::from_fn(|corner| {
-                self.corners[corner & 3].move_towards(self.corners[corner], 100.0).as_vec3()
+                self.corners[corner & 3].move_towards(self.corners[corner], DRAWN_LENGTH).as_vec3()
             })
         });
         draw::edges(draw, Color::VIEW, &corners);

@@ -3,7 +3,9 @@
 use glam::{DVec3, Vec3};
 use parry3d::bounding_volume::{Aabb, BoundingSphere};
 use parry3d::math::Pose;
+use smallvec::SmallVec;
 
+use super::oblique;
 use super::planes::{Frustum, Plane};
 use crate::base::check;
 use crate::base::tolerance::{ROUNDING, TOUCH};
@@ -144,13 +146,21 @@ impl Frustum {
         let transform = volume.pose.as_ref().map_or(DTransform::IDENTITY, DTransform::of);
         let center = (min + max) * 0.5;
         let reach = (max - center).length() + f64::from(volume.radius);
-        let corners = self
-            .corners_up_to(transform.point(center), reach)
-            .map(|corner| transform.local_point(corner) - center);
+        let mut corners = SmallVec::<[DVec3; 64]>::new();
+        if self.oblique {
+            let near_volume = (transform.point(center), 2.0 * reach + 1.0);
+            oblique::each_edge(&self.equations(), near_volume, &mut |_, ends| corners.extend(ends));
+        } else {
+            corners.extend(self.corners_up_to(transform.point(center), reach));
+        }
+        if corners.is_empty() {
+            return Containment::Outside;
+        }
+        corners.iter_mut().for_each(|corner| *corner = transform.local_point(*corner) - center);
         let support = |direction: DVec3| {
             let farther =
                 |a: DVec3, b: DVec3| if b.dot(direction) > a.dot(direction) { b } else { a };
-            corners.into_iter().fold(corners[0], farther)
+            corners.iter().copied().fold(corners[0], farther)
         };
         let core = Core::Cuboid((max - min) * 0.5);
         match gjk::distance(

@@ -14,6 +14,16 @@ pub(crate) struct ConvexHit {
 }
 
 impl ConvexHit {
+    /// The same entry, marked if it is at an edge.
+    #[inline(always)]
+    pub fn at_edge_if(self, is_at_edge: impl FnOnce() -> bool) -> Self {
+        if self.face == Face::Front && is_at_edge() {
+            Self { face: Face::EDGE, ..self }
+        } else {
+            self
+        }
+    }
+
     /// The entry to a solid that the segment's line is in from `enter` on.
     #[inline(always)]
     pub fn solid(enter: f64, normal: DVec3) -> Option<Self> {

@@ -11,6 +11,7 @@ use super::local_ray::{LocalRay, SubShapeHit};
 use super::ray_convex;
 use crate::base::tolerance::SEAM;
 use crate::geometry::hit::Face;
+use crate::geometry::shape::solid_mesh::SolidMesh;
 use crate::geometry::shape::sub_shape;
 
 /// A walk along the chords of one ray. It reports entries to solids as [`Face::Front`] or
@@ -35,6 +36,9 @@ impl<'a> CrossingWalk<'a> {
         visit: &mut dyn FnMut(&SubShapeHit) -> ControlFlow<T>,
     ) -> ControlFlow<T> {
         let seam = (SEAM / local_ray.delta.length()).min(1.0);
+        if let Some(solid) = SolidMesh::of(self.shape) {
+            return self.through_solid_mesh(solid, local_ray, seam, visit);
+        }
         let (mut start, mut after) = (0.0, None);
         let mut next = local_ray.first(self.shape, start, after);
         if next.is_none_or(|next| next.entry.face != Face::Inside)
@@ -64,6 +68,42 @@ impl<'a> CrossingWalk<'a> {
                 after = Some((local_ray.order(&exit).0, Some(u32::MAX)));
             }
             next = local_ray.first(self.shape, start, after);
+        }
+        ControlFlow::Continue(())
+    }
+
+    /// Reports the triangles at which the chord goes between outside and inside. Those within the
+    /// solid, where its shells overlap or abut, are no crossing.
+    fn through_solid_mesh<T>(
+        &mut self,
+        solid: &SolidMesh,
+        local_ray: &LocalRay,
+        seam: f64,
+        visit: &mut dyn FnMut(&SubShapeHit) -> ControlFlow<T>,
+    ) -> ControlFlow<T> {
+        if let Some(start) = local_ray.start_in(solid) {
+            self.inside = Some(start);
+            visit(&start)?;
+        }
+        let mut next = local_ray.first(self.shape, 0.0, None);
+        while let Some(crossing) = next {
+            let fraction = crossing.entry.fraction;
+            let facing = |face| SubShapeHit {
+                entry: ConvexHit { face, ..crossing.entry },
+                is_sheet: false,
+                ..crossing
+            };
+            if local_ray.ray_fraction(fraction - seam) > self.last_sheets[0] {
+                self.last_sheets[0] = local_ray.ray_fraction(fraction);
+                if self.inside.replace(crossing).is_none() {
+                    visit(&facing(Face::Front))?;
+                }
+                if !solid.contains(local_ray.from + local_ray.delta * (fraction + seam)) {
+                    self.inside = None;
+                    visit(&facing(Face::Back))?;
+                }
+            }
+            next = local_ray.first(self.shape, fraction, Some(local_ray.order(&crossing)));
         }
         ControlFlow::Continue(())
     }

@@ -14,6 +14,7 @@ use crate::geometry::aabb::DAabb;
 use crate::geometry::hit::{Face, Hit};
 use crate::geometry::path::{RigidPath, chords_needed, sag};
 use crate::geometry::shape::region::SweptAabb;
+use crate::geometry::shape::solid_mesh::SolidMesh;
 use crate::geometry::shape::sub_shape::{self, SubShape, local_bounds};
 use crate::geometry::transform::DTransform;
 
@@ -87,6 +88,20 @@ impl LocalRay {
             start,
             duration: end - start,
         }
+    }
+
+    /// The first hit on `shape`.
+    pub fn cast(&self, shape: &dyn Shape) -> Option<SubShapeHit> {
+        let Some(solid) = SolidMesh::of(shape) else { return self.first(shape, 0.0, None) };
+        let surface = || Some(SubShapeHit { is_sheet: false, ..self.first(shape, 0.0, None)? });
+        self.start_in(solid).or_else(surface)
+    }
+
+    /// The hit of a ray that starts inside `solid`. A later chord got there by crossing its surface.
+    pub fn start_in(&self, solid: &SolidMesh) -> Option<SubShapeHit> {
+        let entry = ConvexHit { fraction: 0.0, normal: -self.delta, face: Face::Inside };
+        let hit = SubShapeHit { entry, part: None, is_sheet: false };
+        (self.start == 0.0 && solid.contains(self.from)).then_some(hit)
     }
 
     /// The first crossing of `shape` that comes after `after`, which lies `start` along the chord.

@@ -2,9 +2,11 @@
 
 pub(crate) mod convex_hit;
 pub(crate) mod crossings;
+pub(crate) mod leaving;
 pub(crate) mod local_ray;
 mod query;
 pub(crate) mod ray_convex;
 pub(crate) mod ray_triangle;
+pub(crate) mod seams;
 
 pub use query::Ray;

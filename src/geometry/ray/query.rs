@@ -29,13 +29,14 @@ pub struct Ray {
     /// Where it ends.
     pub to: Vec3,
     pub(crate) span: Span,
+    pub(crate) leaving: bool,
 }
 
 impl Ray {
     /// The ray from `from` to `to`. If they are equal, it hits the solids that hold the point.
     #[inline]
     pub const fn new(from: Vec3, to: Vec3) -> Self {
-        Self { from, to, span: Span::END }
+        Self { from, to, span: Span::END, leaving: false }
     }
 
     /// The same ray, leaving at fraction `span.start` of the step and arriving at `span.end`.
@@ -44,6 +45,27 @@ impl Ray {
     #[must_use]
     pub const fn during(self, span: Range<f32>) -> Self {
         Self { span: Span { start: span.start, end: span.end }, ..self }
+    }
+
+    /// The same ray, ignoring a surface that it starts on and moves along or away from. It still hits
+    /// a solid that it moves into. On a surface means within the crate's accuracy of it.
+    ///
+    /// A sheet has no inside, so a ray that starts on one leaves to either side. To keep to one side,
+    /// start from [`Hit::off_surface`](crate::Hit::off_surface).
+    ///
+    /// ```
+    /// use hitsense::{Pose, Ray, RayWorld, SharedShape, Vec3};
+    ///
+    /// let floor = [(Pose::translation(0.0, -1.0, 0.0), SharedShape::cuboid(9.0, 1.0, 9.0))];
+    /// let blocked = |ray: Ray| floor.any_hit(&ray, &|_| true);
+    /// assert!(blocked(Ray::new(Vec3::ZERO, Vec3::ONE)));
+    /// assert!(!blocked(Ray::new(Vec3::ZERO, Vec3::ONE).leaving()));
+    /// assert!(blocked(Ray::new(Vec3::ZERO, -Vec3::ONE).leaving()));
+    /// ```
+    #[inline]
+    #[must_use]
+    pub const fn leaving(self) -> Self {
+        Self { leaving: true, ..self }
     }
 
     /// The part of the step during which the ray travels: `1.0..1.0` for a plain ray.

@@ -7,10 +7,11 @@ use parry3d::shape::Shape;
 use super::convex_hit::ConvexHit;
 use super::ray_triangle::ShearedRay;
 use crate::base::math;
-use crate::base::tolerance::{JOINT, TOUCH};
+use crate::base::tolerance::{EDGE, GLANCING, JOINT, SEAM, TOUCH};
 use crate::geometry::aabb::DAabb;
+use crate::geometry::distance::shapes::separate_point;
 use crate::geometry::shape::convex::{Convex, Core};
-use crate::geometry::sweep::toi;
+use crate::geometry::sweep::toi::{self, TimeOfImpact};
 
 /// Where the segment from `from` to `from + delta` first meets `convex`.
 pub(crate) fn cast(convex: &Convex, from: DVec3, delta: DVec3) -> Option<ConvexHit> {
@@ -32,9 +33,23 @@ pub(crate) fn cast(convex: &Convex, from: DVec3, delta: DVec3) -> Option<ConvexH
             // A graze within tolerance can end just past the point where the surface turns away.
             let away =
                 touch.normal.dot(delta).max(0.0) / delta.length_squared().max(f64::MIN_POSITIVE);
-            ConvexHit::solid(touch.time, touch.normal - delta * away)
+            let hit = ConvexHit::solid(touch.time, touch.normal - delta * away)?;
+            Some(hit.at_edge_if(|| convex.radius == 0.0 && ends_near(convex, &touch, delta)))
         }
     }
+}
+
+/// Whether the face that a ray along `delta` enters ends within [`EDGE`] of `entry`, on the side
+/// that the ray comes from.
+fn ends_near(convex: &Convex, entry: &TimeOfImpact, delta: DVec3) -> bool {
+    // Head on to an edge, the ray has no such side, and the normal is between those of two faces.
+    let (first, second) = entry.normal.any_orthonormal_pair();
+    let backward = (-delta).normalize_or_zero().reject_from_normalized(entry.normal);
+    let sides =
+        if backward.length() > GLANCING { &[backward.normalize()][..] } else { &[first, second] };
+    sides.iter().any(|side| {
+        separate_point(convex, entry.point + side * EDGE).is_some_and(|plane| plane.distance > SEAM)
+    })
 }
 
 /// parry's own ray cast, which is in `f32`, on just the stretch that is in the shape's box.
@@ -104,7 +119,12 @@ pub(crate) fn cuboid(half: DVec3, from: DVec3, delta: DVec3) -> Option<ConvexHit
     }
     let (x, y) = (enter.x == last, enter.y == last);
     let axis = glam::BVec3::new(x, y & !x, !(x | y));
-    ConvexHit::solid(last, DVec3::select(axis, -delta, DVec3::ZERO))
+    let faces_near =
+        || ((last - enter) * delta.abs()).cmple(DVec3::splat(EDGE)).bitmask().count_ones();
+    Some(
+        ConvexHit::solid(last, DVec3::select(axis, -delta, DVec3::ZERO))?
+            .at_edge_if(|| faces_near() > 1),
+    )
 }
 
 /// When a line enters and leaves each pair of a box's faces. Along a face counts as inside.

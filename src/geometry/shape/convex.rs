@@ -48,6 +48,9 @@ impl<'a> Convex<'a> {
     /// The shape as one convex shape, `None` if it has parts, or what is wrong with it.
     pub fn try_of(shape: &'a dyn Shape) -> Result<Option<Self>> {
         let length = |field, value: f32| check::amount(field, value).map(|()| f64::from(value));
+        // parry's `scaled` leaves a mirrored shape's sizes negative, where that changes nothing.
+        let size =
+            |field, value: f32| check::coordinate(field, value).map(|()| f64::from(value.abs()));
         let vertex = |point: Vec3| check::point("vertex", point).map(|()| point.as_dvec3());
         let rounded = |inner, radius| {
             let (inner, radius) = (Self::try_of(inner)?, length("border_radius", radius)?);
@@ -64,19 +67,19 @@ impl<'a> Convex<'a> {
             }
             TypedShape::Segment(segment) => Core::Segment(vertex(segment.a)?, vertex(segment.b)?),
             TypedShape::Cuboid(cuboid) => {
-                let half = |axis: usize| length("half_extents", cuboid.half_extents[axis]);
+                let half = |axis: usize| size("half_extents", cuboid.half_extents[axis]);
                 Core::Cuboid(DVec3::new(half(0)?, half(1)?, half(2)?))
             }
             TypedShape::Triangle(&Triangle { a, b, c }) => {
                 Core::Triangle([vertex(a)?, vertex(b)?, vertex(c)?])
             }
             TypedShape::Cylinder(cylinder) => Core::Cylinder {
-                half_height: length("half_height", cylinder.half_height)?,
-                radius: length("radius", cylinder.radius)?,
+                half_height: size("half_height", cylinder.half_height)?,
+                radius: size("radius", cylinder.radius)?,
             },
             TypedShape::Cone(cone) => Core::Cone {
                 half_height: length("half_height", cone.half_height)?,
-                radius: length("radius", cone.radius)?,
+                radius: size("radius", cone.radius)?,
             },
             TypedShape::ConvexPolyhedron(hull) => {
                 check::at_least_one("the number of vertices", hull.points().len())?;
@@ -130,6 +133,14 @@ impl<'a> Convex<'a> {
     #[inline]
     pub fn is_sheet(&self) -> bool {
         matches!(self.core, Core::Triangle(_)) && self.radius == 0.0
+    }
+
+    /// Some point of the shape.
+    pub fn any_point(&self) -> DVec3 {
+        match self.core {
+            Core::Opaque(shape) => shape.project_local_point(Vec3::ZERO, true).point.as_dvec3(),
+            core => core.support(DVec3::ONE),
+        }
     }
 
     /// A box around the convex shape once it is placed by `transform`.

@@ -2,6 +2,8 @@
 
 pub(crate) mod convex;
 pub(crate) mod region;
+pub(crate) mod shell;
+pub(crate) mod solid_mesh;
 pub(crate) mod sub_shape;
 pub(crate) mod validate;
 pub(crate) mod wireframe;

@@ -5,7 +5,7 @@ use core::cell::{Cell, RefCell};
 use glam::{DVec3, IVec3};
 use parry3d::math::Pose;
 use parry3d::partitioning::Bvh;
-use parry3d::shape::{HeightField, Shape, Triangle, TypedShape, Voxels};
+use parry3d::shape::{Compound, HeightField, Shape, Triangle, TypedShape, Voxels};
 
 use super::convex::{Convex, Core};
 use super::region::Region;
@@ -68,6 +68,11 @@ impl Traversal<'_, '_> {
             }
             TypedShape::HeightField(field) => self.height_field(field),
             TypedShape::Voxels(voxels) => self.voxels(voxels),
+            TypedShape::Compound(compound) if has_mirrored_child(compound) => {
+                for (index, (pose, child)) in (0..).zip(compound.shapes()) {
+                    self.child(index, Some(pose), &**child);
+                }
+            }
             _ => match shape.as_composite_shape() {
                 Some(composite) => self.tree(composite.bvh(), |index| {
                     composite
@@ -175,29 +180,45 @@ impl Traversal<'_, '_> {
     }
 
     fn voxels(self, voxels: &Voxels) {
-        if validate::voxel_size(voxels).is_err() || voxels.voxels().next().is_none() {
+        if validate::voxel_size(voxels).is_err() {
             return;
         }
         let size = voxels.voxel_size().as_dvec3();
-        let whole = DAabb::of(&voxels.local_aabb());
-        let bounds = |[low, high]: Cells| {
-            let bounds = DAabb::between(low.as_dvec3() * size, high.as_dvec3() * size);
-            self.cost(&bounds)?;
-            voxels.voxels_in_range(low, high).next().map(|_| bounds)
-        };
-        let domain = [(whole.min / size).floor().as_ivec3(), (whole.max / size).ceil().as_ivec3()];
-        self.grid(self.cells(DVec3::ZERO, size, domain), &bounds, &|cell| {
+        let block =
+            |[low, high]: Cells| DAabb::between(low.as_dvec3() * size, high.as_dvec3() * size);
+        let voxel = |cell: IVec3| {
             if voxels.voxel_state(cell).is_some_and(|state| !state.is_empty())
                 && let Some(index) = voxels.linear_index(cell)
             {
                 let transform =
                     DTransform { origin: (cell.as_dvec3() + 0.5) * size, ..DTransform::IDENTITY };
-                let convex = Convex { core: Core::Cuboid(size * 0.5), radius: 0.0 };
-                self.placed(index.flat_id() as u32, transform, |search| {
-                    search.convex(Some(convex))
+                let convex = Convex { core: Core::Cuboid(size.abs() * 0.5), radius: 0.0 };
+                self.placed(index.flat_id() as u32, transform, |within| {
+                    within.convex(Some(convex))
                 });
             }
-        });
+        };
+        if size.min_element() < 0.0 {
+            // parry's range query finds nothing in mirrored voxels, so their chunks are listed. Each
+            // takes at least a byte a voxel, which bounds their number.
+            const CHUNK: i32 = 8;
+            let chunk_volume = CHUNK.pow(3) as usize;
+            for first in (0..voxels.heap_memory_size()).step_by(chunk_volume) {
+                if let Some(low) = voxels.voxel_at_flat_id(first as u32) {
+                    let cells = self.cells(DVec3::ZERO, size, [low, low + CHUNK]);
+                    self.grid(cells, &|cells| Some(block(cells)), &voxel);
+                }
+            }
+            return;
+        }
+        // parry's own list of the voxels rounds its range inward, and can lose a layer.
+        let whole = DAabb::of(&voxels.local_aabb());
+        let domain = [(whole.min / size).floor().as_ivec3(), (whole.max / size).ceil().as_ivec3()];
+        let occupied = |cells: Cells| {
+            self.cost(&block(cells))?;
+            voxels.voxels_in_range(cells[0], cells[1]).next().map(|_| block(cells))
+        };
+        self.grid(self.cells(DVec3::ZERO, size, domain), &occupied, &voxel);
     }
 }
 
@@ -231,6 +252,13 @@ pub(crate) fn bounds_at(shape: &dyn Shape, transform: &DTransform) -> Option<DAa
     if let Some(convex) = Convex::of(shape) {
         return Some(convex.bounds(transform));
     }
+    if let Some(compound) = shape.as_compound().filter(|compound| has_mirrored_child(compound)) {
+        let boxes = compound.shapes().iter().filter_map(|(pose, child)| {
+            check::pose(pose).ok()?;
+            bounds_at(&**child, &transform.then(&DTransform::of(pose)))
+        });
+        return boxes.reduce(|all, one| all.merged(&one));
+    }
     // parry is not asked about a single convex shape that is not valid, since it may panic.
     let bounds = match shape.as_heightfield() {
         Some(field) => height_field_bounds(field),
@@ -240,6 +268,24 @@ pub(crate) fn bounds_at(shape: &dyn Shape, transform: &DTransform) -> Option<DAa
         None => return None,
     };
     bounds.min.cmple(bounds.max).all().then(|| bounds.placed(transform))
+}
+
+/// Whether a child has a negative size. parry's box for such a child, and so the compound's tree, is
+/// wrong.
+fn has_mirrored_child(compound: &Compound) -> bool {
+    fn is_mirrored(shape: &dyn Shape) -> bool {
+        match shape.as_typed_shape() {
+            TypedShape::Cuboid(cuboid) => cuboid.half_extents.min_element() < 0.0,
+            TypedShape::Cylinder(cylinder) => cylinder.half_height.min(cylinder.radius) < 0.0,
+            TypedShape::Cone(cone) => cone.radius < 0.0,
+            TypedShape::HeightField(field) => field.scale().min_element() < 0.0,
+            TypedShape::RoundCuboid(round) => is_mirrored(&round.inner_shape),
+            TypedShape::RoundCylinder(round) => is_mirrored(&round.inner_shape),
+            TypedShape::RoundCone(round) => is_mirrored(&round.inner_shape),
+            _ => false,
+        }
+    }
+    compound.shapes().iter().any(|(_, child)| is_mirrored(&**child))
 }
 
 /// parry's own box is inside out along any axis that has a negative scale.
@@ -263,5 +309,10 @@ pub(crate) fn cell_triangles(
     let index = (column * field.nrows() + row) as u32;
     let cells = (field.nrows() * field.ncols()) as u32;
     let numbered = [(index, left), (index + cells, right)];
-    numbered.into_iter().filter_map(|(index, triangle)| Some((index, triangle?)))
+    // A mirror reverses the winding, and the front of a height field is its top.
+    let is_mirrored = (field.scale().x < 0.0) != (field.scale().z < 0.0);
+    numbered.into_iter().filter_map(move |(index, triangle)| {
+        let Triangle { a, b, c } = triangle?;
+        Some((index, if is_mirrored { Triangle::new(a, c, b) } else { Triangle::new(a, b, c) }))
+    })
 }

@@ -42,5 +42,5 @@ pub(super) fn field_scale(field: &HeightField) -> Result<()> {
 
 pub(super) fn voxel_size(voxels: &Voxels) -> Result<()> {
     let mut sizes = voxels.voxel_size().to_array().into_iter();
-    sizes.try_for_each(|size| check::positive("voxel_size", size))
+    sizes.try_for_each(|size| check::positive("voxel_size", size.abs()))
 }

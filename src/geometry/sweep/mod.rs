@@ -1,5 +1,7 @@
 //! Shape casts: the time of impact of a moving capsule with a moving shape.
 
+pub(crate) mod contact;
+mod leaving;
 mod query;
 pub(crate) mod segment_path;
 pub(crate) mod swept_capsule;

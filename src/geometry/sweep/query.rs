@@ -30,12 +30,13 @@ pub struct Sweep {
     pub(crate) capsule: Capsule,
     pub(crate) motion: Motion,
     pub(crate) span: Span,
+    leaving: bool,
 }
 
 impl Sweep {
     /// Sweeps `capsule`, given in its own space, along `motion`.
     pub fn capsule(capsule: Capsule, motion: impl Into<Motion>) -> Self {
-        Self { capsule, motion: motion.into(), span: Span::END }
+        Self { capsule, motion: motion.into(), span: Span::END, leaving: false }
     }
 
     /// Sweeps a ball straight from `from` to `to`.
@@ -49,6 +50,25 @@ impl Sweep {
     #[must_use]
     pub fn during(self, span: Range<f32>) -> Self {
         Self { span: Span { start: span.start, end: span.end }, ..self }
+    }
+
+    /// The same sweep, ignoring a surface that it starts on and moves along or away from. It still
+    /// hits a solid that it moves into, at fraction 0 if it starts on it.
+    ///
+    /// On a surface means within the crate's accuracy of it. A contact that never gets deeper than
+    /// that is let go anywhere on the way, which is how a ball slides over the seams of a floor.
+    ///
+    /// ```
+    /// use hitsense::{Pose, ShapeWorld, SharedShape, Sweep, Vec3};
+    ///
+    /// let floor = [(Pose::translation(0.0, -1.5, 0.0), SharedShape::cuboid(9.0, 1.0, 9.0))];
+    /// let push = |way| floor.sweep(&Sweep::ball(Vec3::ZERO, way, 0.5).leaving(), &|_| true);
+    /// assert!(push(Vec3::Y).is_none() && push(Vec3::X).is_none());
+    /// assert_eq!(push(-Vec3::Y).unwrap().fraction, 0.0);
+    /// ```
+    #[must_use]
+    pub fn leaving(self) -> Self {
+        Self { leaving: true, ..self }
     }
 
     /// The capsule in its own space. A ball's has no length.
@@ -73,16 +93,18 @@ impl Sweep {
 
     pub(crate) fn swept_capsule(&self) -> Option<SweptCapsule> {
         validate_capsule(&self.capsule).and(self.motion.validate()).ok()?;
-        self.span
-            .is_valid()
-            .then(|| SweptCapsule::new(&self.capsule, self.motion.path(Span::WHOLE)))
+        self.span.is_valid().then(|| SweptCapsule {
+            leaving: self.leaving,
+            ..SweptCapsule::new(&self.capsule, self.motion.path(Span::WHOLE))
+        })
     }
 }
 
 impl PartialEq for Sweep {
     fn eq(&self, other: &Self) -> bool {
-        let fields =
-            |sweep: &Self| (sweep.capsule.segment, sweep.capsule.radius, sweep.motion, sweep.span);
+        let fields = |sweep: &Self| {
+            (sweep.capsule.segment, sweep.capsule.radius, sweep.motion, sweep.span, sweep.leaving)
+        };
         fields(self) == fields(other)
     }
 }

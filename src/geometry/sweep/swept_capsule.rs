@@ -3,16 +3,21 @@
 use glam::{DVec3, Vec3};
 use parry3d::shape::{Capsule, Shape};
 
+use super::contact::{Contact, PartCollector};
+use super::leaving;
 use super::segment_path::SegmentPath;
 use super::toi::{self, BoundingBall, MotionBounds, TimeOfImpact};
 use crate::base::draw::{self, Color, Draw};
 use crate::base::math;
-use crate::base::tolerance::{SWEEP_PADDING, SWEPT_AABB_SLACK};
+use crate::base::tolerance::{SWEEP_PADDING, SWEPT_AABB_SLACK, accuracy_at};
 use crate::geometry::aabb::DAabb;
+use crate::geometry::distance::closest_points::fallback_normal;
+use crate::geometry::distance::shapes::nearest_point;
 use crate::geometry::hit::{Face, Hit};
 use crate::geometry::path::{RigidPath, chords_needed, sag};
 use crate::geometry::shape::convex::{Convex, Core};
 use crate::geometry::shape::region::{SweptAabb, SweptAabbChain};
+use crate::geometry::shape::solid_mesh::SolidMesh;
 use crate::geometry::shape::sub_shape::{self, SubShape};
 use crate::geometry::transform::DTransform;
 
@@ -22,14 +27,8 @@ pub(crate) struct SweptCapsule {
     pub ends: [DVec3; 2],
     pub radius: f64,
     pub path: RigidPath,
-}
-
-/// A swept capsule's first contact with a shape, in the world.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Contact {
-    pub hit: Hit,
-    /// How far along the capsule's axis.
-    pub along: f32,
+    /// Whether it ignores the surfaces that it only touches.
+    pub leaving: bool,
 }
 
 /// The most swept boxes that stand for a curved sweep when pruning a shape's parts.
@@ -38,7 +37,7 @@ const MAX_SWEPT_AABBS: usize = 8;
 impl SweptCapsule {
     pub fn new(capsule: &Capsule, path: RigidPath) -> Self {
         let ends = [capsule.segment.a, capsule.segment.b].map(Vec3::as_dvec3);
-        Self { ends, radius: capsule.radius.into(), path }
+        Self { ends, radius: capsule.radius.into(), path, leaving: false }
     }
 
     /// The ends of the axis in the world.
@@ -129,18 +128,15 @@ impl SweptCapsule {
     ) -> Option<Contact> {
         let reach = |fraction: f32| f64::from(fraction.next_up()).min(1.0);
         let (segment_path, acceleration) = (self.segment_path(), self.acceleration(target));
-        let mut best: Option<Contact> = None;
+        let mut parts = PartCollector::default();
         let mut visit = |part: &SubShape| {
-            let order = |contact: &Contact| (contact.hit.fraction, contact.along, contact.hit.part);
-            let limit =
-                |best: &Option<Contact>| reach(best.map_or(limit, |best| best.hit.fraction));
+            let limit = |parts: &PartCollector| reach(parts.fraction().unwrap_or(limit));
             if let Some(found) =
-                self.cast_at_part(part, target, &segment_path, acceleration, limit(&best))
-                && best.is_none_or(|best| order(&found) < order(&best))
+                self.cast_at_part(part, target, &segment_path, acceleration, limit(&parts))
             {
-                best = Some(found);
+                parts.offer(found);
             }
-            limit(&best)
+            limit(&parts)
         };
         if let Some(convex) = Convex::of(shape) {
             visit(&SubShape { index: None, placement: None, convex });
@@ -148,7 +144,48 @@ impl SweptCapsule {
             let (swept_aabbs, count) = self.swept_aabbs::<MAX_SWEPT_AABBS>(target);
             sub_shape::traverse(shape, &SweptAabbChain(&swept_aabbs[..count]), &mut visit);
         }
+        let mut best = parts.finish();
+        if best.is_none_or(|best| best.hit.fraction > 0.0)
+            && let Some(solid) = SolidMesh::of(shape)
+        {
+            best = self.start_in(solid, target, &segment_path).or(best);
+        }
         best.filter(|best| best.hit.fraction <= limit)
+    }
+
+    /// As [`first_contact`](Self::first_contact), but as a leaving sweep if it starts on `shape`.
+    pub fn first_contact_or_leave(&self, shape: &dyn Shape, target: &RigidPath) -> Option<Contact> {
+        let contact = self.first_contact(shape, target, 1.0)?;
+        let radius = self.radius + accuracy_at(self.ends_at(0.0)[0]);
+        let at_rest = Self { radius, path: RigidPath::still(self.path.transform(0.0)), ..*self };
+        match at_rest.first_contact(shape, &RigidPath::still(target.transform(0.0)), 0.0) {
+            Some(_) => Self { leaving: true, ..*self }.first_contact(shape, target, 1.0),
+            None => Some(contact),
+        }
+    }
+
+    /// The contact of a capsule that starts inside `solid`, and has none with its surface.
+    fn start_in(
+        &self,
+        solid: &SolidMesh,
+        target: &RigidPath,
+        segment_path: &SegmentPath,
+    ) -> Option<Contact> {
+        let (start, body) = (segment_path.at(0.0), target.at(0.0));
+        let [point, other] = start.ends;
+        let (middle, accuracy) =
+            (body.transform.local_point((point + other) * 0.5), accuracy_at(point));
+        // A thin capsule that only lies on the surface may be on either side of it.
+        let is_on_surface = || {
+            nearest_point(solid.mesh(), middle)
+                .is_some_and(|nearest| nearest.distance(middle) <= accuracy)
+        };
+        (solid.contains(middle) && !(self.leaving && is_on_surface())).then(|| {
+            let normal = fallback_normal(start.velocities[0] - body.velocity_at(point), middle);
+            let (point, normal) = (point.as_vec3(), normal.as_vec3());
+            let hit = Hit { id: (), fraction: 0.0, point, normal, face: Face::Inside, part: None };
+            Contact { hit, along: 0.0, gap: f64::NEG_INFINITY }
+        })
     }
 
     fn cast_at_part(
@@ -177,6 +214,13 @@ impl SweptCapsule {
             bounding_ball: self.bounding_ball(part, target),
         };
         let mut touch = toi::time_of_impact(&part.convex, self.radius, &bounds, limit, axis_at)?;
+        if self.leaving {
+            let accuracy = accuracy_at(segment_path.at(0.0).ends[0]);
+            if leaving::only_touches(&part.convex, self.radius, &bounds, &axis_at, &touch, accuracy)
+            {
+                return None;
+            }
+        }
         let face = match part.convex.core {
             _ if touch.time == 0.0 => Face::Inside,
             Core::Triangle([a, b, c])
@@ -192,7 +236,9 @@ impl SweptCapsule {
             if start != end
                 && let Some(first) = toi::straight(&part.convex, self.radius, start, end - start)
             {
-                touch = TimeOfImpact { time: 0.0, along: first.time, ..first };
+                // Sunk in, the normal there leans back along the axis. The closest points' does not.
+                let normal = if touch.gap.is_finite() { touch.normal } else { first.normal };
+                touch = TimeOfImpact { along: first.time, point: first.point, normal, ..touch };
             }
         }
         let transform = body_at(touch.time).transform;
@@ -200,7 +246,7 @@ impl SweptCapsule {
             (transform.point(touch.point).as_vec3(), (transform.basis * touch.normal).as_vec3());
         let hit =
             Hit { id: (), fraction: touch.time as f32, point, normal, face, part: part.index };
-        Some(Contact { hit, along: touch.along as f32 })
+        Some(Contact { hit, along: touch.along as f32, gap: touch.gap })
     }
 
     /// A separating-axis test along the axis of the capsule's own turn. It rejects most of a

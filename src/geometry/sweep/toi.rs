@@ -13,7 +13,7 @@ use glam::DVec3;
 
 use super::segment_path::SegmentState;
 use crate::base::math;
-use crate::base::tolerance::{GAP_SHARE, TOI_MARGIN, TOUCH, TOUCH_GROWTH};
+use crate::base::tolerance::{GAP_SHARE, JOINT, TOI_MARGIN, TOUCH, TOUCH_GROWTH};
 use crate::geometry::distance::closest_points;
 use crate::geometry::distance::closest_points::fallback_normal;
 use crate::geometry::distance::gjk::{DistanceAccuracy, SeparatingPlane};
@@ -55,6 +55,9 @@ pub(crate) struct TimeOfImpact {
     pub along: f64,
     pub point: DVec3,
     pub normal: DVec3,
+    /// The gap at time 0: negative for an overlap, and minus infinity if the cores meet. Zero for a
+    /// later contact.
+    pub gap: f64,
 }
 
 /// The capsule and the plane that keeps it from the convex shape, at one time.
@@ -121,7 +124,17 @@ pub(crate) fn time_of_impact(
         let Some(next) = sample(safe) else { return Some(impact(convex, &now.plane, safe)) };
         now = next;
     }
-    (now.time <= limit).then(|| impact(convex, &now.plane, now.time))
+    if now.time == 0.0 {
+        let gap = now.plane.distance - radii;
+        return Some(TimeOfImpact { gap, ..impact(convex, &now.plane, 0.0) });
+    }
+    // One more safe step ends every contact at the same gap. Otherwise the edge of the next triangle
+    // of a flat mesh could come first by the tolerance, with a normal that leans.
+    let last = now.time + now.safe_step(TimeDirection::Forward, bounds, concave);
+    let speed = now.axis.velocities[0].length().max(now.axis.velocities[1].length());
+    let is_short = now.gap() > TOI_MARGIN && (last - now.time) * speed <= JOINT;
+    let time = if is_short { last.min(1.0) } else { now.time };
+    (time <= limit).then(|| impact(convex, &now.plane, time))
 }
 
 #[derive(Clone, Copy)]
@@ -193,7 +206,7 @@ fn time_to_close(gap: f64, speed: f64, acceleration: f64) -> f64 {
 #[inline]
 fn impact(convex: &Convex, plane: &SeparatingPlane, time: f64) -> TimeOfImpact {
     let point = plane.point + plane.normal * convex.radius.min(plane.distance);
-    TimeOfImpact { time, along: plane.along, point, normal: plane.normal }
+    TimeOfImpact { time, along: plane.along, point, normal: plane.normal, gap: 0.0 }
 }
 
 /// The contact of a capsule whose axis starts within the core.
@@ -204,6 +217,7 @@ fn initial_overlap(axis: &SegmentState) -> TimeOfImpact {
         along: 0.0,
         point,
         normal: fallback_normal(axis.velocities[0], point),
+        gap: f64::NEG_INFINITY,
     }
 }
 

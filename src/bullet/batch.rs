@@ -1,0 +1,157 @@
+//! A whole pool's step, with the rays of many plain bullets cast in one call.
+
+use super::event::Happening;
+use super::flight::Refinement;
+use super::notes::Chain;
+use super::round::Rounds;
+use super::shot::{BulletId, BulletState};
+use super::simulation::{Fate, Projectile, Simulation};
+use super::substep::Substep;
+use crate::geometry::hit::Hit;
+use crate::geometry::ray::Ray;
+use crate::world::RayWorld;
+
+/// The bullets whose rays are cast in one call.
+const GROUP: usize = 128;
+
+/// The bullets that are flown together.
+struct BulletGroup<Id> {
+    /// The slot, and the time in the step, of each whose next substep is in the batch.
+    active: [(u32, f64); GROUP],
+    substeps: [Substep; GROUP],
+    rays: [Ray; GROUP],
+    hits: [Option<Hit<Id>>; GROUP],
+}
+
+impl<W: RayWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
+    pub fn step(&mut self, rounds: &mut Rounds<T>) {
+        let mut group = BulletGroup {
+            active: [(0, 0.0); GROUP],
+            substeps: [Substep::default(); GROUP],
+            rays: [Ray::default(); GROUP],
+            hits: [None; GROUP],
+        };
+        let (mut count, mut next) = (0, 0);
+        loop {
+            // Those with substeps still to fly stay in the group, and it is topped up with more.
+            while count < GROUP && next < rounds.by_slot.len() {
+                if let Some(round) = &mut rounds.by_slot[next] {
+                    let time = f64::from(core::mem::take(&mut round.start)) * self.clock.seconds;
+                    let is_plain =
+                        round.notes == Chain::EMPTY && round.state == BulletState::Flying;
+                    if is_plain && self.settings.radius == 0.0 && time < self.clock.seconds {
+                        group.active[count] = (next as u32, time);
+                        count += 1;
+                    } else {
+                        self.fly_alone(rounds, next as u32, time, Self::take_through_step);
+                    }
+                }
+                next += 1;
+            }
+            if count == 0 {
+                return;
+            }
+            count = self.fly_together(rounds, &mut group, count);
+        }
+    }
+
+    /// Flies one substep of each of `count` bullets, and gives how many have more to fly.
+    #[inline]
+    fn fly_together(
+        &mut self,
+        rounds: &mut Rounds<T>,
+        group: &mut BulletGroup<W::Id>,
+        count: usize,
+    ) -> usize {
+        let (BulletGroup { active, substeps, rays, hits }, clock) = (group, self.clock);
+        for (index, &(slot, time)) in active[..count].iter().enumerate() {
+            if let Some(round) = &rounds.by_slot[slot as usize] {
+                let start = &round.kinematics;
+                let seconds =
+                    clock.within(start, time, self.ballistics.substep_seconds(start.velocity));
+                substeps[index] = clock.substep(
+                    start,
+                    time,
+                    seconds,
+                    self.ballistics.advance(start.velocity, seconds),
+                );
+                rays[index] = clock.ray_for(
+                    (start.position, time),
+                    &mut substeps[index],
+                    None,
+                    self.overshoot,
+                );
+            }
+        }
+        let keep = |index: usize, id| {
+            let round = rounds.by_slot[active[index].0 as usize].as_ref();
+            round.is_some_and(|round| (self.keep)(&round.payload, id))
+        };
+        self.caster.world.cast_batch(&rays[..count], &keep, &mut hits[..count]);
+
+        let mut remaining = 0;
+        for index in 0..count {
+            let ((slot, time), substep) = (active[index], &substeps[index]);
+            let Some(round) = &mut rounds.by_slot[slot as usize] else { continue };
+            let (from, to) =
+                ((round.kinematics.position, time), (substep.end.position, substep.end_time));
+            if let Some(hit) = hits[index].as_ref().filter(|hit| substep.reaches(hit)) {
+                self.fly_alone(rounds, slot, time, |simulation, bullet| {
+                    let mut refinement = Refinement::NONE;
+                    simulation.fly_to_hit(bullet, (substep, &rays[index], hit), &mut refinement)?;
+                    simulation.run_states(bullet, refinement)
+                });
+            } else if substep.expiry.is_some()
+                || self
+                    .listeners
+                    .iter()
+                    .any(|listener| listener.closest(from, to, &clock).is_some())
+            {
+                self.fly_alone(rounds, slot, time, |simulation, bullet| {
+                    bullet.fresh &= from.0 == to.0;
+                    simulation.travel(bullet, substep.end, substep.end_time);
+                    simulation.expire_after(bullet, substep)?;
+                    simulation.run_states(bullet, Refinement::NONE)
+                });
+            } else {
+                (round.kinematics, round.fresh) = (substep.end, round.fresh && from.0 == to.0);
+                if self.tracers && from.0 != to.0 {
+                    let id = Some(BulletId(rounds.slots.handle(slot)));
+                    let tracer = Happening::Flew { from: from.0.as_vec3(), to: to.0.as_vec3() };
+                    self.emit(
+                        &Projectile::new(id, &round.payload, substep.end, to.1),
+                        to.1,
+                        tracer,
+                    );
+                }
+                active[remaining] = (slot, substep.end_time);
+                remaining += usize::from(substep.end_time < clock.seconds);
+            }
+        }
+        remaining
+    }
+
+    /// Has `fly` take one bullet to the end of the step, and keeps or removes it.
+    #[inline(always)]
+    fn fly_alone(
+        &mut self,
+        rounds: &mut Rounds<T>,
+        slot: u32,
+        time: f64,
+        fly: impl FnOnce(&mut Self, &mut Projectile<W::Id, T>) -> Fate,
+    ) {
+        let id = Some(BulletId(rounds.slots.handle(slot)));
+        let Some(round) = &mut rounds.by_slot[slot as usize] else { return };
+        self.cache.unpack(rounds.notes.iter(round.notes));
+        let mut bullet = Projectile::new(id, &round.payload, round.kinematics, time);
+        (bullet.state, bullet.fresh) = (round.state, round.fresh);
+        if fly(self, &mut bullet).is_break() {
+            rounds.remove(slot);
+            return;
+        }
+        (round.kinematics, round.state, round.fresh) =
+            (bullet.kinematics, bullet.state, bullet.fresh);
+        rounds.notes.release(round.notes);
+        round.notes = rounds.notes.store(self.cache.pack());
+    }
+}

@@ -1,0 +1,104 @@
+//! The notes of the one bullet that is being flown, unpacked for use.
+
+use alloc::vec::Vec;
+
+use glam::DVec3;
+
+use super::notes::{Anchor, Crossing, Mark, Note, Penetration, Support};
+use super::shot::Homing;
+use crate::base::tolerance::SAME_SURFACE;
+use crate::world::Key;
+
+/// The most surfaces that hold a bullet at once, which is enough to fix a point.
+pub(super) const MAX_SUPPORTS: usize = 3;
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct ContactCache {
+    pub marks: Vec<Mark>,
+    pub heard: Vec<u32>,
+    /// In the order in which they were entered.
+    pub penetrations: Vec<Penetration>,
+    pub supports: Vec<Support>,
+    pub single: SingleNotes,
+}
+
+/// The notes of which a bullet has at most one.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct SingleNotes {
+    pub bounced: bool,
+    pub wait: Option<f32>,
+    pub owed: Option<f32>,
+    pub anchor: Option<Anchor>,
+    pub homing: Option<Homing>,
+    pub radius: Option<f32>,
+    pub gravity_scale: Option<f32>,
+}
+
+impl ContactCache {
+    #[inline]
+    pub fn unpack(&mut self, notes: impl Iterator<Item = Note>) {
+        self.marks.clear();
+        self.heard.clear();
+        self.penetrations.clear();
+        self.supports.clear();
+        self.single = SingleNotes::default();
+        notes.for_each(|note| match note {
+            Note::Mark(mark) => self.marks.push(mark),
+            Note::Heard(listener) => self.heard.push(listener),
+            Note::Bounced => self.single.bounced = true,
+            Note::Wait(seconds) => self.single.wait = Some(seconds),
+            Note::Penetration(penetration) => self.penetrations.push(penetration),
+            Note::Owed(speed) => self.single.owed = Some(speed),
+            Note::Support(support) => self.supports.push(support),
+            Note::Anchor(anchor) => self.single.anchor = Some(anchor),
+            Note::Homing(homing) => self.single.homing = Some(homing),
+            Note::Radius(radius) => self.single.radius = Some(radius),
+            Note::GravityScale(scale) => self.single.gravity_scale = Some(scale),
+        });
+    }
+
+    pub fn pack(&self) -> impl Iterator<Item = Note> + '_ {
+        let SingleNotes { bounced, wait, owed, anchor, homing, radius, gravity_scale } =
+            self.single;
+        (self.marks.iter().copied().map(Note::Mark))
+            .chain(self.heard.iter().copied().map(Note::Heard))
+            .chain(bounced.then_some(Note::Bounced))
+            .chain(wait.map(Note::Wait))
+            .chain(self.penetrations.iter().copied().map(Note::Penetration))
+            .chain(owed.map(Note::Owed))
+            .chain(self.supports.iter().copied().map(Note::Support))
+            .chain(anchor.map(Note::Anchor))
+            .chain(homing.map(Note::Homing))
+            .chain(radius.map(Note::Radius))
+            .chain(gravity_scale.map(Note::GravityScale))
+    }
+
+    /// Marks a collider, in place of any mark that it has.
+    pub fn mark(&mut self, key: Key, crossing: Option<Crossing>) {
+        self.marks.retain(|mark| mark.key != key);
+        self.marks.push(Mark { key, crossing });
+    }
+
+    /// Marks a collider whose surface, which moves at `drift`, the bullet is going through.
+    pub fn mark_crossing(&mut self, key: Key, drift: DVec3) {
+        self.mark(key, Some(Crossing { drift: drift.as_vec3(), travelled: 0.0 }));
+    }
+
+    /// The bullet has changed direction. Any surface is now a new impact, and any exit is elsewhere.
+    pub fn turn(&mut self) {
+        self.marks.iter_mut().for_each(|mark| mark.crossing = None);
+        for penetration in &mut self.penetrations {
+            penetration.remaining = Penetration::UNKNOWN;
+        }
+        self.single.owed = None;
+    }
+
+    /// Adds a support, in place of any that faces the same way, or else of the oldest if need be.
+    pub fn add_support(&mut self, support: Support) {
+        self.supports.retain(|other| f64::from(other.normal.dot(support.normal)) < SAME_SURFACE);
+        if self.supports.len() >= MAX_SUPPORTS {
+            self.supports.remove(0);
+        }
+        self.supports.push(support);
+    }
+}

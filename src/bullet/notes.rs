@@ -1,0 +1,158 @@
+//! What a few bullets must remember from one step to the next.
+//!
+//! Most bullets have nothing, so notes are kept beside the pool, as a linked list for each bullet in
+//! one arena, and not in every slot.
+
+use alloc::vec::Vec;
+
+use glam::Vec3;
+
+use super::shot::{Homing, Shot};
+use crate::world::Key;
+
+/// A collider that the game has answered for, so that being in it is no new impact.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Mark {
+    pub key: Key,
+    /// While the bullet is still at a surface of it that it was let through.
+    pub crossing: Option<Crossing>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(super) struct Crossing {
+    /// The surface's velocity.
+    pub drift: Vec3,
+    /// Metres that the bullet has gone since, in the surface's frame.
+    pub travelled: f32,
+}
+
+/// A wall that the bullet is partway through. Lengths are along its path, in the wall's frame.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Penetration {
+    pub key: Key,
+    /// Metres to the exit, or [`UNKNOWN`](Self::UNKNOWN).
+    pub remaining: f32,
+    /// Metres until a thick bullet's centre is in the wall.
+    pub lead: f32,
+    /// Metres of the wall that are behind it.
+    pub thickness: f32,
+    pub loss_per_metre: f32,
+    pub max_thickness: f32,
+    /// Whether it went in by a back face, as it does where a mesh is mirrored.
+    pub inside_out: bool,
+}
+
+impl Penetration {
+    /// The way to the exit, once the bullet has changed direction.
+    pub const UNKNOWN: f32 = -1.0;
+}
+
+/// A surface that the bullet slides or rests on.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Support {
+    pub key: Key,
+    pub normal: Vec3,
+    /// The surface's velocity, when it was last looked at.
+    pub drift: Vec3,
+    pub friction: f32,
+}
+
+/// Where the bullet is stuck.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Anchor {
+    pub key: Key,
+    /// The surface's normal, in the world.
+    pub normal: Vec3,
+    /// The bullet's place in the collider's own space, where the world shows its poses.
+    pub local: Option<Vec3>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Note {
+    Mark(Mark),
+    /// The listener with this index has had their fly-by.
+    Heard(u32),
+    /// It has bounced in a world that is not watertight, and so may be flying along a wall.
+    Bounced,
+    /// Seconds that it waits before it flies on. Only a save of format 1 has this.
+    Wait(f32),
+    Penetration(Penetration),
+    /// The speed, in metres a second, that the wall behind it has cost and that it has yet to lose.
+    Owed(f32),
+    Support(Support),
+    Anchor(Anchor),
+    Homing(Homing),
+    Radius(f32),
+    GravityScale(f32),
+}
+
+impl Note {
+    #[inline]
+    pub fn of_shot<T>(shot: &Shot<T>) -> impl Iterator<Item = Self> + use<T> {
+        shot.radius.map(Self::Radius).into_iter().chain(shot.gravity_scale.map(Self::GravityScale))
+    }
+}
+
+/// One bullet's notes: the index of the first.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Chain(u32);
+
+impl Chain {
+    pub const EMPTY: Self = Self(u32::MAX);
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Notes {
+    /// Each note, and the rest of its chain.
+    nodes: Vec<(Note, Chain)>,
+    free: Chain,
+}
+
+impl Default for Notes {
+    fn default() -> Self {
+        Self { nodes: Vec::new(), free: Chain::EMPTY }
+    }
+}
+
+impl Notes {
+    pub fn iter(&self, chain: Chain) -> impl Iterator<Item = Note> + '_ {
+        let node = |Chain(index)| self.nodes.get(index as usize);
+        core::iter::successors(node(chain), move |(_, rest)| node(*rest)).map(|&(note, _)| note)
+    }
+
+    #[inline]
+    pub fn store(&mut self, notes: impl Iterator<Item = Note>) -> Chain {
+        let (mut first, mut last) = (Chain::EMPTY, Chain::EMPTY);
+        notes.for_each(|note| {
+            let new = self.add(note);
+            *self.nodes.get_mut(last.0 as usize).map_or(&mut first, |(_, rest)| rest) = new;
+            last = new;
+        });
+        first
+    }
+
+    /// The greatest radius that any bullet has of its own.
+    pub fn greatest_radius(&self) -> f32 {
+        let radius =
+            |(note, _): &(Note, Chain)| if let Note::Radius(radius) = *note { radius } else { 0.0 };
+        self.nodes.iter().map(radius).fold(0.0, f32::max)
+    }
+
+    fn add(&mut self, note: Note) -> Chain {
+        let Some(node) = self.nodes.get_mut(self.free.0 as usize) else {
+            self.nodes.push((note, Chain::EMPTY));
+            return Chain(self.nodes.len() as u32 - 1);
+        };
+        let (_, next_free) = core::mem::replace(node, (note, Chain::EMPTY));
+        core::mem::replace(&mut self.free, next_free)
+    }
+
+    #[inline]
+    pub fn release(&mut self, mut chain: Chain) {
+        while let Some(node) = self.nodes.get_mut(chain.0 as usize) {
+            // A free node holds a note that means nothing by itself.
+            let (_, next) = core::mem::replace(node, (Note::Bounced, self.free));
+            (self.free, chain) = (chain, next);
+        }
+    }
+}

@@ -1,0 +1,80 @@
+//! What the game is asked at an impact, and what it answers.
+
+use glam::Vec3;
+
+use crate::base::check;
+use crate::base::error::Result;
+use crate::base::settings::settings;
+use crate::geometry::hit::Hit;
+
+/// A bullet has met something, and the game must say what happens.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Impact<'a, Id, T> {
+    /// What it met, and where. The fraction is of the step.
+    pub hit: Hit<Id>,
+    /// The bullet's velocity as it arrives.
+    pub velocity: Vec3,
+    /// The velocity of the surface at that point: zero if it is still, or the world cannot say.
+    pub surface_velocity: Vec3,
+    /// The game's data for the bullet.
+    pub payload: &'a T,
+}
+
+/// What a bullet does at an impact. One with a value that is not valid is taken as `Stop`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Response {
+    /// It ends here.
+    Stop,
+    /// It flies on as if nothing were there.
+    Pass,
+    /// It goes through to the far side, if that is near enough and it has the speed.
+    Pierce(Material),
+    /// It bounces, in the frame of the surface. Once a hop would be under a millimetre it slides, and
+    /// then comes to rest.
+    Bounce {
+        /// The share of its speed into the surface that it leaves with, from 0 to 1.
+        restitution: f32,
+        /// The share of its speed along the surface that it loses, from 0 to 1. Once it slides, this
+        /// is its coefficient of friction.
+        friction: f32,
+    },
+    /// It stays where it hit, and goes wherever that collider goes. A hitscan shot stops.
+    Stick,
+}
+
+impl Response {
+    #[inline]
+    pub(super) fn or_stop(self) -> Self {
+        let checked = match &self {
+            Self::Pierce(material) => material.validate(),
+            Self::Bounce { restitution, friction } => check::fraction("restitution", *restitution)
+                .and(check::fraction("friction", *friction)),
+            Self::Stop | Self::Pass | Self::Stick => Ok(()),
+        };
+        if checked.is_ok() { self } else { Self::Stop }
+    }
+}
+
+settings! {
+    /// How something resists being pierced.
+    #[derive(Copy)]
+    pub struct Material {
+        /// How far past the entry, in metres along the path, the exit is looked for.
+        max_thickness: f32 = 0.5,
+        /// The speed lost for each metre of it, in metres a second.
+        loss_per_metre: f32 = 1000.0,
+        /// For a surface with no exit in reach, such as a wall of one quad: the speed lost in going
+        /// through it as a thin sheet, or `None` to lodge in it. A solid that is too thick always lodges.
+        sheet_loss: Option<f32> = None,
+    }
+}
+
+impl Material {
+    pub(super) fn validate(&self) -> Result<()> {
+        check::amount("max_thickness", self.max_thickness)
+            .and(check::amount("loss_per_metre", self.loss_per_metre))?;
+        check::amount("sheet_loss", self.sheet_loss.unwrap_or_default())
+    }
+}

@@ -1,0 +1,217 @@
+//! What format 2 adds to a saved bullet: its state, and what that needs.
+
+use alloc::vec::Vec;
+
+use glam::Vec3;
+use serde::{Deserialize, Serialize};
+
+use crate::base::angle::Angle;
+use crate::base::check;
+use crate::base::error::Result;
+use crate::bullet::cache::{ContactCache, MAX_SUPPORTS, SingleNotes};
+use crate::bullet::notes::{Anchor, Crossing, Penetration, Support};
+use crate::bullet::settings::BulletSettings;
+use crate::bullet::shot::{BulletState, Homing, validate_gravity_scale};
+use crate::world::Key;
+
+#[derive(Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename = "Details", deny_unknown_fields)]
+pub(super) struct SavedDetails {
+    state: SavedState,
+    /// For each of the bullet's `Crossing` marks in turn: its surface's velocity, and the metres since.
+    crossings: Vec<(Vec3, f32)>,
+    /// The target and the turn rate.
+    homing: Option<(Vec3, Angle)>,
+    radius: Option<f32>,
+    gravity_scale: Option<f32>,
+}
+
+#[derive(Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename = "State", deny_unknown_fields)]
+enum SavedState {
+    #[default]
+    Flying,
+    Piercing {
+        walls: Vec<SavedWall>,
+        speed_owed: Option<f32>,
+    },
+    Sliding(Vec<SavedSupport>),
+    Resting(Vec<SavedSupport>),
+    Stuck {
+        collider: Key,
+        normal: Vec3,
+        local: Option<Vec3>,
+    },
+}
+
+#[derive(PartialEq, Serialize, Deserialize)]
+#[serde(rename = "Wall", deny_unknown_fields)]
+struct SavedWall {
+    collider: Key,
+    remaining: Option<f32>,
+    lead: f32,
+    thickness: f32,
+    loss_per_metre: f32,
+    max_thickness: f32,
+    inside_out: bool,
+}
+
+#[derive(PartialEq, Serialize, Deserialize)]
+#[serde(rename = "Support", deny_unknown_fields)]
+struct SavedSupport {
+    collider: Key,
+    normal: Vec3,
+    velocity: Vec3,
+    friction: f32,
+}
+
+impl SavedDetails {
+    /// `None` for a bullet that format 1 holds whole.
+    pub fn save(state: BulletState, cache: &ContactCache) -> Option<Self> {
+        let SingleNotes { owed, anchor, homing, radius, gravity_scale, .. } = cache.single;
+        let supports = || cache.supports.iter().map(SavedSupport::save).collect();
+        let state = match (state, anchor) {
+            (BulletState::Piercing, _) => SavedState::Piercing {
+                walls: cache.penetrations.iter().map(SavedWall::save).collect(),
+                speed_owed: owed,
+            },
+            (BulletState::Sliding, _) => SavedState::Sliding(supports()),
+            (BulletState::Resting, _) => SavedState::Resting(supports()),
+            (BulletState::Stuck, Some(Anchor { key, normal, local })) => {
+                SavedState::Stuck { collider: key, normal, local }
+            }
+            (BulletState::Flying | BulletState::Stuck, _) => SavedState::Flying,
+        };
+        let crossings = cache.marks.iter().filter_map(|mark| mark.crossing);
+        let any_says_more = crossings.clone().any(|crossing| crossing != Crossing::default());
+        let crossings = crossings
+            .filter(|_| any_says_more)
+            .map(|crossing| (crossing.drift, crossing.travelled))
+            .collect();
+        let homing = homing.map(|homing| (homing.target, homing.turn_rate));
+        Some(Self { state, crossings, homing, radius, gravity_scale })
+            .filter(|details| *details != Self::default())
+    }
+
+    /// Adds to a cache that holds the bullet's marks, and gives its state.
+    pub fn load(self, cache: &mut ContactCache, settings: &BulletSettings) -> Result<BulletState> {
+        let Self { state, crossings, homing, radius, gravity_scale } = self;
+        let homing = homing.map(|(target, turn_rate)| Homing::new(target, turn_rate));
+        homing.as_ref().map_or(Ok(()), Homing::validate)?;
+        check::amount("radius", radius.unwrap_or_default())?;
+        validate_gravity_scale(gravity_scale.unwrap_or(1.0), settings.gravity)?;
+        cache.single = SingleNotes { homing, radius, gravity_scale, ..cache.single };
+        let marks = cache.marks.iter_mut().filter_map(|mark| mark.crossing.as_mut());
+        for (crossing, (drift, travelled)) in marks.zip(crossings) {
+            check::point("a crossing's velocity", drift)
+                .and(check::amount("the metres since a crossing", travelled))?;
+            *crossing = Crossing { drift, travelled };
+        }
+        let load_supports = |supports: Vec<SavedSupport>| {
+            check::that(
+                supports.len() <= MAX_SUPPORTS,
+                "the number of supports",
+                supports.len() as f64,
+                "at most 3",
+            )?;
+            supports.iter().map(SavedSupport::load).collect::<Result<_>>()
+        };
+        Ok(match state {
+            SavedState::Flying => BulletState::Flying,
+            SavedState::Piercing { walls, speed_owed } => {
+                check::divisions("the number of walls", walls.len())?;
+                check::total("speed_owed", speed_owed.unwrap_or_default().into())?;
+                (cache.penetrations, cache.single.owed) =
+                    (walls.iter().map(SavedWall::load).collect::<Result<_>>()?, speed_owed);
+                BulletState::Piercing
+            }
+            SavedState::Sliding(supports) => {
+                cache.supports = load_supports(supports)?;
+                BulletState::Sliding
+            }
+            SavedState::Resting(supports) => {
+                cache.supports = load_supports(supports)?;
+                BulletState::Resting
+            }
+            SavedState::Stuck { collider: key, normal, local } => {
+                check_normal(normal)?;
+                check::total(
+                    "the distance to an anchor",
+                    local.unwrap_or_default().as_dvec3().length(),
+                )?;
+                cache.single.anchor = Some(Anchor { key, normal, local });
+                BulletState::Stuck
+            }
+        })
+    }
+}
+
+impl SavedWall {
+    fn save(wall: &Penetration) -> Self {
+        let Penetration {
+            key,
+            remaining,
+            lead,
+            thickness,
+            loss_per_metre,
+            max_thickness,
+            inside_out,
+        } = *wall;
+        let remaining = (remaining != Penetration::UNKNOWN).then_some(remaining);
+        Self {
+            collider: key,
+            remaining,
+            lead,
+            thickness,
+            loss_per_metre,
+            max_thickness,
+            inside_out,
+        }
+    }
+
+    fn load(&self) -> Result<Penetration> {
+        let Self {
+            collider: key,
+            remaining,
+            lead,
+            thickness,
+            loss_per_metre,
+            max_thickness,
+            inside_out,
+        } = *self;
+        for (field, metres) in
+            [("remaining", remaining.unwrap_or_default()), ("lead", lead), ("thickness", thickness)]
+        {
+            check::total(field, metres.into())?;
+        }
+        check::amount("loss_per_metre", loss_per_metre)
+            .and(check::amount("max_thickness", max_thickness))?;
+        let remaining = remaining.unwrap_or(Penetration::UNKNOWN);
+        Ok(Penetration {
+            key,
+            remaining,
+            lead,
+            thickness,
+            loss_per_metre,
+            max_thickness,
+            inside_out,
+        })
+    }
+}
+
+impl SavedSupport {
+    fn save(&Support { key, normal, drift, friction }: &Support) -> Self {
+        Self { collider: key, normal, velocity: drift, friction }
+    }
+
+    fn load(&self) -> Result<Support> {
+        let Self { collider: key, normal, velocity: drift, friction } = *self;
+        check_normal(normal).and(check::point("a support's velocity", drift))?;
+        check::fraction("friction", friction).map(|()| Support { key, normal, drift, friction })
+    }
+}
+
+fn check_normal(normal: Vec3) -> Result<()> {
+    let length = normal.length();
+    check::that((0.5..=2.0).contains(&length), "the length of a normal", length, "close to 1")
+}

@@ -1,0 +1,143 @@
+//! One bullet as the game fires it, and as the game sees it.
+
+use glam::Vec3;
+
+use crate::base::angle::Angle;
+use crate::base::check;
+use crate::base::error::Result;
+use crate::base::slots::Handle;
+
+/// Names one bullet in a pool. Once that is gone the id finds nothing, even after its slot is used again.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(transparent))]
+pub struct BulletId(pub(super) Handle);
+
+impl BulletId {
+    /// The id as a number, to keep in an engine's user data or to send.
+    pub fn to_bits(self) -> u64 {
+        self.0.to_bits()
+    }
+
+    /// The id that [`to_bits`](Self::to_bits) gave this number for.
+    pub fn from_bits(bits: u64) -> Self {
+        Self(Handle::from_bits(bits))
+    }
+}
+
+/// A bullet to fire, with the game's own data of type `T`: the shooter and the damage, say.
+///
+/// ```
+/// use hitsense::{Vec3, bullet::Shot};
+///
+/// let bubble = Shot::new(Vec3::ZERO, Vec3::X * 4.0, "bubble").radius(0.2).gravity_scale(-0.1);
+/// assert_ne!(bubble, bubble.at(0.5));
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Shot<T> {
+    pub(super) origin: Vec3,
+    pub(super) velocity: Vec3,
+    pub(super) fraction: Option<f32>,
+    pub(super) radius: Option<f32>,
+    pub(super) gravity_scale: Option<f32>,
+    pub(super) payload: T,
+}
+
+impl<T> Shot<T> {
+    /// A shot that leaves as the coming step begins. As a hitscan, it sees everything at its end pose.
+    pub const fn new(origin: Vec3, velocity: Vec3, payload: T) -> Self {
+        Self { origin, velocity, fraction: None, radius: None, gravity_scale: None, payload }
+    }
+
+    /// The same shot, leaving at this fraction of the step, such as a [`GunEvent`](crate::gun::GunEvent)'s.
+    #[must_use]
+    pub fn at(self, fraction: f32) -> Self {
+        Self { fraction: Some(fraction), ..self }
+    }
+
+    /// The same shot, with this radius in place of the pool's.
+    #[must_use]
+    pub fn radius(self, radius: f32) -> Self {
+        Self { radius: Some(radius), ..self }
+    }
+
+    /// The same shot, under this many times the pool's gravity. Below zero it rises.
+    #[doc(alias("ProjectileGravityScale"))]
+    #[must_use]
+    pub fn gravity_scale(self, scale: f32) -> Self {
+        Self { gravity_scale: Some(scale), ..self }
+    }
+
+    #[inline]
+    pub(super) fn validate(&self, gravity: Vec3) -> Result<()> {
+        check::point("origin", self.origin)?;
+        check::point("velocity", self.velocity)?;
+        check::fraction("fraction", self.fraction.unwrap_or_default())?;
+        self.radius.map_or(Ok(()), |radius| check::amount("radius", radius))?;
+        self.gravity_scale.map_or(Ok(()), |scale| validate_gravity_scale(scale, gravity))
+    }
+}
+
+pub(super) fn validate_gravity_scale(scale: f32, gravity: Vec3) -> Result<()> {
+    check::coordinate("gravity_scale", scale)?;
+    check::point("gravity times gravity_scale", gravity * scale)
+}
+
+/// Steers a flying bullet toward a point, without changing its speed. See
+/// [`BulletPool::set_homing`](super::BulletPool::set_homing).
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Homing {
+    /// The point.
+    pub target: Vec3,
+    /// The most that it turns in a second.
+    pub turn_rate: Angle,
+}
+
+impl Homing {
+    /// Homing on `target`, by at most `turn_rate` a second.
+    pub const fn new(target: Vec3, turn_rate: Angle) -> Self {
+        Self { target, turn_rate }
+    }
+
+    pub(super) fn validate(&self) -> Result<()> {
+        check::point("target", self.target)?;
+        check::amount("turn_rate, in radians", self.turn_rate.to_radians())
+    }
+}
+
+/// What a bullet is doing.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum BulletState {
+    /// It is in the air.
+    #[default]
+    Flying,
+    /// It is partway through something that it pierces.
+    Piercing,
+    /// It is moving along one or more surfaces, against friction.
+    Sliding,
+    /// It lies still on what supports it, and rides that.
+    Resting,
+    /// It is fixed to what it hit, and meets nothing.
+    Stuck,
+}
+
+/// A bullet in a pool.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Bullet<'a, T> {
+    /// Its id.
+    pub id: BulletId,
+    /// Where it is.
+    pub position: Vec3,
+    /// In metres a second.
+    pub velocity: Vec3,
+    /// Seconds since it was fired.
+    pub age: f32,
+    /// Metres along its path. Being carried does not count.
+    pub distance: f32,
+    /// What it is doing.
+    pub state: BulletState,
+    /// The game's data.
+    pub payload: &'a T,
+}

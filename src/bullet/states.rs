@@ -1,0 +1,75 @@
+//! The state machine that takes one bullet through one step.
+//!
+//! | State | Is in | Ends by |
+//! |---|---|---|
+//! | Flying | `flight` | An impact, whose answer `impact` turns into the next state |
+//! | Piercing | `penetration` | Coming out of the last wall |
+//! | Sliding | `contact` | Leaving its supports, or stopping on them |
+//! | Resting, stuck | `rest` | Waking |
+
+use super::flight::Refinement;
+use super::integration::Ballistics;
+use super::rest::SPARE_IMPACTS;
+use super::shot::BulletState;
+use super::simulation::{Fate, GOES_ON, Projectile, Simulation};
+use crate::base::limits::MAX_DIVISIONS;
+use crate::world::RayWorld;
+
+/// The most turns of the state machine for one bullet in one step: a few for each substep and impact
+/// that the limits allow. One that has had them all waits.
+const MAX_TURNS: usize = 8 * MAX_DIVISIONS;
+
+impl<W: RayWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
+    /// Takes a bullet whose notes are in the cache to the end of the step, by its own ballistics.
+    pub fn take_through_step(&mut self, bullet: &mut Projectile<W::Id, T>) -> Fate {
+        bullet.radius = self.cache.single.radius.unwrap_or(self.settings.radius);
+        self.wait_as_saved(bullet)?;
+        let Some(scale) =
+            self.cache.single.gravity_scale.filter(|_| self.clock.seconds.is_finite())
+        else {
+            return self.run_states(bullet, Refinement::NONE);
+        };
+        let shared =
+            core::mem::replace(&mut self.ballistics, Ballistics::new(self.settings, scale));
+        let fate = self.run_states(bullet, Refinement::NONE);
+        self.ballistics = shared;
+        fate
+    }
+
+    /// A hitscan shot, which cannot wait, comes back from this once it has had all its impacts.
+    pub fn run_states(
+        &mut self,
+        bullet: &mut Projectile<W::Id, T>,
+        mut refinement: Refinement,
+    ) -> Fate {
+        let most = self.settings.max_impacts;
+        for turn in 0.. {
+            if bullet.time >= self.clock.seconds {
+                break;
+            }
+            // In any other state it goes on until its next impact.
+            let allowed =
+                if bullet.state == BulletState::Flying { most } else { most + SPARE_IMPACTS };
+            bullet.waits |= bullet.impacts >= allowed || turn >= MAX_TURNS;
+            match bullet.state {
+                BulletState::Stuck => self.follow_anchor(bullet),
+                _ if bullet.waits && self.clock.seconds.is_infinite() => break,
+                _ if bullet.waits => self.wait(bullet, self.clock.seconds),
+                BulletState::Flying => self.fly(bullet, &mut refinement),
+                BulletState::Piercing => self.penetrate(bullet),
+                BulletState::Sliding => self.slide(bullet),
+                BulletState::Resting => self.rest(bullet),
+            }?;
+        }
+        GOES_ON
+    }
+
+    /// Format 1 moved a bullet through a wall ahead of time, and saved how long it then had to wait.
+    fn wait_as_saved(&mut self, bullet: &mut Projectile<W::Id, T>) -> Fate {
+        let Some(seconds) = self.cache.single.wait.take() else { return GOES_ON };
+        let until = bullet.time + f64::from(seconds);
+        let left = (until - self.clock.seconds) as f32;
+        self.cache.single.wait = (left > 0.0).then_some(left);
+        self.wait(bullet, until.min(self.clock.seconds))
+    }
+}
