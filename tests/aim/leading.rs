@@ -3,9 +3,9 @@
 use hitsense::Vec3;
 use hitsense::aim::Trajectory::{High, Low};
 use hitsense::aim::{lead, lead_with_gravity};
-use oracle::Random;
 use support::near::{MILLIMETRE, assert_at, assert_near};
 use support::scale::scaled;
+use support::{any, for_all};
 
 const GRAVITY: Vec3 = Vec3::new(0.0, -10.0, 0.0);
 
@@ -64,29 +64,37 @@ fn a_target_at_the_muzzle_is_met_at_once_or_by_a_shot_straight_up() {
 /// shows that no earlier or later meeting was passed over.
 #[test]
 fn random_leads_meet_their_targets_on_the_first_and_last_arcs() {
-    let (mut random, mut reached) = (Random::new(1), 0);
-    for index in 0..scaled(3000) {
-        let (muzzle, speed) = (random.point(100.0), random.scale(5.0, 300.0));
-        let (target, velocity) = (muzzle + random.point(60.0), random.point(15.0));
-        let gravity = random.unit_vector() * random.scale(1.0, 20.0);
-        let way = |time: f32| target + velocity * time - gravity * (time * time / 2.0) - muzzle;
-        let times = (0..1500).map(|step| 1e-3 * 1.01_f32.powi(step));
-        let in_reach: Vec<_> =
-            times.filter(|&time| way(time).length() < speed * time * 0.9999).collect();
-        let leads =
-            [Low, High].map(|arc| lead_with_gravity(muzzle, speed, target, velocity, gravity, arc));
-        let [Some(low), Some(high)] = leads else {
-            assert!(leads == [None; 2] && in_reach.is_empty(), "{index}");
-            continue;
-        };
-        assert!(in_reach.iter().all(|time| (low.seconds..=high.seconds).contains(time)), "{index}");
-        for lead in [low, high] {
-            let rounding = MILLIMETRE + speed * lead.seconds * 1e-6;
-            assert_at(lead.direction * speed * lead.seconds, way(lead.seconds), rounding);
-            assert_at(lead.point, target + velocity * lead.seconds, rounding);
+    let mut reached = 0;
+    for_all!(
+        3000,
+        [
+            muzzle = any::point(100.0),
+            velocity = any::point(15.0),
+            gravity = any::offset(1.0, 20.0),
+            to_target = any::point(60.0),
+            speed = any::scale(5.0, 300.0)
+        ],
+        {
+            let target = muzzle + to_target;
+            let way = |time: f32| target + velocity * time - gravity * (time * time / 2.0) - muzzle;
+            let times = (0..1500).map(|step| 1e-3 * 1.01_f32.powi(step));
+            let in_reach: Vec<_> =
+                times.filter(|&time| way(time).length() < speed * time * 0.9999).collect();
+            let leads = [Low, High]
+                .map(|arc| lead_with_gravity(muzzle, speed, target, velocity, gravity, arc));
+            let [Some(low), Some(high)] = leads else {
+                assert!(leads == [None; 2] && in_reach.is_empty());
+                return;
+            };
+            assert!(in_reach.iter().all(|time| (low.seconds..=high.seconds).contains(time)));
+            for lead in [low, high] {
+                let rounding = MILLIMETRE + speed * lead.seconds * 1e-6;
+                assert_at(lead.direction * speed * lead.seconds, way(lead.seconds), rounding);
+                assert_at(lead.point, target + velocity * lead.seconds, rounding);
+            }
+            reached += 1;
         }
-        reached += 1;
-    }
+    );
     assert!((scaled(1000)..scaled(2700)).contains(&reached), "{reached}");
 }
 

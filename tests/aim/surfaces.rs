@@ -6,7 +6,9 @@ use hitsense::{Pose, SharedShape, Vec3, glam::IVec3};
 use oracle::{DVec3, Kind, Model, Random};
 use std::f64::consts::PI;
 use support::near::assert_near;
+use support::property::Cases;
 use support::scale::scaled;
+use support::{any, for_all};
 
 /// Uniformly random lines cross any surface uniformly by area (Cauchy and Crofton). Each crossing
 /// has the same chance of being taken, and a line gives at most one, so the points are independent.
@@ -108,29 +110,33 @@ fn a_block_of_voxels_has_no_points_inside_it() {
 fn points_lie_on_the_real_surface_of_random_shapes_with_outward_normals() {
     /// Metres: the rounding of `f32` a few metres from the origin, with room to spare.
     const ON: f64 = 1e-5;
-    let mut random = Random::new(5);
     for kind in Kind::ALL.into_iter().filter(|&kind| kind != Kind::HalfSpace) {
-        for index in 0..scaled(40) {
-            let (shape, pose) = (random.shape(kind), random.pose(2.0));
-            let (surface, model) =
-                (Surface::new(&shape).unwrap(), Model::new(&*shape).placed(pose));
-            for _ in 0..50 {
-                let found = surface.sample(pose, || random.unit()).unwrap();
-                let (point, label) = (found.point.as_dvec3(), (kind, index, found));
-                assert!(
-                    found.normal.is_normalized() && model.distance(point).abs() <= ON,
-                    "{label:?}"
-                );
-                let off = model.distance(point + found.normal.as_dvec3() * 5.0 * ON);
-                let may_fold =
-                    matches!(kind, Kind::TriangleMesh | Kind::Polyline | Kind::HeightField);
-                assert!(may_fold || off >= 4.0 * ON, "{label:?} is {off} off");
-                // The oracle numbers voxels in its own way.
-                if let Some(part) = found.part.filter(|_| kind != Kind::Voxels) {
-                    assert!(model.part_distance(part, point).abs() <= ON, "{label:?}");
+        let cases = Cases { count: 40, seed: kind as u64 };
+        for_all!(
+            cases,
+            [pose = any::pose(2.0), shape = any::shape_of(kind), seed = any::seed()],
+            {
+                let (shape, mut random) = (shape.build(), Random::new(seed));
+                let (surface, model) =
+                    (Surface::new(&shape).unwrap(), Model::new(&*shape).placed(pose));
+                for _ in 0..50 {
+                    let found = surface.sample(pose, || random.unit()).unwrap();
+                    let point = found.point.as_dvec3();
+                    assert!(
+                        found.normal.is_normalized() && model.distance(point).abs() <= ON,
+                        "{found:?}"
+                    );
+                    let off = model.distance(point + found.normal.as_dvec3() * 5.0 * ON);
+                    let may_fold =
+                        matches!(kind, Kind::TriangleMesh | Kind::Polyline | Kind::HeightField);
+                    assert!(may_fold || off >= 4.0 * ON, "{found:?} is {off} off");
+                    // The oracle numbers voxels in its own way.
+                    if let Some(part) = found.part.filter(|_| kind != Kind::Voxels) {
+                        assert!(model.part_distance(part, point).abs() <= ON, "{found:?}");
+                    }
                 }
             }
-        }
+        );
     }
 }
 

@@ -4,7 +4,8 @@ use super::gallery::{ALIKE, Exhibit, gallery};
 use hitsense::aim::{Surface, visible_point};
 use hitsense::{Collider, Pose, SharedShape, Vec3};
 use oracle::{DVec3, Kind, Mesh, Model, Random, TOLERANCE};
-use support::scale::scaled;
+use support::property::Cases;
+use support::{any, for_all};
 
 /// Where the first ray in a uniformly random direction that meets the exhibit does so.
 fn by_random_rays(exhibit: &Exhibit, from: DVec3, random: &mut Random) -> DVec3 {
@@ -69,23 +70,27 @@ fn the_test_of_uniformity_catches_points_that_are_uniform_by_area() {
 
 #[test]
 fn points_on_random_shapes_are_on_the_surface_and_in_plain_view() {
-    let mut random = Random::new(3);
     let has_area = |kind: &Kind| !matches!(kind, Kind::HalfSpace | Kind::Segment | Kind::Polyline);
     for kind in Kind::ALL.into_iter().filter(has_area) {
-        for index in 0..scaled(150) {
-            let (shape, pose) = (random.shape(kind), random.pose(5.0));
-            let from = pose * (random.unit_vector() * random.scale(3.0, 900.0));
-            let hit =
-                visible_point(&Collider::new(&*shape, pose).with_id(7), from, || random.unit());
-            let hit = hit.unwrap_or_else(|| panic!("no point on {kind:?} {index}"));
-            let (model, point) = (Model::new(&*shape).placed(pose), hit.point.as_dvec3());
-            assert!(hit.id == 7 && model.distance(point).abs() <= TOLERANCE, "{kind:?} {index}");
-            assert!(hit.normal.dot(from - hit.point) >= 0.0, "{kind:?} {index}");
-            assert!(
-                model.segment_distance(from.as_dvec3(), point) >= -TOLERANCE,
-                "{kind:?} {index}"
-            );
-        }
+        for_all!(
+            Cases { count: 150, seed: kind as u64 },
+            [
+                pose = any::pose(5.0),
+                from = any::offset(3.0, 900.0),
+                shape = any::shape_of(kind),
+                seed = any::seed()
+            ],
+            {
+                let (shape, from, mut random) = (shape.build(), pose * from, Random::new(seed));
+                let hit =
+                    visible_point(&Collider::new(&*shape, pose).with_id(7), from, || random.unit());
+                let hit = hit.expect("a point");
+                let (model, point) = (Model::new(&*shape).placed(pose), hit.point.as_dvec3());
+                assert!(hit.id == 7 && model.distance(point).abs() <= TOLERANCE, "{hit:?}");
+                assert!(hit.normal.dot(from - hit.point) >= 0.0, "{hit:?}");
+                assert!(model.segment_distance(from.as_dvec3(), point) >= -TOLERANCE, "{hit:?}");
+            }
+        );
     }
 }
 

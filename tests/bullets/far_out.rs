@@ -3,9 +3,10 @@
 use super::kit::{FAR, GRAVITY, Level, Route, Trial, bounce, hollow_slab, quads, slab};
 use hitsense::bullet::{BulletPool, BulletSettings, Impact, Material, Response, Shot};
 use hitsense::{Face, Motion, Pose, Scene, Vec3};
-use oracle::{DVec3, Kind, Model, Random, Sweep, Verdict};
+use oracle::{DVec3, Model, Sweep, Verdict};
 use support::near::assert_at;
-use support::scale::scaled;
+use support::property::Cases;
+use support::{any, for_all};
 
 /// Each place, and the accuracy there in metres.
 fn sites() -> [(Vec3, f32); 2] {
@@ -15,32 +16,44 @@ fn sites() -> [(Vec3, f32); 2] {
 #[test]
 fn bullets_meet_every_kind_of_shape_still_or_moving_as_the_oracle_says() {
     const SECONDS: f32 = 0.125;
-    let (mut random, mut events) = (Random::new(8), Vec::new());
+    let mut events = Vec::new();
     for (site, tolerance) in sites() {
         let mut hits = 0;
-        for index in 0..scaled(800) {
-            let shape = random.shape(Kind::ALL[index % Kind::ALL.len()]);
-            let start = Pose::from_parts(site + random.point(0.5), random.rotation());
-            let turned = (random.turn(1.5) * start.rotation).normalize();
-            let end = [start, Pose::from_parts(site + random.point(0.5), turned)][random.below(2)];
-            let mut scene = Scene::new();
-            let id = scene.insert(shape.clone(), start, ()).unwrap();
-            scene.set_motion(id, Motion::about(start, end, Vec3::ZERO)).unwrap();
+        for_all!(
+            Cases { count: 800, seed: site.x as u64 },
+            [
+                moves = any::chance(0.5),
+                radius = any::one_of([0.0, 0.05]),
+                turn = any::turn(1.5),
+                start = any::pose(0.5),
+                arrival = any::point(0.5),
+                whence = any::direction(),
+                off_by = any::point(0.7),
+                shape = any::every_shape()
+            ],
+            {
+                let (shape, start) = (shape.build(), Pose::from_translation(site) * start);
+                let turned = (turn * start.rotation).normalize();
+                let end = if moves { Pose::from_parts(site + arrival, turned) } else { start };
+                let mut scene = Scene::new();
+                let id = scene.insert(shape.clone(), start, ()).unwrap();
+                scene.set_motion(id, Motion::about(start, end, Vec3::ZERO)).unwrap();
 
-            let (from, radius) = (site + random.unit_vector() * 4.0, [0.0, 0.05][random.below(2)]);
-            let way = (site - from) * 2.0 + random.point(0.7);
-            let mut pool =
-                BulletPool::new(BulletSettings::default().capacity(1).radius(radius)).unwrap();
-            pool.fire(Shot::new(from, way / SECONDS, ())).unwrap();
-            pool.step(&scene, SECONDS, |_, _| true, |_| Response::Stop, &mut events).unwrap();
+                let from = site + whence * 4.0;
+                let way = (site - from) * 2.0 + off_by;
+                let mut pool =
+                    BulletPool::new(BulletSettings::default().capacity(1).radius(radius)).unwrap();
+                pool.fire(Shot::new(from, way / SECONDS, ())).unwrap();
+                pool.step(&scene, SECONDS, |_, _| true, |_| Response::Stop, &mut events).unwrap();
 
-            let (from, model) = (from.as_dvec3(), Model::new(&*shape));
-            let motion = oracle::Motion::about_local_pivot(start, end, DVec3::ZERO);
-            let sweep = Sweep::ray(from, from + way.as_dvec3(), radius.into(), &model, motion);
-            let claim = events.first().map(|event| f64::from(event.fraction));
-            assert_eq!(sweep.judge(claim, tolerance.into()), Verdict::Sound, "{index} at {site}");
-            hits += usize::from(claim.is_some());
-        }
+                let (from, model) = (from.as_dvec3(), Model::new(&*shape));
+                let motion = oracle::Motion::about_local_pivot(start, end, DVec3::ZERO);
+                let sweep = Sweep::ray(from, from + way.as_dvec3(), radius.into(), &model, motion);
+                let claim = events.first().map(|event| f64::from(event.fraction));
+                assert_eq!(sweep.judge(claim, tolerance.into()), Verdict::Sound, "at {site}");
+                hits += usize::from(claim.is_some());
+            }
+        );
         assert!(hits > 150, "{hits}");
     }
 }
@@ -50,28 +63,39 @@ fn a_wall_is_entered_and_left_once_each_and_in_the_right_places() {
     const THICKNESS: f32 = 0.1;
     let walls = [slab(0.0, THICKNESS), hollow_slab(0.0, THICKNESS), quads(&[(0.0, Face::Front)])];
     let material = Material::default().loss_per_metre(1.0).sheet_loss(Some(1.0));
-    let mut random = Random::new(9);
     for (site, tolerance) in sites() {
-        for index in 0..scaled(1200) {
-            let pose = Pose::from_parts(site + random.point(5.0), random.rotation());
-            let level = Level::placed(pose, [walls[index % 3].clone()]);
-            let (heading, speed) = (random.point(1.0).with_x(1.0), random.scale(50.0, 900.0));
-            // Half of the shots reach the wall just as a step ends.
-            let steps = 1.0 + random.unit() * random.below(2) as f32;
-            let origin = random.point(2.0).with_x(0.0) - heading * speed * steps / 60.0;
-            let trial = Trial::new(pose * origin, pose.rotation * heading * speed)
-                .by(Route::ALL[random.below(4)])
-                .at_rate(60.0)
-                .with(|all| all.life(0.1));
-            let log = trial.fly(&level, |_| Response::Pierce(material));
+        for_all!(
+            Cases { count: 1200, seed: site.x as u64 },
+            [
+                wall = any::below(3),
+                route = any::one_of(Route::ALL),
+                pose = any::pose(5.0),
+                slant = any::point(1.0),
+                speed = any::scale(50.0, 900.0),
+                // Half of the shots reach the wall just as a step ends.
+                steps = any::sometimes(0.5, 1.0, any::range(1.0, 2.0)),
+                contact = any::point(2.0)
+            ],
+            {
+                let (pose, heading) = (Pose::from_translation(site) * pose, slant.with_x(1.0));
+                let level = Level::placed(pose, [walls[wall].clone()]);
+                let origin = contact.with_x(0.0) - heading * speed * steps / 60.0;
+                let trial = Trial::new(pose * origin, pose.rotation * heading * speed)
+                    .by(route)
+                    .at_rate(60.0)
+                    .with(|all| all.life(0.1));
+                let log = trial.fly(&level, |_| Response::Pierce(material));
 
-            let context = format!("{index} at {site}: {}", log.summary());
-            let ([entry], [exit]) = (&log.impacts[..], &log.exits[..]) else { panic!("{context}") };
-            let depth = |point: Vec3| (pose.rotation.inverse() * (point - pose.translation)).x;
-            let far_side = if index % 3 == 2 { 0.0 } else { THICKNESS };
-            assert!(depth(entry.hit.point).abs() <= tolerance, "{context}");
-            assert!((depth(exit.hit.point) - far_side).abs() <= tolerance, "{context}");
-        }
+                let context = format!("at {site}: {}", log.summary());
+                let ([entry], [exit]) = (&log.impacts[..], &log.exits[..]) else {
+                    panic!("{context}")
+                };
+                let depth = |point: Vec3| (pose.rotation.inverse() * (point - pose.translation)).x;
+                let far_side = if wall == 2 { 0.0 } else { THICKNESS };
+                assert!(depth(entry.hit.point).abs() <= tolerance, "{context}");
+                assert!((depth(exit.hit.point) - far_side).abs() <= tolerance, "{context}");
+            }
+        );
     }
 }
 
@@ -89,15 +113,16 @@ fn a_long_arc_ends_where_the_closed_form_does() {
 
 #[test]
 fn a_tiny_step_after_a_bounce_in_smoke_lets_no_bullet_through_the_wall() {
-    let (mut random, mut events) = (Random::new(10), Vec::new());
+    let mut events = Vec::new();
     for (site, _) in sites() {
-        for index in 0..scaled(300) {
-            let pose = Pose::from_parts(site + random.point(5.0), random.rotation());
+        let cases = Cases { count: 300, seed: site.x as u64 };
+        for_all!(cases, [pose = any::pose(5.0), slant = any::point(20.0)], {
+            let pose = Pose::from_translation(site) * pose;
             let world = [quads(&[(0.0, Face::Front)]), slab(-9.0, 9.0)]
                 .map(|(own, shape)| (pose * own, shape));
             // After its second impact, the bounce, it waits beside the wall for the next step.
             let mut pool = BulletPool::new(BulletSettings::default().max_impacts(2)).unwrap();
-            let velocity = pose.rotation * random.point(20.0).with_x(50.0);
+            let velocity = pose.rotation * slant.with_x(50.0);
             let id = pool.fire(Shot::new(pose * -Vec3::X, velocity, ())).unwrap().id;
             let respond =
                 |at: &Impact<_, _>| if at.hit.id == 0 { bounce(1.0, 0.0) } else { Response::Pass };
@@ -105,7 +130,7 @@ fn a_tiny_step_after_a_bounce_in_smoke_lets_no_bullet_through_the_wall() {
                 pool.step(&world, seconds, |_, _| true, respond, &mut events).unwrap();
             }
             let place = pose.inverse() * pool.get(id).unwrap().position;
-            assert!(place.x < -4.0, "{index} at {site} ends at {place}");
-        }
+            assert!(place.x < -4.0, "at {site} ends at {place}");
+        });
     }
 }

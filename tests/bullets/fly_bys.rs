@@ -3,9 +3,9 @@
 use super::kit::{GRAVITY, Level, Log, NOTHING, Route, Trial, bounce, slab, step};
 use hitsense::Vec3;
 use hitsense::bullet::{BulletPool, BulletSettings, Listener, Material, Response, Shot};
-use oracle::Random;
+use proptest::strategy::Strategy;
 use support::near::{MILLIMETRE, assert_at, assert_near};
-use support::scale::scaled;
+use support::{any, for_all};
 
 fn heard_from(mut trial: Trial, places: &[Vec3]) -> Trial {
     trial.listeners = places.iter().map(|&place| Listener::new(place, 2.0)).collect();
@@ -27,11 +27,10 @@ fn a_fast_bullet_is_heard_once_though_no_step_ends_near_the_listener() {
 
 #[test]
 fn each_listener_in_range_hears_the_closest_approach_once() {
-    let mut random = Random::new(9);
-    for _ in 0..scaled(100) {
-        // Whole metres are joints of steps.
-        let places =
-            [(); 8].map(|()| random.point(2.0).with_x(random.range(2.0, 40.0).round() / 2.0));
+    // Whole metres are joints of steps.
+    let place =
+        (any::point(2.0), any::range(2.0, 40.0)).prop_map(|(at, x)| at.with_x(x.round() / 2.0));
+    for_all!(100, [places = any::many(8..=8, place)], {
         let trial = heard_from(Trial::along_x(64.0).with(|all| all.range(25.0)), &places);
         for trial in trial.variants(&Route::ALL).into_iter().chain([trial.at_rate(64.0)]) {
             let log = in_the_open(&trial);
@@ -51,7 +50,7 @@ fn each_listener_in_range_hears_the_closest_approach_once() {
                 }
             }
         }
-    }
+    });
 }
 
 #[test]

@@ -1,11 +1,11 @@
 //! Instant shots follow the rules of flown ones.
 
-use super::kit::{GRAVITY, Level, Meeting, Route, Tally, Trial, bounce, slab};
+use super::kit::{GRAVITY, Level, Meeting, Route, Trial, bounce, slab};
 use hitsense::bullet::{BulletPool, BulletSettings, Drag, Expiry, Material, Response, Shot};
 use hitsense::{Pose, SharedShape, Vec3};
-use oracle::{Kind, Random};
+use oracle::Kind;
 use support::near::{MILLIMETRE, assert_at};
-use support::scale::scaled;
+use support::{any, for_all};
 
 fn same(first: &[Meeting], second: &[Meeting]) -> bool {
     let agree = |(first, second): (&Meeting, &Meeting)| {
@@ -19,39 +19,39 @@ fn same(first: &[Meeting], second: &[Meeting]) -> bool {
 }
 
 fn equals_a_flown_bullet(routes: &[Route]) {
-    let (mut random, mut tally, mut impacts) = (Random::new(5), Tally::default(), 0);
+    let mut impacts = 0;
     let material =
         Material::default().loss_per_metre(100.0).max_thickness(1.5).sheet_loss(Some(10.0));
     let answers = [bounce(0.8, 0.1), Response::Pass, Response::Pierce(material), Response::Stop];
-    for scene in 0..scaled(40) {
+    let kinds = Kind::ALL.map(|kind| {
+        // Rays alone are not promised to find a solid's later part behind a narrow gap.
+        let has_gaps = matches!(kind, Kind::Compound | Kind::Voxels);
+        let unfit = kind == Kind::HalfSpace || (has_gaps && routes == Route::TRACED);
+        if unfit { Kind::Ball } else { kind }
+    });
+    let props = any::many(40..=40, (any::pose(3.0), any::shape_among(&kinds)));
+    let shot = (any::one_of(routes), any::point(2.0), any::point(1.5), any::scale(0.1, 30.0));
+    for_all!(40, [shots = any::many(40..=40, shot), props = props], {
         // Only the flat wall bounces: a curved one would magnify rounding.
-        let props = (0..40).map(|_| {
-            let kind = Kind::ALL[random.below(Kind::ALL.len())];
-            // Rays alone are not promised to find a solid's later part behind a narrow gap.
-            let has_gaps = matches!(kind, Kind::Compound | Kind::Voxels);
-            let unfit = kind == Kind::HalfSpace || (has_gaps && routes == Route::TRACED);
-            (random.pose(3.0), random.shape(if unfit { Kind::Ball } else { kind }))
-        });
+        let props = props.iter().map(|(pose, shape)| (*pose, shape.build()));
         let level = Level::new([slab(5.0, 6.0)].into_iter().chain(props));
         let answer =
             |thing: usize| answers[if thing == 0 { 0 } else { [1, 2, 2, 1, 2, 3][thing % 6] }];
-        for shot in 0..40 {
-            let origin = random.point(2.0).with_x(-6.0);
-            let mut trial = Trial::new(origin, (random.point(1.5) - origin).normalize() * 700.0);
-            trial =
-                trial.by(routes[shot % routes.len()]).with(|all| all.range(25.0).max_impacts(200));
-            trial.step = Some(random.scale(0.1, 30.0) / 700.0);
+        for (route, origin, target, stride) in shots {
+            let origin = origin.with_x(-6.0);
+            let mut trial = Trial::new(origin, (target - origin).normalize() * 700.0);
+            trial = trial.by(route).with(|all| all.range(25.0).max_impacts(200));
+            trial.step = Some(stride / 700.0);
             let (flown, instant) =
                 (trial.fly(&level, answer), trial.clone().instant().fly(&level, answer));
             let holds =
                 same(&flown.impacts, &instant.impacts) && same(&flown.exits, &instant.exits);
-            let label = (scene, shot, instant.summary());
-            tally.check(holds && flown.reason() == instant.reason(), label, &trial, &flown);
+            let holds = holds && flown.reason() == instant.reason();
+            assert!(holds, "{}\nat once: {}", trial.story(&flown), instant.summary());
             impacts += flown.impacts.len();
         }
-    }
+    });
     assert!(impacts > 1500, "{impacts}");
-    tally.finish();
 }
 
 #[test]

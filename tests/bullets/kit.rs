@@ -5,6 +5,8 @@ use hitsense::bullet::{
 };
 use hitsense::{ColliderId, Face, FnWorld, Hit, Pose, Ray, RayWorld, Scene, SharedShape, Vec3};
 use oracle::Mesh;
+use proptest::strategy::{BoxedStrategy, Just, Strategy};
+use support::any;
 use support::near::MILLIMETRE;
 
 pub type Thing = (Pose, SharedShape);
@@ -13,6 +15,18 @@ pub const NOTHING: [Thing; 0] = [];
 pub const GRAVITY: Vec3 = Vec3::new(0.0, -9.80665, 0.0);
 /// A kilometre from the origin, where an `f32` resolves 0.06 mm.
 pub const FAR: Vec3 = Vec3::new(600.0, -520.0, 600.0);
+
+/// A pose near the origin or near [`FAR`]. Near the origin, this share of them are the identity.
+pub fn near_or_far(plain: f32, reach: f32) -> BoxedStrategy<Pose> {
+    (any::one_of([Vec3::ZERO, FAR]), any::sometimes(plain, Pose::IDENTITY, any::pose(reach)))
+        .prop_map(|(site, pose)| Pose::from_parts(pose.translation + site, pose.rotation))
+        .boxed()
+}
+
+/// A bullet's radius: up to `most` if it is thick, and otherwise 0.
+pub fn radius(thick: bool, most: f32) -> BoxedStrategy<f32> {
+    if thick { any::scale(0.002, most).boxed() } else { Just(0.0).boxed() }
+}
 
 /// A solid wall across the X axis.
 pub fn slab(from_x: f32, to_x: f32) -> Thing {
@@ -257,6 +271,11 @@ impl Trial {
         format!("{route:?}, step {step:?}, radius {}, from {origin} at {velocity}", settings.radius)
     }
 
+    /// What a failure says of this shot and its flight.
+    pub fn story(&self, log: &Log) -> String {
+        format!("{}: {}", self.summary(), log.summary())
+    }
+
     /// Flies the shot to its end, with `answer` giving the response for each thing.
     pub fn fly(&self, level: &Level, answer: impl Fn(usize) -> Response) -> Log {
         let mut pool = BulletPool::new(self.settings.clone()).unwrap();
@@ -310,7 +329,7 @@ impl Tally {
     pub fn check(&mut self, holds: bool, label: impl std::fmt::Debug, trial: &Trial, log: &Log) {
         self.trials += 1;
         if !holds {
-            self.failures.push(format!("{label:?}: {}: {}", trial.summary(), log.summary()));
+            self.failures.push(format!("{label:?}: {}", trial.story(log)));
         }
     }
 

@@ -5,9 +5,9 @@ use hitsense::bullet::{
     BulletEvent, BulletPool, BulletSettings, Happening, Material, Response, Shot,
 };
 use hitsense::{ColliderId, Motion, Pose, Scene, SharedShape, Vec3};
-use oracle::{Kind, Model, Random, Sweep, TOLERANCE, Verdict};
+use oracle::{Model, Sweep, TOLERANCE, Verdict};
 use support::near::{MILLIMETRE, assert_near};
-use support::scale::scaled;
+use support::{any, for_all};
 
 fn impacts<Id>(events: &[BulletEvent<Id, ()>]) -> Vec<f32> {
     let impacts = events.iter().filter(|event| matches!(event.kind, Happening::Impact { .. }));
@@ -55,34 +55,44 @@ fn a_hitscan_shot_sees_the_instant_at_which_it_is_fired() {
 
 #[test]
 fn shots_fired_in_mid_step_meet_moving_shapes_as_the_oracle_says() {
-    let (mut random, mut events, mut hits) = (Random::new(6), Vec::new(), 0);
-    for index in 0..scaled(800) {
-        let shape = random.shape(Kind::ALL[index % Kind::ALL.len()]);
-        let start = random.pose(0.5);
-        let end =
-            Pose::from_parts(random.point(0.5), (random.turn(1.5) * start.rotation).normalize());
-        let mut scene = Scene::new();
-        let id = scene.insert(shape.clone(), start, ()).unwrap();
-        scene.set_motion(id, Motion::about(start, end, Vec3::ZERO)).unwrap();
+    let (mut events, mut hits) = (Vec::new(), 0);
+    for_all!(
+        800,
+        [
+            fired = any::range(0.0, 0.8),
+            radius = any::one_of([0.0, 0.05]),
+            turn = any::turn(1.5),
+            start = any::pose(0.5),
+            arrival = any::point(0.5),
+            whence = any::direction(),
+            off_by = any::point(0.7),
+            shape = any::every_shape()
+        ],
+        {
+            let (shape, end) =
+                (shape.build(), Pose::from_parts(arrival, (turn * start.rotation).normalize()));
+            let mut scene = Scene::new();
+            let id = scene.insert(shape.clone(), start, ()).unwrap();
+            scene.set_motion(id, Motion::about(start, end, Vec3::ZERO)).unwrap();
 
-        let (fired, radius) = (random.range(0.0, 0.8), [0.0, 0.05][random.below(2)]);
-        let from = random.unit_vector() * 4.0;
-        let to = random.point(0.7) - from;
-        let mut pool =
-            BulletPool::new(BulletSettings::default().capacity(1).radius(radius)).unwrap();
-        pool.fire(Shot::new(from, (to - from) / (0.1 * (1.0 - fired)), ()).at(fired)).unwrap();
-        pool.step(&scene, 0.1, keep_all, stop, &mut events).unwrap();
+            let (from, to) = (whence * 4.0, off_by - whence * 4.0);
+            let mut pool =
+                BulletPool::new(BulletSettings::default().capacity(1).radius(radius)).unwrap();
+            pool.fire(Shot::new(from, (to - from) / (0.1 * (1.0 - fired)), ()).at(fired)).unwrap();
+            pool.step(&scene, 0.1, keep_all, stop, &mut events).unwrap();
 
-        let whole = oracle::Motion::about_local_pivot(start, end, oracle::DVec3::ZERO);
-        let rest =
-            oracle::Motion::about_local_pivot(whole.at(fired.into()), end, oracle::DVec3::ZERO);
-        let model = Model::new(&*shape);
-        let sweep = Sweep::ray(from.as_dvec3(), to.as_dvec3(), radius.into(), &model, rest);
-        let claim =
-            impacts(&events).first().map(|&fraction| f64::from((fraction - fired) / (1.0 - fired)));
-        assert_eq!(sweep.judge(claim, TOLERANCE), Verdict::Sound, "trial {index}");
-        hits += usize::from(claim.is_some());
-    }
+            let whole = oracle::Motion::about_local_pivot(start, end, oracle::DVec3::ZERO);
+            let rest =
+                oracle::Motion::about_local_pivot(whole.at(fired.into()), end, oracle::DVec3::ZERO);
+            let model = Model::new(&*shape);
+            let sweep = Sweep::ray(from.as_dvec3(), to.as_dvec3(), radius.into(), &model, rest);
+            let claim = impacts(&events)
+                .first()
+                .map(|&fraction| f64::from((fraction - fired) / (1.0 - fired)));
+            assert_eq!(sweep.judge(claim, TOLERANCE), Verdict::Sound);
+            hits += usize::from(claim.is_some());
+        }
+    );
     assert!(hits > 150, "{hits}");
 }
 

@@ -1,10 +1,12 @@
 //! A bullet that is told to pass meets each surface once, wherever its steps end.
 
-use super::kit::{FAR, GRAVITY, Level, Route, Tally, Thing, Trial, hollow_slab, quads, slab};
+use super::kit::{
+    GRAVITY, Level, Route, Tally, Thing, Trial, hollow_slab, near_or_far, quads, radius, slab,
+};
 use hitsense::bullet::Response;
 use hitsense::{Face, Pose, SharedShape, Vec3};
-use oracle::Random;
-use support::scale::scaled;
+use proptest::prop_oneof;
+use support::{any, for_all};
 
 #[test]
 fn a_step_that_ends_exactly_on_a_triangle_gives_one_impact() {
@@ -38,29 +40,31 @@ fn layouts() -> Vec<(Vec<Thing>, Vec<usize>)> {
 }
 
 fn meets_each_surface_once(routes: &[Route], thick: bool) {
-    let (mut random, mut tally, layouts) = (Random::new(3), Tally::default(), layouts());
-    for index in 0..scaled(3600) {
-        let layout = index % layouts.len();
-        let (things, expected) = &layouts[layout];
-        let mut pose = if random.chance(0.3) { Pose::IDENTITY } else { random.pose(5.0) };
-        pose.translation += FAR * random.below(2) as f32;
-        let radius = if thick { random.scale(0.002, 0.2) } else { 0.0 };
-        // A step is a whole metre along X, or an even part of one, so joints fall on surfaces.
-        let stride = [1.0, 2.0, 0.25, random.scale(0.1, 10.0)][random.below(4)];
-        let velocity = pose.rotation * random.point(1.0).with_x(1.0) * stride * 60.0;
-        let gravity = GRAVITY * if random.chance(0.2) { 0.1 } else { 0.0 };
-        let trial = Trial::new(pose * (Vec3::X * -radius), velocity)
-            .by(routes[random.below(routes.len())])
-            .with(|all| all.radius(radius).gravity(gravity).range(15.0));
-        let log = trial.fly(&Level::placed(pose, things.clone()), |_| Response::Pass);
-        tally.check(
-            log.struck() == *expected && log.exits.is_empty(),
-            (index, layout),
-            &trial,
-            &log,
-        );
-    }
-    tally.finish();
+    let layouts = layouts();
+    // A step is a whole metre along X, or an even part of one, so joints fall on surfaces.
+    let stride = prop_oneof![3 => any::one_of([1.0, 2.0, 0.25]), 1 => any::scale(0.1, 10.0)];
+    for_all!(
+        3600,
+        [
+            layout = any::below(layouts.len()),
+            route = any::one_of(routes),
+            pose = near_or_far(0.3, 5.0),
+            radius = radius(thick, 0.2),
+            stride = stride,
+            slant = any::point(1.0),
+            falls = any::chance(0.2)
+        ],
+        {
+            let (things, expected) = &layouts[layout];
+            let velocity = pose.rotation * slant.with_x(1.0) * stride * 60.0;
+            let gravity = GRAVITY * if falls { 0.1 } else { 0.0 };
+            let trial = Trial::new(pose * (Vec3::X * -radius), velocity)
+                .by(route)
+                .with(|all| all.radius(radius).gravity(gravity).range(15.0));
+            let log = trial.fly(&Level::placed(pose, things.clone()), |_| Response::Pass);
+            assert!(log.struck() == *expected && log.exits.is_empty(), "{}", trial.story(&log));
+        }
+    );
 }
 
 #[test]

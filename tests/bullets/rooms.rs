@@ -1,33 +1,37 @@
 //! No bullet bounces out of a closed room, however it is aimed into the corners.
 
-use super::kit::{FAR, GRAVITY, Level, Route, Tally, Thing, Trial, bounce};
+use super::kit::{GRAVITY, Level, Route, Thing, Trial, bounce, near_or_far, radius};
 use hitsense::bullet::Expiry;
 use hitsense::{Pose, Quat, SharedShape, Vec3};
-use oracle::{Mesh, Model, Random};
+use oracle::{Mesh, Model};
+use proptest::prop_oneof;
+use proptest::strategy::{BoxedStrategy, Just, Strategy};
 use support::near::MILLIMETRE;
-use support::scale::scaled;
+use support::{any, arbitrary, for_all};
 
 /// A closed mesh, all of whose inside can be seen from the origin.
-type Plan = fn(&mut Random) -> Mesh;
+type Plan = BoxedStrategy<Mesh>;
 
-fn hall(_: &mut Random) -> Mesh {
-    Mesh::cuboid(Vec3::new(3.0, 1.5, 2.0))
+fn hall() -> Plan {
+    Just(Mesh::cuboid(Vec3::new(3.0, 1.5, 2.0))).boxed()
 }
 
 /// A tetrahedron with an edge of 6 to 40 degrees.
-fn wedge(random: &mut Random) -> Mesh {
-    let height = random.range(0.45, 3.0);
-    let vertices = vec![
-        Vec3::new(4.0, 0.0, 2.0),
-        Vec3::new(4.0, 0.0, -2.0),
-        Vec3::new(-4.0, height, 0.0),
-        Vec3::new(-4.0, -height, 0.0),
-    ];
-    Mesh { vertices, indices: vec![[0, 1, 2], [1, 0, 3], [0, 2, 3], [1, 3, 2]] }
+fn wedge() -> Plan {
+    let mesh = |height: f32| {
+        let vertices = vec![
+            Vec3::new(4.0, 0.0, 2.0),
+            Vec3::new(4.0, 0.0, -2.0),
+            Vec3::new(-4.0, height, 0.0),
+            Vec3::new(-4.0, -height, 0.0),
+        ];
+        Mesh { vertices, indices: vec![[0, 1, 2], [1, 0, 3], [0, 2, 3], [1, 3, 2]] }
+    };
+    any::range(0.45, 3.0).prop_map(mesh).boxed()
 }
 
-fn cave(random: &mut Random) -> Mesh {
-    Mesh::bumpy_sphere(random, 3.0, 3)
+fn cave() -> Plan {
+    any::sphere_mesh(Just(3.0), 3..=3).prop_map(|sphere| sphere.mesh()).boxed()
 }
 
 fn one_mesh(plan: &Mesh) -> Vec<Thing> {
@@ -55,57 +59,85 @@ fn one_compound(plan: &Mesh) -> Vec<Thing> {
     vec![(Pose::IDENTITY, SharedShape::compound(boxes(plan)))]
 }
 
+#[derive(Clone, Copy, Debug)]
+enum Spot {
+    Corner,
+    /// This share of the way along an edge.
+    Edge(f32),
+    Toward(Vec3),
+}
+
+arbitrary! {
+    struct Aim {
+        /// Wraps around the plan's triangles.
+        triangle: usize = any::below(36),
+        spot: Spot = prop_oneof![
+            Just(Spot::Corner),
+            any::unit().prop_map(Spot::Edge),
+            any::direction().prop_map(Spot::Toward),
+        ],
+        origin: Vec3 = any::sometimes(0.5, Vec3::ZERO, any::point(0.05)),
+        speed: f32 = any::sometimes(0.3, 2000.0, any::scale(20.0, 2000.0)),
+    }
+}
+
+impl Aim {
+    fn velocity(&self, mesh: &Mesh) -> Vec3 {
+        let triangle = mesh.indices[self.triangle % mesh.indices.len()];
+        let [corner, next, _] = triangle.map(|index| mesh.vertices[index as usize]);
+        let target = match self.spot {
+            Spot::Corner => corner,
+            Spot::Edge(share) => corner.lerp(next, share),
+            Spot::Toward(point) => point,
+        };
+        (target - self.origin).normalize() * self.speed
+    }
+}
+
 /// Fires from near the middle at corners, at edges and anywhere.
 fn keeps_bullets_in(plan: Plan, build: fn(&Mesh) -> Vec<Thing>, routes: &[Route], thick: bool) {
-    let (mut random, mut tally) = (Random::new(2), Tally::default());
     // Rounding far from the origin leaks about one thin bullet in a thousand, if anything does.
-    for index in 0..scaled(if thick {
+    let count = if thick {
         120
     } else if routes == Route::EXACT {
         2400
     } else {
         400
-    }) {
-        let mesh = plan(&mut random);
-        let mut pose = if index % 2 == 0 { Pose::IDENTITY } else { random.pose(3.0) };
-        pose.translation += FAR * (index / 2 % 2) as f32;
-        let level = Level::placed(pose, build(&mesh));
-        let shell = Model::new(&*mesh.shape()).placed(pose);
+    };
+    for_all!(
+        count,
+        [
+            route = any::one_of(routes),
+            pose = near_or_far(0.5, 3.0),
+            gravity = any::one_of([Vec3::ZERO, GRAVITY]),
+            rate = any::one_of([60.0, 10.0, 240.0]),
+            restitution = any::one_of([1.0, 1.0, 0.5, 0.0]),
+            friction = any::one_of([0.0, 0.0, 0.3, 1.0]),
+            radius = radius(thick, 0.1),
+            aim = any::of::<Aim>(),
+            mesh = plan
+        ],
+        {
+            let level = Level::placed(pose, build(&mesh));
+            let shell = Model::new(&*mesh.shape()).placed(pose);
+            let trial = Trial::new(pose * aim.origin, pose.rotation * aim.velocity(&mesh))
+                .by(route)
+                .at_rate(rate)
+                .with(|all| all.radius(radius).gravity(gravity).life(0.5).range(1e4));
 
-        let triangle = mesh.indices[random.below(mesh.indices.len())];
-        let [corner, next, _] = triangle.map(|index| mesh.vertices[index as usize]);
-        let target =
-            [corner, corner.lerp(next, random.unit()), random.unit_vector()][random.below(3)];
-        let origin = random.point(0.05) * random.below(2) as f32;
-        let speed = if random.chance(0.3) { 2000.0 } else { random.scale(20.0, 2000.0) };
-        let velocity = pose.rotation * (target - origin).normalize() * speed;
-        let radius = if thick { random.scale(0.002, 0.1) } else { 0.0 };
-        let gravity = GRAVITY * random.below(2) as f32;
-        let trial = Trial::new(pose * origin, velocity)
-            .by(routes[random.below(routes.len())])
-            .at_rate([10.0, 60.0, 240.0][random.below(3)])
-            .with(|all| all.radius(radius).gravity(gravity).life(0.5).range(1e4));
-        let response =
-            bounce([1.0, 1.0, 0.5, 0.0][random.below(4)], [0.0, 0.0, 0.3, 1.0][random.below(4)]);
-
-        let log = trial.fly(&level, |_| response);
-        let (reason, last, _) = log.expiry.unwrap();
-        let is_inside = |place: &Vec3| {
-            let (middle, place) = (pose.translation.as_dvec3(), place.as_dvec3());
-            let depth = shell.distance(place);
-            let depth = if shell.crossings(middle, place).is_empty() { depth } else { -depth };
-            depth >= f64::from(radius - MILLIMETRE)
-        };
-        let stayed = log.places.iter().chain([&last]).all(is_inside);
-        let label = (index, &response, last - pose.translation);
-        tally.check(
-            stayed && reason == Expiry::Life && !log.impacts.is_empty(),
-            label,
-            &trial,
-            &log,
-        );
-    }
-    tally.finish();
+            let log = trial.fly(&level, |_| bounce(restitution, friction));
+            let (reason, last, _) = log.expiry.unwrap();
+            let is_inside = |place: &Vec3| {
+                let (middle, place) = (pose.translation.as_dvec3(), place.as_dvec3());
+                let depth = shell.distance(place);
+                let depth = if shell.crossings(middle, place).is_empty() { depth } else { -depth };
+                depth >= f64::from(radius - MILLIMETRE)
+            };
+            let stayed = log.places.iter().chain([&last]).all(is_inside);
+            let holds = stayed && reason == Expiry::Life && !log.impacts.is_empty();
+            assert!(holds, "ends at {}: {}", last - pose.translation, trial.story(&log));
+        }
+    );
 }
 
 macro_rules! rooms {
@@ -115,17 +147,17 @@ macro_rules! rooms {
 
             #[test]
             fn keeps_thin_bullets_in() {
-                keeps_bullets_in($plan, $build, &Route::EXACT, false);
+                keeps_bullets_in($plan(), $build, &Route::EXACT, false);
             }
 
             #[test]
             fn keeps_thick_bullets_in() {
-                keeps_bullets_in($plan, $build, &Route::EXACT, true);
+                keeps_bullets_in($plan(), $build, &Route::EXACT, true);
             }
 
             #[test]
             fn keeps_traced_bullets_in() {
-                keeps_bullets_in($plan, $build, &Route::TRACED, false);
+                keeps_bullets_in($plan(), $build, &Route::TRACED, false);
             }
         }
     )*};

@@ -1,46 +1,48 @@
 //! No bullet slips through a thin wall.
 
-use super::kit::{FAR, GRAVITY, Level, Route, Tally, Trial, hollow_slab, quads, slab};
+use super::kit::{GRAVITY, Level, Route, Trial, hollow_slab, near_or_far, quads, slab};
 use hitsense::bullet::{Drag, Response};
 use hitsense::{Face, Pose, Vec3};
-use oracle::Random;
 use support::near::{MILLIMETRE, assert_at};
-use support::scale::scaled;
+use support::{any, for_all};
 
 #[test]
 fn no_bullet_passes_a_wall_of_one_millimetre() {
     let walls = [slab(0.0, 0.001), hollow_slab(0.0, 0.001), quads(&[(0.0, Face::Front)])];
-    let (mut random, mut tally) = (Random::new(1), Tally::default());
-    for index in 0..scaled(12_000) {
-        let mut pose = if random.chance(0.3) { Pose::IDENTITY } else { random.pose(5.0) };
-        pose.translation += FAR * random.below(2) as f32;
-        let level = Level::placed(pose, [walls[index % 3].clone()]);
-        let route = Route::ALL[random.below(4)];
-        let thick = Route::EXACT.contains(&route) && random.chance(0.4);
-        let radius = if thick { random.scale(0.002, 0.2) } else { 0.0 };
-
-        // Half of the shots reach the wall just as a step ends.
-        let (speed, rate) = (random.scale(50.0, 2000.0), [10.0, 60.0, 240.0][random.below(3)]);
-        let steps =
-            1.0 + random.below(3) as f32 + if random.chance(0.5) { 0.0 } else { random.unit() };
-        let heading = random.point(1.0).with_x(random.scale(0.05, 3.0)).normalize();
-        let contact = random.point(2.0).with_x(-radius);
-        let origin = pose * (contact - heading * speed * steps / rate);
-        let mut trial = Trial::new(origin, pose.rotation * heading * speed).by(route).at_rate(rate);
-        trial = trial.with(|all| all.radius(radius).range(1000.0).life(0.6));
-        if speed / rate < 5.0 && rate > 10.0 && random.chance(0.5) {
-            trial = trial.with(|all| all.gravity(GRAVITY).drag(Drag::G7 { coefficient: 0.2 }));
+    for_all!(
+        12_000,
+        [
+            wall = any::below(3),
+            route = any::one_of(Route::ALL),
+            pose = near_or_far(0.3, 5.0),
+            radius = any::sometimes(0.6, 0.0, any::scale(0.002, 0.2)),
+            curves = any::chance(0.5),
+            speed = any::scale(50.0, 2000.0),
+            rate = any::one_of([60.0, 10.0, 240.0]),
+            // Half of the shots reach the wall just as a step ends.
+            steps = (any::one_of([1.0, 2.0, 3.0]), any::sometimes(0.5, 0.0, any::unit())),
+            slant = any::point(1.0),
+            ahead = any::scale(0.05, 3.0),
+            contact = any::point(2.0)
+        ],
+        {
+            let level = Level::placed(pose, [walls[wall].clone()]);
+            let radius = if Route::EXACT.contains(&route) { radius } else { 0.0 };
+            let (heading, contact) = (slant.with_x(ahead).normalize(), contact.with_x(-radius));
+            let steps = steps.0 + steps.1;
+            let origin = pose * (contact - heading * speed * steps / rate);
+            let mut trial =
+                Trial::new(origin, pose.rotation * heading * speed).by(route).at_rate(rate);
+            trial = trial.with(|all| all.radius(radius).range(1000.0).life(0.6));
+            if speed / rate < 5.0 && rate > 10.0 && curves {
+                trial = trial.with(|all| all.gravity(GRAVITY).drag(Drag::G7 { coefficient: 0.2 }));
+            }
+            let log = trial.fly(&level, |_| Response::Stop);
+            let on_wall = |point| (pose.inverse() * point as Vec3).x.abs() <= MILLIMETRE;
+            let holds = log.impacts.len() == 1 && on_wall(log.impacts[0].hit.point);
+            assert!(holds, "{}", trial.story(&log));
         }
-        let log = trial.fly(&level, |_| Response::Stop);
-        let on_wall = |point| (pose.inverse() * point as Vec3).x.abs() <= MILLIMETRE;
-        tally.check(
-            log.impacts.len() == 1 && on_wall(log.impacts[0].hit.point),
-            index,
-            &trial,
-            &log,
-        );
-    }
-    tally.finish();
+    );
 }
 
 #[test]

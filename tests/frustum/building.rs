@@ -1,13 +1,13 @@
 //! Frustums from cameras, matrices and planes.
 
-use super::camera::{Camera, plain_camera};
+use super::camera::{Camera, camera, plain_camera};
 use hitsense::frustum::Containment::{Inside, Outside};
 use hitsense::frustum::{Depth, Fov, Frustum, Plane};
 use hitsense::glam::camera::{lh, rh};
 use hitsense::glam::{Mat4, Vec4};
 use hitsense::{Aabb, Angle, Eye, Vec2, Vec3};
-use oracle::{DVec3, Random};
-use support::scale::scaled;
+use oracle::DVec3;
+use support::{any, for_all};
 
 /// Of the distance to a corner. An `f32` matrix places its far plane no better.
 const MATRIX_ROUNDING: f64 = 1e-3;
@@ -51,9 +51,7 @@ fn swapped(corners: [DVec3; 8], bits: usize) -> [DVec3; 8] {
 
 #[test]
 fn cameras_and_planes_give_their_sides_in_order() {
-    for seed in 0..scaled(300) {
-        let random = &mut Random::new(seed as u64);
-        let camera = Camera::random(random, 5.0);
+    for_all!(300, [camera = camera(5.0), lengths = [(); 6].map(|()| any::scale(1e-3, 1e3))], {
         let (frustum, corners, context) =
             (camera.frustum(), camera.corners(), format!("{camera:?}"));
         assert_shape(&frustum, corners, false, &context);
@@ -62,12 +60,12 @@ fn cameras_and_planes_give_their_sides_in_order() {
         let mirrored =
             Eye::new(camera.position, camera.forward * 7.0, camera.up * 0.1).left_handed();
         assert_shape(&camera.seen_by(&mirrored), swapped(corners, 1), false, &context);
-        let stretched = frustum.planes().map(|Plane { normal, offset }| {
-            let length = random.scale(1e-3, 1e3);
+        let stretched = std::array::from_fn(|side| {
+            let (Plane { normal, offset }, length) = (frustum.planes()[side], lengths[side]);
             Plane { normal: normal * length, offset: offset * length }
         });
         assert_shape(&Frustum::from_planes(stretched).unwrap(), corners, false, &context);
-    }
+    });
 }
 
 /// Each view-projection matrix, with its convention, whether it is endless, and its swapped sides.
@@ -110,33 +108,35 @@ macro_rules! matrices {
 
 #[test]
 fn matrices_of_every_depth_convention_and_handedness_give_the_cameras_frustum() {
-    for seed in 0..scaled(200) {
-        let camera = Camera::random(&mut Random::new(seed as u64), 5.0);
+    for_all!(200, [camera = camera(5.0)], {
         let all = matrices!(rh, camera, 0).chain(matrices!(lh, camera, 1));
         for (index, (matrix, depth, endless, bits)) in all.enumerate() {
             let context = format!("matrix {index}, {depth:?}, {camera:?}");
             let frustum = Frustum::from_matrix(matrix, depth).expect(&context);
             assert_shape(&frustum, swapped(camera.corners(), bits), endless, &context);
         }
-    }
+    });
 }
 
 #[test]
 fn a_games_usual_matrices_are_accepted_far_from_the_origin() {
-    for seed in 0..scaled(200) {
-        let random = &mut Random::new(seed as u64);
-        let (distance, near, far) =
-            ([1e3, 1e4][seed % 2], random.scale(0.05, 0.3), random.scale(100.0, 1e4));
-        let camera = Camera { near, far, orthographic: false, ..Camera::random(random, distance) };
-        for (matrix, depth, ..) in matrices!(rh, camera, 0) {
-            let context = format!("{depth:?}, {camera:?}");
-            let frustum = Frustum::from_matrix(matrix, depth).expect(&context);
-            let places = [(0.8, 2.0), (0.8, far / 2.0), (1.2, 20.0), (0.0, -1.0)];
-            let got = places
-                .map(|(across, depth)| frustum.test(camera.point(across, 0.0, depth).as_vec3()));
-            assert_eq!(got, [Inside, Inside, Outside, Outside], "{context}");
+    let cameras = any::in_turn([1e3, 1e4].map(camera));
+    for_all!(
+        200,
+        [camera = cameras, near = any::scale(0.05, 0.3), far = any::scale(100.0, 1e4)],
+        {
+            let camera = Camera { near, far, orthographic: false, ..camera };
+            for (matrix, depth, ..) in matrices!(rh, camera, 0) {
+                let context = format!("{depth:?}, {camera:?}");
+                let frustum = Frustum::from_matrix(matrix, depth).expect(&context);
+                let places = [(0.8, 2.0), (0.8, far / 2.0), (1.2, 20.0), (0.0, -1.0)];
+                let got = places.map(|(across, depth)| {
+                    frustum.test(camera.point(across, 0.0, depth).as_vec3())
+                });
+                assert_eq!(got, [Inside, Inside, Outside, Outside], "{context}");
+            }
         }
-    }
+    );
 }
 
 #[test]

@@ -2,7 +2,9 @@
 
 use hitsense::frustum::{Fov, Frustum};
 use hitsense::{Aabb, Angle, Eye, Quat, Vec2, Vec3};
-use oracle::{DVec3, Random};
+use oracle::DVec3;
+use proptest::strategy::{BoxedStrategy, Strategy};
+use support::{any, arbitrary};
 
 /// Metres. The promised accuracy.
 pub const MILLIMETRE: f64 = 1e-3;
@@ -19,21 +21,49 @@ pub struct Camera {
     pub far: f32,
 }
 
-impl Camera {
-    pub fn random(random: &mut Random, distance: f32) -> Self {
-        let rotation = if random.chance(0.2) { Quat::IDENTITY } else { random.rotation() };
-        Self {
-            position: random.unit_vector() * distance,
-            forward: rotation * Vec3::X,
-            up: rotation * Vec3::new(random.range(-0.5, 0.5), 1.0, 0.0).normalize(),
-            height: random.range(0.2, 2.2),
-            orthographic: random.chance(0.25),
-            aspect: random.range(0.5, 2.4),
-            near: random.scale(0.1, 1.0),
-            far: random.scale(2.0, 40.0),
-        }
-    }
+/// A camera that is `distance` from the origin.
+pub fn camera(distance: f32) -> BoxedStrategy<Camera> {
+    let rotation = any::sometimes(0.2, Quat::IDENTITY, any::rotation());
+    let lens = [any::range(0.2, 2.2), any::scale(0.1, 1.0), any::scale(2.0, 40.0)];
+    (
+        any::direction(),
+        rotation,
+        any::range(-0.5, 0.5),
+        any::chance(0.25),
+        any::range(0.5, 2.4),
+        lens,
+    )
+        .prop_map(move |(outward, rotation, lean, orthographic, aspect, [height, near, far])| {
+            Camera {
+                position: outward * distance,
+                forward: rotation * Vec3::X,
+                up: rotation * Vec3::new(lean, 1.0, 0.0).normalize(),
+                height,
+                orthographic,
+                aspect,
+                near,
+                far,
+            }
+        })
+        .boxed()
+}
 
+arbitrary! {
+    /// A box that is mostly by an edge or a corner of a frustum. Some are flat.
+    pub struct Nearby {
+        /// Across, upward and in depth, each from -1 to 1.
+        place: [f32; 3] = [(); 3].map(|()| {
+            (any::below(3), any::range(-1.0, 1.0)).prop_map(|(kind, any)| [1.0, -1.0, any][kind])
+        }),
+        /// 0 is a centimetre and 1 the far distance, on a log scale. It scales the two below.
+        size: f32 = any::unit(),
+        half: Vec3 = any::vector(any::unit()),
+        off_by: Vec3 = any::point(1.0),
+        is_flat: bool = any::chance(0.1),
+    }
+}
+
+impl Camera {
     pub fn frustum(&self) -> Frustum {
         self.seen_by(&Eye::new(self.position, self.forward, self.up))
     }
@@ -77,14 +107,13 @@ impl Camera {
         depths.into_iter().fold(f64::INFINITY, f64::min)
     }
 
-    /// A centre and half extents, mostly by an edge or a corner. Some are flat.
-    pub fn box_nearby(&self, random: &mut Random) -> (Vec3, Vec3) {
-        let [across, upward, depth] =
-            [(); 3].map(|()| [-1.0, 1.0, random.range(-1.0, 1.0)][random.below(3)]);
+    /// A centre and half extents.
+    pub fn box_nearby(&self, nearby: &Nearby) -> (Vec3, Vec3) {
+        let [across, upward, depth] = nearby.place;
         let depth = self.near + (self.far - self.near) * (depth + 1.0) / 2.0;
-        let size = random.scale(0.01, self.far);
-        let half = random.point(size).abs() * Vec3::ONE.with_y(f32::from(random.chance(0.9)));
-        (self.point(across.into(), upward.into(), depth).as_vec3() + random.point(size), half)
+        let size = 0.01 * (self.far / 0.01).powf(nearby.size);
+        let half = nearby.half * size * Vec3::ONE.with_y(f32::from(!nearby.is_flat));
+        (self.point(across.into(), upward.into(), depth).as_vec3() + nearby.off_by * size, half)
     }
 }
 

@@ -1,12 +1,14 @@
 //! Points, spheres and boxes against the oracle.
 
-use super::camera::{Camera, MILLIMETRE, bad_boxes, plain_camera};
+use super::camera::{Camera, MILLIMETRE, Nearby, bad_boxes, camera, plain_camera};
 use hitsense::frustum::Containment::{Crossing, Inside, Outside};
 use hitsense::frustum::{Fov, Frustum, Volume};
 use hitsense::parry3d::bounding_volume::BoundingSphere;
 use hitsense::{Aabb, Angle, Collider, Eye, Pose, Quat, SharedShape, Vec3};
-use oracle::{DVec3, Model, Random, Rigid, frustum_box_margin};
+use oracle::{DVec3, Model, Rigid, frustum_box_margin};
+use proptest::strategy::Strategy;
 use support::scale::scaled;
+use support::{any, for_all};
 
 #[test]
 fn only_the_exact_test_rejects_a_box_off_a_far_edge() {
@@ -22,44 +24,47 @@ fn only_the_exact_test_rejects_a_box_off_a_far_edge() {
 
 fn boxes_agree_with_the_oracle(distance: f32, within: f64, endless: bool) {
     let mut caught = 0;
-    for seed in 0..scaled(2000) {
-        let random = &mut Random::new(seed as u64);
-        let mut camera = Camera::random(random, distance);
-        let (center, half) = camera.box_nearby(random);
-        let (pose, half, volume) = if random.chance(0.5) {
-            let pose = Pose::from_parts(center, random.rotation());
-            (Rigid::from(pose), half.as_dvec3(), Volume::oriented_box(pose, half))
-        } else {
-            let bounds = Aabb::from_half_extents(center, half);
-            let [low, high] = [bounds.mins, bounds.maxs].map(DVec3::from);
-            (
-                Rigid { translation: low.midpoint(high), ..Rigid::IDENTITY },
-                (high - low) / 2.0,
-                bounds.into(),
-            )
-        };
-        let mut frustum = camera.frustum();
-        if endless {
-            frustum = Camera { far: f32::INFINITY, ..camera }.frustum();
-            // No box reaches this far.
-            camera.far *= 6.0;
-        }
-        let margin = frustum_box_margin(&camera.corners(), pose, half);
-        let corner = |index: usize| {
-            DVec3::from([1, 2, 4].map(|bit| if index & bit == 0 { -1.0 } else { 1.0 }))
-        };
-        let inset = (0..8).map(|index| camera.depth_of(pose.to_world(corner(index) * half)));
-        let inset = inset.fold(f64::INFINITY, f64::min);
+    let rotation = any::sometimes(0.5, None, any::rotation().prop_map(Some));
+    for_all!(
+        2000,
+        [rotation = rotation, nearby = any::of::<Nearby>(), camera = camera(distance)],
+        {
+            let (center, half) = camera.box_nearby(&nearby);
+            let (pose, half, volume) = if let Some(rotation) = rotation {
+                let pose = Pose::from_parts(center, rotation);
+                (Rigid::from(pose), half.as_dvec3(), Volume::oriented_box(pose, half))
+            } else {
+                let bounds = Aabb::from_half_extents(center, half);
+                let [low, high] = [bounds.mins, bounds.maxs].map(DVec3::from);
+                (
+                    Rigid { translation: low.midpoint(high), ..Rigid::IDENTITY },
+                    (high - low) / 2.0,
+                    bounds.into(),
+                )
+            };
+            let (mut frustum, mut camera) = (camera.frustum(), camera);
+            if endless {
+                frustum = Camera { far: f32::INFINITY, ..camera }.frustum();
+                // No box reaches this far.
+                camera.far *= 6.0;
+            }
+            let margin = frustum_box_margin(&camera.corners(), pose, half);
+            let corner = |index: usize| {
+                DVec3::from([1, 2, 4].map(|bit| if index & bit == 0 { -1.0 } else { 1.0 }))
+            };
+            let inset = (0..8).map(|index| camera.depth_of(pose.to_world(corner(index) * half)));
+            let inset = inset.fold(f64::INFINITY, f64::min);
 
-        let (fast, exact) = (frustum.test(volume), frustum.test_exact(volume));
-        let context = format!("seed {seed}: {fast:?} {exact:?}, margin {margin}, inset {inset}");
-        assert!(margin <= 0.0 || (fast != Outside && exact != Outside), "{context}");
-        assert!(margin > -within || exact == Outside, "{context}");
-        // What is inside by no more than the padding of the plane test may be called crossing.
-        assert!(if fast == Inside { inset > 0.0 } else { inset < 2.0 * within }, "{context}");
-        assert!(fast == exact || (fast, exact) == (Crossing, Outside), "{context}");
-        caught += usize::from(fast != exact);
-    }
+            let (fast, exact) = (frustum.test(volume), frustum.test_exact(volume));
+            let context = format!("{fast:?} {exact:?}, margin {margin}, inset {inset}");
+            assert!(margin <= 0.0 || (fast != Outside && exact != Outside), "{context}");
+            assert!(margin > -within || exact == Outside, "{context}");
+            // What is inside by no more than the padding of the plane test may be called crossing.
+            assert!(if fast == Inside { inset > 0.0 } else { inset < 2.0 * within }, "{context}");
+            assert!(fast == exact || (fast, exact) == (Crossing, Outside), "{context}");
+            caught += usize::from(fast != exact);
+        }
+    );
     assert!(caught > scaled(10), "only {caught} boxes needed the exact test");
 }
 
@@ -82,15 +87,13 @@ fn boxes_are_judged_as_well_by_an_endless_frustum() {
 
 #[test]
 fn points_spheres_and_the_frustums_shape_agree_with_the_oracle() {
-    for seed in 0..scaled(200) {
-        let random = &mut Random::new(seed as u64);
-        let camera = Camera::random(random, 3.0);
+    for_all!(200, [places = any::many(20..=20, any::of::<Nearby>()), camera = camera(3.0)], {
         let hull = SharedShape::convex_hull(&camera.corners().map(|at| at.as_vec3())).unwrap();
         let (model, frustum) = (Model::new(&*hull), camera.frustum());
         let shape = frustum.to_shape().expect("a shape");
         let trigger = Collider::new(&*shape, Pose::IDENTITY);
-        for _ in 0..20 {
-            let (center, half) = camera.box_nearby(random);
+        for nearby in &places {
+            let (center, half) = camera.box_nearby(nearby);
             let gap = model.distance(center.into());
             for (volume, radius) in
                 [(center.into(), 0.0), (BoundingSphere::new(center, half.x).into(), half.x)]
@@ -104,19 +107,16 @@ fn points_spheres_and_the_frustums_shape_agree_with_the_oracle() {
                 } else {
                     [Inside, Outside][usize::from(gap > 0.0)]
                 };
-                assert_eq!(frustum.test_exact(volume), expected, "seed {seed}, {gap} {radius}");
-                assert!(expected == Outside || frustum.test(volume) == expected, "seed {seed}");
+                assert_eq!(frustum.test_exact(volume), expected, "{gap} {radius}");
+                assert!(expected == Outside || frustum.test(volume) == expected);
                 let ball = SharedShape::ball(radius);
                 let apart = trigger
                     .distance(&Collider::new(&*ball, Pose::from_translation(center)))
                     .unwrap();
-                assert!(
-                    (f64::from(apart) - (gap - reach).max(0.0)).abs() <= MILLIMETRE,
-                    "seed {seed}"
-                );
+                assert!((f64::from(apart) - (gap - reach).max(0.0)).abs() <= MILLIMETRE);
             }
         }
-    }
+    });
 }
 
 #[test]

@@ -3,9 +3,9 @@
 use hitsense::bullet::{BulletPool, BulletSettings, Happening, Response, Shot};
 use hitsense::gun::check_muzzle;
 use hitsense::{Face, Hit, Pose, SharedShape, Vec3};
-use oracle::{Mesh, Random};
+use oracle::Mesh;
 use support::near::{MILLIMETRE, assert_at};
-use support::scale::scaled;
+use support::{any, for_all};
 
 /// The first impact of a shot from wherever the check says that it should start.
 fn shoot(world: &[(Pose, SharedShape)], eye: Vec3, muzzle: Vec3) -> Option<Hit<usize>> {
@@ -35,15 +35,23 @@ fn a_shot_from_a_muzzle_beyond_a_wall_hits_that_wall() {
 fn it_hits_the_near_side_at_any_angle_and_far_from_the_origin() {
     let half = Vec3::new(0.0005, 9.0, 9.0);
     let shapes = [SharedShape::cuboid(half.x, half.y, half.z), Mesh::cuboid(half).shape()];
-    let mut random = Random::new(1);
-    for index in 0..scaled(4000) {
-        let pose = random.pose([1.0, 1000.0][index / 2 % 2]);
-        let heading = random.unit_vector().with_x(random.scale(0.05, 5.0)).normalize();
-        let [eye, muzzle] = [-0.4, 0.3].map(|along| pose * (heading * along));
-        let hit = shoot(&[(pose, shapes[index % 2].clone())], eye, muzzle).unwrap();
-        assert_eq!(hit.face, Face::Front, "{index}");
-        assert_at(hit.normal, pose.rotation * -Vec3::X, 1e-3);
-    }
+    let poses = any::in_turn([1.0, 1000.0].map(any::pose));
+    for_all!(
+        4000,
+        [
+            is_mesh = any::chance(0.5),
+            pose = poses,
+            slant = any::direction(),
+            ahead = any::scale(0.05, 5.0)
+        ],
+        {
+            let heading = slant.with_x(ahead).normalize();
+            let [eye, muzzle] = [-0.4, 0.3].map(|along| pose * (heading * along));
+            let hit = shoot(&[(pose, shapes[usize::from(is_mesh)].clone())], eye, muzzle).unwrap();
+            assert_eq!(hit.face, Face::Front);
+            assert_at(hit.normal, pose.rotation * -Vec3::X, 1e-3);
+        }
+    );
 }
 
 #[test]

@@ -2,40 +2,67 @@
 
 use super::kit::{Bench, MILLISECOND, RATES};
 use hitsense::gun::{FireMode, GunAction, GunSettings};
-use oracle::Random;
+use proptest::prop_oneof;
+use proptest::strategy::{Just, Strategy};
 use support::scale::scaled;
+use support::{any, arbitrary, for_all};
 
-fn any_gun(random: &mut Random) -> GunSettings {
-    let burst = FireMode::Burst(1 + random.below(5) as u32);
-    GunSettings::default()
-        .mode([FireMode::Automatic, FireMode::Single, burst][random.below(3)])
-        .rounds_per_minute(random.scale(60.0, 6000.0))
-        .magazine(1 + random.below(12) as u32)
-        .spare(Some(random.below(60) as u32))
-        .reload_seconds(random.range(-0.1, 1.0).max(0.0))
-        .reload_when_empty(random.chance(0.6))
+fn any_gun() -> impl Strategy<Value = GunSettings> {
+    let mode = prop_oneof![
+        Just(FireMode::Automatic),
+        Just(FireMode::Single),
+        (1..=5_u32).prop_map(FireMode::Burst)
+    ];
+    (mode, any::scale(60.0, 6000.0), 1..=12_u32, 0..60_u32, any::range(-0.1, 1.0), any::chance(0.6))
+        .prop_map(|(mode, rate, magazine, spare, reload, when_empty)| {
+            GunSettings::default()
+                .mode(mode)
+                .rounds_per_minute(rate)
+                .magazine(magazine)
+                .spare(Some(spare))
+                .reload_seconds(reload.max(0.0))
+                .reload_when_empty(when_empty)
+        })
 }
 
-/// Does one random thing, and then lets some time pass.
-fn handle(bench: &mut Bench, random: &mut Random) {
-    match random.below(8) {
-        0 | 1 => _ = bench.gun.reload(),
-        2 => _ = bench.gun.cancel_reload(),
-        _ => {}
+#[derive(Clone, Copy, Debug)]
+enum Reload {
+    Start,
+    Cancel,
+}
+
+arbitrary! {
+    /// One thing that is done, and the time that then passes.
+    struct Handling {
+        reload: Option<Reload> = any::sometimes(
+            0.625,
+            None,
+            any::one_of([Reload::Start, Reload::Start, Reload::Cancel].map(Some)),
+        ),
+        is_held: bool = any::chance(0.6),
+        seconds: f32 = any::scale(0.002, 1.5),
     }
-    bench.run(random.chance(0.6), random.scale(0.002, 1.5).into());
+}
+
+fn handle(bench: &mut Bench, handling: &Handling) {
+    match handling.reload {
+        Some(Reload::Start) => _ = bench.gun.reload(),
+        Some(Reload::Cancel) => _ = bench.gun.cancel_reload(),
+        None => {}
+    }
+    bench.run(handling.is_held, handling.seconds.into());
 }
 
 #[test]
 fn rounds_are_conserved_and_the_rate_of_fire_is_never_beaten() {
-    let (mut random, mut all_shots) = (Random::new(1), 0);
-    for _ in 0..scaled(2000) {
-        let settings = any_gun(&mut random);
+    let mut all_shots = 0;
+    let script = any::many(60..=60, any::of::<Handling>());
+    for_all!(2000, [script = script, settings = any_gun(), rate = any::scale(0.5, 240.0)], {
         let issued = settings.magazine + settings.spare.unwrap();
-        let mut bench = Bench::new(settings.clone(), random.scale(0.5, 240.0).into());
+        let mut bench = Bench::new(settings.clone(), rate.into());
         let mut shots = Vec::new();
-        for _ in 0..60 {
-            handle(&mut bench, &mut random);
+        for handling in &script {
+            handle(&mut bench, handling);
             assert!(bench.log.is_sorted_by(|one, next| one.1 <= next.1), "{:?}", bench.log);
             let fired = bench.log.drain(..).filter(|event| event.0 == GunAction::Fired);
             shots.extend(fired.map(|event| event.1));
@@ -47,20 +74,19 @@ fn rounds_are_conserved_and_the_rate_of_fire_is_never_beaten() {
         let interval = 60.0 / f64::from(settings.rounds_per_minute) - MILLISECOND / 100.0;
         assert!(shots.windows(2).all(|pair| pair[1] - pair[0] >= interval), "{settings:?}");
         all_shots += shots.len();
-    }
+    });
     assert!(all_shots > scaled(30_000), "only {all_shots} shots");
 }
 
 #[test]
 fn the_same_handling_gives_the_same_events_at_any_step_rate() {
-    for seed in 0..scaled(300) as u64 {
+    for_all!(300, [script = any::many(40..=40, any::of::<Handling>()), settings = any_gun()], {
         let run = |rate| {
-            let mut random = Random::new(seed);
-            let mut bench = Bench::new(any_gun(&mut random), rate);
-            (0..40).for_each(|_| handle(&mut bench, &mut random));
+            let mut bench = Bench::new(settings.clone(), rate);
+            script.iter().for_each(|handling| handle(&mut bench, handling));
             bench
         };
         let in_single_steps = run(0.1);
         RATES.into_iter().for_each(|rate| run(rate).did(&in_single_steps.log));
-    }
+    });
 }

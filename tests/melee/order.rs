@@ -3,25 +3,24 @@
 use super::kit::*;
 use hitsense::melee::Role;
 use hitsense::{Pose, SharedShape, Vec3};
-use oracle::Random;
-use support::scale::scaled;
+use support::{any, for_all};
 
 #[test]
 fn strikes_come_in_time_order_wherever_they_are_on_the_blade() {
-    let random = &mut Random::new(1);
-    for _ in 0..scaled(100) {
-        let places = [(); 20].map(|()| (random.range(15.0, 160.0), random.range(0.3, 1.1)));
-        let world = places.map(|(degrees, distance)| ball(polar(degrees, distance), 0.05));
+    let place = (any::range(15.0, 160.0), any::range(0.3, 1.1));
+    for_all!(100, [places = any::many(20..=20, place)], {
+        let world = places.iter().map(|&(degrees, distance)| ball(polar(degrees, distance), 0.05));
+        let world = Vec::from_iter(world);
         let events = step(&mut cut(170.0), &world);
         assert!(
-            events.len() == 20 && events.is_sorted_by_key(|event| event.fraction),
+            events.len() == world.len() && events.is_sorted_by_key(|event| event.fraction),
             "{events:?}"
         );
         for (id, (degrees, distance)) in places.into_iter().enumerate() {
             let event = events.iter().find(|event| event.kind == struck(id)).unwrap();
             assert_at(event, meeting(degrees, distance, 0.05) / 170.0, 3.0 * distance);
         }
-    }
+    });
 }
 
 #[test]

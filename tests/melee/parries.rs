@@ -1,11 +1,13 @@
 //! Blade against blade.
 
 use super::kit::*;
-use super::random::{Hold, Stroke, fault};
+use super::random::{Cut, Hold, Stroke, fault};
 use hitsense::melee::{self, Outcome, Role, Swing, Weapon};
 use hitsense::{Pose, Vec3};
-use oracle::{Model, Random, TOLERANCE};
+use oracle::{Model, TOLERANCE};
+use proptest::strategy::Strategy;
 use support::scale::scaled;
+use support::{any, for_all};
 
 /// A still, upright blade of radius 1 cm, a metre out.
 fn guard(degrees: f32) -> Swing<usize> {
@@ -104,11 +106,13 @@ fn a_sheathed_weapon_parries_nothing() {
     assert_eq!(fight(&mut swings, &[]), []);
 }
 
-fn strokes<const N: usize>(random: &mut Random) -> [Stroke; N] {
-    [(); N].map(|()| {
-        let (place, hold) = (random.point(0.2), [Hold::Screw, Hold::Pivot][random.below(2)]);
-        Stroke::random(random, place, hold)
-    })
+/// Cuts that all pass near the origin.
+fn cuts<const N: usize>() -> [impl Strategy<Value = (Cut, Vec3, Hold)>; N] {
+    [(); N].map(|()| (any::of::<Cut>(), any::point(0.2), any::one_of([Hold::Screw, Hold::Pivot])))
+}
+
+fn strokes<const N: usize>(cuts: [(Cut, Vec3, Hold); N]) -> [Stroke; N] {
+    cuts.map(|(cut, place, hold)| Stroke::new(&cut, place, hold))
 }
 
 fn ready(stroke: &Stroke) -> Swing<usize> {
@@ -118,18 +122,18 @@ fn ready(stroke: &Stroke) -> Swing<usize> {
 #[test]
 fn two_moving_blades_meet_when_the_oracle_says() {
     let mut parries = 0;
-    for seed in 0..scaled(1500) {
-        let pair = strokes::<2>(&mut Random::new(seed as u64));
+    for_all!(1500, [cuts = cuts::<2>()], {
+        let pair = strokes(cuts);
         let events = fight(&mut pair.each_ref().map(ready), &[]);
         for (index, (own, other)) in [(&pair[0], &pair[1]), (&pair[1], &pair[0])].iter().enumerate()
         {
             let model = Model::new(&other.weapon.capsules()[0]);
             let event = events.iter().find(|event| event.swing == index);
             let fault = fault(own, &own.against(&model, other.motion), event, TOLERANCE);
-            assert_eq!(fault, None, "seed {seed}, swing {index}: {events:?}");
+            assert_eq!(fault, None, "swing {index}: {events:?}");
         }
         parries += events.len() / 2;
-    }
+    });
     assert!(parries > scaled(200), "only {parries} parries");
 }
 
@@ -155,16 +159,15 @@ fn fight_in_order(swings: &[Swing<usize>], world: &[Body], order: &[usize]) -> V
 #[test]
 fn a_brawl_comes_out_the_same_in_any_order() {
     let mut parries = 0;
-    for seed in 0..scaled(400) {
-        let random = &mut Random::new(seed as u64);
-        let swings = strokes::<4>(random).each_ref().map(ready);
-        let world = [(); 4].map(|()| ball(random.point(0.8), 0.15));
+    for_all!(400, [cuts = cuts::<4>(), balls = any::many(4..=4, any::point(0.8))], {
+        let swings = strokes(cuts).each_ref().map(ready);
+        let world = Vec::from_iter(balls.into_iter().map(|center| ball(center, 0.15)));
         let expected = fight_in_order(&swings, &world, &[0, 1, 2, 3]);
         for order in [[3, 2, 1, 0], [1, 3, 0, 2], [2, 0, 1, 3]] {
-            assert_eq!(fight_in_order(&swings, &world, &order), expected, "seed {seed}, {order:?}");
+            assert_eq!(fight_in_order(&swings, &world, &order), expected, "{order:?}");
         }
         parries += expected.iter().filter(|e| matches!(e.kind, Outcome::Parried { .. })).count();
-    }
+    });
     assert!(parries > scaled(200), "only {parries} parries");
 }
 

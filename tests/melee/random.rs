@@ -5,8 +5,12 @@
 use super::kit::{Event, STEP, step, swing};
 use hitsense::melee::{Grip, Weapon};
 use hitsense::{Motion, Pose, Quat, Vec3};
-use oracle::{Blade, DQuat, DVec3, Kind, Model, Random, Rigid, Sweep, Verdict};
+use oracle::{Blade, DQuat, DVec3, Kind, Model, Rigid, Sweep, Verdict};
+use proptest::prop_oneof;
+use proptest::strategy::{Just, Strategy};
+use support::property::Cases;
 use support::scale::scaled;
+use support::{any, arbitrary, for_all};
 
 /// Radians. At half a turn the short way round is not defined.
 const WIDEST_TURN: f32 = 3.1;
@@ -29,32 +33,63 @@ pub struct Stroke {
     pub motion: oracle::Motion,
 }
 
-/// Two poses, either side of `middle`. Some barely turn, and some do not move.
-fn poses_around(random: &mut Random, middle: Pose) -> [Pose; 2] {
-    let most = [0.0, random.scale(1e-6, 0.1), WIDEST_TURN, WIDEST_TURN][random.below(4)];
-    let (half_turn, pivot) = (random.turn(most / 2.0), random.point(0.5));
-    let run = random.unit_vector() * random.scale(0.01, 2.0) * f32::from(random.chance(0.7));
-    [(half_turn.inverse(), -run), (half_turn, run)].map(|(turn, run)| {
-        let place = middle.translation + (pivot - turn * pivot + run);
-        Pose::from_parts(place, (turn * middle.rotation).normalize())
-    })
+arbitrary! {
+    /// A turn about a pivot, with a run. Some barely turn, and some do not move.
+    struct Passage {
+        half_turn: Quat = half_turn(),
+        pivot: Vec3 = any::point(0.5),
+        half_run: Vec3 = any::sometimes(0.3, Vec3::ZERO, any::offset(0.01, 2.0)),
+    }
+}
+
+fn half_turn() -> impl Strategy<Value = Quat> {
+    let slight = (any::direction(), any::scale(1e-6, 0.1), any::unit())
+        .prop_map(|(axis, most, share)| Quat::from_axis_angle(axis, most * share / 2.0));
+    prop_oneof![1 => Just(Quat::IDENTITY), 2 => any::turn(WIDEST_TURN / 2.0), 1 => slight]
+}
+
+impl Passage {
+    /// Two poses, either side of `middle`.
+    fn around(&self, middle: Pose) -> [Pose; 2] {
+        let Self { half_turn, pivot, half_run } = *self;
+        [(half_turn.inverse(), -half_run), (half_turn, half_run)].map(|(turn, run)| {
+            let place = middle.translation + (pivot - turn * pivot + run);
+            Pose::from_parts(place, (turn * middle.rotation).normalize())
+        })
+    }
+}
+
+arbitrary! {
+    /// A blade and its motion, yet to be held and put somewhere.
+    pub struct Cut {
+        passage: Passage = any::of::<Passage>(),
+        rotation: Quat = any::rotation(),
+        radius: f32 = any::sometimes(0.3, 0.0, any::scale(0.001, 0.15)),
+        hilt: Vec3 = any::point(0.3),
+        direction: Vec3 = any::direction(),
+        length: f32 = any::range(0.2, 2.0),
+        /// A fist has no length. It cannot be held by two points.
+        is_fist: bool = any::chance(0.1),
+        /// Which point of the blade passes near the place.
+        along: f32 = any::unit(),
+        /// A named pivot, and how far it moves, in the weapon's space.
+        shoulder: Vec3 = any::point(0.7),
+        lunge: Vec3 = any::point(0.2),
+    }
 }
 
 impl Stroke {
     /// A stroke whose blade passes near `place`.
-    pub fn random(random: &mut Random, place: Vec3, hold: Hold) -> Self {
-        let radius = if random.chance(0.3) { 0.0 } else { random.scale(0.001, 0.15) };
-        let hilt = random.point(0.3);
-        let is_fist = hold != Hold::TwoPoints && random.chance(0.1);
-        let tip = hilt + random.unit_vector() * random.range(0.2, 2.0) * f32::from(!is_fist);
-        let rotation = random.rotation();
-        let middle = Pose::from_parts(place - rotation * hilt.lerp(tip, random.unit()), rotation);
-        let poses @ [start, end] = poses_around(random, middle);
+    pub fn new(cut: &Cut, place: Vec3, hold: Hold) -> Self {
+        let Cut { rotation, radius, hilt, shoulder, lunge, .. } = *cut;
+        let is_fist = hold != Hold::TwoPoints && cut.is_fist;
+        let tip = hilt + cut.direction * cut.length * f32::from(!is_fist);
+        let middle = Pose::from_parts(place - rotation * hilt.lerp(tip, cut.along), rotation);
+        let poses @ [start, end] = cut.passage.around(middle);
         if hold == Hold::TwoPoints {
             return Self::by_points(poses.map(|pose| [pose * hilt, pose * tip]), radius);
         }
         let (grips, motion) = if hold == Hold::Pivot {
-            let (shoulder, lunge) = (random.point(0.7), random.point(0.2));
             let [first, last] = [start * shoulder, end * (shoulder + lunge)];
             let motion = oracle::Motion::about_world_pivot(start, end, first.into(), last.into());
             ([Grip::from(start).about(first), Grip::from(end).about(last)], motion)
@@ -123,9 +158,20 @@ pub fn fault(stroke: &Stroke, sweep: &Sweep, event: Option<&Event>, within: f64)
     wrong.map(|(what, error)| format!("{what} by {error}"))
 }
 
-fn target_motion(random: &mut Random, middle: Pose, moves: bool) -> (Motion, oracle::Motion) {
-    let ([start, end], pivot) = (poses_around(random, middle), random.point(0.3));
-    match (moves, random.chance(0.3)) {
+arbitrary! {
+    struct Target {
+        passage: Passage = any::of::<Passage>(),
+        is_screw: bool = any::chance(0.3),
+        pivot: Vec3 = any::point(0.3),
+        rotation: Quat = any::sometimes(0.2, Quat::IDENTITY, any::rotation()),
+        /// The direction from the origin.
+        outward: Vec3 = any::direction(),
+    }
+}
+
+fn target_motion(target: &Target, middle: Pose, moves: bool) -> (Motion, oracle::Motion) {
+    let ([start, end], pivot) = (target.passage.around(middle), target.pivot);
+    match (moves, target.is_screw) {
         (false, _) => (middle.into(), oracle::Motion::still(middle)),
         (true, true) => (Motion::screw(start, end), oracle::Motion::screw(start, end)),
         (true, false) => (
@@ -137,34 +183,38 @@ fn target_motion(random: &mut Random, middle: Pose, moves: bool) -> (Motion, ora
 
 /// Makes `count` swings at each kind of shape, `distance` from the origin, with every hold in turn.
 fn run(distance: f32, within: f64, holds: &[Hold], moves: bool, count: usize) {
-    let (count, mut contacts, mut faults) = (scaled(count), 0, Vec::new());
-    let family = (distance as u64) << 8 | (holds[0] as u64) << 1 | u64::from(moves);
-    for (kind, index) in Kind::ALL.into_iter().flat_map(|kind| (0..count).map(move |n| (kind, n))) {
-        let random = &mut Random::new(family << 40 | (kind as u64) << 32 | index as u64);
-        let shape = random.shape(kind);
-        let rotation = if random.chance(0.2) { Quat::IDENTITY } else { random.rotation() };
-        let pose = Pose::from_parts(random.unit_vector() * distance, rotation);
-        let (motion, model_motion) = target_motion(random, pose, moves);
-        let miss_by = random.scale(0.02, 1.0);
-        let place = pose * random.point(miss_by);
-        let stroke = Stroke::random(random, place, holds[index % holds.len()]);
+    let (count, mut contacts) = (count * Kind::ALL.len(), 0);
+    let seed = (distance as u64) << 8 | (holds[0] as u64) << 1 | u64::from(moves);
+    for_all!(
+        Cases { count, seed },
+        [
+            hold = any::in_turn(holds.iter().copied().map(Just)),
+            target = any::of::<Target>(),
+            cut = any::of::<Cut>(),
+            miss_by = (any::point(1.0), any::scale(0.02, 1.0)).prop_map(|(way, size)| way * size),
+            shape = any::every_shape()
+        ],
+        {
+            let pose = Pose::from_parts(target.outward * distance, target.rotation);
+            let (motion, model_motion) = target_motion(&target, pose, moves);
+            let (stroke, shape) = (Stroke::new(&cut, pose * miss_by, hold), shape.build());
 
-        let model = Model::new(&*shape);
-        let mut swing = swing(stroke.weapon.clone(), stroke.grips[0], stroke.grips[1]);
-        let events = step(&mut swing, &[(motion, shape)]);
-        assert!(events.len() <= 1, "{kind:?} {index}: {events:?}");
-        contacts += events.iter().filter(|event| event.fraction > 0.0).count();
-        let sweep = stroke.against(&model, model_motion);
-        if let Some(fault) = fault(&stroke, &sweep, events.first(), within) {
-            if faults.is_empty() {
-                println!("{events:?}\n{:?}\n{:?}\n{motion:?}", stroke.weapon, stroke.grips);
-            }
-            faults.push(format!("{kind:?} {index}: {fault}"));
+            let model = Model::new(&*shape);
+            let mut swing = swing(stroke.weapon.clone(), stroke.grips[0], stroke.grips[1]);
+            let events = step(&mut swing, &[(motion, shape)]);
+            assert!(events.len() <= 1, "{events:?}");
+            contacts += events.iter().filter(|event| event.fraction > 0.0).count();
+            let fault =
+                fault(&stroke, &stroke.against(&model, model_motion), events.first(), within);
+            assert_eq!(
+                fault, None,
+                "{events:?}\n{:?}\n{:?}\n{motion:?}",
+                stroke.weapon, stroke.grips
+            );
         }
-    }
-    let swings = count * Kind::ALL.len();
+    );
+    let swings = scaled(count);
     println!("{swings} swings, {contacts} contacts after the start");
-    assert!(faults.is_empty(), "{} faults: {:#?}", faults.len(), &faults[..faults.len().min(8)]);
     assert!(contacts * 8 > swings, "too few contacts to show anything");
 }
 

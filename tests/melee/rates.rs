@@ -3,8 +3,10 @@
 use super::kit::*;
 use hitsense::melee::{Grip, Outcome, Role, SwingSettings};
 use hitsense::{Pose, Quat, Scene, SharedShape, Vec3};
-use oracle::{Kind, Random};
+use oracle::Kind;
+use support::any::ShapeDesc;
 use support::scale::scaled;
+use support::{any, arbitrary, for_all};
 
 const RATES: [u16; 4] = [10, 30, 60, 240];
 /// Every swing lasts three steps at the slowest rate.
@@ -52,36 +54,57 @@ fn assert_same(got: &Log, expected: &Log, context: &str) {
     assert!(same, "{context}:\n{got:?}\n{expected:?}");
 }
 
+arbitrary! {
+    /// A prop near where the blade will be at `seconds`.
+    struct InTheWay {
+        velocity: Vec3 = any::sometimes(0.5, Vec3::ZERO, any::point(2.0)),
+        seconds: f32 = any::range(0.05, 0.3),
+        off_by: Vec3 = any::point(0.4),
+        rotation: Quat = any::rotation(),
+        shape: ShapeDesc = any::shape_among(Kind::CONVEX_SOLIDS),
+    }
+}
+
 fn agree_at_every_rate(running: bool) {
     let mut strikes = 0;
-    for seed in 0..scaled(60) {
-        let random = &mut Random::new(seed as u64);
-        let (body, speed) = (random.pose(5.0), random.range(8.0, 20.0));
-        let run = random.point(4.0) * f32::from(running);
-        let arm = Pose::from_parts(Vec3::X * 0.6, random.turn(0.6));
-        let hand = |time: f32| {
-            let spin = Pose::from_rotation(Quat::from_rotation_y(speed * time));
-            Pose::from_translation(run * time) * body * spin * arm
-        };
-        let props: Vec<Prop> = (0..12)
-            .map(|index| {
-                let kind = Kind::CONVEX_SOLIDS[random.below(Kind::CONVEX_SOLIDS.len())];
-                let place = hand(random.range(0.05, 0.3)) * (Vec3::X + random.point(0.4));
-                let role = if index == 0 { Role::Blocker } else { Role::Target(index / 2) };
-                let velocity = random.point(2.0) * f32::from(random.chance(0.5));
-                (random.shape(kind), Pose::from_parts(place, random.rotation()), velocity, role)
-            })
-            .collect();
-        let grip = |time| match running {
-            true => Grip::from(hand(time)).about(body.translation + run * time),
-            false => hand(time).into(),
-        };
-        let logs = RATES.map(|rate| play(rate, &SwingSettings::default(), &props, grip));
-        for (log, rate) in logs.iter().zip(RATES).skip(1) {
-            assert_same(log, &logs[0], &format!("seed {seed} at {rate}"));
+    for_all!(
+        60,
+        [
+            props = any::many(12..=12, any::of::<InTheWay>()),
+            body = any::pose(5.0),
+            speed = any::range(8.0, 20.0),
+            run = any::point(4.0),
+            wrist = any::turn(0.6)
+        ],
+        {
+            let (run, arm) = (run * f32::from(running), Pose::from_parts(Vec3::X * 0.6, wrist));
+            let hand = |time: f32| {
+                let spin = Pose::from_rotation(Quat::from_rotation_y(speed * time));
+                Pose::from_translation(run * time) * body * spin * arm
+            };
+            let props: Vec<Prop> = (props.iter().enumerate())
+                .map(|(index, prop)| {
+                    let place = hand(prop.seconds) * (Vec3::X + prop.off_by);
+                    let role = if index == 0 { Role::Blocker } else { Role::Target(index / 2) };
+                    (
+                        prop.shape.build(),
+                        Pose::from_parts(place, prop.rotation),
+                        prop.velocity,
+                        role,
+                    )
+                })
+                .collect();
+            let grip = |time| match running {
+                true => Grip::from(hand(time)).about(body.translation + run * time),
+                false => hand(time).into(),
+            };
+            let logs = RATES.map(|rate| play(rate, &SwingSettings::default(), &props, grip));
+            for (log, rate) in logs.iter().zip(RATES).skip(1) {
+                assert_same(log, &logs[0], &format!("at {rate}"));
+            }
+            strikes += logs[0].len();
         }
-        strikes += logs[0].len();
-    }
+    );
     assert!(strikes > scaled(120), "only {strikes} strikes");
 }
 

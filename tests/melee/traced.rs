@@ -1,12 +1,14 @@
 //! Swings on a world that has nothing but rays.
 
 use super::kit::*;
-use super::random::{Hold, Stroke};
+use super::random::{Cut, Hold, Stroke};
 use hitsense::melee::{Role, Swing, SwingSettings};
 use hitsense::{FnWorld, Pose, RayWorld, SharedShape, Vec3};
-use oracle::{Model, Random};
+use oracle::Model;
+use proptest::strategy::Just;
+use proptest::strategy::Strategy;
 use std::cell::Cell;
-use support::scale::scaled;
+use support::{any, for_all};
 
 /// Metres. The default gap.
 const GAP: f32 = 0.05;
@@ -28,60 +30,70 @@ fn trace(
 
 #[test]
 fn nothing_wider_than_the_gap_is_missed_and_contacts_are_within_it() {
-    let mut faults = Vec::new();
-    for seed in 0..scaled(900) {
-        let random = &mut Random::new(seed as u64);
-        let hold = [Hold::Screw, Hold::Pivot, Hold::TwoPoints][seed % 3];
-        let (stroke, gap) = (Stroke::random(random, Vec3::ZERO, hold), random.scale(0.04, 0.3));
-        // A thick weapon needs a wider gap to stay within the limit on rays.
-        let [start, end] = stroke.grips;
-        let swing_at =
-            |gap| swing_with(SwingSettings::default().gap(gap), stroke.weapon.clone(), start, end);
-        let nothing = FnWorld::new(|_, _| None);
-        let fits = |&gap: &f32| {
-            swing_at(gap).step_traced(&nothing, STEP, Role::Target, &mut Vec::new()).is_ok()
-        };
-        let least = gap.max(stroke.blade.radius as f32 / 2.0);
-        let gap = [least, least * 1.5].into_iter().find(fits).unwrap();
-        // The centre is somewhere that the weapon passes through.
-        let inside = random.unit_vector() * random.unit() * stroke.blade.radius as f32;
-        let center = stroke.axis_point(random.unit(), random.unit()).as_vec3() + inside;
-        let half = gap * [0.51, 0.51, 2.0][random.below(3)];
-        let shapes = [SharedShape::ball(half), SharedShape::cuboid(half, half, half)];
-        let (shape, pose) = (&shapes[random.below(2)], Pose::from_parts(center, random.rotation()));
+    for_all!(
+        900,
+        [
+            hold = any::in_turn([Hold::Screw, Hold::Pivot, Hold::TwoPoints].map(Just)),
+            cut = any::of::<Cut>(),
+            gap = any::scale(0.04, 0.3),
+            fraction = any::unit(),
+            along = any::unit(),
+            off_axis = (any::direction(), any::unit()).prop_map(|(way, share)| way * share),
+            half_in_gaps = any::one_of([0.51, 0.51, 2.0]),
+            is_box = any::chance(0.5),
+            rotation = any::rotation()
+        ],
+        {
+            let stroke = Stroke::new(&cut, Vec3::ZERO, hold);
+            // A thick weapon needs a wider gap to stay within the limit on rays.
+            let [start, end] = stroke.grips;
+            let swing_at = |gap| {
+                swing_with(SwingSettings::default().gap(gap), stroke.weapon.clone(), start, end)
+            };
+            let nothing = FnWorld::new(|_, _| None);
+            let fits = |&gap: &f32| {
+                swing_at(gap).step_traced(&nothing, STEP, Role::Target, &mut Vec::new()).is_ok()
+            };
+            let least = gap.max(stroke.blade.radius as f32 / 2.0);
+            let gap = [least, least * 1.5].into_iter().find(fits).unwrap();
+            // The centre is somewhere that the weapon passes through.
+            let inside = off_axis * stroke.blade.radius as f32;
+            let center = stroke.axis_point(fraction, along).as_vec3() + inside;
+            let half = gap * half_in_gaps;
+            let shapes = [SharedShape::ball(half), SharedShape::cuboid(half, half, half)];
+            let (shape, pose) = (&shapes[usize::from(is_box)], Pose::from_parts(center, rotation));
 
-        let (events, _) = trace(&mut swing_at(gap), &[(pose.into(), shape.clone())], Role::Target);
-        let model = Model::new(&**shape);
-        let sweep = stroke.against(&model, oracle::Motion::still(pose));
-        let claim = events.first().map(|event| f64::from(event.fraction));
-        let verdict = sweep.judge(claim, gap.into());
-        if claim.is_none() || verdict != oracle::Verdict::Sound {
+            let (events, _) =
+                trace(&mut swing_at(gap), &[(pose.into(), shape.clone())], Role::Target);
+            let model = Model::new(&**shape);
+            let sweep = stroke.against(&model, oracle::Motion::still(pose));
+            let claim = events.first().map(|event| f64::from(event.fraction));
+            let verdict = sweep.judge(claim, gap.into());
             let (radius, depth) = (stroke.blade.radius, -sweep.gap(0.0));
-            faults.push(format!(
-                "seed {seed}: {claim:?} {verdict:?}, gap {gap}, radius {radius}, starts {depth} deep"
-            ));
+            assert!(
+                claim.is_some() && verdict == oracle::Verdict::Sound,
+                "{claim:?} {verdict:?}, gap {gap}, radius {radius}, starts {depth} deep"
+            );
         }
-    }
-    assert!(faults.is_empty(), "{} faults: {:#?}", faults.len(), &faults[..faults.len().min(8)]);
+    );
 }
 
 #[test]
 fn a_traced_swing_strikes_what_the_exact_one_does() {
-    for seed in 0..scaled(100) {
-        let random = &mut Random::new(seed as u64);
+    let place = || (any::sometimes(0.3, 0.2, any::range(-0.04, 0.04)), any::range(0.5, 1.15));
+    for_all!(100, [places = [(); 6].map(|()| place()), blocker = any::below(6)], {
         // Far enough apart that the gap cannot change their order. The blocker comes anywhere.
         let mut world: Vec<_> = (1..=6u8)
-            .map(|place| {
-                let height = if random.chance(0.3) { 0.2 } else { random.range(-0.04, 0.04) };
-                let center = polar(f32::from(place) * 26.0, random.range(0.5, 1.15));
-                ball(center + Vec3::Y * height, 0.08)
+            .zip(places)
+            .map(|(place, (height, distance))| {
+                ball(polar(f32::from(place) * 26.0, distance) + Vec3::Y * height, 0.08)
             })
             .collect();
-        world.rotate_left(seed % 6);
+        world.rotate_left(blocker);
         let (mut exact, mut traced) = (cut(170.0), cut(170.0));
         let expected = step_as(&mut exact, &world, first_blocks);
         let (events, _) = trace(&mut traced, &world, first_blocks);
-        assert_eq!(outcomes(&events), outcomes(&expected), "seed {seed}");
+        assert_eq!(outcomes(&events), outcomes(&expected));
         assert_eq!(traced.is_active(), exact.is_active());
         for (event, expected) in events.iter().zip(&expected) {
             assert!(event.point.distance(expected.point) <= GAP, "{event:?}\n{expected:?}");
@@ -92,7 +104,7 @@ fn a_traced_swing_strikes_what_the_exact_one_does() {
             let slip = (event.velocity - expected.velocity) * STEP / 170f32.to_radians();
             assert!(slip.length() <= GAP, "{event:?}\n{expected:?}");
         }
-    }
+    });
 }
 
 #[test]

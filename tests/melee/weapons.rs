@@ -4,9 +4,10 @@ use super::kit::*;
 use hitsense::melee::{Grip, Weapon};
 use hitsense::parry3d::shape::Capsule;
 use hitsense::{Motion, Pose, SharedShape, Vec3};
-use oracle::{Kind, Random};
+use proptest::strategy::Strategy;
 use std::f32::consts::FRAC_PI_2;
 use support::scale::scaled;
+use support::{any, for_all};
 
 /// A haft along X, and an upright edge 20 cm ahead of it.
 fn axe() -> Weapon {
@@ -38,24 +39,36 @@ fn a_wall_that_stops_the_head_stops_the_haft() {
 
 #[test]
 fn a_weapon_touches_when_the_first_of_its_capsules_would() {
-    let (random, mut contacts) = (&mut Random::new(2), 0);
-    for kind in Kind::ALL.into_iter().cycle().take(scaled(400)) {
-        let world = [(random.pose(0.5).into(), random.shape(kind))];
-        let capsules = [(); 4]
-            .map(|()| Capsule::new(random.point(0.6), random.point(0.6), random.range(0.0, 0.05)));
-        let [start, end] = [random.pose(2.0), random.pose(0.5)];
-        let first = |capsules: &[Capsule]| {
-            step(&mut swing(Weapon::new(capsules.to_vec()).unwrap(), start, end), &world).pop()
-        };
-        let alone = capsules.map(|capsule| first(&[capsule]).map(|event| event.fraction));
-        let (whole, earliest) = (first(&capsules), alone.into_iter().flatten().reduce(f32::min));
-        assert_eq!(whole.is_some(), earliest.is_some(), "{kind:?}");
-        if let (Some(whole), Some(earliest)) = (whole, earliest) {
-            assert_at(&whole, earliest, 5.0);
-            assert_at(&whole, alone[whole.weapon_part].unwrap(), 5.0);
-            contacts += 1;
+    let mut contacts = 0;
+    let capsule = || {
+        (any::point(0.6), any::point(0.6), any::range(0.0, 0.05))
+            .prop_map(|(a, b, radius)| Capsule::new(a, b, radius))
+    };
+    for_all!(
+        400,
+        [
+            capsules = [(); 4].map(|()| capsule()),
+            start = any::pose(2.0),
+            end = any::pose(0.5),
+            pose = any::pose(0.5),
+            shape = any::every_shape()
+        ],
+        {
+            let world = [(pose.into(), shape.build())];
+            let first = |capsules: &[Capsule]| {
+                step(&mut swing(Weapon::new(capsules.to_vec()).unwrap(), start, end), &world).pop()
+            };
+            let alone = capsules.map(|capsule| first(&[capsule]).map(|event| event.fraction));
+            let (whole, earliest) =
+                (first(&capsules), alone.into_iter().flatten().reduce(f32::min));
+            assert_eq!(whole.is_some(), earliest.is_some());
+            if let (Some(whole), Some(earliest)) = (whole, earliest) {
+                assert_at(&whole, earliest, 5.0);
+                assert_at(&whole, alone[whole.weapon_part].unwrap(), 5.0);
+                contacts += 1;
+            }
         }
-    }
+    );
     assert!(contacts > scaled(100), "only {contacts} contacts");
 }
 

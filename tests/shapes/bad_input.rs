@@ -6,7 +6,9 @@ use hitsense::limits::MAX_COORDINATE;
 use hitsense::parry3d::shape::{Capsule, Cylinder, RoundShape};
 use hitsense::parry3d::utils::Array2;
 use hitsense::{Collider, Error, Hit, Motion, Pose, Quat, Ray, Scene, SharedShape, Sweep, Vec3};
-use oracle::{Kind, Mesh, Random};
+use oracle::{Kind, Mesh};
+use proptest::strategy::Strategy;
+use support::{any, for_all};
 
 const UNUSABLE: [f32; 6] =
     [f32::NAN, f32::INFINITY, f32::NEG_INFINITY, 1e30, -f32::MAX, 2.0 * MAX_COORDINATE];
@@ -253,24 +255,34 @@ fn a_shape_with_one_senseless_part_gives_no_nan() {
 #[test]
 fn extreme_but_usable_values_give_no_nan() {
     const SIZES: [f32; 7] = [0.0, 1e-42, 1e-20, 1e-6, 1.0, 1e4, MAX_COORDINATE];
-    let size = |random: &mut Random| SIZES[random.below(SIZES.len())];
-    let point = |random: &mut Random| {
-        random.point(1.0).signum() * Vec3::from([(); 3].map(|()| size(random)))
+    let size = || any::one_of(SIZES);
+    let signed = any::one_of([SIZES, SIZES.map(|size| -size)].concat());
+    let point = || [(); 3].map(|()| signed.clone()).prop_map(Vec3::from).boxed();
+    let motion = || {
+        let pose = || (point(), any::rotation()).prop_map(|(at, turn)| Pose::from_parts(at, turn));
+        (any::below(3), pose(), pose(), point()).prop_map(|(kind, start, end, pivot)| {
+            [start.into(), Motion::screw(start, end), Motion::about(start, end, pivot)][kind]
+        })
     };
-    let random = &mut Random::new(3);
-    for round in 0..support::scale::scaled(1500) {
-        let shape = match round % 2 {
-            0 => specimen(Kind::ALL[random.below(Kind::ALL.len())]).0,
-            _ => sized(size(random)).swap_remove(random.below(11)),
-        };
-        let [body, blade] = [(); 2].map(|()| {
-            let [start, end] = [(); 2].map(|()| Pose::from_parts(point(random), random.rotation()));
-            [start.into(), Motion::screw(start, end), Motion::about(start, end, point(random))]
-                [random.below(3)]
-        });
-        let span = if random.chance(0.5) { 0.0..1.0 } else { 1.0..1.0 };
-        let ray = Ray::new(point(random), point(random)).during(span.clone());
-        let sweep = Sweep::capsule(Capsule::new(point(random), point(random), size(random)), blade);
-        assert_well_formed(&Collider::new(&*shape, body), &ray, &sweep.during(span));
-    }
+    let shapes = any::in_turn([
+        any::one_of(Kind::ALL).prop_map(|kind| specimen(kind).0).boxed(),
+        (size(), any::below(11)).prop_map(|(size, kind)| sized(size).swap_remove(kind)).boxed(),
+    ]);
+    let capsules = (point(), point(), size()).prop_map(|(a, b, radius)| Capsule::new(a, b, radius));
+    for_all!(
+        1500,
+        [
+            span = any::one_of([1.0..1.0, 0.0..1.0]),
+            body = motion(),
+            blade = motion(),
+            ends = [point(), point()],
+            capsule = capsules,
+            shape = shapes
+        ],
+        {
+            let ray = Ray::new(ends[0], ends[1]).during(span.clone());
+            let sweep = Sweep::capsule(capsule, blade).during(span);
+            assert_well_formed(&Collider::new(&*shape, body), &ray, &sweep);
+        }
+    );
 }

@@ -1,9 +1,13 @@
 //! Shapes of the game's own: built-in ones in disguise, so that the oracle knows the answers.
 
-use super::trial::{ORIGIN, Outcome, Subject, Trial, at_origin, run};
+use super::trial::{Describe, ORIGIN, Property, Subject, at_origin, run};
 use super::{distances, motions, rays, sweeps};
 use hitsense::{Collider, Error, Pose, Scene, ShapeWorld, SharedShape};
-use oracle::{Kind, Random};
+use oracle::Kind;
+use proptest::arbitrary::Arbitrary;
+use proptest::strategy::{BoxedStrategy, Strategy};
+use support::any;
+use support::any::ShapeDesc;
 use support::disguise::{Custom, Shows};
 
 /// Those that show enough to be measured against any other shape.
@@ -15,15 +19,24 @@ const OPEN: [(Shows, Kind); 5] = [
     (Shows::Parts, Kind::TriangleMesh),
 ];
 
-fn disguise(&(shows, kind): &(Shows, Kind), random: &mut Random) -> Subject {
-    let plain = random.shape(kind);
-    Subject { tested: SharedShape::new(Custom(plain.clone(), shows)), plain }
+#[derive(Debug)]
+struct Disguised(Shows, ShapeDesc);
+
+impl Describe for Disguised {
+    fn subject(&self) -> Subject {
+        let plain = self.1.build();
+        Subject { tested: SharedShape::new(Custom(plain.clone(), self.0)), plain }
+    }
 }
 
-fn run_disguised(count: usize, property: fn(&mut Trial) -> Outcome) {
+fn disguised((shows, kind): (Shows, Kind)) -> BoxedStrategy<Disguised> {
+    any::shape_of(kind).prop_map(move |shape| Disguised(shows, shape)).boxed()
+}
+
+fn run_disguised<I: Arbitrary + 'static>(count: usize, property: Property<I>) {
     // Opaque shapes are as exact as their own queries, and parry's are exact on a box.
     let kinds = [OPEN.as_slice(), &[(Shows::Nothing, Kind::Cuboid)]].concat();
-    run(ORIGIN, count, &kinds, disguise, property);
+    run(ORIGIN, count, kinds.into_iter().map(disguised), property);
 }
 
 #[test]
@@ -63,7 +76,7 @@ fn bounds_hold_custom_shapes() {
 
 #[test]
 fn convex_and_composite_custom_shapes_have_a_distance_to_every_kind() {
-    run(ORIGIN, 3 * Kind::ALL.len(), &OPEN, disguise, distances::pair);
+    run(ORIGIN, 3 * Kind::ALL.len(), OPEN.map(disguised), distances::pair);
 }
 
 #[test]

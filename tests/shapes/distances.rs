@@ -1,8 +1,10 @@
 //! Nearest points, distances and overlaps, against the oracle.
 
-use super::trial::{Outcome, Trial, at_every_site, at_origin, ensure};
-use hitsense::{Collider, Motion, Pose, Vec3};
+use super::trial::{Outcome, Trial, at_every_site, at_origin, ensure, nearby};
+use hitsense::{Collider, Motion, Pose, Quat, Vec3};
 use oracle::{Kind, Model};
+use support::any::ShapeDesc;
+use support::{any, arbitrary};
 
 /// Metres. The oracle stops narrowing a distance here, so this is how it says that shapes meet.
 const MEETING: f64 = 1e-6;
@@ -10,13 +12,16 @@ const MEETING: f64 = 1e-6;
 at_every_site!(the_nearest_point_is_on_the_shape_and_nearest, nearest_point, 200);
 at_every_site!(distance_and_overlap_hold_for_every_pair_of_kinds, pair, 3 * Kind::ALL.len());
 
-pub fn nearest_point(trial: &mut Trial) -> Outcome {
-    let point = match trial.index % 8 {
-        // No direction is nearest from a centre or an axis.
-        0 => trial.pose.translation,
-        1..4 => trial.point_nearby(),
-        _ => trial.point_nearby() + trial.random.unit_vector() * trial.random.scale(0.001, 100.0),
-    };
+arbitrary! {
+    pub struct Whence {
+        /// Without one, the shape's origin: no direction is nearest from a centre or an axis.
+        place: Option<Vec3> = any::sometimes(0.125, None, nearby().prop_map(Some)),
+        off_by: Vec3 = any::sometimes(3.0 / 7.0, Vec3::ZERO, any::offset(0.001, 100.0)),
+    }
+}
+
+pub fn nearest_point(trial: &Trial, Whence { place, off_by }: Whence) -> Outcome {
+    let point = place.map_or(trial.pose.translation, |place| trial.point_at(place) + off_by);
     let nearest = trial.collider().nearest_point(point).ok_or("no nearest point")?;
     let placed = trial.model.placed(trial.pose);
     let expected = placed.distance(point.as_dvec3());
@@ -28,16 +33,21 @@ pub fn nearest_point(trial: &mut Trial) -> Outcome {
     Ok(true)
 }
 
-pub fn pair(trial: &mut Trial) -> Outcome {
-    let shape = trial.random.shape(Kind::ALL[trial.index % Kind::ALL.len()]);
-    let place = trial.point_nearby() + trial.random.unit_vector() * trial.random.scale(0.05, 3.0);
-    // Sharing a rotation makes faces parallel, which is hard on a distance search.
-    let rotation =
-        if trial.random.chance(0.2) { trial.pose.rotation } else { trial.random.rotation() };
-    let pose = Pose::from_parts(place, rotation);
+arbitrary! {
+    pub struct Neighbour {
+        /// Without one it shares the shape's. That makes faces parallel, which is hard on a search.
+        rotation: Option<Quat> = any::sometimes(0.2, None, any::rotation().prop_map(Some)),
+        place: Vec3 = nearby(),
+        off_by: Vec3 = any::offset(0.05, 3.0),
+        shape: ShapeDesc = any::every_shape(),
+    }
+}
+
+pub fn pair(trial: &Trial, other: Neighbour) -> Outcome {
+    let (shape, place) = (other.shape.build(), trial.point_at(other.place) + other.off_by);
+    let pose = Pose::from_parts(place, other.rotation.unwrap_or(trial.pose.rotation));
     let bracket = trial.model.placed(trial.pose).distance_to(&Model::new(&*shape).placed(pose));
-    let context =
-        format!("{bracket:?} from {:.300} at {pose:?}", format!("{:?}", shape.as_typed_shape()));
+    let context = format!("{bracket:?} at {pose:?}");
 
     // Only the end pose counts.
     let arrived = Collider::new(&*shape, Motion::screw(trial.pose, pose));

@@ -1,6 +1,6 @@
 //! Rays on still shapes, against the oracle.
 
-use super::trial::{Outcome, Trial, UNIT_ROUNDING, all_hits, at_every_site, ends, ensure};
+use super::trial::{Aim, Outcome, Trial, UNIT_ROUNDING, all_hits, at_every_site, ends, ensure};
 use hitsense::{Face, Hit, Ray, RayWorld, Scene};
 use oracle::{Crossing, DVec3, Model, Passage, Verdict};
 use std::ops::ControlFlow;
@@ -12,8 +12,8 @@ at_every_site!(a_cast_finds_the_first_surface, cast, 300);
 at_every_site!(each_hit_and_exit_follow_the_crossings, crossings, 100);
 at_every_site!(rays_that_share_an_end_on_a_surface_never_both_miss, joint, 100);
 
-pub fn cast(trial: &mut Trial) -> Outcome {
-    let ray = &trial.ray(LONGEST);
+pub fn cast(trial: &Trial, aim: Aim) -> Outcome {
+    let ray = &trial.ray(&aim, LONGEST);
     let ([from, to], hit) = (ends(ray), trial.collider().cast(ray));
     let path = oracle::Sweep::ray(from, to, 0.0, &trial.model, oracle::Motion::still(trial.pose));
     let verdict = path.judge(hit.map(|hit| hit.fraction.into()), trial.tolerance);
@@ -57,8 +57,8 @@ fn clear_crossings(placed: &Model, ray: &Ray, tolerance: f64) -> Option<Vec<Cros
     (steady && apart && !grazes).then_some(crossings)
 }
 
-pub fn crossings(trial: &mut Trial) -> Outcome {
-    let ray = trial.ray(LONGEST);
+pub fn crossings(trial: &Trial, aim: Aim) -> Outcome {
+    let ray = trial.ray(&aim, LONGEST);
     crossings_of(trial, &ray).map_err(|fault| format!("{fault} from {ray:?}"))
 }
 
@@ -106,8 +106,8 @@ fn crossings_of(trial: &Trial, ray: &Ray) -> Outcome {
     Ok(!hits.is_empty())
 }
 
-fn joint(trial: &mut Trial) -> Outcome {
-    let (ray, placed) = (trial.ray(LONGEST), trial.model.placed(trial.pose));
+fn joint(trial: &Trial, aim: Aim) -> Outcome {
+    let (ray, placed) = (trial.ray(&aim, LONGEST), trial.model.placed(trial.pose));
     let crossings = clear_crossings(&placed, &ray, trial.tolerance).unwrap_or_default();
     for joint in crossings.iter().map(|crossing| crossing.point.as_vec3()) {
         let legs = [Ray::new(ray.from, joint), Ray::new(joint, ray.to)];
@@ -118,8 +118,8 @@ fn joint(trial: &mut Trial) -> Outcome {
 }
 
 /// A scene that holds only the trial's shape gives the collider's own answer.
-pub fn scene_agrees(trial: &mut Trial) -> Outcome {
-    let (ray, mut scene) = (trial.ray(10.0), Scene::new());
+pub fn scene_agrees(trial: &Trial, aim: Aim) -> Outcome {
+    let (ray, mut scene) = (trial.ray(&aim, 10.0), Scene::new());
     let id = scene
         .insert(trial.subject.tested.clone(), trial.pose, ())
         .map_err(|error| error.to_string())?;

@@ -1,30 +1,51 @@
 //! Balls, capsules and rays that travel while their target does, against the oracle.
 
-use super::motions::Travel;
-use super::trial::{Outcome, Trial, UNIT_ROUNDING, all_hits, at_every_site, ensure};
+use super::trial::{Aim, Outcome, Trial, UNIT_ROUNDING, all_hits, at_every_site, ensure, nearby};
 use hitsense::parry3d::shape::{Capsule, Segment};
-use hitsense::{Collider, Face, Hit, Pose, Sweep, Vec3};
-use oracle::{Blade, Model, Random, Verdict};
+use hitsense::{Collider, Face, Hit, Pose, Quat, Sweep, Vec3};
+use oracle::{Blade, Model, Verdict};
+use proptest::strategy::BoxedStrategy;
 use std::ops::Range;
+use support::any::{Course, Travel};
+use support::{any, arbitrary};
 
 at_every_site!(a_ball_touches_a_still_shape_first_where_the_oracle_does, ball, 60);
 at_every_site!(a_capsule_on_any_motion_touches_a_still_shape, capsule, 40);
 at_every_site!(a_capsule_meets_a_moving_shape_where_it_then_is, capsule_on_moving, 40);
 at_every_site!(a_ray_with_a_span_meets_a_moving_shape_where_it_then_is, ray_on_moving, 60);
 
-/// The whole step, a part of it, an instant, or the end as a plain query sees it.
-fn span(random: &mut Random) -> Range<f32> {
-    let [one, other] = [random.unit(), random.unit()];
-    match random.below(8) {
-        0..3 => 0.0..1.0,
-        3..6 => one.min(other)..one.max(other),
-        6 => one..one,
-        _ => 1.0..1.0,
+fn radius() -> BoxedStrategy<f32> {
+    any::sometimes(0.2, 0.0, any::scale(0.001, 0.3))
+}
+
+arbitrary! {
+    pub struct Throw {
+        radius: f32 = radius(),
+        aim: Aim = any::of::<Aim>(),
     }
 }
 
-fn radius(random: &mut Random) -> f32 {
-    if random.chance(0.2) { 0.0 } else { random.scale(0.001, 0.3) }
+arbitrary! {
+    /// A capsule that passes near the shape.
+    pub struct Swing {
+        span: Range<f32> = any::span(),
+        course: Course = any::of::<Course>(),
+        radius: f32 = radius(),
+        hilt: Vec3 = any::point(0.5),
+        /// Without one, the capsule is a ball.
+        tip: Option<Vec3> = any::sometimes(0.15, None, any::point(1.0).prop_map(Some)),
+        rotation: Quat = any::rotation(),
+        place: Vec3 = nearby(),
+        off_by: Vec3 = any::point(0.5),
+    }
+}
+
+arbitrary! {
+    pub struct Shot {
+        span: Range<f32> = any::span(),
+        target: Course = any::of::<Course>(),
+        aim: Aim = any::of::<Aim>(),
+    }
 }
 
 /// One query, as the oracle needs it.
@@ -77,8 +98,8 @@ impl Encounter {
     }
 }
 
-pub fn ball(trial: &mut Trial) -> Outcome {
-    let (path, radius) = (trial.ray(30.0), radius(&mut trial.random));
+pub fn ball(trial: &Trial, Throw { radius, aim }: Throw) -> Outcome {
+    let path = trial.ray(&aim, 30.0);
     let encounter = Encounter {
         capsule: Capsule::new(Vec3::ZERO, Vec3::ZERO, radius),
         mover: Travel::straight(path.from, path.to),
@@ -88,32 +109,27 @@ pub fn ball(trial: &mut Trial) -> Outcome {
     encounter.check(trial, trial.collider().sweep(&Sweep::ball(path.from, path.to, radius)))
 }
 
-fn swing(trial: &mut Trial, target: Travel) -> Outcome {
-    let middle =
-        Pose::from_parts(trial.point_nearby() + trial.random.point(0.5), trial.random.rotation());
-    let random = &mut trial.random;
-    let hilt = random.point(0.5);
-    let tip = if random.chance(0.15) { hilt } else { random.point(1.0) };
-    let capsule = Capsule::new(hilt, tip, radius(random));
-    Encounter { capsule, mover: Travel::around(random, middle), target, span: span(random) }
+fn swing_at(trial: &Trial, swing: Swing, target: Travel) -> Outcome {
+    let middle = Pose::from_parts(trial.point_at(swing.place) + swing.off_by, swing.rotation);
+    let capsule = Capsule::new(swing.hilt, swing.tip.unwrap_or(swing.hilt), swing.radius);
+    Encounter { capsule, mover: swing.course.around(middle), target, span: swing.span }
         .check_sweep(trial)
 }
 
-pub fn capsule(trial: &mut Trial) -> Outcome {
-    swing(trial, Travel::still(trial.pose))
+pub fn capsule(trial: &Trial, swing: Swing) -> Outcome {
+    swing_at(trial, swing, Travel::still(trial.pose))
 }
 
-pub fn capsule_on_moving(trial: &mut Trial) -> Outcome {
-    let target = Travel::around(&mut trial.random, trial.pose);
-    swing(trial, target)
+pub fn capsule_on_moving(trial: &Trial, (target, swing): (Course, Swing)) -> Outcome {
+    swing_at(trial, swing, target.around(trial.pose))
 }
 
-pub fn ray_on_moving(trial: &mut Trial) -> Outcome {
-    let ray = trial.ray(10.0).during(span(&mut trial.random));
+pub fn ray_on_moving(trial: &Trial, shot: Shot) -> Outcome {
+    let ray = trial.ray(&shot.aim, 10.0).during(shot.span);
     let encounter = Encounter {
         capsule: Capsule::new(Vec3::ZERO, Vec3::ZERO, 0.0),
         mover: Travel::straight(ray.from, ray.to),
-        target: Travel::around(&mut trial.random, trial.pose),
+        target: shot.target.around(trial.pose),
         span: ray.span(),
     };
     let collider = encounter.collider(trial);

@@ -1,10 +1,15 @@
-//! Runs a property on seeded random shapes, and reports the failures of every kind at once.
+//! Runs a property on shapes of every kind, near the origin and far from it.
 
 use hitsense::parry3d::shape::Shape;
-use hitsense::{Collider, Hit, Pose, Ray, SharedShape, Vec3};
-use oracle::{DVec3, Kind, Model, Random};
+use hitsense::{Collider, Hit, Pose, Quat, Ray, SharedShape, Vec3};
+use oracle::{DVec3, Kind, Model};
+use proptest::arbitrary::Arbitrary;
+use proptest::strategy::{BoxedStrategy, Strategy};
+use std::fmt::Debug;
 use std::ops::ControlFlow;
-use support::scale::scaled;
+use support::any::ShapeDesc;
+use support::property::Cases;
+use support::{any, arbitrary, for_all};
 
 /// Metres. The promised accuracy up to a kilometre from the origin.
 pub const MILLIMETRE: f32 = 1e-3;
@@ -16,6 +21,16 @@ pub const UNIT_ROUNDING: f32 = 1e-5;
 pub struct Site {
     distance: f32,
     tolerance: f64,
+}
+
+impl Site {
+    fn pose(self) -> BoxedStrategy<Pose> {
+        (any::sometimes(0.2, Quat::IDENTITY, any::rotation()), any::point(2.0), any::direction())
+            .prop_map(move |(rotation, place, outward)| {
+                Pose::from_parts(place + outward * self.distance, rotation)
+            })
+            .boxed()
+    }
 }
 
 pub const ORIGIN: Site = Site { distance: 0.0, tolerance: 1e-3 };
@@ -62,6 +77,7 @@ macro_rules! at_every_site {
 pub(crate) use at_every_site;
 
 /// A shape to test, and the same points as a shape that the oracle can read.
+#[derive(Clone)]
 pub struct Subject {
     pub tested: SharedShape,
     pub plain: SharedShape,
@@ -73,10 +89,26 @@ impl From<SharedShape> for Subject {
     }
 }
 
+arbitrary! {
+    /// A ray through a shape's box. Some start or end inside it, and some are very long.
+    pub struct Aim {
+        place: Vec3 = nearby(),
+        direction: Vec3 = any::direction(),
+        /// How far it reaches each way: 0 is a centimetre and 1 the longest, on a log scale.
+        reaches: [f32; 2] = [any::unit(), any::unit()],
+    }
+}
+
+/// A place for [`Trial::point_at`] that is in the shape's box, or a little outside it.
+pub fn nearby() -> any::Drawn<Vec3> {
+    any::point(0.55)
+}
+
+/// A check of one shape, with the rest of its input.
+pub type Property<Input> = fn(&Trial, Input) -> Outcome;
+
+#[derive(Clone)]
 pub struct Trial {
-    pub random: Random,
-    /// Counts the trials on one kind of shape.
-    pub index: usize,
     pub subject: Subject,
     pub pose: Pose,
     /// The shape in its own space.
@@ -89,17 +121,16 @@ impl Trial {
         Collider::new(&*self.subject.tested, self.pose)
     }
 
-    /// A world point in the shape's box, or a little outside it.
-    pub fn point_nearby(&mut self) -> Vec3 {
+    /// The world point that is `place` from the middle of the shape's box, in sizes of that box.
+    pub fn point_at(&self, place: Vec3) -> Vec3 {
         let bounds = self.subject.plain.compute_local_aabb();
         let [low, high] = [bounds.mins, bounds.maxs].map(|end| end.map(|at| at.clamp(-2.0, 2.0)));
-        self.pose * (low.midpoint(high) + (high - low) * self.random.point(0.55))
+        self.pose * (low.midpoint(high) + (high - low) * place)
     }
 
-    /// A ray through the shape's box. Some start or end inside it, and some are very long.
-    pub fn ray(&mut self, longest: f32) -> Ray {
-        let (target, direction) = (self.point_nearby(), self.random.unit_vector());
-        let [before, beyond] = [(); 2].map(|()| self.random.scale(0.01, longest));
+    pub fn ray(&self, aim: &Aim, longest: f32) -> Ray {
+        let (target, direction) = (self.point_at(aim.place), aim.direction);
+        let [before, beyond] = aim.reaches.map(|reach| 0.01 * (longest / 0.01).powf(reach));
         Ray::new(target - direction * before, target + direction * beyond)
     }
 
@@ -131,47 +162,40 @@ fn oracle_part(shape: &dyn Shape, hit: &Hit) -> Result<u32, String> {
     place.map(|place| place as u32).ok_or(format!("no such voxel: {hit:?}"))
 }
 
-pub fn run_every_kind(site: Site, count: usize, property: fn(&mut Trial) -> Outcome) {
-    run(site, count, &Kind::ALL, |kind, random| random.shape(*kind).into(), property);
+/// What is drawn to make a [`Subject`].
+pub trait Describe: Debug {
+    fn subject(&self) -> Subject;
+}
+
+impl Describe for ShapeDesc {
+    fn subject(&self) -> Subject {
+        self.build().into()
+    }
+}
+
+pub fn run_every_kind<I: Arbitrary + 'static>(site: Site, count: usize, property: Property<I>) {
+    run(site, count, Kind::ALL.map(any::shape_of), property);
 }
 
 /// Runs `count` trials on each of `kinds`.
-pub fn run<K: std::fmt::Debug>(
+pub fn run<D: Describe + 'static, I: Arbitrary + 'static>(
     site: Site,
     count: usize,
-    kinds: &[K],
-    make: impl Fn(&K, &mut Random) -> Subject,
-    property: fn(&mut Trial) -> Outcome,
+    kinds: impl IntoIterator<Item = BoxedStrategy<D>>,
+    property: Property<I>,
 ) {
-    let (count, mut contacts, mut report) = (scaled(count), 0, String::new());
-    for (kind, number) in kinds.iter().zip(0u64..) {
-        let mut failures = Vec::new();
-        for index in 0..count {
-            let mut random =
-                Random::new((site.distance as u64) << 40 | number << 32 | index as u64);
-            let subject = make(kind, &mut random);
-            let mut pose = random.pose(2.0);
-            pose.translation += random.unit_vector() * site.distance;
-            if random.chance(0.2) {
-                pose.rotation = hitsense::Quat::IDENTITY;
-            }
+    let (mut trials, mut contacts) = (0, 0);
+    for (kind, number) in kinds.into_iter().zip(0..) {
+        let cases = Cases { count, seed: (site.distance as u64) << 8 | number };
+        for_all!(cases, [input = any::of::<I>().boxed(), pose = site.pose(), shape = kind], {
+            let subject = shape.subject();
             let model = Model::new(&*subject.plain);
-            let mut trial =
-                Trial { random, index, subject, pose, model, tolerance: site.tolerance };
-            match property(&mut trial) {
-                Ok(contact) => contacts += usize::from(contact),
-                Err(fault) => {
-                    let shape = format!("{:?}", trial.subject.plain.as_typed_shape());
-                    failures.push(format!("trial {index}: {fault}\n  {pose:?}\n  {shape:.300}"));
-                }
-            }
-        }
-        if let Some(first) = failures.first() {
-            report += &format!("{kind:?} fails {} of {count}, {first}\n", failures.len());
-        }
+            let trial = Trial { subject, pose, model, tolerance: site.tolerance };
+            let contact = property(&trial, input).unwrap_or_else(|fault| panic!("{fault}"));
+            (trials, contacts) = (trials + 1, contacts + usize::from(contact));
+        });
     }
-    assert!(report.is_empty(), "{report}");
-    assert!(contacts * 10 >= count * kinds.len(), "only {contacts} trials made a contact");
+    assert!(contacts * 10 >= trials, "only {contacts} trials made a contact");
 }
 
 pub fn ends(ray: &Ray) -> [DVec3; 2] {

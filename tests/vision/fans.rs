@@ -3,8 +3,9 @@
 use super::kit::{EYE, bearing};
 use hitsense::vision::{self, FanSettings};
 use hitsense::{Angle, Eye, FnWorld, Pose, RayWorld, SharedShape, Vec3};
-use oracle::{Mesh, Model, Random};
-use support::scale::scaled;
+use oracle::{Mesh, Model};
+use proptest::strategy::Strategy;
+use support::{any, for_all};
 
 /// Metres. The promised accuracy.
 const MILLIMETRE: f32 = 1e-3;
@@ -29,12 +30,13 @@ fn an_open_fan_is_an_even_arc_from_left_to_right() {
 
 #[test]
 fn every_point_is_the_first_thing_in_its_direction_and_they_are_in_order() {
-    for seed in 0..scaled(30) {
-        let random = &mut Random::new(seed as u64);
-        let bodies = [(); 8].map(|()| {
-            let place = bearing(random.range(-70.0, 70.0), random.range(4.0, 21.0));
-            (Pose::from_parts(place, random.rotation()), SharedShape::cuboid(1.0, 0.5, 1.5))
-        });
+    let pose = || {
+        (any::range(-70.0, 70.0), any::range(4.0, 21.0), any::rotation()).prop_map(
+            |(degrees, distance, rotation)| Pose::from_parts(bearing(degrees, distance), rotation),
+        )
+    };
+    for_all!(30, [poses = [(); 8].map(|()| pose())], {
+        let bodies = poses.map(|pose| (pose, SharedShape::cuboid(1.0, 0.5, 1.5)));
         let models = bodies.each_ref().map(|(pose, shape)| Model::new(&**shape).placed(*pose));
         let outline = fan(&bodies, &EYE, &FanSettings::default());
         assert!(outline.len() > 48 && outline.is_sorted_by_key(|point| point.z.atan2(point.x)));
@@ -45,7 +47,7 @@ fn every_point_is_the_first_thing_in_its_direction_and_they_are_in_order() {
                 |model: &Model| -model.segment_distance(Vec3::ZERO.into(), point.into()) as f32;
             assert!(models.iter().all(|model| depth(model) < MILLIMETRE), "{point} is hidden");
         }
-    }
+    });
 }
 
 #[test]

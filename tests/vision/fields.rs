@@ -4,8 +4,11 @@ use super::kit::{EYE, bearing, cone};
 use hitsense::frustum::Fov;
 use hitsense::vision::{FieldOfView, Vision, VisionSettings, Zone};
 use hitsense::{Angle, Eye, Pose, Vec3};
-use oracle::{DVec3, Random, Rigid};
+use oracle::{DVec3, Rigid};
+use proptest::strategy::{BoxedStrategy, Strategy};
+use support::property::Cases;
 use support::scale::scaled;
+use support::{any, for_all};
 
 /// Metres. The promised accuracy.
 const MILLIMETRE: f64 = 1e-3;
@@ -13,10 +16,20 @@ const MILLIMETRE: f64 = 1e-3;
 const SAMPLING: f64 = 1e-2;
 const SAMPLES: u32 = 2000;
 
-fn random_field(random: &mut Random, kind: usize) -> FieldOfView {
-    let range = random.range(2.0, 8.0);
-    let mut angle = |most: f32| Angle::degrees(random.scale(3.0, most * 1.3).min(most));
-    match kind % 5 {
+/// A field of one of five kinds.
+fn field_of(kind: usize) -> BoxedStrategy<FieldOfView> {
+    (any::range(2.0, 8.0), [(); 3].map(|()| any::unit()))
+        .prop_map(move |(range, widths)| field(kind, range, widths))
+        .boxed()
+}
+
+/// Each width runs from 0 for 3 degrees to 1 for somewhat past the widest angle, on a log scale.
+fn field(kind: usize, range: f32, widths: [f32; 3]) -> FieldOfView {
+    let mut widths = widths.into_iter();
+    let mut angle = |most: f32| {
+        Angle::degrees((3.0 * (most * 1.3 / 3.0).powf(widths.next().unwrap())).min(most))
+    };
+    match kind {
         0 => FieldOfView::Cone { half_angle: angle(180.0), range },
         1 => FieldOfView::Sector {
             horizontal_half_angle: angle(180.0),
@@ -78,53 +91,70 @@ fn margin(field: &FieldOfView, point: DVec3) -> f64 {
     }
 }
 
-/// A field, an eye whose directions are neither unit nor square, and the eye's pose.
-fn random_view(seed: usize) -> (Random, FieldOfView, Eye, Pose) {
-    let mut random = Random::new(seed as u64);
-    let (field, pose) = (random_field(&mut random, seed), random.pose([3.0, 500.0][seed % 2]));
-    let [forward, up] = [Vec3::X * 3.0, Vec3::new(0.2, 0.5, 0.0)].map(|axis| pose.rotation * axis);
-    let eye = Eye::new(pose.translation, forward, up);
-    let eye = if random.chance(0.5) { eye.left_handed() } else { eye };
-    (random, field, eye, pose)
+fn every_field() -> impl Strategy<Value = FieldOfView> {
+    any::in_turn((0..5).map(field_of))
+}
+
+/// An eye whose directions are neither unit nor square, and its pose.
+fn view() -> impl Strategy<Value = (Eye, Pose)> {
+    (any::chance(0.5), any::in_turn([3.0, 500.0].map(any::pose))).prop_map(|(is_left, pose)| {
+        let [forward, up] =
+            [Vec3::X * 3.0, Vec3::new(0.2, 0.5, 0.0)].map(|axis| pose.rotation * axis);
+        let eye = Eye::new(pose.translation, forward, up);
+        (if is_left { eye.left_handed() } else { eye }, pose)
+    })
 }
 
 #[test]
 fn every_field_holds_the_points_that_its_closed_form_does() {
-    let mut inside = [0; 5];
-    for seed in 0..scaled(500) {
-        let (mut random, field, eye, pose) = random_view(seed);
-        for _ in 0..200 {
-            let spread = random.scale(0.2, 9.0);
-            let point = pose * random.point(spread).with_x(random.range(-4.0, 10.0));
-            let margin = margin(&field, Rigid::from(pose).to_local(point.into()));
-            let right = margin.abs() < MILLIMETRE || field.contains(&eye, point) == (margin > 0.0);
-            assert!(right, "seed {seed}: {point} is {margin} inside {field:?}");
-            inside[seed % 5] += usize::from(margin > 0.0);
-        }
+    let point = (any::point(1.0), any::scale(0.2, 9.0), any::range(-4.0, 10.0))
+        .prop_map(|(way, spread, ahead)| (way * spread).with_x(ahead));
+    let points = any::many(200..=200, point);
+    for kind in 0..5 {
+        let (cases, mut inside) = (Cases { count: 100, seed: kind as u64 }, 0);
+        for_all!(cases, [points = points.clone(), view = view(), field = field_of(kind)], {
+            let (eye, pose) = view;
+            for point in points.into_iter().map(|point| pose * point) {
+                let margin = margin(&field, Rigid::from(pose).to_local(point.into()));
+                let right =
+                    margin.abs() < MILLIMETRE || field.contains(&eye, point) == (margin > 0.0);
+                assert!(right, "{point} is {margin} inside");
+                inside += usize::from(margin > 0.0);
+            }
+        });
+        assert!(inside > scaled(1000), "only {inside} in fields of kind {kind}");
     }
-    assert!(inside.iter().all(|&count| count > scaled(1000)), "{inside:?}");
 }
 
 #[test]
 fn a_body_is_in_view_when_some_point_of_it_is() {
     let mut only_the_middle = 0;
-    for seed in 0..scaled(3000) {
-        let (mut random, field, eye, pose) = random_view(seed);
-        let middle = random.point(1.0) + Vec3::X * random.range(-1.0, 6.0);
-        let half = random.unit_vector() * random.range(0.3, 1.0);
-        let [foot, head] = [middle - half, middle + half].map(|end| pose * end);
-        let [low, high] = [foot, head].map(|end| Rigid::from(pose).to_local(end.into()));
-        let best = (0..=SAMPLES)
-            .map(|sample| margin(&field, low.lerp(high, f64::from(sample) / f64::from(SAMPLES))))
-            .fold(f64::NEG_INFINITY, f64::max);
+    for_all!(
+        3000,
+        [
+            view = view(),
+            aside = any::point(1.0),
+            ahead = any::range(-1.0, 6.0),
+            axis = any::direction(),
+            half_height = any::range(0.3, 1.0),
+            field = every_field()
+        ],
+        {
+            let ((eye, pose), middle, half) = (view, aside + Vec3::X * ahead, axis * half_height);
+            let [foot, head] = [middle - half, middle + half].map(|end| pose * end);
+            let [low, high] = [foot, head].map(|end| Rigid::from(pose).to_local(end.into()));
+            let best = (0..=SAMPLES)
+                .map(|sample| {
+                    margin(&field, low.lerp(high, f64::from(sample) / f64::from(SAMPLES)))
+                })
+                .fold(f64::NEG_INFINITY, f64::max);
 
-        let got = field.contains_body(&eye, foot, head);
-        assert!(
-            if got { best > -SAMPLING } else { best < MILLIMETRE },
-            "seed {seed}: {best} {field:?}"
-        );
-        only_the_middle += usize::from(got && margin(&field, low).max(margin(&field, high)) < 0.0);
-    }
+            let got = field.contains_body(&eye, foot, head);
+            assert!(if got { best > -SAMPLING } else { best < MILLIMETRE }, "{best} {field:?}");
+            only_the_middle +=
+                usize::from(got && margin(&field, low).max(margin(&field, high)) < 0.0);
+        }
+    );
     assert!(only_the_middle > scaled(60), "only {only_the_middle}");
 }
 
@@ -167,14 +197,14 @@ fn boundaries_and_the_eye_itself_are_inside() {
 
 #[test]
 fn a_fields_drawing_lies_on_its_boundary() {
-    for seed in 0..50 {
-        let (field, mut ends) = (random_field(&mut Random::new(seed), seed as usize), Vec::new());
+    for_all!(50, [field = every_field()], {
+        let mut ends = Vec::new();
         field.draw(&EYE, &mut |from, to, _| ends.extend([from, to]));
         assert!(ends.len() >= 12, "{field:?}");
         for end in ends {
             assert!(margin(&field, end.into()).abs() < MILLIMETRE, "{end} on {field:?}");
         }
-    }
+    });
 }
 
 #[test]

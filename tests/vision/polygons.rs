@@ -2,8 +2,10 @@
 
 use hitsense::vision::{Sector, VisibilityPolygon};
 use hitsense::{Angle, Vec2};
-use oracle::{DVec2, Random};
+use oracle::DVec2;
+use proptest::strategy::{BoxedStrategy, Strategy};
 use support::scale::scaled;
+use support::{any, for_all};
 
 /// Metres. The promised accuracy.
 const MILLIMETRE: f64 = 1e-3;
@@ -75,9 +77,19 @@ fn facing(walls: &[Wall], eye: DVec2) -> Vec<[DVec2; 2]> {
     walls.filter(|[start, end]| (start - eye).perp_dot(end - eye) != 0.0).collect()
 }
 
-/// Checks `contains` and the outline at random points, and gives how many of them were seen.
+/// Each is a point in a square about the eye, and the square's reach: 0 is a metre and 1 somewhat
+/// past the range, on a log scale.
+fn samples() -> BoxedStrategy<Vec<(Vec2, f32)>> {
+    any::many(150..=150, (flat_point(1.0), any::unit()))
+}
+
+fn flat_point(reach: f32) -> BoxedStrategy<Vec2> {
+    any::point(reach).prop_map(|point| point.truncate()).boxed()
+}
+
+/// Checks `contains` and the outline at the samples, and gives how many of them were seen.
 #[track_caller]
-fn check_against_sight_lines(sector: &Sector, walls: &[Wall], random: &mut Random) -> usize {
+fn check_against_sight_lines(sector: &Sector, walls: &[Wall], samples: &[(Vec2, f32)]) -> usize {
     let (view, eye) = (view(sector, walls), sector.center.as_dvec2());
     let (blockers, mut seen) = (facing(walls, eye), 0);
     assert!(sector.half_angle >= Angle::degrees(180.0) || view.vertices()[0] == sector.center);
@@ -85,9 +97,8 @@ fn check_against_sight_lines(sector: &Sector, walls: &[Wall], random: &mut Rando
         let fold = -start.perp_dot(end) / f64::from(sector.range);
         assert!(fold < MILLIMETRE, "a triangle faces backward: {sector:?} {walls:?}");
     }
-    for _ in 0..150 {
-        let reach = random.scale(1.0, sector.range * 1.2);
-        let point = sector.center + random.point(reach).truncate();
+    for (way, reach) in samples {
+        let point = sector.center + *way * (sector.range * 1.2).powf(*reach);
         let line = oracle::sight(eye, point.into(), &blockers);
         let [range, angle] = sector_margins(sector, point.into());
         if line.margin.min(range.abs()).min(angle.abs()) < MILLIMETRE {
@@ -107,30 +118,31 @@ fn check_against_sight_lines(sector: &Sector, walls: &[Wall], random: &mut Rando
     seen
 }
 
-fn grid_point(random: &mut Random) -> Vec2 {
-    random.point(4.5).truncate().round()
+fn grid_point(reach: f32) -> BoxedStrategy<Vec2> {
+    flat_point(reach).prop_map(Vec2::round).boxed()
 }
 
 /// Walls that often touch, cross, overlap, repeat or have no length.
-fn grid_walls(random: &mut Random) -> Vec<Wall> {
-    let mut walls = Vec::new();
-    for _ in 0..random.below(14) {
-        let start = grid_point(random);
-        match random.below(6) {
-            0 => walls.extend(square(start)),
-            1 => walls.extend(walls.last().map(|&[start, end]: &Wall| [end, start])),
-            2 | 3 => walls.push([start, start + random.point(1.5).truncate().round()]),
-            _ => walls.push([start, grid_point(random)]),
+fn grid_walls() -> impl Strategy<Value = Vec<Wall>> {
+    let pieces =
+        any::many(0..=13, (any::below(6), grid_point(4.5), grid_point(4.5), grid_point(1.5)));
+    pieces.prop_map(|pieces| {
+        let mut walls = Vec::new();
+        for (kind, start, end, step) in pieces {
+            match kind {
+                0 | 1 => walls.push([start, end]),
+                2 | 3 => walls.push([start, start + step]),
+                4 => walls.extend(walls.last().map(|&[start, end]: &Wall| [end, start])),
+                _ => walls.extend(square(start)),
+            }
         }
-    }
-    walls
+        walls
+    })
 }
 
 #[test]
 fn on_a_grid_every_tie_goes_as_documented() {
-    for seed in 0..scaled(1500) {
-        let random = &mut Random::new(seed as u64);
-        let (eye, walls) = (grid_point(random), grid_walls(random));
+    for_all!(1500, [walls = grid_walls(), eye = grid_point(4.5)], {
         let (view, blockers) =
             (view(&Sector::all_around(eye, 100.0), &walls), facing(&walls, eye.into()));
         for point in (0..169u8).map(|at| Vec2::new(f32::from(at % 13), f32::from(at / 13)) - 6.0) {
@@ -145,43 +157,53 @@ fn on_a_grid_every_tie_goes_as_documented() {
                 "{point} from {eye}: {walls:?}"
             );
         }
-    }
+    });
 }
 
 #[test]
 fn on_a_grid_sectors_agree_with_sight_lines() {
     let mut seen = 0;
-    for seed in 0..scaled(1500) {
-        let random = &mut Random::new(seed as u64);
-        // The edges and the rim often pass through the ends of walls.
-        let forward = [Vec2::X, -Vec2::X, Vec2::Y, -Vec2::Y, Vec2::ONE, Vec2::new(1.0, -1.0)]
-            [random.below(6)];
-        let half_angle = Angle::degrees([45.0, 90.0, 135.0, 180.0][random.below(4)]);
-        let range = [2.0, 3.0, 5.0, 12.0][random.below(4)];
-        let sector = Sector::new(grid_point(random), range, forward, half_angle);
-        seen += check_against_sight_lines(&sector, &grid_walls(random), random);
-    }
+    // The edges and the rim often pass through the ends of walls.
+    let forwards = [Vec2::X, -Vec2::X, Vec2::Y, -Vec2::Y, Vec2::ONE, Vec2::new(1.0, -1.0)];
+    for_all!(
+        1500,
+        [
+            samples = samples(),
+            walls = grid_walls(),
+            center = grid_point(4.5),
+            range = any::one_of([2.0, 3.0, 5.0, 12.0]),
+            forward = any::one_of(forwards),
+            degrees = any::one_of([180.0, 90.0, 45.0, 135.0])
+        ],
+        {
+            let sector = Sector::new(center, range, forward, Angle::degrees(degrees));
+            seen += check_against_sight_lines(&sector, &walls, &samples);
+        }
+    );
     assert!(seen > scaled(30_000), "only {seen} points were seen");
 }
 
 #[test]
 fn among_random_walls_sectors_agree_with_sight_lines() {
     let mut seen = 0;
-    for seed in 0..scaled(600) {
-        let random = &mut Random::new(seed as u64);
-        let center = random.point([3.0, 700.0][seed % 2]).truncate();
-        let walls: Vec<Wall> = (0..seed % 120)
-            .map(|_| {
-                let (start, length) =
-                    (center + random.point(12.0).truncate(), random.scale(0.05, 20.0));
-                [start, start + random.point(length).truncate()]
-            })
-            .collect();
-        let half_angle = Angle::degrees(random.range(1.0, 230.0).min(180.0));
-        let sector =
-            Sector::new(center, random.range(2.0, 15.0), random.point(3.0).truncate(), half_angle);
-        seen += check_against_sight_lines(&sector, &walls, random);
-    }
+    let wall = (flat_point(12.0), flat_point(1.0), any::scale(0.05, 20.0))
+        .prop_map(|(start, way, length)| [start, start + way * length]);
+    for_all!(
+        600,
+        [
+            samples = samples(),
+            walls = any::many(0..=119, wall),
+            center = any::in_turn([3.0, 700.0].map(flat_point)),
+            range = any::range(2.0, 15.0),
+            forward = flat_point(3.0).prop_filter("no direction", |way| *way != Vec2::ZERO),
+            degrees = any::range(1.0, 230.0)
+        ],
+        {
+            let walls = Vec::from_iter(walls.iter().map(|wall| wall.map(|end| center + end)));
+            let sector = Sector::new(center, range, forward, Angle::degrees(degrees.min(180.0)));
+            seen += check_against_sight_lines(&sector, &walls, &samples);
+        }
+    );
     assert!(seen > scaled(15_000), "only {seen} points were seen");
 }
 

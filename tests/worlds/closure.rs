@@ -2,8 +2,7 @@
 
 use hitsense::{Face, FnWorld, Hit, Pose, Ray, RayWorld, SharedShape, Vec3};
 use oracle::{Kind, Mesh};
-use support::scale::scaled;
-use support::stage::Stage;
+use support::{any, for_all};
 
 /// Metres. The promised accuracy.
 const MILLIMETRE: f32 = 1e-3;
@@ -59,22 +58,31 @@ fn assert_finds_every_hit(shapes: &Posed, ray: &Ray, keep: &dyn Fn(usize) -> boo
 fn casting_again_finds_the_exact_hits_among_convex_solids_and_sheets() {
     let sheets = [Kind::Triangle, Kind::TriangleMesh, Kind::TriangleMesh, Kind::HeightField];
     let kinds = [Kind::CONVEX_SOLIDS, &sheets].concat();
-    let (mut stage, mut hits) = (Stage::new(1, Vec3::ZERO, 1.5), 0);
-    for round in 0..scaled(200) {
-        let shapes: Vec<_> =
-            kinds.iter().map(|&kind| (stage.random.pose(1.5), stage.random.shape(kind))).collect();
-        for _ in 0..20 {
-            let ray = Ray::new(stage.point(), stage.point());
-            // The provided methods may pass over surfaces that are nearly in one place.
-            let exact = all_hits(&shapes, &ray, &|_| true);
-            let crowded = |pair: &[Hit<usize>]| {
-                pair[1].fraction > 0.0 && pair[0].point.distance(pair[1].point) < MILLIMETRE
-            };
-            if !exact.windows(2).any(crowded) {
-                hits += assert_finds_every_hit(&shapes, &ray, &|id| id != round % 20);
+    let body = any::in_turn(kinds.iter().map(|&kind| (any::pose(1.5), any::shape_of(kind))));
+    let rays = any::many(20..=20, [any::point(1.5), any::point(1.5)]);
+    let mut hits = 0;
+    for_all!(
+        200,
+        [
+            rays = rays,
+            bodies = any::many(kinds.len()..=kinds.len(), body),
+            ignored = any::below(20)
+        ],
+        {
+            let shapes: Vec<_> =
+                bodies.iter().map(|(pose, shape)| (*pose, shape.build())).collect();
+            for ray in rays.into_iter().map(|[from, to]| Ray::new(from, to)) {
+                // The provided methods may pass over surfaces that are nearly in one place.
+                let exact = all_hits(&shapes, &ray, &|_| true);
+                let crowded = |pair: &[Hit<usize>]| {
+                    pair[1].fraction > 0.0 && pair[0].point.distance(pair[1].point) < MILLIMETRE
+                };
+                if !exact.windows(2).any(crowded) {
+                    hits += assert_finds_every_hit(&shapes, &ray, &|id| id != ignored);
+                }
             }
         }
-    }
+    );
     assert!(hits > 500, "only {hits} hits");
 }
 

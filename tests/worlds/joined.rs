@@ -1,25 +1,30 @@
 //! Two worlds joined answer as one world that holds everything in both.
 
-use super::slice::{Bodies, bodies, plain};
+use super::slice::{Bodies, any_bodies, build, plain, queries};
 use hitsense::JoinedId::{First, Second};
 use hitsense::{
     FnWorld, Hit, Joined, Key, Pose, Ray, RayWorld, Scene, ShapeWorld, SharedShape, Vec3,
 };
-use support::scale::scaled;
-use support::stage::Stage;
+use proptest::strategy::Just;
+use support::any::{ShapeDesc, Travel};
+use support::{any, for_all};
 
 /// Bodies of which the last third repeat the first, so that many hits tie across the join.
-fn with_twins(stage: &mut Stage) -> Bodies {
-    let mut all = bodies(stage, 16);
-    all.extend_from_within(..8);
+fn with_twins(bodies: &[(ShapeDesc, Travel)]) -> Bodies {
+    let mut all = build(bodies);
+    all.extend_from_within(..all.len().div_ceil(2));
     all
 }
 
 #[test]
 fn a_slice_joined_to_a_scene_agrees_with_a_plain_loop_over_both() {
-    let (mut stage, mut hits) = (Stage::new(1, Vec3::ZERO, 2.0), 0);
-    for round in 0..scaled(26) {
-        let (all, split) = (with_twins(&mut stage), round * 2 % 26);
+    let mut hits = 0;
+    // In twelfths, the share of the bodies that are in the slice.
+    let splits = any::in_turn((0..=12).map(Just));
+    // More rays than a 64-bit mask or two can hold.
+    for_all!(26, [queries = queries(140), bodies = any_bodies(16..=16), split = splits], {
+        let all = with_twins(&bodies);
+        let split = all.len() * split / 12;
         let mut scene = Scene::new();
         let ids = all[split..].iter().map(|(motion, shape)| {
             let id = scene.insert(shape.clone(), motion.end(), ()).unwrap();
@@ -31,29 +36,32 @@ fn a_slice_joined_to_a_scene_agrees_with_a_plain_loop_over_both() {
                 &all,
                 |index| if index < split { First(index) } else { Second(ids[index - split]) },
             );
-        // More rays than a 64-bit mask or two can hold.
-        hits += merged.check(&Joined(&all[..split], &scene), &mut stage, 140);
-    }
+        hits += merged.check_all(&Joined(&all[..split], &scene), &queries);
+    });
     assert!(hits > 500, "only {hits} rays hit");
 }
 
 #[test]
 fn nested_joins_agree_with_a_plain_loop_over_all() {
-    let mut stage = Stage::new(2, Vec3::ZERO, 2.0);
-    let all = with_twins(&mut stage);
-    let (one, two, three) = (&all[..8], &all[8..16], &all[16..]);
-    let leaning_left = plain(&all, |index| match index {
-        0..8 => First(First(index)),
-        8..16 => First(Second(index - 8)),
-        _ => Second(index - 16),
+    let mut hits = [0; 2];
+    for_all!(2, [queries = queries(200), bodies = any_bodies(16..=16)], {
+        let all = with_twins(&bodies);
+        let [one, two, three] =
+            [0, 8, 16].map(|start| &all[all.len().min(start)..all.len().min(start + 8)]);
+        let leaning_left = plain(&all, |index| match index {
+            0..8 => First(First(index)),
+            8..16 => First(Second(index - 8)),
+            _ => Second(index - 16),
+        });
+        hits[0] += leaning_left.check_all(&Joined(Joined(one, two), three), &queries);
+        let leaning_right = plain(&all, |index| match index {
+            0..8 => First(index),
+            8..16 => Second(First(index - 8)),
+            _ => Second(Second(index - 16)),
+        });
+        hits[1] += leaning_right.check_all(&Joined(one, Joined(two, three)), &queries);
     });
-    assert!(leaning_left.check(&Joined(Joined(one, two), three), &mut stage, 200) > 0);
-    let leaning_right = plain(&all, |index| match index {
-        0..8 => First(index),
-        8..16 => Second(First(index - 8)),
-        _ => Second(Second(index - 16)),
-    });
-    assert!(leaning_right.check(&Joined(one, Joined(two, three)), &mut stage, 200) > 0);
+    assert!(hits.iter().all(|&hits| hits > 0));
 }
 
 /// A world in which everything is hit halfway along.

@@ -1,12 +1,12 @@
 //! A recording world changes no answer, and notes each query once.
 
-use super::slice::{bodies, plain};
+use super::slice::{any_bodies, build, plain, queries};
 use hitsense::draw::Color;
 use hitsense::{
     Aabb, Collider, Pose, Query, Ray, RayWorld, Recorded, ShapeWorld, SharedShape, Sweep, Vec3,
 };
 use std::ops::ControlFlow;
-use support::stage::Stage;
+use support::for_all;
 
 const HITS: Ray = Ray::new(Vec3::ZERO, Vec3::new(6.0, 0.0, 0.0));
 const MISSES: Ray = Ray::new(Vec3::ZERO, Vec3::Y);
@@ -17,9 +17,12 @@ fn two_balls() -> Recorded<[(Pose, SharedShape); 2]> {
 
 #[test]
 fn recording_changes_no_answer() {
-    let mut stage = Stage::new(1, Vec3::ZERO, 2.0);
-    let bodies = bodies(&mut stage, 20);
-    assert!(plain(&bodies, |index| index).check(&Recorded::new(&bodies), &mut stage, 200) > 0);
+    let mut hits = 0;
+    for_all!(1, [queries = queries(200), bodies = any_bodies(20..=20)], {
+        let bodies = build(&bodies);
+        hits += plain(&bodies, |index| index).check_all(&Recorded::new(&bodies), &queries);
+    });
+    assert!(hits > 0);
 }
 
 #[test]

@@ -2,14 +2,24 @@
 
 use hitsense::parry3d::shape::{Ball, Shape};
 use hitsense::{Motion, Pose, Ray, RayWorld, ShapeWorld, SharedShape, Vec3};
+use proptest::strategy::BoxedStrategy;
+use std::ops::RangeInclusive;
+use support::any::{ShapeDesc, Travel};
 use support::plain::Plain;
-use support::scale::scaled;
-use support::stage::Stage;
+use support::{any, for_all};
 
 pub type Bodies = Vec<(Motion, SharedShape)>;
 
-pub fn bodies(stage: &mut Stage, count: usize) -> Bodies {
-    (0..count).map(|_| (stage.motion(), stage.shape())).collect()
+pub fn any_bodies(counts: RangeInclusive<usize>) -> BoxedStrategy<Vec<(ShapeDesc, Travel)>> {
+    any::many(counts, any::body(Vec3::ZERO, 2.0))
+}
+
+pub fn queries(count: usize) -> BoxedStrategy<any::Queries> {
+    any::queries(Vec3::ZERO, 2.0, count)
+}
+
+pub fn build(bodies: &[(ShapeDesc, Travel)]) -> Bodies {
+    bodies.iter().map(|(shape, travel)| (travel.motion(), shape.build())).collect()
 }
 
 /// The same bodies for a plain loop, with `name` giving the id for each index.
@@ -20,12 +30,19 @@ pub fn plain<Id>(bodies: &[(Motion, SharedShape)], name: impl Fn(usize) -> Id) -
 
 #[test]
 fn a_slice_agrees_with_a_plain_loop() {
-    let (mut stage, mut hits) = (Stage::new(1, Vec3::ZERO, 2.0), 0);
-    for round in 0..scaled(40) {
-        let bodies = bodies(&mut stage, round % 40);
-        hits += plain(&bodies, |index| index).check(&bodies.as_slice(), &mut stage, 40);
-    }
+    let mut hits = 0;
+    for_all!(60, [queries = queries(40), bodies = any_bodies(0..=39)], {
+        let bodies = build(&bodies);
+        hits += plain(&bodies, |index| index).check_all(&bodies.as_slice(), &queries);
+    });
     assert!(hits > 400, "only {hits} rays hit");
+}
+
+#[test]
+fn an_empty_slice_answers_nothing() {
+    for_all!(1, [queries = queries(40)], {
+        assert_eq!(plain(&[], |index| index).check_all(&Bodies::new().as_slice(), &queries), 0);
+    });
 }
 
 #[test]

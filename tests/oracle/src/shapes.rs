@@ -193,6 +193,11 @@ impl Mesh {
     /// A sphere with `rings` rings (at least 2) of `2 * rings` vertices between its poles, each
     /// vertex up to 20% off `radius`. It has `4 * rings * rings` triangles.
     pub fn bumpy_sphere(random: &mut Random, radius: f32, rings: usize) -> Self {
+        Self::sphere(radius, rings, || random.range(0.8, 1.2))
+    }
+
+    /// The same sphere, with `bump` giving each vertex's factor on the radius.
+    pub fn sphere(radius: f32, rings: usize, mut bump: impl FnMut() -> f32) -> Self {
         let (rings, around) = (rings as u32, 2 * rings as u32);
         let mut directions = vec![Vec3::Y];
         for ring in 1..=rings {
@@ -219,8 +224,8 @@ impl Mesh {
         }
         // Half of each quad at a pole has no area.
         indices.retain(|[first, second, third]| second != third && third != first);
-        let bump = |direction| direction * radius * random.range(0.8, 1.2);
-        Self { vertices: directions.into_iter().map(bump).collect(), indices }
+        let place = |direction| direction * radius * bump();
+        Self { vertices: directions.into_iter().map(place).collect(), indices }
     }
 
     /// The mesh as a parry shape.

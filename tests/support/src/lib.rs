@@ -2,9 +2,14 @@
 
 #![forbid(unsafe_code)]
 
+pub mod any;
 pub mod disguise;
 pub mod mirror;
 pub mod near;
 pub mod plain;
+pub mod property;
 pub mod scale;
 pub mod stage;
+
+#[doc(hidden)]
+pub use proptest;

@@ -1,8 +1,9 @@
 //! A plain loop over colliders, which a world must agree with bit for bit.
 
+use crate::any::{Probe, Queries};
 use crate::stage::Stage;
 use hitsense::parry3d::{bounding_volume::BoundingVolume, shape::Cuboid};
-use hitsense::{Aabb, Collider, Face, Hit, Motion, Pose, Ray, ShapeWorld, SharedShape};
+use hitsense::{Aabb, Collider, Face, Hit, Motion, Pose, Ray, ShapeWorld, SharedShape, Sweep};
 use std::fmt::Debug;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 use std::ops::ControlFlow;
@@ -53,24 +54,41 @@ impl<Id: Copy + Eq + Hash + Debug> Plain<Id> {
 
     /// Asks `count` rays, and a quarter as many of each other query. Returns how many rays hit.
     pub fn check(&self, world: &dyn ShapeWorld<Id = Id>, stage: &mut Stage, count: usize) -> usize {
-        assert!(self.0.windows(2).all(|pair| world.key(pair[0].0) < world.key(pair[1].0)));
         for query in 0..count / 4 {
-            let (sweep, keep) = (stage.sweep(), |id| keeps(query, id));
-            let expected = earliest(self.colliders(query).filter_map(|each| each.sweep(&sweep)));
-            assert_same(world.sweep(&sweep, &keep).as_slice(), expected.as_slice(), sweep);
-
-            let shape = stage.shape();
-            let probe = Collider::new(&*shape, stage.motion());
-            let touching = self.colliders(query).filter(|each| each.overlaps(&probe).unwrap());
-            // What the list held before must go.
-            let mut ids: Vec<_> = self.0.iter().take(1).map(|(id, ..)| *id).collect();
-            world.overlaps(&probe, &keep, &mut ids).unwrap();
-            assert_eq!(ids, touching.map(|each| each.id).collect::<Vec<_>>(), "{probe:?}");
-
+            let (sweep, shape, motion) = (stage.sweep(), stage.shape(), stage.motion());
             let half = stage.random.point(1.0).abs() * stage.random.scale(0.01, 3.0);
+            self.check_shapes(world, query, sweep, &Collider::new(&*shape, motion));
             self.check_visit(world, Aabb::from_half_extents(stage.point(), half));
         }
         self.check_rays(world, &stage.rays(count))
+    }
+
+    /// Asks every query. Returns how many rays hit.
+    pub fn check_all(&self, world: &dyn ShapeWorld<Id = Id>, queries: &Queries) -> usize {
+        for (query, Probe { sweep, shape, motion, bounds }) in queries.probes.iter().enumerate() {
+            let shape = shape.build();
+            self.check_shapes(world, query, *sweep, &Collider::new(&*shape, motion.motion()));
+            self.check_visit(world, *bounds);
+        }
+        self.check_rays(world, &queries.rays)
+    }
+
+    fn check_shapes(
+        &self,
+        world: &dyn ShapeWorld<Id = Id>,
+        query: usize,
+        sweep: Sweep,
+        probe: &Collider,
+    ) {
+        let keep = |id| keeps(query, id);
+        let expected = earliest(self.colliders(query).filter_map(|each| each.sweep(&sweep)));
+        assert_same(world.sweep(&sweep, &keep).as_slice(), expected.as_slice(), sweep);
+
+        let touching = self.colliders(query).filter(|each| each.overlaps(probe).unwrap());
+        // What the list held before must go.
+        let mut ids: Vec<_> = self.0.iter().take(1).map(|(id, ..)| *id).collect();
+        world.overlaps(probe, &keep, &mut ids).unwrap();
+        assert_eq!(ids, touching.map(|each| each.id).collect::<Vec<_>>(), "{probe:?}");
     }
 
     fn check_visit(&self, world: &dyn ShapeWorld<Id = Id>, bounds: Aabb) {
@@ -97,6 +115,7 @@ impl<Id: Copy + Eq + Hash + Debug> Plain<Id> {
 
     /// Asks every kind of ray query. Returns how many rays hit.
     pub fn check_rays(&self, world: &dyn ShapeWorld<Id = Id>, rays: &[Ray]) -> usize {
+        assert!(self.0.windows(2).all(|pair| world.key(pair[0].0) < world.key(pair[1].0)));
         // The buffers begin with wrong answers, which must be overwritten.
         let stale =
             self.0.first().map(|(id, ..)| Hit::on(&Ray::default(), *id, 0.5, hitsense::Vec3::X));
