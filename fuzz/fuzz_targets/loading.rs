@@ -1,7 +1,7 @@
 //! A damaged save is an error, or else a state that plays on and can be saved again.
 #![no_main]
 
-// These need the `serde` feature, which a package that the tests depend on would force on them all.
+// These need the `serde` feature, which `support` cannot have: every test run would get it.
 #[path = "../../tests/saving/formats.rs"]
 mod formats;
 #[path = "../../tests/saving/forms.rs"]
