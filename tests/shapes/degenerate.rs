@@ -101,7 +101,7 @@ fn odd_shape(odd: Odd) -> BoxedStrategy<OddShape> {
 }
 
 impl Describe for OddShape {
-    /// Where the oracle would have to read a collapsed shape, it gets the same points in a plain form.
+    /// In place of a collapsed shape, the oracle gets the same points in a plain form.
     fn subject(&self) -> Subject {
         let Self { odd, size, end, .. } = *self;
         let field = |scale| {

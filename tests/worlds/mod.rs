@@ -1,4 +1,4 @@
-//! The worlds other than the scene: closures, slices, the past, rapier's, and those that wrap or join others.
+//! The worlds other than the scene: closures, slices, the past, rapier's, wrappers and joins.
 
 mod closure;
 mod conformance;
