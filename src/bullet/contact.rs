@@ -146,7 +146,7 @@ impl<W: RayWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
         self.cache.supports.extend(contacts.iter().map(|contact| contact.support));
     }
 
-    /// The longest substep in which friction keeps its direction, and a turning support stays flat.
+    /// The longest substep in which friction keeps its direction and does not stop the bullet, and a turning support stays flat.
     fn longest_slide(
         &self,
         bullet: &Projectile<W::Id, T>,
@@ -159,9 +159,12 @@ impl<W: RayWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
             let flat = math::sqrt(4.0 * clearance_at(position) / turning.dot(plane.normal).abs());
             let downhill =
                 (self.ballistics.gravity - turning).reject_from_normalized(plane.normal).length();
-            let turns = plane.friction > 0.0 && downhill > REST_ACCELERATION;
-            if turns {
-                flat.min(SLIP_CHANGE * plane.slip(velocity).length() / downhill)
+            let grip = plane.friction * plane.normal.dot(turning - self.ballistics.gravity);
+            let slip = plane.slip(velocity).length();
+            if plane.friction > 0.0 && downhill > REST_ACCELERATION {
+                flat.min(SLIP_CHANGE * slip / downhill)
+            } else if grip > 0.0 {
+                flat.min(slip / grip)
             } else {
                 flat
             }
@@ -201,7 +204,8 @@ impl<W: RayWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
         Some((self.clock.substep(start, time, seconds, (delta, solution.velocity)), is_pressed))
     }
 
-    /// Puts a bullet that has stopped at rest, if its supports can hold it there.
+    /// Puts a bullet that has stopped at rest, if its supports hold it with some to spare, so that one
+    /// on the point of slipping does not wake again at once.
     fn come_to_rest(
         &mut self,
         bullet: &mut Projectile<W::Id, T>,
@@ -218,7 +222,7 @@ impl<W: RayWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
         };
         if !(has_stopped
             && contacts.iter().all(is_known)
-            && self.is_held(bullet.here(), drift, contacts))
+            && self.creep(bullet.here(), drift, contacts, 1) <= 0.5 * REST_ACCELERATION)
         {
             return false;
         }
@@ -228,28 +232,35 @@ impl<W: RayWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
         true
     }
 
-    /// Whether static friction keeps a bullet with its supports through the rest of the step. Taking
-    /// that as a whole averages out the jump in speed with which a platform starts each step.
+    /// Whether static friction keeps a resting bullet with its supports.
     pub fn is_held(
+        &self,
+        bullet: &Projectile<W::Id, T>,
+        contacts: &[SupportContact<W::Id>],
+    ) -> bool {
+        self.creep(bullet.here(), bullet.kinematics.velocity, contacts, 0) <= REST_ACCELERATION
+    }
+
+    /// The acceleration over its supports that friction leaves a bullet through the rest of the step.
+    /// Taking that as a whole averages out the jump in speed with which a platform starts each step.
+    /// The velocities of all but the first `exact` supports are allowed their rounding.
+    fn creep(
         &self,
         (position, time): (DVec3, f64),
         velocity: DVec3,
         contacts: &[SupportContact<W::Id>],
-    ) -> bool {
-        let Some(carrier) = contacts.first() else { return false };
+        exact: usize,
+    ) -> f64 {
+        let Some(carrier) = contacts.first() else { return f64::INFINITY };
         let seconds = (self.clock.seconds - time).max(SHORTEST_SLIDE);
-        let planes = planes(
-            contacts,
-            time,
-            (carrier.frame.carry(position, time, time + seconds), time + seconds),
-        );
+        let end = (carrier.frame.carry(position, time, time + seconds), time + seconds);
+        let planes = planes(contacts, time, end);
         let free = velocity + self.ballistics.acceleration(velocity) * seconds;
         let held = friction::solve(velocity, free, &planes).velocity;
         let error: f64 =
-            contacts.iter().map(|contact| contact.frame.velocity_error(position)).sum();
-        planes
-            .iter()
-            .all(|plane| held.distance(plane.drift) <= REST_ACCELERATION * seconds + 2.0 * error)
+            contacts[exact..].iter().map(|contact| contact.frame.velocity_error(position)).sum();
+        let slip = planes.iter().map(|plane| held.distance(plane.drift)).fold(0.0, f64::max);
+        (slip - 2.0 * error) / seconds
     }
 
     /// Finds each support again from a new place, where the bullet moves at `velocity`.

@@ -235,8 +235,14 @@ impl<W: RayWorld + ?Sized> BulletCaster<'_, W> {
             }
         }
         for (index, found) in hits[..forward_count].iter_mut().enumerate() {
-            if found.hit.face == Face::Unknown && two_sided >> index & 1 == 0 {
-                found.hit.face = Face::Front;
+            if two_sided >> index & 1 == 0 {
+                if found.hit.face == Face::Unknown {
+                    found.hit.face = Face::Front;
+                }
+                // It is a triangle with one side, unless there is a solid behind it.
+                let behind = found.distance + 2.0 * found.slack(bore.direction);
+                let probe = self.world.cast(&bore.ray(behind..behind), &only);
+                found.is_sheet = probe.is_none_or(|hit| hit.face != Face::Inside);
             }
         }
         hits.sort_unstable_by(|one, other| one.distance.total_cmp(&other.distance));

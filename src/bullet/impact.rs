@@ -9,7 +9,7 @@ use super::shot::BulletState;
 use super::simulation::{Fate, GOES_ON, Projectile, Simulation};
 use super::substep::Substep;
 use super::surface::SurfaceFrame;
-use crate::base::tolerance::{SAME_SURFACE, accuracy_at};
+use crate::base::tolerance::{SAME_SURFACE, accuracy_at, clearance_at};
 use crate::geometry::hit::{Face, Hit};
 use crate::geometry::ray::Ray;
 use crate::geometry::ray::leaving::surfaces_at;
@@ -44,7 +44,11 @@ impl<W: RayWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
         // On the ray that was cast, which rounding has moved a little from the substep.
         there.position = ray.point(hit.fraction.into());
         self.travel(bullet, there, time);
-        let from = (ray.from.as_dvec3(), start_time);
+        let mut from = (ray.from.as_dvec3(), start_time);
+        // A shot from exactly on a sheet is on neither side of it, and is given the one that it hit.
+        if start.age == 0.0 && hit.fraction == 0.0 && hit.face != Face::Inside {
+            from.0 += hit.normal.as_dvec3() * (0.5 * clearance_at(from.0));
+        }
         self.impact(bullet, Arrival { hit: *hit, frame, from, curve: Some((&start, substep)) })
     }
 

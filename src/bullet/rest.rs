@@ -33,8 +33,7 @@ impl<W: RayWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
     pub fn rest(&mut self, bullet: &mut Projectile<W::Id, T>) -> Fate {
         let contacts = self.cache.supports.iter().map(|&support| self.confirm(bullet, support));
         let contacts: Option<SupportContacts<_>> = contacts.collect();
-        let held = contacts
-            .filter(|contacts| self.is_held(bullet.here(), bullet.kinematics.velocity, contacts));
+        let held = contacts.filter(|contacts| self.is_held(bullet, contacts));
         let Some(mut contacts) = held else { return self.wake(bullet, BulletState::Sliding) };
         // A world that knows no motion shows a rising floor only by its being nearer.
         let clearance = clearance_at(bullet.kinematics.position);

@@ -5,11 +5,11 @@
 
 use glam::DVec3;
 
-use super::casting::NeededMarks;
+use super::casting::{BulletQuery, NeededMarks};
 use super::event::Happening;
 use super::friction::{self, ContactPlane};
 use super::impact::Arrival;
-use super::notes::Support;
+use super::notes::{Crossing, Mark, Support};
 use super::shot::BulletState;
 use super::simulation::{Projectile, Simulation};
 use super::substep::Overshoot;
@@ -174,10 +174,24 @@ impl<W: RayWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
         }
         let behind = (position.lerp(from, share), time + (start - time) * share);
         // Rounding can put a thin bullet there through a wall that it was flying along.
-        let ray = self.clock.ray(arrival.from, behind);
-        let is_clear = bullet.radius > 0.0
-            || self.cast(bullet, (&ray, 0.0), &|_| true, &mut NeededMarks::new()).is_none();
+        let is_clear = bullet.radius > 0.0 || self.retrace(bullet, arrival.from, behind).is_none();
         if is_clear { behind } else { arrival.from }
+    }
+
+    /// Casts the start of a thin bullet's last ray again, through the surfaces that it was let through
+    /// there.
+    fn retrace(
+        &self,
+        bullet: &Projectile<W::Id, T>,
+        from: (DVec3, f64),
+        to: (DVec3, f64),
+    ) -> Option<Hit<W::Id>> {
+        let crossing = Some(Crossing::default());
+        let marks: NeededMarks =
+            self.cache.marks.iter().map(|&mark| Mark { crossing, ..mark }).collect();
+        let keep = |id| (self.keep)(bullet.payload, id);
+        let query = BulletQuery { radius: 0.0, marks: &marks, keep: &keep };
+        self.caster.cast(&self.clock.ray(from, to), &query, &mut NeededMarks::new())
     }
 
     /// Puts the bullet clear of `wall`, or failing that back at `behind`. With no wall it stays put.

@@ -5,7 +5,7 @@ use core::borrow::BorrowMut;
 
 use parry3d::bounding_volume::BoundingVolume;
 
-use super::event::{MeleeEvent, Role};
+use super::event::{MeleeEvent, Outcome, Role};
 use super::resolve::{Events, Gather, Resolver};
 use super::swing::Swing;
 use super::{clash, exact, traced};
@@ -125,7 +125,15 @@ pub fn step_all_traced<W: RayWorld + ?Sized, Owner: Copy + Eq, S: BorrowMut<Swin
         if let Some(sweep) = swing.sweep() {
             traced::gather(world, &sweep, (start, swing.hit_list.settings.gap), wanted, events);
         }
-    })
+    })?;
+    for event in events.iter() {
+        if let Outcome::Blocked { collider } = event.kind {
+            let swing = swings[event.swing].borrow_mut();
+            let gap = swing.hit_list.settings.gap;
+            swing.stop_earlier(|sweep, cut| traced::last_clear(world, collider, sweep, cut, gap));
+        }
+    }
+    Ok(())
 }
 
 fn run<W: RayWorld + ?Sized, Owner: Copy + Eq, S: BorrowMut<Swing<Owner>>>(
@@ -151,8 +159,13 @@ fn run<W: RayWorld + ?Sized, Owner: Copy + Eq, S: BorrowMut<Swing<Owner>>>(
         gather,
     };
     step.resolve(swings, events);
-    for swing in swings {
+    for swing in swings.iter_mut() {
         swing.borrow_mut().finish(seconds);
+    }
+    for event in events.iter().filter(|event| event.kind.owner().is_none()) {
+        swings[event.swing]
+            .borrow_mut()
+            .stop_earlier(|sweep, cut| sweep.clear_of(event, cut, seconds));
     }
     Ok(())
 }

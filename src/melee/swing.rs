@@ -129,7 +129,7 @@ impl<Owner: Copy + Eq> Swing<Owner> {
     }
 
     /// The weapon's pose when a blocker, a parry or the last allowed owner stopped it, for the
-    /// recoil. It is kept until [`begin`](Self::begin) or [`end`](Self::end).
+    /// recoil: a swing that begins there can draw back. It is kept until [`begin`](Self::begin) or [`end`](Self::end).
     pub fn stopped_at(&self) -> Option<Pose> {
         if let Phase::Stopped(pose) = self.phase { Some(pose) } else { None }
     }
@@ -160,6 +160,14 @@ impl<Owner: Copy + Eq> Swing<Owner> {
             Some(WeaponSweep::new(&self.weapon, weapon_poses))
         } else {
             None
+        }
+    }
+
+    /// Moves the pose at which the last step stopped back to the fraction that `earlier` gives for it.
+    pub(super) fn stop_earlier(&mut self, earlier: impl FnOnce(&WeaponSweep, f32) -> f32) {
+        if let Some((weapon_poses, cut)) = &self.swept {
+            let fraction = earlier(&WeaponSweep::new(&self.weapon, weapon_poses), *cut);
+            self.phase = Phase::Stopped(weapon_sweep::motion(weapon_poses).pose_within(fraction));
         }
     }
 

@@ -11,7 +11,7 @@ use super::resolve::{Events, Wanted};
 use super::weapon_sweep::WeaponSweep;
 use crate::base::error::Result;
 use crate::base::limits::MAX_DIVISIONS;
-use crate::base::tolerance::TRACE_SAG;
+use crate::base::tolerance::{TRACE_SAG, clearance_at};
 use crate::base::{check, math};
 use crate::geometry::hit::Hit;
 use crate::geometry::path::{RigidPath, chords_needed};
@@ -168,6 +168,42 @@ pub(super) fn gather<W: RayWorld + ?Sized, Owner: Copy>(
         }
         batcher.flush();
     }
+}
+
+/// The latest fraction before `cut` at which the wires are just clear of `blocker`, by bisection.
+///
+/// The grid finds a contact up to a gap late, and rays cannot tell a weapon that rests on a sheet from
+/// one that is through it. From this fraction the next swing can draw back, and cannot go on.
+pub(super) fn last_clear<W: RayWorld + ?Sized>(
+    world: &W,
+    blocker: W::Id,
+    sweep: &WeaponSweep,
+    cut: f32,
+    gap: f32,
+) -> f32 {
+    let capsules = sweep.swept_capsules(Span::WHOLE);
+    let grids = capsules.map(|swept| (RayGrid::new(&swept, gap.into()), swept));
+    let touches = |time: f64| {
+        let (transform, when, mut found) = (sweep.path.transform(time), time as f32, false);
+        for (grid, swept) in grids.clone() {
+            grid.wires(&swept, |from, to| {
+                let [from, to] = [from, to].map(|end| transform.point(end).as_vec3());
+                let wire = Ray::new(from, to).during(when..when);
+                found = found || world.any_hit(&wire, &|id| id == blocker);
+            });
+        }
+        found
+    };
+    // The fractions in which the weapon goes at most a gap, and a clearance.
+    let interval = 1.0 / grids.clone().map(|(grid, _)| grid.instants).fold(1, usize::max) as f64;
+    let margin = 2.0 * clearance_at(sweep.path.transform(cut.into()).origin);
+    let margin = interval * (margin / f64::from(gap)).min(1.0);
+    let (mut clear, mut late) = ((f64::from(cut) - interval).max(0.0), f64::from(cut));
+    while late - clear > margin.max(f64::EPSILON) {
+        let middle = 0.5 * (clear + late);
+        *(if touches(middle) { &mut late } else { &mut clear }) = middle;
+    }
+    (clear - margin).max(0.0) as f32
 }
 
 /// Casts rays in batches, and keeps the first contact with each wanted collider that any of them meets.

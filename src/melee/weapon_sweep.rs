@@ -1,9 +1,11 @@
 //! A weapon's motion through one step.
 
 use glam::DVec3;
+use parry3d::shape::Capsule;
 
-use super::event::WeaponPoint;
+use super::event::{MeleeEvent, WeaponPoint};
 use super::weapon::{Weapon, WeaponPose};
+use crate::base::tolerance::{accuracy_at, clearance_at};
 use crate::geometry::aabb::DAabb;
 use crate::geometry::motion::Motion;
 use crate::geometry::path::RigidPath;
@@ -30,6 +32,24 @@ impl<'a> WeaponSweep<'a> {
         let length =
             weapon_poses.iter().filter_map(|weapon_pose| weapon_pose.length).reduce(f32::max);
         Self { weapon, length, path: motion(weapon_poses).path(Span::WHOLE) }
+    }
+
+    /// The fraction at which to stop for the block or parry `event`, which cut a step of `seconds` at
+    /// `cut`. A weapon with no thickness stops a little sooner, or rounding could put it through a sheet.
+    pub fn clear_of<Id, Owner>(
+        &self,
+        event: &MeleeEvent<Id, Owner>,
+        cut: f32,
+        seconds: f32,
+    ) -> f32 {
+        let (point, velocity) = (event.point.as_dvec3(), (event.velocity * seconds).as_dvec3());
+        let is_thin = |capsule: &Capsule| f64::from(capsule.radius) <= 2.0 * accuracy_at(point);
+        if !self.weapon.capsules().iter().any(is_thin) {
+            return cut;
+        }
+        // At a glance it goes back no farther than four clearances.
+        let closing = velocity.dot(event.normal.as_dvec3()).abs().max(0.25 * velocity.length());
+        (f64::from(cut) - clearance_at(point) / closing).max(0.0) as f32
     }
 
     /// Each capsule on its way through `span`.

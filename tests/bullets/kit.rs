@@ -183,6 +183,9 @@ impl Log {
                     self.fly_bys.push(FlyBy { listener, point, distance, seconds });
                 }
                 &Happening::Flew { from, to, .. } => self.legs.push((from, to, seconds)),
+                Happening::BeganSliding { .. }
+                | Happening::CameToRest { .. }
+                | Happening::Woke { .. } => {}
                 _ => panic!("an unknown event"),
             }
         }

@@ -1,10 +1,13 @@
 //! Bullets from the muzzle to the hole, as a game uses them.
 
+mod armour;
 mod bad_input;
 mod ballistics;
 mod bounces;
+mod control;
 mod far_out;
 mod fly_bys;
+mod frames;
 mod hitscan;
 mod holes;
 mod kit;
@@ -13,5 +16,7 @@ mod passing;
 mod piercing;
 mod piercing_at_random;
 mod pool;
+mod resting;
 mod rooms;
 mod walls;
+mod yard;

@@ -1,7 +1,10 @@
-//! No bullet bounces out of a closed room, however it is aimed into the corners.
+//! No bullet bounces out of a closed room, however it is aimed into the corners and however the
+//! room moves.
 
-use super::kit::{GRAVITY, Level, Route, Thing, Trial, bounce, near_or_far, radius};
-use hitsense::bullet::Expiry;
+use super::kit::{FAR, GRAVITY, Level, Route, Thing, Trial, bounce, near_or_far, radius};
+use super::yard::{Body, Yard, thrown};
+use hitsense::bullet::{Expiry, Shot};
+use hitsense::parry3d::utils::Array2;
 use hitsense::{Pose, Quat, SharedShape, Vec3};
 use oracle::{Mesh, Model};
 use proptest::prop_oneof;
@@ -53,6 +56,23 @@ fn boxes(plan: &Mesh) -> Vec<Thing> {
         Pose::from_parts(normal * (distance + 0.0005), Quat::from_rotation_arc(Vec3::X, normal))
     };
     planes.into_iter().map(|plane| (place(plane), SharedShape::cuboid(0.0005, 9.0, 9.0))).collect()
+}
+
+/// A hull behind each triangle of a convex plan, as a level's brushes are.
+fn hulls(plan: &Mesh) -> Vec<Thing> {
+    let brush = |triangle: &[u32; 3]| {
+        let corners = triangle.map(|index| plan.vertices[index as usize]);
+        let points = [corners, corners.map(|corner| corner * 1.1)].concat();
+        (Pose::IDENTITY, SharedShape::convex_hull(&points).unwrap())
+    };
+    plan.indices.iter().map(brush).collect()
+}
+
+/// A flat height field on each plane of a convex plan.
+fn height_fields(plan: &Mesh) -> Vec<Thing> {
+    let field = SharedShape::heightfield(Array2::new(5, 5, vec![0.0; 25]), Vec3::splat(18.0));
+    let upright = Pose::from_parts(Vec3::X * -0.0005, Quat::from_rotation_arc(Vec3::Y, -Vec3::X));
+    boxes(plan).into_iter().map(|(pose, _)| (pose * upright, field.clone())).collect()
 }
 
 fn one_compound(plan: &Mesh) -> Vec<Thing> {
@@ -140,6 +160,67 @@ fn keeps_bullets_in(plan: Plan, build: fn(&Mesh) -> Vec<Thing>, routes: &[Route]
     );
 }
 
+arbitrary! {
+    /// How a room moves: steadily, turning, and shaking.
+    struct Ride {
+        velocity: Vec3 = any::sometimes(0.3, Vec3::ZERO, any::offset(0.05, 100.0)),
+        spin: Vec3 = any::sometimes(0.3, Vec3::ZERO, any::offset(0.05, 10.0)),
+        shake: Vec3 = any::sometimes(0.5, Vec3::ZERO, any::offset(0.001, 0.5)),
+        wobble: Vec3 = any::sometimes(0.5, Vec3::ZERO, any::offset(0.001, 0.2)),
+        hertz: f32 = any::range(1.0, 40.0),
+    }
+}
+
+impl Ride {
+    fn pose(&self, seconds: f32) -> Pose {
+        let wave = (seconds * self.hertz * std::f32::consts::TAU).sin();
+        Pose::new(
+            self.velocity * seconds + self.shake * wave,
+            self.spin * seconds + self.wobble * wave,
+        )
+    }
+}
+
+fn keeps_bullets_in_as_it_moves(plan: Plan, build: fn(&Mesh) -> Vec<Thing>) {
+    for_all!(
+        90,
+        [
+            way = any::one_of([
+                (Route::Scene, 0.0),
+                (Route::Scene, 0.1),
+                (Route::Slice, 0.02),
+                (Route::Rays, 0.0)
+            ]),
+            site = any::one_of([Vec3::ZERO, Vec3::ZERO, FAR]),
+            gravity = any::one_of([GRAVITY, Vec3::ZERO]),
+            rate = any::one_of([60, 20, 144]),
+            response = (any::one_of([0.5, 1.0, 0.0]), any::one_of([0.0, 0.3, 1.0])),
+            slowing = any::one_of([0.01, 0.1, 1.0, 0.0]),
+            ride = any::of::<Ride>(),
+            aim = any::of::<Aim>(),
+            mesh = plan
+        ],
+        {
+            let ((route, radius), shell) = (way, Model::new(&*mesh.shape()));
+            let frame = move |seconds| Pose::from_translation(site) * ride.pose(seconds);
+            let walls = build(&mesh).into_iter().map(|wall| Body::carried(wall, frame.clone()));
+            let shot = Shot::new(site + aim.origin, aim.velocity(&mesh) * slowing, ());
+            let settings = thrown(radius).gravity(gravity).range(1e6);
+            let mut yard = Yard::new(walls, settings, shot).by(route).at_rate(rate);
+            while yard.seconds() < 1.0 {
+                yard.step(&|_| bounce(response.0, response.1));
+                let place = (frame(yard.seconds()).inverse() * yard.bullet().position).as_dvec3();
+                let is_inside = shell.crossings(oracle::DVec3::ZERO, place).is_empty();
+                let depth = shell.distance(place) * if is_inside { 1.0 } else { -1.0 };
+                assert!(
+                    depth >= f64::from(radius - MILLIMETRE),
+                    "{depth} in, at {place}: {yard:?}"
+                );
+            }
+        }
+    );
+}
+
 macro_rules! rooms {
     ($($name:ident: $plan:ident, $build:ident;)*) => {$(
         mod $name {
@@ -156,6 +237,11 @@ macro_rules! rooms {
             }
 
             #[test]
+            fn keeps_bullets_in_while_it_moves_turns_and_shakes() {
+                keeps_bullets_in_as_it_moves($plan(), $build);
+            }
+
+            #[test]
             fn keeps_traced_bullets_in() {
                 keeps_bullets_in($plan(), $build, &Route::TRACED, false);
             }
@@ -169,5 +255,7 @@ rooms! {
     a_mesh_cave: cave, one_mesh;
     a_hall_of_boxes: hall, boxes;
     a_wedge_of_boxes: wedge, boxes;
+    a_wedge_of_hulls: wedge, hulls;
+    a_hall_of_height_fields: hall, height_fields;
     a_compound_wedge: wedge, one_compound;
 }

@@ -178,3 +178,48 @@ fn senseless_cameras_matrices_and_planes_are_refused() {
     results.extend([outward, [planes[0]; 6]].map(Frustum::from_planes));
     assert_eq!(results.iter().position(Result::is_ok), None);
 }
+
+#[test]
+fn a_projection_with_an_oblique_near_plane_agrees_with_clip_space() {
+    let (mut inside, mut outside) = (0, 0);
+    for_all!(
+        60,
+        [
+            degrees = any::sometimes(0.3, 30.0, any::range(-50.0, 50.0)),
+            roll = any::range(0.0, std::f32::consts::TAU),
+            points = any::many(200..=200, any::point(1.0))
+        ],
+        {
+            // Lengyel's oblique projection: the mirror's plane takes the place of the depth row.
+            let plain = rh::proj::directx::perspective(1.0, 1.5, 0.1, 50.0);
+            let tilt = hitsense::Quat::from_rotation_z(roll)
+                * hitsense::Quat::from_rotation_y(degrees.to_radians());
+            let normal = tilt * -Vec3::Z;
+            let mirror = normal.extend(-normal.dot(Vec3::Z * -3.0));
+            let corner =
+                plain.inverse() * Vec4::new(mirror.x.signum(), mirror.y.signum(), 1.0, 1.0);
+            let mut rows = plain.transpose();
+            rows.z_axis = mirror / mirror.dot(corner);
+            let matrix = rows.transpose();
+
+            let frustum = Frustum::from_matrix(matrix, Depth::ZeroToOne).unwrap();
+            for point in points {
+                let point = Vec3::new(point.x, point.y, -1.0) * 30.0_f32.powf(0.5 + 0.7 * point.z);
+                let clip = matrix.as_dmat4() * point.extend(1.0).as_dvec4();
+                let margins =
+                    [clip.w - clip.x.abs(), clip.w - clip.y.abs(), clip.z, clip.w - clip.z];
+                let margin = margins.into_iter().fold(f64::INFINITY, f64::min);
+                if margin.abs() > 1e-3 * clip.w {
+                    let speck = Aabb::from_half_extents(point, Vec3::splat(1e-5));
+                    let expected = if margin > 0.0 { Inside } else { Outside };
+                    assert_eq!(
+                        (frustum.test(speck), frustum.test_exact(speck)),
+                        (expected, expected)
+                    );
+                    *(if margin > 0.0 { &mut inside } else { &mut outside }) += 1;
+                }
+            }
+        }
+    );
+    assert!(inside > 1000 && outside > 1000, "{inside} and {outside}");
+}

@@ -8,3 +8,4 @@ mod random;
 mod rates;
 mod reloads;
 mod spread;
+mod timed;

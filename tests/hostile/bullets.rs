@@ -3,11 +3,12 @@
 use super::kit::{THERE, drawn, scene};
 use super::table::{Input, answer, change, feed, unless_empty};
 use hitsense::bullet::{
-    BulletPool, BulletSettings, Decal, Drag, Impact, Listener, Material, Response, Ring, Shot,
+    BulletPool, BulletSettings, Decal, Drag, Homing, Impact, Listener, Material, Prediction,
+    Response, Ring, Shot,
 };
 use hitsense::gun::{self, FireMode, Gun, GunSettings};
 use hitsense::limits::{MAX_CAPACITY, MAX_DIVISIONS};
-use hitsense::{Ray, RayWorld, Vec3};
+use hitsense::{Angle, Ray, RayWorld, Vec3};
 
 fn small_count(input: &Input, good: u16, most: usize) -> u32 {
     input.count(good, most).try_into().unwrap_or(u32::MAX)
@@ -130,6 +131,44 @@ fn hitscans() {
             answer(Some(events))
         });
     }
+}
+
+#[test]
+fn steering_and_shots_of_their_own() {
+    let scene = scene();
+    for response in [RESPONSES[0], |_: &Input| Response::Stick] {
+        feed(|input| {
+            let settings = BulletSettings::default().capacity(1).gravity(-Vec3::Y);
+            let (mut pool, mut events) = (BulletPool::new(settings).unwrap(), Vec::new());
+            let own = shot(input).radius(input.amount(0.05)).gravity_scale(input.coordinate(2.0));
+            let id = change(&mut pool, |pool| pool.fire(own))?.id;
+            let homing = Homing::new(input.point(THERE), Angle::radians(input.amount(3.0)));
+            change(&mut pool, |pool| pool.set_homing(id, Some(homing)))?;
+            change(&mut pool, |pool| pool.set_velocity(id, input.point(Vec3::X * 90.0)))?;
+            let ears = [Listener::new(Vec3::X, 2.0).velocity(input.point(Vec3::Z))];
+            change(&mut pool, |pool| pool.set_listeners(&ears))?;
+            let response = response(input);
+            pool.step(&scene, 0.1, |_, _| true, |_| response, &mut events).unwrap();
+            answer(Some((events, Vec::from_iter(pool.iter()))))
+        });
+    }
+}
+
+#[test]
+fn predictions() {
+    let scene = scene();
+    feed(|input| {
+        let (mut pool, mut events) =
+            (BulletPool::new(BulletSettings::default()).unwrap(), Vec::new());
+        let (seconds, step) = (input.seconds(0.5), input.seconds(0.05));
+        input.must(step > 0.0 && f64::from(seconds) / f64::from(step) <= MAX_DIVISIONS as f64);
+        let (prediction, response) =
+            (Prediction::new(shot(input), seconds).step(step), RESPONSES[0](input));
+        change(&mut pool, |pool| {
+            pool.predict(&scene, prediction, |_, _| true, |_| response, &mut events)
+        })?;
+        answer(Some(events))
+    });
 }
 
 #[test]

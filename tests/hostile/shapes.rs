@@ -7,16 +7,22 @@ use hitsense::parry3d::shape::{Cone, Cuboid, Cylinder};
 use hitsense::{Collider, Hit, Pose, Ray, Scene, SharedShape, Sweep, Vec3};
 use std::ops::ControlFlow;
 
-/// The shapes that parry builds from any numbers without a panic of its own.
+/// The shapes that parry builds from any numbers without a panic of its own. A mirror leaves some
+/// sizes negative, so those are coordinates.
 const SHAPES: [fn(&Input) -> SharedShape; 7] = [
     |input| SharedShape::ball(input.amount(0.5)),
-    |input| SharedShape::cuboid(input.amount(0.5), input.amount(0.5), input.amount(0.5)),
+    |input| SharedShape::new(Cuboid::new(input.point(Vec3::splat(0.5)))),
     |input| SharedShape::new(input.capsule()),
     |input| {
-        SharedShape::new(Cylinder { half_height: input.amount(0.5), radius: input.amount(0.5) })
+        SharedShape::new(Cylinder {
+            half_height: input.coordinate(0.5),
+            radius: input.coordinate(0.5),
+        })
     },
-    |input| SharedShape::new(Cone { half_height: input.amount(0.5), radius: input.amount(0.5) }),
-    |input| SharedShape::round_cone(input.amount(0.5), input.amount(0.5), input.amount(0.1)),
+    |input| {
+        SharedShape::new(Cone { half_height: input.amount(0.5), radius: input.coordinate(0.5) })
+    },
+    |input| SharedShape::round_cone(input.amount(0.5), input.coordinate(0.5), input.amount(0.1)),
     |input| {
         let [a, b, c] = [Vec3::Y, Vec3::Z - Vec3::Y, -Vec3::Z - Vec3::Y].map(|at| input.point(at));
         SharedShape::triangle(a, b, c)

@@ -10,6 +10,7 @@ mod parries;
 mod points;
 mod random;
 mod rates;
+mod recoil;
 mod sliding;
 mod traced;
 mod weapons;

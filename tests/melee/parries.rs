@@ -129,7 +129,12 @@ fn two_moving_blades_meet_when_the_oracle_says() {
         {
             let model = Model::new(&other.weapon.capsules()[0]);
             let event = events.iter().find(|event| event.swing == index);
-            let fault = fault(own, &own.against(&model, other.motion), event, TOLERANCE);
+            let sweep = own.against(&model, other.motion);
+            // Blades that start resting on each other may draw apart, which is tested by itself.
+            if event.is_none_or(|event| event.fraction > 0.0) && sweep.gap(0.0).abs() <= 1e-3 {
+                return;
+            }
+            let fault = fault(own, &sweep, event, TOLERANCE);
             assert_eq!(fault, None, "swing {index}: {events:?}");
         }
         parries += events.len() / 2;

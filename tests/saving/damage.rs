@@ -68,9 +68,9 @@ fn every_running_state_names_a_later_version() {
         let text = fixtures::text(fixture.name);
         assert!(text.contains("version: 1"));
         for (at, old) in text.match_indices("version: 1") {
-            let later = [&text[..at], "version: 2, news: 1", &text[at + old.len()..]].concat();
+            let later = [&text[..at], "version: 9, news: 1", &text[at + old.len()..]].concat();
             let error = (fixture.convert)(Format::Ron, later.as_bytes(), Format::Ron).unwrap_err();
-            assert!(error.contains("version is 2, but this release reads version 1"), "{error}");
+            assert!(error.contains("version is 9, but this release reads version"), "{error}");
         }
     }
 }

@@ -147,27 +147,34 @@ fn a_motion_has_no_pose_outside_its_step() {
     }
 }
 
-/// Shapes that `size` makes senseless if it is negative or unusable.
-fn sized(size: f32) -> Vec<SharedShape> {
-    // parry's constructor would panic on a negative size.
-    let short = Cylinder { half_height: size, radius: 1.0 };
+/// Shapes with a size that no scale makes negative.
+fn with_length(size: f32) -> Vec<SharedShape> {
     vec![
         SharedShape::ball(size),
-        SharedShape::cuboid(1.0, size, 1.0),
         SharedShape::capsule_y(1.0, size),
-        SharedShape::new(short),
-        SharedShape::new(Cylinder { half_height: 1.0, radius: size }),
         SharedShape::cone(size, 1.0),
-        SharedShape::cone(1.0, size),
         SharedShape::round_cuboid(1.0, 1.0, 1.0, size),
-        SharedShape::new(RoundShape { inner_shape: short, border_radius: 0.1 }),
         SharedShape::round_cone(1.0, 1.0, size),
         SharedShape::round_triangle(Vec3::X, Vec3::Y, Vec3::Z, size),
     ]
 }
 
+/// Shapes with a size that a mirror makes negative.
+fn with_extent(size: f32) -> Vec<SharedShape> {
+    // parry's constructor would panic on a negative size.
+    let short = Cylinder { half_height: size, radius: 1.0 };
+    vec![
+        SharedShape::cuboid(1.0, size, 1.0),
+        SharedShape::new(short),
+        SharedShape::new(Cylinder { half_height: 1.0, radius: size }),
+        SharedShape::cone(1.0, size),
+        SharedShape::new(RoundShape { inner_shape: short, border_radius: 0.1 }),
+    ]
+}
+
 fn senseless_shapes() -> Vec<SharedShape> {
-    let mut shapes: Vec<_> = UNUSABLE.into_iter().chain([-1.0]).flat_map(sized).collect();
+    let mut shapes: Vec<_> = UNUSABLE.into_iter().chain([-1.0]).flat_map(with_length).collect();
+    shapes.extend(UNUSABLE.into_iter().flat_map(with_extent));
     shapes.extend([Vec3::ZERO, Vec3::NAN, Vec3::INFINITY].map(SharedShape::halfspace));
     shapes.extend(unusable_points().flat_map(|bad| {
         [
@@ -266,7 +273,11 @@ fn extreme_but_usable_values_give_no_nan() {
     };
     let shapes = any::in_turn([
         any::one_of(Kind::ALL).prop_map(|kind| specimen(kind).0).boxed(),
-        (size(), any::below(11)).prop_map(|(size, kind)| sized(size).swap_remove(kind)).boxed(),
+        (size(), any::below(11))
+            .prop_map(|(size, kind)| {
+                [with_length(size), with_extent(size)].concat().swap_remove(kind)
+            })
+            .boxed(),
     ]);
     let capsules = (point(), point(), size()).prop_map(|(a, b, radius)| Capsule::new(a, b, radius));
     for_all!(

@@ -246,3 +246,15 @@ fn bad_eyesight_is_refused_by_name() {
         assert!(Vision::new(settings).unwrap_err().to_string().contains(field), "{field}");
     }
 }
+
+#[test]
+fn a_point_that_lies_on_the_floor_is_seen_and_one_under_it_is_not() {
+    let slab = Mesh::cuboid(Vec3::new(30.0, 0.5, 30.0));
+    for floor in [SharedShape::cuboid(30.0, 0.5, 30.0), slab.shape()] {
+        let props = [(Vec3::Y * -2.2, floor, Occluder::Opaque)];
+        for x in [1.0, 4.3, 19.0] {
+            assert!(look_at(&guard_vision(), &props, Vec3::new(x, -1.7, 0.1)).seen);
+            assert!(!look_at(&guard_vision(), &props, Vec3::new(x, -1.71, 0.1)).seen);
+        }
+    }
+}

@@ -2,8 +2,8 @@
 
 use hitsense::parry3d::shape::Ball;
 use hitsense::{
-    Aabb, Collider, Hit, Joined, JoinedId, Key, Pose, Ray, RayWorld, Recorded, ShapeWorld, Sweep,
-    Vec3,
+    Aabb, Collider, Hit, Joined, JoinedId, Key, Motion, Pose, Ray, RayWorld, Recorded, ShapeWorld,
+    Sweep, Vec3,
 };
 use std::cell::RefCell;
 use std::ops::ControlFlow;
@@ -50,6 +50,15 @@ impl RayWorld for Spy<'_> {
 
     fn any_hit_batch(&self, _: &[Ray], _: &dyn Fn(usize, u32) -> bool, _: &mut [bool]) {
         self.note("any_hit_batch")
+    }
+
+    fn plain_ray(&self, _: &Ray, _: &dyn Fn(u32) -> bool) -> Ray {
+        self.note("plain_ray")
+    }
+
+    fn motion_of(&self, _: u32) -> Option<Motion> {
+        self.note::<()>("motion_of");
+        Some(Pose::IDENTITY.into())
     }
 
     fn knows_motion(&self) -> bool {
@@ -110,6 +119,8 @@ fn detours<W: ShapeWorld>(world: W, id: W::Id, log: &Log) -> Vec<(&str, Vec<&str
     expect("cast_all", &|| world.cast_all(&ray, &|_| true, &mut Vec::new()));
     expect("cast_batch", &|| world.cast_batch(&[ray; 3], &|_, _| true, &mut [None; 3]));
     expect("any_hit_batch", &|| world.any_hit_batch(&[ray; 3], &|_, _| true, &mut [false; 3]));
+    expect("plain_ray", &|| _ = world.plain_ray(&ray, &|_| true));
+    expect("motion_of", &|| _ = world.motion_of(id));
     expect("knows_motion", &|| _ = world.knows_motion());
     expect("is_watertight", &|| _ = world.is_watertight());
     expect("collider", &|| _ = world.collider(id));
@@ -141,7 +152,8 @@ fn a_recording_world_forwards_every_method() {
 #[test]
 fn a_join_forwards_to_either_side_every_method_that_fills_no_list() {
     let (log, other) = (&Log::default(), &Log::default());
-    let lists = [("cast_all", vec!["cast"]), ("overlaps", vec!["visit"])];
+    // A leaving ray is made plain for both sides at once.
+    let lists = [("cast_all", vec!["cast"]), ("plain_ray", vec![]), ("overlaps", vec!["visit"])];
     assert_eq!(detours(Joined(Spy(log), Spy(other)), JoinedId::First(0), log), lists);
     assert_eq!(detours(Joined(Spy(other), Spy(log)), JoinedId::Second(0), log), lists);
 }

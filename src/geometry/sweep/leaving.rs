@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 
 use super::segment_path::SegmentState;
 use super::toi::{self, MotionBounds, TimeOfImpact};
-use crate::base::tolerance::{GLANCING, SAME_SURFACE};
+use crate::base::tolerance::{GLANCING, SAME_SURFACE, joint_at};
 use crate::geometry::distance::shapes::separate_point;
 use crate::geometry::shape::convex::Convex;
 
@@ -50,6 +50,12 @@ pub(super) fn only_touches(
 
 /// The outward normals of the core's surface within `reach` of `point`, which may be inside it.
 fn normals_near(convex: &Convex, point: DVec3, reach: f64) -> SmallVec<[DVec3; 6]> {
+    // From a point that is clearly off a sheet, the far side is not a surface that it starts on.
+    if let Some(plane) = separate_point(convex, point)
+        && plane.distance - convex.radius > 0.25 * joint_at(point)
+    {
+        return SmallVec::from_iter((plane.distance <= reach).then_some(plane.normal));
+    }
     let normal_from = |way: DVec3| separate_point(convex, point + way * (2.0 * reach));
     let planes = DVec3::AXES.into_iter().flat_map(|axis| [axis, -axis]).filter_map(|axis| {
         // On a curved surface, looking again from along the normal brings it to the point's own.

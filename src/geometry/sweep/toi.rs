@@ -103,7 +103,11 @@ pub(crate) fn time_of_impact(
         if now.gap() <= TOUCH + TOUCH_GROWTH * f64::from(iteration) {
             break;
         }
-        let safe = now.time + now.safe_step(TimeDirection::Forward, bounds, concave);
+        let mut safe = now.time + now.safe_step(TimeDirection::Forward, bounds, concave);
+        // What would start the next sweep touching ends this one, and so has its true normal.
+        if safe > 1.0 && now.time < 1.0 && now.may_end_touching(safe) {
+            safe = 1.0;
+        }
         if safe > limit || safe.is_nan() {
             return None;
         }
@@ -147,6 +151,14 @@ impl ToiSample {
     #[inline(always)]
     fn gap(&self) -> f64 {
         self.gaps[0].min(self.gaps[1])
+    }
+
+    /// Whether the gap, which takes until `safe` to close, may be within the tolerance by time 1.
+    #[inline(always)]
+    fn may_end_touching(&self, safe: f64) -> bool {
+        // The bound on the gap is concave in time, so it is above this straight line.
+        let share = (1.0 - self.time) / (safe - self.time);
+        self.gap() + (TOI_MARGIN - self.gap()) * share <= 2.0 * TOUCH
     }
 
     /// Bounds the acceleration of the capsule's ends toward the plane.

@@ -118,11 +118,20 @@ fn hull(shape: &shape::ConvexPolyhedron) -> Convex {
 /// Numbers triangles as parry does: every cell's first, column by column, then every cell's second.
 fn height_field(field: &shape::HeightField) -> impl Iterator<Item = (Convex, u32)> {
     let (rows, columns) = field.num_cells_ij();
+    // The front is the side that was up before any scale, so a mirror's reversed winding is undone.
+    let is_mirrored = field.scale().x * field.scale().z < 0.0;
+    let wound = move |shape::Triangle { a, b, c }| {
+        triangle(&if is_mirrored {
+            shape::Triangle { a: b, b: a, c }
+        } else {
+            shape::Triangle { a, b, c }
+        })
+    };
     (0..rows * columns).flat_map(move |cell| {
         let (first, second) = field.triangles_at(cell % rows, cell / rows);
         [(first, cell), (second, cell + rows * columns)]
             .into_iter()
-            .filter_map(|(half, index)| Some((triangle(&half?), index as u32)))
+            .filter_map(move |(half, index)| Some((wound(half?), index as u32)))
     })
 }
 

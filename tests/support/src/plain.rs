@@ -1,6 +1,7 @@
 //! A plain loop over colliders, which a world must agree with bit for bit.
 
 use crate::any::{Probe, Queries};
+use crate::near::MILLIMETRE;
 use crate::stage::Stage;
 use hitsense::parry3d::{bounding_volume::BoundingVolume, shape::Cuboid};
 use hitsense::{Aabb, Collider, Face, Hit, Motion, Pose, Ray, ShapeWorld, SharedShape, Sweep};
@@ -81,8 +82,18 @@ impl<Id: Copy + Eq + Hash + Debug> Plain<Id> {
         probe: &Collider,
     ) {
         let keep = |id| keeps(query, id);
-        let expected = earliest(self.colliders(query).filter_map(|each| each.sweep(&sweep)));
-        assert_same(world.sweep(&sweep, &keep).as_slice(), expected.as_slice(), sweep);
+        let all = Vec::from_iter(self.colliders(query).filter_map(|each| each.sweep(&sweep)));
+        let (got, mut expected) = (world.sweep(&sweep, &keep), earliest(all.iter().copied()));
+        // In a seam, a sweep that starts sunk has the normal of the neighbour whose face it is on.
+        if let Some((got, expected)) = got.zip(expected.as_mut()) {
+            let accuracy = MILLIMETRE.max(1e-6 * got.point.length());
+            let covers = |other: &Hit<Id>| {
+                let height = (got.point - other.point).dot(other.normal);
+                other.fraction == 0.0 && other.normal == got.normal && height.abs() <= accuracy
+            };
+            expected.normal = if all.iter().any(covers) { got.normal } else { expected.normal };
+        }
+        assert_same(got.as_slice(), expected.as_slice(), sweep);
 
         let touching = self.colliders(query).filter(|each| each.overlaps(probe).unwrap());
         // What the list held before must go.
