@@ -2,7 +2,9 @@
 
 use crate::Fallible;
 use crate::camera::Camera;
+use crate::cart::Cart;
 use crate::fighter::{INTRUDER, Who};
+use crate::grenades::Grenades;
 use crate::ground::heading;
 use crate::gunfire::Gunfire;
 use crate::level::Level;
@@ -28,11 +30,13 @@ pub struct Fight {
     pub world: World,
     pub record: Record,
     pub timings: Timings,
+    pub cart: Cart,
     has_entered: bool,
     zones: Zones,
     camera: Camera,
     watch: Watch,
     gunfire: Gunfire,
+    grenades: Grenades,
     swords: Swords,
 }
 
@@ -42,6 +46,8 @@ impl Fight {
         let mut world = World::new(level, &mut random)?;
         Ok(Self {
             zones: Zones::new(&mut world)?,
+            cart: Cart::new(&mut world)?,
+            grenades: Grenades::new()?,
             camera: Camera::default(),
             watch: Watch::new()?,
             gunfire: Gunfire::new(&world, random.fork())?,
@@ -79,11 +85,25 @@ impl Fight {
             }
         }
 
-        let Self { world, record, timings, zones, camera, watch, gunfire, swords, .. } = self;
+        let Self {
+            world,
+            record,
+            timings,
+            cart,
+            zones,
+            camera,
+            watch,
+            gunfire,
+            grenades,
+            swords,
+            ..
+        } = self;
+        cart.drive(world)?;
         // The guards act on what they saw in the last step, and then look again.
         timings.time("guns", || gunfire.pull_triggers(world, watch, camera, record))?;
         timings.time("aim", || gunfire.aim(world, camera, record))?;
         timings.time("bullets", || gunfire.fly(world, record))?;
+        timings.time("grenades", || grenades.step(world, cart, record))?;
         timings.time("melee", || swords.step(world, record))?;
         timings.time("overlap", || zones.step(world, record))?;
         timings.time("frustum", || camera.step(world))?;

@@ -8,6 +8,7 @@
 //! | `watch.rs` | vision: who sees the intruder, and when the alarm goes up |
 //! | `camera.rs` | frustum: what is on the intruder's screen |
 //! | `gunfire.rs` | aim, guns and bullets: near misses, leading a target, impacts |
+//! | `grenades.rs`, `cart.rs` | bullets again: a predicted arc, bounces, and riding a moving platform |
 //! | `swords.rs` | melee: swings, strikes and parries |
 //! | `zones.rs` | overlap: trigger volumes, and footprints that keep people apart |
 //! | `ground.rs`, `stage.rs` | plain rays and sweeps: walking, and finding room to fight |
@@ -16,8 +17,10 @@
 mod svg;
 
 mod camera;
+mod cart;
 mod fight;
 mod fighter;
+mod grenades;
 mod ground;
 mod gunfire;
 mod level;
@@ -71,7 +74,7 @@ fn run(options: &Options) -> Fallible<String> {
     fight.play()?;
 
     let (out, seed) = (&options.out, options.seed);
-    let picture = picture::draw(&level, &fight.world, &fight.record, seed);
+    let picture = picture::draw(&level, &fight, seed);
     out.parent()
         .map_or(Ok(()), std::fs::create_dir_all)
         .and_then(|()| picture.save(out))

@@ -1,5 +1,7 @@
 //! The picture: the fight from above, over a plan of the level, with a legend.
 
+use crate::cart::HALF_WIDTH;
+use crate::fight::Fight;
 use crate::fighter::{INTRUDER, NAMES};
 use crate::ground::BODY_RADIUS;
 use crate::level::Level;
@@ -15,18 +17,21 @@ use hitsense::{Aabb, Vec3};
 const WIDTH: f32 = 760.0;
 const MAP_HEIGHT: f32 = 480.0;
 const TITLE_HEIGHT: f32 = 34.0;
-const LEGEND_HEIGHT: f32 = 92.0;
+const LEGEND_HEIGHT: f32 = 134.0;
 
 const PAPER: Color = Color::new(255, 255, 255);
+const VIOLET: Color = Color::new(140, 70, 190);
 const AMBER: Color = Color::new(226, 168, 0);
 
 /// Each mark's colour, its line's width or its dot's radius in pixels, and its name.
-const MARKS: [(Mark, Color, f32, &str); 7] = [
+const MARKS: [(Mark, Color, f32, &str); 9] = [
     (Mark::Footstep, Color::CLEAR, 1.5, "intruder's path"),
     (Mark::Spotted, Color::CLEAR, 5.0, "spotted here"),
     (Mark::WarningShot, AMBER, 1.2, "warning shot"),
     (Mark::AimedShot, Color::HIT, 0.8, "shot for effect"),
     (Mark::Cut, Color::BLADE, 0.7, "sword arc"),
+    (Mark::Grenade, VIOLET, 1.6, "grenade's path"),
+    (Mark::Blast, VIOLET, 5.0, "blast"),
     (Mark::Impact, INK, 2.2, "impact or parry"),
     (Mark::Wound, Color::HIT, 3.0, "hit on a body"),
 ];
@@ -38,13 +43,21 @@ struct Page {
     pixel: f32,
 }
 
-pub fn draw(level: &Level, world: &World, record: &Record, seed: u64) -> Svg {
+pub fn draw(level: &Level, Fight { world, record, cart, .. }: &Fight, seed: u64) -> Svg {
     let mut page = Page::around(world);
     plan::draw(&mut page.svg, level, page.window, world.stage.prize.y);
     for view in &record.views {
         page.svg.polygon(view.iter().copied(), Color::new(140, 186, 230), 0.16);
     }
     page.svg.circle(world.stage.prize, forbidden_radius(world), Color::BOUNDS, 0.0);
+    for (end, opacity) in cart.ends.into_iter().zip([0.12, 0.3]) {
+        let corners = [(-1.0, -1.0), (1.0, -1.0), (1.0, 1.0), (-1.0, 1.0)];
+        page.svg.polygon(
+            corners.map(|(x, z)| end + Vec3::new(x, 0.0, z) * HALF_WIDTH),
+            VIOLET,
+            opacity,
+        );
+    }
     page.fight(world, record);
     page.margins(&format!("{}, seed {seed}, from above with {:?} up", level.name, level.up));
     page.svg
@@ -131,12 +144,13 @@ impl Page {
             ("guard", Color::VIEW, 0.9),
             ("intruder", Color::CLEAR, 0.9),
             ("fallen", Color::VIEW, 0.3),
+            ("cart's two stops", VIOLET, 0.3),
         ] {
             entry(name, &|svg, at| svg.circle(at, 6.0 * pixel, color, opacity));
         }
         for (mark, color, size, name) in MARKS {
             entry(name, &|svg, at| match mark {
-                Mark::WarningShot | Mark::AimedShot | Mark::Cut => {
+                Mark::WarningShot | Mark::AimedShot | Mark::Cut | Mark::Grenade => {
                     svg.stroke(at - dash, at + dash, color, 1.5);
                 }
                 _ => svg.circle(at, size * pixel, color, 1.0),

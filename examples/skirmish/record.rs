@@ -11,6 +11,8 @@ pub enum Mark {
     WarningShot,
     AimedShot,
     Cut,
+    Grenade,
+    Blast,
     Impact,
     Wound,
 }

@@ -3,7 +3,7 @@
 use crate::fight::Fight;
 use crate::level::{Level, Triangle, box_triangles};
 use crate::options::{Options, Up};
-use crate::record::Tally;
+use crate::record::{Mark, Tally};
 use crate::{Fallible, obj, run};
 use hitsense::glam::DVec3;
 use hitsense::{Pose, Vec3};
@@ -165,6 +165,15 @@ fn the_whole_story_unfolds_for_every_seed() {
 }
 
 #[test]
+fn the_cart_carries_the_intruders_grenade_to_the_guards() {
+    let fight = play(&Level::courtyard(), Options::default().seed);
+    let account = fight.record.to_string();
+    assert!(account.contains("the intruder's grenade comes to rest on the cart"), "{account}");
+    let blast = fight.record.dots.iter().find(|(mark, _)| *mark == Mark::Blast).unwrap().1;
+    assert!(blast.distance(fight.cart.ends[1]) < 1.0, "{blast}");
+}
+
+#[test]
 fn a_seed_decides_the_fight() {
     let [one, again, other] = [5, 5, 6].map(|seed| play(&Level::courtyard(), seed).record);
     assert!(one == again && one != other);
@@ -199,7 +208,7 @@ fn the_fight_is_under_a_roof_and_the_picture_looks_through_it() {
 
         let path = std::env::temp_dir().join(format!("skirmish-{}.svg", std::process::id()));
         let [with_roof, without] = [&roofed, &open].map(|level| {
-            crate::picture::draw(level, &fight.world, &fight.record, seed).save(&path).unwrap();
+            crate::picture::draw(level, &fight, seed).save(&path).unwrap();
             std::fs::read_to_string(&path).unwrap()
         });
         std::fs::remove_file(path).unwrap();

@@ -16,7 +16,8 @@ pub const STEP: f32 = 1.0 / 30.0;
 pub const WALLS: u32 = 1;
 pub const BODIES: u32 = 2;
 pub const TRIGGERS: u32 = 4;
-pub const SOLID: u32 = WALLS | BODIES;
+pub const CARGO: u32 = 8;
+pub const SOLID: u32 = WALLS | BODIES | CARGO;
 
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
 pub enum Phase {

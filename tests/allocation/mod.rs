@@ -4,8 +4,8 @@
 
 use hitsense::aim::{self, NearMissSettings, Standoff, Surface, Trajectory};
 use hitsense::bullet::{
-    BulletPool, BulletSettings, Decal, Drag, Happening, Impact, Listener, Material, Response, Ring,
-    Shot, WhenFull,
+    BulletPool, BulletSettings, BulletState, Decal, Drag, Happening, Homing, Impact, Listener,
+    Material, Prediction, Response, Ring, Shot, WhenFull,
 };
 use hitsense::frustum::{BoxSet, Fov, Frustum, Volume};
 use hitsense::gun::{self, Gun, GunSettings};
@@ -103,6 +103,8 @@ fn ask<W: ShapeWorld>(
     for ray in &rays[..8] {
         world.cast_all(ray, &|_| true, hits);
         let next = world.cast(ray, &|_| true).map(|hit| world.cast_after(ray, &hit, &|_| true));
+        black_box(world.cast(&Ray::new(ray.to, ray.from).leaving(), &|_| true));
+        black_box(world.sweep(&Sweep::ball(ray.to, ray.from, 0.1).leaving(), &|_| true));
         black_box((next, world.any_hit(ray, &|_| true)));
         black_box(world.sweep(&Sweep::ball(ray.from, ray.to, 0.1).during(0.0..1.0), &|_| true));
     }
@@ -219,6 +221,35 @@ fn guns_and_bullets() {
             }
             holes.retain(|hole| hole.placement(scene).is_some());
             impacts
+        }
+    });
+}
+
+#[test]
+fn grenades_that_slide_rest_stick_home_and_are_predicted() {
+    assert_frugal(|_| {
+        let settings = BulletSettings::default().capacity(12).when_full(WhenFull::RecycleOldest);
+        let mut pool = BulletPool::new(settings.gravity(Vec3::Y * -200.0)).unwrap();
+        let (roll, mut events) = (Response::Bounce { restitution: 0.0, friction: 0.9 }, Vec::new());
+        move |step| {
+            let respond =
+                |impact: &Impact<_, usize>| [roll, roll, Response::Stick][*impact.payload];
+            let mut throw =
+                |kind| Shot::new(step.point().with_y(2.0 * REACH), Vec3::Y * -20.0, kind);
+            let shots = [throw(0), throw(1).radius(0.05), throw(2).gravity_scale(0.5)];
+            let ids = shots.map(|shot| pool.fire(shot).unwrap().id);
+            pool.set_homing(ids[2], Some(Homing::new(Vec3::ZERO, Angle::radians(9.0)))).unwrap();
+            pool.set_velocity(ids[0], Vec3::Y * -30.0).unwrap();
+            pool.predict(
+                step.scene,
+                Prediction::new(shots[1], 0.2),
+                |_, _| true,
+                respond,
+                &mut events,
+            )
+            .unwrap();
+            pool.step(step.scene, SECONDS, |_, _| true, respond, &mut events).unwrap();
+            pool.iter().filter(|bullet| bullet.state != BulletState::Flying).count()
         }
     });
 }

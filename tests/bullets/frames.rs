@@ -53,7 +53,7 @@ fn piercing_a_moving_wall_costs_its_true_thickness_and_time() {
             yard.run(0.05, Response::Pierce(Material::default()));
             assert_eq!(yard.kinds(), [Kind::Impact(0), Kind::Exit(0)], "{yard:?}");
             let (exit, relative) = (yard.log[1], 400.0 - speed);
-            assert_near(exit.thickness, 0.2, MILLIMETRE);
+            assert_near(exit.length, 0.2, MILLIMETRE);
             assert_near(exit.velocity.x, 200.0, 1.0);
             assert_near(exit.seconds, 5.0 / relative + 0.2 / (relative - 100.0), 1e-5);
             assert_near(exit.point.x, 5.2 + speed * exit.seconds, MILLIMETRE);
@@ -127,7 +127,10 @@ fn adding_one_steady_velocity_to_everything_changes_no_event() {
                             Kind::Impact(_) => record.velocity - record.surface_velocity,
                             _ => Vec3::ZERO,
                         };
-                        one.point.distance(other.point - boost * other.seconds) <= MILLIMETRE
+                        // A closest approach is a flat minimum, so it is its distance that is defined.
+                        let moved = one.point.distance(other.point - boost * other.seconds);
+                        (moved <= MILLIMETRE || one.kind == Kind::FlewBy)
+                            && (one.length - other.length).abs() <= MILLIMETRE
                             && relative(one).distance(relative(other)) <= 0.01 * speed
                     })
             };

@@ -114,7 +114,8 @@ pub struct Record {
     /// These are zero where the event has none.
     pub velocity: Vec3,
     pub surface_velocity: Vec3,
-    pub thickness: f32,
+    /// An exit's thickness, or a fly-by's distance.
+    pub length: f32,
 }
 
 pub struct Yard {
@@ -247,17 +248,19 @@ fn records<Id: Copy>(
             point,
             velocity: zero,
             surface_velocity: zero,
-            thickness: 0.0,
+            length: 0.0,
         };
         match event.kind {
             Happening::Impact { hit, velocity, surface_velocity, .. } => {
                 Record { velocity, surface_velocity, ..at(Kind::Impact(index(hit.id)), hit.point) }
             }
             Happening::Exit { hit, velocity, thickness, .. } => {
-                Record { velocity, thickness, ..at(Kind::Exit(index(hit.id)), hit.point) }
+                Record { velocity, length: thickness, ..at(Kind::Exit(index(hit.id)), hit.point) }
             }
             Happening::Expired { reason, position, .. } => at(Kind::Expired(reason), position),
-            Happening::FlewBy { point, .. } => at(Kind::FlewBy, point),
+            Happening::FlewBy { point, distance, .. } => {
+                Record { length: distance, ..at(Kind::FlewBy, point) }
+            }
             Happening::BeganSliding { position, .. } => at(Kind::BeganSliding, position),
             Happening::CameToRest { position, .. } => at(Kind::CameToRest, position),
             Happening::Woke { position, .. } => at(Kind::Woke, position),

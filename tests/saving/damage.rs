@@ -66,9 +66,9 @@ fn a_file_that_is_cut_short_is_an_error() {
 fn every_running_state_names_a_later_version() {
     for fixture in &FIXTURES[2..] {
         let text = fixtures::text(fixture.name);
-        assert!(text.contains("version: 1"));
-        for (at, old) in text.match_indices("version: 1") {
-            let later = [&text[..at], "version: 9, news: 1", &text[at + old.len()..]].concat();
+        assert!(text.contains("version: "));
+        for (at, old) in text.match_indices("version: ") {
+            let later = [&text[..at], "version: 9, news: 1", &text[at + old.len() + 1..]].concat();
             let error = (fixture.convert)(Format::Ron, later.as_bytes(), Format::Ron).unwrap_err();
             assert!(error.contains("version is 9, but this release reads version"), "{error}");
         }

@@ -1,4 +1,4 @@
-//! The files that version 1 wrote. They never change: every release must read them, and mean the
+//! The files that releases wrote. They never change: every release must read them, and mean the
 //! same by them.
 
 use super::formats::Format;

@@ -24,7 +24,7 @@ pub trait Form: Serialize + DeserializeOwned + Debug {
 /// A file, or why there is none.
 type Saved = Result<Vec<u8>, String>;
 
-/// One set of values as version 1 saved it, in each format.
+/// One set of values as a release saved it, in each format.
 pub struct Fixture {
     pub name: &'static str,
     files: [&'static [u8]; 3],
@@ -41,13 +41,13 @@ impl Fixture {
 }
 
 macro_rules! fixture {
-    ($name:literal, $form:ty) => {
+    ($version:literal, $name:literal, $form:ty) => {
         Fixture {
             name: $name,
             files: [
-                include_bytes!(concat!("../fixtures/v1/", $name, ".ron")),
-                include_bytes!(concat!("../fixtures/v1/", $name, ".json")),
-                include_bytes!(concat!("../fixtures/v1/", $name, ".postcard")),
+                include_bytes!(concat!("../fixtures/v", $version, "/", $name, ".ron")),
+                include_bytes!(concat!("../fixtures/v", $version, "/", $name, ".json")),
+                include_bytes!(concat!("../fixtures/v", $version, "/", $name, ".postcard")),
             ],
             convert: |from, bytes, to| Ok(to.save(&from.load::<$form>(bytes)?)),
             play: load_and_play::<$form>,
@@ -55,14 +55,15 @@ macro_rules! fixture {
     };
 }
 
-pub const FIXTURES: [Fixture; 7] = [
-    fixture!("settings", Settings),
-    fixture!("defaults", Settings),
-    fixture!("melee", Melee),
-    fixture!("vision", Guards),
-    fixture!("guns", Vec<Gun>),
-    fixture!("bullets", Bullets),
-    fixture!("scene", Level),
+pub const FIXTURES: [Fixture; 8] = [
+    fixture!(1, "settings", Settings),
+    fixture!(1, "defaults", Settings),
+    fixture!(1, "melee", Melee),
+    fixture!(1, "vision", Guards),
+    fixture!(1, "guns", Vec<Gun>),
+    fixture!(1, "bullets", Bullets),
+    fixture!(1, "scene", Level),
+    fixture!(2, "bullet_states", BulletPool<u32>),
 ];
 
 fn load_and_play<T: Form>(format: Format, bytes: &[u8]) -> bool {
@@ -230,6 +231,13 @@ fn fly(pool: &mut BulletPool<u32>, response: &Response) {
         _ = pool.step(&world(), seconds, |_, _| true, |_| *response, &mut events);
         no_nan((events.first(), events.last(), Vec::from_iter(pool.iter())));
         assert!(pool.len() == pool.iter().count() && pool.len() <= pool.settings().capacity);
+    }
+}
+
+impl Form for BulletPool<u32> {
+    fn play(&mut self) {
+        fly(&mut self.clone(), &Response::Bounce { restitution: 0.5, friction: 0.5 });
+        fly(self, &Response::Pierce(Material::default()));
     }
 }
 

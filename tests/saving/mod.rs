@@ -1,5 +1,6 @@
 //! Saving and loading with serde.
 
+mod bullet_states;
 mod by_hand;
 mod damage;
 mod fixtures;

@@ -20,6 +20,7 @@ impl RayWorld for AvianWorld<'_, '_> {
     }
 
     fn cast(&self, ray: &Ray, keep: &dyn Fn(Entity) -> bool) -> Option<Hit<Entity>> {
+        let ray = &self.plain_ray(ray, keep);
         if !ray.is_valid() {
             return None;
         }

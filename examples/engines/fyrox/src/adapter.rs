@@ -22,6 +22,7 @@ impl RayWorld for FyroxWorld<'_> {
     }
 
     fn cast(&self, ray: &Ray, keep: &dyn Fn(Self::Id) -> bool) -> Option<Hit<Self::Id>> {
+        let ray = &self.plain_ray(ray, keep);
         if !ray.is_valid() {
             return None;
         }

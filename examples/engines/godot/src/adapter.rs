@@ -24,6 +24,7 @@ impl RayWorld for GodotWorld {
     }
 
     fn cast(&self, ray: &Ray, keep: &dyn Fn(Rid) -> bool) -> Option<Hit<Rid>> {
+        let ray = &self.plain_ray(ray, keep);
         if !ray.is_valid() {
             return None;
         }

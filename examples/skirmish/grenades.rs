@@ -1,0 +1,100 @@
+//! Grenades: aimed by prediction, they bounce, slide, come to rest, ride the cart, and go off.
+
+use crate::cart::Cart;
+use crate::fighter::{CAPTAIN, INTRUDER, NAMES, Who};
+use crate::ground::heading;
+use crate::record::{Mark, Record};
+use crate::world::{CARGO, Phase, STEP, WALLS, World};
+use hitsense::bullet::{
+    BulletEvent, BulletPool, BulletSettings, Happening, Prediction, Response, Shot,
+};
+use hitsense::{ColliderId, Ray, RayWorld, Result, Vec3};
+
+/// Seconds.
+const FUSE: f32 = 4.5;
+const BLAST_RADIUS: f32 = 3.0;
+const DAMAGE: u32 = 10;
+const BOUNCE: Response = Response::Bounce { restitution: 0.3, friction: 0.7 };
+
+pub struct Grenades {
+    /// Each carries who threw it.
+    pool: BulletPool<Who>,
+    events: Vec<BulletEvent<ColliderId, Who>>,
+    /// The phase in which the last one was thrown.
+    thrown_in: Phase,
+}
+
+impl Grenades {
+    pub fn new() -> Result<Self> {
+        let settings = BulletSettings::default().gravity(Vec3::Y * -9.81).radius(0.05);
+        let pool = BulletPool::new(settings.capacity(2).life(FUSE))?;
+        Ok(Self { pool, events: Vec::new(), thrown_in: Phase::Sneaking })
+    }
+
+    pub fn step(&mut self, world: &mut World, cart: &mut Cart, record: &mut Record) -> Result<()> {
+        match std::mem::replace(&mut self.thrown_in, world.phase) {
+            Phase::Sneaking if world.phase == Phase::Warning => {
+                self.throw(world, INTRUDER, cart.ends[0], record)?;
+            }
+            Phase::Warning if world.phase == Phase::Shooting => {
+                self.throw(world, CAPTAIN, world.intruder().feet, record)?;
+            }
+            _ => {}
+        }
+        let before = Vec::from_iter(self.pool.iter().map(|it| (it.id, it.position)));
+        let solid = world.scene.view(WALLS | CARGO);
+        self.pool.step(&solid, STEP, |_, _| true, |_| BOUNCE, &mut self.events)?;
+        for (id, from) in before {
+            let to = self.pool.get(id).map_or(from, |grenade| grenade.position);
+            record.line(Mark::Grenade, from, to);
+        }
+
+        for event in &self.events {
+            let (time, name) = (world.time_at(event.fraction), NAMES[event.payload]);
+            match event.kind {
+                Happening::Impact { hit, .. } if hit.id == cart.id => cart.set_off(),
+                Happening::CameToRest { position, .. } => {
+                    let below = Ray::new(position, position - Vec3::Y * 0.1);
+                    let on_cart = world.scene.any_hit(&below, &|id| id == cart.id);
+                    let place = if on_cart { "on the cart" } else { "on the floor" };
+                    record.say(time, format!("{name}'s grenade comes to rest {place}"));
+                }
+                Happening::Expired { position, .. } => {
+                    record.say(time, format!("{name}'s grenade goes off"));
+                    record.dot(Mark::Blast, position);
+                    blast(world, position, time, record);
+                }
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+
+    /// Throws whichever of a few arcs is predicted to end nearest to `target`.
+    fn throw(&mut self, world: &World, who: Who, target: Vec3, record: &mut Record) -> Result<()> {
+        let (hand, solid) = (world.fighters[who].chest(), world.scene.view(WALLS | CARGO));
+        let mut best = None;
+        for speed in (0..40_u8).map(|index| 0.5 + 0.2 * f32::from(index)) {
+            let shot = Shot::new(hand, heading(hand, target) * speed + Vec3::Y * 2.5, who);
+            let arc = Prediction::new(shot, 2.0).step(STEP);
+            self.pool.predict(&solid, arc, |_, _| true, |_| BOUNCE, &mut self.events)?;
+            let miss = match self.events.last().map(|event| event.kind) {
+                Some(Happening::CameToRest { position, .. }) => position.distance(target),
+                _ => f32::INFINITY,
+            };
+            best = best.filter(|&(least, _)| least <= miss).or(Some((miss, shot)));
+        }
+        record.say(world.time, format!("{} throws a grenade", NAMES[who]));
+        best.map_or(Ok(()), |(_, shot)| self.pool.fire(shot).map(drop))
+    }
+}
+
+fn blast(world: &mut World, center: Vec3, time: f32, record: &mut Record) {
+    for who in 0..world.fighters.len() {
+        let chest = world.fighters[who].chest();
+        let is_shielded = world.scene.view(WALLS).any_hit(&Ray::new(center, chest), &|_| true);
+        if chest.distance(center) <= BLAST_RADIUS && !is_shielded {
+            world.hurt(who, DAMAGE, time, record);
+        }
+    }
+}
