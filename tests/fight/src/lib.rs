@@ -16,7 +16,7 @@ pub use arena::{Arena, Dice, Thing};
 pub use log::Log;
 
 /// The hash of the whole fight. It moves whenever any answer does, even in its last bit.
-pub const HASH: u64 = 0x19a4_13c7_f780_b76b;
+pub const HASH: u64 = 0x15ac_6a01_6359_1ab0;
 pub const STEPS: u32 = 600;
 
 const FIGHTERS: usize = 12;
