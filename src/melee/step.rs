@@ -38,7 +38,7 @@ impl<Owner: Copy + Eq> Swing<Owner> {
     }
 
     /// As [`step`](Self::step), by rays alone. Nothing wider than the
-    /// [`gap`](SwingSettings#structfield.gap) is missed, and contacts are placed to within it.
+    /// [`gap`](super::SwingSettings#structfield.gap) is missed, and contacts are placed to within it.
     ///
     /// # Errors
     /// If `seconds` is not valid, or the gap is so small that the step needs too many rays.
