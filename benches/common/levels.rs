@@ -3,6 +3,7 @@
 use std::f32::consts::TAU;
 
 use hitsense::parry3d::shape::TriMesh;
+use hitsense::parry3d::utils::Array2;
 use hitsense::{Aabb, Pose, Quat, Ray, Scene, SharedShape, Vec2, Vec3};
 
 /// Metres across, at the usual size.
@@ -71,6 +72,27 @@ pub fn props(side: f32) -> Shapes {
     (0..count).map(prop).collect()
 }
 
+/// A convex hull of 24 points.
+pub fn rock(half: Vec3, random: &mut Random) -> SharedShape {
+    SharedShape::convex_hull(&[(); 24].map(|()| random.direction() * half)).unwrap()
+}
+
+/// The height of rolling terrain.
+pub fn hills(x: f32, z: f32) -> f32 {
+    1.5 * (x * 0.05).sin() * (z * 0.04).cos() + 0.5 * (x * 0.31 + z * 0.23).sin()
+}
+
+/// That terrain about the origin, with so many points on a side of so many metres.
+pub fn height_field(points: usize, side: f32) -> SharedShape {
+    let (mut random, spacing) = (Random::new(2), side / (points - 1) as f32);
+    let height = |index: usize| {
+        let [x, z] = [index / points, index % points].map(|cell| cell as f32 * spacing);
+        hills(x, z) + random.range(-0.1, 0.1) * spacing
+    };
+    let heights = Array2::new(points, points, (0..points * points).map(height).collect());
+    SharedShape::heightfield(heights, Vec3::new(side, 1.0, side))
+}
+
 /// Rolling terrain under box-shaped buildings: 200,000 triangles at the usual side.
 pub fn terrain_and_buildings(side: f32) -> (Vec<Vec3>, Vec<[u32; 3]>) {
     let (mut random, scale) = (Random::new(2), side / SIDE);
@@ -79,9 +101,7 @@ pub fn terrain_and_buildings(side: f32) -> (Vec<Vec3>, Vec<[u32; 3]>) {
     for row in 0..=cells {
         for column in 0..=cells {
             let Vec2 { x, y: z } = Vec2::new(column as f32, row as f32) * (side / cells as f32);
-            let hills =
-                1.5 * (x * 0.05).sin() * (z * 0.04).cos() + 0.5 * (x * 0.31 + z * 0.23).sin();
-            vertices.push(Vec3::new(x, hills + random.range(-0.1, 0.1), z));
+            vertices.push(Vec3::new(x, hills(x, z) + random.range(-0.1, 0.1), z));
             if row < cells && column < cells {
                 let (near, far) = (row * (cells + 1) + column, (row + 1) * (cells + 1) + column);
                 triangles.extend([[near, far, near + 1], [near + 1, far, far + 1]]);
@@ -180,7 +200,11 @@ pub fn hitboxes(feet: Vec3, random: &mut Random) -> Shapes {
 /// A sword's hilt and tip about the shoulder, and its radius.
 pub const SWORD: (Vec3, Vec3, f32) = (Vec3::new(0.4, 0.0, 0.0), Vec3::new(1.5, 0.0, 0.0), 0.02);
 
-/// A turn of 90 to 170 degrees about a shoulder, through a fighter who stands at `feet`.
+/// The degrees of a whole cut in one step, and of one step's share of a cut.
+pub const WIDE: [f32; 2] = [90.0, 170.0];
+pub const NARROW: [f32; 2] = [10.0, 20.0];
+
+/// A turn about a shoulder, through a fighter who stands at `feet`.
 #[derive(Clone, Copy)]
 pub struct Cut {
     pub start: Pose,
@@ -189,8 +213,8 @@ pub struct Cut {
 }
 
 impl Cut {
-    pub fn at(feet: Vec3, random: &mut Random) -> Self {
-        let (bearing, angle) = (random.range(0.0, TAU), random.range(90.0, 170.0).to_radians());
+    pub fn at(feet: Vec3, [least, most]: [f32; 2], random: &mut Random) -> Self {
+        let (bearing, angle) = (random.range(0.0, TAU), random.range(least, most).to_radians());
         let middle =
             Quat::from_rotation_y(bearing) * Quat::from_rotation_x(random.range(-0.8, 0.8));
         let shoulder =

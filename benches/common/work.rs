@@ -76,7 +76,7 @@ pub fn guns(count: usize) -> Work {
 
 fn swings_by(count: usize, traced: bool) -> Work {
     let ((feet, scene), mut random) = (fighters(count), Random::new(11));
-    let cuts: Vec<_> = feet.iter().map(|&feet| Cut::at(feet, &mut random)).collect();
+    let cuts: Vec<_> = feet.iter().map(|&feet| Cut::at(feet, levels::WIDE, &mut random)).collect();
     let (mut swings, mut events) = (vec![sword(); count], Vec::new());
     Box::new(move || {
         for (swing, cut) in swings.iter_mut().zip(&cuts) {

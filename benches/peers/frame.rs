@@ -19,9 +19,9 @@ use rapier3d::prelude::{ColliderHandle, PhysicsWorld, QueryFilter};
 use crate::common::levels::{self, Cut, Random, SIDE, STEP, Shapes};
 use crate::common::timing::{Wanted, race, time};
 use crate::common::work::sword;
-use crate::others::{cut_bounds, parry_cut};
 use crate::rays::{PlainBullet, plain_bullets, plain_step, pool_of};
 use crate::rivals;
+use crate::swings::{cut_bounds, parry_cut};
 
 const HITBOXES: usize = 1000;
 const GUARDS: usize = 100;
@@ -73,7 +73,10 @@ impl Battle {
                 .map(|_| Eye::new(spot(&mut random) + Vec3::Y * 1.7, random.heading(), Vec3::Y))
                 .collect(),
             bodies: feet[..TARGETS].iter().map(body).collect(),
-            cuts: feet[..SWINGS].iter().map(|&feet| Cut::at(feet, &mut random)).collect(),
+            cuts: feet[..SWINGS]
+                .iter()
+                .map(|&feet| Cut::at(feet, levels::WIDE, &mut random))
+                .collect(),
         }
     }
 
@@ -237,11 +240,12 @@ impl Theirs {
             }
 
             for cut in &battle.cuts {
-                let near = queries.intersect_aabb_conservative(cut_bounds(cut));
+                let end = cut.end();
+                let near = queries.intersect_aabb_conservative(cut_bounds(cut, &end));
                 let mut struck: Vec<usize> = near
                     .filter_map(|(handle, collider)| {
                         owner(handle).filter(|_| {
-                            parry_cut(cut, collider.position(), collider.shape()).is_some()
+                            parry_cut(cut, &end, collider.position(), collider.shape()).is_some()
                         })
                     })
                     .collect();

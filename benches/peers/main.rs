@@ -10,10 +10,12 @@ mod frame;
 mod others;
 mod rays;
 mod rivals;
+mod swings;
 
 fn main() {
     let wanted = common::timing::Wanted::from_arguments();
     rays::run(&wanted);
+    swings::run(&wanted);
     others::run(&wanted);
     frame::run(&wanted);
 }

@@ -1,4 +1,4 @@
-//! The rows for swings, culling, pairs, moves, building and the visibility polygon.
+//! The rows for culling, pairs, moves, building and the visibility polygon.
 
 use std::hint::black_box;
 
@@ -6,102 +6,29 @@ use geo::Area;
 use geo_visibility::Visibility;
 use hitsense::frustum::{BoxSet, Fov, Frustum};
 use hitsense::glam::Vec3A;
-use hitsense::melee::Role;
+
 use hitsense::overlap::{self, PairCache};
 use hitsense::parry3d::partitioning::{Bvh, BvhBuildStrategy, BvhWorkspace};
-use hitsense::parry3d::query::{NonlinearRigidMotion, cast_shapes_nonlinear};
-use hitsense::parry3d::shape::{Capsule, Shape, TriMesh};
-use hitsense::vision::{Sector, VisibilityPolygon};
-use hitsense::{
-    Aabb, Angle, Eye, Pose, Quat, Ray, RayWorld, Scene, ShapeWorld, SharedShape, Vec2, Vec3,
-};
 
-use crate::common::levels::{self, Cut, Random, SIDE, STEP, SWORD};
+use hitsense::parry3d::shape::TriMesh;
+use hitsense::vision::{Sector, VisibilityPolygon};
+use hitsense::{Aabb, Angle, Eye, Pose, Quat, Ray, RayWorld, Scene, SharedShape, Vec2, Vec3};
+
+use crate::common::levels::{self, Random, SIDE, STEP};
 use crate::common::timing::{Wanted, race, time};
-use crate::common::work::sword;
-use crate::rivals::{Parry, assert_agree, parry_ray, same_fraction};
+
+use crate::common::agreement::assert_agree;
+use crate::common::parry::{Parry, parry_ray};
 
 pub fn run(wanted: &Wanted) {
     let rows = [
-        ("swing", swing as fn()),
-        ("cull", cull),
+        ("cull", cull as fn()),
         ("pairs", pairs),
         ("move", moves),
         ("build", build),
         ("polygon", polygon),
     ];
     rows.iter().filter(|(name, _)| wanted.has(name)).for_each(|(_, row)| row());
-}
-
-/// When parry finds that a cut first touches a shape at rest.
-pub fn parry_cut(cut: &Cut, pose: &Pose, shape: &dyn Shape) -> Option<f32> {
-    let (blade, still) =
-        (Capsule::new(SWORD.0, SWORD.1, SWORD.2), NonlinearRigidMotion::constant_position(*pose));
-    let motion = NonlinearRigidMotion::new(cut.start, Vec3::ZERO, Vec3::ZERO, cut.turn);
-    Some(
-        cast_shapes_nonlinear(&motion, &blade, &still, shape, 0.0, 1.0, true)
-            .unwrap()?
-            .time_of_impact,
-    )
-}
-
-/// A box around a cut, which gives both sides the same candidates.
-pub fn cut_bounds(cut: &Cut) -> Aabb {
-    let motion = hitsense::Motion::screw(cut.start, cut.end());
-    hitsense::Sweep::capsule(Capsule::new(SWORD.0, SWORD.1, SWORD.2), motion).bounds().unwrap()
-}
-
-fn swing() {
-    const CUTS: usize = 200;
-    let mut random = Random::new(6);
-    let shapes = levels::hitboxes(Vec3::ZERO, &mut random);
-    let (scene, cuts) =
-        (levels::scene_of(&shapes), [(); CUTS].map(|()| Cut::at(Vec3::ZERO, &mut random)));
-    let candidates = cuts.map(|cut| {
-        let mut found = Vec::new();
-        scene.visit(cut_bounds(&cut), &mut |collider| {
-            found.push(*scene.data(collider.id).unwrap() as usize);
-            std::ops::ControlFlow::Continue(())
-        });
-        found
-    });
-
-    // Each hitbox is its own owner, so that every contact is found and none is spared.
-    let (mut swing, mut events) = (sword(), Vec::new());
-    let mut ours = |found: &mut [Option<f32>]| {
-        for (cut, found) in cuts.iter().zip(found.chunks_mut(shapes.len())) {
-            swing.begin(cut.start).and(swing.move_to(cut.end())).unwrap();
-            swing
-                .step(&scene, STEP, |id| Role::Target(*scene.data(id).unwrap()), &mut events)
-                .unwrap();
-            for event in &events {
-                if let hitsense::melee::Outcome::Struck { owner, .. } = event.kind {
-                    found[owner as usize] = Some(event.fraction);
-                }
-            }
-        }
-    };
-    let theirs = |found: &mut [Option<f32>]| {
-        for ((cut, candidates), found) in
-            cuts.iter().zip(&candidates).zip(found.chunks_mut(shapes.len()))
-        {
-            candidates.iter().for_each(|&index| {
-                found[index] = parry_cut(cut, &shapes[index].0, &*shapes[index].1)
-            });
-        }
-    };
-    let (mut by_us, mut by_parry) =
-        (vec![None; CUTS * shapes.len()], vec![None; CUTS * shapes.len()]);
-    ours(&mut by_us);
-    theirs(&mut by_parry);
-    // parry's search along a turn sometimes steps over a contact.
-    assert_agree("swings", &by_us, &by_parry, 0.02, same_fraction);
-    race(
-        "swing",
-        CUTS,
-        &mut || time(|| ours(&mut by_us)),
-        &mut [("parry", &mut || time(|| theirs(&mut by_parry)))],
-    );
 }
 
 fn cull() {
@@ -267,7 +194,17 @@ fn build() {
         let (vertices, triangles) = (vertices.clone(), triangles.clone());
         time(|| TriMesh::new(vertices, triangles))
     };
-    race("build", 1, &mut || time(|| levels::scene_of(&shapes)), &mut [("parry", &mut theirs)]);
+    // Our users make parry's mesh too, and then we build a tree of our own.
+    let mut ours = || {
+        let (vertices, triangles) = (vertices.clone(), triangles.clone());
+        time(|| {
+            levels::scene_of(&vec![(
+                Pose::IDENTITY,
+                SharedShape::trimesh(vertices, triangles).unwrap(),
+            )])
+        })
+    };
+    race("build", 1, &mut ours, &mut [("parry", &mut theirs)]);
 }
 
 fn polygon() {

@@ -7,9 +7,11 @@ use hitsense::parry3d::query::Ray as ParryRay;
 use hitsense::{ColliderId, Ray, RayWorld, Scene, Vec3};
 use rapier3d::pipeline::QueryPipeline;
 
+use crate::common::agreement::{assert_agree, same_fraction};
 use crate::common::levels::{self, GRAVITY, SIDE, STEP, Shapes};
+use crate::common::parry::{Parry, parry_ray};
 use crate::common::timing::{Contestant, Wanted, race, time};
-use crate::rivals::{self, Obvhs, Parry, assert_agree, parry_ray, same_fraction};
+use crate::rivals::{self, Obvhs};
 
 const RAYS: usize = 100_000;
 

@@ -9,16 +9,16 @@ use super::limits::{MAX_CAPACITY, MAX_COORDINATE, MAX_DIVISIONS, MAX_STEP};
 use super::tolerance::ROTATION_LENGTH;
 
 /// The name of a setting or an argument.
-type Field = &'static str;
+type FieldName = &'static str;
 
-pub(crate) fn invalid(field: Field, value: impl Into<f64>, allowed: &'static str) -> Error {
+pub(crate) fn invalid(field: FieldName, value: impl Into<f64>, allowed: &'static str) -> Error {
     Error::Invalid { field, value: value.into(), allowed }
 }
 
 #[inline]
 pub(crate) fn that(
     holds: bool,
-    field: Field,
+    field: FieldName,
     value: impl Into<f64>,
     allowed: &'static str,
 ) -> Result<()> {
@@ -26,34 +26,34 @@ pub(crate) fn that(
 }
 
 #[inline]
-fn within(field: Field, value: f64, limit: &'static str, most: f64) -> Result<()> {
+fn within(field: FieldName, value: f64, limit: &'static str, most: f64) -> Result<()> {
     that(value.is_finite(), field, value, "finite")?;
     if value.abs() <= most { Ok(()) } else { Err(Error::BeyondLimit { field, value, limit, most }) }
 }
 
 #[inline]
-pub(crate) fn coordinate(field: Field, value: f32) -> Result<()> {
+pub(crate) fn coordinate(field: FieldName, value: f32) -> Result<()> {
     within(field, value.into(), "MAX_COORDINATE", MAX_COORDINATE.into())
 }
 
 /// A length, a duration or any other amount that may be zero.
 #[inline]
-pub(crate) fn amount(field: Field, value: f32) -> Result<()> {
+pub(crate) fn amount(field: FieldName, value: f32) -> Result<()> {
     that(value >= 0.0, field, value, "zero or more")?;
     coordinate(field, value)
 }
 
-pub(crate) fn positive(field: Field, value: f32) -> Result<()> {
+pub(crate) fn positive(field: FieldName, value: f32) -> Result<()> {
     that(value > 0.0, field, value, "more than zero")?;
     coordinate(field, value)
 }
 
-pub(crate) fn fraction(field: Field, value: f32) -> Result<()> {
+pub(crate) fn fraction(field: FieldName, value: f32) -> Result<()> {
     that((0.0..=1.0).contains(&value), field, value, "from 0 to 1")
 }
 
 /// A running total, such as a clock.
-pub(crate) fn total(field: Field, value: f64) -> Result<()> {
+pub(crate) fn total(field: FieldName, value: f64) -> Result<()> {
     that(value >= 0.0 && value.is_finite(), field, value, "finite, and zero or more")
 }
 
@@ -62,20 +62,20 @@ pub(crate) fn step(seconds: f32) -> Result<()> {
     within("step", seconds.into(), "MAX_STEP", MAX_STEP.into())
 }
 
-pub(crate) fn capacity(field: Field, count: usize) -> Result<()> {
+pub(crate) fn capacity(field: FieldName, count: usize) -> Result<()> {
     within(field, count as f64, "MAX_CAPACITY", MAX_CAPACITY as f64)
 }
 
-pub(crate) fn divisions(field: Field, count: usize) -> Result<()> {
+pub(crate) fn divisions(field: FieldName, count: usize) -> Result<()> {
     within(field, count as f64, "MAX_DIVISIONS", MAX_DIVISIONS as f64)
 }
 
-pub(crate) fn at_least_one(field: Field, count: usize) -> Result<()> {
+pub(crate) fn at_least_one(field: FieldName, count: usize) -> Result<()> {
     that(count > 0, field, count as f64, "1 or more")
 }
 
 /// A half angle: from nothing to all around.
-pub(crate) fn half_angle(field: Field, angle: Angle) -> Result<()> {
+pub(crate) fn half_angle(field: FieldName, angle: Angle) -> Result<()> {
     let holds = (Angle::ZERO..=Angle::degrees(180.0)).contains(&angle);
     that(holds, field, angle.to_degrees(), "from 0 to 180 degrees")
 }
@@ -86,7 +86,7 @@ pub(crate) fn is_point(point: Vec3) -> bool {
 }
 
 #[inline]
-pub(crate) fn point(field: Field, point: Vec3) -> Result<()> {
+pub(crate) fn point(field: FieldName, point: Vec3) -> Result<()> {
     if is_point(point) {
         return Ok(());
     }
@@ -94,12 +94,12 @@ pub(crate) fn point(field: Field, point: Vec3) -> Result<()> {
 }
 
 #[inline]
-pub(crate) fn points(field: Field, points: &[Vec3]) -> Result<()> {
+pub(crate) fn points(field: FieldName, points: &[Vec3]) -> Result<()> {
     points.iter().try_for_each(|&each| point(field, each))
 }
 
 /// A vector of any length but zero.
-pub(crate) fn direction(field: Field, vector: Vec3) -> Result<()> {
+pub(crate) fn direction(field: FieldName, vector: Vec3) -> Result<()> {
     point(field, vector)?;
     that(vector != Vec3::ZERO, field, 0.0, "a vector longer than zero")
 }

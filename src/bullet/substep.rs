@@ -6,9 +6,9 @@ use super::event::Expiry;
 use super::round::Kinematics;
 use crate::base::limits::MAX_COORDINATE;
 use crate::base::tolerance::{GLANCING, joint_at};
+use crate::geometry::aabb::slabs;
 use crate::geometry::hit::Hit;
 use crate::geometry::ray::Ray;
-use crate::geometry::ray::ray_convex::slabs;
 use crate::world::RayWorld;
 
 /// How far a substep's ray runs on past its end, so that a surface at the joint is met in any engine.

@@ -81,3 +81,16 @@ impl DAabb {
         Aabb::new(min - min.abs() * f32::EPSILON, max + max.abs() * f32::EPSILON)
     }
 }
+
+/// When a line enters and leaves each pair of a box's faces. Along a face counts as inside.
+#[inline(always)]
+pub(crate) fn slabs(half: DVec3, from: DVec3, delta: DVec3) -> (DVec3, DVec3) {
+    let toward = half.copysign(delta);
+    let (enter, leave) = ((-toward - from) / delta, (toward - from) / delta);
+    let parallel = delta.cmpeq(DVec3::ZERO);
+    if !parallel.any() {
+        return (enter, leave);
+    }
+    let stays = DVec3::select(from.abs().cmple(half), DVec3::INFINITY, DVec3::NEG_INFINITY);
+    (DVec3::select(parallel, -stays, enter), DVec3::select(parallel, stays, leave))
+}

@@ -6,7 +6,7 @@ use parry3d::shape::Shape;
 use super::gjk::{self, DistanceAccuracy, SeparatingPlane};
 use super::simplex::Simplex;
 use crate::base::math::{self, nearest_along};
-use crate::geometry::shape::convex::{Core, rim};
+use crate::geometry::shape::convex::{Convex, Core, rim};
 
 /// Separates the segment between `ends` from `core`. `simplex` carries the last answer for this
 /// pair, to start from.
@@ -55,6 +55,12 @@ pub(crate) fn segment_core(
     let support =
         |direction: DVec3| if delta.dot(direction) > 0.0 { DVec3::X } else { DVec3::ZERO };
     gjk::distance(core, support, |tag| start + delta * tag.x, accuracy, simplex)
+}
+
+/// The plane that separates `point` from the core of `convex`, or `None` if it is in the core.
+pub(crate) fn separate_point(convex: &Convex, point: DVec3) -> Option<SeparatingPlane> {
+    let simplex = &mut Simplex::default();
+    segment_core(&convex.core, [point; 2], DistanceAccuracy::FULL, simplex)
 }
 
 /// The nearest point of a core, where there is a closed form.

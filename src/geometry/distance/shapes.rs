@@ -3,8 +3,8 @@
 use glam::DVec3;
 use parry3d::shape::Shape;
 
-use super::closest_points;
-use super::gjk::{self, DistanceAccuracy, SeparatingPlane};
+use super::closest_points::{self, separate_point};
+use super::gjk::{self, DistanceAccuracy};
 use super::simplex::Simplex;
 use crate::base::error::{Error, Result};
 use crate::base::tolerance::{ROUNDING, TOUCH};
@@ -104,12 +104,6 @@ fn convex_distance(convex: &Convex, other: &Convex, transform: &DTransform) -> R
     };
     let gap = cores - convex.radius - other.radius;
     Ok(if gap > TOUCH { gap } else { 0.0 })
-}
-
-/// The plane that separates `point` from the core of `convex`, or `None` if it is in the core.
-pub(crate) fn separate_point(convex: &Convex, point: DVec3) -> Option<SeparatingPlane> {
-    let simplex = &mut Simplex::default();
-    closest_points::segment_core(&convex.core, [point; 2], DistanceAccuracy::FULL, simplex)
 }
 
 /// The point of `shape` nearest to `point`, which is that point itself inside a solid.

@@ -13,14 +13,14 @@ use crate::geometry::hit::{Face, Hit};
 use crate::geometry::motion::Motion;
 
 /// A query that takes plain rays.
-type Cast<'a, Id> = &'a dyn Fn(&Ray) -> Option<Hit<Id>>;
+type PlainCast<'a, Id> = &'a dyn Fn(&Ray) -> Option<Hit<Id>>;
 
 /// The exposed surfaces that `point` lies on at `instant` of the step, nearest first. Both sides of
 /// a sheet count.
 pub(crate) fn surfaces_at<Id: Copy>(
     point: DVec3,
     instant: f32,
-    cast: Cast<Id>,
+    cast: PlainCast<Id>,
 ) -> SmallVec<[Hit<Id>; 6]> {
     // Any normal is within 55 degrees of an axis, so twice the accuracy is enough to get outside.
     let (accuracy, mut found) = (accuracy_at(point), SmallVec::<[Hit<Id>; 6]>::new());
@@ -39,7 +39,7 @@ pub(crate) fn surfaces_at<Id: Copy>(
 /// The plain ray that has the hits of a leaving one.
 pub(crate) fn plain_ray<Id: Copy>(
     ray: &Ray,
-    cast: Cast<Id>,
+    cast: PlainCast<Id>,
     motion_of: &dyn Fn(Id) -> Option<Motion>,
 ) -> Ray {
     let plain = Ray { leaving: false, ..*ray };

@@ -8,8 +8,8 @@ use super::convex_hit::ConvexHit;
 use super::ray_triangle::ShearedRay;
 use crate::base::math;
 use crate::base::tolerance::{EDGE, GLANCING, JOINT, SEAM, TOUCH};
-use crate::geometry::aabb::DAabb;
-use crate::geometry::distance::shapes::separate_point;
+use crate::geometry::aabb::{DAabb, slabs};
+use crate::geometry::distance::closest_points::separate_point;
 use crate::geometry::shape::convex::{Convex, Core};
 use crate::geometry::sweep::toi::{self, TimeOfImpact};
 
@@ -125,17 +125,4 @@ pub(crate) fn cuboid(half: DVec3, from: DVec3, delta: DVec3) -> Option<ConvexHit
         ConvexHit::solid(last, DVec3::select(axis, -delta, DVec3::ZERO))?
             .at_edge_if(|| faces_near() > 1),
     )
-}
-
-/// When a line enters and leaves each pair of a box's faces. Along a face counts as inside.
-#[inline(always)]
-pub(crate) fn slabs(half: DVec3, from: DVec3, delta: DVec3) -> (DVec3, DVec3) {
-    let toward = half.copysign(delta);
-    let (enter, leave) = ((-toward - from) / delta, (toward - from) / delta);
-    let parallel = delta.cmpeq(DVec3::ZERO);
-    if !parallel.any() {
-        return (enter, leave);
-    }
-    let stays = DVec3::select(from.abs().cmple(half), DVec3::INFINITY, DVec3::NEG_INFINITY);
-    (DVec3::select(parallel, -stays, enter), DVec3::select(parallel, stays, leave))
 }

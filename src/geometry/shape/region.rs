@@ -2,8 +2,7 @@
 
 use glam::DVec3;
 
-use crate::geometry::aabb::DAabb;
-use crate::geometry::ray::ray_convex;
+use crate::geometry::aabb::{DAabb, slabs};
 
 /// Guides a branch-and-bound search over a shape's parts.
 pub(crate) trait Region {
@@ -33,7 +32,7 @@ impl Region for SweptAabb {
     #[inline]
     fn cost(&self, bounds: &DAabb) -> f64 {
         let half = bounds.half_extents() + self.half_extents;
-        let (enter, leave) = ray_convex::slabs(half, self.from - bounds.center(), self.delta);
+        let (enter, leave) = slabs(half, self.from - bounds.center(), self.delta);
         let enter = enter.max_element().max(0.0);
         if enter <= leave.min_element().min(1.0) {
             self.start + enter * self.duration

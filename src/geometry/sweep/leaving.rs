@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 use super::segment_path::SegmentState;
 use super::toi::{self, MotionBounds, TimeOfImpact};
 use crate::base::tolerance::{GLANCING, SAME_SURFACE, joint_at};
-use crate::geometry::distance::shapes::separate_point;
+use crate::geometry::distance::closest_points::separate_point;
 use crate::geometry::shape::convex::Convex;
 
 /// Whether a capsule whose first contact with `convex` is `contact` never sinks more than
