@@ -7,16 +7,15 @@ use core::ops::{ControlFlow, RangeInclusive};
 use fearless_simd::{dispatch, prelude::*};
 use glam::Vec3;
 use parry3d::bounding_volume::Aabb;
-use parry3d::shape::SharedShape;
 
 use crate::base::error::{Error, Result};
 use crate::base::{check, simd};
 use crate::bvh::node::{Aabb3A, Child, Node, WIDTH, set_bits};
-use crate::bvh::simd_ray::SimdRay;
 use crate::bvh::traverse::touching;
 use crate::geometry::collider::Collider;
 use crate::geometry::hit::Hit;
 use crate::geometry::motion::{Motion, same_pose};
+use crate::geometry::prepared_shape::PreparedShape;
 use crate::geometry::ray::Ray;
 use crate::scene::{ColliderId, SceneView};
 use crate::world::broad_phase::{RayBroadPhase, exact_ray_queries};
@@ -69,7 +68,7 @@ impl core::fmt::Debug for Snapshot {
 #[derive(Clone)]
 struct RecordedCollider {
     id: ColliderId,
-    shape: SharedShape,
+    shape: PreparedShape,
     jumps: u32,
     /// From this frame to the next.
     motion: Motion,
@@ -86,8 +85,10 @@ impl Snapshot {
 
     fn fit(&mut self, index: usize) {
         let RecordedCollider { shape, motion, .. } = &self.entries[index];
-        let aabb =
-            Collider::new(&**shape, *motion).bounds().as_ref().map_or(Aabb3A::EMPTY, Aabb3A::of);
+        let aabb = Collider::of(shape.as_ref(), *motion)
+            .bounds()
+            .as_ref()
+            .map_or(Aabb3A::EMPTY, Aabb3A::of);
         self.boxes[index / WIDTH].set(index % WIDTH, Child::leaf(index as u32), &aabb);
     }
 
@@ -215,7 +216,7 @@ pub struct Past<'a> {
 impl<'a> Past<'a> {
     fn collider_at(&self, index: usize) -> Option<Collider<'a, ColliderId>> {
         let RecordedCollider { id, shape, motion, .. } = self.frame.entries.get(index)?;
-        Some(Collider::new(&**shape, motion.pose_within(self.fraction)).with_id(*id))
+        Some(Collider::of(shape.as_ref(), motion.pose_within(self.fraction).into()).with_id(*id))
     }
 
     /// The colliders in the lanes whose bits `select` sets.
@@ -237,7 +238,7 @@ impl<'a> Past<'a> {
 
 impl RayBroadPhase for Past<'_> {
     fn ray_candidates(&self, ray: &Ray, found: &mut dyn FnMut(Collider<ColliderId>) -> f32) {
-        let simd_ray = SimdRay::along(ray);
+        let simd_ray = ray.simd();
         let _ = dispatch!(simd::level(), simd => self.each(
             #[inline(always)]
             |node| simd_ray.test(simd, node).0.to_bitmask(),

@@ -103,6 +103,7 @@ pub use geometry::eye::Eye;
 pub use geometry::frustum;
 pub use geometry::hit::{Face, Hit};
 pub use geometry::motion::Motion;
+pub use geometry::prepared_shape::PreparedShape;
 pub use geometry::ray::Ray;
 pub use geometry::shape::solid_mesh::SolidMesh;
 pub use geometry::sweep::Sweep;

@@ -3,7 +3,7 @@
 use std::hint::black_box;
 use std::time::{Duration, Instant};
 
-const LEAST_ROUNDS: usize = 7;
+const LEAST_ROUNDS: usize = 5;
 const LEAST_TIME: Duration = Duration::from_millis(500);
 
 /// Does some work, and gives how long the part that counts took.

@@ -4,6 +4,7 @@
 //! random order are quicker singly than in its packets.
 
 use std::ffi::{OsString, c_char, c_void};
+use std::mem::ManuallyDrop;
 use std::ptr::null;
 
 use hitsense::parry3d::shape::TriMesh;
@@ -34,7 +35,8 @@ struct RayHit {
     ids: [u32; 11],
 }
 
-pub struct Library(libloading::Library);
+/// It is never unloaded, since its threads outlive `main`.
+pub struct Library(ManuallyDrop<libloading::Library>);
 
 /// A scene of one mesh. It is never freed, since a benchmark ends soon.
 pub struct Mesh<'a> {
@@ -46,7 +48,7 @@ pub struct Mesh<'a> {
 impl Library {
     pub fn open(path: OsString) -> Result<Self, libloading::Error> {
         // SAFETY: the user has named this file as Embree, whose initialisers are sound.
-        unsafe { libloading::Library::new(path) }.map(Self)
+        unsafe { libloading::Library::new(path) }.map(ManuallyDrop::new).map(Self)
     }
 
     pub fn mesh(&self, mesh: &TriMesh) -> Result<Mesh<'_>, libloading::Error> {

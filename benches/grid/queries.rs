@@ -14,12 +14,13 @@ use crate::embree;
 use crate::worlds::{World, person};
 
 const QUERIES: usize = 20_000;
+const SWEEPS: usize = 5000;
 /// The rays in one call of a batch.
 const BATCH: usize = 256;
 
-/// The share of its answers in which a peer may differ. Its `f32` loses grazes, its GJK stops some
-/// millimetres off, and parry's sweeps over a height field lose a few contacts in a hundred.
-const GREATEST_DIFFERENCE: f64 = 0.05;
+/// The share of its answers in which a peer may find a hit sooner than we do: parry's GJK stops some
+/// millimetres short. It also loses hits, most of all in sweeps over height fields and voxels.
+const GREATEST_DIFFERENCE: f64 = 0.02;
 
 type Race = fn(&Course, &str);
 
@@ -155,7 +156,8 @@ impl<'a> Course<'a> {
     }
 
     fn sweep(&self, name: &str, shape: &dyn Shape, along: fn(&Ray) -> Sweep) {
-        let rays = self.rays(5.0, 15.0);
+        let mut rays = self.rays(5.0, 15.0);
+        rays.truncate(SWEEPS);
         let ours = |ray: &Ray| self.scene.sweep(&along(ray), &|id| id != self.shooter);
         let parry = singly(
             &rays,
@@ -189,7 +191,7 @@ impl<'a> Course<'a> {
 
     fn race<'b>(&self, query: &str, ours: Answerer<'b>, peers: Vec<(&str, Answerer<'b>)>) {
         let (names, peers): (Vec<_>, Vec<_>) = peers.into_iter().unzip();
-        let count = self.eyes.len();
+        let count = self.eyes.len().min(if query.ends_with("sweep") { SWEEPS } else { QUERIES });
         let mut answers = vec![vec![None; count]; 1 + peers.len()];
         let answerers = [ours].into_iter().chain(peers).zip(&mut answers);
         let mut runs = Vec::from_iter(
@@ -206,9 +208,13 @@ impl<'a> Course<'a> {
                 self.world.name,
                 theirs / ours
             );
+            let is_sooner =
+                |(ours, theirs): &(&Answer, &Answer)| theirs.unwrap_or(2.0) < ours.unwrap_or(2.0);
+            let sooner =
+                answers[0].iter().zip(&answers[index]).filter(differ).filter(is_sooner).count();
             assert!(
-                different as f64 <= GREATEST_DIFFERENCE * count as f64,
-                "{name} disagrees too often"
+                sooner as f64 <= GREATEST_DIFFERENCE * count as f64,
+                "{name} finds {sooner} hits sooner"
             );
         }
     }

@@ -136,8 +136,8 @@ pub(super) fn cover(convex: &Convex, patch: &mut dyn FnMut(Patch)) {
                 patch,
             );
         }
-        Core::Hull(points) => {
-            if let Some((points, triangles)) = triangulated(points) {
+        Core::Hull(hull) => {
+            if let Some((points, triangles)) = triangulated(hull.points) {
                 polyhedron(&points, &triangles, radius, patch);
             }
         }

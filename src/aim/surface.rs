@@ -16,6 +16,7 @@ use crate::geometry::distance::gjk::DistanceAccuracy;
 use crate::geometry::distance::simplex::Simplex;
 use crate::geometry::ray::ray_convex;
 use crate::geometry::shape::convex::Core;
+use crate::geometry::shape::prepared::ShapeRef;
 use crate::geometry::shape::region::Neighborhood;
 use crate::geometry::shape::sub_shape::{self, SubShape};
 use crate::geometry::shape::validate;
@@ -86,24 +87,28 @@ impl Surface {
             has_solids: false,
         };
         let mut total = 0.0;
-        sub_shape::traverse(&**shape, &Neighborhood::EVERYTHING, &mut |part| {
-            let owner = surface.owners.len() as u32;
-            surface
-                .owners
-                .push((part.index, part.placement.map(|_| surface.transforms.len() as u32)));
-            surface.transforms.extend(part.placement);
-            surface.has_solids |= !part.convex.is_sheet();
-            if matches!(part.convex.core, Core::HalfSpace(_)) {
-                total = f64::INFINITY;
-            }
-            patch::cover(&part.convex, &mut |patch| {
-                if patch.weight() > 0.0 && !surface.is_between_voxels(&patch, part) {
-                    total += patch.weight();
-                    surface.patches.push((total, patch, owner));
+        sub_shape::traverse(
+            ShapeRef::unprepared(&**shape),
+            &Neighborhood::EVERYTHING,
+            &mut |part| {
+                let owner = surface.owners.len() as u32;
+                surface
+                    .owners
+                    .push((part.index, part.placement.map(|_| surface.transforms.len() as u32)));
+                surface.transforms.extend(part.placement);
+                surface.has_solids |= !part.convex.is_sheet();
+                if matches!(part.convex.core, Core::HalfSpace(_)) {
+                    total = f64::INFINITY;
                 }
-            });
-            sub_shape::GO_ON
-        });
+                patch::cover(&part.convex, &mut |patch| {
+                    if patch.weight() > 0.0 && !surface.is_between_voxels(&patch, part) {
+                        total += patch.weight();
+                        surface.patches.push((total, patch, owner));
+                    }
+                });
+                sub_shape::GO_ON
+            },
+        );
         check::that(
             total > 0.0 && total.is_finite(),
             "the shape's area",
@@ -157,7 +162,7 @@ impl Surface {
     /// Gives the parts that come near the line between two points, and perhaps others.
     fn parts_near(&self, from: DVec3, to: DVec3, mut visit: impl FnMut(&SubShape)) {
         sub_shape::traverse(
-            &*self.shape,
+            ShapeRef::unprepared(&*self.shape),
             &Neighborhood { bounds: DAabb::between(from, to), reach: 2.0 * SAMPLE_LIFT },
             &mut |part| {
                 visit(part);

@@ -13,8 +13,8 @@ use crate::geometry::collider::Collider;
 use crate::geometry::hit::{Face, Hit};
 use crate::geometry::ray::local_ray::{self, LocalRay};
 use crate::geometry::ray::{Ray, seams};
+use crate::geometry::shape::bounds::local_bounds;
 use crate::geometry::shape::convex::{Convex, Core};
-use crate::geometry::shape::sub_shape::local_bounds;
 use crate::geometry::transform::DTransform;
 
 /// A random point on the part of `collider`, at its end pose, that faces `viewpoint`: where a ray in
@@ -56,7 +56,7 @@ pub(super) fn draw<Id: Copy>(
     let reach = from.distance(bounds.center()) + bounds.half_extents().length() + 1.0;
     let (delta, crossing) = (0..draws).find_map(|_| {
         let delta = axes * directions.sample(random)? * reach;
-        Some((delta, LocalRay::straight(from, delta).cast(collider.shape)?))
+        Some((delta, LocalRay::straight(from, delta).cast(collider.shape_ref())?))
     })?;
     let point = transform.point(from + delta * crossing.entry.fraction).as_vec3();
     let hit = local_ray::hit(

@@ -78,8 +78,8 @@ pub(crate) const GAP_SHARE: f64 = 0.02;
 /// Metres. A sweep aims this far short of a surface, which leaves a gap to take the normal from.
 pub(crate) const TOI_MARGIN: f64 = TOUCH * 0.5;
 
-/// Metres that the swept boxes of a curved sweep may be wider than its capsule.
-pub(crate) const SWEPT_AABB_SLACK: f64 = 0.03;
+/// Metres that the straight pieces that stand for a curved sweep may be wider than its capsule.
+pub(crate) const SWEPT_VOLUME_SLACK: f64 = 0.03;
 
 /// Metres. The slab test takes a ray to move at least this far on each axis, so that no infinity
 /// arises to be multiplied by zero.

@@ -253,18 +253,11 @@ impl<W: RayWorld + ?Sized> BulletCaster<'_, W> {
 /// The surfaces on a stretch of a bore. Those inside a solid mesh count, since they part its materials.
 fn exact_hits<Id: Copy>(collider: &Collider<Id>, bore: &Bore<Id>, stretch: Range<f64>) -> BoreHits {
     let mut hits = BoreHits::new();
-    Collider::new(surface_of(collider.shape), collider.motion).walk(
-        &bore.ray(stretch),
-        &mut |hit, is_sheet| {
-            hits.push(bore.hit(settled(hit), is_sheet));
-            if hits.len() < NESTING { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
-        },
-    );
+    collider.with_id(()).each_surface(&bore.ray(stretch), &mut |hit, is_sheet| {
+        hits.push(bore.hit(settled(hit), is_sheet));
+        if hits.len() < NESTING { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+    });
     hits
-}
-
-fn surface_of(shape: &dyn Shape) -> &dyn Shape {
-    SolidMesh::of(shape).map_or(shape, |solid| solid.mesh())
 }
 
 /// The exit that goes with an entry, among the hits after it. Where other parts of a mesh begin
@@ -285,8 +278,9 @@ fn choose_exit(
     if !first.enters(inside_out) {
         return Some(first);
     }
-    let shell = entered
-        .and_then(|(shape, part)| Some(shell::around(surface_of(shape).as_trimesh()?, part)));
+    let shell = entered.and_then(|(shape, part)| {
+        Some(shell::around(SolidMesh::surface_of(shape).as_trimesh()?, part))
+    });
     let is_on_shell =
         |hit: &&BoreHit| shell.iter().flatten().any(|&part| Some(part) == hit.hit.part);
     let mut depth = 1;

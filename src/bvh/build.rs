@@ -3,6 +3,8 @@
 //! Items are split in two again and again until a node has eight groups. The cost counts clusters
 //! of eight, not items, because eight are tested for the price of one; that keeps the bottom full.
 
+use alloc::vec::Vec;
+
 use glam::{Vec3A, Vec4};
 
 use super::node::{Aabb3A, Child, Node, WIDTH};
@@ -67,6 +69,24 @@ fn union(items: &[BuildPrimitive]) -> Aabb3A {
 /// Builds the node above `items`, and stores everything below it in `sink`.
 pub(crate) fn build(items: &mut [BuildPrimitive], sink: &mut impl NodeSink) -> Node {
     build_node(items, union(items), 0, sink)
+}
+
+/// A tree that is never edited, with the root first and each item a leaf, in place of `nodes`.
+pub(crate) fn fixed(items: &mut [BuildPrimitive], nodes: &mut Vec<Node>) {
+    nodes.clear();
+    nodes.push(Node::EMPTY);
+    nodes[0] = if items.len() <= WIDTH { leaves(items) } else { build(items, nodes) };
+}
+
+impl NodeSink for Vec<Node> {
+    fn node(&mut self, node: Node, _: usize) -> Child {
+        self.push(node);
+        Child(self.len() as u32 - 1)
+    }
+
+    fn cluster(&mut self, items: &[BuildPrimitive]) -> Child {
+        self.node(leaves(items), items.len())
+    }
 }
 
 /// The node whose lanes are these items, at most eight, as leaves.
@@ -206,8 +226,6 @@ fn split_in_half(items: &mut [BuildPrimitive]) -> (usize, Aabb3A, Aabb3A) {
 
 #[cfg(test)]
 mod tests {
-    use alloc::vec::Vec;
-
     use glam::Vec3;
 
     use super::*;

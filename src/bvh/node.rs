@@ -95,12 +95,14 @@ impl LaneRef {
     }
 }
 
+/// Eight boxes: by axis, then low or high side, then lane.
+pub(crate) type Planes = [[[f32; WIDTH]; 2]; 3];
+
 /// Four cache lines. The root is node 0.
 #[derive(Clone, Debug)]
 #[repr(C, align(64))]
 pub(crate) struct Node {
-    /// By axis, then low or high side, then lane.
-    pub planes: [[[f32; WIDTH]; 2]; 3],
+    pub planes: Planes,
     pub children: [u32; WIDTH],
     /// The lane that holds this node.
     pub parent: LaneRef,

@@ -10,7 +10,7 @@ use fearless_simd::{Simd, dispatch, mask32x8, prelude::*, u32x8};
 use glam::Vec3A;
 
 use super::batch::append;
-use super::build::{self, BuildPrimitive, NodeSink};
+use super::build::{self, BuildPrimitive};
 use super::node::{Aabb3A, Child, Node, WIDTH};
 use super::traverse::touching;
 use crate::base::simd;
@@ -65,17 +65,6 @@ pub(crate) struct PairFinder {
     found: PairList,
     /// The pairs as sortable numbers.
     sorted: Vec<u64>,
-}
-
-impl NodeSink for Vec<Node> {
-    fn node(&mut self, node: Node, _: usize) -> Child {
-        self.push(node);
-        Child(self.len() as u32 - 1)
-    }
-
-    fn cluster(&mut self, items: &[BuildPrimitive]) -> Child {
-        self.node(build::leaves(items), items.len())
-    }
 }
 
 impl PairFinder {

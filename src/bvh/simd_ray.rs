@@ -3,9 +3,8 @@
 use fearless_simd::{Simd, f32x8, mask32x8, prelude::*};
 use glam::{Vec3, Vec3A};
 
-use super::node::Node;
+use super::node::{Node, Planes};
 use crate::base::tolerance::{LEAST_RAY_STEP, ROUNDING, SEAM};
-use crate::geometry::ray::Ray;
 
 /// The slab test, padded so that rounding never loses a box. Since it only prunes, it may fuse
 /// its multiplications and additions where the processor can.
@@ -19,6 +18,8 @@ pub(crate) struct SimdRay {
     leave: Vec3A,
     /// Which side of a box is met first on each axis: 1 for the high one.
     sides: [u8; 3],
+    /// The least fraction of interest.
+    pub start: f32,
     /// The greatest fraction of interest. Below zero, the ray meets nothing.
     pub limit: f32,
 }
@@ -39,32 +40,33 @@ impl SimdRay {
             enter: -(from + padding) * inverse,
             leave: (padding - from) * inverse,
             sides: [negative & 1, negative >> 1 & 1, negative >> 2 & 1],
+            start: 0.0,
             limit: 1.0,
         }
-    }
-
-    /// The SIMD form of a valid ray.
-    #[inline(always)]
-    pub fn along(ray: &Ray) -> Self {
-        Self::new(ray.from, ray.to - ray.from, Vec3::ZERO)
     }
 
     /// The lanes that the ray meets within its limit, and the fraction at which it enters each.
     #[inline(always)]
     pub fn test<S: Simd>(&self, simd: S, node: &Node) -> (mask32x8<S>, f32x8<S>) {
-        let (enter_x, leave_x) = self.slab(simd, node, 0);
-        let (enter_y, leave_y) = self.slab(simd, node, 1);
-        let (enter_z, leave_z) = self.slab(simd, node, 2);
-        let enter = enter_x.max(enter_y).max(enter_z.max(0.0));
+        self.test_planes(simd, &node.planes)
+    }
+
+    /// The same for any eight boxes.
+    #[inline(always)]
+    pub fn test_planes<S: Simd>(&self, simd: S, planes: &Planes) -> (mask32x8<S>, f32x8<S>) {
+        let (enter_x, leave_x) = self.slab(simd, planes, 0);
+        let (enter_y, leave_y) = self.slab(simd, planes, 1);
+        let (enter_z, leave_z) = self.slab(simd, planes, 2);
+        let enter = enter_x.max(enter_y).max(enter_z.max(self.start));
         let leave = leave_x.min(leave_y).min(leave_z.min(self.limit));
         (enter.simd_le(leave), enter)
     }
 
     #[inline(always)]
-    fn slab<S: Simd>(&self, simd: S, node: &Node, axis: usize) -> (f32x8<S>, f32x8<S>) {
+    fn slab<S: Simd>(&self, simd: S, planes: &Planes, axis: usize) -> (f32x8<S>, f32x8<S>) {
         let side = usize::from(self.sides[axis] & 1);
-        let near = f32x8::load_array_ref(simd, &node.planes[axis][side]);
-        let far = f32x8::load_array_ref(simd, &node.planes[axis][side ^ 1]);
+        let near = f32x8::load_array_ref(simd, &planes[axis][side]);
+        let far = f32x8::load_array_ref(simd, &planes[axis][side ^ 1]);
         let inverse = self.inverse[axis];
         (near.mul_add(inverse, self.enter[axis]), far.mul_add(inverse, self.leave[axis]))
     }

@@ -2,7 +2,7 @@
 
 use core::ops::ControlFlow;
 
-use fearless_simd::{Simd, f32x8, mask32x8, prelude::*};
+use fearless_simd::{Simd, f32x8, mask32x8, prelude::*, u32x8};
 
 use super::node::{Aabb3A, Child, Node, WIDTH, set_bits};
 use super::simd_ray::SimdRay;
@@ -77,6 +77,32 @@ pub(crate) fn spill<S: Simd>(
         #[inline(always)]
         || nearest_first(simd, nodes, start, simd_ray, leaf),
     )
+}
+
+/// Gives the lanes of `met` by their `enter` fractions, least first, while those are within the limit.
+/// `lane` returns the greatest fraction still of interest; so does this.
+#[inline(always)]
+pub(crate) fn lanes_in_order<S: Simd>(
+    simd: S,
+    (met, enter): (mask32x8<S>, f32x8<S>),
+    mut limit: f32,
+    mut lane: impl FnMut(usize) -> f32,
+) -> f32 {
+    if met.to_bitmask() == 0 {
+        return limit;
+    }
+    let (never, lanes) =
+        (f32x8::splat(simd, f32::INFINITY), u32x8::from_fn(simd, |lane| lane as u32));
+    let mut enter = met.select(enter, never);
+    loop {
+        let least = enter.reduce_min();
+        let next = enter.simd_eq(least).to_bitmask().trailing_zeros();
+        if least > limit || next as usize >= WIDTH {
+            return limit;
+        }
+        limit = lane(next as usize);
+        enter = lanes.simd_eq(next).select(never, enter);
+    }
 }
 
 /// The lanes of `node` that touch `aabb`.

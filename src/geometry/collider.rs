@@ -6,15 +6,16 @@ use glam::Vec3;
 use parry3d::bounding_volume::Aabb;
 use parry3d::shape::Shape;
 
-use super::aabb::DAabb;
-use super::distance::shapes;
+use super::distance::{overlap, shapes};
 use super::hit::{Face, Hit};
 use super::motion::Motion;
 use super::path::RigidPath;
 use super::ray::crossings::CrossingWalk;
 use super::ray::local_ray::{self, LocalRay, SubShapeHit};
 use super::ray::{Ray, leaving, seams};
-use super::shape::sub_shape::{bounds_at, local_bounds};
+use super::shape::bounds::bounds_at;
+use super::shape::prepared::{Prepared, ShapeRef};
+use super::shape::solid_mesh::SolidMesh;
 use super::shape::wireframe;
 use super::span::Span;
 use super::sweep::Sweep;
@@ -24,7 +25,7 @@ use super::transform::DTransform;
 use crate::base::check;
 use crate::base::draw::Draw;
 use crate::base::error::Result;
-use crate::base::tolerance::{SEAM, TOUCH};
+use crate::base::tolerance::SEAM;
 
 /// A parry shape, how it moves in this step, and the id that its world knows it by.
 ///
@@ -51,6 +52,7 @@ pub struct Collider<'a, Id = ()> {
     pub shape: &'a dyn Shape,
     /// Where it is, through the step.
     pub motion: Motion,
+    prepared: Option<&'a Prepared>,
 }
 
 impl<Id: core::fmt::Debug> core::fmt::Debug for Collider<'_, Id> {
@@ -68,7 +70,12 @@ impl<'a> Collider<'a> {
     /// A shape at a [`Pose`](crate::Pose) or on a [`Motion`].
     #[inline]
     pub fn new(shape: &'a dyn Shape, motion: impl Into<Motion>) -> Self {
-        Self { id: (), shape, motion: motion.into() }
+        Self { id: (), shape, motion: motion.into(), prepared: None }
+    }
+
+    #[inline(always)]
+    pub(crate) fn of(ShapeRef { shape, prepared }: ShapeRef<'a>, motion: Motion) -> Self {
+        Self { id: (), shape, motion, prepared }
     }
 }
 
@@ -76,7 +83,16 @@ impl<'a, Id: Copy> Collider<'a, Id> {
     /// The same collider under another id.
     #[inline]
     pub fn with_id<Other>(self, id: Other) -> Collider<'a, Other> {
-        Collider { id, shape: self.shape, motion: self.motion }
+        Collider { id, shape: self.shape, motion: self.motion, prepared: self.prepared }
+    }
+
+    /// The shape, with what is prepared for it unless the game has put another in its place.
+    #[inline(always)]
+    pub(crate) fn shape_ref(&self) -> ShapeRef<'a> {
+        ShapeRef {
+            shape: self.shape,
+            prepared: self.prepared.filter(|prepared| prepared.is_for(self.shape)),
+        }
     }
 
     /// Where `ray` first meets the collider. One that starts inside a solid hits at fraction 0.
@@ -91,7 +107,7 @@ impl<'a, Id: Copy> Collider<'a, Id> {
     pub fn each_hit(&self, ray: &Ray, mut found: impl FnMut(Hit<Id>) -> ControlFlow<()>) {
         let own = self.with_id(());
         let ray = &own.plain_ray(ray);
-        own.each_entry(ray, &mut |hit| {
+        own.each_entry(ray, 0.0, &mut |hit| {
             found(seams::expose(hit, ray, |ray| own.first(ray)).with_id(self.id))
         });
     }
@@ -101,7 +117,7 @@ impl<'a, Id: Copy> Collider<'a, Id> {
     pub fn exit(&self, ray: &Ray) -> Option<Hit<Id>> {
         let mut exit = None;
         let own = self.with_id(());
-        own.walk(&own.plain_ray(ray), &mut |hit, _| {
+        own.walk(CrossingWalk::new(own.shape_ref()), &own.plain_ray(ray), &mut |hit, _| {
             exit = (hit.face == Face::Back).then(|| hit.with_id(self.id));
             if exit.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         });
@@ -118,7 +134,8 @@ impl<'a, Id: Copy> Collider<'a, Id> {
     #[doc(alias("ClosestPoint", "GetClosestPointOnCollision"))]
     pub fn nearest_point(&self, point: Vec3) -> Option<Vec3> {
         let transform = self.end_transform().filter(|_| check::is_point(point))?;
-        let nearest = shapes::nearest_point(self.shape, transform.local_point(point.as_dvec3()))?;
+        let nearest =
+            shapes::nearest_point(self.shape_ref(), transform.local_point(point.as_dvec3()))?;
         Some(transform.point(nearest).as_vec3())
     }
 
@@ -128,7 +145,8 @@ impl<'a, Id: Copy> Collider<'a, Id> {
     /// # Errors
     /// [`UnsupportedPair`](crate::Error::UnsupportedPair), for some custom shapes.
     pub fn distance<Other: Copy>(&self, other: &Collider<Other>) -> Result<f32> {
-        Ok(self.gap(other, DAabb::FAR)? as f32)
+        let gap = |transform| shapes::distance(self.shape_ref(), other.shape_ref(), &transform);
+        Ok(self.place_of(other).map_or(Ok(f64::INFINITY), gap)? as f32)
     }
 
     /// Whether two colliders touch or overlap at their end poses.
@@ -136,7 +154,8 @@ impl<'a, Id: Copy> Collider<'a, Id> {
     /// # Errors
     /// [`UnsupportedPair`](crate::Error::UnsupportedPair), for some custom shapes.
     pub fn overlaps<Other: Copy>(&self, other: &Collider<Other>) -> Result<bool> {
-        Ok(self.gap(other, TOUCH)? == 0.0)
+        let touch = |transform| overlap::overlaps(self.shape_ref(), other.shape_ref(), &transform);
+        self.place_of(other).map_or(Ok(false), touch)
     }
 
     /// A box around everywhere that the collider goes in the step, or `None` if it is not valid or
@@ -145,7 +164,7 @@ impl<'a, Id: Copy> Collider<'a, Id> {
         self.motion.validate().ok()?;
         let bounds = match self.motion.rest(Span::WHOLE) {
             Some(transform) => bounds_at(self.shape, &transform)?,
-            None => self.motion.path(Span::WHOLE).bounds(&local_bounds(self.shape)?),
+            None => self.motion.path(Span::WHOLE).bounds(&self.shape_ref().local_bounds()?),
         };
         bounds.min.cmple(bounds.max).all().then(|| bounds.padded(SEAM).to_aabb())
     }
@@ -169,16 +188,12 @@ impl<'a, Id: Copy> Collider<'a, Id> {
 
     /// The first contact, up to `limit`, of a swept capsule that travels during `span`.
     pub(crate) fn contact(&self, swept: &SweptCapsule, span: Span, limit: f32) -> Option<Contact> {
-        swept.first_contact(self.shape, &self.path(span)?, limit)
+        swept.first_contact(self.shape_ref(), &self.path(span)?, limit)
     }
 
-    fn gap<Other: Copy>(&self, other: &Collider<Other>, reach: f64) -> Result<f64> {
-        match self.end_transform().zip(other.end_transform()) {
-            Some((own, transform)) => {
-                shapes::distance(self.shape, other.shape, &own.inverse().then(&transform), reach)
-            }
-            None => Ok(f64::INFINITY),
-        }
+    /// Where `other` ends the step, in this collider's space.
+    fn place_of<Other: Copy>(&self, other: &Collider<Other>) -> Option<DTransform> {
+        Some(self.end_transform()?.inverse().then(&other.end_transform()?))
     }
 }
 
@@ -192,9 +207,16 @@ impl Collider<'_> {
         leaving::plain_ray(ray, &|ray| self.cast(ray), &|()| Some(self.motion))
     }
 
-    /// Gives the entries to solids and the sheets of a plain ray, in order, with edges marked.
-    pub(crate) fn each_entry(&self, ray: &Ray, found: &mut dyn FnMut(Hit) -> ControlFlow<()>) {
-        self.walk(ray, &mut |hit, is_sheet| {
+    /// Gives the entries to solids and the sheets of a plain ray, in order, with edges marked. Those
+    /// before the fraction `start` may be left out.
+    pub(crate) fn each_entry(
+        &self,
+        ray: &Ray,
+        start: f32,
+        found: &mut dyn FnMut(Hit) -> ControlFlow<()>,
+    ) {
+        let walk = CrossingWalk::new(self.shape_ref()).resumed_at(start.next_down().into());
+        self.walk(walk, ray, &mut |hit, is_sheet| {
             let leaves_solid = hit.face == Face::Back && !is_sheet;
             if leaves_solid { ControlFlow::Continue(()) } else { found(hit) }
         });
@@ -202,15 +224,29 @@ impl Collider<'_> {
 
     /// The first hit of a plain ray, with an [edge](Face::EDGE) marked.
     pub(crate) fn first(&self, ray: &Ray) -> Option<Hit> {
-        self.along(ray, |local_ray, hit| match local_ray.cast(self.shape) {
+        self.along(ray, |local_ray, hit| match local_ray.cast(self.shape_ref()) {
             Some(crossing) => ControlFlow::Break(hit(&crossing)),
             None => ControlFlow::Continue(()),
         })
     }
 
-    /// Gives entries, exits and sheets in order, each with whether it is a sheet.
-    pub(crate) fn walk(&self, ray: &Ray, found: &mut dyn FnMut(Hit, bool) -> ControlFlow<()>) {
-        let mut walk = CrossingWalk::new(self.shape);
+    /// Gives entries, exits and sheets in order, each with whether it is a sheet. A solid mesh counts
+    /// as its triangles.
+    pub(crate) fn each_surface(
+        &self,
+        ray: &Ray,
+        found: &mut dyn FnMut(Hit, bool) -> ControlFlow<()>,
+    ) {
+        let surface = ShapeRef { shape: SolidMesh::surface_of(self.shape), ..self.shape_ref() };
+        self.walk(CrossingWalk::new(surface), ray, found);
+    }
+
+    fn walk(
+        &self,
+        mut walk: CrossingWalk,
+        ray: &Ray,
+        found: &mut dyn FnMut(Hit, bool) -> ControlFlow<()>,
+    ) {
         self.along(ray, |local_ray, hit| {
             walk.along(local_ray, &mut |crossing| found(hit(crossing), crossing.is_sheet))
         });
@@ -240,7 +276,7 @@ impl Collider<'_> {
             return visit(&LocalRay::whole(ray, &transform), &|_| transform).break_value();
         }
         let path = self.motion.path(ray.span);
-        local_ray::each(ray, self.shape, &path, |local_ray| {
+        local_ray::each(ray, self.shape_ref(), &path, |local_ray| {
             visit(local_ray, &|time| path.transform(time))
         })
     }

@@ -1,4 +1,4 @@
-//! The narrow phase: rays, sweeps and diposes on one shape at a time.
+//! The narrow phase: rays, sweeps and distances on one shape at a time.
 //!
 //! Every shape is a set of convex sub-shapes. Inputs and outputs are `f32`; everything between is
 //! `f64`, so accuracy does not depend on where a query is made.
@@ -11,6 +11,7 @@ pub mod frustum;
 pub(crate) mod hit;
 pub(crate) mod motion;
 pub(crate) mod path;
+pub(crate) mod prepared_shape;
 pub(crate) mod ray;
 pub(crate) mod shape;
 pub(crate) mod span;

@@ -89,10 +89,13 @@ impl RigidPath {
     pub fn new(start: &Pose, end: &Pose, pivots: Option<[DVec3; 2]>) -> Self {
         let transform = DTransform::of(start);
         let shift = end.translation.as_dvec3() - transform.origin;
+        if start.rotation == end.rotation {
+            return Self::straight(transform, shift);
+        }
         let turn = end.rotation.as_dquat() * start.rotation.as_dquat().conjugate();
         let turn = if turn.w < 0.0 { -turn } else { turn };
         let sine = turn.xyz().length();
-        if start.rotation == end.rotation || sine == 0.0 {
+        if sine == 0.0 {
             return Self::straight(transform, shift);
         }
         let (axis, angle) = (turn.xyz() / sine, 2.0 * libm::atan2(sine, turn.w));
@@ -103,9 +106,8 @@ impl RigidPath {
             // Chasles: the axis stands on the chord's bisector, half the chord times the
             // cotangent of half the angle away.
             let along = axis * shift.dot(axis);
-            let local_ray = shift - along;
-            let center =
-                transform.origin + (local_ray + axis.cross(local_ray) * (turn.w / sine)) * 0.5;
+            let across = shift - along;
+            let center = transform.origin + (across + axis.cross(across) * (turn.w / sine)) * 0.5;
             [center, center + along]
         });
         let offset = transform.origin - pivot;
@@ -148,6 +150,12 @@ impl RigidPath {
         }
         let Rotor { vector, scalar } = Rotor::new(self.axis, angle);
         basis_of(DQuat::from_xyzw(vector.x, vector.y, vector.z, scalar))
+    }
+
+    /// The transform at time 0.
+    #[inline(always)]
+    pub fn start(&self) -> DTransform {
+        DTransform { basis: self.basis, origin: self.pivot + self.offset }
     }
 
     #[inline]

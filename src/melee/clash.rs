@@ -8,6 +8,7 @@ use super::event::{MeleeEvent, Outcome};
 use super::weapon_sweep::WeaponSweep;
 use crate::base::math;
 use crate::geometry::hit::Hit;
+use crate::geometry::shape::prepared::ShapeRef;
 use crate::geometry::span::Span;
 use crate::geometry::sweep::swept_capsule::SweptCapsule;
 
@@ -25,7 +26,9 @@ pub(super) fn clash<Id, Owner>(
         for (other_part, target) in other.swept_capsules(Span::WHOLE).enumerate() {
             let [a, b] = target.ends;
             let capsule = Capsule::new(a.as_vec3(), b.as_vec3(), target.radius as f32);
-            let Some(contact) = swept.first_contact_or_leave(&capsule, &target.path) else {
+            let Some(contact) =
+                swept.first_contact_or_leave(ShapeRef::unprepared(&capsule), &target.path)
+            else {
                 continue;
             };
             let (hit, point) = (contact.hit, contact.hit.point.as_dvec3());

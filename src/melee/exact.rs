@@ -23,8 +23,8 @@ pub(super) fn gather<W: ShapeWorld + ?Sized, Owner: Copy>(
         for (part, swept) in swept_capsules.clone().enumerate() {
             // A blade that only rests on a blocker can draw back from it, or slide along it.
             let contact = match outcome.owner() {
-                Some(_) => swept.first_contact(collider.shape, &path, 1.0),
-                None => swept.first_contact_or_leave(collider.shape, &path),
+                Some(_) => swept.first_contact(collider.shape_ref(), &path, 1.0),
+                None => swept.first_contact_or_leave(collider.shape_ref(), &path),
             };
             let Some(contact) = contact else { continue };
             let hit = Hit { fraction: span.at(contact.hit.fraction.into()), ..contact.hit };

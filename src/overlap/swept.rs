@@ -70,12 +70,17 @@ impl<'a> SweptPair<'a> {
     }
 
     fn first_touch(&self) -> Option<f32> {
-        Some(self.swept.first_contact(self.other.shape, &self.path, 1.0)?.hit.fraction)
+        Some(self.swept.first_contact(self.other.shape_ref(), &self.path, 1.0)?.hit.fraction)
     }
 
     /// The first touch with time run backward.
     fn last_touch(&self) -> Option<f32> {
         let swept = SweptCapsule { path: self.swept.path.reversed(), ..self.swept };
-        Some(1.0 - swept.first_contact(self.other.shape, &self.path.reversed(), 1.0)?.hit.fraction)
+        Some(
+            1.0 - swept
+                .first_contact(self.other.shape_ref(), &self.path.reversed(), 1.0)?
+                .hit
+                .fraction,
+        )
     }
 }

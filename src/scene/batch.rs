@@ -6,14 +6,15 @@ use super::body::ShapeKind;
 use super::cast::HitCollector;
 use super::collider_set::ColliderSet;
 use super::id::ColliderId;
-use super::mesh_bvh::{MeshBvh, MeshHit, MeshRay};
 use crate::base::simd;
 use crate::bvh::batch::{Leaves, Queues, RAYS, WorkItem};
 use crate::bvh::node::set_bits;
 use crate::bvh::simd_ray::SimdRay;
 use crate::geometry::hit::{Face, Hit};
 use crate::geometry::ray::local_ray::LocalRay;
+use crate::geometry::ray::ray_mesh::{MeshHit, MeshRay};
 use crate::geometry::ray::{Ray, seams};
+use crate::geometry::shape::prepared::mesh::MeshBvh;
 
 /// With fewer rays than this, going together does not repay setting up for it.
 const FEWEST_RAYS: usize = 8;
@@ -90,7 +91,7 @@ impl<A: HitCollector> ColliderBatch<'_, A> {
                 valid |= 1 << index;
                 self.set.test_unbounded(ray, &|id| (self.keep)(self.base + index, id), collector);
                 let simd_ray = &mut queues.simd_rays[index % RAYS];
-                *simd_ray = SimdRay::along(ray);
+                *simd_ray = ray.simd();
                 simd_ray.limit = collector.limit();
             }
         }
@@ -140,10 +141,10 @@ impl<A: HitCollector> ColliderBatch<'_, A> {
         let mut live = 0;
         for ray in set_bits(rays).map(|ray| ray % RAYS) {
             let limit = self.collectors[ray].limit();
+            let LocalRay { from, delta, .. } = LocalRay::whole(&self.rays[ray], &transform);
             if limit >= 0.0
                 && (self.keep)(self.base + ray, id)
-                && let Some(prepared) =
-                    MeshRay::new(mesh, &LocalRay::whole(&self.rays[ray], &transform))
+                && let Some(prepared) = MeshRay::new(mesh, from, delta)
             {
                 (packets.rays[ray], queues.simd_rays[ray]) = prepared;
                 queues.simd_rays[ray].limit = limit;

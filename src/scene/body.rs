@@ -2,13 +2,15 @@
 
 use glam::{DVec3, Mat3A, Quat, Vec3, Vec3A};
 use parry3d::math::Pose;
-use parry3d::shape::{Shape, TypedShape};
+use parry3d::shape::ShapeType;
 
 use crate::base::limits::MAX_COORDINATE;
 use crate::base::tolerance::{ROUNDING, SEAM};
 use crate::bvh::node::Aabb3A;
 use crate::geometry::aabb::DAabb;
-use crate::geometry::shape::sub_shape::local_bounds;
+use crate::geometry::shape::convex::Convex;
+use crate::geometry::shape::prepared::{Prepared, ShapeRef};
+use crate::geometry::shape::primitive::Primitive;
 use crate::geometry::transform::DTransform;
 
 /// How a ray is tested against a body.
@@ -18,6 +20,10 @@ pub(super) enum ShapeKind {
     Capsule,
     /// The box between the `corners`.
     Cuboid,
+    /// The cylinder that fits between the `corners`.
+    Cylinder,
+    /// A prepared hull within the `corners`.
+    Hull,
     /// Triangles with a tree of their own, within the `corners`.
     Mesh,
     /// Anything else within the `corners`.
@@ -54,17 +60,14 @@ impl Body {
         listed: false,
     };
 
-    pub fn of(shape: &dyn Shape, has_mesh: bool) -> Self {
-        let (kind, corners, radius) = match shape.as_typed_shape() {
-            TypedShape::Ball(ball) => (ShapeKind::Capsule, [Vec3::ZERO; 2], ball.radius),
-            TypedShape::Capsule(capsule) => {
-                (ShapeKind::Capsule, [capsule.segment.a, capsule.segment.b], capsule.radius)
-            }
-            TypedShape::Cuboid(cuboid) => {
-                (ShapeKind::Cuboid, [-cuboid.half_extents.abs(), cuboid.half_extents.abs()], 0.0)
-            }
-            _ => {
-                let bounds = local_bounds(shape)
+    pub fn of(shape: ShapeRef) -> Self {
+        let (kind, corners, radius) = match Primitive::of(shape.shape) {
+            Some(Primitive::Capsule(ends, radius)) => (ShapeKind::Capsule, ends, radius),
+            Some(Primitive::Cuboid(half)) => (ShapeKind::Cuboid, [-half, half], 0.0),
+            Some(Primitive::Cylinder(half)) => (ShapeKind::Cylinder, [-half, half], 0.0),
+            None => {
+                let bounds = shape
+                    .local_bounds()
                     .unwrap_or(DAabb::between(DVec3::ZERO, DVec3::ZERO))
                     .to_aabb();
                 // Twice the limit, so that no shape made of valid points is left out.
@@ -74,15 +77,35 @@ impl Body {
                 {
                     (ShapeKind::Unbounded, [Vec3::ZERO; 2], 0.0)
                 } else {
-                    (
-                        if has_mesh { ShapeKind::Mesh } else { ShapeKind::Other },
-                        [bounds.mins, bounds.maxs],
-                        0.0,
-                    )
+                    let has_tree = shape.prepared.and_then(Prepared::mesh).is_some();
+                    let kind = match shape.shape.shape_type() {
+                        ShapeType::TriMesh | ShapeType::HeightField if has_tree => ShapeKind::Mesh,
+                        ShapeType::ConvexPolyhedron => ShapeKind::Hull,
+                        _ => ShapeKind::Other,
+                    };
+                    (kind, [bounds.mins, bounds.maxs], 0.0)
                 }
             }
         };
         Self { kind, corners, radius, ..Self::VACANT }
+    }
+
+    /// The shape, if the body alone says what it is.
+    #[inline(always)]
+    pub fn primitive(&self) -> Option<Convex<'static>> {
+        let primitive = match self.kind {
+            ShapeKind::Capsule => Primitive::Capsule(self.corners, self.radius),
+            ShapeKind::Cuboid => Primitive::Cuboid(self.corners[1]),
+            ShapeKind::Cylinder => Primitive::Cylinder(self.corners[1]),
+            _ => return None,
+        };
+        Some(primitive.convex())
+    }
+
+    /// The box between the `corners`.
+    #[inline(always)]
+    pub fn local_bounds(&self) -> DAabb {
+        DAabb { min: self.corners[0].as_dvec3(), max: self.corners[1].as_dvec3() }
     }
 
     #[inline(always)]
@@ -100,10 +123,10 @@ impl Body {
         DTransform::new(self.rotation, self.translation)
     }
 
-    /// The same bits as [`transform`](Self::transform), and sooner for a mesh that is not turned, as most
+    /// The same bits as [`transform`](Self::transform), and sooner for a shape that is not turned, as most
     /// of a level is. A ray can do nothing until it has this.
     #[inline(always)]
-    pub fn mesh_transform(&self) -> DTransform {
+    pub fn level_transform(&self) -> DTransform {
         let bits = |rotation: Quat| rotation.to_array().map(f32::to_bits);
         if bits(self.rotation) == bits(Quat::IDENTITY) {
             DTransform { origin: self.translation.as_dvec3(), ..DTransform::IDENTITY }

@@ -5,14 +5,17 @@ use fearless_simd::{Simd, dispatch};
 use super::body::{Body, ShapeKind};
 use super::collider_set::ColliderSet;
 use super::id::ColliderId;
-use super::mesh_bvh::{MeshBvh, MeshHit, MeshRay};
 use crate::base::simd;
 use crate::bvh::node::Child;
-use crate::bvh::simd_ray::SimdRay;
 use crate::bvh::traverse;
 use crate::geometry::hit::Hit;
-use crate::geometry::ray::local_ray::{self, LocalRay};
+use crate::geometry::ray::local_ray::{self, LocalRay, SubShapeHit};
+use crate::geometry::ray::ray_mesh::{MeshHit, MeshRay};
 use crate::geometry::ray::{Ray, ray_convex, seams};
+use crate::geometry::shape::convex::Core;
+use crate::geometry::shape::prepared::Prepared;
+use crate::geometry::shape::prepared::mesh::MeshBvh;
+use crate::geometry::shape::region::{Region, SweptVolume};
 use crate::geometry::transform::DTransform;
 
 /// Collects a ray query's result. The best hit so far sets the early-out fraction.
@@ -73,12 +76,12 @@ impl Body {
 impl MeshHit {
     /// The limit after this hit, for a query of kind `A`.
     #[inline(always)]
-    pub fn limit<A: HitCollector>(&self) -> f32 {
+    pub(super) fn limit<A: HitCollector>(&self) -> f32 {
         if A::ANY { -1.0 } else { self.order().0 }
     }
 
     #[inline(always)]
-    pub fn offer_to(
+    pub(super) fn offer_to(
         &self,
         collector: &mut impl HitCollector,
         id: ColliderId,
@@ -120,7 +123,7 @@ impl ColliderSet {
         let mut collector = A::NOTHING;
         if ray.is_valid() {
             self.test_unbounded(ray, keep, &mut collector);
-            let mut simd_ray = SimdRay::along(ray);
+            let mut simd_ray = ray.simd();
             simd_ray.limit = collector.limit();
             traverse::nearest_first(
                 simd,
@@ -161,12 +164,13 @@ impl ColliderSet {
     ) {
         let (body, id) = (&self.bodies[slot], self.id(slot));
         match body.kind {
-            ShapeKind::Capsule | ShapeKind::Cuboid if body.rests_for(ray) => {
+            ShapeKind::Capsule | ShapeKind::Cuboid | ShapeKind::Cylinder if body.rests_for(ray) => {
                 let transform = body.transform();
                 let LocalRay { from, delta, .. } = LocalRay::whole(ray, &transform);
                 let [low, high] = [body.corners[0].as_dvec3(), body.corners[1].as_dvec3()];
                 let entry = match body.kind {
                     ShapeKind::Cuboid => ray_convex::cuboid(high, from, delta),
+                    ShapeKind::Cylinder => ray_convex::cylinder(high.y, high.x, from, delta),
                     _ => ray_convex::capsule(low, high, body.radius.into(), from, delta),
                 };
                 // The shape is quicker to test than most filters are to call.
@@ -180,8 +184,40 @@ impl ColliderSet {
                 if let Some(mesh) = self.mesh(slot).filter(|_| keep(id)) {
                     simd.vectorize(
                         #[inline(always)]
-                        || test_mesh(simd, mesh, id, &body.mesh_transform(), ray, collector),
+                        || test_mesh(simd, mesh, id, &body.level_transform(), ray, collector),
                     );
+                }
+            }
+            ShapeKind::Hull if body.rests_for(ray) => {
+                let transform = body.level_transform();
+                let LocalRay { from, delta, .. } = LocalRay::whole(ray, &transform);
+                let volume = SweptVolume::capsule([from; 2], 0.0, delta);
+                if let Some(convex) = self.prepared(slot).and_then(Prepared::convex)
+                    && let Core::Hull(hull) = convex.core
+                    && hull
+                        .prepared
+                        .is_some_and(|hull| hull.may_meet(simd, &volume, collector.limit()))
+                    && keep(id)
+                    && let Some(entry) = ray_convex::hull(&convex, &hull, from, delta)
+                {
+                    collector.offer(entry.fraction as f32, id, || {
+                        local_ray::hit(id, ray, entry.fraction, &transform, &entry, None)
+                    });
+                }
+            }
+            ShapeKind::Other if body.rests_for(ray) => {
+                let transform = body.level_transform();
+                let local_ray = LocalRay::whole(ray, &transform);
+                if local_ray.volume(0.0, 1.0).cost(&body.local_bounds())
+                    <= collector.limit().next_up().into()
+                    && keep(id)
+                    && let Some(record) = self.record(slot)
+                    && let Some(SubShapeHit { entry, part, .. }) =
+                        local_ray.cast(record.shape.as_ref())
+                {
+                    collector.offer(entry.fraction as f32, id, || {
+                        local_ray::hit(id, ray, entry.fraction, &transform, &entry, part)
+                    });
                 }
             }
             _ => self.test_any_shape(slot, ray, keep, collector),
@@ -189,8 +225,13 @@ impl ColliderSet {
     }
 
     #[inline(always)]
+    fn prepared(&self, slot: usize) -> Option<&Prepared> {
+        self.record(slot)?.shape.prepared.as_deref()
+    }
+
+    #[inline(always)]
     pub(super) fn mesh(&self, slot: usize) -> Option<&MeshBvh> {
-        self.record(slot)?.mesh.as_deref()
+        self.prepared(slot)?.mesh()
     }
 
     #[inline(never)]
@@ -219,7 +260,8 @@ fn test_mesh<S: Simd, A: HitCollector>(
     ray: &Ray,
     collector: &mut A,
 ) {
-    let Some((local, mut simd_ray)) = MeshRay::new(mesh, &LocalRay::whole(ray, transform)) else {
+    let LocalRay { from, delta, .. } = LocalRay::whole(ray, transform);
+    let Some((local, mut simd_ray)) = MeshRay::new(mesh, from, delta) else {
         return;
     };
     let limit = collector.limit();

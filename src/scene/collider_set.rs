@@ -11,7 +11,6 @@ use parry3d::shape::SharedShape;
 
 use super::body::{Body, ShapeKind};
 use super::id::ColliderId;
-use super::mesh_bvh::MeshBvh;
 use crate::base::check;
 use crate::base::error::{Error, Result};
 use crate::base::slots::{Handle, Slots, put};
@@ -19,7 +18,7 @@ use crate::bvh::dynamic::DynamicBvh;
 use crate::bvh::node::Aabb3A;
 use crate::geometry::collider::Collider;
 use crate::geometry::motion::{Motion, Pivot};
-use crate::geometry::shape::validate;
+use crate::geometry::prepared_shape::PreparedShape;
 
 /// The layers of a new collider.
 const DEFAULT_LAYERS: u32 = 1;
@@ -27,8 +26,7 @@ const DEFAULT_LAYERS: u32 = 1;
 /// A collider's cold data, which a ray seldom needs.
 #[derive(Clone)]
 pub(crate) struct ColliderRecord {
-    pub shape: SharedShape,
-    pub(super) mesh: Option<Arc<MeshBvh>>,
+    pub shape: PreparedShape,
     pub layers: u32,
     /// How many times it has been teleported, so that a history can tell.
     pub jumps: u32,
@@ -57,8 +55,8 @@ pub(crate) struct ColliderSet {
     starts: Vec<MotionStart>,
     /// The slots whose box in the tree covers a motion: this step's, or the last one's.
     listed: Vec<u32>,
-    /// The trees in use and how many colliders use each, by the address of their shape.
-    meshes: BTreeMap<usize, (Arc<MeshBvh>, usize)>,
+    /// The shapes in use that had work to prepare, and how many colliders use each, by address.
+    prepared: BTreeMap<usize, (PreparedShape, usize)>,
 }
 
 fn address(shape: &SharedShape) -> usize {
@@ -95,41 +93,43 @@ impl ColliderSet {
 
     #[inline]
     pub fn collider(&self, slot: usize) -> Option<Collider<'_, ColliderId>> {
-        let (shape, body) = (&*self.record(slot)?.shape, &self.bodies[slot]);
+        let (shape, body) = (self.record(slot)?.shape.as_ref(), &self.bodies[slot]);
         let motion = if body.moving {
             let MotionStart { start, pivot } = self.starts[slot];
             Motion::new(start, body.pose(), pivot)
         } else {
             Motion::still(body.pose())
         };
-        Some(Collider::new(shape, motion).with_id(self.id(slot)))
+        Some(Collider::of(shape, motion).with_id(self.id(slot)))
     }
 
     /// Checks a new collider.
-    pub fn admit(&self, shape: &SharedShape, pose: &Pose) -> Result<()> {
-        check::capacity("the number of colliders", self.len + 1)?;
-        check::pose(pose).and_then(|()| self.admit_shape(shape))
+    pub fn admit(&self, pose: &Pose) -> Result<()> {
+        check::capacity("the number of colliders", self.len + 1).and_then(|()| check::pose(pose))
     }
 
-    /// A shape whose tree is here already was checked when that was built.
-    fn admit_shape(&self, shape: &SharedShape) -> Result<()> {
-        if self.meshes.contains_key(&address(shape)) { Ok(()) } else { validate::shape(&**shape) }
+    /// Prepares a shape, unless that has been done for another collider.
+    pub fn prepare(&self, shape: SharedShape) -> Result<PreparedShape> {
+        let known = self.prepared.get(&address(&shape));
+        known.map_or_else(|| PreparedShape::new(shape), |(known, _)| Ok(known.clone()))
     }
 
     /// Puts an admitted collider in the slot that `handle` has taken.
-    pub fn fill(&mut self, handle: Handle, shape: SharedShape, pose: &Pose) {
+    pub fn fill(&mut self, handle: Handle, shape: PreparedShape, pose: &Pose) {
         let slot = handle.index as usize;
-        let mesh = self.share_mesh(&shape);
+        if shape.prepared.is_some() {
+            self.prepared.entry(address(shape.shape())).or_insert_with(|| (shape.clone(), 0)).1 +=
+                1;
+        }
         let listed = self.bodies.get(slot).is_some_and(|body| body.listed);
-        let mut body =
-            Body { generation: handle.generation, listed, ..Body::of(&*shape, mesh.is_some()) };
+        let mut body = Body { generation: handle.generation, listed, ..Body::of(shape.as_ref()) };
         body.set_pose(pose);
         put(&mut self.bodies, slot, body, || Body::VACANT);
         put(&mut self.starts, slot, MotionStart::NONE, || MotionStart::NONE);
         put(
             &mut self.records,
             slot,
-            Some(ColliderRecord { shape, mesh, layers: DEFAULT_LAYERS, jumps: 0 }),
+            Some(ColliderRecord { shape, layers: DEFAULT_LAYERS, jumps: 0 }),
             || None,
         );
         self.listed.reserve_exact(self.bodies.capacity() - self.listed.len());
@@ -140,19 +140,8 @@ impl ColliderSet {
         }
     }
 
-    fn share_mesh(&mut self, shape: &SharedShape) -> Option<Arc<MeshBvh>> {
-        use alloc::collections::btree_map::Entry;
-        let (mesh, users) = match self.meshes.entry(address(shape)) {
-            Entry::Occupied(entry) => entry.into_mut(),
-            Entry::Vacant(entry) => entry.insert((Arc::new(MeshBvh::of(&**shape)?), 0)),
-        };
-        *users += 1;
-        Some(mesh.clone())
-    }
-
-    pub fn set_shape(&mut self, id: ColliderId, shape: SharedShape) -> Result<()> {
+    pub fn set_shape(&mut self, id: ColliderId, shape: PreparedShape) -> Result<()> {
         let slot = self.find(id)?;
-        self.admit_shape(&shape)?;
         let motion = self.collider(slot).ok_or(Error::StaleId)?.motion;
         let moving = self.bodies[slot].moving;
         let ColliderRecord { layers, jumps, .. } = self.vacate(slot).ok_or(Error::StaleId)?;
@@ -172,10 +161,10 @@ impl ColliderSet {
     /// Takes a collider out, and leaves its slot in use.
     fn vacate(&mut self, slot: usize) -> Option<ColliderRecord> {
         let record = self.records[slot].take()?;
-        if let Some((_, users)) = self.meshes.get_mut(&address(&record.shape)) {
+        if let Some((_, users)) = self.prepared.get_mut(&address(record.shape.shape())) {
             *users -= 1;
             if *users == 0 {
-                self.meshes.remove(&address(&record.shape));
+                self.prepared.remove(&address(record.shape.shape()));
             }
         }
         let body = &mut self.bodies[slot];

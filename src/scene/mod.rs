@@ -5,7 +5,6 @@ mod body;
 mod cast;
 pub(crate) mod collider_set;
 mod id;
-mod mesh_bvh;
 mod queries;
 mod restore;
 #[cfg(feature = "serde")]
@@ -26,6 +25,7 @@ use crate::base::error::Result;
 use crate::base::slots::put;
 use crate::geometry::frustum::Frustum;
 use crate::geometry::motion::Motion;
+use crate::geometry::prepared_shape::PreparedShape;
 
 /// The built-in world, and the fastest: colliders of any parry shape, each with the game's own
 /// data of type `T`, in an eight-wide SIMD tree.
@@ -83,7 +83,20 @@ impl<T> Scene<T> {
     /// # Errors
     /// If the shape or the pose is not valid, or the scene is at its [limit](crate::limits).
     pub fn insert(&mut self, shape: SharedShape, pose: Pose, data: T) -> Result<ColliderId> {
-        self.set.admit(&shape, &pose)?;
+        self.insert_prepared(self.set.prepare(shape)?, pose, data)
+    }
+
+    /// As [`insert`](Self::insert), with the work on the shape done already.
+    ///
+    /// # Errors
+    /// If the pose is not valid, or the scene is full.
+    pub fn insert_prepared(
+        &mut self,
+        shape: PreparedShape,
+        pose: Pose,
+        data: T,
+    ) -> Result<ColliderId> {
+        self.set.admit(&pose)?;
         let handle = self.set.slots.take();
         self.set.fill(handle, shape, &pose);
         put(&mut self.data, handle.index as usize, Some(data), || None);
@@ -137,6 +150,15 @@ impl<T> Scene<T> {
     /// # Errors
     /// If the id is stale or the shape is not valid.
     pub fn set_shape(&mut self, id: ColliderId, shape: SharedShape) -> Result<()> {
+        self.set.find(id)?;
+        self.set.set_shape(id, self.set.prepare(shape)?)
+    }
+
+    /// As [`set_shape`](Self::set_shape), with the work on the shape done already.
+    ///
+    /// # Errors
+    /// If the id is stale.
+    pub fn set_prepared_shape(&mut self, id: ColliderId, shape: PreparedShape) -> Result<()> {
         self.set.set_shape(id, shape)
     }
 

@@ -1,4 +1,4 @@
-//! The scene's broad-phase queries: along a swept box, in a frustum, or in a box.
+//! The scene's queries other than rays: sweeps, overlaps, and what is in a frustum or a box.
 
 use alloc::vec::Vec;
 use core::ops::ControlFlow;
@@ -8,25 +8,37 @@ use parry3d::bounding_volume::Aabb;
 
 use super::collider_set::ColliderSet;
 use super::id::ColliderId;
+use crate::base::error::Result;
 use crate::base::simd;
+use crate::base::tolerance::SEAM;
 use crate::bvh::node::{Aabb3A, Child, Node};
 use crate::bvh::simd_ray::SimdRay;
 use crate::bvh::traverse;
 use crate::geometry::collider::Collider;
+use crate::geometry::distance::overlap::ConvexProbe;
 use crate::geometry::frustum::Frustum;
 use crate::geometry::hit::Hit;
+use crate::geometry::path::RigidPath;
+use crate::geometry::shape::bounds::bounds_at;
+use crate::geometry::shape::region::{Region, SweptVolume};
+use crate::geometry::span::Span;
 use crate::geometry::sweep::Sweep;
-use crate::geometry::sweep::contact::ContactCollector;
+use crate::geometry::sweep::contact::{Contact, ContactCollector};
+use crate::geometry::sweep::swept_capsule::SweptCapsule;
 
 impl ColliderSet {
     /// Gives the colliders that `simd_ray` meets, nearer ones first. `found` returns the greatest
     /// fraction that is still of interest.
-    pub fn along(&self, mut simd_ray: SimdRay, found: &mut dyn FnMut(Collider<ColliderId>) -> f32) {
-        let mut leaf = |slot: usize| self.collider(slot).map_or(1.0, &mut *found);
+    pub fn along(&self, simd_ray: SimdRay, found: &mut dyn FnMut(Collider<ColliderId>) -> f32) {
+        self.slots_along(simd_ray, &mut |slot| self.collider(slot).map_or(1.0, &mut *found));
+    }
+
+    /// Gives the slots that `simd_ray` meets, nearer ones first, as [`along`](Self::along) does.
+    fn slots_along(&self, mut simd_ray: SimdRay, found: &mut dyn FnMut(usize) -> f32) {
         for &slot in &self.unbounded {
-            simd_ray.limit = leaf(slot as usize);
+            simd_ray.limit = found(slot as usize);
         }
-        dispatch!(simd::level(), simd => traverse::nearest_first(simd, self.tree.nodes(), Child::ROOT, simd_ray, &mut leaf));
+        dispatch!(simd::level(), simd => traverse::nearest_first(simd, self.tree.nodes(), Child::ROOT, simd_ray, found));
     }
 
     pub fn sweep(
@@ -34,22 +46,77 @@ impl ColliderSet {
         sweep: &Sweep,
         keep: &dyn Fn(ColliderId) -> bool,
     ) -> Option<Hit<ColliderId>> {
-        let swept = sweep.swept_capsule()?;
-        let swept_aabb = swept.swept_aabb();
-        let simd_ray = SimdRay::new(
-            swept_aabb.from.as_vec3(),
-            swept_aabb.delta.as_vec3(),
-            swept_aabb.half_extents.as_vec3(),
-        );
-        let mut first = ContactCollector::new();
-        self.along(simd_ray, &mut |collider| {
-            if keep(collider.id) {
-                let contact = collider.contact(&swept, sweep.span, first.limit());
-                first.offer(collider.id, collider.id, contact);
+        let (swept, mut first) = (sweep.swept_capsule()?, ContactCollector::new());
+        self.slots_along(swept.volume().simd_ray(), &mut |slot| {
+            let id = self.id(slot);
+            if keep(id) {
+                first.offer(id, id, self.contact(slot, &swept, sweep.span, first.limit()));
             }
             first.limit()
         });
         first.finish()
+    }
+
+    /// As [`Collider::contact`], and sooner for a body at rest.
+    #[inline(always)]
+    fn contact(
+        &self,
+        slot: usize,
+        swept: &SweptCapsule,
+        span: Span,
+        limit: f32,
+    ) -> Option<Contact> {
+        let body = &self.bodies[slot];
+        if body.moving && !span.is_end() {
+            return self.collider(slot)?.contact(swept, span, limit);
+        }
+        let path = RigidPath::still(body.level_transform());
+        match body.primitive() {
+            Some(convex) => swept.contact_with(convex, &path, limit),
+            None => swept.first_contact(self.record(slot)?.shape.as_ref(), &path, limit),
+        }
+    }
+
+    pub fn overlaps(
+        &self,
+        probe: &Collider,
+        keep: &dyn Fn(ColliderId) -> bool,
+        ids: &mut Vec<ColliderId>,
+    ) -> Result<()> {
+        ids.clear();
+        let (Some(transform), shape) = (probe.end_transform(), probe.shape_ref()) else {
+            return Ok(());
+        };
+        let convex = shape.convex().map(|convex| ConvexProbe::new(convex, &transform));
+        let whole = || Some(SweptVolume::around(&bounds_at(shape.shape, &transform)?, SEAM));
+        let Some(volume) = convex.map(|convex| convex.volume()).or_else(whole) else {
+            return Ok(());
+        };
+        let touches = |slot: usize| {
+            let body = &self.bodies[slot];
+            let Some(convex) =
+                convex.as_ref().map(|convex| convex.seen_from(&body.level_transform()))
+            else {
+                return self.collider(slot).map_or(Ok(false), |collider| collider.overlaps(probe));
+            };
+            match body.primitive() {
+                Some(own) => convex.touches_convex(&own),
+                None => self
+                    .record(slot)
+                    .map_or(Ok(false), |record| convex.touches(record.shape.as_ref())),
+            }
+        };
+        let mut outcome = Ok(());
+        self.slots_in(&Aabb3A::of(&volume.bounds().to_aabb()), &mut |slot| {
+            match keep(self.id(slot)).then(|| touches(slot)) {
+                Some(Ok(true)) => ids.push(self.id(slot)),
+                Some(Err(error)) => outcome = Err(error),
+                _ => {}
+            }
+            ControlFlow::Continue(())
+        });
+        ids.sort_unstable();
+        outcome
     }
 
     pub fn cull(
@@ -92,16 +159,18 @@ impl ColliderSet {
         if !bounds.mins.cmple(bounds.maxs).all() {
             return;
         }
-        let aabb = Aabb3A::of(&bounds);
-        let mut leaf =
-            |slot: usize| self.collider(slot).map_or(ControlFlow::Continue(()), &mut *found);
+        let mut leaf = |slot| self.collider(slot).map_or(ControlFlow::Continue(()), &mut *found);
+        self.slots_in(&Aabb3A::of(&bounds), &mut leaf);
+    }
+
+    fn slots_in(&self, aabb: &Aabb3A, mut leaf: &mut dyn FnMut(usize) -> ControlFlow<()>) {
         if self.unbounded.iter().try_for_each(|&slot| leaf(slot as usize)).is_continue() {
             let _ = dispatch!(simd::level(), simd => traverse::each_leaf(
                 simd,
                 self.tree.nodes(),
                 0,
                 #[inline(always)]
-                |node: &Node| traverse::touching(simd, node, &aabb).to_bitmask(),
+                |node: &Node| traverse::touching(simd, node, aabb).to_bitmask(),
                 &mut leaf,
             ));
         }

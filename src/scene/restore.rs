@@ -54,7 +54,8 @@ impl<T> Scene<T> {
             let slot = scene.set.find(id)?;
             let is_new = scene.set.record(slot).is_none();
             check::that(is_new, "the times that an id is given", 2, "1")?;
-            scene.set.admit(&shape, &pose)?;
+            scene.set.admit(&pose)?;
+            let shape = scene.set.prepare(shape)?;
             scene.set.fill(id.0, shape, &pose);
             put(&mut scene.data, slot, Some(data), || None);
         }

@@ -10,7 +10,7 @@ use super::Scene;
 use super::collider_set::{ColliderRecord, ColliderSet};
 use super::id::ColliderId;
 use crate::base::draw::Draw;
-use crate::bvh::simd_ray::SimdRay;
+use crate::base::error::Result;
 use crate::geometry::collider::Collider;
 use crate::geometry::frustum::Frustum;
 use crate::geometry::hit::Hit;
@@ -94,7 +94,7 @@ macro_rules! scene_world {
         impl<$($generics)*> RayBroadPhase for $type {
             fn ray_candidates(&$this, ray: &Ray, found: &mut dyn FnMut(Collider<ColliderId>) -> f32) {
                 let (view, mut limit) = ($view, 1.0);
-                view.set.along(SimdRay::along(ray), &mut |collider| {
+                view.set.along(ray.simd(), &mut |collider| {
                     if view.shows(collider.id) {
                         limit = found(collider);
                     }
@@ -150,8 +150,11 @@ macro_rules! scene_world {
             #[inline]
             fn motion_of(&$this, id: ColliderId) -> Option<Motion> {
                 let view = $view;
-                view.set.bodies.get(id.0.index as usize).filter(|body| body.moving)?;
-                Some(view.find(id)?.motion)
+                let body = view.set.bodies.get(id.0.index as usize)?;
+                if body.moving || body.generation != id.0.generation || id.0.generation % 2 == 0 {
+                    return Some(view.find(id)?.motion);
+                }
+                view.shows(id).then(|| Motion::still(body.pose()))
             }
 
             fn knows_motion(&self) -> bool {
@@ -182,6 +185,16 @@ macro_rules! scene_world {
             ) -> Option<Hit<ColliderId>> {
                 let view = $view;
                 view.set.sweep(sweep, &|id| view.shows(id) && keep(id))
+            }
+
+            fn overlaps(
+                &$this,
+                probe: &Collider<'_>,
+                keep: &dyn Fn(ColliderId) -> bool,
+                ids: &mut Vec<ColliderId>,
+            ) -> Result<()> {
+                let view = $view;
+                view.set.overlaps(probe, &|id| view.shows(id) && keep(id), ids)
             }
         }
     };

@@ -38,12 +38,14 @@ fn first<W: RayBroadPhase + ?Sized>(
     world.ray_candidates(ray, &mut |collider| {
         let (id, collider) = (collider.id, collider.with_id(()));
         if keep(id) {
-            let mut found = collider.first(ray).map(|hit| hit.with_id(id));
             let is_past =
                 |hit: &Hit<W::Id>| after.is_some_and(|after| hit_order(world, hit, after).is_le());
-            if found.as_ref().is_some_and(is_past) {
+            let is_own = after.is_some_and(|after| after.id == id && after.part.is_some());
+            let mut found =
+                if is_own { None } else { collider.first(ray).map(|hit| hit.with_id(id)) };
+            if let Some(after) = after.filter(|_| is_own || found.as_ref().is_some_and(is_past)) {
                 found = None;
-                collider.each_entry(ray, &mut |hit| {
+                collider.each_entry(ray, after.fraction, &mut |hit| {
                     found = Some(hit.with_id(id)).filter(|hit| !is_past(hit));
                     if found.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
                 });
@@ -66,7 +68,7 @@ pub(crate) fn cast_all<W: RayBroadPhase + ?Sized>(
     if ray.is_valid() {
         world.ray_candidates(ray, &mut |collider| {
             if keep(collider.id) {
-                collider.with_id(()).each_entry(ray, &mut |hit| {
+                collider.with_id(()).each_entry(ray, 0.0, &mut |hit| {
                     hits.push(hit.with_id(collider.id));
                     ControlFlow::Continue(())
                 });

@@ -71,10 +71,10 @@ impl core::fmt::Debug for RapierWorld<'_> {
 impl RayBroadPhase for RapierWorld<'_> {
     fn ray_candidates(&self, ray: &Ray, found: &mut dyn FnMut(Collider<ColliderHandle>) -> f32) {
         use crate::geometry::shape::region::Region;
-        let (swept_aabb, limit) =
-            (LocalRay::whole(ray, &DTransform::IDENTITY).swept_aabb(0.0, 1.0), Cell::new(1f32));
+        let (volume, limit) =
+            (LocalRay::whole(ray, &DTransform::IDENTITY).volume(0.0, 1.0), Cell::new(1f32));
         let cost = |bounds: &_| {
-            Some(swept_aabb.cost(bounds)).filter(|&cost| cost <= limit.get().next_up().into())
+            Some(volume.cost(bounds)).filter(|&cost| cost <= limit.get().next_up().into())
         };
         sub_shape::cheapest_first(self.0.bvh, cost, |leaf| {
             if let Some(collider) = self.at_leaf(leaf) {

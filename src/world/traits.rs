@@ -131,7 +131,7 @@ pub trait RayWorld {
         leaving::plain_ray(ray, &|ray| self.cast(ray, keep), &|id| self.motion_of(id))
     }
 
-    /// How a collider moves in this step, if it does and the world knows. Bullets take a surface's
+    /// How a collider moves in this step, if the world knows. Bullets take a surface's
     /// velocity from this. A [`ShapeWorld`] whose colliders carry their motions need not write it.
     fn motion_of(&self, id: Self::Id) -> Option<Motion> {
         let _ = id;

@@ -4,8 +4,9 @@ use glam::{DVec2, DVec3};
 use parry3d::shape::Shape;
 
 use super::gjk::{self, DistanceAccuracy, SeparatingPlane};
-use super::simplex::Simplex;
+use super::simplex::{self, Simplex};
 use crate::base::math::{self, nearest_along};
+use crate::base::tolerance::DISTANCE;
 use crate::geometry::shape::convex::{Convex, Core, rim};
 
 /// Separates the segment between `ends` from `core`. `simplex` carries the last answer for this
@@ -41,6 +42,22 @@ pub(crate) fn segment_core(
             });
         }
         Core::Opaque(shape) => return sampled(shape, ends),
+        Core::Triangle(corners) => {
+            if let Some((offset, along)) = triangle_to_end(corners, ends) {
+                let distance = offset.length();
+                let (normal, point) =
+                    (offset / distance, if along == 0.0 { start } else { end } - offset);
+                let height =
+                    corners.map(|corner| corner.dot(normal)).into_iter().fold(f64::MIN, f64::max);
+                return (distance > DISTANCE).then_some(SeparatingPlane {
+                    normal,
+                    height,
+                    distance,
+                    point,
+                    along,
+                });
+            }
+        }
         _ => {}
     }
     if let Some(point) = (start == end).then(|| project(core, start)).flatten() {
@@ -61,6 +78,20 @@ pub(crate) fn segment_core(
 pub(crate) fn separate_point(convex: &Convex, point: DVec3) -> Option<SeparatingPlane> {
     let simplex = &mut Simplex::default();
     segment_core(&convex.core, [point; 2], DistanceAccuracy::FULL, simplex)
+}
+
+/// The shortest way from a triangle to a segment and how far along the segment that ends, if it is at
+/// the end that is nearer to the triangle's plane.
+#[inline(always)]
+fn triangle_to_end([a, b, c]: [DVec3; 3], [start, end]: [DVec3; 2]) -> Option<(DVec3, f64)> {
+    if start == end {
+        return Some((simplex::nearest_on_triangle([start - a, start - b, start - c]).point, 0.0));
+    }
+    let normal = (b - a).cross(c - a);
+    let is_end = normal.dot(end - a).abs() < normal.dot(start - a).abs();
+    let (near, far) = if is_end { (end, start) } else { (start, end) };
+    let offset = simplex::nearest_on_triangle([near - a, near - b, near - c]).point;
+    (offset.dot(far - near) >= 0.0).then_some((offset, f64::from(u8::from(is_end))))
 }
 
 /// The nearest point of a core, where there is a closed form.

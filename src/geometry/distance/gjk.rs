@@ -3,7 +3,7 @@
 use glam::DVec3;
 
 use super::simplex::{Simplex, Vertex};
-use crate::base::tolerance::DISTANCE;
+use crate::base::tolerance::{DISTANCE, TOUCH};
 use crate::geometry::shape::convex::Core;
 
 /// A plane that keeps two cores apart. Cores that overlap have none.
@@ -40,10 +40,20 @@ pub(crate) struct DistanceAccuracy {
     pub radii: f64,
     /// The share of that gap by which the answer may be off.
     pub share: f64,
+    /// Whether all that matters is if the shapes touch.
+    pub is_test: bool,
 }
 
 impl DistanceAccuracy {
-    pub const FULL: Self = Self { radii: 0.0, share: 0.0 };
+    pub const FULL: Self = Self { radii: 0.0, share: 0.0, is_test: false };
+
+    /// Whether a distance that lies between `proved` and `found` is known well enough.
+    #[inline(always)]
+    fn is_met(&self, proved: f64, found: f64) -> bool {
+        let touching = self.radii + TOUCH;
+        found - proved <= DISTANCE + (found - self.radii).max(0.0) * self.share
+            || (self.is_test && (proved > touching || found <= touching))
+    }
 }
 
 /// The Gilbert-Johnson-Keerthi distance from `core` to a shape whose `support` gives a tag, which
@@ -65,11 +75,12 @@ pub(crate) fn distance(
         let (tag, second) = (support(-normal), core.support(normal));
         Vertex { tag, second, difference: place(tag) - second }
     };
-    *simplex = if simplex.is_empty() {
-        simplex.with(vertex(place(DVec3::ZERO)))?
+    if simplex.is_empty() {
+        let first = vertex(place(DVec3::ZERO));
+        simplex.reduce(&simplex.with(first.difference)?, first);
     } else {
-        simplex.moved(&place)
-    };
+        simplex.follow(&place);
+    }
 
     let mut distance = simplex.nearest.length();
     let (mut proved, mut plane) = (f64::NEG_INFINITY, (DVec3::Y, 0.0));
@@ -77,18 +88,21 @@ pub(crate) fn distance(
         if distance <= DISTANCE {
             return None;
         }
-        let normal = simplex.nearest / distance;
+        let normal = simplex.nearest * (1.0 / distance);
         let new = vertex(normal);
         let gap = new.difference.dot(normal);
         if gap > proved {
             (proved, plane) = (gap, (normal, new.second.dot(normal)));
         }
-        if distance - proved <= DISTANCE + (distance - accuracy.radii).max(0.0) * accuracy.share {
+        if accuracy.is_met(proved, distance) {
             break;
         }
-        match simplex.with(new) {
-            Some(next) if next.nearest.length() < distance => *simplex = next,
-            None if proved <= 0.0 => return None,
+        match simplex.with(new.difference) {
+            Some(next) if next.point.length_squared() < simplex.nearest.length_squared() => {
+                simplex.reduce(&next, new);
+            }
+            // The origin is enclosed, or too near for rounding to tell.
+            _ if proved <= 0.0 => return None,
             _ => break,
         }
         distance = simplex.nearest.length();

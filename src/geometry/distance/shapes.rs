@@ -1,35 +1,29 @@
 //! The distance between two shapes at rest, by branch and bound over their sub-shapes.
 
 use glam::DVec3;
-use parry3d::shape::Shape;
 
-use super::closest_points::{self, separate_point};
-use super::gjk::{self, DistanceAccuracy};
-use super::simplex::Simplex;
-use crate::base::error::{Error, Result};
-use crate::base::tolerance::{ROUNDING, TOUCH};
+use super::closest_points::separate_point;
+use super::convex_pair::convex_distance;
+use crate::base::error::Result;
+use crate::base::tolerance::TOUCH;
 use crate::geometry::aabb::DAabb;
-use crate::geometry::shape::convex::{Convex, Core};
+use crate::geometry::shape::bounds::bounds_at;
+use crate::geometry::shape::prepared::ShapeRef;
 use crate::geometry::shape::region::Neighborhood;
 use crate::geometry::shape::solid_mesh::SolidMesh;
 use crate::geometry::shape::sub_shape::{self, SubShape};
 use crate::geometry::transform::DTransform;
 
 /// The gap between two shapes, with `second` placed by `transform` in the space of `first`. It is
-/// zero if they touch, and infinite if it is more than `reach` or either has no valid part.
-pub(crate) fn distance(
-    first: &dyn Shape,
-    second: &dyn Shape,
-    transform: &DTransform,
-    reach: f64,
-) -> Result<f64> {
-    let mut best = Ok(f64::INFINITY);
+/// zero if they touch, and infinite if either has no valid part.
+pub(crate) fn distance(first: ShapeRef, second: ShapeRef, transform: &DTransform) -> Result<f64> {
+    let (mut best, reach) = (Ok(f64::INFINITY), DAabb::FAR);
     let limit = |best: &Result<f64>| match *best {
         Ok(gap) if gap > 0.0 => gap.min(reach),
         _ => sub_shape::STOP,
     };
     let inverse = transform.inverse();
-    let Some(bounds) = sub_shape::bounds_at(second, transform) else { return best };
+    let Some(bounds) = bounds_at(second.shape, transform) else { return best };
     let near_second = Neighborhood { bounds, reach };
     sub_shape::traverse(first, &near_second, &mut |one: &SubShape| {
         let placed = inverse.then(&one.transform());
@@ -37,7 +31,7 @@ pub(crate) fn distance(
         sub_shape::traverse(second, &near_one, &mut |other: &SubShape| {
             let relative = other.transform().inverse().then(&placed);
             best = best.and_then(|best| {
-                Ok(best.min(convex_distance(&other.convex, &one.convex, &relative)?))
+                Ok(best.min(convex_distance(&other.convex, &one.convex, &relative, false)?))
             });
             limit(&best)
         });
@@ -46,69 +40,27 @@ pub(crate) fn distance(
     best.map(|gap| {
         let is_held =
             || holds_part(first, second, &inverse) || holds_part(second, first, transform);
-        if gap > 0.0 && is_held() {
-            0.0
-        } else if gap <= reach {
-            gap
-        } else {
-            f64::INFINITY
-        }
+        if gap > 0.0 && is_held() { 0.0 } else { gap }
     })
 }
 
 /// Whether `shape` is a solid mesh with a part of `other` inside it, given that none touches its
 /// surface. `transform` places `shape` in the space of `other`.
-fn holds_part(shape: &dyn Shape, other: &dyn Shape, transform: &DTransform) -> bool {
-    let Some(solid) = SolidMesh::of(shape) else { return false };
-    let Some(bounds) = sub_shape::bounds_at(shape, transform) else { return false };
+pub(super) fn holds_part(shape: ShapeRef, other: ShapeRef, transform: &DTransform) -> bool {
+    let Some(solid) = SolidMesh::of(shape.shape) else { return false };
+    let Some(bounds) = bounds_at(shape.shape, transform) else { return false };
     let mut holds = false;
     sub_shape::traverse(other, &Neighborhood { bounds, reach: 0.0 }, &mut |part| {
         let point = part.transform().point(part.convex.any_point());
-        holds = solid.contains(transform.local_point(point));
+        holds = solid.contains(shape.prepared, transform.local_point(point));
         if holds { sub_shape::STOP } else { sub_shape::GO_ON }
     });
     holds
 }
 
-/// The gap between two convex shapes, with `other` placed by `transform` in the space of `convex`.
-fn convex_distance(convex: &Convex, other: &Convex, transform: &DTransform) -> Result<f64> {
-    let simplex = &mut Simplex::default();
-    let cores = match (convex.core, other.core) {
-        (_, Core::Segment(a, b)) => {
-            let ends = [transform.point(a), transform.point(b)];
-            closest_points::segment_core(&convex.core, ends, DistanceAccuracy::FULL, simplex)
-                .map_or(0.0, |found| found.distance)
-        }
-        (Core::Segment(..), _) => return convex_distance(other, convex, &transform.inverse()),
-        (Core::Opaque(_), _) | (_, Core::Opaque(_)) => return Err(Error::UnsupportedPair),
-        (Core::HalfSpace(normal), Core::HalfSpace(other)) => {
-            // Unless they face each other squarely, they meet somewhere.
-            let facing = (normal + transform.basis * other).length() <= f64::from(ROUNDING);
-            if facing { transform.origin.dot(normal) } else { 0.0 }
-        }
-        (Core::HalfSpace(normal), _) => {
-            transform.point(other.core.support(transform.local_vector(-normal))).dot(normal)
-        }
-        (_, Core::HalfSpace(_)) => return convex_distance(other, convex, &transform.inverse()),
-        _ => {
-            let support = |direction| other.core.support(transform.local_vector(direction));
-            gjk::distance(
-                &convex.core,
-                support,
-                |tag| transform.point(tag),
-                DistanceAccuracy::FULL,
-                simplex,
-            )
-            .map_or(0.0, |found| found.distance)
-        }
-    };
-    let gap = cores - convex.radius - other.radius;
-    Ok(if gap > TOUCH { gap } else { 0.0 })
-}
-
 /// The point of `shape` nearest to `point`, which is that point itself inside a solid.
-pub(crate) fn nearest_point(shape: &dyn Shape, point: DVec3) -> Option<DVec3> {
-    if SolidMesh::of(shape).is_some_and(|solid| solid.contains(point)) {
+pub(crate) fn nearest_point(shape: ShapeRef, point: DVec3) -> Option<DVec3> {
+    if SolidMesh::of(shape.shape).is_some_and(|solid| solid.contains(shape.prepared, point)) {
         return Some(point);
     }
     let mut best: Option<((f64, Option<u32>), DVec3)> = None;

@@ -24,48 +24,65 @@ pub(crate) struct Simplex {
     pub nearest: DVec3,
 }
 
+/// The point of a vertex, an edge or a face that is nearest to the origin.
+#[derive(Clone, Copy)]
+pub(crate) struct NearestFeature {
+    pub point: DVec3,
+    /// The corners that make up the feature, and their weights, which need not sum to 1.
+    corners: [u8; 3],
+    weights: [f64; 3],
+    len: u8,
+}
+
 impl Simplex {
     pub fn is_empty(&self) -> bool {
         self.len == 0
     }
 
     /// The blended tag and second point.
+    #[inline]
     pub fn witnesses(&self) -> (DVec3, DVec3) {
-        let blended = self.vertices.iter().zip(self.weights).take(self.len);
-        blended.fold((DVec3::ZERO, DVec3::ZERO), |(tag, second), (vertex, weight)| {
-            (tag + vertex.tag * weight, second + vertex.second * weight)
-        })
+        let ([a, b, c], [u, v, w]) = (&self.vertices, self.weights);
+        let scale = 1.0 / (u + v + w);
+        let blend =
+            |a: DVec3, b: DVec3, c: DVec3| a + (b - a) * (v * scale) + (c - a) * (w * scale);
+        (blend(a.tag, b.tag, c.tag), blend(a.second, b.second, c.second))
     }
 
-    /// The same vertices after the first shape has moved, where `place` finds a tag's point.
-    pub fn moved(&self, place: impl Fn(DVec3) -> DVec3) -> Self {
-        let vertex = |index: usize| {
-            let vertex = self.vertices[index];
-            Vertex { difference: place(vertex.tag) - vertex.second, ..vertex }
-        };
-        match self.len {
-            0 => *self,
-            1 => Self::point(vertex(0)),
-            2 => Self::edge(vertex(0), vertex(1)),
-            _ => Self::triangle(vertex(0), vertex(1), vertex(2)),
+    /// Follows the first shape, which has moved. `place` finds a tag's point.
+    #[inline]
+    pub fn follow(&mut self, place: impl Fn(DVec3) -> DVec3) {
+        for vertex in &mut self.vertices {
+            vertex.difference = place(vertex.tag) - vertex.second;
         }
+        let [a, b, c] = self.differences();
+        let feature = match self.len {
+            1 => nearest_at(0, a),
+            2 => nearest_on_edge([0, 1], a, b),
+            _ => nearest_on_triangle([a, b, c]),
+        };
+        self.reduce(&feature, self.vertices[0]);
     }
 
     /// The nearest feature once `new` is added, or `None` if the origin is then enclosed.
-    pub fn with(&self, new: Vertex) -> Option<Self> {
-        let [a, b, c] = self.vertices;
+    #[inline]
+    pub fn with(&self, new: DVec3) -> Option<NearestFeature> {
+        let old = self.differences();
+        let face = |one: u8, two: u8| {
+            nearest_on_triangle([old[usize::from(one)], old[usize::from(two)], new])
+                .renamed([one, two, NEW])
+        };
         match self.len {
-            0 => Some(Self::point(new)),
-            1 => Some(Self::edge(a, new)),
-            2 => Some(Self::triangle(a, b, new)),
+            0 => Some(nearest_at(NEW, new)),
+            1 => Some(nearest_on_edge([0, NEW], old[0], new)),
+            2 => Some(face(0, 1)),
             _ => {
                 // The origin is known to be on the new vertex's side of the old triangle.
-                let mut best = None;
-                for (one, two, opposite) in [(a, b, c), (b, c, a), (c, a, b)] {
-                    let apex = new.difference;
-                    let normal = (one.difference - apex).cross(two.difference - apex);
-                    if normal.dot(-apex) * normal.dot(opposite.difference - apex) <= 0.0 {
-                        best = Self::triangle(one, two, new).or_nearer(best);
+                let (arms, mut best) = (old.map(|corner| corner - new), None);
+                for (one, two, opposite) in [(0, 1, 2), (1, 2, 0), (2, 0, 1)] {
+                    let normal = arms[one].cross(arms[two]);
+                    if normal.dot(-new) * normal.dot(arms[opposite]) <= 0.0 {
+                        best = face(one as u8, two as u8).or_nearer(best);
                     }
                 }
                 best
@@ -73,45 +90,81 @@ impl Simplex {
         }
     }
 
+    /// Becomes a feature that [`with`](Self::with) gave for `new`.
+    #[inline]
+    pub fn reduce(&mut self, feature: &NearestFeature, new: Vertex) {
+        let [a, b, c] = &self.vertices;
+        let all = [a, b, c, &new];
+        self.vertices = feature.corners.map(|corner| *all[usize::from(corner % 4)]);
+        (self.weights, self.len, self.nearest) =
+            (feature.weights, feature.len.into(), feature.point);
+    }
+
+    #[inline(always)]
+    fn differences(&self) -> [DVec3; 3] {
+        let [a, b, c] = &self.vertices;
+        [a.difference, b.difference, c.difference]
+    }
+}
+
+/// The number of a vertex that is not in the simplex yet.
+const NEW: u8 = 3;
+
+impl NearestFeature {
+    #[inline(always)]
     fn or_nearer(self, other: Option<Self>) -> Option<Self> {
-        let squared = self.nearest.length_squared();
-        other.filter(|other| other.nearest.length_squared() <= squared).or(Some(self))
+        let squared = self.point.length_squared();
+        other.filter(|other| other.point.length_squared() <= squared).or(Some(self))
     }
 
-    fn point(a: Vertex) -> Self {
-        Self { vertices: [a; 3], weights: [1.0, 0.0, 0.0], len: 1, nearest: a.difference }
+    #[inline(always)]
+    fn renamed(self, names: [u8; 3]) -> Self {
+        Self { corners: self.corners.map(|corner| names[usize::from(corner % 3)]), ..self }
     }
+}
 
-    fn edge(a: Vertex, b: Vertex) -> Self {
-        let edge = b.difference - a.difference;
-        let (reach, length_squared) = (-a.difference.dot(edge), edge.length_squared());
-        if reach <= 0.0 {
-            return Self::point(a);
-        }
-        if reach >= length_squared {
-            return Self::point(b);
-        }
-        let along = reach / length_squared;
-        let nearest = edge.cross(a.difference.cross(edge)) / length_squared;
-        Self { vertices: [a, b, b], weights: [1.0 - along, along, 0.0], len: 2, nearest }
-    }
+#[inline(always)]
+fn nearest_at(corner: u8, point: DVec3) -> NearestFeature {
+    NearestFeature { point, corners: [corner; 3], weights: [1.0, 0.0, 0.0], len: 1 }
+}
 
-    fn triangle(a: Vertex, b: Vertex, c: Vertex) -> Self {
-        let [p, q, r] = [a.difference, b.difference, c.difference];
-        let normal = (q - p).cross(r - p);
-        let areas = [q.cross(r - q), r.cross(p - r), p.cross(q - p)].map(|area| area.dot(normal));
-        if areas.iter().all(|&area| area > 0.0) {
-            let total = areas[0] + areas[1] + areas[2];
-            let nearest = normal * (normal.dot(p) / normal.length_squared());
-            let weights = areas.map(|area| area / total);
-            return Self { vertices: [a, b, c], weights, len: 3, nearest };
-        }
-        let mut best = None;
-        for (area, (one, two)) in areas.into_iter().zip([(b, c), (c, a), (a, b)]) {
-            if area <= 0.0 {
-                best = Self::edge(one, two).or_nearer(best);
-            }
-        }
-        best.unwrap_or(Self::point(c))
+#[inline(always)]
+fn nearest_on_edge([first, second]: [u8; 2], a: DVec3, b: DVec3) -> NearestFeature {
+    let edge = b - a;
+    let (reach, length_squared) = (-a.dot(edge), edge.length_squared());
+    if reach <= 0.0 {
+        return nearest_at(first, a);
     }
+    if reach >= length_squared {
+        return nearest_at(second, b);
+    }
+    let point = edge.cross(a.cross(edge)) * (1.0 / length_squared);
+    NearestFeature {
+        point,
+        corners: [first, second, second],
+        weights: [length_squared - reach, reach, 0.0],
+        len: 2,
+    }
+}
+
+#[inline]
+pub(super) fn nearest_on_triangle([p, q, r]: [DVec3; 3]) -> NearestFeature {
+    let normal = (q - p).cross(r - p);
+    let weights =
+        [q.cross(r - q).dot(normal), r.cross(p - r).dot(normal), p.cross(q - p).dot(normal)];
+    if (weights[0] > 0.0) & (weights[1] > 0.0) & (weights[2] > 0.0) {
+        let point = normal * (normal.dot(p) / normal.length_squared());
+        return NearestFeature { point, corners: [0, 1, 2], weights, len: 3 };
+    }
+    let mut best = None;
+    if weights[0] <= 0.0 {
+        best = Some(nearest_on_edge([1, 2], q, r));
+    }
+    if weights[1] <= 0.0 {
+        best = nearest_on_edge([2, 0], r, p).or_nearer(best);
+    }
+    if weights[2] <= 0.0 {
+        best = nearest_on_edge([0, 1], p, q).or_nearer(best);
+    }
+    best.unwrap_or(nearest_at(2, r))
 }

@@ -108,7 +108,7 @@ impl Frustum {
         self.planes.map(|plane| plane.normal.extend(plane.offset).as_dvec4())
     }
 
-    /// The corners, with a very long frustum cut off beyond a ball, since diposes to it lose accuracy.
+    /// The corners, with a very long frustum cut off beyond a ball, since distances to it lose accuracy.
     pub(super) fn corners_up_to(&self, center: DVec3, radius: f64) -> [DVec3; 8] {
         let forward = self.planes[NEAR].normal.as_dvec3();
         let depth = |point: DVec3| (point - self.corners[0]).dot(forward);

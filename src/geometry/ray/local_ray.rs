@@ -2,24 +2,33 @@
 
 use core::ops::ControlFlow;
 
+use fearless_simd::{Simd, dispatch};
 use glam::DVec3;
-use parry3d::shape::Shape;
 
 use super::convex_hit::ConvexHit;
 use super::query::Ray;
 use super::ray_convex;
-use crate::base::math;
-use crate::base::tolerance::{CHORD, SEAM};
+use super::ray_mesh::MeshRay;
+use crate::base::tolerance::{CHORD, SEAM, SWEPT_VOLUME_SLACK};
+use crate::base::{math, simd};
+use crate::bvh::node::Child;
+use crate::bvh::traverse;
 use crate::geometry::aabb::DAabb;
 use crate::geometry::hit::{Face, Hit};
 use crate::geometry::path::{RigidPath, chords_needed, sag};
-use crate::geometry::shape::region::SweptAabb;
+use crate::geometry::shape::prepared::mesh::MeshBvh;
+use crate::geometry::shape::prepared::{Prepared, ShapeRef};
+use crate::geometry::shape::region::SweptVolume;
 use crate::geometry::shape::solid_mesh::SolidMesh;
-use crate::geometry::shape::sub_shape::{self, SubShape, local_bounds};
+use crate::geometry::shape::sub_shape::{self, SubShape};
+use crate::geometry::sweep::swept_capsule::SweptCapsule;
 use crate::geometry::transform::DTransform;
 
 /// Enough for a body 5 km across to turn half a circle in one step, within [`CHORD`].
 const MAX_CHORDS: usize = 1 << 14;
+
+/// So many chords in a row cost about as much as one try at skipping some.
+const RUN: usize = 4;
 
 /// A straight stretch of a ray, in a body's space.
 #[derive(Clone, Copy, Debug)]
@@ -31,7 +40,7 @@ pub(crate) struct LocalRay {
     share: f64,
 }
 
-/// An [`ConvexHit`] to a part of a shape, in the shape's space.
+/// A [`ConvexHit`] on a part of a shape, in the shape's space.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct SubShapeHit {
     pub entry: ConvexHit,
@@ -79,57 +88,98 @@ impl LocalRay {
     }
 
     /// The stretch from `start` to `end` of the chord, with the chord's fractions as its costs.
-    pub fn swept_aabb(&self, start: f64, end: f64) -> SweptAabb {
+    pub fn volume(&self, start: f64, end: f64) -> SweptVolume {
         let padding = SEAM + self.delta.abs().max_element() * f64::from(f32::EPSILON);
-        SweptAabb {
-            from: self.from + self.delta * start,
-            delta: self.delta * (end - start),
-            half_extents: DVec3::splat(padding),
-            start,
-            duration: end - start,
-        }
+        let from = self.from + self.delta * start;
+        let whole = SweptVolume::capsule([from; 2], padding, self.delta * (end - start));
+        SweptVolume { start, duration: end - start, ..whole }
+    }
+
+    /// The fraction of the chord at this fraction of the ray.
+    #[inline(always)]
+    pub fn chord_fraction(&self, fraction: f64) -> f64 {
+        (fraction - self.start) / self.share
     }
 
     /// The first hit on `shape`.
-    pub fn cast(&self, shape: &dyn Shape) -> Option<SubShapeHit> {
-        let Some(solid) = SolidMesh::of(shape) else { return self.first(shape, 0.0, None) };
+    pub fn cast(&self, shape: ShapeRef) -> Option<SubShapeHit> {
+        let Some(solid) = SolidMesh::of(shape.shape) else { return self.first(shape, 0.0, None) };
         let surface = || Some(SubShapeHit { is_sheet: false, ..self.first(shape, 0.0, None)? });
-        self.start_in(solid).or_else(surface)
+        self.start_in(solid, shape.prepared).or_else(surface)
     }
 
     /// The hit of a ray that starts inside `solid`. A later chord got there by crossing its surface.
-    pub fn start_in(&self, solid: &SolidMesh) -> Option<SubShapeHit> {
+    pub fn start_in(&self, solid: &SolidMesh, prepared: Option<&Prepared>) -> Option<SubShapeHit> {
         let entry = ConvexHit { fraction: 0.0, normal: -self.delta, face: Face::Inside };
         let hit = SubShapeHit { entry, part: None, is_sheet: false };
-        (self.start == 0.0 && solid.contains(self.from)).then_some(hit)
+        (self.start == 0.0 && solid.contains(prepared, self.from)).then_some(hit)
     }
 
     /// The first crossing of `shape` that comes after `after`, which lies `start` along the chord.
-    pub fn first(
-        &self,
-        shape: &dyn Shape,
-        start: f64,
-        after: Option<Order>,
-    ) -> Option<SubShapeHit> {
-        let mut best: Option<SubShapeHit> = None;
-        sub_shape::traverse(shape, &self.swept_aabb(start, 1.0), &mut |part| {
+    pub fn first(&self, shape: ShapeRef, start: f64, after: Option<Order>) -> Option<SubShapeHit> {
+        if let Some(mesh) = shape.prepared.and_then(Prepared::mesh) {
+            return dispatch!(simd::level(), simd => self.first_triangle(simd, mesh, start, after));
+        }
+        let mut best = None;
+        sub_shape::traverse(shape, &self.volume(start, 1.0), &mut |part| {
             let (from, delta) = self.seen_by(part);
             if let Some(mut entry) = ray_convex::cast(&part.convex, from, delta) {
                 entry.normal =
                     part.placement.map_or(entry.normal, |transform| transform.basis * entry.normal);
-                let found =
-                    SubShapeHit { entry, part: part.index, is_sheet: part.convex.is_sheet() };
-                let order = self.order(&found);
-                if Some(order) > after && best.is_none_or(|best| order < self.order(&best)) {
-                    best = Some(found);
-                }
+                let is_sheet = part.convex.is_sheet();
+                self.keep_first(
+                    &mut best,
+                    SubShapeHit { entry, part: part.index, is_sheet },
+                    after,
+                );
             }
-            // Whatever rounds to the same `f32` may still win on its part.
-            best.map_or(sub_shape::GO_ON, |best| {
-                (f64::from(self.order(&best).0.next_up()) - self.start) / self.share
-            })
+            self.limit(&best)
         });
         best
+    }
+
+    #[inline(always)]
+    fn first_triangle<S: Simd>(
+        &self,
+        simd: S,
+        mesh: &MeshBvh,
+        start: f64,
+        after: Option<Order>,
+    ) -> Option<SubShapeHit> {
+        let ((ray, mut simd_ray), mut best) = (MeshRay::new(mesh, self.from, self.delta)?, None);
+        simd_ray.start = (start as f32).next_down().max(0.0);
+        traverse::nearest_first(
+            simd,
+            &mesh.nodes,
+            Child::ROOT,
+            simd_ray,
+            #[inline(always)]
+            |index| {
+                let packet = &mesh.packets[index];
+                ray.each_hit(packet, ray.candidates(simd, packet), |hit| {
+                    let found =
+                        SubShapeHit { entry: hit.entry, part: Some(hit.part), is_sheet: true };
+                    self.keep_first(&mut best, found, after);
+                });
+                (self.limit(&best) as f32).min(1.0)
+            },
+        );
+        best
+    }
+
+    #[inline(always)]
+    fn keep_first(&self, best: &mut Option<SubShapeHit>, found: SubShapeHit, after: Option<Order>) {
+        let order = self.order(&found);
+        if Some(order) > after && best.is_none_or(|best| order < self.order(&best)) {
+            *best = Some(found);
+        }
+    }
+
+    /// Whatever rounds to the same `f32` as the best hit may still win on its part.
+    #[inline(always)]
+    fn limit(&self, best: &Option<SubShapeHit>) -> f64 {
+        let limit = |best: &SubShapeHit| self.chord_fraction(self.order(best).0.next_up().into());
+        best.as_ref().map_or(sub_shape::GO_ON, limit)
     }
 }
 
@@ -153,33 +203,56 @@ pub(crate) fn hit<Id>(
     Hit { id, fraction: (fraction as f32).min(1.0), point, normal, face, part }
 }
 
-/// Gives the chords of `ray`, in order, for a shape that follows `path` while the ray travels.
-/// They join end to end, so nothing leaks between them.
+/// Gives the chords of `ray` that may meet a shape which follows `path` while the ray travels, in
+/// order. Consecutive ones join end to end, so nothing leaks between them.
 pub(crate) fn each<T>(
     ray: &Ray,
-    shape: &dyn Shape,
+    shape: ShapeRef,
     path: &RigidPath,
     mut visit: impl FnMut(&LocalRay) -> ControlFlow<T>,
 ) -> Option<T> {
-    let (mut start, mut end, mut count) = (0.0, 1.0, 1);
+    let (mut start, mut end, mut count, mut acceleration) = (0.0, 1.0, 1, 0.0);
     if path.angle != 0.0 {
-        (start, end) = time_near(ray, &local_bounds(shape)?, path)?;
+        (start, end) = time_near(ray, &shape.local_bounds()?, path)?;
         let transform = DTransform { origin: ray.point(start), ..DTransform::IDENTITY };
         let tip = RigidPath::straight(transform, ray.delta() * (end - start));
-        let acceleration = tip.acceleration_seen_from(&path.window(start, end), DVec3::ZERO);
+        acceleration = tip.acceleration_seen_from(&path.window(start, end), DVec3::ZERO);
         count = chords_needed(acceleration, 1.0, CHORD).min(MAX_CHORDS);
     }
     let share = (end - start) / count as f64;
-    let seen = |fraction: f64| path.transform(fraction).local_point(ray.point(fraction));
-    let mut from = seen(start);
-    let chords = (0..count).try_for_each(|index| {
-        let start = start + share * index as f64;
-        let to = seen(start + share);
-        let local_ray = LocalRay { from, delta: to - from, start, share };
-        from = to;
-        visit(&local_ray)
-    });
-    chords.break_value()
+    let fraction = |chord: usize| start + share * chord as f64;
+    let seen = |chord| path.transform(fraction(chord)).local_point(ray.point(fraction(chord)));
+    let stride = (math::sqrt(SWEPT_VOLUME_SLACK / CHORD) as usize).max(RUN);
+    let mut next = 0;
+    while next < count {
+        // A ball that holds a stretch of the curve skips the chords before its first contact.
+        let last = count.min(next + stride);
+        if last - next > RUN {
+            let radius = sag(acceleration, (last - next) as f64 / count as f64) + 2.0 * CHORD;
+            let ball = SweptCapsule::ball(seen(next), seen(last), radius);
+            match ball.first_contact(shape, &RigidPath::still(DTransform::IDENTITY), 1.0) {
+                Some(contact) => {
+                    next += (contact.hit.fraction.next_down() * (last - next) as f32) as usize
+                }
+                None => {
+                    next = last;
+                    continue;
+                }
+            }
+        }
+        let (mut from, run) = (seen(next), next..count.min(next + RUN));
+        next = run.end;
+        for chord in run {
+            let to = seen(chord + 1);
+            if let ControlFlow::Break(found) =
+                visit(&LocalRay { from, delta: to - from, start: fraction(chord), share })
+            {
+                return Some(found);
+            }
+            from = to;
+        }
+    }
+    None
 }
 
 /// The fractions between which the ray is within a ball around the moving `bounds`.

@@ -6,6 +6,8 @@ pub(crate) mod leaving;
 pub(crate) mod local_ray;
 mod query;
 pub(crate) mod ray_convex;
+mod ray_hull;
+pub(crate) mod ray_mesh;
 pub(crate) mod ray_triangle;
 pub(crate) mod seams;
 

@@ -5,6 +5,7 @@ use core::ops::Range;
 use glam::{DVec3, Vec3};
 
 use crate::base::check;
+use crate::bvh::simd_ray::SimdRay;
 use crate::geometry::span::Span;
 
 /// A finite segment to cast, from `from` to `to`.
@@ -72,6 +73,12 @@ impl Ray {
     #[inline]
     pub const fn span(&self) -> Range<f32> {
         self.span.start..self.span.end
+    }
+
+    /// A valid ray, for a BVH.
+    #[inline(always)]
+    pub(crate) fn simd(&self) -> SimdRay {
+        SimdRay::new(self.from, self.to - self.from, Vec3::ZERO)
     }
 
     /// Whether both ends are finite and within the [`limits`](crate::limits), and the span runs

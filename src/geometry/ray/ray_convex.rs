@@ -5,13 +5,16 @@ use glam::DVec3;
 use parry3d::shape::Shape;
 
 use super::convex_hit::ConvexHit;
+use super::ray_hull::{self, HullCast};
 use super::ray_triangle::ShearedRay;
 use crate::base::math;
 use crate::base::tolerance::{EDGE, GLANCING, JOINT, SEAM, TOUCH};
 use crate::geometry::aabb::{DAabb, slabs};
 use crate::geometry::distance::closest_points::separate_point;
 use crate::geometry::shape::convex::{Convex, Core};
-use crate::geometry::sweep::toi::{self, TimeOfImpact};
+use crate::geometry::shape::hull::Hull;
+use crate::geometry::shape::region::SweptVolume;
+use crate::geometry::sweep::toi;
 
 /// Where the segment from `from` to `from + delta` first meets `convex`.
 pub(crate) fn cast(convex: &Convex, from: DVec3, delta: DVec3) -> Option<ConvexHit> {
@@ -28,27 +31,52 @@ pub(crate) fn cast(convex: &Convex, from: DVec3, delta: DVec3) -> Option<ConvexH
             ConvexHit::solid(enter, normal)
         }
         Core::Opaque(shape) => opaque(shape, from, delta),
-        _ => {
-            let touch = toi::straight(convex, 0.0, from, delta)?;
-            // A graze within tolerance can end just past the point where the surface turns away.
-            let away =
-                touch.normal.dot(delta).max(0.0) / delta.length_squared().max(f64::MIN_POSITIVE);
-            let hit = ConvexHit::solid(touch.time, touch.normal - delta * away)?;
-            Some(hit.at_edge_if(|| convex.radius == 0.0 && ends_near(convex, &touch, delta)))
+        Core::Cylinder { half_height, radius } if convex.radius == 0.0 => {
+            cylinder(half_height, radius, from, delta)
         }
+        Core::Hull(hull) => {
+            let ray = SweptVolume::capsule([from; 2], convex.radius, delta);
+            hull.may_meet(&ray, 1.0).then(|| self::hull(convex, &hull, from, delta))?
+        }
+        _ => by_advancement(convex, from, delta),
     }
+}
+
+/// `convex` is `hull`, perhaps rounded.
+pub(crate) fn hull(convex: &Convex, hull: &Hull, from: DVec3, delta: DVec3) -> Option<ConvexHit> {
+    match if convex.radius == 0.0 { ray_hull::cast(hull, from, delta) } else { HullCast::Unclear } {
+        HullCast::Miss => None,
+        HullCast::Entry { fraction, normal, is_near_edge } => {
+            let is_at_edge =
+                || is_near_edge && ends_near(convex, from + delta * fraction, normal, delta);
+            Some(ConvexHit::solid(fraction, normal)?.at_edge_if(is_at_edge))
+        }
+        HullCast::Unclear => by_advancement(convex, from, delta),
+    }
+}
+
+fn by_advancement(convex: &Convex, from: DVec3, delta: DVec3) -> Option<ConvexHit> {
+    let touch = toi::linear(convex, 0.0, [from; 2], delta, 1.0)?;
+    // A graze within tolerance can end just past the point where the surface turns away.
+    let away = touch.normal.dot(delta).max(0.0) / delta.length_squared().max(f64::MIN_POSITIVE);
+    let hit = ConvexHit::solid(touch.time, touch.normal - delta * away)?;
+    Some(
+        hit.at_edge_if(|| {
+            convex.radius == 0.0 && ends_near(convex, touch.point, touch.normal, delta)
+        }),
+    )
 }
 
 /// Whether the face that a ray along `delta` enters ends within [`EDGE`] of `entry`, on the side
 /// that the ray comes from.
-fn ends_near(convex: &Convex, entry: &TimeOfImpact, delta: DVec3) -> bool {
+fn ends_near(convex: &Convex, entry: DVec3, normal: DVec3, delta: DVec3) -> bool {
     // Head on to an edge, the ray has no such side, and the normal is between those of two faces.
-    let (first, second) = entry.normal.any_orthonormal_pair();
-    let backward = (-delta).normalize_or_zero().reject_from_normalized(entry.normal);
+    let (first, second) = normal.any_orthonormal_pair();
+    let backward = (-delta).normalize_or_zero().reject_from_normalized(normal);
     let sides =
         if backward.length() > GLANCING { &[backward.normalize()][..] } else { &[first, second] };
     sides.iter().any(|side| {
-        separate_point(convex, entry.point + side * EDGE).is_some_and(|plane| plane.distance > SEAM)
+        separate_point(convex, entry + side * EDGE).is_some_and(|plane| plane.distance > SEAM)
     })
 }
 
@@ -107,6 +135,31 @@ pub(crate) fn capsule(
     }
     let enter = closest - half;
     ConvexHit::solid(enter, from + delta * enter)
+}
+
+/// The overlap of the times within an infinite cylinder and between the two caps. A bare segment
+/// gets a radius of [`TOUCH`].
+#[inline(always)]
+pub(crate) fn cylinder(
+    half_height: f64,
+    radius: f64,
+    from: DVec3,
+    delta: DVec3,
+) -> Option<ConvexHit> {
+    let (closest, half) = time_in_ball(radius.max(TOUCH), from.with_y(0.0), delta.with_y(0.0))?;
+    let (enter, leave) =
+        slabs(DVec3::splat(half_height), DVec3::splat(from.y), DVec3::splat(delta.y));
+    let last = enter.y.max(closest - half);
+    if leave.y.min(closest + half) < last.max(0.0) {
+        return None;
+    }
+    let point = from + delta * last.max(0.0);
+    let outward = point.with_y(0.0);
+    let normal = if last == enter.y { DVec3::Y * -delta.y } else { outward };
+    let inner = (radius - EDGE).max(0.0);
+    let is_at_rim =
+        || point.y.abs() >= half_height - EDGE && outward.length_squared() >= inner * inner;
+    Some(ConvexHit::solid(last, normal)?.at_edge_if(is_at_rim))
 }
 
 /// The slab test.

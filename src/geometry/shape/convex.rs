@@ -3,6 +3,8 @@
 use glam::{DVec3, Vec3};
 use parry3d::shape::{Capsule, Shape, SupportMap, Triangle, TypedShape};
 
+use super::hull::Hull;
+use super::region::{Region, SweptVolume};
 use crate::base::error::Result;
 use crate::base::{check, math};
 use crate::geometry::aabb::DAabb;
@@ -29,7 +31,7 @@ pub(crate) enum Core<'a> {
         half_height: f64,
         radius: f64,
     },
-    Hull(&'a [Vec3]),
+    Hull(Hull<'a>),
     /// By its unit outward normal.
     HalfSpace(DVec3),
     /// A custom shape that is convex.
@@ -84,7 +86,7 @@ impl<'a> Convex<'a> {
             TypedShape::ConvexPolyhedron(hull) => {
                 check::at_least_one("the number of vertices", hull.points().len())?;
                 check::points("vertex", hull.points())?;
-                Core::Hull(hull.points())
+                Core::Hull(Hull { points: hull.points(), prepared: None })
             }
             TypedShape::HalfSpace(half) => {
                 check::direction("normal", half.normal)?;
@@ -135,6 +137,23 @@ impl<'a> Convex<'a> {
         matches!(self.core, Core::Triangle(_)) && self.radius == 0.0
     }
 
+    /// A quick test that is false only if `volume` does not touch the shape by the fraction `limit`.
+    #[inline(always)]
+    pub fn may_meet(&self, volume: &SweptVolume, limit: f64) -> bool {
+        let half = match self.core {
+            Core::Cuboid(half) => half,
+            Core::Cylinder { half_height, radius } | Core::Cone { half_height, radius } => {
+                DVec3::new(radius, half_height, radius)
+            }
+            Core::Hull(hull) => {
+                let volume = SweptVolume { radius: volume.radius + self.radius, ..*volume };
+                return hull.may_meet(&volume, volume.fraction(limit));
+            }
+            _ => return true,
+        };
+        volume.cost(&DAabb { min: -half, max: half }.padded(self.radius)) <= limit
+    }
+
     /// Some point of the shape.
     pub fn any_point(&self) -> DVec3 {
         match self.core {
@@ -157,7 +176,7 @@ impl<'a> Convex<'a> {
                 let half = DVec3::new(radius, half_height, radius);
                 DAabb::between(-half, half).placed(transform)
             }
-            Core::Hull(points) => {
+            Core::Hull(Hull { points, .. }) => {
                 let points = points.iter().map(|point| transform.point(point.as_dvec3()));
                 let boxes = points.map(|point| DAabb::between(point, point));
                 boxes.reduce(|all, one| all.merged(&one)).unwrap_or(DAabb::EVERYWHERE)
@@ -186,16 +205,7 @@ impl Core<'_> {
             Self::Cone { half_height, radius } => {
                 farther(DVec3::Y * half_height, rim(direction, radius).with_y(-half_height))
             }
-            Self::Hull(points) => {
-                let mut best = (f64::NEG_INFINITY, DVec3::ZERO);
-                for point in points.iter().map(|point| point.as_dvec3()) {
-                    let reach = point.dot(direction);
-                    if reach > best.0 {
-                        best = (reach, point);
-                    }
-                }
-                best.1
-            }
+            Self::Hull(hull) => hull.support(direction),
             Self::SupportMap(_, map) => {
                 map.local_support_point(math::unit_or_any(direction).as_vec3()).as_dvec3()
             }

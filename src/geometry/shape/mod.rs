@@ -1,8 +1,14 @@
 //! parry's shapes as convex sub-shapes, and the traversal that finds those near a query.
 
+pub(crate) mod bounds;
 pub(crate) mod convex;
+mod height_field;
+pub(crate) mod hull;
+pub(crate) mod prepared;
+pub(crate) mod primitive;
 pub(crate) mod region;
 pub(crate) mod shell;
+pub(crate) mod simd_volume;
 pub(crate) mod solid_mesh;
 pub(crate) mod sub_shape;
 pub(crate) mod validate;

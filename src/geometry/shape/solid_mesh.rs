@@ -12,7 +12,8 @@ use parry3d::shape::{
 };
 
 use super::convex::Core;
-use super::region::SweptAabb;
+use super::prepared::{Prepared, ShapeRef};
+use super::region::SweptVolume;
 use super::{sub_shape, validate};
 use crate::base::error::{Error, Result};
 use crate::base::tolerance::SEAM;
@@ -64,8 +65,13 @@ impl SolidMesh {
         shape.as_shape()
     }
 
+    /// The mesh within `shape` if that is a solid one, and otherwise `shape`.
+    pub(crate) fn surface_of(shape: &dyn Shape) -> &dyn Shape {
+        Self::of(shape).map_or(shape, |solid| solid.mesh())
+    }
+
     /// Whether the winding number at `point` is other than zero, by one ray's signed crossings.
-    pub(crate) fn contains(&self, point: DVec3) -> bool {
+    pub(crate) fn contains(&self, prepared: Option<&Prepared>, point: DVec3) -> bool {
         /// In no rational proportion, so that the ray meets no edge of a grid and counts twice.
         const DIRECTION: DVec3 = DVec3::new(0.236_067_977_499_79, 1.0, 0.141_592_653_589_79);
         let bounds = DAabb::of(&self.0.local_aabb());
@@ -74,10 +80,9 @@ impl SolidMesh {
         }
         let delta = DIRECTION * (bounds.max.y - point.y + 1.0);
         let Some(ray) = ShearedRay::new(point, delta) else { return false };
-        let half_extents = DVec3::splat(SEAM);
-        let region = SweptAabb { from: point, delta, half_extents, start: 0.0, duration: 1.0 };
+        let region = SweptVolume::capsule([point; 2], SEAM, delta);
         let mut winding = 0i32;
-        sub_shape::traverse(&self.0, &region, &mut |part| {
+        sub_shape::traverse(ShapeRef { shape: &self.0, prepared }, &region, &mut |part| {
             if let Core::Triangle(corners) = part.convex.core
                 && let Some(hit) = ray.triangle(corners)
             {

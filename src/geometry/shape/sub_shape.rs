@@ -5,9 +5,13 @@ use core::cell::{Cell, RefCell};
 use glam::{DVec3, IVec3};
 use parry3d::math::Pose;
 use parry3d::partitioning::Bvh;
-use parry3d::shape::{Compound, HeightField, Shape, Triangle, TypedShape, Voxels};
+use parry3d::shape::{HeightField, Shape, Triangle, TypedShape, Voxels};
 
-use super::convex::{Convex, Core};
+use super::bounds::has_mirrored_child;
+use super::convex::Convex;
+use super::height_field::{self, cell_triangles};
+use super::prepared::voxels::{CHUNK, chunks, voxel_at};
+use super::prepared::{Candidate, ShapeRef};
 use super::region::Region;
 use super::validate;
 use crate::base::check;
@@ -37,12 +41,43 @@ pub(crate) const GO_ON: f64 = f64::MAX;
 /// Visits the valid parts of `shape` that `region` may reach. The visitor returns the greatest
 /// cost that is still of interest.
 pub(crate) fn traverse(
-    shape: &dyn Shape,
+    shape: ShapeRef,
     region: &dyn Region,
     visit: &mut dyn FnMut(&SubShape) -> f64,
 ) {
+    if let Some(convex) = shape.prepared.and_then(|prepared| prepared.convex()) {
+        visit(&SubShape { index: None, placement: None, convex });
+    } else if let Some((prepared, volumes)) = shape.prepared.zip(region.volumes()) {
+        let mut limit = GO_ON;
+        prepared.traverse(shape.shape, volumes, &mut |candidate| {
+            limit = match candidate {
+                Candidate::Convex(index, placement, convex) => {
+                    visit(&SubShape { index: Some(index), placement, convex })
+                }
+                Candidate::Child(index, placement, child) => {
+                    traverse_unprepared(child, Some((index, placement)), region, visit)
+                }
+            }
+            .min(limit);
+            limit
+        });
+    } else {
+        traverse_unprepared(shape.shape, None, region, visit);
+    }
+}
+
+/// By parry's own trees, in `f64`. The shape may be a child of another, with its number and placement.
+/// Gives the least that the visitor returned.
+fn traverse_unprepared(
+    shape: &dyn Shape,
+    child: Option<(u32, &DTransform)>,
+    region: &dyn Region,
+    visit: &mut dyn FnMut(&SubShape) -> f64,
+) -> f64 {
+    let (index, placement) = child.unzip();
     let shared = TraversalState { region, limit: Cell::new(GO_ON), visit: RefCell::new(visit) };
-    Traversal { shared: &shared, index: None, placement: None }.shape(shape);
+    Traversal { shared: &shared, index, placement }.shape(shape);
+    shared.limit.get()
 }
 
 /// Cells, because parry's traversal takes `Fn` closures.
@@ -163,7 +198,7 @@ impl Traversal<'_, '_> {
             return;
         }
         let count = IVec3::new(field.ncols() as i32, 1, field.nrows() as i32);
-        let whole = height_field_bounds(field);
+        let whole = height_field::bounds(field);
         let origin = (scale.as_dvec3() * -0.5).with_y(whole.min.y);
         let size = (scale.as_dvec3() / count.as_dvec3()).with_y(whole.max.y - whole.min.y);
         // parry rounds the vertices to `f32`, as it does the whole field's bounds.
@@ -190,24 +225,17 @@ impl Traversal<'_, '_> {
             if voxels.voxel_state(cell).is_some_and(|state| !state.is_empty())
                 && let Some(index) = voxels.linear_index(cell)
             {
-                let transform =
-                    DTransform { origin: (cell.as_dvec3() + 0.5) * size, ..DTransform::IDENTITY };
-                let convex = Convex { core: Core::Cuboid(size.abs() * 0.5), radius: 0.0 };
+                let (transform, convex) = voxel_at(cell, size);
                 self.placed(index.flat_id() as u32, transform, |within| {
                     within.convex(Some(convex))
                 });
             }
         };
         if size.min_element() < 0.0 {
-            // parry's range query finds nothing in mirrored voxels, so their chunks are listed. Each
-            // takes at least a byte a voxel, which bounds their number.
-            const CHUNK: i32 = 8;
-            let chunk_volume = CHUNK.pow(3) as usize;
-            for first in (0..voxels.heap_memory_size()).step_by(chunk_volume) {
-                if let Some(low) = voxels.voxel_at_flat_id(first as u32) {
-                    let cells = self.cells(DVec3::ZERO, size, [low, low + CHUNK]);
-                    self.grid(cells, &|cells| Some(block(cells)), &voxel);
-                }
+            // parry's range query finds nothing in mirrored voxels, so their chunks are listed.
+            for (_, low) in chunks(voxels) {
+                let cells = self.cells(DVec3::ZERO, size, [low, low + CHUNK]);
+                self.grid(cells, &|cells| Some(block(cells)), &voxel);
             }
             return;
         }
@@ -241,78 +269,3 @@ pub(crate) fn cheapest_first(
 
 /// A block of grid cells: the lowest, and one past the highest.
 type Cells = [IVec3; 2];
-
-/// A box around a shape in its own space, or `None` if it is not valid or is empty.
-pub(crate) fn local_bounds(shape: &dyn Shape) -> Option<DAabb> {
-    bounds_at(shape, &DTransform::IDENTITY)
-}
-
-/// A box around a shape once it is placed by `transform`, or `None` if it is not valid or is empty.
-pub(crate) fn bounds_at(shape: &dyn Shape, transform: &DTransform) -> Option<DAabb> {
-    if let Some(convex) = Convex::of(shape) {
-        return Some(convex.bounds(transform));
-    }
-    if let Some(compound) = shape.as_compound().filter(|compound| has_mirrored_child(compound)) {
-        let boxes = compound.shapes().iter().filter_map(|(pose, child)| {
-            check::pose(pose).ok()?;
-            bounds_at(&**child, &transform.then(&DTransform::of(pose)))
-        });
-        return boxes.reduce(|all, one| all.merged(&one));
-    }
-    // parry is not asked about a single convex shape that is not valid, since it may panic.
-    let bounds = match shape.as_heightfield() {
-        Some(field) => height_field_bounds(field),
-        None if shape.as_composite_shape().is_some() || shape.as_voxels().is_some() => {
-            DAabb::of(&shape.compute_local_aabb())
-        }
-        None => return None,
-    };
-    bounds.min.cmple(bounds.max).all().then(|| bounds.placed(transform))
-}
-
-/// Whether a child has a negative size. parry's box for such a child, and so the compound's tree, is
-/// wrong.
-fn has_mirrored_child(compound: &Compound) -> bool {
-    fn is_mirrored(shape: &dyn Shape) -> bool {
-        match shape.as_typed_shape() {
-            TypedShape::Cuboid(cuboid) => cuboid.half_extents.min_element() < 0.0,
-            TypedShape::Cylinder(cylinder) => cylinder.half_height.min(cylinder.radius) < 0.0,
-            TypedShape::Cone(cone) => cone.radius < 0.0,
-            TypedShape::HeightField(field) => field.scale().min_element() < 0.0,
-            TypedShape::RoundCuboid(round) => is_mirrored(&round.inner_shape),
-            TypedShape::RoundCylinder(round) => is_mirrored(&round.inner_shape),
-            TypedShape::RoundCone(round) => is_mirrored(&round.inner_shape),
-            _ => false,
-        }
-    }
-    compound.shapes().iter().any(|(_, child)| is_mirrored(&**child))
-}
-
-/// parry's own box is inside out along any axis that has a negative scale.
-fn height_field_bounds(field: &HeightField) -> DAabb {
-    let aabb = field.root_aabb();
-    DAabb::of(&parry3d::bounding_volume::Aabb::new(
-        aabb.mins.min(aabb.maxs),
-        aabb.mins.max(aabb.maxs),
-    ))
-}
-
-/// The triangles of one cell of a height field, numbered as `HeightField::triangle_at_id` takes.
-///
-/// They come from `triangles_at`, the one parry function that rounds shared vertices alike.
-pub(crate) fn cell_triangles(
-    field: &HeightField,
-    row: usize,
-    column: usize,
-) -> impl Iterator<Item = (u32, Triangle)> + use<> {
-    let (left, right) = field.triangles_at(row, column);
-    let index = (column * field.nrows() + row) as u32;
-    let cells = (field.nrows() * field.ncols()) as u32;
-    let numbered = [(index, left), (index + cells, right)];
-    // A mirror reverses the winding, and the front of a height field is its top.
-    let is_mirrored = (field.scale().x < 0.0) != (field.scale().z < 0.0);
-    numbered.into_iter().filter_map(move |(index, triangle)| {
-        let Triangle { a, b, c } = triangle?;
-        Some((index, if is_mirrored { Triangle::new(a, c, b) } else { Triangle::new(a, b, c) }))
-    })
-}

@@ -4,6 +4,7 @@ use glam::DVec3;
 use parry3d::shape::Shape;
 
 use super::convex::{Convex, Core};
+use super::prepared::ShapeRef;
 use super::region::Neighborhood;
 use super::sub_shape;
 use crate::base::draw::{self, Color, Draw};
@@ -18,7 +19,7 @@ const LINES: usize = 24;
 const PLANE: f64 = 10.0;
 
 pub(crate) fn draw_shape(shape: &dyn Shape, transform: &DTransform, draw: &mut dyn Draw) {
-    sub_shape::traverse(shape, &Neighborhood::EVERYTHING, &mut |part| {
+    sub_shape::traverse(ShapeRef::unprepared(shape), &Neighborhood::EVERYTHING, &mut |part| {
         draw_convex(&part.convex, &transform.then(&part.transform()), draw);
         sub_shape::GO_ON
     });

@@ -1,9 +1,13 @@
 //! A sweep's contacts, and the choice of the first among them.
 
-use glam::Vec3;
+use glam::{DVec3, Vec3};
 
+use super::toi::{self, TimeOfImpact};
 use crate::base::tolerance::accuracy_at;
-use crate::geometry::hit::Hit;
+use crate::geometry::hit::{Face, Hit};
+use crate::geometry::shape::convex::Core;
+use crate::geometry::shape::sub_shape::SubShape;
+use crate::geometry::transform::DTransform;
 
 /// A swept capsule's first contact with a shape, in the world.
 #[derive(Clone, Copy, Debug)]
@@ -15,20 +19,82 @@ pub(crate) struct Contact {
     pub gap: f64,
 }
 
+impl Contact {
+    /// The contact for a `touch` on `part`, which is then at `transform`. `start` gives the capsule's
+    /// axis as the sweep starts, in the part's space.
+    #[inline]
+    pub(super) fn on(
+        part: &SubShape,
+        transform: &DTransform,
+        mut touch: TimeOfImpact,
+        radius: f64,
+        start: impl FnOnce() -> [DVec3; 2],
+    ) -> Self {
+        let face = match part.convex.core {
+            _ if touch.time == 0.0 => Face::Inside,
+            Core::Triangle([a, b, c])
+                if part.convex.is_sheet() && (b - a).cross(c - a).dot(touch.normal) < 0.0 =>
+            {
+                Face::Back
+            }
+            _ => Face::Front,
+        };
+        if face == Face::Inside {
+            // A capsule that starts overlapping touches in many places: take the first along it.
+            let [start, end] = start();
+            if start != end
+                && let Some(first) = toi::linear(&part.convex, radius, [start; 2], end - start, 1.0)
+            {
+                // Sunk in, the normal there leans back along the axis. The closest points' does not.
+                let normal = if touch.gap.is_finite() { touch.normal } else { first.normal };
+                touch = TimeOfImpact { along: first.time, point: first.point, normal, ..touch };
+            }
+        }
+        let (point, normal) =
+            (transform.point(touch.point).as_vec3(), (transform.basis * touch.normal).as_vec3());
+        let hit =
+            Hit { id: (), fraction: touch.time as f32, point, normal, face, part: part.index };
+        Self { hit, along: touch.along as f32, gap: touch.gap }
+    }
+}
+
+/// The latest time that may round to the fraction `limit`.
+#[inline(always)]
+pub(super) fn latest_for(limit: f32) -> f64 {
+    f64::from(limit.next_up()).min(1.0)
+}
+
 /// Keeps the first of a sweep's contacts with the parts of one shape: by time, then along the
 /// capsule, then by depth and by part.
-#[derive(Default)]
 pub(super) struct PartCollector {
+    limit: f32,
     first: Option<Contact>,
     deepest: Option<Contact>,
 }
 
 impl PartCollector {
-    pub fn fraction(&self) -> Option<f32> {
-        self.first.map(|first| first.hit.fraction)
+    /// Contacts after the fraction `limit` are of no interest.
+    pub fn new(limit: f32) -> Self {
+        Self { limit, first: None, deepest: None }
     }
 
-    pub fn offer(&mut self, found: Contact) {
+    /// The latest time that is still of interest.
+    #[inline]
+    pub fn limit(&self) -> f64 {
+        latest_for(self.limit)
+    }
+
+    /// Takes a part's contact, and gives the new [`limit`](Self::limit).
+    #[inline]
+    pub fn offer(&mut self, found: Option<Contact>) -> f64 {
+        if let Some(found) = found.filter(|found| found.hit.fraction <= self.limit) {
+            self.limit = found.hit.fraction;
+            self.keep(found);
+        }
+        self.limit()
+    }
+
+    fn keep(&mut self, found: Contact) {
         let depth = |contact: &Contact| (contact.gap, contact.hit.part);
         let order = |contact: &Contact| (contact.hit.fraction, contact.along, depth(contact));
         if self.first.is_none_or(|first| order(&found) < order(&first)) {

@@ -19,9 +19,12 @@ pub(super) fn only_touches(
     contact: &TimeOfImpact,
     accuracy: f64,
 ) -> bool {
+    let misses = |radius, bounds: &MotionBounds, axis_at: &dyn Fn(f64) -> SegmentState| {
+        toi::time_of_impact(convex, radius, bounds, 1.0, axis_at).is_none()
+    };
     // A slimmer capsule gives the depth exactly, and so also clears the seams of a floor.
     if radius + convex.radius > 2.0 * accuracy {
-        return toi::time_of_impact(convex, radius - accuracy, bounds, 1.0, axis_at).is_none();
+        return misses(radius - accuracy, bounds, axis_at);
     }
     // One with no radius to spare is lifted off the surface that it starts on.
     let start = axis_at(0.0);
@@ -31,7 +34,7 @@ pub(super) fn only_touches(
             SegmentState { ends: axis.ends.map(|end| end + normal * accuracy), ..axis }
         };
         let bounds = MotionBounds { bounding_ball: None, ..*bounds };
-        toi::time_of_impact(convex, radius, &bounds, 1.0, lifted).is_none()
+        misses(radius, &bounds, &lifted)
     };
     [start.ends[0], start.ends[1], start.ends[0].lerp(start.ends[1], contact.along)]
         .into_iter()

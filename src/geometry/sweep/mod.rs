@@ -2,6 +2,7 @@
 
 pub(crate) mod contact;
 mod leaving;
+mod linear;
 mod query;
 pub(crate) mod segment_path;
 pub(crate) mod swept_capsule;

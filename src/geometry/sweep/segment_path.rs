@@ -15,10 +15,14 @@ pub(crate) struct SegmentState {
 }
 
 impl SegmentState {
-    /// A point on its way from `from` to `from + delta`.
-    #[inline]
-    pub fn point(from: DVec3, delta: DVec3, time: f64) -> Self {
-        Self { ends: [from + delta * time; 2], velocities: [delta; 2], spin: DVec3::ZERO }
+    /// An axis that moves by `delta` without turning.
+    #[inline(always)]
+    pub fn linear([a, b]: [DVec3; 2], delta: DVec3, time: f64) -> Self {
+        Self {
+            ends: [a + delta * time, b + delta * time],
+            velocities: [delta; 2],
+            spin: DVec3::ZERO,
+        }
     }
 
     /// The velocity of the capsule's point that is now at `point`.

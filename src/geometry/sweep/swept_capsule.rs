@@ -1,22 +1,24 @@
 //! A capsule on a rigid path, and its time of impact with any moving shape.
 
 use glam::{DVec3, Vec3};
-use parry3d::shape::{Capsule, Shape};
+use parry3d::shape::Capsule;
 
-use super::contact::{Contact, PartCollector};
+use super::contact::{Contact, PartCollector, latest_for};
 use super::leaving;
+use super::linear::LinearSweep;
 use super::segment_path::SegmentPath;
-use super::toi::{self, BoundingBall, MotionBounds, TimeOfImpact};
+use super::toi::{self, BoundingBall, MotionBounds};
 use crate::base::draw::{self, Color, Draw};
 use crate::base::math;
-use crate::base::tolerance::{SWEEP_PADDING, SWEPT_AABB_SLACK, accuracy_at};
+use crate::base::tolerance::{SWEEP_PADDING, SWEPT_VOLUME_SLACK, accuracy_at};
 use crate::geometry::aabb::DAabb;
 use crate::geometry::distance::closest_points::fallback_normal;
 use crate::geometry::distance::shapes::nearest_point;
 use crate::geometry::hit::{Face, Hit};
 use crate::geometry::path::{RigidPath, chords_needed, sag};
 use crate::geometry::shape::convex::{Convex, Core};
-use crate::geometry::shape::region::{SweptAabb, SweptAabbChain};
+use crate::geometry::shape::prepared::ShapeRef;
+use crate::geometry::shape::region::{SweptVolume, SweptVolumeChain};
 use crate::geometry::shape::solid_mesh::SolidMesh;
 use crate::geometry::shape::sub_shape::{self, SubShape};
 use crate::geometry::transform::DTransform;
@@ -31,8 +33,8 @@ pub(crate) struct SweptCapsule {
     pub leaving: bool,
 }
 
-/// The most swept boxes that stand for a curved sweep when pruning a shape's parts.
-const MAX_SWEPT_AABBS: usize = 8;
+/// The most straight pieces that stand for a curved sweep when pruning a shape's parts.
+const MAX_VOLUMES: usize = 8;
 
 impl SweptCapsule {
     pub fn new(capsule: &Capsule, path: RigidPath) -> Self {
@@ -40,8 +42,21 @@ impl SweptCapsule {
         Self { ends, radius: capsule.radius.into(), path, leaving: false }
     }
 
+    /// A ball that moves straight.
+    pub fn ball(from: DVec3, to: DVec3, radius: f64) -> Self {
+        let path =
+            RigidPath::straight(DTransform { origin: from, ..DTransform::IDENTITY }, to - from);
+        Self { ends: [DVec3::ZERO; 2], radius, path, leaving: false }
+    }
+
     /// The ends of the axis in the world.
+    #[inline]
     pub fn ends_at(&self, time: f64) -> [DVec3; 2] {
+        if self.path.angle == 0.0 || time == 0.0 {
+            return self
+                .ends
+                .map(|end| self.path.pivot + self.path.arm(end) + self.path.travel * time);
+        }
         self.segment_path().at(time).ends
     }
 
@@ -51,19 +66,25 @@ impl SweptCapsule {
     }
 
     pub fn bounds(&self) -> DAabb {
-        let (count, padding) =
-            self.chords(&RigidPath::still(DTransform::IDENTITY), MAX_SWEPT_AABBS);
-        let segment_path = self.segment_path();
+        let (count, padding) = self.chords(&RigidPath::still(DTransform::IDENTITY), MAX_VOLUMES);
         let box_at = |index: usize| {
-            let [a, b] = segment_path.at(index as f64 / count as f64).ends;
+            let [a, b] = self.ends_at(index as f64 / count as f64);
             DAabb::between(a, b)
         };
         (1..=count).fold(box_at(0), |all, index| all.merged(&box_at(index))).padded(padding)
     }
 
-    /// One moving box that holds the capsule throughout, in the world.
-    pub fn swept_aabb(&self) -> SweptAabb {
-        self.swept_aabbs::<1>(&RigidPath::still(DTransform::IDENTITY)).0[0]
+    /// One straight piece that holds the capsule throughout, in the world.
+    #[inline]
+    pub fn volume(&self) -> SweptVolume {
+        if self.path.angle == 0.0 {
+            return SweptVolume::capsule(
+                self.ends_at(0.0),
+                self.radius + SWEEP_PADDING,
+                self.path.travel,
+            );
+        }
+        self.volumes::<1>(&RigidPath::still(DTransform::IDENTITY)).0[0]
     }
 
     /// Draws the ribbon that the axis sweeps: the paths of its ends, and rungs between them.
@@ -93,68 +114,96 @@ impl SweptCapsule {
     /// the capsule reaches from them.
     fn chords(&self, target: &RigidPath, most: usize) -> (usize, f64) {
         let acceleration = self.acceleration(target);
-        let count = chords_needed(acceleration, 1.0, SWEPT_AABB_SLACK).min(most);
+        let count = chords_needed(acceleration, 1.0, SWEPT_VOLUME_SLACK).min(most);
         (count, self.radius + sag(acceleration, 1.0 / count as f64) + SWEEP_PADDING)
     }
 
-    /// Moving boxes that hold the capsule throughout, in the space of a body on `target`.
-    fn swept_aabbs<const MOST: usize>(&self, target: &RigidPath) -> ([SweptAabb; MOST], usize) {
-        let (count, padding) = self.chords(target, MOST);
+    /// Straight pieces that hold the capsule throughout, in the space of a body on `target`.
+    fn volumes<const MOST: usize>(&self, target: &RigidPath) -> ([SweptVolume; MOST], usize) {
+        let (count, radius) = self.chords(target, MOST);
         let duration = 1.0 / count as f64;
-        let box_at = |time| {
-            let ([a, b], transform) = (self.ends_at(time), target.transform(time));
-            DAabb::between(transform.local_point(a), transform.local_point(b))
+        let capsule_at = |time| {
+            let (ends, transform) = (self.ends_at(time), target.transform(time));
+            SweptVolume::capsule(ends.map(|end| transform.local_point(end)), radius, DVec3::ZERO)
         };
-        let mut swept_aabbs = [SweptAabb::default(); MOST];
-        let mut last = box_at(0.0);
-        for (index, swept_aabb) in swept_aabbs[..count].iter_mut().enumerate() {
+        let (mut volumes, mut last) = ([SweptVolume::default(); MOST], capsule_at(0.0));
+        for (index, volume) in volumes[..count].iter_mut().enumerate() {
             let start = index as f64 * duration;
-            let next = box_at(start + duration);
-            let half_extents = last.half_extents().max(next.half_extents()) + padding;
-            let (from, delta) = (last.center(), next.center() - last.center());
-            *swept_aabb = SweptAabb { from, delta, half_extents, start, duration };
+            let next = capsule_at(start + duration);
+            // The axis is taken halfway through its turn, and a box covers the rest.
+            let (axis, half_extents) =
+                ((last.axis + next.axis) * 0.5, (next.axis - last.axis).abs() * 0.5);
+            *volume = SweptVolume {
+                delta: next.from - last.from,
+                axis,
+                half_extents,
+                start,
+                duration,
+                ..last
+            };
             last = next;
         }
-        (swept_aabbs, count)
+        (volumes, count)
     }
 
-    /// The first contact with `shape` as it follows `target`, unless that is after `limit`.
-    /// Parts that are touched at once are ordered by how far along the capsule, then by number.
+    /// The sweep as a body on `target` sees it, if neither turns.
+    #[inline(always)]
+    fn linear(&self, target: &RigidPath) -> Option<LinearSweep> {
+        (self.path.angle == 0.0 && target.angle == 0.0).then(|| {
+            let (body, ends) = (target.start(), self.ends_at(0.0));
+            LinearSweep {
+                ends: ends.map(|end| body.local_point(end)),
+                delta: body.local_vector(self.path.travel - target.travel),
+                radius: self.radius,
+                leaving: self.leaving.then(|| accuracy_at(ends[0])),
+                body,
+                travel: target.travel,
+            }
+        })
+    }
+
+    /// The first contact with `convex` as it follows `target`, unless that is after `limit`.
+    #[inline]
+    pub fn contact_with(&self, convex: Convex, target: &RigidPath, limit: f32) -> Option<Contact> {
+        let (part, latest) = (SubShape { index: None, placement: None, convex }, latest_for(limit));
+        let contact = match self.linear(target) {
+            Some(linear) => linear.contact_with(&part, latest),
+            None => self.cast_at_part(&part, target, &self.segment_path(), latest),
+        };
+        contact.filter(|contact| contact.hit.fraction <= limit)
+    }
+
+    /// The same for any shape. Parts that are touched at once are ordered by how far along the capsule,
+    /// then by number.
     pub fn first_contact(
         &self,
-        shape: &dyn Shape,
+        shape: ShapeRef,
         target: &RigidPath,
         limit: f32,
     ) -> Option<Contact> {
-        let reach = |fraction: f32| f64::from(fraction.next_up()).min(1.0);
-        let (segment_path, acceleration) = (self.segment_path(), self.acceleration(target));
-        let mut parts = PartCollector::default();
-        let mut visit = |part: &SubShape| {
-            let limit = |parts: &PartCollector| reach(parts.fraction().unwrap_or(limit));
-            if let Some(found) =
-                self.cast_at_part(part, target, &segment_path, acceleration, limit(&parts))
-            {
-                parts.offer(found);
+        if let Some(convex) = shape.convex() {
+            return self.contact_with(convex, target, limit);
+        }
+        let best = match self.linear(target) {
+            Some(linear) => linear.first_contact(shape, limit),
+            None => {
+                let (segment_path, mut parts) = (self.segment_path(), PartCollector::new(limit));
+                let (volumes, count) = self.volumes::<MAX_VOLUMES>(target);
+                sub_shape::traverse(shape, &SweptVolumeChain(&volumes[..count]), &mut |part| {
+                    parts.offer(self.cast_at_part(part, target, &segment_path, parts.limit()))
+                });
+                parts.finish()
             }
-            limit(&parts)
         };
-        if let Some(convex) = Convex::of(shape) {
-            visit(&SubShape { index: None, placement: None, convex });
-        } else {
-            let (swept_aabbs, count) = self.swept_aabbs::<MAX_SWEPT_AABBS>(target);
-            sub_shape::traverse(shape, &SweptAabbChain(&swept_aabbs[..count]), &mut visit);
-        }
-        let mut best = parts.finish();
-        if best.is_none_or(|best| best.hit.fraction > 0.0)
-            && let Some(solid) = SolidMesh::of(shape)
+        match SolidMesh::of(shape.shape).filter(|_| best.is_none_or(|best| best.hit.fraction > 0.0))
         {
-            best = self.start_in(solid, target, &segment_path).or(best);
+            Some(solid) => self.start_in(solid, shape, target).or(best),
+            None => best,
         }
-        best.filter(|best| best.hit.fraction <= limit)
     }
 
     /// As [`first_contact`](Self::first_contact), but as a leaving sweep if it starts on `shape`.
-    pub fn first_contact_or_leave(&self, shape: &dyn Shape, target: &RigidPath) -> Option<Contact> {
+    pub fn first_contact_or_leave(&self, shape: ShapeRef, target: &RigidPath) -> Option<Contact> {
         let contact = self.first_contact(shape, target, 1.0)?;
         let radius = self.radius + accuracy_at(self.ends_at(0.0)[0]);
         let at_rest = Self { radius, path: RigidPath::still(self.path.transform(0.0)), ..*self };
@@ -165,22 +214,17 @@ impl SweptCapsule {
     }
 
     /// The contact of a capsule that starts inside `solid`, and has none with its surface.
-    fn start_in(
-        &self,
-        solid: &SolidMesh,
-        target: &RigidPath,
-        segment_path: &SegmentPath,
-    ) -> Option<Contact> {
-        let (start, body) = (segment_path.at(0.0), target.at(0.0));
+    fn start_in(&self, solid: &SolidMesh, shape: ShapeRef, target: &RigidPath) -> Option<Contact> {
+        let (start, body) = (self.segment_path().at(0.0), target.at(0.0));
         let [point, other] = start.ends;
         let (middle, accuracy) =
             (body.transform.local_point((point + other) * 0.5), accuracy_at(point));
         // A thin capsule that only lies on the surface may be on either side of it.
         let is_on_surface = || {
-            nearest_point(solid.mesh(), middle)
+            nearest_point(ShapeRef { shape: solid.mesh(), ..shape }, middle)
                 .is_some_and(|nearest| nearest.distance(middle) <= accuracy)
         };
-        (solid.contains(middle) && !(self.leaving && is_on_surface())).then(|| {
+        (solid.contains(shape.prepared, middle) && !(self.leaving && is_on_surface())).then(|| {
             let normal = fallback_normal(start.velocities[0] - body.velocity_at(point), middle);
             let (point, normal) = (point.as_vec3(), normal.as_vec3());
             let hit = Hit { id: (), fraction: 0.0, point, normal, face: Face::Inside, part: None };
@@ -193,7 +237,6 @@ impl SweptCapsule {
         part: &SubShape,
         target: &RigidPath,
         segment_path: &SegmentPath,
-        acceleration: f64,
         limit: f64,
     ) -> Option<Contact> {
         let body_at = |time| target.at(time).of_part(part.placement);
@@ -209,11 +252,11 @@ impl SweptCapsule {
             None => segment_path.at(time).seen_by(&body_at(time)),
         };
         let bounds = MotionBounds {
-            acceleration,
+            acceleration: self.acceleration(target),
             square_to: steady.as_ref().map(|segment_path| segment_path.axis),
             bounding_ball: self.bounding_ball(part, target),
         };
-        let mut touch = toi::time_of_impact(&part.convex, self.radius, &bounds, limit, axis_at)?;
+        let touch = toi::time_of_impact(&part.convex, self.radius, &bounds, limit, axis_at)?;
         if self.leaving {
             let accuracy = accuracy_at(segment_path.at(0.0).ends[0]);
             if leaving::only_touches(&part.convex, self.radius, &bounds, &axis_at, &touch, accuracy)
@@ -221,32 +264,8 @@ impl SweptCapsule {
                 return None;
             }
         }
-        let face = match part.convex.core {
-            _ if touch.time == 0.0 => Face::Inside,
-            Core::Triangle([a, b, c])
-                if part.convex.is_sheet() && (b - a).cross(c - a).dot(touch.normal) < 0.0 =>
-            {
-                Face::Back
-            }
-            _ => Face::Front,
-        };
-        if face == Face::Inside {
-            // A capsule that starts overlapping touches in many places: take the first along it.
-            let [start, end] = axis_at(0.0).ends;
-            if start != end
-                && let Some(first) = toi::straight(&part.convex, self.radius, start, end - start)
-            {
-                // Sunk in, the normal there leans back along the axis. The closest points' does not.
-                let normal = if touch.gap.is_finite() { touch.normal } else { first.normal };
-                touch = TimeOfImpact { along: first.time, point: first.point, normal, ..touch };
-            }
-        }
         let transform = body_at(touch.time).transform;
-        let (point, normal) =
-            (transform.point(touch.point).as_vec3(), (transform.basis * touch.normal).as_vec3());
-        let hit =
-            Hit { id: (), fraction: touch.time as f32, point, normal, face, part: part.index };
-        Some(Contact { hit, along: touch.along as f32, gap: touch.gap })
+        Some(Contact::on(part, &transform, touch, self.radius, || axis_at(0.0).ends))
     }
 
     /// A separating-axis test along the axis of the capsule's own turn. It rejects most of a

@@ -71,7 +71,7 @@ struct ToiSample {
 
 /// The first time, up to `limit`, that the capsule of `radius` about `axis_at(time)` touches
 /// `convex`. The limit only cuts the search short: it never changes a result's bits.
-#[inline]
+#[inline(always)]
 pub(crate) fn time_of_impact(
     convex: &Convex,
     radius: f64,
@@ -80,7 +80,7 @@ pub(crate) fn time_of_impact(
     axis_at: impl Fn(f64) -> SegmentState,
 ) -> Option<TimeOfImpact> {
     let radii = convex.radius + radius;
-    let accuracy = DistanceAccuracy { radii, share: GAP_SHARE };
+    let accuracy = DistanceAccuracy { radii, share: GAP_SHARE, is_test: false };
     let concave = matches!(convex.core, Core::Opaque(_));
     let mut simplex = Simplex::default();
     let mut sample = |time: f64| {
@@ -233,14 +233,15 @@ fn initial_overlap(axis: &SegmentState) -> TimeOfImpact {
     }
 }
 
-/// The first touch of a ball that moves straight from `from` to `from + delta`.
-pub(crate) fn straight(
+/// The first touch of a capsule that moves by `delta` without turning.
+pub(crate) fn linear(
     convex: &Convex,
     radius: f64,
-    from: DVec3,
+    ends: [DVec3; 2],
     delta: DVec3,
+    limit: f64,
 ) -> Option<TimeOfImpact> {
-    time_of_impact(convex, radius, &MotionBounds::default(), 1.0, |time| {
-        SegmentState::point(from, delta, time)
+    time_of_impact(convex, radius, &MotionBounds::default(), limit, |time| {
+        SegmentState::linear(ends, delta, time)
     })
 }
