@@ -11,7 +11,7 @@ use parry3d::bounding_volume::Aabb;
 use crate::base::error::{Error, Result};
 use crate::base::{check, simd};
 use crate::bvh::node::{Aabb3A, Child, Node, WIDTH, set_bits};
-use crate::bvh::traverse::touching;
+use crate::bvh::traverse::{BvhQuery, touching};
 use crate::geometry::collider::Collider;
 use crate::geometry::hit::Hit;
 use crate::geometry::motion::{Motion, same_pose};

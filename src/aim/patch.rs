@@ -137,7 +137,9 @@ pub(super) fn cover(convex: &Convex, patch: &mut dyn FnMut(Patch)) {
             );
         }
         Core::Hull(hull) => {
-            if let Some((points, triangles)) = triangulated(hull.points) {
+            let mut points = Vec::new();
+            hull.each_point(|point| points.push(point));
+            if let Some((points, triangles)) = triangulated(&points) {
                 polyhedron(&points, &triangles, radius, patch);
             }
         }

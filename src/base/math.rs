@@ -28,11 +28,14 @@ pub(crate) fn sin_cos_of_acute(angle: f64) -> (f64, f64) {
         terms
     };
     let squared = angle * angle;
-    let (mut sine, mut cosine) = (0.0, 0.0);
-    for pair in TERMS.as_chunks::<2>().0.iter().rev() {
-        (cosine, sine) = (cosine * squared + pair[0], sine * squared + pair[1]);
-    }
-    (sine * angle, cosine)
+    let fourth = squared * squared;
+    // Estrin's scheme, whose products do not wait for one another as Horner's do.
+    let series = |first: usize| {
+        let pair = |index: usize| TERMS[first + 2 * index] + TERMS[first + 2 * index + 2] * squared;
+        let (eighth, last) = (fourth * fourth, pair(8) + TERMS[first + 20] * fourth);
+        pair(0) + pair(2) * fourth + (pair(4) + pair(6) * fourth + last * eighth) * eighth
+    };
+    (series(1) * angle, series(0))
 }
 
 /// The unit vector along `vector`, or an arbitrary one if it has no direction.

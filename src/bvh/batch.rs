@@ -4,11 +4,11 @@
 //! was guessed wrong. A queue of (ray, node) pairs has neither wait. Each pair tests eight boxes
 //! and appends the survivors without a branch, and the pairs do not depend on one another.
 
-use fearless_simd::{Simd, mask32x8, prelude::*, u32x8};
+use fearless_simd::{Simd, prelude::*, u32x8};
 
 use super::node::{Child, Node, WIDTH, set_bits};
 use super::simd_ray::SimdRay;
-use super::traverse;
+use super::traverse::{self, BvhQuery, append};
 
 /// The rays in a batch: one for each bit of a `u64`.
 pub(crate) const RAYS: usize = 64;
@@ -18,6 +18,12 @@ const CAPACITY: usize = 1024;
 /// The pairs that are tested before any of their survivors is appended. Where a survivor goes
 /// depends on the tests before it, and a processor holds later loads back behind such a store.
 const ROUND: usize = 32;
+
+/// A ray's first stage is this many metres, or this share of it if that is more. Each later one ends
+/// so many times as far along.
+const FIRST_STAGE: f32 = 10.0;
+const LEAST_STAGE: f32 = 1.0 / 27.0;
+const STAGE_GROWTH: f32 = 3.0;
 
 /// A ray's number in the low bits, under the index of a node or a leaf.
 #[derive(Clone, Copy)]
@@ -43,12 +49,15 @@ impl WorkItem {
 /// Tests the leaves that a batch reaches.
 pub(crate) trait Leaves<S: Simd> {
     /// Tests each [`WorkItem`], and lowers the limits of the rays that hit something.
-    fn test(&mut self, simd: S, pairs: &[u32], simd_rays: &mut [SimdRay; RAYS]);
+    fn test(&mut self, simd: S, pairs: &[u32], limits: &mut [f32; RAYS]);
 }
 
 /// Working memory, which can serve many batches.
 pub(crate) struct Queues {
-    pub simd_rays: [SimdRay; RAYS],
+    /// Each with the start and the limit of its stage.
+    simd_rays: [SimdRay; RAYS],
+    /// The greatest fraction of the whole ray that is still of interest.
+    limits: [f32; RAYS],
     nodes: [u32; CAPACITY + ROUND * WIDTH],
     leaves: [u32; CAPACITY + ROUND * WIDTH],
     /// Each lane's pair with its leaf bit, or zero where the ray missed.
@@ -60,6 +69,7 @@ impl Queues {
     pub fn new() -> Self {
         Self {
             simd_rays: [SimdRay::default(); RAYS],
+            limits: [0.0; RAYS],
             nodes: [0; CAPACITY + ROUND * WIDTH],
             leaves: [0; CAPACITY + ROUND * WIDTH],
             met: [[0; WIDTH]; ROUND],
@@ -67,8 +77,47 @@ impl Queues {
     }
 
     /// Takes the rays whose bits are set in `rays` through the tree.
+    ///
+    /// Breadth first, no hit prunes what is behind it. So a long ray goes in a few stages, each longer
+    /// than the last, until one has a hit.
     #[inline(always)]
     pub fn run<S: Simd>(
+        &mut self,
+        simd: S,
+        nodes: &[Node],
+        mut rays: u64,
+        leaves: &mut impl Leaves<S>,
+    ) {
+        let mut ends = [0.0; RAYS];
+        while rays != 0 {
+            let mut goes_on = 0;
+            for index in set_bits(rays).map(|ray| ray % RAYS) {
+                let ray = &mut self.simd_rays[index];
+                ray.start = ends[index];
+                ends[index] =
+                    (ray.start * STAGE_GROWTH).max(ray.fraction_at(FIRST_STAGE)).max(LEAST_STAGE);
+                // A short last stage would not repay starting again from the root.
+                if ends[index] * 1.5 < self.limits[index] {
+                    goes_on |= 1 << index;
+                    ray.limit = ends[index];
+                } else {
+                    ray.limit = self.limits[index];
+                }
+            }
+            self.run_stage(simd, nodes, rays, leaves);
+            let is_open = |&ray: &usize| self.limits[ray % RAYS] >= ends[ray % RAYS];
+            rays = set_bits(goes_on).filter(is_open).fold(0, |bits, ray| bits | 1 << ray);
+        }
+    }
+
+    /// Sets a ray, with its limit.
+    #[inline(always)]
+    pub fn set(&mut self, index: usize, ray: SimdRay, limit: f32) {
+        (self.simd_rays[index % RAYS], self.limits[index % RAYS]) = (ray, limit);
+    }
+
+    #[inline(always)]
+    fn run_stage<S: Simd>(
         &mut self,
         simd: S,
         nodes: &[Node],
@@ -101,9 +150,12 @@ impl Queues {
                         append(&mut self.leaves[found..found + WIDTH], pairs, signed.simd_lt(0));
                 }
             }
-            leaves.test(simd, &self.leaves[..found], &mut self.simd_rays);
+            leaves.test(simd, &self.leaves[..found], &mut self.limits);
             if head == tail {
                 return;
+            }
+            for (ray, &limit) in self.simd_rays.iter_mut().zip(&self.limits) {
+                ray.limit = ray.limit.min(limit);
             }
             // Out of room. The older half of a queue that is truly full goes depth first.
             while tail - head > CAPACITY / 2 {
@@ -133,17 +185,10 @@ impl Queues {
             &mut |leaf| {
                 simd.vectorize(
                     #[inline(always)]
-                    || leaves.test(simd, &[WorkItem::new(ray, leaf).0], &mut self.simd_rays),
+                    || leaves.test(simd, &[WorkItem::new(ray, leaf).0], &mut self.limits),
                 );
-                self.simd_rays[ray].limit
+                self.simd_rays[ray].limit.min(self.limits[ray])
             },
         );
     }
-}
-
-/// Writes the chosen lanes of `values` to the start of `room`, and counts them.
-#[inline(always)]
-pub(crate) fn append<S: Simd>(room: &mut [u32], values: u32x8<S>, chosen: mask32x8<S>) -> usize {
-    values.compress(chosen).store_slice(room);
-    chosen.to_bitmask().count_ones() as usize
 }

@@ -8,5 +8,6 @@ pub(crate) mod build;
 pub(crate) mod dynamic;
 pub(crate) mod node;
 pub(crate) mod pairs;
+pub(crate) mod simd_ball;
 pub(crate) mod simd_ray;
 pub(crate) mod traverse;

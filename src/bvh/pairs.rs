@@ -9,10 +9,9 @@ use alloc::vec::Vec;
 use fearless_simd::{Simd, dispatch, mask32x8, prelude::*, u32x8};
 use glam::Vec3A;
 
-use super::batch::append;
 use super::build::{self, BuildPrimitive};
 use super::node::{Aabb3A, Child, Node, WIDTH};
-use super::traverse::touching;
+use super::traverse::{append, touching};
 use crate::base::simd;
 
 /// Two lists of [`Child`] values that grow together, with room for a whole vector past their end.

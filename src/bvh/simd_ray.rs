@@ -4,6 +4,7 @@ use fearless_simd::{Simd, f32x8, mask32x8, prelude::*};
 use glam::{Vec3, Vec3A};
 
 use super::node::{Node, Planes};
+use super::traverse::BvhQuery;
 use crate::base::tolerance::{LEAST_RAY_STEP, ROUNDING, SEAM};
 
 /// The slab test, padded so that rounding never loses a box. Since it only prunes, it may fuse
@@ -45,13 +46,13 @@ impl SimdRay {
         }
     }
 
-    /// The lanes that the ray meets within its limit, and the fraction at which it enters each.
+    /// The fraction at which it has gone so many metres along its longest axis.
     #[inline(always)]
-    pub fn test<S: Simd>(&self, simd: S, node: &Node) -> (mask32x8<S>, f32x8<S>) {
-        self.test_planes(simd, &node.planes)
+    pub fn fraction_at(&self, metres: f32) -> f32 {
+        self.inverse.abs().min_element() * metres
     }
 
-    /// The same for any eight boxes.
+    /// The boxes that the ray meets within its limit, and the fraction at which it enters each.
     #[inline(always)]
     pub fn test_planes<S: Simd>(&self, simd: S, planes: &Planes) -> (mask32x8<S>, f32x8<S>) {
         let (enter_x, leave_x) = self.slab(simd, planes, 0);
@@ -69,5 +70,17 @@ impl SimdRay {
         let far = f32x8::load_array_ref(simd, &planes[axis][side ^ 1]);
         let inverse = self.inverse[axis];
         (near.mul_add(inverse, self.enter[axis]), far.mul_add(inverse, self.leave[axis]))
+    }
+}
+
+impl BvhQuery for SimdRay {
+    #[inline(always)]
+    fn test<S: Simd>(&self, simd: S, node: &Node) -> (mask32x8<S>, f32x8<S>) {
+        self.test_planes(simd, &node.planes)
+    }
+
+    #[inline(always)]
+    fn limit(&mut self) -> &mut f32 {
+        &mut self.limit
     }
 }

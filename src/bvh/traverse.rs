@@ -5,19 +5,26 @@ use core::ops::ControlFlow;
 use fearless_simd::{Simd, f32x8, mask32x8, prelude::*, u32x8};
 
 use super::node::{Aabb3A, Child, Node, WIDTH, set_bits};
-use super::simd_ray::SimdRay;
+
+/// What goes through a tree, cheapest boxes first.
+pub(crate) trait BvhQuery: Copy {
+    /// The lanes that cost no more than the limit, and the cost of each: a fraction or a distance.
+    fn test<S: Simd>(&self, simd: S, node: &Node) -> (mask32x8<S>, f32x8<S>);
+    /// The greatest cost of interest.
+    fn limit(&mut self) -> &mut f32;
+}
 
 /// Enough for any usual tree. A deeper one spills into recursion.
 const STACK: usize = 32;
 
-/// Gives the leaves below `start` that `simd_ray` meets, nearer ones first. `leaf` returns the
-/// greatest fraction still of interest, or a negative number to stop; so does this.
+/// Gives the leaves below `start` that `query` meets, nearer ones first. `leaf` returns the
+/// greatest cost still of interest, or a negative number to stop; so does this.
 #[inline(always)]
 pub(crate) fn nearest_first<S: Simd>(
     simd: S,
     nodes: &[Node],
     start: Child,
-    mut simd_ray: SimdRay,
+    mut query: impl BvhQuery,
     mut leaf: impl FnMut(usize) -> f32,
 ) -> f32 {
     let mut stack = [(0.0, Child::ROOT); STACK];
@@ -25,10 +32,10 @@ pub(crate) fn nearest_first<S: Simd>(
     let mut next = start;
     loop {
         if next.is_leaf() {
-            simd_ray.limit = leaf(next.index());
+            *query.limit() = leaf(next.index());
         } else {
             let node = &nodes[next.index()];
-            let (met, enter) = simd_ray.test(simd, node);
+            let (met, enter) = query.test(simd, node);
             let mut lanes = set_bits(met.to_bitmask());
             if let Some(first) = lanes.next() {
                 let entry = |lane: usize| (enter[lane % WIDTH], node.child(lane % WIDTH));
@@ -42,7 +49,7 @@ pub(crate) fn nearest_first<S: Simd>(
                         stack[len] = far;
                         len += 1;
                     } else {
-                        simd_ray.limit = spill(simd, nodes, far.1, simd_ray, &mut leaf);
+                        *query.limit() = spill(simd, nodes, far.1, query, &mut leaf);
                     }
                 }
                 next = nearest.1;
@@ -51,11 +58,11 @@ pub(crate) fn nearest_first<S: Simd>(
         }
         loop {
             if len == 0 {
-                return simd_ray.limit;
+                return *query.limit();
             }
             len -= 1;
             let (enter, child) = stack[len % STACK];
-            if enter <= simd_ray.limit {
+            if enter <= *query.limit() {
                 next = child;
                 break;
             }
@@ -70,12 +77,12 @@ pub(crate) fn spill<S: Simd>(
     simd: S,
     nodes: &[Node],
     start: Child,
-    simd_ray: SimdRay,
+    query: impl BvhQuery,
     leaf: &mut dyn FnMut(usize) -> f32,
 ) -> f32 {
     simd.vectorize(
         #[inline(always)]
-        || nearest_first(simd, nodes, start, simd_ray, leaf),
+        || nearest_first(simd, nodes, start, query, leaf),
     )
 }
 
@@ -116,26 +123,49 @@ pub(crate) fn touching<S: Simd>(simd: S, node: &Node, aabb: &Aabb3A) -> mask32x8
     touches
 }
 
-/// Gives the leaves below node `index`, going down the lanes whose bits `select` sets.
+/// The most nodes, and the most leaves, that wait in [`each_leaf`].
+const QUEUE: usize = 64;
+
+/// Gives the leaves below node `index`, going down the lanes that `select` sets.
+///
+/// It goes breadth first, and appends each node's children without a branch to mispredict.
 pub(crate) fn each_leaf<S: Simd>(
     simd: S,
     nodes: &[Node],
     index: usize,
-    select: impl Fn(&Node) -> u64 + Copy,
-    leaf: &mut impl FnMut(usize) -> ControlFlow<()>,
+    select: impl Fn(&Node) -> mask32x8<S> + Copy,
+    leaf: &mut dyn FnMut(usize) -> ControlFlow<()>,
 ) -> ControlFlow<()> {
     simd.vectorize(
         #[inline(always)]
         || {
-            let node = &nodes[index];
-            for child in set_bits(select(node)).map(|lane| node.child(lane % WIDTH)) {
-                if !child.is_leaf() {
-                    each_leaf(simd, nodes, child.index(), select, leaf)?;
-                } else if child != Child::NONE {
-                    leaf(child.index())?;
-                }
+            let (mut queue, mut leaves) = ([0; QUEUE + WIDTH], [0; QUEUE + WIDTH]);
+            let (mut head, mut tail, mut found) = (0, 1, 0);
+            queue[0] = index as u32;
+            while head < tail && tail <= QUEUE && found <= QUEUE {
+                let node = &nodes[queue[head] as usize];
+                let (met, children) = (select(node), u32x8::load_array_ref(simd, &node.children));
+                // A leaf is negative, and a spare lane is -1.
+                let signed = children.cast_signed();
+                tail += append(&mut queue[tail..tail + WIDTH], children, met & signed.simd_gt(-1));
+                found +=
+                    append(&mut leaves[found..found + WIDTH], children, met & signed.simd_lt(-1));
+                head += 1;
             }
-            ControlFlow::Continue(())
+            for &child in &leaves[..found] {
+                leaf(Child(child).index())?;
+            }
+            // What there was no room for.
+            queue[head..tail]
+                .iter()
+                .try_for_each(|&below| each_leaf(simd, nodes, below as usize, select, leaf))
         },
     )
+}
+
+/// Writes the chosen lanes of `values` to the start of `room`, and counts them.
+#[inline(always)]
+pub(crate) fn append<S: Simd>(room: &mut [u32], values: u32x8<S>, chosen: mask32x8<S>) -> usize {
+    values.compress(chosen).store_slice(room);
+    chosen.to_bitmask().count_ones() as usize
 }

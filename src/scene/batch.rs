@@ -9,7 +9,6 @@ use super::id::ColliderId;
 use crate::base::simd;
 use crate::bvh::batch::{Leaves, Queues, RAYS, WorkItem};
 use crate::bvh::node::set_bits;
-use crate::bvh::simd_ray::SimdRay;
 use crate::geometry::hit::{Face, Hit};
 use crate::geometry::ray::local_ray::LocalRay;
 use crate::geometry::ray::ray_mesh::{MeshHit, MeshRay};
@@ -90,9 +89,7 @@ impl<A: HitCollector> ColliderBatch<'_, A> {
             if ray.is_valid() {
                 valid |= 1 << index;
                 self.set.test_unbounded(ray, &|id| (self.keep)(self.base + index, id), collector);
-                let simd_ray = &mut queues.simd_rays[index % RAYS];
-                *simd_ray = ray.simd();
-                simd_ray.limit = collector.limit();
+                queues.set(index, ray.simd(), collector.limit());
             }
         }
         queues.run(simd, self.set.tree.nodes(), valid, self);
@@ -146,8 +143,8 @@ impl<A: HitCollector> ColliderBatch<'_, A> {
                 && (self.keep)(self.base + ray, id)
                 && let Some(prepared) = MeshRay::new(mesh, from, delta)
             {
-                (packets.rays[ray], queues.simd_rays[ray]) = prepared;
-                queues.simd_rays[ray].limit = limit;
+                packets.rays[ray] = prepared.0;
+                queues.set(ray, prepared.1, limit);
                 live |= 1 << ray;
             }
         }
@@ -162,7 +159,7 @@ impl<A: HitCollector> ColliderBatch<'_, A> {
 
 impl<S: Simd, A: HitCollector> Leaves<S> for ColliderBatch<'_, A> {
     #[inline(always)]
-    fn test(&mut self, simd: S, pairs: &[u32], simd_rays: &mut [SimdRay; RAYS]) {
+    fn test(&mut self, simd: S, pairs: &[u32], limits: &mut [f32; RAYS]) {
         for pairs in pairs.chunks(CHUNK) {
             // First sort them by kind, with no branch: the loads overlap, and each kind's test then
             // runs many times in a row.
@@ -176,9 +173,9 @@ impl<S: Simd, A: HitCollector> Leaves<S> for ColliderBatch<'_, A> {
             for group in [capsules, cuboids, others] {
                 for pair in set_bits(group).map(|index| WorkItem(pairs[index])) {
                     let (ray, slot) = (pair.ray(), pair.index());
-                    if !self.defer(slot, ray) && simd_rays[ray].limit >= 0.0 {
+                    if !self.defer(slot, ray) && limits[ray] >= 0.0 {
                         self.test_one(simd, slot, ray);
-                        simd_rays[ray].limit = self.collectors[ray].limit();
+                        limits[ray] = self.collectors[ray].limit();
                     }
                 }
             }
@@ -211,7 +208,7 @@ impl<'a, A> MeshBatch<'a, A> {
 
 impl<S: Simd, A: HitCollector> Leaves<S> for MeshBatch<'_, A> {
     #[inline(always)]
-    fn test(&mut self, simd: S, pairs: &[u32], simd_rays: &mut [SimdRay; RAYS]) {
+    fn test(&mut self, simd: S, pairs: &[u32], limits: &mut [f32; RAYS]) {
         let touched = pairs.iter().map(|&pair| self.mesh.packets[WorkItem(pair).index()].touch());
         core::hint::black_box(touched.fold(0, |all, bits| all ^ bits));
         for pairs in pairs.chunks(CHUNK) {
@@ -225,8 +222,8 @@ impl<S: Simd, A: HitCollector> Leaves<S> for MeshBatch<'_, A> {
             }
             for index in set_bits(promising) {
                 let pair = WorkItem(pairs[index]);
-                let (ray, simd_ray) = (pair.ray(), &mut simd_rays[pair.ray()]);
-                if A::ANY && simd_ray.limit < 0.0 {
+                let (ray, limit) = (pair.ray(), &mut limits[pair.ray()]);
+                if A::ANY && *limit < 0.0 {
                     continue;
                 }
                 self.rays[ray].confirm(
@@ -235,7 +232,7 @@ impl<S: Simd, A: HitCollector> Leaves<S> for MeshBatch<'_, A> {
                     &mut self.best[ray],
                 );
                 if let Some(best) = &self.best[ray] {
-                    simd_ray.limit = best.limit::<A>().min(simd_ray.limit);
+                    *limit = best.limit::<A>().min(*limit);
                     self.hit |= 1 << ray;
                 }
             }

@@ -11,6 +11,7 @@ use crate::geometry::aabb::DAabb;
 use crate::geometry::shape::convex::Convex;
 use crate::geometry::shape::prepared::{Prepared, ShapeRef};
 use crate::geometry::shape::primitive::Primitive;
+use crate::geometry::shape::region::{Region, SweptVolume};
 use crate::geometry::transform::DTransform;
 
 /// How a ray is tested against a body.
@@ -22,6 +23,8 @@ pub(super) enum ShapeKind {
     Cuboid,
     /// The cylinder that fits between the `corners`.
     Cylinder,
+    /// A hull that is the box between the `corners`.
+    Brush,
     /// A prepared hull within the `corners`.
     Hull,
     /// Triangles with a tree of their own, within the `corners`.
@@ -65,6 +68,7 @@ impl Body {
             Some(Primitive::Capsule(ends, radius)) => (ShapeKind::Capsule, ends, radius),
             Some(Primitive::Cuboid(half)) => (ShapeKind::Cuboid, [-half, half], 0.0),
             Some(Primitive::Cylinder(half)) => (ShapeKind::Cylinder, [-half, half], 0.0),
+            Some(Primitive::Brush(corners)) => (ShapeKind::Brush, corners, 0.0),
             None => {
                 let bounds = shape
                     .local_bounds()
@@ -97,15 +101,18 @@ impl Body {
             ShapeKind::Capsule => Primitive::Capsule(self.corners, self.radius),
             ShapeKind::Cuboid => Primitive::Cuboid(self.corners[1]),
             ShapeKind::Cylinder => Primitive::Cylinder(self.corners[1]),
+            ShapeKind::Brush => Primitive::Brush(self.corners),
             _ => return None,
         };
         Some(primitive.convex())
     }
 
-    /// The box between the `corners`.
+    /// Whether `volume`, in the body's space, may meet its box by the fraction `limit`. That spares
+    /// many a wait for the shape to come from memory.
     #[inline(always)]
-    pub fn local_bounds(&self) -> DAabb {
-        DAabb { min: self.corners[0].as_dvec3(), max: self.corners[1].as_dvec3() }
+    pub fn may_meet(&self, volume: &SweptVolume, limit: f32) -> bool {
+        let bounds = DAabb { min: self.corners[0].as_dvec3(), max: self.corners[1].as_dvec3() };
+        self.kind == ShapeKind::Unbounded || volume.cost(&bounds) <= limit.next_up().into()
     }
 
     #[inline(always)]

@@ -6,16 +6,19 @@ use super::body::{Body, ShapeKind};
 use super::collider_set::ColliderSet;
 use super::id::ColliderId;
 use crate::base::simd;
+use crate::base::tolerance::SEAM;
 use crate::bvh::node::Child;
 use crate::bvh::traverse;
 use crate::geometry::hit::Hit;
+use crate::geometry::ray::convex_hit::ConvexHit;
 use crate::geometry::ray::local_ray::{self, LocalRay, SubShapeHit};
 use crate::geometry::ray::ray_mesh::{MeshHit, MeshRay};
 use crate::geometry::ray::{Ray, ray_convex, seams};
 use crate::geometry::shape::convex::Core;
+use crate::geometry::shape::hull::Hull;
 use crate::geometry::shape::prepared::Prepared;
 use crate::geometry::shape::prepared::mesh::MeshBvh;
-use crate::geometry::shape::region::{Region, SweptVolume};
+use crate::geometry::shape::region::SweptVolume;
 use crate::geometry::transform::DTransform;
 
 /// Collects a ray query's result. The best hit so far sets the early-out fraction.
@@ -73,6 +76,21 @@ impl Body {
     }
 }
 
+/// Offers the hit on a body at rest at `transform`.
+#[inline(always)]
+fn offer(
+    collector: &mut impl HitCollector,
+    id: ColliderId,
+    ray: &Ray,
+    transform: &DTransform,
+    entry: &ConvexHit,
+    part: Option<u32>,
+) {
+    collector.offer(entry.fraction as f32, id, || {
+        local_ray::hit(id, ray, entry.fraction, transform, entry, part)
+    });
+}
+
 impl MeshHit {
     /// The limit after this hit, for a query of kind `A`.
     #[inline(always)]
@@ -89,9 +107,7 @@ impl MeshHit {
         transform: &DTransform,
     ) {
         let Self { entry, part } = self;
-        collector.offer(entry.fraction as f32, id, || {
-            local_ray::hit(id, ray, entry.fraction, transform, entry, Some(*part))
-        });
+        offer(collector, id, ray, transform, entry, Some(*part));
     }
 }
 
@@ -175,9 +191,16 @@ impl ColliderSet {
                 };
                 // The shape is quicker to test than most filters are to call.
                 if let Some(entry) = entry.filter(|_| keep(id)) {
-                    collector.offer(entry.fraction as f32, id, || {
-                        local_ray::hit(id, ray, entry.fraction, &transform, &entry, None)
-                    });
+                    offer(collector, id, ray, &transform, &entry, None);
+                }
+            }
+            ShapeKind::Brush if body.rests_for(ray) => {
+                let transform = body.level_transform();
+                let LocalRay { from, delta, .. } = LocalRay::whole(ray, &transform);
+                if let Some(entry) =
+                    ray_convex::aabb(body.corners, from, delta).filter(|_| keep(id))
+                {
+                    offer(collector, id, ray, &transform, &entry, None);
                 }
             }
             ShapeKind::Mesh if body.rests_for(ray) => {
@@ -191,33 +214,28 @@ impl ColliderSet {
             ShapeKind::Hull if body.rests_for(ray) => {
                 let transform = body.level_transform();
                 let LocalRay { from, delta, .. } = LocalRay::whole(ray, &transform);
-                let volume = SweptVolume::capsule([from; 2], 0.0, delta);
-                if let Some(convex) = self.prepared(slot).and_then(Prepared::convex)
+                let volume = SweptVolume::capsule([from; 2], SEAM, delta);
+                if body.may_meet(&volume, collector.limit())
+                    && let Some(convex) = self.prepared(slot).and_then(Prepared::convex)
                     && let Core::Hull(hull) = convex.core
-                    && hull
-                        .prepared
-                        .is_some_and(|hull| hull.may_meet(simd, &volume, collector.limit()))
+                    && let Hull::Prepared(prepared) = hull
+                    && prepared.may_meet(simd, &volume, collector.limit())
                     && keep(id)
                     && let Some(entry) = ray_convex::hull(&convex, &hull, from, delta)
                 {
-                    collector.offer(entry.fraction as f32, id, || {
-                        local_ray::hit(id, ray, entry.fraction, &transform, &entry, None)
-                    });
+                    offer(collector, id, ray, &transform, &entry, None);
                 }
             }
             ShapeKind::Other if body.rests_for(ray) => {
                 let transform = body.level_transform();
                 let local_ray = LocalRay::whole(ray, &transform);
-                if local_ray.volume(0.0, 1.0).cost(&body.local_bounds())
-                    <= collector.limit().next_up().into()
+                if body.may_meet(&local_ray.volume(0.0, 1.0), collector.limit())
                     && keep(id)
                     && let Some(record) = self.record(slot)
                     && let Some(SubShapeHit { entry, part, .. }) =
                         local_ray.cast(record.shape.as_ref())
                 {
-                    collector.offer(entry.fraction as f32, id, || {
-                        local_ray::hit(id, ray, entry.fraction, &transform, &entry, part)
-                    });
+                    offer(collector, id, ray, &transform, &entry, part);
                 }
             }
             _ => self.test_any_shape(slot, ray, keep, collector),

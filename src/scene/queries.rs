@@ -3,7 +3,7 @@
 use alloc::vec::Vec;
 use core::ops::ControlFlow;
 
-use fearless_simd::{dispatch, prelude::*};
+use fearless_simd::{Simd, dispatch, mask32x8, prelude::*};
 use parry3d::bounding_volume::Aabb;
 
 use super::collider_set::ColliderSet;
@@ -13,14 +13,14 @@ use crate::base::simd;
 use crate::base::tolerance::SEAM;
 use crate::bvh::node::{Aabb3A, Child, Node};
 use crate::bvh::simd_ray::SimdRay;
-use crate::bvh::traverse;
+use crate::bvh::traverse::{self, BvhQuery};
 use crate::geometry::collider::Collider;
 use crate::geometry::distance::overlap::ConvexProbe;
 use crate::geometry::frustum::Frustum;
 use crate::geometry::hit::Hit;
 use crate::geometry::path::RigidPath;
 use crate::geometry::shape::bounds::bounds_at;
-use crate::geometry::shape::region::{Region, SweptVolume};
+use crate::geometry::shape::region::SweptVolume;
 use crate::geometry::span::Span;
 use crate::geometry::sweep::Sweep;
 use crate::geometry::sweep::contact::{Contact, ContactCollector};
@@ -73,6 +73,7 @@ impl ColliderSet {
         let path = RigidPath::still(body.level_transform());
         match body.primitive() {
             Some(convex) => swept.contact_with(convex, &path, limit),
+            None if !body.may_meet(&swept.volume().seen_from(&path.start()), limit) => None,
             None => swept.first_contact(self.record(slot)?.shape.as_ref(), &path, limit),
         }
     }
@@ -94,27 +95,33 @@ impl ColliderSet {
         };
         let touches = |slot: usize| {
             let body = &self.bodies[slot];
-            let Some(convex) =
-                convex.as_ref().map(|convex| convex.seen_from(&body.level_transform()))
-            else {
+            let Some(convex) = &convex else {
                 return self.collider(slot).map_or(Ok(false), |collider| collider.overlaps(probe));
             };
-            match body.primitive() {
-                Some(own) => convex.touches_convex(&own),
-                None => self
-                    .record(slot)
-                    .map_or(Ok(false), |record| convex.touches(record.shape.as_ref())),
+            let transform = body.level_transform();
+            if let Some(own) = body.primitive() {
+                return convex.touches_convex(&own, Some(&transform));
             }
+            let local = convex.seen_from(&transform);
+            let record = body.may_meet(&local.volume(), 1.0).then(|| self.record(slot)).flatten();
+            record.map_or(Ok(false), |record| local.touches(record.shape.as_ref()))
         };
         let mut outcome = Ok(());
-        self.slots_in(&Aabb3A::of(&volume.bounds().to_aabb()), &mut |slot| {
+        let mut leaf = |slot| {
             match keep(self.id(slot)).then(|| touches(slot)) {
                 Some(Ok(true)) => ids.push(self.id(slot)),
                 Some(Err(error)) => outcome = Err(error),
                 _ => {}
             }
             ControlFlow::Continue(())
-        });
+        };
+        let ball = volume.simd_ball();
+        dispatch!(simd::level(), simd => self.slots_in(
+            simd,
+            #[inline(always)]
+            |node| ball.test(simd, node).0,
+            &mut leaf,
+        ));
         ids.sort_unstable();
         outcome
     }
@@ -134,7 +141,7 @@ impl ColliderSet {
             self.tree.nodes(),
             0,
             #[inline(always)]
-            |node: &Node| frustum.passing_lanes(simd, &node.planes),
+            |node: &Node| mask32x8::from_bitmask(simd, frustum.passing_lanes(simd, &node.planes)),
             &mut |slot| {
                 // The tree's box may cover a motion, this step's or the last one's.
                 let body = &self.bodies[slot];
@@ -159,20 +166,26 @@ impl ColliderSet {
         if !bounds.mins.cmple(bounds.maxs).all() {
             return;
         }
+        let aabb = Aabb3A::of(&bounds);
         let mut leaf = |slot| self.collider(slot).map_or(ControlFlow::Continue(()), &mut *found);
-        self.slots_in(&Aabb3A::of(&bounds), &mut leaf);
+        dispatch!(simd::level(), simd => self.slots_in(
+            simd,
+            #[inline(always)]
+            |node| traverse::touching(simd, node, &aabb),
+            &mut leaf,
+        ));
     }
 
-    fn slots_in(&self, aabb: &Aabb3A, mut leaf: &mut dyn FnMut(usize) -> ControlFlow<()>) {
+    /// Gives the unbounded slots, and those in the lanes that `select` sets.
+    #[inline(always)]
+    fn slots_in<S: Simd>(
+        &self,
+        simd: S,
+        select: impl Fn(&Node) -> mask32x8<S> + Copy,
+        leaf: &mut dyn FnMut(usize) -> ControlFlow<()>,
+    ) {
         if self.unbounded.iter().try_for_each(|&slot| leaf(slot as usize)).is_continue() {
-            let _ = dispatch!(simd::level(), simd => traverse::each_leaf(
-                simd,
-                self.tree.nodes(),
-                0,
-                #[inline(always)]
-                |node: &Node| traverse::touching(simd, node, aabb).to_bitmask(),
-                &mut leaf,
-            ));
+            let _ = traverse::each_leaf(simd, self.tree.nodes(), 0, select, leaf);
         }
     }
 }

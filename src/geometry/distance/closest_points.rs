@@ -8,6 +8,7 @@ use super::simplex::{self, Simplex};
 use crate::base::math::{self, nearest_along};
 use crate::base::tolerance::DISTANCE;
 use crate::geometry::shape::convex::{Convex, Core, rim};
+use crate::geometry::shape::hull::Hull;
 
 /// Separates the segment between `ends` from `core`. `simplex` carries the last answer for this
 /// pair, to start from.
@@ -42,31 +43,10 @@ pub(crate) fn segment_core(
             });
         }
         Core::Opaque(shape) => return sampled(shape, ends),
-        Core::Triangle(corners) => {
-            if let Some((offset, along)) = triangle_to_end(corners, ends) {
-                let distance = offset.length();
-                let (normal, point) =
-                    (offset / distance, if along == 0.0 { start } else { end } - offset);
-                let height =
-                    corners.map(|corner| corner.dot(normal)).into_iter().fold(f64::MIN, f64::max);
-                return (distance > DISTANCE).then_some(SeparatingPlane {
-                    normal,
-                    height,
-                    distance,
-                    point,
-                    along,
-                });
-            }
-        }
         _ => {}
     }
-    if let Some(point) = (start == end).then(|| project(core, start)).flatten() {
-        // The support, not the point, gives the height: it holds however the normal is rounded.
-        let found = SeparatingPlane::between(point, start, 0.0)?;
-        return Some(SeparatingPlane {
-            height: core.support(found.normal).dot(found.normal),
-            ..found
-        });
+    if let Some(found) = by_false_position(core, ends, accuracy) {
+        return found;
     }
     let delta = end - start;
     let support =
@@ -80,52 +60,100 @@ pub(crate) fn separate_point(convex: &Convex, point: DVec3) -> Option<Separating
     segment_core(&convex.core, [point; 2], DistanceAccuracy::FULL, simplex)
 }
 
-/// The shortest way from a triangle to a segment and how far along the segment that ends, if it is at
-/// the end that is nearer to the triangle's plane.
+/// For a core whose nearest point has a closed form. The squared distance is convex along the segment,
+/// so this finds the root of its slope, by the Illinois form of false position. `None` if there is no
+/// closed form, or the search has not settled.
 #[inline(always)]
-fn triangle_to_end([a, b, c]: [DVec3; 3], [start, end]: [DVec3; 2]) -> Option<(DVec3, f64)> {
-    if start == end {
-        return Some((simplex::nearest_on_triangle([start - a, start - b, start - c]).point, 0.0));
+fn by_false_position(
+    core: &Core,
+    [start, end]: [DVec3; 2],
+    accuracy: DistanceAccuracy,
+) -> Option<Option<SeparatingPlane>> {
+    /// The slope is straight between the regions of a box or a triangle, so they take two or three.
+    const MAX_ITERATIONS: usize = 10;
+
+    let delta = end - start;
+    let plane = |offset: DVec3, along: f64| {
+        let distance = offset.length();
+        (distance > DISTANCE).then(|| {
+            // The support, not the point, gives the height: it holds however the normal is rounded.
+            let (normal, point) = (offset * (1.0 / distance), start + delta * along - offset);
+            SeparatingPlane {
+                normal,
+                height: core.support(normal).dot(normal),
+                distance,
+                point,
+                along,
+            }
+        })
+    };
+    let first = offset_from(core, start)?;
+    let mut low = (0.0, first.dot(delta));
+    if low.1 >= 0.0 {
+        return Some(plane(first, 0.0));
     }
-    let normal = (b - a).cross(c - a);
-    let is_end = normal.dot(end - a).abs() < normal.dot(start - a).abs();
-    let (near, far) = if is_end { (end, start) } else { (start, end) };
-    let offset = simplex::nearest_on_triangle([near - a, near - b, near - c]).point;
-    (offset.dot(far - near) >= 0.0).then_some((offset, f64::from(u8::from(is_end))))
+    let last = offset_from(core, end)?;
+    let mut high = (1.0, last.dot(delta));
+    if high.1 <= 0.0 {
+        return Some(plane(last, 1.0));
+    }
+    let mut was_low = None;
+    for _ in 0..MAX_ITERATIONS {
+        let along = low.0 + (high.0 - low.0) * (low.1 / (low.1 - high.1));
+        let offset = offset_from(core, start + delta * along)?;
+        let (slope, distance) = (offset.dot(delta), offset.length());
+        // The plane through this point is nearer to one end of the segment by this much.
+        let shortfall = (slope * along).max(slope * (along - 1.0)) / distance;
+        if distance <= DISTANCE || accuracy.is_met(distance - shortfall, distance) {
+            return Some(plane(offset, along));
+        }
+        let is_low = slope < 0.0;
+        let (moved, kept) = if is_low { (&mut low, &mut high) } else { (&mut high, &mut low) };
+        *moved = (along, slope);
+        if was_low.replace(is_low) == Some(is_low) {
+            kept.1 *= 0.5;
+        }
+    }
+    None
 }
 
-/// The nearest point of a core, where there is a closed form.
-fn project(core: &Core, point: DVec3) -> Option<DVec3> {
-    let flat = || DVec2::new(point.with_y(0.0).length(), point.y);
-    let revolve = |flat: DVec2| rim(point, flat.x).with_y(flat.y);
+/// From the nearest point of a core to `point`, where there is a closed form.
+#[inline(always)]
+pub(super) fn offset_from(core: &Core, point: DVec3) -> Option<DVec3> {
     match *core {
-        Core::Cuboid(half) => Some(point.clamp(-half, half)),
+        Core::Cuboid(half) => Some(point - point.clamp(-half, half)),
+        Core::Hull(Hull::Box([low, high])) => {
+            Some(point - point.clamp(low.as_dvec3(), high.as_dvec3()))
+        }
+        Core::Segment(a, b) => Some(point - a - (b - a) * nearest_along(a, b - a, point)),
+        Core::Triangle([a, b, c]) => {
+            Some(simplex::nearest_on_triangle([point - a, point - b, point - c]).point)
+        }
         Core::Cylinder { half_height, radius } => {
-            let corner = DVec2::new(radius, half_height);
-            let flat = flat();
-            let height = flat.y.clamp(-half_height, half_height);
-            Some(if flat.x <= radius {
-                point.with_y(height)
-            } else {
-                revolve(flat.min(corner).with_y(height))
-            })
+            let (outward, above) =
+                (point.with_y(0.0), point.y - point.y.clamp(-half_height, half_height));
+            let distance = outward.length();
+            let share = if distance > radius { 1.0 - radius / distance } else { 0.0 };
+            Some((outward * share).with_y(above))
         }
         Core::Cone { half_height, radius } => {
-            let flat = flat();
-            let (apex, slope) = (DVec2::Y * half_height, DVec2::new(radius, -2.0 * half_height));
-            if flat.x <= radius && flat.y <= -half_height {
-                Some(point.with_y(-half_height))
-            } else if flat.x <= radius
-                && flat.y <= half_height
-                && slope.perp_dot(flat - apex) <= 0.0
-            {
-                Some(point)
-            } else {
-                let along = nearest_along(apex.extend(0.0), slope.extend(0.0), flat.extend(0.0));
-                Some(revolve(apex + slope * along))
-            }
+            Some(point - nearest_on_cone(half_height, radius, point))
         }
         _ => None,
+    }
+}
+
+fn nearest_on_cone(half_height: f64, radius: f64, point: DVec3) -> DVec3 {
+    let flat = DVec2::new(point.with_y(0.0).length(), point.y);
+    let (apex, slope) = (DVec2::Y * half_height, DVec2::new(radius, -2.0 * half_height));
+    if flat.x <= radius && flat.y <= -half_height {
+        point.with_y(-half_height)
+    } else if flat.x <= radius && flat.y <= half_height && slope.perp_dot(flat - apex) <= 0.0 {
+        point
+    } else {
+        let nearest =
+            apex + slope * nearest_along(apex.extend(0.0), slope.extend(0.0), flat.extend(0.0));
+        rim(point, nearest.x).with_y(nearest.y)
     }
 }
 

@@ -49,7 +49,7 @@ impl DistanceAccuracy {
 
     /// Whether a distance that lies between `proved` and `found` is known well enough.
     #[inline(always)]
-    fn is_met(&self, proved: f64, found: f64) -> bool {
+    pub(super) fn is_met(&self, proved: f64, found: f64) -> bool {
         let touching = self.radii + TOUCH;
         found - proved <= DISTANCE + (found - self.radii).max(0.0) * self.share
             || (self.is_test && (proved > touching || found <= touching))

@@ -2,10 +2,11 @@
 
 use glam::DVec3;
 
+use super::closest_points::offset_from;
 use super::convex_pair::convex_distance;
 use super::shapes::holds_part;
 use crate::base::error::Result;
-use crate::base::tolerance::SEAM;
+use crate::base::tolerance::{SEAM, TOUCH};
 use crate::geometry::shape::bounds::bounds_at;
 use crate::geometry::shape::convex::{Convex, Core};
 use crate::geometry::shape::prepared::ShapeRef;
@@ -52,8 +53,21 @@ impl<'a> ConvexProbe<'a> {
         }
     }
 
-    #[inline]
-    pub fn touches_convex(&self, other: &Convex) -> Result<bool> {
+    /// `other` is at `placement`, or else at the origin.
+    #[inline(always)]
+    pub fn touches_convex(&self, other: &Convex, placement: Option<&DTransform>) -> Result<bool> {
+        if let Core::Segment(center, end) = self.convex.core
+            && center == end
+            && let center = placement.map_or(center, |placement| placement.local_point(center))
+            && let Some(offset) = offset_from(&other.core, center)
+        {
+            let reach = self.convex.radius + other.radius + TOUCH;
+            return Ok(offset.length_squared() <= reach * reach);
+        }
+        placement.map_or(*self, |placement| self.seen_from(placement)).touches_by_search(other)
+    }
+
+    fn touches_by_search(&self, other: &Convex) -> Result<bool> {
         // A hull's planes are much quicker than GJK.
         if matches!(other.core, Core::Hull(_)) && !other.may_meet(&self.volume(), 1.0) {
             return Ok(false);
@@ -63,12 +77,11 @@ impl<'a> ConvexProbe<'a> {
 
     pub fn touches(&self, shape: ShapeRef) -> Result<bool> {
         if let Some(convex) = shape.convex() {
-            return self.touches_convex(&convex);
+            return self.touches_convex(&convex, None);
         }
         let mut touches = Ok(false);
         sub_shape::traverse(shape, &self.volume(), &mut |part| {
-            let probe = part.placement.map_or(*self, |placement| self.seen_from(placement));
-            touches = probe.touches_convex(&part.convex);
+            touches = self.touches_convex(&part.convex, part.placement);
             if touches == Ok(false) { sub_shape::GO_ON } else { sub_shape::STOP }
         });
         let holds = |solid: &SolidMesh| {

@@ -16,9 +16,11 @@ pub(crate) struct Vertex {
 /// Up to three vertices, and the weights that blend them into the nearest point.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Simplex {
-    vertices: [Vertex; 3],
+    /// The vertices stay where they are put, and `corners` says which are in use.
+    slots: [Vertex; 4],
+    corners: [u8; 3],
     weights: [f64; 3],
-    len: usize,
+    len: u8,
     /// The nearest point. It is built square to the edge or face and not by blending, so its
     /// direction is accurate even a micrometre from a face a kilometre wide.
     pub nearest: DVec3,
@@ -42,7 +44,7 @@ impl Simplex {
     /// The blended tag and second point.
     #[inline]
     pub fn witnesses(&self) -> (DVec3, DVec3) {
-        let ([a, b, c], [u, v, w]) = (&self.vertices, self.weights);
+        let ([a, b, c], [u, v, w]) = (self.vertices(), self.weights);
         let scale = 1.0 / (u + v + w);
         let blend =
             |a: DVec3, b: DVec3, c: DVec3| a + (b - a) * (v * scale) + (c - a) * (w * scale);
@@ -52,7 +54,7 @@ impl Simplex {
     /// Follows the first shape, which has moved. `place` finds a tag's point.
     #[inline]
     pub fn follow(&mut self, place: impl Fn(DVec3) -> DVec3) {
-        for vertex in &mut self.vertices {
+        for vertex in &mut self.slots {
             vertex.difference = place(vertex.tag) - vertex.second;
         }
         let [a, b, c] = self.differences();
@@ -61,7 +63,7 @@ impl Simplex {
             2 => nearest_on_edge([0, 1], a, b),
             _ => nearest_on_triangle([a, b, c]),
         };
-        self.reduce(&feature, self.vertices[0]);
+        self.keep(&feature, 0);
     }
 
     /// The nearest feature once `new` is added, or `None` if the origin is then enclosed.
@@ -93,16 +95,30 @@ impl Simplex {
     /// Becomes a feature that [`with`](Self::with) gave for `new`.
     #[inline]
     pub fn reduce(&mut self, feature: &NearestFeature, new: Vertex) {
-        let [a, b, c] = &self.vertices;
-        let all = [a, b, c, &new];
-        self.vertices = feature.corners.map(|corner| *all[usize::from(corner % 4)]);
-        (self.weights, self.len, self.nearest) =
-            (feature.weights, feature.len.into(), feature.point);
+        let in_use = self.corners.iter().fold(0_u8, |bits, corner| bits | 1 << corner);
+        let free = in_use.trailing_ones() as u8 % 4;
+        self.slots[usize::from(free)] = new;
+        self.keep(feature, free);
+    }
+
+    /// The feature's new vertex, if it has one, is in the slot `new`.
+    #[inline(always)]
+    fn keep(&mut self, feature: &NearestFeature, new: u8) {
+        let [a, b, c] = self.corners;
+        let slot = |index: usize| [a, b, c, new][usize::from(feature.corners[index] % 4)];
+        self.corners = [slot(0), slot(1), slot(2)];
+        (self.weights, self.len, self.nearest) = (feature.weights, feature.len, feature.point);
+    }
+
+    #[inline(always)]
+    fn vertices(&self) -> [&Vertex; 3] {
+        let vertex = |index: usize| &self.slots[usize::from(self.corners[index] % 4)];
+        [vertex(0), vertex(1), vertex(2)]
     }
 
     #[inline(always)]
     fn differences(&self) -> [DVec3; 3] {
-        let [a, b, c] = &self.vertices;
+        let [a, b, c] = self.vertices();
         [a.difference, b.difference, c.difference]
     }
 }

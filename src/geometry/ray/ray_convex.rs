@@ -1,6 +1,6 @@
 //! Ray casts on convex shapes: closed forms where there is one, else conservative advancement.
 
-use glam::DVec3;
+use glam::{DVec3, Vec3};
 
 use parry3d::shape::Shape;
 
@@ -34,9 +34,12 @@ pub(crate) fn cast(convex: &Convex, from: DVec3, delta: DVec3) -> Option<ConvexH
         Core::Cylinder { half_height, radius } if convex.radius == 0.0 => {
             cylinder(half_height, radius, from, delta)
         }
+        Core::Hull(Hull::Box([low, high])) if convex.radius == 0.0 => {
+            aabb([low, high], from, delta)
+        }
         Core::Hull(hull) => {
-            let ray = SweptVolume::capsule([from; 2], convex.radius, delta);
-            hull.may_meet(&ray, 1.0).then(|| self::hull(convex, &hull, from, delta))?
+            let ray = SweptVolume::capsule([from; 2], SEAM, delta);
+            convex.may_meet(&ray, 1.0).then(|| self::hull(convex, &hull, from, delta))?
         }
         _ => by_advancement(convex, from, delta),
     }
@@ -160,6 +163,13 @@ pub(crate) fn cylinder(
     let is_at_rim =
         || point.y.abs() >= half_height - EDGE && outward.length_squared() >= inner * inner;
     Some(ConvexHit::solid(last, normal)?.at_edge_if(is_at_rim))
+}
+
+/// For a box from its lowest corner to its highest.
+#[inline(always)]
+pub(crate) fn aabb([low, high]: [Vec3; 2], from: DVec3, delta: DVec3) -> Option<ConvexHit> {
+    let bounds = DAabb { min: low.into(), max: high.into() };
+    cuboid(bounds.half_extents(), from - bounds.center(), delta)
 }
 
 /// The slab test.

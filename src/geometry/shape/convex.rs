@@ -1,12 +1,13 @@
 //! A convex shape as a core and a radius, with its support mapping.
 
+use fearless_simd::dispatch;
 use glam::{DVec3, Vec3};
 use parry3d::shape::{Capsule, Shape, SupportMap, Triangle, TypedShape};
 
 use super::hull::Hull;
 use super::region::{Region, SweptVolume};
 use crate::base::error::Result;
-use crate::base::{check, math};
+use crate::base::{check, math, simd};
 use crate::geometry::aabb::DAabb;
 use crate::geometry::transform::DTransform;
 
@@ -86,7 +87,7 @@ impl<'a> Convex<'a> {
             TypedShape::ConvexPolyhedron(hull) => {
                 check::at_least_one("the number of vertices", hull.points().len())?;
                 check::points("vertex", hull.points())?;
-                Core::Hull(Hull { points: hull.points(), prepared: None })
+                Core::Hull(Hull::of(hull.points()))
             }
             TypedShape::HalfSpace(half) => {
                 check::direction("normal", half.normal)?;
@@ -145,9 +146,14 @@ impl<'a> Convex<'a> {
             Core::Cylinder { half_height, radius } | Core::Cone { half_height, radius } => {
                 DVec3::new(radius, half_height, radius)
             }
-            Core::Hull(hull) => {
+            Core::Hull(Hull::Box([low, high])) => {
+                return volume
+                    .cost(&DAabb { min: low.into(), max: high.into() }.padded(self.radius))
+                    <= limit;
+            }
+            Core::Hull(Hull::Prepared(hull)) => {
                 let volume = SweptVolume { radius: volume.radius + self.radius, ..*volume };
-                return hull.may_meet(&volume, volume.fraction(limit));
+                return dispatch!(simd::level(), simd => hull.may_meet(simd, &volume, volume.fraction(limit)));
             }
             _ => return true,
         };
@@ -176,10 +182,13 @@ impl<'a> Convex<'a> {
                 let half = DVec3::new(radius, half_height, radius);
                 DAabb::between(-half, half).placed(transform)
             }
-            Core::Hull(Hull { points, .. }) => {
-                let points = points.iter().map(|point| transform.point(point.as_dvec3()));
-                let boxes = points.map(|point| DAabb::between(point, point));
-                boxes.reduce(|all, one| all.merged(&one)).unwrap_or(DAabb::EVERYWHERE)
+            Core::Hull(hull) => {
+                let mut bounds = DAabb { min: DVec3::INFINITY, max: DVec3::NEG_INFINITY };
+                hull.each_point(|point| {
+                    let point = transform.point(point.as_dvec3());
+                    bounds = bounds.merged(&DAabb::between(point, point));
+                });
+                bounds
             }
             Core::SupportMap(shape, _) | Core::Opaque(shape) => {
                 DAabb::of(&shape.compute_local_aabb()).placed(transform)
@@ -192,7 +201,7 @@ impl<'a> Convex<'a> {
 impl Core<'_> {
     /// The point of the core that lies farthest along `direction`. Half-spaces and opaque shapes
     /// have none, and callers deal with them first.
-    #[inline]
+    #[inline(always)]
     pub fn support(&self, direction: DVec3) -> DVec3 {
         let farther = |a: DVec3, b: DVec3| if b.dot(direction) > a.dot(direction) { b } else { a };
         match *self {

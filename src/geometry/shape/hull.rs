@@ -3,131 +3,168 @@
 //! parry merges faces that are nearly flat, and scales their normals wrongly. So a hull's planes only
 //! prune, and each is placed by the points.
 
-use alloc::boxed::Box;
 use alloc::vec::Vec;
 use core::hint::select_unpredictable;
 
 use fearless_simd::{Simd, dispatch, f64x4, prelude::*};
-use glam::{DVec3, Vec3};
+use glam::{DVec3, Vec3, Vec4};
 use parry3d::shape::ConvexPolyhedron;
+use smallvec::SmallVec;
 
 use super::region::SweptVolume;
 use super::simd_volume::{PlanePacket, SimdVolume};
 use crate::base::simd;
 use crate::bvh::node::WIDTH;
 
-/// A hull with more faces keeps an even sample of this many.
-const MAX_PLANES: usize = 128;
+/// A hull keeps the planes of its largest faces. More would cost more in waiting for memory than they
+/// save.
+const PLANE_PACKETS: usize = 2;
 
-/// With no more points than this, a plain loop finds the farthest sooner than SIMD does.
-const FEW_POINTS: usize = 8;
+/// Four points, stored per axis.
+type PointBlock = [[f32; 4]; 3];
 
 #[derive(Clone, Copy)]
-pub(crate) struct Hull<'a> {
-    pub points: &'a [Vec3],
-    pub prepared: Option<&'a PreparedHull>,
+pub(crate) enum Hull<'a> {
+    /// The eight corners of a box along the axes, as many of a level's brushes are: its lowest and its
+    /// highest.
+    Box([Vec3; 2]),
+    Points(&'a [Vec3]),
+    Prepared(&'a PreparedHull),
 }
 
+/// A usual hull is one piece of memory.
 #[derive(Debug)]
 pub(crate) struct PreparedHull {
-    planes: Box<[PlanePacket]>,
-    points: Box<[Vec3]>,
-    /// The points by fours, stored per axis, unless they are few.
-    blocks: Box<[[[f64; 4]; 3]]>,
+    planes: SmallVec<[PlanePacket; PLANE_PACKETS]>,
+    /// Spare lanes repeat a point.
+    blocks: SmallVec<[PointBlock; 6]>,
     /// The greatest coordinate.
     size: f32,
 }
 
-impl Hull<'_> {
+impl<'a> Hull<'a> {
+    pub fn of(points: &'a [Vec3]) -> Self {
+        let Ok(corners) = <&[Vec3; 8]>::try_from(points) else { return Self::Points(points) };
+        let [low, high] =
+            [Vec3::min, Vec3::max].map(|pick| corners.iter().copied().fold(corners[0], pick));
+        let bit = |corner: &Vec3| {
+            let is_high = corner.cmpeq(high);
+            u8::from((is_high | corner.cmpeq(low)).all()) << is_high.bitmask()
+        };
+        let is_box = corners.iter().fold(0, |bits, corner| bits | bit(corner)) == u8::MAX;
+        if is_box { Self::Box([low, high]) } else { Self::Points(points) }
+    }
+
+    /// Gives each point, some perhaps twice.
+    pub fn each_point(&self, mut found: impl FnMut(Vec3)) {
+        match *self {
+            Self::Box([low, high]) => parry3d::bounding_volume::Aabb::new(low, high)
+                .vertices()
+                .into_iter()
+                .for_each(found),
+            Self::Points(points) => points.iter().copied().for_each(found),
+            Self::Prepared(hull) => {
+                (0..4 * hull.blocks.len()).for_each(|index| found(hull.point(index)))
+            }
+        }
+    }
+
     /// The first of the points that lie farthest along `direction`.
-    #[inline]
+    #[inline(always)]
     pub fn support(&self, direction: DVec3) -> DVec3 {
-        let farthest = match self.prepared.filter(|prepared| !prepared.blocks.is_empty()) {
-            Some(prepared) => dispatch!(simd::level(), simd => prepared.farthest(simd, direction)),
-            None => {
+        match *self {
+            Self::Box([low, high]) => {
+                DVec3::select(direction.cmplt(DVec3::ZERO), low.into(), high.into())
+            }
+            Self::Points(points) => {
                 let (mut most, mut farthest) = (f64::NEG_INFINITY, usize::MAX);
-                for (index, point) in self.points.iter().enumerate() {
+                for (index, point) in points.iter().enumerate() {
                     let reach = point.as_dvec3().dot(direction);
                     farthest = select_unpredictable(reach > most, index, farthest);
                     most = if reach > most { reach } else { most };
                 }
-                farthest
+                points.get(farthest).map_or(DVec3::ZERO, |point| point.as_dvec3())
             }
-        };
-        self.points.get(farthest).map_or(DVec3::ZERO, |point| point.as_dvec3())
-    }
-
-    /// Whether `volume` may touch the hull by the fraction `limit` of its way.
-    #[inline]
-    pub fn may_meet(&self, volume: &SweptVolume, limit: f32) -> bool {
-        self.prepared
-            .is_none_or(|hull| dispatch!(simd::level(), simd => hull.may_meet(simd, volume, limit)))
+            Self::Prepared(hull) => {
+                hull.point(hull.farthest(direction.x, direction.y, direction.z)).into()
+            }
+        }
     }
 }
 
 impl PreparedHull {
-    /// The hull must be valid.
-    pub fn new(hull: &ConvexPolyhedron) -> Self {
-        let points: Box<[Vec3]> = hull.points().into();
-        // Spare lanes repeat the first of their group.
+    /// `None` for a box, which needs nothing. The hull must be valid.
+    pub fn new(hull: &ConvexPolyhedron) -> Option<Self> {
+        let Hull::Points(points) = Hull::of(hull.points()) else { return None };
         let block = |group: &[Vec3]| {
-            let point = |lane: usize| group.get(lane).unwrap_or(&group[0]).as_dvec3();
-            [0, 1, 2].map(|axis| core::array::from_fn(|lane| point(lane)[axis]))
+            [0, 1, 2].map(|axis| core::array::from_fn(|lane| group[lane % group.len()][axis]))
         };
-        let blocks = points.chunks(4).filter(|_| points.len() > FEW_POINTS).map(block).collect();
         let size = points.iter().map(|point| point.abs().max_element()).fold(0.0, f32::max);
-        let mut prepared = Self { planes: Box::new([]), points, blocks, size };
 
-        let faces = hull.faces().iter().step_by(hull.faces().len().div_ceil(MAX_PLANES).max(1));
-        let planes = Vec::from_iter(faces.filter_map(|face| {
+        let mut faces = Vec::from_iter(hull.faces().iter().filter_map(|face| {
             let ring = hull.vertices_adj_to_face().get(face.first_vertex_or_edge as usize..)?;
-            let ring = ring.get(..face.num_vertices_or_edges as usize)?;
-            let normal = prepared.outward(ring)?.as_vec3();
-            let offset = prepared.as_hull().support(normal.as_dvec3()).dot(normal.as_dvec3());
-            Some(normal.extend(offset as f32))
+            area_vector(points, ring.get(..face.num_vertices_or_edges as usize)?)
         }));
-        let packet = |group: &[glam::Vec4]| {
-            [0, 1, 2, 3]
-                .map(|row| core::array::from_fn(|lane| group.get(lane).unwrap_or(&group[0])[row]))
+        faces.sort_by(|one, other| other.0.length_squared().total_cmp(&one.0.length_squared()));
+        let plane = |&(area, corner): &(DVec3, DVec3)| {
+            // A mirror reverses the winding, so the points say which way is out.
+            let normal = area.try_normalize()?.as_vec3();
+            let offset = |way: Vec3| Hull::Points(points).support(way.into()).dot(way.into());
+            let is_outward = offset(normal) - offset(-normal) <= 2.0 * corner.dot(normal.into());
+            let normal = if is_outward { normal } else { -normal };
+            Some(normal.extend(offset(normal) as f32))
         };
-        prepared.planes = planes.chunks(WIDTH).map(packet).collect();
-        prepared
+        let planes = Vec::from_iter(faces.iter().filter_map(plane).take(PLANE_PACKETS * WIDTH));
+        let packet = |group: &[Vec4]| {
+            [0, 1, 2, 3].map(|row| core::array::from_fn(|lane| group[lane % group.len()][row]))
+        };
+        Some(Self {
+            planes: planes.chunks(WIDTH).map(packet).collect(),
+            blocks: points.chunks(4).map(block).collect(),
+            size,
+        })
     }
 
-    /// A face's unit normal by Newell's method, turned outward, since a mirror reverses its winding.
-    fn outward(&self, ring: &[u32]) -> Option<DVec3> {
-        let corner = |&index: &u32| self.points.get(index as usize).map(|point| point.as_dvec3());
-        let first = corner(ring.first()?)?;
-        let area =
-            |pair: &[u32]| Some((corner(&pair[0])? - first).cross(corner(&pair[1])? - first));
-        let normal = ring.windows(2).map(area).sum::<Option<DVec3>>()?.try_normalize()?;
-        let beyond = |way: DVec3| (self.as_hull().support(way) - first).dot(way);
-        Some(if beyond(normal) <= beyond(-normal) { normal } else { -normal })
-    }
-
-    #[inline(always)]
-    pub fn as_hull(&self) -> Hull<'_> {
-        Hull { points: &self.points, prepared: Some(self) }
-    }
-
+    /// Whether `volume` may touch the hull by the fraction `limit` of its way.
     #[inline(always)]
     pub fn may_meet<S: Simd>(&self, simd: S, volume: &SweptVolume, limit: f32) -> bool {
         SimdVolume::new(volume, self.size).may_enter(simd, &self.planes, limit)
     }
 
-    /// The same arithmetic as the plain loop, and so the same point.
     #[inline(always)]
-    fn farthest<S: Simd>(&self, simd: S, direction: DVec3) -> usize {
-        let none = f64x4::splat(simd, f64::INFINITY);
-        let (mut most, mut farthest) = (-none, none);
-        let mut indices = f64x4::from_fn(simd, |lane| lane as f64);
-        for [x, y, z] in &self.blocks {
-            let reach = f64x4::load_array_ref(simd, x) * direction.x
-                + f64x4::load_array_ref(simd, y) * direction.y
-                + f64x4::load_array_ref(simd, z) * direction.z;
-            farthest = reach.simd_gt(most).select(indices, farthest);
-            (most, indices) = (most.max(reach), indices + 4.0);
-        }
-        most.simd_eq(most.reduce_max()).select(farthest, none).reduce_min() as u32 as usize
+    fn point(&self, index: usize) -> Vec3 {
+        let lane = index % 4;
+        self.blocks
+            .get(index / 4)
+            .map_or(Vec3::ZERO, |[x, y, z]| Vec3::new(x[lane], y[lane], z[lane]))
     }
+
+    /// The same arithmetic as the plain loop, and so the same point.
+    #[inline(never)]
+    fn farthest(&self, x: f64, y: f64, z: f64) -> usize {
+        dispatch!(simd::level(), simd => {
+            let none = f64x4::splat(simd, f64::INFINITY);
+            let (mut most, mut farthest) = (-none, none);
+            let mut indices = f64x4::from_fn(simd, |lane| lane as f64);
+            for block in &self.blocks {
+                let reach = widened(simd, &block[0]) * x + widened(simd, &block[1]) * y + widened(simd, &block[2]) * z;
+                farthest = reach.simd_gt(most).select(indices, farthest);
+                (most, indices) = (most.max(reach), indices + 4.0);
+            }
+            most.simd_eq(most.reduce_max()).select(farthest, none).reduce_min() as u32 as usize
+        })
+    }
+}
+
+#[inline(always)]
+fn widened<S: Simd>(simd: S, &[a, b, c, d]: &[f32; 4]) -> f64x4<S> {
+    f64x4::load_array(simd, [a.into(), b.into(), c.into(), d.into()])
+}
+
+/// Twice a face's area along its normal, by Newell's method, and one of its corners.
+fn area_vector(points: &[Vec3], ring: &[u32]) -> Option<(DVec3, DVec3)> {
+    let corner = |&index: &u32| points.get(index as usize).map(|point| point.as_dvec3());
+    let first = corner(ring.first()?)?;
+    let area = |pair: &[u32]| Some((corner(&pair[0])? - first).cross(corner(&pair[1])? - first));
+    Some((ring.windows(2).map(area).sum::<Option<DVec3>>()?, first))
 }

@@ -4,6 +4,7 @@ use glam::Vec3;
 use parry3d::shape::{Shape, TypedShape};
 
 use super::convex::{Convex, Core};
+use super::hull::Hull;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Primitive {
@@ -12,6 +13,8 @@ pub(crate) enum Primitive {
     /// These two have their half extents.
     Cuboid(Vec3),
     Cylinder(Vec3),
+    /// A hull that is a box along the axes: its lowest corner and its highest.
+    Brush([Vec3; 2]),
 }
 
 impl Primitive {
@@ -26,6 +29,10 @@ impl Primitive {
             TypedShape::Cylinder(cylinder) => Self::Cylinder(
                 Vec3::new(cylinder.radius, cylinder.half_height, cylinder.radius).abs(),
             ),
+            TypedShape::ConvexPolyhedron(hull) => match Hull::of(hull.points()) {
+                Hull::Box(corners) => Self::Brush(corners),
+                _ => return None,
+            },
             _ => return None,
         })
     }
@@ -34,6 +41,7 @@ impl Primitive {
     pub fn convex(&self) -> Convex<'static> {
         let (core, radius) = match *self {
             Self::Capsule([a, b], radius) => (Core::Segment(a.into(), b.into()), radius.into()),
+            Self::Brush(corners) => (Core::Hull(Hull::Box(corners)), 0.0),
             Self::Cuboid(half) => (Core::Cuboid(half.into()), 0.0),
             Self::Cylinder(half) => {
                 (Core::Cylinder { half_height: half.y.into(), radius: half.x.into() }, 0.0)

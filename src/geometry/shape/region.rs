@@ -2,8 +2,10 @@
 
 use glam::DVec3;
 
+use crate::bvh::simd_ball::SimdBall;
 use crate::bvh::simd_ray::SimdRay;
 use crate::geometry::aabb::{DAabb, slabs};
+use crate::geometry::transform::DTransform;
 
 /// Guides a branch-and-bound search over a shape's parts.
 pub(crate) trait Region {
@@ -46,6 +48,20 @@ impl SweptVolume {
         Self { half_extents: bounds.half_extents(), ..point }
     }
 
+    /// A volume that holds this one, in the space of a body at `body`.
+    #[inline(always)]
+    pub fn seen_from(&self, body: &DTransform) -> Self {
+        let (from, half_extents) =
+            (body.local_point(self.from), body.basis.transpose().abs() * self.half_extents);
+        Self {
+            from,
+            delta: body.local_vector(self.delta),
+            axis: body.local_vector(self.axis),
+            half_extents,
+            ..*self
+        }
+    }
+
     /// The half extents of a box around it.
     #[inline(always)]
     pub fn reach(&self) -> DVec3 {
@@ -56,6 +72,13 @@ impl SweptVolume {
     #[inline(always)]
     pub fn simd_ray(&self) -> SimdRay {
         SimdRay::new(self.from.as_vec3(), self.delta.as_vec3(), self.reach().as_vec3())
+    }
+
+    /// The same as it starts, with its rounded edges.
+    #[inline(always)]
+    pub fn simd_ball(&self) -> SimdBall {
+        let half_extents = (self.half_extents + self.axis.abs()).as_vec3();
+        SimdBall::new(self.from.as_vec3(), half_extents, self.radius as f32)
     }
 
     /// The fraction of the way at `time`, rounded up and held to 1. Below 0 it is negative.

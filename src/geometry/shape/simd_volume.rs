@@ -132,7 +132,7 @@ impl SimdVolume {
         let (first, second) = (low * inverse, high * inverse);
         (enter, leave) = (enter.max(first.min(second)), leave.min(first.max(second)));
         met &= enter.simd_le(leave);
-        if met.to_bitmask() == 0 || self.delta == Vec3::ZERO {
+        if met.to_bitmask() == 0 {
             return (met, enter);
         }
         let delta = [
@@ -148,6 +148,32 @@ impl SimdVolume {
             met &= low.simd_le(speed.max(0.0)) & high.simd_ge(speed.min(0.0));
         }
         (met, enter)
+    }
+
+    /// The triangles that the volume may touch where it starts. The axes run to the nearest point of
+    /// each edge, and along the normal: for a ball, that is exact.
+    #[inline(always)]
+    pub fn triangles_at_rest<S: Simd>(&self, simd: S, corners: &Corners) -> mask32x8<S> {
+        let [a, b, c] = [
+            self.corner(simd, corners, 0),
+            self.corner(simd, corners, 1),
+            self.corner(simd, corners, 2),
+        ];
+        let edges = [minus(b, a), minus(c, b), minus(a, c)];
+        let [low, high] = self.shadow(simd, [a, b, c], cross(edges[0], edges[1]));
+        let mut met = low.simd_le(0.0) & high.simd_ge(0.0) & a[0].simd_eq(a[0]);
+        if met.to_bitmask() == 0 {
+            return met;
+        }
+        for ([x, y, z], edge) in [(a, edges[0]), (b, edges[1]), (c, edges[2])] {
+            let along = (-dot_each([x, y, z], edge) / (dot_each(edge, edge) + NEARLY_ZERO))
+                .max(0.0)
+                .min(1.0);
+            let nearest =
+                [edge[0].mul_add(along, x), edge[1].mul_add(along, y), edge[2].mul_add(along, z)];
+            met &= self.shadow(simd, [a, b, c], nearest)[0].simd_le(0.0);
+        }
+        met
     }
 
     #[inline(always)]

@@ -48,11 +48,11 @@ fn tree(boxes: impl ExactSizeIterator<Item = Option<Aabb3A>>) -> Option<Vec<Node
     Some(nodes)
 }
 
-fn hull(shape: &dyn Shape) -> Option<(PreparedHull, f64)> {
+fn hull(shape: &dyn Shape) -> Option<(PreparedHull, f32)> {
     match shape.as_typed_shape() {
-        TypedShape::ConvexPolyhedron(hull) => Some((PreparedHull::new(hull), 0.0)),
+        TypedShape::ConvexPolyhedron(hull) => Some((PreparedHull::new(hull)?, 0.0)),
         TypedShape::RoundConvexPolyhedron(round) => {
-            Some((PreparedHull::new(&round.inner_shape), round.border_radius.into()))
+            Some((PreparedHull::new(&round.inner_shape)?, round.border_radius))
         }
         _ => None,
     }
@@ -74,11 +74,12 @@ fn compound(compound: &Compound) -> Option<PreparedForm> {
         .map(|(placement, child)| Some(Aabb3A::of(&bounds_at(child, &placement)?.to_aabb())));
     let prepare = |child: &dyn Shape| {
         let as_hull = || {
-            hull(child)
-                .map_or(PreparedChild::Other, |(hull, radius)| PreparedChild::Hull(hull, radius))
+            hull(child).map_or(PreparedChild::Other, |(hull, radius)| {
+                PreparedChild::Hull(hull.into(), radius)
+            })
         };
         Primitive::of(child).map_or_else(as_hull, PreparedChild::Primitive)
     };
     let children = children.map(|(placement, child)| (placement, prepare(child)));
-    Some(PreparedForm::Compound(tree(boxes)?, children.collect()))
+    Some(PreparedForm::Compound(tree(boxes)?.into_iter().collect(), children.collect()))
 }

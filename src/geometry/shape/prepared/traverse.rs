@@ -1,19 +1,21 @@
 //! The one SIMD traversal of a prepared shape's parts, for rays, sweeps and overlaps alike.
 
 use fearless_simd::{Simd, dispatch, f32x8, mask32x8, prelude::*};
+use glam::DVec3;
 use parry3d::shape::{HeightField, Shape, Voxels};
 use smallvec::SmallVec;
 
-use super::mesh::MeshBvh;
+use super::mesh::{MeshBvh, TrianglePacket};
 use super::tiles::Tile;
 use super::types::{Prepared, PreparedChild, PreparedForm};
 use super::voxels::{Brick, octant, octants, voxel_at};
 use crate::base::simd;
-use crate::bvh::node::{Child, Node};
+use crate::bvh::node::{Child, Node, WIDTH, set_bits};
 use crate::bvh::simd_ray::SimdRay;
 use crate::bvh::traverse::{lanes_in_order, nearest_first};
 use crate::geometry::shape::convex::{Convex, Core};
 use crate::geometry::shape::height_field::cell_triangles;
+use crate::geometry::shape::hull::Hull;
 use crate::geometry::shape::region::SweptVolume;
 use crate::geometry::shape::simd_volume::SimdVolume;
 use crate::geometry::transform::DTransform;
@@ -44,6 +46,9 @@ impl Prepared {
         let whole = SweptVolume::enclosing(volumes);
         let mut search = PartSearch { whole, simd_ray: whole.simd_ray(), visit };
         match &self.form {
+            PreparedForm::Mesh(mesh) if volumes.len() == 1 && whole.delta == DVec3::ZERO => {
+                dispatch!(simd::level(), simd => search.mesh_at_rest(simd, mesh))
+            }
             PreparedForm::Mesh(mesh) => {
                 dispatch!(simd::level(), simd => search.mesh(simd, mesh, volumes))
             }
@@ -85,7 +90,7 @@ impl PartSearch<'_> {
         let convex = match child {
             PreparedChild::Primitive(primitive) => primitive.convex(),
             PreparedChild::Hull(hull, radius) => {
-                Convex { core: Core::Hull(hull.as_hull()), radius: *radius }
+                Convex { core: Core::Hull(Hull::Prepared(hull)), radius: f64::from(*radius) }
             }
             PreparedChild::Other => {
                 let child =
@@ -127,14 +132,39 @@ impl PartSearch<'_> {
                     (met, enter),
                     limit,
                     #[inline(always)]
-                    |lane| {
-                        let convex =
-                            Convex { core: Core::Triangle(packet.triangle(lane)), radius: 0.0 };
-                        self.offer(Candidate::Convex(packet.parts[lane], None, convex))
-                    },
+                    |lane| self.triangle(packet, lane),
                 )
             },
         );
+    }
+
+    /// Nearest first, so that an overlap is found early.
+    #[inline(always)]
+    fn mesh_at_rest<S: Simd>(&mut self, simd: S, mesh: &MeshBvh) {
+        let (volume, ball) =
+            (SimdVolume::new(&self.whole, mesh.largest_triangle), self.whole.simd_ball());
+        nearest_first(
+            simd,
+            &mesh.nodes,
+            Child::ROOT,
+            ball,
+            #[inline(always)]
+            |index| {
+                let packet = &mesh.packets[index];
+                for lane in set_bits(volume.triangles_at_rest(simd, &packet.corners).to_bitmask()) {
+                    if self.triangle(packet, lane % WIDTH) < 0.0 {
+                        return -1.0;
+                    }
+                }
+                ball.limit
+            },
+        );
+    }
+
+    #[inline(always)]
+    fn triangle(&mut self, packet: &TrianglePacket, lane: usize) -> f32 {
+        let convex = Convex { core: Core::Triangle(packet.triangle(lane)), radius: 0.0 };
+        self.offer(Candidate::Convex(packet.parts[lane], None, convex))
     }
 
     #[inline(always)]

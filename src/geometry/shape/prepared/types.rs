@@ -1,8 +1,10 @@
 //! The prepared forms, and a shape together with its own.
 
+use alloc::boxed::Box;
 use alloc::vec::Vec;
 
 use parry3d::shape::Shape;
+use smallvec::SmallVec;
 
 use super::mesh::MeshBvh;
 use super::voxels::Brick;
@@ -10,7 +12,7 @@ use crate::bvh::node::Node;
 use crate::geometry::aabb::DAabb;
 use crate::geometry::shape::bounds;
 use crate::geometry::shape::convex::{Convex, Core};
-use crate::geometry::shape::hull::PreparedHull;
+use crate::geometry::shape::hull::{Hull, PreparedHull};
 use crate::geometry::shape::primitive::Primitive;
 use crate::geometry::transform::DTransform;
 
@@ -23,17 +25,17 @@ pub(crate) struct Prepared {
 
 pub(super) enum PreparedForm {
     /// With its rounding radius.
-    Hull(PreparedHull, f64),
+    Hull(PreparedHull, f32),
     Mesh(MeshBvh),
     /// Each of these is a tree, and what its leaves stand for.
     Tiles(Vec<Node>),
     Voxels(Vec<Node>, Vec<Brick>),
-    Compound(Vec<Node>, Vec<(DTransform, PreparedChild)>),
+    Compound(SmallVec<[Node; 1]>, Vec<(DTransform, PreparedChild)>),
 }
 
 pub(super) enum PreparedChild {
     Primitive(Primitive),
-    Hull(PreparedHull, f64),
+    Hull(Box<PreparedHull>, f32),
     Other,
 }
 
@@ -51,7 +53,7 @@ impl Prepared {
     #[inline(always)]
     pub fn convex(&self) -> Option<Convex<'_>> {
         let PreparedForm::Hull(hull, radius) = &self.form else { return None };
-        Some(Convex { core: Core::Hull(hull.as_hull()), radius: *radius })
+        Some(Convex { core: Core::Hull(Hull::Prepared(hull)), radius: f64::from(*radius) })
     }
 }
 
