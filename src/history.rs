@@ -9,7 +9,7 @@ use glam::Vec3;
 use parry3d::bounding_volume::Aabb;
 
 use crate::base::error::{Error, Result};
-use crate::base::{check, simd};
+use crate::base::{check, origin, simd};
 use crate::bvh::node::{Aabb3A, Child, Node, WIDTH, set_bits};
 use crate::bvh::traverse::{BvhQuery, touching};
 use crate::geometry::collider::Collider;
@@ -183,6 +183,21 @@ impl History {
                 / (next.time * 0.5 - frame.time * 0.5).max(f64::MIN_POSITIVE)
         };
         Ok(Past { frame, fraction: self.frames.get(next).map_or(0.0, share) as f32 })
+    }
+
+    /// Makes the point `origin` the [new origin](crate::Scene::shift_origin) of every frame.
+    ///
+    /// # Errors
+    /// If that would put a collider out of range.
+    pub fn shift_origin(&mut self, origin: Vec3) -> Result<()> {
+        origin::shift(origin, |point| {
+            let entries = self.frames.iter_mut().flat_map(|frame| &mut frame.entries);
+            entries.for_each(|entry| entry.motion.each_point(point));
+        })?;
+        for frame in &mut self.frames {
+            (0..frame.entries.len()).for_each(|index| frame.fit(index));
+        }
+        Ok(())
     }
 
     /// Forgets every frame.

@@ -5,7 +5,7 @@ use parry3d::math::Pose;
 
 use super::angle::Angle;
 use super::error::{Error, Result};
-use super::limits::{MAX_CAPACITY, MAX_COORDINATE, MAX_DIVISIONS, MAX_STEP};
+use super::limits::{MAX_CAPACITY, MAX_COORDINATE, MAX_DIVISIONS, MAX_PAIRS, MAX_STEP};
 use super::tolerance::ROTATION_LENGTH;
 
 /// The name of a setting or an argument.
@@ -64,6 +64,10 @@ pub(crate) fn step(seconds: f32) -> Result<()> {
 
 pub(crate) fn capacity(field: FieldName, count: usize) -> Result<()> {
     within(field, count as f64, "MAX_CAPACITY", MAX_CAPACITY as f64)
+}
+
+pub(crate) fn pairs(count: usize) -> Result<()> {
+    within("the number of pairs of boxes that touch", count as f64, "MAX_PAIRS", MAX_PAIRS as f64)
 }
 
 pub(crate) fn divisions(field: FieldName, count: usize) -> Result<()> {

@@ -15,6 +15,10 @@ pub const MAX_STEP: f32 = 60.0;
 /// The most things in one container: colliders in a scene, triangles in a mesh, slots in a pool.
 pub const MAX_CAPACITY: usize = 1 << 24;
 
+/// The most pairs of boxes that may touch in one search for overlaps. Three thousand things in one
+/// place make more.
+pub const MAX_PAIRS: usize = 1 << 22;
+
 /// The most pieces that one call divides its work into: the rays of a traced swing or a fan, the
-/// legs of a bullet's step, the pellets of a shot.
+/// substeps of a bullet's step, the pellets of a shot.
 pub const MAX_DIVISIONS: usize = 1 << 16;

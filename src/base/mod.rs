@@ -7,6 +7,7 @@ pub(crate) mod error;
 pub(crate) mod event_sort;
 pub mod limits;
 pub(crate) mod math;
+pub(crate) mod origin;
 #[cfg(feature = "serde")]
 pub(crate) mod saved;
 pub(crate) mod settings;

@@ -6,12 +6,17 @@
 /// from the origin, so shapes that were placed edge to edge do touch.
 pub(crate) const TOUCH: f64 = 1e-6;
 
-/// Metres that [`TOUCH`] widens by with each iteration of a sweep. A usual sweep takes under ten,
-/// so it stays tight; a blade that grazes a surface for metres finishes with half a millimetre.
-pub(crate) const TOUCH_GROWTH: f64 = 2.5e-8;
+/// Metres. [`TOUCH`] as it widens with the iterations of a sweep. A usual sweep takes under ten, so it
+/// stays tight. A blade that grazes a surface would crawl along it, so that soon counts as a touch if
+/// it is within half a millimetre.
+#[inline(always)]
+pub(crate) fn touch_after(iterations: u32) -> f64 {
+    let crawling = f64::from(iterations.saturating_sub(24));
+    TOUCH + 2.5e-8 * f64::from(iterations) + (1e-7 * crawling * crawling).min(4e-4)
+}
 
 /// Metres. Pruning pads a sweep by this, more than [`TOUCH`] can grow to.
-pub(crate) const SWEEP_PADDING: f64 = 2e-3;
+pub(crate) const SWEEP_PADDING: f64 = 2.5e-3;
 
 /// Metres. A distance search stops when its upper and lower bounds are this close: well under
 /// [`TOUCH`], and well over `f64` rounding.

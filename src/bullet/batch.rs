@@ -1,4 +1,4 @@
-//! A whole pool's step, with the rays of many plain bullets cast in one call.
+//! A whole pool's step, with the rays or balls of many plain bullets cast in one call.
 
 use super::event::Happening;
 use super::flight::Refinement;
@@ -6,7 +6,7 @@ use super::notes::Chain;
 use super::round::Rounds;
 use super::shot::{BulletId, BulletState};
 use super::simulation::{Fate, Projectile, Simulation};
-use super::substep::Substep;
+use super::substep::{Overshoot, Substep};
 use crate::geometry::hit::Hit;
 use crate::geometry::ray::Ray;
 use crate::world::RayWorld;
@@ -39,7 +39,7 @@ impl<W: RayWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
                     let time = f64::from(core::mem::take(&mut round.start)) * self.clock.seconds;
                     let is_plain =
                         round.notes == Chain::EMPTY && round.state == BulletState::Flying;
-                    if is_plain && self.settings.radius == 0.0 && time < self.clock.seconds {
+                    if is_plain && time < self.clock.seconds {
                         group.active[count] = (next as u32, time);
                         count += 1;
                     } else {
@@ -64,30 +64,23 @@ impl<W: RayWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
         count: usize,
     ) -> usize {
         let (BulletGroup { active, substeps, rays, hits }, clock) = (group, self.clock);
+        let overshoot = if self.settings.radius > 0.0 { Overshoot::None } else { self.overshoot };
         for (index, &(slot, time)) in active[..count].iter().enumerate() {
             if let Some(round) = &rounds.by_slot[slot as usize] {
                 let start = &round.kinematics;
-                let seconds =
-                    clock.within(start, time, self.ballistics.substep_seconds(start.velocity));
-                substeps[index] = clock.substep(
-                    start,
-                    time,
-                    seconds,
-                    self.ballistics.advance(start.velocity, seconds),
-                );
-                rays[index] = clock.ray_for(
-                    (start.position, time),
-                    &mut substeps[index],
-                    None,
-                    self.overshoot,
-                );
+                let (seconds, motion) = self
+                    .ballistics
+                    .next_substep(start.velocity, clock.within(start, time, f64::INFINITY));
+                let mut substep = clock.substep(start, time, seconds, motion);
+                rays[index] = clock.ray_for((start.position, time), &mut substep, None, overshoot);
+                substeps[index] = substep;
             }
         }
         let keep = |index: usize, id| {
             let round = rounds.by_slot[active[index].0 as usize].as_ref();
             round.is_some_and(|round| (self.keep)(&round.payload, id))
         };
-        self.caster.world.cast_batch(&rays[..count], &keep, &mut hits[..count]);
+        self.caster.cast_batch(&rays[..count], self.settings.radius, &keep, &mut hits[..count]);
 
         let mut remaining = 0;
         for index in 0..count {
@@ -101,12 +94,7 @@ impl<W: RayWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
                     simulation.fly_to_hit(bullet, (substep, &rays[index], hit), &mut refinement)?;
                     simulation.run_states(bullet, refinement)
                 });
-            } else if substep.expiry.is_some()
-                || self
-                    .listeners
-                    .iter()
-                    .any(|listener| listener.closest(from, to, &clock).is_some())
-            {
+            } else if substep.expiry.is_some() || self.listeners.any_in_earshot(from, to, &clock) {
                 self.fly_alone(rounds, slot, time, |simulation, bullet| {
                     bullet.fresh &= from.0 == to.0;
                     simulation.travel(bullet, substep.end, substep.end_time);
@@ -144,7 +132,8 @@ impl<W: RayWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
         let Some(round) = &mut rounds.by_slot[slot as usize] else { return };
         self.cache.unpack(rounds.notes.iter(round.notes));
         let mut bullet = Projectile::new(id, &round.payload, round.kinematics, time);
-        (bullet.state, bullet.fresh) = (round.state, round.fresh);
+        (bullet.state, bullet.fresh, bullet.radius) =
+            (round.state, round.fresh, self.settings.radius);
         if fly(self, &mut bullet).is_break() {
             rounds.remove(slot);
             return;

@@ -4,6 +4,7 @@ use alloc::vec::Vec;
 
 use glam::DVec3;
 
+use super::listeners::Approach;
 use super::notes::{Anchor, Crossing, Mark, Note, Penetration, Support};
 use super::shot::Homing;
 use crate::base::tolerance::SAME_SURFACE;
@@ -20,6 +21,8 @@ pub(super) struct ContactCache {
     pub penetrations: Vec<Penetration>,
     pub supports: Vec<Support>,
     pub single: SingleNotes,
+    /// Working memory for one substep's fly-bys.
+    pub in_earshot: Vec<(usize, Approach)>,
 }
 
 /// The notes of which a bullet has at most one.

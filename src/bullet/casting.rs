@@ -14,7 +14,7 @@ use crate::geometry::hit::{Face, Hit};
 use crate::geometry::motion::Motion;
 use crate::geometry::ray::Ray;
 use crate::geometry::sweep::Sweep;
-use crate::world::{Key, RayWorld, ShapeWorld, keep_first, visit_kept};
+use crate::world::{BATCH, Key, RayWorld, ShapeWorld, keep_first, visit_kept};
 
 /// How many colliders a bullet can be inside at once before its step allocates.
 pub(super) const NESTING: usize = 32;
@@ -77,6 +77,26 @@ impl<'a, W: RayWorld + ?Sized> BulletCaster<'a, W> {
         match self.shapes {
             Some(world) if query.radius > 0.0 => self.cast_ball(world, ray, query, needed),
             _ => self.cast_ray(ray, query, needed),
+        }
+    }
+
+    /// The first impacts of bullets that have no marks, and all have one radius.
+    #[inline]
+    pub fn cast_batch(
+        &self,
+        rays: &[Ray],
+        radius: f32,
+        keep: &dyn Fn(usize, W::Id) -> bool,
+        hits: &mut [Option<Hit<W::Id>>],
+    ) {
+        let Some(world) = self.shapes.filter(|_| radius > 0.0) else {
+            return self.world.cast_batch(rays, keep, hits);
+        };
+        let mut sweeps = SmallVec::<[Sweep; BATCH]>::new();
+        for (batch, (rays, hits)) in rays.chunks(BATCH).zip(hits.chunks_mut(BATCH)).enumerate() {
+            sweeps.clear();
+            sweeps.extend(rays.iter().map(|ray| ball_along(ray, radius)));
+            world.sweep_batch(&sweeps, &|index, id| keep(batch * BATCH + index, id), hits);
         }
     }
 
@@ -179,6 +199,7 @@ pub(super) fn is_at_hand<Id>(hit: &Hit<Id>, center: DVec3, reach: f64) -> bool {
         && center.distance(hit.point.as_dvec3()) <= reach / GLANCING
 }
 
+#[inline(always)]
 fn ball_along(ray: &Ray, radius: f32) -> Sweep {
     Sweep::ball(ray.from, ray.to, radius).during(ray.span())
 }

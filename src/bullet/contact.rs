@@ -32,7 +32,7 @@ use crate::world::RayWorld;
 const LONGEST_SLIDE: f64 = 1.0 / 50.0;
 
 /// A support is lost once the bullet is this many clearances from it.
-const CONTACT_RANGE: f64 = 2.5;
+pub(super) const CONTACT_RANGE: f64 = 2.5;
 
 /// On a slope, a substep changes the slip by at most this share, so that friction follows its turn.
 const SLIP_CHANGE: f64 = 0.2;
@@ -324,11 +324,12 @@ impl<W: RayWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
         also: &dyn Fn(W::Id) -> bool,
     ) -> Option<SupportContact<W::Id>> {
         let (clearance, down) = (clearance_at(position), -support.normal.as_dvec3());
+        let slack = f64::from(support.slack);
         let short_of_skin = f64::from(bullet.radius) - f64::from(radius);
         // Engines are unreliable on very short rays, so it looks much farther than it needs.
         let ray = self.clock.ray(
             (position, time),
-            (position + down * (short_of_skin + clearance / GLANCING), time),
+            (position + down * (short_of_skin + slack + clearance / GLANCING), time),
         );
         let hit = self.cast(bullet, (&ray, radius), also, &mut NeededMarks::new())?;
         let gap = match hit.face {
@@ -340,10 +341,11 @@ impl<W: RayWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
                     - short_of_skin
             }
         };
-        (gap <= CONTACT_RANGE * clearance).then(|| {
+        (gap <= CONTACT_RANGE * clearance + slack).then(|| {
             let frame = self.frame_of(hit.id);
             let support = Support {
                 normal: hit.normal,
+                slack: if gap <= CONTACT_RANGE * clearance { 0.0 } else { support.slack },
                 drift: frame.velocity(position, time).as_vec3(),
                 ..support
             };

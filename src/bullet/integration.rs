@@ -90,18 +90,19 @@ impl<'a> Ballistics<'a> {
 
     /// Refuses a step that would take too many substeps.
     pub fn check_step(&self, seconds: f64) -> Result<()> {
-        let legs = if self.most_drag > 0.0 {
+        let substeps = if self.most_drag > 0.0 {
             let terminal_speed =
                 math::sqrt(self.pull / self.most_drag).max(self.wind_speed * LEAST_AIRSPEED);
             // A fast bullet's drag falls as one over the time, and wind bends it while that lasts.
             let slowing = math::sqrt(self.wind_speed * seconds / (2.0 * self.tolerance));
-            seconds / self.substep_seconds(self.wind + DVec3::X * terminal_speed) + slowing
+            let airflow = self.airflow(self.wind + DVec3::X * terminal_speed);
+            seconds / self.seconds_in(&Airflow { most_drag: self.most_drag, ..airflow }) + slowing
         } else {
             seconds / self.longest_substep
         };
         check::divisions(
-            "the number of legs that path_tolerance and drag need in this step",
-            math::divisions(legs),
+            "the number of substeps that path_tolerance and drag need in this step",
+            math::divisions(substeps),
         )
     }
 
@@ -118,17 +119,41 @@ impl<'a> Ballistics<'a> {
     #[inline(always)]
     pub fn substep_seconds(&self, velocity: DVec3) -> f64 {
         if self.most_drag == 0.0 {
-            return self.longest_substep;
+            self.longest_substep
+        } else {
+            self.seconds_in(&self.airflow(velocity))
         }
-        let slowing = SPEED_CHANGE / (self.most_drag * (velocity - self.wind).length());
-        self.longest_substep
-            .min(slowing)
-            .min(math::sqrt(8.0 * self.tolerance / self.bend(velocity)))
+    }
+
+    /// The next substep, of at most `longest` seconds: its length, and what [`advance`](Self::advance) gives.
+    #[inline(always)]
+    pub fn next_substep(&self, velocity: DVec3, longest: f64) -> (f64, (DVec3, DVec3)) {
+        if self.most_drag == 0.0 {
+            let seconds = self.longest_substep.min(longest);
+            return (seconds, self.advance(velocity, seconds));
+        }
+        let airflow = self.airflow(velocity);
+        let seconds = self.seconds_in(&airflow).min(longest);
+        (seconds, self.integrate(velocity, &airflow, seconds))
+    }
+
+    #[inline(always)]
+    fn seconds_in(&self, airflow: &Airflow) -> f64 {
+        let longest = self.longest_substep.min(SPEED_CHANGE / (airflow.most_drag * airflow.speed));
+        if self.wind_speed == 0.0 {
+            return longest;
+        }
+        let bend = self.pull + self.most_drag * airflow.speed * self.wind_speed;
+        longest.min(math::sqrt(8.0 * self.tolerance / bend))
     }
 
     /// The acceleration at this velocity.
     pub fn acceleration(&self, velocity: DVec3) -> DVec3 {
-        if self.most_drag == 0.0 { self.gravity } else { self.with_drag(velocity, [(0.0, 0.0); 2]) }
+        if self.most_drag == 0.0 {
+            self.gravity
+        } else {
+            self.with_drag(velocity, &self.airflow(velocity))
+        }
     }
 
     /// The longest substep of a bullet that also turns toward a target, and the bound on its bend.
@@ -171,33 +196,77 @@ impl<'a> Ballistics<'a> {
             let gained = self.gravity * seconds;
             return ((velocity + gained * 0.5) * seconds, velocity + gained);
         }
-        self.integrate(velocity, seconds)
+        self.integrate(velocity, &self.airflow(velocity), seconds)
     }
 
-    fn integrate(&self, velocity: DVec3, seconds: f64) -> (DVec3, DVec3) {
-        // All four stages are at nearly one speed, so the curve is searched once.
-        let speed = (velocity - self.wind).length();
-        let nearby = math::bracket(self.curve, speed / self.speed_of_sound);
-        let gain = |velocity| self.with_drag(velocity, nearby) * seconds;
-        let first = gain(velocity);
+    /// All four stages are at nearly one speed, so the curve is searched once, for `airflow`.
+    #[inline(always)]
+    fn integrate(&self, velocity: DVec3, airflow: &Airflow, seconds: f64) -> (DVec3, DVec3) {
+        const SIXTH: f64 = 1.0 / 6.0;
+        let gain = |velocity| self.with_drag(velocity, airflow) * seconds;
+        let first =
+            (self.gravity - (velocity - self.wind) * airflow.drag_at(airflow.speed)) * seconds;
         let second = gain(velocity + first * 0.5);
         let third = gain(velocity + second * 0.5);
         let fourth = gain(velocity + third);
         (
-            (velocity + (first + second + third) / 6.0) * seconds,
-            velocity + (first + (second + third) * 2.0 + fourth) / 6.0,
+            (velocity + (first + second + third) * SIXTH) * seconds,
+            velocity + (first + (second + third) * 2.0 + fourth) * SIXTH,
         )
     }
 
-    /// `nearby` is the stretch of the curve that the speed is likely to be on.
+    /// `nearby` is for a speed that is likely to be on the same stretch of the curve.
     #[inline(always)]
-    fn with_drag(&self, velocity: DVec3, nearby: [(f32, f32); 2]) -> DVec3 {
+    fn with_drag(&self, velocity: DVec3, nearby: &Airflow) -> DVec3 {
         let through_air = velocity - self.wind;
         let speed = through_air.length();
-        let mach = speed / self.speed_of_sound;
-        let is_near = f64::from(nearby[0].0) < mach && mach <= f64::from(nearby[1].0);
-        let knots = if is_near { nearby } else { math::bracket(self.curve, mach) };
-        let drag = math::between(knots, mach, f64::from);
-        self.gravity - through_air * (self.scale * drag * speed)
+        let is_near = nearby.speeds[0] <= speed && speed <= nearby.speeds[1];
+        let drag =
+            if is_near { nearby.drag_at(speed) } else { self.airflow(velocity).drag_at(speed) };
+        self.gravity - through_air * drag
+    }
+
+    fn airflow(&self, velocity: DVec3) -> Airflow {
+        let speed = (velocity - self.wind).length();
+        let knot = |index: usize| {
+            let (mach, drag) = self.curve[index];
+            (f64::from(mach) * self.speed_of_sound, f64::from(drag) * self.scale)
+        };
+        let next =
+            self.curve.partition_point(|&(mach, _)| f64::from(mach) * self.speed_of_sound < speed);
+        let [(low, first), (high, last)] =
+            [knot(next.saturating_sub(1)), knot(next.min(self.curve.len() - 1))];
+        // Beyond its ends the curve is level.
+        let slope = if high > low { (last - first) / (high - low) } else { 0.0 };
+        let speeds = [
+            if next == 0 { 0.0 } else { low },
+            if next == self.curve.len() { f64::INFINITY } else { high },
+        ];
+        // A substep that may slow past the stretch before this one allows for the whole curve.
+        let (lower, before) = knot(next.saturating_sub(2));
+        let is_inner = next <= 2 || lower <= speed * (1.0 - SPEED_CHANGE);
+        let most_drag = if is_inner { first.max(last).max(before).abs() } else { self.most_drag };
+        Airflow { speed, speeds, start: low, first, slope, most_drag }
+    }
+}
+
+/// An airspeed, and the straight stretch of the drag curve that it is on.
+struct Airflow {
+    speed: f64,
+    /// The least and the greatest that the stretch holds for.
+    speeds: [f64; 2],
+    /// Deceleration over airspeed squared is `first` at the speed `start`, and changes by `slope`.
+    start: f64,
+    first: f64,
+    slope: f64,
+    /// The greatest that it is within a substep.
+    most_drag: f64,
+}
+
+impl Airflow {
+    /// Deceleration over airspeed.
+    #[inline(always)]
+    fn drag_at(&self, speed: f64) -> f64 {
+        (self.first + self.slope * (speed - self.start)) * speed
     }
 }

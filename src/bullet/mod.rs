@@ -32,6 +32,7 @@ mod tables;
 
 // What a pool keeps.
 mod cache;
+mod listeners;
 mod notes;
 mod round;
 #[cfg(feature = "serde")]

@@ -55,6 +55,8 @@ pub(super) struct Support {
     /// The surface's velocity, when it was last looked at.
     pub drift: Vec3,
     pub friction: f32,
+    /// Metres beyond the usual that the bullet may be from it, since the origin was shifted.
+    pub slack: f32,
 }
 
 /// Where the bullet is stuck.
@@ -136,6 +138,25 @@ impl Notes {
         let radius =
             |(note, _): &(Note, Chain)| if let Note::Radius(radius) = *note { radius } else { 0.0 };
         self.nodes.iter().map(radius).fold(0.0, f32::max)
+    }
+
+    /// Gives each point that a bullet homes on.
+    pub fn each_target(&mut self, point: &mut dyn FnMut(&mut Vec3)) {
+        for (note, _) in &mut self.nodes {
+            if let Note::Homing(homing) = note {
+                point(&mut homing.target);
+            }
+        }
+    }
+
+    /// Gives the supports of one bullet.
+    pub fn each_support(&mut self, mut chain: Chain, mut found: impl FnMut(&mut Support)) {
+        while let Some((note, rest)) = self.nodes.get_mut(chain.0 as usize) {
+            if let Note::Support(support) = note {
+                found(support);
+            }
+            chain = *rest;
+        }
     }
 
     fn add(&mut self, note: Note) -> Chain {

@@ -1,12 +1,10 @@
 //! A fixed pool of bullets in flight.
 
-use alloc::borrow::ToOwned;
-use alloc::vec::Vec;
-
 use glam::Vec3;
 
 use super::cache::ContactCache;
 use super::event::Listener;
+use super::listeners::Listeners;
 use super::notes::Note;
 use super::round::{Kinematics, Round, Rounds};
 use super::settings::{BulletSettings, WhenFull};
@@ -38,7 +36,7 @@ use crate::base::slots::{Slots, reserved};
 pub struct BulletPool<T> {
     pub(super) settings: BulletSettings,
     pub(super) rounds: Rounds<T>,
-    pub(super) listeners: Vec<Listener>,
+    pub(super) listeners: Listeners,
     /// Working memory for one bullet at a time.
     pub(super) cache: ContactCache,
     pub(super) sorter: EventSorter,
@@ -46,8 +44,8 @@ pub struct BulletPool<T> {
 
 impl<T: PartialEq> PartialEq for BulletPool<T> {
     fn eq(&self, other: &Self) -> bool {
-        (&self.settings, &self.listeners, &self.rounds)
-            == (&other.settings, &other.listeners, &other.rounds)
+        (&self.settings, &self.listeners.all, &self.rounds)
+            == (&other.settings, &other.listeners.all, &other.rounds)
     }
 }
 
@@ -75,7 +73,7 @@ impl<T> BulletPool<T> {
 
     pub(super) fn with_rounds(settings: BulletSettings, rounds: Rounds<T>) -> Self {
         let (cache, sorter) = Default::default();
-        Self { settings, rounds, listeners: Vec::new(), cache, sorter }
+        Self { settings, rounds, listeners: Listeners::default(), cache, sorter }
     }
 
     /// Adds a bullet, which flies from the coming step on.
@@ -155,7 +153,7 @@ impl<T> BulletPool<T> {
     pub fn set_listeners(&mut self, listeners: &[Listener]) -> Result<()> {
         check::divisions("the number of listeners", listeners.len())?;
         listeners.iter().try_for_each(Listener::validate)?;
-        listeners.clone_into(&mut self.listeners);
+        self.listeners.set(listeners);
         Ok(())
     }
 

@@ -114,7 +114,8 @@ impl<W: RayWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
 
     /// Waits until `until`, carried by what it last hit. What comes at it still meets it.
     pub fn wait(&mut self, bullet: &mut Projectile<W::Id, T>, until: f64) -> Fate {
-        let frame = bullet.carrier.map_or(SurfaceFrame::STILL, |id| self.frame_of(id));
+        let frame =
+            SurfaceFrame::new(bullet.carrier.and_then(|id| self.caster.motion_of(id)), &self.clock);
         let (chord, start_time) = (self.chord_seconds(bullet, &frame), bullet.time);
         while bullet.time < until {
             let mut substep = self.ride(bullet, &frame, chord.min(until - bullet.time));

@@ -85,7 +85,13 @@ impl<W: RayWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
         self.restart(bullet, arrival, behind, (!stays_put).then_some(wall));
         if settles {
             let (key, drift) = (self.caster.world.key(hit.id), drift.as_vec3());
-            self.cache.add_support(Support { key, normal: normal.as_vec3(), drift, friction });
+            self.cache.add_support(Support {
+                key,
+                normal: normal.as_vec3(),
+                drift,
+                friction,
+                slack: 0.0,
+            });
             if core::mem::replace(&mut bullet.state, BulletState::Sliding) == BulletState::Flying {
                 let position = bullet.kinematics.position.as_vec3();
                 self.emit(bullet, time, Happening::BeganSliding { position });

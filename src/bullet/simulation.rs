@@ -7,9 +7,10 @@ use glam::DVec3;
 
 use super::cache::ContactCache;
 use super::casting::{BulletCaster, BulletQuery, NeededMarks};
-use super::event::{BulletEvent, Expiry, Happening, Listener};
+use super::event::{BulletEvent, Expiry, Happening};
 use super::far_side::Passage;
 use super::integration::Ballistics;
+use super::listeners::Listeners;
 use super::response::{Impact, Response};
 use super::round::Kinematics;
 use super::settings::BulletSettings;
@@ -40,7 +41,7 @@ pub(super) struct Simulation<'a, W: RayWorld + ?Sized, T> {
     pub ballistics: Ballistics<'a>,
     pub overshoot: Overshoot,
     pub tracers: bool,
-    pub listeners: &'a [Listener],
+    pub listeners: &'a Listeners,
     pub cache: &'a mut ContactCache,
     pub keep: &'a dyn Fn(&T, W::Id) -> bool,
     pub respond: &'a mut Respond<'a, W::Id, T>,

@@ -5,6 +5,7 @@ use alloc::vec::Vec;
 use super::casting::BulletCaster;
 use super::event::{BulletEvent, Expiry};
 use super::integration::{Ballistics, ENDLESS};
+use super::listeners::Listeners;
 use super::notes::Note;
 use super::pool::BulletPool;
 use super::response::{Impact, Response};
@@ -216,7 +217,7 @@ impl<T: Clone> BulletPool<T> {
             clock,
             ballistics,
             tracers: settings.tracers || is_prediction,
-            listeners: if is_prediction { &[] } else { listeners },
+            listeners: if is_prediction { Listeners::NONE } else { listeners },
             cache,
             keep,
             respond,

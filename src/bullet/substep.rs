@@ -118,23 +118,28 @@ impl Clock {
     ) -> Substep {
         let end_time = if seconds == self.seconds - time { self.seconds } else { time + seconds };
         let expiry = (seconds >= self.life - start.age).then_some(Expiry::Life);
-        let substep = Substep { end, end_time, margins: [0.0; 2], expiry };
         if (end.flown >= self.range)
             | end.position.abs().cmpgt(DVec3::splat(MAX_COORDINATE.into())).any()
         {
-            return self.cut_at_range(start, time, substep);
+            let (end, end_time) = self.cut_at_range(start, time, end, end_time);
+            return Substep { end, end_time, margins: [0.0; 2], expiry: Some(Expiry::Range) };
         }
-        substep
+        Substep { end, end_time, margins: [0.0; 2], expiry }
     }
 
     #[cold]
-    fn cut_at_range(&self, start: &Kinematics, time: f64, substep: Substep) -> Substep {
+    fn cut_at_range(
+        &self,
+        start: &Kinematics,
+        time: f64,
+        end: Kinematics,
+        end_time: f64,
+    ) -> (Kinematics, f64) {
+        let substep = Substep { end, end_time, ..Substep::default() };
         let delta = substep.end.position - start.position;
         let (_, leave) = slabs(DVec3::splat(MAX_COORDINATE.into()), start.position, delta);
         let in_range = (self.range - start.flown) / (substep.end.flown - start.flown);
-        let (end, end_time) =
-            substep.partway(start, time, in_range.min(leave.min_element()).clamp(0.0, 1.0));
-        Substep { end, end_time, expiry: Some(Expiry::Range), ..substep }
+        substep.partway(start, time, in_range.min(leave.min_element()).clamp(0.0, 1.0))
     }
 
     /// The ray between two places at two times.

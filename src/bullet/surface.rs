@@ -18,18 +18,16 @@ pub(super) struct SurfaceFrame {
 }
 
 impl SurfaceFrame {
-    pub const STILL: Self = Self { path: None, rate: 0.0 };
-
     #[inline(always)]
     pub fn new(motion: Option<Motion>, clock: &Clock) -> Self {
         match motion {
-            Some(motion) => Self::moving(&motion, clock),
-            None => Self::STILL,
+            Some(motion) if !motion.is_still() => Self::moving(&motion, clock),
+            _ => Self { path: None, rate: 0.0 },
         }
     }
 
     fn moving(motion: &Motion, clock: &Clock) -> Self {
-        let moves = clock.per_second > 0.0 && !motion.is_still() && motion.validate().is_ok();
+        let moves = clock.per_second > 0.0 && motion.validate().is_ok();
         Self { path: moves.then(|| motion.path(Span::WHOLE)), rate: clock.per_second }
     }
 

@@ -13,6 +13,9 @@ use super::traverse::{self, BvhQuery, append};
 /// The rays in a batch: one for each bit of a `u64`.
 pub(crate) const RAYS: usize = 64;
 const RAY_BITS: u32 = RAYS.ilog2();
+
+/// With fewer rays than this, going together does not repay setting up for it.
+pub(crate) const FEWEST_RAYS: usize = 8;
 const CAPACITY: usize = 1024;
 
 /// The pairs that are tested before any of their survivors is appended. Where a survivor goes
@@ -116,8 +119,9 @@ impl Queues {
         (self.simd_rays[index % RAYS], self.limits[index % RAYS]) = (ray, limit);
     }
 
+    /// Takes those rays through the tree from their starts to their limits.
     #[inline(always)]
-    fn run_stage<S: Simd>(
+    pub fn run_stage<S: Simd>(
         &mut self,
         simd: S,
         nodes: &[Node],

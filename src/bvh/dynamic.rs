@@ -2,7 +2,9 @@
 //!
 //! A move refits only the nodes that it outgrows, and a leaf that strays from its neighbours is
 //! inserted afresh. As in a scapegoat tree, a subtree is rebuilt once the edits below it reach a
-//! share of its size, so quality holds under any churn at an amortised logarithmic cost.
+//! share of its size, so quality holds under any churn at an amortised logarithmic cost. Of a large
+//! subtree only the top is rebuilt, over whole subtrees as its items, so that no one edit is slow. The
+//! whole tree is only rebuilt as it grows.
 
 use alloc::vec::Vec;
 
@@ -16,6 +18,9 @@ const STRAY_GROWTH: f32 = 1.6;
 /// A new leaf takes a free lane if going down would grow a child by more than this share.
 const DESCENT_GROWTH: f32 = 0.3;
 
+/// The most items that a rebuild sorts, unless the tree has grown.
+const MAX_ITEMS: usize = 512;
+
 /// The edits that a subtree of so many leaves takes before it is rebuilt.
 fn edit_budget(leaves: usize) -> u32 {
     (leaves / 3 + WIDTH) as u32
@@ -28,12 +33,25 @@ pub(crate) struct DynamicBvh {
     /// Where each leaf is.
     places: Vec<LaneRef>,
     scratch: Vec<BuildPrimitive>,
+    /// What the items of a rebuild stand for.
+    subtrees: Vec<Child>,
+    /// The leaves now, and when the whole tree was last rebuilt.
+    len: usize,
+    len_when_built: usize,
 }
 
 impl Default for DynamicBvh {
     fn default() -> Self {
         let root = Node { edits_left: edit_budget(0), ..Node::EMPTY };
-        Self { nodes: alloc::vec![root], free: Vec::new(), places: Vec::new(), scratch: Vec::new() }
+        Self {
+            nodes: alloc::vec![root],
+            free: Vec::new(),
+            places: Vec::new(),
+            scratch: Vec::new(),
+            subtrees: Vec::new(),
+            len: 0,
+            len_when_built: 0,
+        }
     }
 }
 
@@ -44,6 +62,7 @@ impl DynamicBvh {
     }
 
     pub fn insert(&mut self, leaf: u32, aabb: &Aabb3A) {
+        self.len += 1;
         put(&mut self.places, leaf as usize, LaneRef::NOWHERE, || LaneRef::NOWHERE);
         let mut index = 0;
         loop {
@@ -65,10 +84,10 @@ impl DynamicBvh {
             }
             let grown = own.merged(aabb);
             if child.is_leaf() {
-                let pair = self.cluster(&[
-                    BuildPrimitive::new(child.index(), &own),
-                    BuildPrimitive::new(leaf as usize, aabb),
-                ]);
+                let mut pair = Node::EMPTY;
+                pair.set(0, child, &own);
+                pair.set(1, Child::leaf(leaf), aabb);
+                let pair = self.add(pair);
                 self.attach(LaneRef::new(index, lane), pair, &grown);
                 break;
             }
@@ -106,9 +125,30 @@ impl DynamicBvh {
         }
     }
 
+    /// Gives every leaf a new box, and keeps the tree's shape.
+    pub fn refit_all(&mut self, aabb_of: &dyn Fn(usize) -> Aabb3A) {
+        self.refit_below(0, aabb_of);
+    }
+
+    fn refit_below(&mut self, index: usize, aabb_of: &dyn Fn(usize) -> Aabb3A) -> Aabb3A {
+        for lane in 0..WIDTH {
+            let child = self.nodes[index].child(lane);
+            if child != Child::NONE {
+                let aabb = if child.is_leaf() {
+                    aabb_of(child.index())
+                } else {
+                    self.refit_below(child.index(), aabb_of)
+                };
+                self.nodes[index].set_aabb(lane, &aabb);
+            }
+        }
+        self.nodes[index].union()
+    }
+
     /// Takes a leaf out, frees the nodes that this empties and shrinks those above. Gives the
     /// lowest node that is left.
     fn detach(&mut self, leaf: u32) -> usize {
+        self.len -= 1;
         let mut place = core::mem::replace(&mut self.places[leaf as usize], LaneRef::NOWHERE);
         loop {
             let node = &mut self.nodes[place.node()];
@@ -142,50 +182,110 @@ impl DynamicBvh {
             }
             index = node.parent.node();
         }
-        if let Some(index) = due {
-            self.rebuild(index);
+        if self.len > self.len_when_built + edit_budget(self.len_when_built) as usize {
+            self.rebuild(0, usize::MAX);
+            self.len_when_built = self.len;
+        } else if let Some(index) = due {
+            self.rebuild(index, MAX_ITEMS);
         }
     }
 
-    fn rebuild(&mut self, index: usize) {
+    /// Rebuilds the top of the subtree at `index`, down to at most `most` items.
+    fn rebuild(&mut self, index: usize, most: usize) {
         let mut items = core::mem::take(&mut self.scratch);
-        items.clear();
-        items.reserve_exact(self.places.capacity());
-        self.collect_leaves(index, &mut items);
-        if index == 0 {
+        self.collect(index, most, &mut items);
+        if index == 0 && items.len() == self.len && most == usize::MAX {
             // Starting from an empty list lays the nodes out in the order in which they are used.
             self.nodes.truncate(1);
             self.free.clear();
         }
         let node = if items.len() <= WIDTH {
-            build::leaves(&items)
+            self.node_of(&items)
         } else {
             build::build(&mut items, self)
         };
-        self.store(index, Node { parent: self.nodes[index].parent, ..node }, items.len());
+        self.store(index, Node { parent: self.nodes[index].parent, ..node });
+        items.clear();
+        self.subtrees.clear();
+        items.shrink_to(MAX_ITEMS);
+        self.subtrees.shrink_to(MAX_ITEMS);
         self.scratch = items;
     }
 
-    /// Collects the leaves below a node, and frees the nodes between.
-    fn collect_leaves(&mut self, index: usize, items: &mut Vec<BuildPrimitive>) {
-        for lane in 0..WIDTH {
-            let child = self.nodes[index].child(lane);
-            if !child.is_leaf() {
-                self.collect_leaves(child.index(), items);
-                self.free.push(child.0);
-            } else if child != Child::NONE {
-                items.push(BuildPrimitive::new(child.index(), &self.nodes[index].aabb(lane)));
+    /// Lists what is below a node, opening and freeing the nodes between while there is room for
+    /// `most` items. Each round opens those with more than the mean area.
+    fn collect(&mut self, index: usize, most: usize, items: &mut Vec<BuildPrimitive>) {
+        let room = most.min(self.len).max(MAX_ITEMS);
+        items.reserve_exact(room);
+        self.subtrees.reserve_exact(room);
+        self.open(index, None, items);
+        loop {
+            let closed = || items.iter().zip(&self.subtrees).filter(|(_, child)| !child.is_leaf());
+            let areas = || closed().map(|(item, _)| item.aabb().area());
+            let Some(greatest) = areas().reduce(f32::max) else { return };
+            let least = if most == usize::MAX {
+                0.0
+            } else {
+                (areas().sum::<f32>() / areas().count() as f32).min(greatest)
+            };
+            for place in 0..items.len() {
+                let child = self.subtrees[place];
+                if items.len() + WIDTH > most {
+                    return;
+                }
+                if !child.is_leaf() && items[place].aabb().area() >= least {
+                    self.open(child.index(), Some(place), items);
+                    self.free.push(child.0);
+                }
             }
         }
     }
 
-    /// Puts a newly built node at `index`, and tells its children where they are.
-    fn store(&mut self, index: usize, node: Node, leaves: usize) {
+    /// Lists a node's children, the first of them at `place` if that is the node's own.
+    fn open(&mut self, index: usize, mut place: Option<usize>, items: &mut Vec<BuildPrimitive>) {
+        let node = &self.nodes[index];
         for lane in node.lanes() {
-            self.link(LaneRef::new(index, lane), node.child(lane));
+            let (child, aabb) = (node.child(lane), node.aabb(lane));
+            if let Some(place) = place.take() {
+                (items[place], self.subtrees[place]) = (BuildPrimitive::new(place, &aabb), child);
+            } else {
+                items.push(BuildPrimitive::new(items.len(), &aabb));
+                self.subtrees.push(child);
+            }
         }
-        let area_limit = node.union().area() * STRAY_GROWTH;
-        self.nodes[index] = Node { edits_left: edit_budget(leaves), area_limit, ..node };
+    }
+
+    /// The node whose lanes are these items of a rebuild, at most eight.
+    fn node_of(&self, items: &[BuildPrimitive]) -> Node {
+        let mut node = Node::EMPTY;
+        for (lane, item) in items.iter().enumerate() {
+            node.set(lane, self.subtrees[item.index() as usize], &item.aabb());
+        }
+        node
+    }
+
+    fn add(&mut self, node: Node) -> Child {
+        let index = self.free.pop().unwrap_or_else(|| {
+            push_frugally(&mut self.nodes, Node::EMPTY);
+            // Every node may be freed at once, and that must not allocate.
+            self.free.reserve_exact(self.nodes.capacity());
+            self.nodes.len() as u32 - 1
+        });
+        self.store(index as usize, node);
+        Child(index)
+    }
+
+    /// Puts a newly built node at `index`, and tells its children where they are.
+    fn store(&mut self, index: usize, node: Node) {
+        let mut leaves = 0;
+        for lane in node.lanes() {
+            let child = node.child(lane);
+            self.link(LaneRef::new(index, lane), child);
+            leaves += if child.is_leaf() { 1 } else { self.nodes[child.index()].leaves };
+        }
+        let (edits_left, area_limit) =
+            (edit_budget(leaves as usize), node.union().area() * STRAY_GROWTH);
+        self.nodes[index] = Node { leaves, edits_left, area_limit, ..node };
     }
 
     fn attach(&mut self, place: LaneRef, child: Child, aabb: &Aabb3A) {
@@ -203,21 +303,14 @@ impl DynamicBvh {
 }
 
 impl NodeSink for DynamicBvh {
-    fn node(&mut self, node: Node, items: usize) -> Child {
-        let index = self.free.pop().unwrap_or_else(|| {
-            push_frugally(&mut self.nodes, Node::EMPTY);
-            // Every node may be freed at once, and that must not allocate.
-            self.free.reserve_exact(self.nodes.capacity());
-            self.nodes.len() as u32 - 1
-        });
-        self.store(index as usize, node, items);
-        Child(index)
+    fn node(&mut self, node: Node, _: usize) -> Child {
+        self.add(node)
     }
 
     fn cluster(&mut self, items: &[BuildPrimitive]) -> Child {
         match items {
-            [only] => Child::leaf(only.index()),
-            _ => self.node(build::leaves(items), items.len()),
+            [only] => self.subtrees[only.index() as usize],
+            _ => self.add(self.node_of(items)),
         }
     }
 }
@@ -290,7 +383,7 @@ mod tests {
                 assert_eq!(leaves, model.iter().flatten().count());
                 assert_eq!(nodes + tree.free.len(), tree.nodes.len());
                 let mut fresh = tree.clone();
-                fresh.rebuild(0);
+                fresh.rebuild(0, usize::MAX);
                 assert!(cost(&tree, 0) < 1.3 * cost(&fresh, 0), "after {edit} edits");
             }
         }

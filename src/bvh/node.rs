@@ -106,6 +106,8 @@ pub(crate) struct Node {
     pub children: [u32; WIDTH],
     /// The lane that holds this node.
     pub parent: LaneRef,
+    /// The leaves below it when it was built.
+    pub leaves: u32,
     /// How many more edits below this node it takes before it is rebuilt.
     pub edits_left: u32,
     /// A leaf whose move grows the node's area past this has strayed from it.
@@ -117,6 +119,7 @@ impl Node {
         planes: [[[f32::INFINITY; WIDTH], [f32::NEG_INFINITY; WIDTH]]; 3],
         children: [Child::NONE.0; WIDTH],
         parent: LaneRef::NOWHERE,
+        leaves: 0,
         edits_left: 0,
         area_limit: 0.0,
     };

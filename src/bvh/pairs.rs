@@ -12,7 +12,12 @@ use glam::Vec3A;
 use super::build::{self, BuildPrimitive};
 use super::node::{Aabb3A, Child, Node, WIDTH};
 use super::traverse::{append, touching};
-use crate::base::simd;
+use crate::base::error::Result;
+use crate::base::limits::MAX_PAIRS;
+use crate::base::{check, simd};
+
+/// The pairs that are opened together, none of which waits for another.
+const ROUND: usize = 4096;
 
 /// Two lists of [`Child`] values that grow together, with room for a whole vector past their end.
 #[derive(Clone, Debug, Default)]
@@ -34,6 +39,16 @@ impl PairList {
         self.len += append(&mut self.firsts[room], firsts, chosen);
     }
 
+    fn append(&mut self, other: &Self) {
+        let room = self.len..self.len + other.len;
+        self.len = room.end;
+        if room.end > self.firsts.len() {
+            self.grow();
+        }
+        self.firsts[room.clone()].copy_from_slice(&other.firsts[..other.len]);
+        self.seconds[room].copy_from_slice(&other.seconds[..other.len]);
+    }
+
     #[cold]
     fn grow(&mut self) {
         let room = 2 * self.len + 8 * WIDTH;
@@ -42,10 +57,10 @@ impl PairList {
     }
 
     #[inline(always)]
-    fn iter(&self) -> impl Iterator<Item = (Child, Child)> + '_ {
-        self.firsts[..self.len]
+    fn iter(&self, start: usize) -> impl Iterator<Item = (Child, Child)> + '_ {
+        self.firsts[start..self.len]
             .iter()
-            .zip(&self.seconds)
+            .zip(&self.seconds[start..])
             .map(|(&first, &second)| (Child(first), Child(second)))
     }
 }
@@ -59,7 +74,7 @@ pub(crate) struct PairFinder {
     items: Vec<BuildPrimitive>,
     /// The fewest node tests that a search has taken since the tree was built.
     effort: usize,
-    /// Overlapping pairs that hold a node, in this round and the next.
+    /// Overlapping pairs that hold a node: those that wait, and those that a round has found.
     rounds: [PairList; 2],
     found: PairList,
     /// The pairs as sortable numbers.
@@ -71,7 +86,7 @@ impl PairFinder {
     pub fn within(
         &mut self,
         boxes: impl Iterator<Item = Aabb3A>,
-    ) -> impl Iterator<Item = (usize, usize)> + '_ {
+    ) -> Result<impl Iterator<Item = (usize, usize)> + '_> {
         self.aabbs.clear();
         self.aabbs.extend(boxes);
         self.find(self.aabbs.len(), false)
@@ -82,15 +97,19 @@ impl PairFinder {
         &mut self,
         firsts: impl Iterator<Item = Aabb3A>,
         seconds: impl Iterator<Item = Aabb3A>,
-    ) -> impl Iterator<Item = (usize, usize)> + '_ {
+    ) -> Result<impl Iterator<Item = (usize, usize)> + '_> {
         self.aabbs.clear();
         self.aabbs.extend(firsts);
         let in_tree = self.aabbs.len();
         self.aabbs.extend(seconds);
-        self.find(in_tree, true).map(move |(first, second)| (first, second - in_tree))
+        Ok(self.find(in_tree, true)?.map(move |(first, second)| (first, second - in_tree)))
     }
 
-    fn find(&mut self, in_tree: usize, between: bool) -> impl Iterator<Item = (usize, usize)> + '_ {
+    fn find(
+        &mut self,
+        in_tree: usize,
+        between: bool,
+    ) -> Result<impl Iterator<Item = (usize, usize)> + '_> {
         let boxes = self.aabbs.len();
         let budget = self.effort + self.effort / 3 + WIDTH;
         let reusable = self.items.len() == in_tree && !self.nodes.is_empty();
@@ -100,13 +119,14 @@ impl PairFinder {
             self.rebuild(in_tree);
             self.effort = self.attempt(boxes, between, usize::MAX).unwrap_or_default();
         }
+        check::pairs(self.found.len)?;
         self.sorted.clear();
-        self.sorted.extend(self.found.iter().map(|(first, second)| {
+        self.sorted.extend(self.found.iter(0).map(|(first, second)| {
             let (first, second) = (first.index() as u64, second.index() as u64);
             first.min(second) << 32 | first.max(second)
         }));
         self.sorted.sort_unstable();
-        self.sorted.iter().map(|&pair| ((pair >> 32) as usize, pair as u32 as usize))
+        Ok(self.sorted.iter().map(|&pair| ((pair >> 32) as usize, pair as u32 as usize)))
     }
 
     fn rebuild(&mut self, in_tree: usize) {
@@ -123,7 +143,8 @@ impl PairFinder {
         self.nodes.push(root);
     }
 
-    /// Refits the tree and searches it. Gives the node tests taken, or `None` past `budget`.
+    /// Refits the tree and searches it. Gives the node tests taken, or `None` past `budget` or
+    /// [`MAX_PAIRS`].
     fn attempt(&mut self, boxes: usize, between: bool, budget: usize) -> Option<usize> {
         dispatch!(simd::level(), simd => self.attempt_with(simd, boxes, between, budget))
     }
@@ -175,21 +196,24 @@ impl PairFinder {
             }
         }
 
+        // A stack, so that a crowd in one place reaches the limit before it fills the memory.
         let mut effort = boxes;
         while round.len > 0 {
-            effort += round.len;
-            if effort > budget {
+            let taken = round.len.saturating_sub(ROUND)..round.len;
+            effort += taken.len();
+            if effort > budget || found.len > MAX_PAIRS {
                 return None;
             }
             next.len = 0;
-            for (first, second) in round.iter() {
+            for (first, second) in round.iter(taken.start) {
                 // The two subtrees are descended alternately: the one descended last is listed first.
                 let (whole, opened) =
                     if second.is_leaf() { (second, first) } else { (first, second) };
                 let node = &nodes[opened.index()];
                 meet(simd, whole, touching(simd, node, &aabbs[slot(whole)]), node, next, found);
             }
-            core::mem::swap(round, next);
+            round.len = taken.start;
+            round.append(next);
         }
         Some(effort)
     }

@@ -182,6 +182,7 @@ impl<'a, Id: Copy> Collider<'a, Id> {
     }
 
     /// The collider's path during `span`, if its motion is valid.
+    #[inline(always)]
     pub(crate) fn path(&self, span: Span) -> Option<RigidPath> {
         self.motion.validate().ok().map(|()| self.motion.path(span))
     }

@@ -41,6 +41,15 @@ pub(crate) enum Pivot {
     Screw,
 }
 
+impl Pivot {
+    /// Gives each of its points that is in the world's space.
+    pub fn each_point(&mut self, point: &mut dyn FnMut(&mut Vec3)) {
+        if let Self::World(start, end) = self {
+            [start, end].into_iter().for_each(point);
+        }
+    }
+}
+
 impl Motion {
     /// A body that stays where it is.
     #[inline]
@@ -104,6 +113,13 @@ impl Motion {
         }
     }
 
+    /// Gives each of its points that is in the world's space.
+    pub(crate) fn each_point(&mut self, point: &mut dyn FnMut(&mut Vec3)) {
+        point(&mut self.start.translation);
+        point(&mut self.end.translation);
+        self.pivot.each_point(point);
+    }
+
     #[inline]
     pub(crate) fn pivot(&self) -> Pivot {
         self.pivot
@@ -128,16 +144,25 @@ impl Motion {
     }
 
     /// Where a valid motion stands, if it does not move during `span`.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn rest(&self, span: Span) -> Option<DTransform> {
         (span.is_end() || self.is_still()).then(|| DTransform::of(&self.end))
     }
 
     /// The part of a valid motion that falls in `span`, stretched to run from 0 to 1.
+    #[inline(always)]
     pub(crate) fn path(&self, span: Span) -> RigidPath {
-        if let Some(transform) = self.rest(span) {
-            return RigidPath::still(transform);
+        match self.rest(span) {
+            Some(transform) => RigidPath::still(transform),
+            None if self.start.rotation == self.end.rotation && span == Span::WHOLE => {
+                let shift = self.end.translation.as_dvec3() - self.start.translation.as_dvec3();
+                RigidPath::straight(DTransform::of(&self.start), shift)
+            }
+            None => self.turning_path(span),
         }
+    }
+
+    fn turning_path(&self, span: Span) -> RigidPath {
         let path = match self.pivot {
             Pivot::Local(pivot) => {
                 let at = |pose| DTransform::of(pose).point(pivot.as_dvec3());

@@ -158,6 +158,17 @@ impl RigidPath {
         DTransform { basis: self.basis, origin: self.pivot + self.offset }
     }
 
+    /// [`at`](Self::at) time 0.
+    #[inline(always)]
+    pub fn first_state(&self) -> RigidState {
+        let spin = self.axis * self.angle;
+        RigidState {
+            transform: self.start(),
+            spin,
+            velocity: self.travel + spin.cross(self.offset) + self.slide,
+        }
+    }
+
     #[inline]
     pub fn transform(&self, time: f64) -> DTransform {
         self.at(time).transform
@@ -165,6 +176,13 @@ impl RigidPath {
 
     #[inline]
     pub fn at(&self, time: f64) -> RigidState {
+        if self.angle == 0.0 {
+            let transform = DTransform {
+                basis: self.basis,
+                origin: self.pivot + self.travel * time + self.offset,
+            };
+            return RigidState { transform, spin: DVec3::ZERO, velocity: self.travel };
+        }
         let mut basis = self.basis;
         let (mut arm, mut slide) = (self.offset + self.slide * time, self.slide);
         if self.angle * time != 0.0 {
@@ -213,6 +231,7 @@ impl RigidPath {
     }
 
     /// A bound on the speed of the body's point `local`, relative to something moving at `drift`.
+    #[inline]
     pub fn speed(&self, local: DVec3, drift: DVec3) -> f64 {
         (self.travel - drift).length() + self.angle * self.lever(local) + self.slide.length()
     }
@@ -228,6 +247,7 @@ impl RigidPath {
 
     /// A bound on the acceleration of the body's point `local` as `viewer` sees it, which adds
     /// the Coriolis and centrifugal terms of the viewer's own turn.
+    #[inline]
     pub fn acceleration_seen_from(&self, viewer: &Self, local: DVec3) -> f64 {
         let own = self.acceleration(local);
         if viewer.angle == 0.0 {

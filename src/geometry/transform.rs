@@ -18,9 +18,21 @@ impl DTransform {
         Self { basis: basis_of(rotation.as_dquat()), origin: translation.as_dvec3() }
     }
 
+    /// The same bits as [`new`](Self::new), and sooner for what is not turned, as most of a level and
+    /// every swept ball is not.
+    #[inline(always)]
+    pub fn often_unturned(rotation: Quat, translation: Vec3) -> Self {
+        let bits = |rotation: Quat| rotation.to_array().map(f32::to_bits);
+        if bits(rotation) == bits(Quat::IDENTITY) {
+            Self { origin: translation.as_dvec3(), ..Self::IDENTITY }
+        } else {
+            Self::new(rotation, translation)
+        }
+    }
+
     #[inline(always)]
     pub fn of(pose: &Pose) -> Self {
-        Self::new(pose.rotation, pose.translation)
+        Self::often_unturned(pose.rotation, pose.translation)
     }
 
     #[inline(always)]

@@ -22,6 +22,7 @@
 //! # Ok::<(), hitsense::Error>(())
 //! ```
 
+mod broad_phase;
 mod clash;
 mod event;
 mod exact;

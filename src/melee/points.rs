@@ -11,6 +11,7 @@ use super::traced::RayBatcher;
 use crate::base::check;
 use crate::base::draw::{Color, Draw};
 use crate::base::error::Result;
+use crate::base::origin;
 use crate::geometry::hit::Hit;
 use crate::geometry::ray::Ray;
 use crate::world::RayWorld;
@@ -114,6 +115,16 @@ impl<Owner: Copy + Eq> PointTracker<Owner> {
             }
         }
         Ok(())
+    }
+
+    /// Makes the point `origin` the [new origin](crate::Scene::shift_origin).
+    ///
+    /// # Errors
+    /// If that would put a point out of range.
+    pub fn shift_origin(&mut self, origin: Vec3) -> Result<()> {
+        origin::shift(origin, |point| {
+            self.points.iter_mut().chain(&mut self.swept).flatten().for_each(point)
+        })
     }
 
     /// Ends the swing.

@@ -55,17 +55,26 @@ impl<W: RayWorld + ?Sized, T, Owner: Copy + Eq> Resolver<'_, W, T, Owner> {
         let (mut done, mut next) = (0, 0);
         while let Some(&event) = events.get(next) {
             next += 1;
-            if !self.happens(strikers, &event) {
+            let hit_list = (self.read_hit_list)(&strikers[event.swing]);
+            let repeats = hit_list.settings.repeat_after.is_some();
+            let is_spent =
+                !repeats && event.kind.owner().is_some_and(|owner| hit_list.has_struck(owner));
+            if is_spent || !self.happens(strikers, &event) {
                 continue;
             }
             events[done] = MeleeEvent { velocity: self.per_second(event.velocity), ..event };
             done += 1;
             let Some(owner) = event.kind.owner() else { continue };
-            let mut position = 0;
-            events.retain(|other| {
-                position += 1;
-                position <= next || other.swing != event.swing || other.kind.owner() != Some(owner)
-            });
+            if repeats {
+                // Its later contacts with this owner are found again, from when it may strike.
+                let mut position = 0;
+                events.retain(|other| {
+                    position += 1;
+                    position <= next
+                        || other.swing != event.swing
+                        || other.kind.owner() != Some(owner)
+                });
+            }
             let striker = &mut strikers[event.swing];
             if let Some(start) =
                 (self.hit_list)(striker).strike(owner, event.fraction, self.seconds)

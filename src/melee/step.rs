@@ -3,15 +3,12 @@
 use alloc::vec::Vec;
 use core::borrow::BorrowMut;
 
-use parry3d::bounding_volume::BoundingVolume;
-
 use super::event::{MeleeEvent, Outcome, Role};
 use super::resolve::{Events, Gather, Resolver};
 use super::swing::Swing;
-use super::{clash, exact, traced};
+use super::{broad_phase, exact, traced};
 use crate::base::check;
 use crate::base::error::Result;
-use crate::geometry::span::Span;
 use crate::world::{RayWorld, ShapeWorld};
 
 impl<Owner: Copy + Eq> Swing<Owner> {
@@ -148,7 +145,7 @@ fn run<W: RayWorld + ?Sized, Owner: Copy + Eq, S: BorrowMut<Swing<Owner>>>(
     swings.iter().try_for_each(|swing| swing.borrow().hit_list.check_step(seconds))?;
     events.clear();
     if swings.len() > 1 {
-        find_parries(swings, parries, events);
+        broad_phase::find_parries(swings, parries, events);
     }
     let step = Resolver::<W, S, Owner> {
         world,
@@ -168,33 +165,4 @@ fn run<W: RayWorld + ?Sized, Owner: Copy + Eq, S: BorrowMut<Swing<Owner>>>(
             .stop_earlier(|sweep, cut| sweep.clear_of(event, cut, seconds));
     }
     Ok(())
-}
-
-fn find_parries<Id, Owner: Copy + Eq, S: BorrowMut<Swing<Owner>>>(
-    swings: &mut [S],
-    parries: &dyn Fn(usize, usize) -> bool,
-    events: &mut Events<Id, Owner>,
-) {
-    for swing in swings.iter_mut().map(S::borrow_mut) {
-        swing.bounds = swing.sweep().map(|sweep| sweep.bounds(Span::WHOLE).to_aabb());
-    }
-    let active = swings
-        .iter()
-        .map(S::borrow)
-        .enumerate()
-        .filter_map(|(index, swing)| Some((index, swing, swing.bounds?)));
-    let mut rest = active.clone();
-    for (index, swing, bounds) in active {
-        rest.next();
-        for (other_index, other, other_bounds) in rest.clone() {
-            if bounds.intersects(&other_bounds)
-                && parries(index, other_index)
-                && let Some((sweep, other)) = swing.sweep().zip(other.sweep())
-            {
-                events.extend(
-                    clash::clash((index, &sweep), (other_index, &other)).into_iter().flatten(),
-                );
-            }
-        }
-    }
 }

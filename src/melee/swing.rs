@@ -1,5 +1,7 @@
 //! A rigid weapon's swing, from its beginning to its end.
 
+use glam::Vec3;
+use parry3d::bounding_volume::Aabb;
 use parry3d::math::Pose;
 
 use super::hit_list::{HitList, SwingSettings};
@@ -7,6 +9,7 @@ use super::weapon::{Grip, Weapon, WeaponPose};
 use super::weapon_sweep::{self, WeaponSweep};
 use crate::base::draw::{Color, Draw};
 use crate::base::error::Result;
+use crate::base::origin;
 use crate::geometry::span::Span;
 
 /// A weapon, and the swing that it is making, if any. Keep one for each weapon and reuse it.
@@ -40,8 +43,8 @@ pub struct Swing<Owner> {
     pub(super) phase: Phase,
     /// The last step's poses and the fraction that it reached, to draw.
     pub(super) swept: Option<([WeaponPose; 2], f32)>,
-    /// A box around this step's weapon sweep, while the swings of one step are compared.
-    pub(super) bounds: Option<parry3d::bounding_volume::Aabb>,
+    /// Working memory while many are stepped together: the index and the box of some swing.
+    pub(super) sorted: (usize, Aabb),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -71,7 +74,7 @@ impl<Owner: Copy + Eq> Swing<Owner> {
             hit_list: HitList::new(settings)?,
             phase: Phase::Idle,
             swept: None,
-            bounds: None,
+            sorted: (0, Aabb::new_invalid()),
         })
     }
 
@@ -121,6 +124,28 @@ impl<Owner: Copy + Eq> Swing<Owner> {
     /// Ends the swing.
     pub fn end(&mut self) {
         (self.phase, self.swept) = (Phase::Idle, None);
+    }
+
+    /// Makes the point `origin` the [new origin](crate::Scene::shift_origin). Nothing is swept.
+    ///
+    /// # Errors
+    /// If that would put the weapon out of range.
+    pub fn shift_origin(&mut self, origin: Vec3) -> Result<()> {
+        origin::shift(origin, |point| {
+            let swinging = match &mut self.phase {
+                Phase::Swinging(weapon_poses) => Some(weapon_poses),
+                Phase::Stopped(pose) => {
+                    point(&mut pose.translation);
+                    None
+                }
+                Phase::Idle => None,
+            };
+            let swept = self.swept.as_mut().map(|(weapon_poses, _)| weapon_poses);
+            for WeaponPose { pose, pivot, .. } in swinging.into_iter().chain(swept).flatten() {
+                point(&mut pose.translation);
+                pivot.iter_mut().for_each(&mut *point);
+            }
+        })
     }
 
     /// Whether a swing has begun, and has been neither ended nor stopped.

@@ -53,7 +53,10 @@ impl<'a> WeaponSweep<'a> {
     }
 
     /// Each capsule on its way through `span`.
-    pub fn swept_capsules(&self, span: Span) -> impl Iterator<Item = SweptCapsule> + Clone + '_ {
+    pub fn swept_capsules(
+        &self,
+        span: Span,
+    ) -> impl ExactSizeIterator<Item = SweptCapsule> + Clone + '_ {
         let path = if span == Span::WHOLE {
             self.path
         } else {

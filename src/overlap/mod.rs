@@ -21,6 +21,7 @@
 //! # Ok::<(), hitsense::Error>(())
 //! ```
 
+mod candidates;
 mod pairs;
 mod rect;
 #[cfg(feature = "serde")]

@@ -69,29 +69,31 @@ impl PairCache {
 /// ```
 ///
 /// # Errors
-/// If there are more things than the [limit](crate::limits).
+/// If there are more things or pairs than the [limits](crate::limits).
 #[doc(alias("broad_phase"))]
 pub fn pairs<'a>(
     things: &[impl Bounded],
     memory: &'a mut PairCache,
 ) -> Result<&'a [(usize, usize)]> {
     check::capacity("the number of things", things.len())?;
+    let found = memory.finder.within(things.iter().map(aabb))?;
     memory.found.clear();
-    memory.found.extend(memory.finder.within(things.iter().map(aabb)));
+    memory.found.extend(found);
     Ok(&memory.found)
 }
 
 /// As [`pairs`], for every one of `firsts` with every one of `seconds`.
 ///
 /// # Errors
-/// If there are more things than the [limit](crate::limits).
+/// If there are more things or pairs than the [limits](crate::limits).
 pub fn pairs_between<'a>(
     firsts: &[impl Bounded],
     seconds: &[impl Bounded],
     memory: &'a mut PairCache,
 ) -> Result<&'a [(usize, usize)]> {
     check::capacity("the number of things", firsts.len().saturating_add(seconds.len()))?;
+    let found = memory.finder.between(firsts.iter().map(aabb), seconds.iter().map(aabb))?;
     memory.found.clear();
-    memory.found.extend(memory.finder.between(firsts.iter().map(aabb), seconds.iter().map(aabb)));
+    memory.found.extend(found);
     Ok(&memory.found)
 }

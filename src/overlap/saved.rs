@@ -4,7 +4,8 @@ use alloc::vec::Vec;
 
 use serde::{Deserialize, Serialize};
 
-use super::tracker::{OverlapPair, OverlapTracker};
+use super::candidates::OverlapPair;
+use super::tracker::OverlapTracker;
 use crate::base::check;
 use crate::base::error::Result;
 use crate::base::saved::{check_sorted, saved_as, saved_form};

@@ -2,15 +2,11 @@
 
 use alloc::vec::Vec;
 
-use super::pairs::aabb;
+use super::candidates::{CandidatePair, CandidatePairs, OverlapPair};
 use super::rect::Rect;
 use super::swept::ContactInterval;
-use crate::base::check;
 use crate::base::error::Result;
-use crate::bvh::node::Aabb3A;
-use crate::bvh::pairs::PairFinder;
-use crate::geometry::aabb::DAabb;
-use crate::world::{Key, ShapeWorld, visit_kept};
+use crate::world::{Key, ShapeWorld};
 
 /// Which way an overlap changed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -47,13 +43,6 @@ fn other_of<Id: Copy + Eq>([first, second]: [Id; 2], id: Id) -> Option<Id> {
     if id == first { Some(second) } else { (id == second).then_some(first) }
 }
 
-/// Two things, the one with the lower key first.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct OverlapPair<Id> {
-    pub keys: [Key; 2],
-    pub ids: [Id; 2],
-}
-
 impl<Id: Copy> OverlapPair<Id> {
     fn event(&self, change: Change, fraction: f32) -> OverlapEvent<Id> {
         OverlapEvent {
@@ -71,6 +60,14 @@ impl<Id: Copy> OverlapPair<Id> {
 struct PairContact<Id> {
     pair: OverlapPair<Id>,
     interval: ContactInterval,
+    is_new: bool,
+}
+
+impl<Id: Copy> PairContact<Id> {
+    /// A pair that overlapped, and is gone or no longer wanted.
+    fn parted(&pair: &OverlapPair<Id>) -> Self {
+        Self { pair, interval: ContactInterval { began: 0.0, ended: Some(1.0) }, is_new: false }
+    }
 }
 
 /// Remembers which pairs overlap, and reports the changes.
@@ -106,9 +103,7 @@ pub struct OverlapTracker<Id> {
     /// Sorted by keys.
     pub(super) current: Vec<OverlapPair<Id>>,
     contacts: Vec<PairContact<Id>>,
-    /// Sorted by key.
-    things: Vec<(Key, Id, Aabb3A)>,
-    finder: PairFinder,
+    candidates: CandidatePairs<Id>,
 }
 
 impl<Id: PartialEq> PartialEq for OverlapTracker<Id> {
@@ -119,12 +114,7 @@ impl<Id: PartialEq> PartialEq for OverlapTracker<Id> {
 
 impl<Id> Default for OverlapTracker<Id> {
     fn default() -> Self {
-        Self {
-            current: Vec::new(),
-            contacts: Vec::new(),
-            things: Vec::new(),
-            finder: PairFinder::default(),
-        }
+        Self { current: Vec::new(), contacts: Vec::new(), candidates: CandidatePairs::default() }
     }
 }
 
@@ -139,31 +129,35 @@ impl<Id: Copy + Eq> OverlapTracker<Id> {
     ///
     /// `keep` gets the party with the lower key first. A pair in which one is a ball or a capsule is
     /// swept, so passing right through in one step gives a beginning and an end. Any other pair is
-    /// tested at its end poses. The cost grows with the whole world, so give it a
-    /// [view](crate::Scene::view) of just the layers that matter.
+    /// tested at its end poses. On a [`Scene`](crate::Scene) only what has changed is tested again. On any
+    /// other world the cost grows with all of it.
     ///
     /// # Errors
-    /// [`UnsupportedPair`](crate::Error::UnsupportedPair), if `keep` accepts a pair that cannot be tested.
+    /// [`UnsupportedPair`](crate::Error::UnsupportedPair), if `keep` accepts a pair that cannot be tested,
+    /// or if there are more pairs than the [limit](crate::limits).
     pub fn step<W: ShapeWorld<Id = Id> + ?Sized>(
         &mut self,
         world: &W,
         keep: impl Fn(Id, Id) -> bool,
         events: &mut Vec<OverlapEvent<Id>>,
     ) -> Result<()> {
-        self.things.clear();
-        visit_kept(world, DAabb::EVERYWHERE.to_aabb(), &|_| true, |collider| {
-            self.things.extend(
-                collider
-                    .bounds()
-                    .map(|bounds| (world.key(collider.id), collider.id, Aabb3A::of(&bounds))),
-            );
-        });
-        self.compare(events, |pair, overlapped| {
+        self.candidates.update(world)?;
+        self.compare(events, |CandidatePair { pair, touches }, overlapped| {
             let [first, second] = pair.ids;
-            let colliders =
-                keep(first, second).then(|| world.collider(first).zip(world.collider(second)));
-            let Some((first, second)) = colliders.flatten() else { return Ok(None) };
-            ContactInterval::between(first.with_id(()), second.with_id(()), overlapped)
+            if !keep(first, second) {
+                return Ok(None);
+            }
+            if let Some(touches) = *touches {
+                let ended = (!touches).then_some(1.0);
+                return Ok((touches || overlapped).then_some(ContactInterval { began: 1.0, ended }));
+            }
+            let Some((first, second)) = world.collider(first).zip(world.collider(second)) else {
+                return Ok(None);
+            };
+            let interval =
+                ContactInterval::between(first.with_id(()), second.with_id(()), overlapped)?;
+            *touches = Some(interval.is_some_and(|interval| interval.ended.is_none()));
+            Ok(interval)
         })
     }
 
@@ -171,7 +165,7 @@ impl<Id: Copy + Eq> OverlapTracker<Id> {
     /// again for something else, so give it a generation. Several rectangles may share one.
     ///
     /// # Errors
-    /// If a rectangle is not valid.
+    /// If a rectangle is not valid, or there are more pairs than the [limit](crate::limits).
     pub fn step_rects(
         &mut self,
         rects: impl IntoIterator<Item = (Id, Rect)>,
@@ -181,12 +175,8 @@ impl<Id: Copy + Eq> OverlapTracker<Id> {
     where
         Id: Into<Key>,
     {
-        self.things.clear();
-        for (id, rect) in rects {
-            rect.validate().and(check::capacity("the number of things", self.things.len() + 1))?;
-            self.things.push((id.into(), id, aabb(&rect)));
-        }
-        self.compare(events, |pair, _| {
+        self.candidates.set_rects(rects)?;
+        self.compare(events, |CandidatePair { pair, .. }, _| {
             Ok(keep(pair.ids[0], pair.ids[1])
                 .then_some(ContactInterval { began: 1.0, ended: None }))
         })
@@ -196,36 +186,31 @@ impl<Id: Copy + Eq> OverlapTracker<Id> {
     fn compare(
         &mut self,
         events: &mut Vec<OverlapEvent<Id>>,
-        test: impl Fn(&OverlapPair<Id>, bool) -> Result<Option<ContactInterval>>,
+        test: impl Fn(&mut CandidatePair<Id>, bool) -> Result<Option<ContactInterval>>,
     ) -> Result<()> {
-        let Self { current, contacts, things, finder } = self;
-        check::capacity("the number of things", things.len())?;
-        let overlapped = |pair: &OverlapPair<Id>| {
-            current.binary_search_by_key(&pair.keys, |old| old.keys).is_ok()
-        };
-        things.sort_unstable_by_key(|thing| thing.0);
+        let Self { current, contacts, candidates } = self;
+        // All three lists are sorted by keys, so they are walked side by side.
+        let mut old = current.iter().peekable();
         contacts.clear();
-        for (first, second) in finder.within(things.iter().map(|thing| thing.2)) {
-            let (first, second) = (things[first], things[second]);
-            let pair = OverlapPair { keys: [first.0, second.0], ids: [first.1, second.1] };
-            if first.0 != second.0
-                && let Some(interval) = test(&pair, overlapped(&pair))?
-            {
-                contacts.push(PairContact { pair, interval });
-            }
+        for candidate in &mut candidates.pairs {
+            let pair = candidate.pair;
+            let gone = core::iter::from_fn(|| old.next_if(|old| old.keys < pair.keys));
+            contacts.extend(gone.map(PairContact::parted));
+            let before = old.next_if(|old| old.keys == pair.keys);
+            let contact = |interval| PairContact { pair, interval, is_new: before.is_none() };
+            contacts.extend(
+                test(candidate, before.is_some())?.map(contact).or(before.map(PairContact::parted)),
+            );
         }
-        contacts.sort_unstable_by_key(|contact| contact.pair.keys);
-        contacts.dedup_by_key(|contact| contact.pair.keys);
+        contacts.extend(old.map(PairContact::parted));
 
         events.clear();
-        for PairContact { pair, interval: ContactInterval { began, ended } } in contacts.iter() {
-            events.extend((!overlapped(pair)).then(|| pair.event(Change::Began, *began)));
+        for PairContact { pair, interval: ContactInterval { began, ended }, is_new } in
+            contacts.iter()
+        {
+            events.extend(is_new.then(|| pair.event(Change::Began, *began)));
             events.extend(ended.map(|fraction| pair.event(Change::Ended, fraction)));
         }
-        let gone = current.iter().filter(|old| {
-            contacts.binary_search_by_key(&old.keys, |contact| contact.pair.keys).is_err()
-        });
-        events.extend(gone.map(|pair| pair.event(Change::Ended, 1.0)));
         events.sort_unstable_by(|a, b| {
             a.fraction.total_cmp(&b.fraction).then((a.keys, a.kind).cmp(&(b.keys, b.kind)))
         });

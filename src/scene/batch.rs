@@ -7,16 +7,13 @@ use super::cast::HitCollector;
 use super::collider_set::ColliderSet;
 use super::id::ColliderId;
 use crate::base::simd;
-use crate::bvh::batch::{Leaves, Queues, RAYS, WorkItem};
+use crate::bvh::batch::{FEWEST_RAYS, Leaves, Queues, RAYS, WorkItem};
 use crate::bvh::node::set_bits;
 use crate::geometry::hit::{Face, Hit};
 use crate::geometry::ray::local_ray::LocalRay;
 use crate::geometry::ray::ray_mesh::{MeshHit, MeshRay};
 use crate::geometry::ray::{Ray, seams};
 use crate::geometry::shape::prepared::mesh::MeshBvh;
-
-/// With fewer rays than this, going together does not repay setting up for it.
-const FEWEST_RAYS: usize = 8;
 
 /// How many meshes can wait for the rays of a batch to gather. Any more are tested ray by ray.
 const WAITING_MESHES: usize = 8;

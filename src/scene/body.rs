@@ -130,16 +130,10 @@ impl Body {
         DTransform::new(self.rotation, self.translation)
     }
 
-    /// The same bits as [`transform`](Self::transform), and sooner for a shape that is not turned, as most
-    /// of a level is. A ray can do nothing until it has this.
+    /// The same, for a body that is likely to be a part of a level.
     #[inline(always)]
     pub fn level_transform(&self) -> DTransform {
-        let bits = |rotation: Quat| rotation.to_array().map(f32::to_bits);
-        if bits(self.rotation) == bits(Quat::IDENTITY) {
-            DTransform { origin: self.translation.as_dvec3(), ..DTransform::IDENTITY }
-        } else {
-            self.transform()
-        }
+        DTransform::often_unturned(self.rotation, self.translation)
     }
 
     /// The middle of the shape's own box, which it turns about unless told otherwise.

@@ -6,19 +6,22 @@ use alloc::collections::BTreeMap;
 use alloc::sync::Arc;
 use alloc::vec::Vec;
 
+use glam::Vec3;
 use parry3d::math::Pose;
 use parry3d::shape::SharedShape;
 
 use super::body::{Body, ShapeKind};
 use super::id::ColliderId;
-use crate::base::check;
+use super::journal::Journal;
 use crate::base::error::{Error, Result};
 use crate::base::slots::{Handle, Slots, put};
+use crate::base::{check, origin};
 use crate::bvh::dynamic::DynamicBvh;
 use crate::bvh::node::Aabb3A;
 use crate::geometry::collider::Collider;
 use crate::geometry::motion::{Motion, Pivot};
 use crate::geometry::prepared_shape::PreparedShape;
+use crate::world::revision::Revision;
 
 /// The layers of a new collider.
 const DEFAULT_LAYERS: u32 = 1;
@@ -55,6 +58,8 @@ pub(crate) struct ColliderSet {
     starts: Vec<MotionStart>,
     /// The slots whose box in the tree covers a motion: this step's, or the last one's.
     listed: Vec<u32>,
+    /// Has each edit, except that a collider that moves is only noted as it leaves `listed`.
+    journal: Journal,
     /// The shapes in use that had work to prepare, and how many colliders use each, by address.
     prepared: BTreeMap<usize, (PreparedShape, usize)>,
 }
@@ -88,6 +93,7 @@ impl ColliderSet {
     pub fn set_layers(&mut self, id: ColliderId, layers: u32) -> Result<()> {
         let slot = self.find(id)?;
         self.records[slot].as_mut().ok_or(Error::StaleId)?.layers = layers;
+        self.journal.note(id);
         Ok(())
     }
 
@@ -134,6 +140,8 @@ impl ColliderSet {
         );
         self.listed.reserve_exact(self.bodies.capacity() - self.listed.len());
         self.len += 1;
+        self.journal.grow(self.bodies.len());
+        self.journal.note(ColliderId(handle));
         match body.kind {
             ShapeKind::Unbounded => self.unbounded.push(handle.index),
             _ => self.tree.insert(handle.index, &body.aabb_at(pose)),
@@ -161,6 +169,7 @@ impl ColliderSet {
     /// Takes a collider out, and leaves its slot in use.
     fn vacate(&mut self, slot: usize) -> Option<ColliderRecord> {
         let record = self.records[slot].take()?;
+        self.journal.note(self.id(slot));
         if let Some((_, users)) = self.prepared.get_mut(&address(record.shape.shape())) {
             *users -= 1;
             if *users == 0 {
@@ -187,6 +196,7 @@ impl ColliderSet {
             let body = *body;
             if !body.listed && self.records[slot as usize].is_some() {
                 self.refit(slot as usize, &body.aabb_at(&body.pose()));
+                self.journal.note(self.id(slot as usize));
             }
             body.listed
         });
@@ -229,8 +239,49 @@ impl ColliderSet {
         let body = &mut self.bodies[slot];
         body.set_pose(pose);
         body.moving = false;
+        self.journal.note(id);
         self.refit(slot, &self.bodies[slot].aabb_at(pose));
         Ok(())
+    }
+
+    pub fn shift_origin(&mut self, origin: Vec3) -> Result<()> {
+        origin::shift(origin, |point| {
+            let slots = self.bodies.iter_mut().zip(&mut self.starts).zip(&self.records);
+            for ((body, motion), _) in slots.filter(|(_, record)| record.is_some()) {
+                point(&mut body.translation);
+                if body.moving {
+                    point(&mut motion.start.translation);
+                    motion.pivot.each_point(point);
+                }
+            }
+        })?;
+        let mut tree = core::mem::take(&mut self.tree);
+        tree.refit_all(&|slot| {
+            let body = &self.bodies[slot];
+            let swept = body.moving.then(|| self.collider(slot)?.bounds()).flatten();
+            swept.map_or_else(|| body.aabb_at(&body.pose()), |bounds| Aabb3A::of(&bounds))
+        });
+        self.tree = tree;
+        self.journal.forget();
+        Ok(())
+    }
+
+    /// As [`ShapeWorld::changes`](crate::ShapeWorld::changes), for the view with this mask.
+    pub fn changes(
+        &self,
+        since: &mut Revision,
+        mask: Option<u32>,
+        changed: &mut dyn FnMut(ColliderId),
+    ) -> bool {
+        let moved = self
+            .listed
+            .iter()
+            .map(|&slot| slot as usize)
+            .filter(|&slot| self.record(slot).is_some());
+        let edited = self.journal.catch_up(since, mask);
+        edited
+            .map(|edited| edited.chain(moved.map(|slot| self.id(slot))).for_each(changed))
+            .is_some()
     }
 
     #[inline(always)]

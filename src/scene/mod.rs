@@ -5,14 +5,17 @@ mod body;
 mod cast;
 pub(crate) mod collider_set;
 mod id;
+mod journal;
 mod queries;
 mod restore;
 #[cfg(feature = "serde")]
 mod saved;
+mod sweep_batch;
 mod view;
 
 use alloc::vec::Vec;
 
+use glam::Vec3;
 use parry3d::math::Pose;
 use parry3d::shape::SharedShape;
 
@@ -160,6 +163,30 @@ impl<T> Scene<T> {
     /// If the id is stale.
     pub fn set_prepared_shape(&mut self, id: ColliderId, shape: PreparedShape) -> Result<()> {
         self.set.set_shape(id, shape)
+    }
+
+    /// Makes the point `origin` the new origin, so that an open world stays accurate far from where it
+    /// began. Every collider keeps its motion, and nothing is swept.
+    ///
+    /// Do the same to each [`History`](crate::History), [pool](crate::bullet::BulletPool::shift_origin),
+    /// [swing](crate::melee::Swing::shift_origin), point tracker, crowd and awareness. Give whole metres:
+    /// then no position is rounded, except one that ends farther out than it was.
+    ///
+    /// ```
+    /// use hitsense::{Pose, Scene, SharedShape, Vec3};
+    ///
+    /// let mut scene = Scene::new();
+    /// let player = scene.insert(SharedShape::ball(0.5), Pose::translation(1000.25, 0.0, 0.0), ())?;
+    /// scene.shift_origin(Vec3::X * 1000.0)?;
+    /// assert_eq!(scene.pose(player).unwrap().translation.x, 0.25);
+    /// # Ok::<(), hitsense::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If that would put a collider out of range.
+    #[doc(alias("floating_origin", "SetNewWorldOrigin", "rebase"))]
+    pub fn shift_origin(&mut self, origin: Vec3) -> Result<()> {
+        self.set.shift_origin(origin)
     }
 
     /// Sets the layers that a collider is on, one for each bit.

@@ -59,7 +59,7 @@ impl ColliderSet {
 
     /// As [`Collider::contact`], and sooner for a body at rest.
     #[inline(always)]
-    fn contact(
+    pub(super) fn contact(
         &self,
         slot: usize,
         swept: &SweptCapsule,

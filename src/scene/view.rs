@@ -18,6 +18,7 @@ use crate::geometry::motion::Motion;
 use crate::geometry::ray::Ray;
 use crate::geometry::sweep::Sweep;
 use crate::world::broad_phase::{RayBroadPhase, exact_ray_queries};
+use crate::world::revision::Revision;
 use crate::world::{Key, RayWorld, ShapeWorld};
 
 /// The colliders of a [`Scene`] that are on any of some layers, as a world. See [`Scene::view`].
@@ -185,6 +186,21 @@ macro_rules! scene_world {
             ) -> Option<Hit<ColliderId>> {
                 let view = $view;
                 view.set.sweep(sweep, &|id| view.shows(id) && keep(id))
+            }
+
+            fn sweep_batch(
+                &$this,
+                sweeps: &[Sweep],
+                keep: &dyn Fn(usize, ColliderId) -> bool,
+                hits: &mut [Option<Hit<ColliderId>>],
+            ) {
+                let view = $view;
+                view.set.sweep_batch(sweeps, &|index, id| view.shows(id) && keep(index, id), hits);
+            }
+
+            fn changes(&$this, since: &mut Revision, changed: &mut dyn FnMut(ColliderId)) -> bool {
+                let view = $view;
+                view.set.changes(since, view.mask, changed)
             }
 
             fn overlaps(

@@ -7,6 +7,7 @@ use glam::Vec3;
 use super::sight::Sight;
 use crate::base::check;
 use crate::base::error::Result;
+use crate::base::origin;
 use crate::base::settings::settings;
 
 settings! {
@@ -230,6 +231,14 @@ impl Awareness {
     /// How alarmed the observer is.
     pub fn alertness(&self) -> Alertness {
         self.alertness
+    }
+
+    /// Makes the point `origin` the [new origin](crate::Scene::shift_origin).
+    ///
+    /// # Errors
+    /// If that would put the last seen place out of range.
+    pub fn shift_origin(&mut self, origin: Vec3) -> Result<()> {
+        origin::shift(origin, |point| self.position.iter_mut().for_each(point))
     }
 
     /// Where and when the target was last seen, unless it never was or has been forgotten.

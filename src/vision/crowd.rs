@@ -3,6 +3,8 @@
 use alloc::vec::Vec;
 use core::ops::Range;
 
+use glam::Vec3;
+
 use super::awareness::{Awareness, AwarenessChange, AwarenessSettings};
 use super::look::{self, Observer, Occluder, SightLine};
 use super::sight::{ScoreSum, Sight};
@@ -10,6 +12,7 @@ use super::target::Target;
 use crate::base::check;
 use crate::base::error::Result;
 use crate::base::event_sort::EventSorter;
+use crate::base::origin;
 use crate::base::settings::settings;
 use crate::base::tolerance::SEAM;
 use crate::bvh::node::Aabb3A;
@@ -154,7 +157,8 @@ impl<Who: Copy + Ord> Crowd<Who> {
     ///
     /// # Errors
     /// If `seconds`, an eye or a target is not valid, if two observers or two targets are the same
-    /// person, or if a target has more points than the whole ray budget.
+    /// person, if a target has more points than the whole ray budget, or if more pairs are in reach than
+    /// the [limit](crate::limits).
     pub fn step<W: RayWorld + ?Sized>(
         &mut self,
         world: &W,
@@ -166,7 +170,7 @@ impl<Who: Copy + Ord> Crowd<Who> {
     ) -> Result<()> {
         check::step(seconds)?;
         self.admit(observers, targets)?;
-        self.find_candidates(observers, targets);
+        self.find_candidates(observers, targets)?;
         self.choose_rays();
 
         let Scratch { candidates, lines, rays, sums, .. } = &mut self.scratch;
@@ -223,7 +227,11 @@ impl<Who: Copy + Ord> Crowd<Who> {
     }
 
     /// Lists the pairs with a point in a zone, and merges them with those that are remembered.
-    fn find_candidates(&mut self, observers: &[Observer<Who>], targets: &[Target<Who>]) {
+    fn find_candidates(
+        &mut self,
+        observers: &[Observer<Who>],
+        targets: &[Target<Who>],
+    ) -> Result<()> {
         let Scratch {
             finder,
             observers: present,
@@ -245,7 +253,7 @@ impl<Who: Copy + Ord> Crowd<Who> {
         });
         candidates.clear();
         lines.clear();
-        for (target, observer) in finder.between(bodies, reaches) {
+        for (target, observer) in finder.between(bodies, reaches)? {
             let (looker, looked_at) = (&observers[observer], &targets[target]);
             let Some(distance) = looker.distance_in_reach(looked_at) else { continue };
             let (first, was_seen) = (
@@ -290,6 +298,7 @@ impl<Who: Copy + Ord> Crowd<Who> {
         }
         merged.extend(old.filter_map(out_of_view));
         core::mem::swap(&mut self.states, merged);
+        Ok(())
     }
 
     /// Keeps the candidates that the budget allows, and lists their rays.
@@ -327,6 +336,18 @@ impl<Who: Copy + Ord> Crowd<Who> {
     /// `observer`'s awareness of `target`, or `None` if the target is in no zone and not remembered.
     pub fn awareness(&self, observer: Who, target: Who) -> Option<&Awareness> {
         find(&self.states, (observer, target)).map(|state| &state.awareness)
+    }
+
+    /// Makes the point `origin` the [new origin](crate::Scene::shift_origin).
+    ///
+    /// # Errors
+    /// If that would put a place that it remembers out of range.
+    pub fn shift_origin(&mut self, origin: Vec3) -> Result<()> {
+        origin::shift(origin, |point| {
+            for PairState { sight, awareness, .. } in &mut self.states {
+                sight.best_point.iter_mut().chain(&mut awareness.position).for_each(&mut *point);
+            }
+        })
     }
 
     /// The targets that are in one of `observer`'s zones or are remembered, in order.

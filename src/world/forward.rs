@@ -7,6 +7,7 @@ use core::ops::ControlFlow;
 use parry3d::bounding_volume::Aabb;
 
 use super::key::Key;
+use super::revision::Revision;
 use super::traits::{RayWorld, ShapeWorld};
 use crate::base::error::Result;
 use crate::geometry::collider::Collider;
@@ -52,6 +53,12 @@ macro_rules! forward {
                     bounds: Aabb, found: &mut dyn FnMut(Collider<'_, Self::Id>) -> ControlFlow<()>
                 );
                 fn sweep(sweep: &Sweep, keep: &dyn Fn(Self::Id) -> bool) -> Option<Hit<Self::Id>>;
+                fn sweep_batch(
+                    sweeps: &[Sweep],
+                    keep: &dyn Fn(usize, Self::Id) -> bool,
+                    hits: &mut [Option<Hit<Self::Id>>]
+                );
+                fn changes(since: &mut Revision, changed: &mut dyn FnMut(Self::Id)) -> bool;
                 fn overlaps(
                     probe: &Collider<'_>, keep: &dyn Fn(Self::Id) -> bool, ids: &mut Vec<Self::Id>
                 ) -> Result<()>;

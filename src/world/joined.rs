@@ -213,4 +213,22 @@ impl<A: ShapeWorld, B: ShapeWorld> ShapeWorld for Joined<A, B> {
             self.1.sweep(sweep, &|id| keep(Second(id))),
         )
     }
+
+    fn sweep_batch(
+        &self,
+        sweeps: &[Sweep],
+        keep: &dyn Fn(usize, Self::Id) -> bool,
+        hits: &mut [Option<Hit<Self::Id>>],
+    ) {
+        let (mut firsts, mut seconds) = ([None; BATCH], [None; BATCH]);
+        for (batch, (sweeps, hits)) in sweeps.chunks(BATCH).zip(hits.chunks_mut(BATCH)).enumerate()
+        {
+            let (base, sweeps) = (batch * BATCH, &sweeps[..sweeps.len().min(hits.len())]);
+            self.0.sweep_batch(sweeps, &|index, id| keep(base + index, First(id)), &mut firsts);
+            self.1.sweep_batch(sweeps, &|index, id| keep(base + index, Second(id)), &mut seconds);
+            for index in 0..sweeps.len() {
+                hits[index] = earlier(firsts[index], seconds[index]);
+            }
+        }
+    }
 }

@@ -11,6 +11,7 @@ mod rapier;
 mod recast;
 mod recorded;
 
+pub(crate) mod revision;
 mod slice;
 mod traits;
 

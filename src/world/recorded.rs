@@ -8,6 +8,7 @@ use glam::Vec3;
 use parry3d::bounding_volume::Aabb;
 
 use super::key::Key;
+use super::revision::Revision;
 use super::traits::{RayWorld, ShapeWorld};
 use crate::base::check;
 use crate::base::draw::{self, Color, Draw};
@@ -216,6 +217,22 @@ impl<W: ShapeWorld> ShapeWorld for Recorded<W> {
         let hit = self.world.sweep(sweep, keep);
         self.record(Query::Sweep { sweep: *sweep, hit: hit.map(|hit| hit.point) });
         hit
+    }
+
+    fn sweep_batch(
+        &self,
+        sweeps: &[Sweep],
+        keep: &dyn Fn(usize, W::Id) -> bool,
+        hits: &mut [Option<Hit<W::Id>>],
+    ) {
+        self.world.sweep_batch(sweeps, keep, hits);
+        for (&sweep, hit) in sweeps.iter().zip(hits) {
+            self.record(Query::Sweep { sweep, hit: hit.map(|hit| hit.point) });
+        }
+    }
+
+    fn changes(&self, since: &mut Revision, changed: &mut dyn FnMut(W::Id)) -> bool {
+        self.world.changes(since, changed)
     }
 
     fn overlaps(

@@ -8,6 +8,7 @@ use parry3d::bounding_volume::Aabb;
 
 use super::key::Key;
 use super::recast;
+use super::revision::Revision;
 use crate::base::error::Result;
 use crate::geometry::collider::Collider;
 use crate::geometry::hit::Hit;
@@ -190,6 +191,19 @@ pub trait ShapeWorld: RayWorld {
         first.finish()
     }
 
+    /// [`sweep`](Self::sweep) for many, in the manner of [`cast_batch`](RayWorld::cast_batch).
+    #[doc(alias("SpherecastCommand"))]
+    fn sweep_batch(
+        &self,
+        sweeps: &[Sweep],
+        keep: &dyn Fn(usize, Self::Id) -> bool,
+        hits: &mut [Option<Hit<Self::Id>>],
+    ) {
+        for (index, (sweep, hit)) in sweeps.iter().zip(hits).enumerate() {
+            *hit = self.sweep(sweep, &|id| keep(index, id));
+        }
+    }
+
     /// Replaces the contents of `ids` with the colliders that touch or overlap `probe`, in the
     /// order of their keys. Everything is at its end pose. To probe with a world's own collider,
     /// pass it [`with_id(())`](Collider::with_id).
@@ -215,6 +229,15 @@ pub trait ShapeWorld: RayWorld {
         }
         ids.sort_unstable_by_key(|&id| self.key(id));
         outcome
+    }
+
+    /// Brings `since` up to date. If it returns true, it has given every collider that has been
+    /// added, removed or changed since then, or that moves.
+    #[doc(hidden)]
+    fn changes(&self, since: &mut Revision, changed: &mut dyn FnMut(Self::Id)) -> bool {
+        let _ = changed;
+        *since = Revision::default();
+        false
     }
 }
 

@@ -128,3 +128,31 @@ fn a_listener_who_moves_between_steps_hears_a_bullet_once() {
         assert_eq!(heard.iter().sum::<usize>(), 1, "{places:?}");
     }
 }
+
+#[test]
+fn a_bullet_is_heard_by_just_those_of_a_large_crowd_that_it_passes() {
+    let mut heard = 0;
+    support::for_all!(
+        60,
+        [
+            way = support::any::direction(),
+            crowd = support::any::many(
+                200..=200,
+                (support::any::point(20.0), support::any::range(0.5, 6.0))
+            )
+        ],
+        {
+            let mut trial = Trial::new(way * -50.0, way * 400.0);
+            trial.listeners =
+                crowd.iter().map(|&(place, radius)| Listener::new(place, radius)).collect();
+            let fly_bys = trial.fly(&Level::new([]), |_| Response::Stop).fly_bys;
+            for (index, &(place, radius)) in crowd.iter().enumerate() {
+                let margin = radius - place.cross(way).length();
+                let count = fly_bys.iter().filter(|fly_by| fly_by.listener == index).count();
+                assert!(margin.abs() < 1e-3 || count == usize::from(margin > 0.0), "{index}");
+            }
+            heard += fly_bys.len();
+        }
+    );
+    assert!(heard > 150, "{heard}");
+}

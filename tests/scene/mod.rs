@@ -4,3 +4,5 @@ mod churn;
 mod crowds;
 mod drawing;
 mod edits;
+mod origins;
+mod prepared;

@@ -84,6 +84,10 @@ impl ShapeWorld for Spy<'_> {
         self.note("sweep")
     }
 
+    fn sweep_batch(&self, _: &[Sweep], _: &dyn Fn(usize, u32) -> bool, _: &mut [Option<Hit<u32>>]) {
+        self.note("sweep_batch")
+    }
+
     fn overlaps(
         &self,
         _: &Collider<'_>,
@@ -128,6 +132,8 @@ fn detours<W: ShapeWorld>(world: W, id: W::Id, log: &Log) -> Vec<(&str, Vec<&str
         world.visit(Aabb::new(ray.from, ray.to), &mut |_| ControlFlow::Continue(()))
     });
     expect("sweep", &|| _ = world.sweep(&Sweep::ball(ray.from, ray.to, 0.5), &|_| true));
+    let sweeps = [Sweep::ball(ray.from, ray.to, 0.5); 3];
+    expect("sweep_batch", &|| world.sweep_batch(&sweeps, &|_, _| true, &mut [None; 3]));
     let probe = Collider::new(&ball, Pose::IDENTITY);
     expect("overlaps", &|| world.overlaps(&probe, &|_| true, &mut Vec::new()).unwrap());
     lost

@@ -63,6 +63,7 @@ struct SavedSupport {
     normal: Vec3,
     velocity: Vec3,
     friction: f32,
+    slack: f32,
 }
 
 impl SavedDetails {
@@ -200,14 +201,21 @@ impl SavedWall {
 }
 
 impl SavedSupport {
-    fn save(&Support { key, normal, drift, friction }: &Support) -> Self {
-        Self { collider: key, normal, velocity: drift, friction }
+    fn save(&Support { key, normal, drift, friction, slack }: &Support) -> Self {
+        Self { collider: key, normal, velocity: drift, friction, slack }
     }
 
     fn load(&self) -> Result<Support> {
-        let Self { collider: key, normal, velocity: drift, friction } = *self;
+        let Self { collider: key, normal, velocity: drift, friction, slack } = *self;
+        check::amount("slack", slack)?;
         check_normal(normal).and(check::point("a support's velocity", drift))?;
-        check::fraction("friction", friction).map(|()| Support { key, normal, drift, friction })
+        check::fraction("friction", friction).map(|()| Support {
+            key,
+            normal,
+            drift,
+            friction,
+            slack,
+        })
     }
 }
 

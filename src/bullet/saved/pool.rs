@@ -109,11 +109,12 @@ impl<T: Clone> SavedPool<T> {
             cache.unpack(rounds.notes.iter(round.notes));
             Some((id, SavedDetails::save(round.state, &cache)?))
         });
-        let any_moves = pool.listeners.iter().any(|listener| listener.velocity != Vec3::ZERO);
+        let any_moves = pool.listeners.all.iter().any(|listener| listener.velocity != Vec3::ZERO);
         Self {
             settings: pool.settings.clone(),
             listeners: pool
                 .listeners
+                .all
                 .iter()
                 .map(|&Listener { position, radius, .. }| SavedListener { position, radius })
                 .collect(),
@@ -121,6 +122,7 @@ impl<T: Clone> SavedPool<T> {
             bullets: rounds.iter().map(save).collect(),
             listener_velocities: pool
                 .listeners
+                .all
                 .iter()
                 .filter(|_| any_moves)
                 .map(|listener| listener.velocity)

@@ -229,6 +229,7 @@ pub(crate) fn rim(toward: DVec3, radius: f64) -> DVec3 {
     toward.with_y(0.0).try_normalize().unwrap_or(DVec3::X) * radius
 }
 
+#[inline]
 pub(crate) fn validate_capsule(capsule: &Capsule) -> Result<()> {
     check::point("the capsule's end", capsule.segment.a)?;
     check::point("the capsule's end", capsule.segment.b)?;

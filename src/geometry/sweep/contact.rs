@@ -146,7 +146,7 @@ impl<Id: Copy, K: Copy + PartialOrd> ContactCollector<Id, K> {
     }
 
     /// A contact with an edge that lies in the plane of a deeper one is in a seam, and takes its normal.
-    pub fn finish(self) -> Option<Hit<Id>> {
+    pub fn finish(&self) -> Option<Hit<Id>> {
         let (hit, _) = self.first?;
         let point = hit.point.as_dvec3();
         let cover = self.deepest.filter(|&(gap, _, deepest)| {

@@ -35,11 +35,13 @@ pub struct Sweep {
 
 impl Sweep {
     /// Sweeps `capsule`, given in its own space, along `motion`.
+    #[inline]
     pub fn capsule(capsule: Capsule, motion: impl Into<Motion>) -> Self {
         Self { capsule, motion: motion.into(), span: Span::END, leaving: false }
     }
 
     /// Sweeps a ball straight from `from` to `to`.
+    #[inline]
     pub fn ball(from: Vec3, to: Vec3, radius: f32) -> Self {
         let motion =
             Motion::about(Pose::from_translation(from), Pose::from_translation(to), Vec3::ZERO);
@@ -48,6 +50,7 @@ impl Sweep {
 
     /// The same sweep, making its whole motion between these two fractions of the step.
     #[must_use]
+    #[inline]
     pub fn during(self, span: Range<f32>) -> Self {
         Self { span: Span { start: span.start, end: span.end }, ..self }
     }
@@ -91,12 +94,19 @@ impl Sweep {
         Some(self.swept_capsule()?.bounds().to_aabb())
     }
 
+    #[inline(always)]
     pub(crate) fn swept_capsule(&self) -> Option<SweptCapsule> {
         validate_capsule(&self.capsule).and(self.motion.validate()).ok()?;
-        self.span.is_valid().then(|| SweptCapsule {
+        self.span.is_valid().then(|| self.valid_swept_capsule())
+    }
+
+    /// The same for a sweep that is known to be valid.
+    #[inline(always)]
+    pub(crate) fn valid_swept_capsule(&self) -> SweptCapsule {
+        SweptCapsule {
             leaving: self.leaving,
             ..SweptCapsule::new(&self.capsule, self.motion.path(Span::WHOLE))
-        })
+        }
     }
 }
 

@@ -37,6 +37,7 @@ pub(crate) struct SweptCapsule {
 const MAX_VOLUMES: usize = 8;
 
 impl SweptCapsule {
+    #[inline(always)]
     pub fn new(capsule: &Capsule, path: RigidPath) -> Self {
         let ends = [capsule.segment.a, capsule.segment.b].map(Vec3::as_dvec3);
         Self { ends, radius: capsule.radius.into(), path, leaving: false }
@@ -106,8 +107,8 @@ impl SweptCapsule {
     }
 
     fn acceleration(&self, target: &RigidPath) -> f64 {
-        let [a, b] = self.ends.map(|end| self.path.acceleration_seen_from(target, end));
-        a.max(b)
+        let of_end = |end: usize| self.path.acceleration_seen_from(target, self.ends[end]);
+        of_end(0).max(of_end(1))
     }
 
     /// How many chords, up to `most`, stand for the path that a body on `target` sees, and how far
@@ -240,7 +241,7 @@ impl SweptCapsule {
         limit: f64,
     ) -> Option<Contact> {
         let body_at = |time| target.at(time).of_part(part.placement);
-        let start = body_at(0.0);
+        let start = target.first_state().of_part(part.placement);
         if self.passes_clear(segment_path, part, target, &start.transform) {
             return None;
         }
@@ -309,6 +310,8 @@ impl SweptCapsule {
         let center = core.center();
         let placed = part.placement.map_or(center, |transform| transform.point(center));
         let acceleration = target.acceleration_seen_from(&self.path, placed);
-        Some(BoundingBall { center, radius: core.half_extents().length(), acceleration })
+        let spin = self.path.axis * self.path.angle - target.axis * target.angle;
+        let tumbling = math::sqrt(spin.length_squared() * core.half_extents().length_squared());
+        Some(BoundingBall { center, tumbling, acceleration })
     }
 }

@@ -13,7 +13,7 @@ use glam::DVec3;
 
 use super::segment_path::SegmentState;
 use crate::base::math;
-use crate::base::tolerance::{GAP_SHARE, JOINT, TOI_MARGIN, TOUCH, TOUCH_GROWTH};
+use crate::base::tolerance::{GAP_SHARE, JOINT, TOI_MARGIN, TOUCH, touch_after};
 use crate::geometry::distance::closest_points;
 use crate::geometry::distance::closest_points::fallback_normal;
 use crate::geometry::distance::gjk::{DistanceAccuracy, SeparatingPlane};
@@ -42,7 +42,8 @@ pub(crate) struct MotionBounds {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct BoundingBall {
     pub center: DVec3,
-    pub radius: f64,
+    /// Bounds the speed of its surface about its centre.
+    pub tumbling: f64,
     /// Bounds the acceleration of the centre.
     pub acceleration: f64,
 }
@@ -67,6 +68,8 @@ struct ToiSample {
     plane: SeparatingPlane,
     /// How far clear of the plane each end is.
     gaps: [f64; 2],
+    /// Bounds their acceleration toward it.
+    acceleration: f64,
 }
 
 /// The first time, up to `limit`, that the capsule of `radius` about `axis_at(time)` touches
@@ -93,17 +96,27 @@ pub(crate) fn time_of_impact(
                 end.dot(plane.normal) - plane.height - radii
             }
         };
-        Some(ToiSample { time, axis, plane, gaps: [gap(axis.ends[0]), gap(axis.ends[1])] })
+        let share = bounds
+            .square_to
+            .filter(|_| !concave)
+            .map_or(1.0, |axis| axis.cross(plane.normal).length());
+        Some(ToiSample {
+            time,
+            axis,
+            plane,
+            acceleration: bounds.acceleration * share,
+            gaps: [gap(axis.ends[0]), gap(axis.ends[1])],
+        })
     };
 
     let Some(mut now) = sample(0.0) else { return Some(initial_overlap(&axis_at(0.0))) };
     let mut failed_newton_steps =
         if bounds.bounding_ball.is_some() && !concave { 0 } else { MAX_FAILED_NEWTON_STEPS };
     for iteration in 0..MAX_ITERATIONS {
-        if now.gap() <= TOUCH + TOUCH_GROWTH * f64::from(iteration) {
+        if now.gap() <= touch_after(iteration) {
             break;
         }
-        let mut safe = now.time + now.safe_step(TimeDirection::Forward, bounds, concave);
+        let mut safe = now.time + now.safe_step(bounds, concave);
         // What would start the next sweep touching ends this one, and so has its true normal.
         if safe > 1.0 && now.time < 1.0 && now.may_end_touching(safe) {
             safe = 1.0;
@@ -112,13 +125,9 @@ pub(crate) fn time_of_impact(
             return None;
         }
         if failed_newton_steps < MAX_FAILED_NEWTON_STEPS
-            && let Some(time) =
-                Some(now.newton_step(bounds)).filter(|&time| safe < time && time < 1.0)
+            && let Some(time) = Some(now.newton_step()).filter(|&time| safe < time && time < 1.0)
         {
-            let proved = |next: &ToiSample| {
-                next.gap() > 0.0
-                    && time - next.safe_step(TimeDirection::Backward, bounds, concave) <= safe
-            };
+            let proved = |next: &ToiSample| next.gap() > 0.0 && next.has_held(time - safe, bounds);
             if let Some(next) = sample(time).filter(proved) {
                 now = next;
                 continue;
@@ -134,17 +143,11 @@ pub(crate) fn time_of_impact(
     }
     // One more safe step ends every contact at the same gap. Otherwise the edge of the next triangle
     // of a flat mesh could come first by the tolerance, with a normal that leans.
-    let last = now.time + now.safe_step(TimeDirection::Forward, bounds, concave);
+    let last = now.time + now.safe_step(bounds, concave);
     let speed = now.axis.velocities[0].length().max(now.axis.velocities[1].length());
     let is_short = now.gap() > TOI_MARGIN && (last - now.time) * speed <= JOINT;
     let time = if is_short { last.min(1.0) } else { now.time };
     (time <= limit).then(|| impact(convex, &now.plane, time))
-}
-
-#[derive(Clone, Copy)]
-enum TimeDirection {
-    Forward,
-    Backward,
 }
 
 impl ToiSample {
@@ -161,47 +164,50 @@ impl ToiSample {
         self.gap() + (TOI_MARGIN - self.gap()) * share <= 2.0 * TOUCH
     }
 
-    /// Bounds the acceleration of the capsule's ends toward the plane.
+    /// How long the shapes are sure to stay apart.
     #[inline(always)]
-    fn acceleration(&self, bounds: &MotionBounds) -> f64 {
-        let share = |axis: DVec3| axis.cross(self.plane.normal).length();
-        bounds.acceleration * bounds.square_to.map_or(1.0, share)
-    }
-
-    /// How long the shapes are sure to stay apart, or to have been.
-    #[inline(always)]
-    fn safe_step(&self, direction: TimeDirection, bounds: &MotionBounds, concave: bool) -> f64 {
-        let (toward, margin) = match direction {
-            TimeDirection::Forward => (-self.plane.normal, TOI_MARGIN),
-            TimeDirection::Backward => (self.plane.normal, 0.0),
-        };
-        let acceleration = if concave { bounds.acceleration } else { self.acceleration(bounds) };
+    fn safe_step(&self, bounds: &MotionBounds, concave: bool) -> f64 {
         let by_end = |end: usize| {
             let velocity = self.axis.velocities[end];
-            let closing = if concave { velocity.length() } else { velocity.dot(toward) };
-            time_to_close(self.gaps[end] - margin, closing, acceleration)
+            let closing =
+                if concave { velocity.length() } else { -velocity.dot(self.plane.normal) };
+            time_to_close(self.gaps[end] - TOI_MARGIN, closing, self.acceleration)
         };
-        let by_piece = by_end(0).min(by_end(1));
-        match bounds.bounding_ball {
-            Some(bounding_ball) if !concave => {
-                let tumbling = self.axis.spin.length() * bounding_ball.radius;
-                let closing = tumbling + self.axis.velocity_at(bounding_ball.center).dot(toward);
-                by_piece.max(time_to_close(
-                    self.gap() - margin,
-                    closing,
-                    bounding_ball.acceleration,
-                ))
-            }
-            _ => by_piece,
-        }
+        let by_ends = by_end(0).min(by_end(1));
+        bounds.bounding_ball.filter(|_| !concave).map_or(by_ends, |ball| {
+            let closing = ball.tumbling - self.axis.velocity_at(ball.center).dot(self.plane.normal);
+            by_ends.max(time_to_close(self.gap() - TOI_MARGIN, closing, ball.acceleration))
+        })
+    }
+
+    /// Whether they are sure to have been apart for this long. The bounds on the gap are concave, so
+    /// only their far end need be looked at.
+    #[inline(always)]
+    fn has_held(&self, duration: f64, bounds: &MotionBounds) -> bool {
+        let holds = |gap: f64, opening: f64, acceleration: f64| {
+            gap >= (opening + 0.5 * acceleration * duration) * duration
+        };
+        let by_end = |end: usize| {
+            holds(
+                self.gaps[end],
+                self.axis.velocities[end].dot(self.plane.normal),
+                self.acceleration,
+            )
+        };
+        (by_end(0) & by_end(1))
+            || bounds.bounding_ball.is_some_and(|ball| {
+                let opening =
+                    ball.tumbling + self.axis.velocity_at(ball.center).dot(self.plane.normal);
+                holds(self.gap(), opening, ball.acceleration)
+            })
     }
 
     /// Newton's estimate of when the closest point reaches the plane. It tends to fall short.
     #[inline(always)]
-    fn newton_step(&self, bounds: &MotionBounds) -> f64 {
+    fn newton_step(&self) -> f64 {
         let [first, second] = self.axis.velocities;
         let closing = -first.lerp(second, self.plane.along).dot(self.plane.normal);
-        self.time + time_to_close(self.gap() - TOI_MARGIN, closing, self.acceleration(bounds))
+        self.time + time_to_close(self.gap() - TOI_MARGIN, closing, self.acceleration)
     }
 }
 

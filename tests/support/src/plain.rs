@@ -71,6 +71,16 @@ impl<Id: Copy + Eq + Hash + Debug> Plain<Id> {
             self.check_shapes(world, query, *sweep, &Collider::new(&*shape, motion.motion()));
             self.check_visit(world, *bounds);
         }
+        let sweeps = Vec::from_iter(queries.probes.iter().map(|probe| probe.sweep));
+        let mut hits = vec![None; sweeps.len()];
+        world.sweep_batch(&sweeps, &|query, id| keeps(query, id), &mut hits);
+        for (query, (sweep, hit)) in sweeps.iter().zip(hits).enumerate() {
+            assert_same(
+                hit.as_slice(),
+                world.sweep(sweep, &|id| keeps(query, id)).as_slice(),
+                sweep,
+            );
+        }
         self.check_rays(world, &queries.rays)
     }
 

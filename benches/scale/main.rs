@@ -3,6 +3,8 @@
 //! Prints `row, measured, target`, tab-separated. Every time is a ratio of two that are interleaved.
 //! Arguments pick rows by the start of their names.
 
+mod cliffs;
+#[path = "../common/mod.rs"]
 mod common;
 
 use std::alloc::System;
@@ -21,6 +23,8 @@ fn main() {
     let rows = [
         ("bytes_a_collider", collider_bytes as fn() -> f64, "at most 320"),
         ("bytes_a_triangle", triangle_bytes, "at most 80"),
+        ("bytes_a_cell", cell_bytes, "at most 8"),
+        ("bytes_a_hull", hull_bytes, "no target"),
         ("bytes_a_bullet", bullet_bytes, "at most 96"),
         ("tenfold_bullets", || tenfold(work::bullets, 10_000), "at most 16"),
         ("tenfold_pairs", || tenfold(work::pairs, 10_000), "at most 16"),
@@ -31,8 +35,10 @@ fn main() {
         ("two_threads", two_threads, "close to 2"),
     ];
     let wanted = Wanted::from_arguments();
-    for (name, measure, target) in rows.into_iter().filter(|(name, ..)| wanted.has(name)) {
-        println!("{name}\t{:.2}\t{target}", measure());
+    for (name, measure, target) in
+        rows.into_iter().chain(cliffs::ROWS).filter(|(name, ..)| wanted.has(name))
+    {
+        println!("{name}\t{:.3}\t{target}", measure());
     }
 }
 
@@ -52,6 +58,20 @@ fn collider_bytes() -> f64 {
 fn triangle_bytes() -> f64 {
     let shapes = levels::mesh(SIDE);
     bytes_each(shapes[0].1.as_trimesh().unwrap().num_triangles(), || levels::scene_of(&shapes))
+}
+
+/// Of a height field that is too large for a tree of triangles.
+fn cell_bytes() -> f64 {
+    let shapes = vec![(Pose::IDENTITY, levels::height_field(2049, SIDE))];
+    bytes_each(2048 * 2048, || levels::scene_of(&shapes))
+}
+
+/// Of 24 points, and shared with no other collider.
+fn hull_bytes() -> f64 {
+    let mut random = Random::new(1);
+    let rock = |(pose, _)| (pose, levels::rock(hitsense::Vec3::ONE, &mut random));
+    let shapes = Vec::from_iter(levels::props(SIDE).into_iter().map(rock));
+    bytes_each(shapes.len(), || levels::scene_of(&shapes))
 }
 
 /// With no payload, after a step among the props.

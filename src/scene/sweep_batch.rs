@@ -1,0 +1,113 @@
+//! Many sweeps through the scene together.
+
+use fearless_simd::{Simd, dispatch};
+use smallvec::SmallVec;
+
+use super::collider_set::ColliderSet;
+use super::id::ColliderId;
+use crate::base::simd;
+use crate::bvh::batch::{FEWEST_RAYS, Leaves, Queues, RAYS, WorkItem};
+use crate::geometry::hit::Hit;
+use crate::geometry::sweep::Sweep;
+use crate::geometry::sweep::contact::ContactCollector;
+
+/// Metres. A longer sweep gains more from going alone, nearest first, than from company.
+const LONGEST: f64 = 25.0;
+
+type Keep<'a> = &'a dyn Fn(usize, ColliderId) -> bool;
+
+struct SweepBatch<'a> {
+    set: &'a ColliderSet,
+    sweeps: &'a [Sweep],
+    keep: Keep<'a>,
+    /// The number of the batch's first sweep, as the filter knows it.
+    base: usize,
+    hits: &'a mut [Option<Hit<ColliderId>>],
+    /// For those that have a contact: where among `collectors` theirs is, counting from 1.
+    places: [u8; RAYS],
+    collectors: SmallVec<[ContactCollector<ColliderId, ColliderId>; RAYS]>,
+}
+
+impl ColliderSet {
+    pub fn sweep_batch(&self, sweeps: &[Sweep], keep: Keep, hits: &mut [Option<Hit<ColliderId>>]) {
+        let count = sweeps.len().min(hits.len());
+        if count < FEWEST_RAYS {
+            for (index, (sweep, hit)) in sweeps.iter().zip(hits).enumerate() {
+                *hit = self.sweep(sweep, &|id| keep(index, id));
+            }
+            return;
+        }
+        let mut queues = Queues::new();
+        for (batch, (sweeps, hits)) in
+            sweeps[..count].chunks(RAYS).zip(hits.chunks_mut(RAYS)).enumerate()
+        {
+            let (base, places, collectors) = (batch * RAYS, [0; RAYS], SmallVec::new());
+            let mut batch = SweepBatch { set: self, sweeps, keep, base, hits, places, collectors };
+            dispatch!(simd::level(), simd => batch.run(simd, &mut queues));
+        }
+    }
+}
+
+impl SweepBatch<'_> {
+    #[inline(always)]
+    fn run<S: Simd>(&mut self, simd: S, queues: &mut Queues) {
+        let mut together = 0;
+        for (index, sweep) in self.sweeps.iter().enumerate() {
+            let volume = sweep.swept_capsule().map(|swept| swept.volume());
+            self.hits[index] = None;
+            match volume.filter(|volume| volume.delta.length_squared() <= LONGEST * LONGEST) {
+                Some(volume) => {
+                    queues.set(index, volume.simd_ray(), 1.0);
+                    together |= 1 << index;
+                    self.set
+                        .unbounded
+                        .iter()
+                        .for_each(|&slot| _ = self.test_one(index, slot as usize));
+                }
+                None => {
+                    self.hits[index] =
+                        self.set.sweep(sweep, &|id| (self.keep)(self.base + index, id))
+                }
+            }
+        }
+        queues.run_stage(simd, self.set.tree.nodes(), together, self);
+        for (hit, &place) in self.hits.iter_mut().zip(&self.places).filter(|(_, place)| **place > 0)
+        {
+            *hit = self.collectors[usize::from(place) - 1].finish();
+        }
+    }
+
+    /// Gives the sweep's new limit.
+    fn test_one(&mut self, index: usize, slot: usize) -> f32 {
+        let (sweep, id, place) = (&self.sweeps[index], self.set.id(slot), &mut self.places[index]);
+        let limit =
+            usize::from(*place).checked_sub(1).map_or(1.0, |place| self.collectors[place].limit());
+        if !(self.keep)(self.base + index, id) {
+            return limit;
+        }
+        let contact = self.set.contact(slot, &sweep.valid_swept_capsule(), sweep.span, limit);
+        if contact.is_none() {
+            return limit;
+        }
+        if *place == 0 {
+            self.collectors.push(ContactCollector::new());
+            *place = self.collectors.len() as u8;
+        }
+        let collector = &mut self.collectors[usize::from(*place) - 1];
+        collector.offer(id, id, contact);
+        collector.limit()
+    }
+}
+
+impl<S: Simd> Leaves<S> for SweepBatch<'_> {
+    #[inline(always)]
+    fn test(&mut self, _: S, pairs: &[u32], limits: &mut [f32; RAYS]) {
+        // Reading all the bodies first has them on their way from memory together.
+        let generations =
+            pairs.iter().map(|&pair| self.set.bodies[WorkItem(pair).index()].generation);
+        core::hint::black_box(generations.fold(0, |all, bits| all ^ bits));
+        for pair in pairs.iter().map(|&pair| WorkItem(pair)) {
+            limits[pair.ray()] = self.test_one(pair.ray(), pair.index());
+        }
+    }
+}

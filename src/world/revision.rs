@@ -1,0 +1,13 @@
+//! How a system tells what has changed in a world since it last looked.
+
+use alloc::sync::Arc;
+
+/// A point in a scene's edits. Users cannot name this type, so it is no part of the API.
+#[derive(Clone, Debug, Default)]
+pub struct Revision {
+    /// Held, so that no other scene can come to have the same address.
+    pub(crate) scene: Option<Arc<()>>,
+    /// The layers that were looked at.
+    pub(crate) mask: Option<u32>,
+    pub(crate) edits: u64,
+}
