@@ -43,7 +43,7 @@ pub const ROWS: [Row; 17] = [
     ("drag_props", || over_plain(levels::props, with_drag), "at most 1.5"),
     ("drag_mesh", || over_plain(levels::mesh, with_drag), "at most 1.5"),
     ("tenfold_swings", || ratio(work::swings(5000), work::swings(500)), "at most 16"),
-    ("graze", || ratio(over_a_turntable(2e-5), over_a_turntable(2e-3)), "no target"),
+    ("graze", worst_graze, "no target"),
 ];
 
 fn each_ray(scene: Scene<u32>, rays: Vec<Ray>) -> Work {
@@ -238,6 +238,14 @@ fn with_drag(plain: BulletSettings) -> BulletSettings {
 fn over_plain(level: fn(f32) -> Shapes, change: fn(BulletSettings) -> BulletSettings) -> f64 {
     let (shapes, plain) = (level(SIDE), BulletSettings::default().gravity(GRAVITY));
     ratio(flying(&shapes, change(plain.clone()), &[]), flying(&shapes, plain, &[]))
+}
+
+/// The worst of several gaps, over a cut that is plainly clear.
+fn worst_graze() -> f64 {
+    [2e-5, 1e-4, 5e-4, 2e-3]
+        .map(|gap| ratio(over_a_turntable(gap), over_a_turntable(0.02)))
+        .into_iter()
+        .fold(0.0, f64::max)
 }
 
 /// A wide cut that skims a turning floor of small triangles, with so many metres to spare.

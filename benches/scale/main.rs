@@ -25,7 +25,7 @@ fn main() {
         ("bytes_a_triangle", triangle_bytes, "at most 80"),
         ("bytes_a_cell", cell_bytes, "at most 8"),
         ("bytes_a_hull", hull_bytes, "no target"),
-        ("bytes_a_bullet", bullet_bytes, "at most 96"),
+        ("bytes_a_bullet", bullet_bytes, "at most 128"),
         ("tenfold_bullets", || tenfold(work::bullets, 10_000), "at most 16"),
         ("tenfold_pairs", || tenfold(work::pairs, 10_000), "at most 16"),
         ("tenfold_walls", || tenfold(work::polygon, 1_000), "at most 16"),

@@ -2,6 +2,7 @@
 
 use super::event::Happening;
 use super::flight::Refinement;
+use super::integration::Airflow;
 use super::notes::Chain;
 use super::round::Rounds;
 use super::shot::{BulletId, BulletState};
@@ -18,6 +19,7 @@ const GROUP: usize = 128;
 struct BulletGroup<Id> {
     /// The slot, and the time in the step, of each whose next substep is in the batch.
     active: [(u32, f64); GROUP],
+    airflows: [Airflow; GROUP],
     substeps: [Substep; GROUP],
     rays: [Ray; GROUP],
     hits: [Option<Hit<Id>>; GROUP],
@@ -27,6 +29,7 @@ impl<W: RayWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
     pub fn step(&mut self, rounds: &mut Rounds<T>) {
         let mut group = BulletGroup {
             active: [(0, 0.0); GROUP],
+            airflows: [Airflow::default(); GROUP],
             substeps: [Substep::default(); GROUP],
             rays: [Ray::default(); GROUP],
             hits: [None; GROUP],
@@ -63,14 +66,24 @@ impl<W: RayWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
         group: &mut BulletGroup<W::Id>,
         count: usize,
     ) -> usize {
-        let (BulletGroup { active, substeps, rays, hits }, clock) = (group, self.clock);
+        let (BulletGroup { active, airflows, substeps, rays, hits }, clock) = (group, self.clock);
         let overshoot = if self.settings.radius > 0.0 { Overshoot::None } else { self.overshoot };
+        // In a loop of its own, one bullet's search of the drag curve overlaps the next one's.
+        if self.ballistics.has_drag() {
+            for (&(slot, _), airflow) in active[..count].iter().zip(airflows.iter_mut()) {
+                if let Some(round) = &rounds.by_slot[slot as usize] {
+                    *airflow = self.ballistics.airflow(round.kinematics.velocity);
+                }
+            }
+        }
         for (index, &(slot, time)) in active[..count].iter().enumerate() {
             if let Some(round) = &rounds.by_slot[slot as usize] {
                 let start = &round.kinematics;
-                let (seconds, motion) = self
-                    .ballistics
-                    .next_substep(start.velocity, clock.within(start, time, f64::INFINITY));
+                let (seconds, motion) = self.ballistics.next_substep(
+                    start.velocity,
+                    &airflows[index],
+                    clock.within(start, time, f64::INFINITY),
+                );
                 let mut substep = clock.substep(start, time, seconds, motion);
                 rays[index] = clock.ray_for((start.position, time), &mut substep, None, overshoot);
                 substeps[index] = substep;

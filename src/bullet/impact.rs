@@ -119,7 +119,11 @@ impl<W: RayWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
         let mut starts_on = arrival.hit.face == Face::Inside && bullet.radius > 0.0;
         // A ray from inside a solid tells nothing of its surface, which a thin shot may be fired from.
         if arrival.hit.face == Face::Inside && bullet.radius == 0.0 && age == 0.0 {
-            let cast = |ray: &Ray| self.caster.world.cast(ray, &|id| id == arrival.hit.id);
+            let collider = self.caster.shapes.and_then(|world| world.collider(arrival.hit.id));
+            let cast = |ray: &Ray| match &collider {
+                Some(collider) => collider.cast(ray),
+                None => self.caster.world.cast(ray, &|id| id == arrival.hit.id),
+            };
             if let Some(surface) = surfaces_at(position, self.clock.fraction(time), &cast).first() {
                 let point = position - surface.normal.as_dvec3() * surface.height_of(position);
                 (arrival.hit, starts_on) = (Hit { point: point.as_vec3(), ..*surface }, true);

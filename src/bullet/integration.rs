@@ -127,14 +127,24 @@ impl<'a> Ballistics<'a> {
 
     /// The next substep, of at most `longest` seconds: its length, and what [`advance`](Self::advance) gives.
     #[inline(always)]
-    pub fn next_substep(&self, velocity: DVec3, longest: f64) -> (f64, (DVec3, DVec3)) {
-        if self.most_drag == 0.0 {
+    pub fn next_substep(
+        &self,
+        velocity: DVec3,
+        airflow: &Airflow,
+        longest: f64,
+    ) -> (f64, (DVec3, DVec3)) {
+        if !self.has_drag() {
             let seconds = self.longest_substep.min(longest);
             return (seconds, self.advance(velocity, seconds));
         }
-        let airflow = self.airflow(velocity);
-        let seconds = self.seconds_in(&airflow).min(longest);
-        (seconds, self.integrate(velocity, &airflow, seconds))
+        let seconds = self.seconds_in(airflow).min(longest);
+        (seconds, self.integrate(velocity, airflow, seconds))
+    }
+
+    /// Without it, there is no [`airflow`](Self::airflow) to ask for.
+    #[inline(always)]
+    pub fn has_drag(&self) -> bool {
+        self.most_drag != 0.0
     }
 
     #[inline(always)]
@@ -226,40 +236,46 @@ impl<'a> Ballistics<'a> {
         self.gravity - through_air * drag
     }
 
-    fn airflow(&self, velocity: DVec3) -> Airflow {
-        let speed = (velocity - self.wind).length();
-        let knot = |index: usize| {
-            let (mach, drag) = self.curve[index];
+    #[inline]
+    pub fn airflow(&self, velocity: DVec3) -> Airflow {
+        let (speed, last) = ((velocity - self.wind).length(), self.curve.len() - 1);
+        let mach = (speed / self.speed_of_sound) as f32;
+        let next = self.curve.partition_point(|&(knot, _)| knot < mach);
+        let knot = |back: usize| {
+            let (mach, drag) = self.curve[next.saturating_sub(back).min(last)];
             (f64::from(mach) * self.speed_of_sound, f64::from(drag) * self.scale)
         };
-        let next =
-            self.curve.partition_point(|&(mach, _)| f64::from(mach) * self.speed_of_sound < speed);
-        let [(low, first), (high, last)] =
-            [knot(next.saturating_sub(1)), knot(next.min(self.curve.len() - 1))];
+        let [low, middle, high] = [knot(2), knot(1), knot(0)];
         // Beyond its ends the curve is level.
-        let slope = if high > low { (last - first) / (high - low) } else { 0.0 };
-        let speeds = [
-            if next == 0 { 0.0 } else { low },
-            if next == self.curve.len() { f64::INFINITY } else { high },
-        ];
-        // A substep that may slow past the stretch before this one allows for the whole curve.
-        let (lower, before) = knot(next.saturating_sub(2));
-        let is_inner = next <= 2 || lower <= speed * (1.0 - SPEED_CHANGE);
-        let most_drag = if is_inner { first.max(last).max(before).abs() } else { self.most_drag };
-        Airflow { speed, speeds, start: low, first, slope, most_drag }
+        let slope = |from: (f64, f64), to: (f64, f64)| {
+            if to.0 > from.0 { (to.1 - from.1) / (to.0 - from.0) } else { 0.0 }
+        };
+        let speeds =
+            [if next < 2 { 0.0 } else { low.0 }, if next > last { f64::INFINITY } else { high.0 }];
+        // A substep that may slow past both stretches allows for the whole curve.
+        let is_within = speeds[0] <= speed * (1.0 - SPEED_CHANGE);
+        let most_drag =
+            if is_within { low.1.max(middle.1).max(high.1).abs() } else { self.most_drag };
+        Airflow {
+            speed,
+            speeds,
+            knot: middle,
+            slopes: [slope(low, middle), slope(middle, high)],
+            most_drag,
+        }
     }
 }
 
-/// An airspeed, and the straight stretch of the drag curve that it is on.
-struct Airflow {
+/// An airspeed, the straight stretch of the drag curve that it is on, and the one below that.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Airflow {
     speed: f64,
-    /// The least and the greatest that the stretch holds for.
+    /// The least and the greatest that the two stretches hold for.
     speeds: [f64; 2],
-    /// Deceleration over airspeed squared is `first` at the speed `start`, and changes by `slope`.
-    start: f64,
-    first: f64,
-    slope: f64,
-    /// The greatest that it is within a substep.
+    /// Where they meet: a speed, and the deceleration over its square.
+    knot: (f64, f64),
+    slopes: [f64; 2],
+    /// The greatest that that is within a substep.
     most_drag: f64,
 }
 
@@ -267,6 +283,7 @@ impl Airflow {
     /// Deceleration over airspeed.
     #[inline(always)]
     fn drag_at(&self, speed: f64) -> f64 {
-        (self.first + self.slope * (speed - self.start)) * speed
+        let above = speed - self.knot.0;
+        (self.knot.1 + self.slopes[0] * above.min(0.0) + self.slopes[1] * above.max(0.0)) * speed
     }
 }

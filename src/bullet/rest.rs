@@ -59,7 +59,7 @@ impl<W: RayWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
                     met = Some(cast);
                     continue;
                 }
-                self.keep_marks(bullet, &cast.needed);
+                self.keep_marks(bullet);
             }
             self.be_carried(bullet, &substep)?;
         }

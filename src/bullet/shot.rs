@@ -67,7 +67,7 @@ impl<T> Shot<T> {
         Self { gravity_scale: Some(scale), ..self }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn validate(&self, gravity: Vec3) -> Result<()> {
         check::point("origin", self.origin)?;
         check::point("velocity", self.velocity)?;

@@ -1,6 +1,7 @@
 //! What the bullets of one step share, and what every state does with it.
 
 use alloc::vec::Vec;
+use core::cell::RefCell;
 use core::ops::ControlFlow;
 
 use glam::DVec3;
@@ -43,6 +44,8 @@ pub(super) struct Simulation<'a, W: RayWorld + ?Sized, T> {
     pub tracers: bool,
     pub listeners: &'a Listeners,
     pub cache: &'a mut ContactCache,
+    /// What the last [`cast_substep`](Self::cast_substep) found.
+    pub needed: RefCell<NeededMarks>,
     pub keep: &'a dyn Fn(&T, W::Id) -> bool,
     pub respond: &'a mut Respond<'a, W::Id, T>,
     pub events: &'a mut Vec<BulletEvent<W::Id, T>>,
@@ -101,7 +104,6 @@ pub(super) struct CastSubstep<Id> {
     pub substep: Substep,
     pub ray: Ray,
     pub hit: Option<Hit<Id>>,
-    pub needed: NeededMarks,
 }
 
 impl<W: RayWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
@@ -141,13 +143,14 @@ impl<W: RayWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
         let mut overshoot = if bullet.radius > 0.0 { Overshoot::None } else { overshoot };
         loop {
             let ray = self.clock.ray_for(bullet.here(), &mut substep, drift, overshoot);
-            let mut needed = NeededMarks::new();
+            let mut needed = self.needed.borrow_mut();
+            needed.clear();
             let hit = self
                 .cast(bullet, (&ray, bullet.radius), also, &mut needed)
                 .filter(|hit| substep.reaches(hit));
             // Along a wall, rounding can put the substep's own end through it though a longer ray is clear.
             if hit.is_some() || overshoot == Overshoot::None || !self.cache.single.bounced {
-                return CastSubstep { substep, ray, hit, needed };
+                return CastSubstep { substep, ray, hit };
             }
             overshoot = Overshoot::None;
         }
@@ -160,14 +163,15 @@ impl<W: RayWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
         cast: &CastSubstep<W::Id>,
     ) -> Fate {
         bullet.fresh &= cast.substep.end.position == bullet.kinematics.position;
-        self.keep_marks(bullet, &cast.needed);
+        self.keep_marks(bullet);
         self.travel(bullet, cast.substep.end, cast.substep.end_time);
         self.expire_after(bullet, &cast.substep)
     }
 
-    /// Drops the marks on colliders that a cast has left behind. A thin bullet may still be on a
+    /// Drops the marks on colliders that the last substep's cast has left behind. A thin bullet may still be on a
     /// surface that its ray has not reached, which [`travel`](Self::travel) keeps track of.
-    pub fn keep_marks(&mut self, bullet: &Projectile<W::Id, T>, needed: &NeededMarks) {
+    pub fn keep_marks(&mut self, bullet: &Projectile<W::Id, T>) {
+        let needed = self.needed.get_mut();
         self.cache.marks.retain_mut(|mark| {
             let still_needed = needed.iter().find(|needed| needed.key == mark.key);
             let is_on_surface = bullet.radius == 0.0 && mark.crossing.is_some();

@@ -219,6 +219,7 @@ impl<T: Clone> BulletPool<T> {
             tracers: settings.tracers || is_prediction,
             listeners: if is_prediction { Listeners::NONE } else { listeners },
             cache,
+            needed: Default::default(),
             keep,
             respond,
             events,

@@ -24,7 +24,7 @@ const ROUND: usize = 32;
 
 /// A ray's first stage is this many metres, or this share of it if that is more. Each later one ends
 /// so many times as far along.
-const FIRST_STAGE: f32 = 10.0;
+pub(crate) const FIRST_STAGE: f32 = 10.0;
 const LEAST_STAGE: f32 = 1.0 / 27.0;
 const STAGE_GROWTH: f32 = 3.0;
 
@@ -82,23 +82,24 @@ impl Queues {
     /// Takes the rays whose bits are set in `rays` through the tree.
     ///
     /// Breadth first, no hit prunes what is behind it. So a long ray goes in a few stages, each longer
-    /// than the last, until one has a hit.
+    /// than the last, until one has a hit. `first_stage` is in metres, and adapts to the tree.
     #[inline(always)]
     pub fn run<S: Simd>(
         &mut self,
         simd: S,
         nodes: &[Node],
         mut rays: u64,
+        first_stage: &mut f32,
         leaves: &mut impl Leaves<S>,
     ) {
-        let mut ends = [0.0; RAYS];
+        let (mut ends, mut is_first) = ([0.0; RAYS], true);
         while rays != 0 {
-            let mut goes_on = 0;
+            let mut goes_on = 0_u64;
             for index in set_bits(rays).map(|ray| ray % RAYS) {
                 let ray = &mut self.simd_rays[index];
                 ray.start = ends[index];
                 ends[index] =
-                    (ray.start * STAGE_GROWTH).max(ray.fraction_at(FIRST_STAGE)).max(LEAST_STAGE);
+                    (ray.start * STAGE_GROWTH).max(ray.fraction_at(*first_stage)).max(LEAST_STAGE);
                 // A short last stage would not repay starting again from the root.
                 if ends[index] * 1.5 < self.limits[index] {
                     goes_on |= 1 << index;
@@ -110,6 +111,10 @@ impl Queues {
             self.run_stage(simd, nodes, rays, leaves);
             let is_open = |&ray: &usize| self.limits[ray % RAYS] >= ends[ray % RAYS];
             rays = set_bits(goes_on).filter(is_open).fold(0, |bits, ray| bits | 1 << ray);
+            // Where most rays outlast the first stage, the next batch has a longer one.
+            if core::mem::take(&mut is_first) && 2 * rays.count_ones() > goes_on.count_ones() {
+                *first_stage *= STAGE_GROWTH;
+            }
         }
     }
 

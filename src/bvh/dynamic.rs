@@ -19,7 +19,7 @@ const STRAY_GROWTH: f32 = 1.6;
 const DESCENT_GROWTH: f32 = 0.3;
 
 /// The most items that a rebuild sorts, unless the tree has grown.
-const MAX_ITEMS: usize = 512;
+const MAX_ITEMS: usize = 768;
 
 /// The edits that a subtree of so many leaves takes before it is rebuilt.
 fn edit_budget(leaves: usize) -> u32 {
@@ -205,11 +205,26 @@ impl DynamicBvh {
             build::build(&mut items, self)
         };
         self.store(index, Node { parent: self.nodes[index].parent, ..node });
+        if self.subtrees.iter().any(|child| !child.is_leaf()) {
+            self.hasten_children(index);
+        }
         items.clear();
         self.subtrees.clear();
         items.shrink_to(MAX_ITEMS);
         self.subtrees.shrink_to(MAX_ITEMS);
         self.scratch = items;
+    }
+
+    /// Only rebuilding all of a subtree sorts its leaves. So the children of a node that was rebuilt in
+    /// part fall due early, one after another.
+    fn hasten_children(&mut self, index: usize) {
+        for lane in 0..WIDTH {
+            let child = self.nodes[index].child(lane);
+            if !child.is_leaf() {
+                let edits = &mut self.nodes[child.index()].edits_left;
+                *edits = *edits * (lane as u32 + 1) / (2 * WIDTH as u32) + 1;
+            }
+        }
     }
 
     /// Lists what is below a node, opening and freeing the nodes between while there is room for

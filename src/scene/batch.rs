@@ -7,7 +7,7 @@ use super::cast::HitCollector;
 use super::collider_set::ColliderSet;
 use super::id::ColliderId;
 use crate::base::simd;
-use crate::bvh::batch::{FEWEST_RAYS, Leaves, Queues, RAYS, WorkItem};
+use crate::bvh::batch::{FEWEST_RAYS, FIRST_STAGE, Leaves, Queues, RAYS, WorkItem};
 use crate::bvh::node::set_bits;
 use crate::geometry::hit::{Face, Hit};
 use crate::geometry::ray::local_ray::LocalRay;
@@ -52,13 +52,13 @@ impl ColliderSet {
             }
             return;
         }
-        let mut queues = Queues::new();
+        let (mut queues, mut first_stages) = (Queues::new(), [FIRST_STAGE; 2]);
         let batches = rays[..count].chunks(RAYS).zip(collectors[..count].chunks_mut(RAYS));
         for (batch, (rays, collectors)) in batches.enumerate() {
             let waiting = [(0, 0); WAITING_MESHES];
             let mut colliders =
                 ColliderBatch { set: self, rays, collectors, keep, base: batch * RAYS, waiting };
-            colliders.run(simd, &mut queues);
+            colliders.run(simd, &mut queues, &mut first_stages);
         }
     }
 }
@@ -77,7 +77,12 @@ struct ColliderBatch<'a, A> {
 
 impl<A: HitCollector> ColliderBatch<'_, A> {
     #[inline(always)]
-    fn run<S: Simd>(&mut self, simd: S, queues: &mut Queues) {
+    fn run<S: Simd>(
+        &mut self,
+        simd: S,
+        queues: &mut Queues,
+        [among_colliders, in_meshes]: &mut [f32; 2],
+    ) {
         let mut valid = 0;
         for (index, (ray, collector)) in
             self.rays.iter().zip(self.collectors.iter_mut()).enumerate()
@@ -89,12 +94,12 @@ impl<A: HitCollector> ColliderBatch<'_, A> {
                 queues.set(index, ray.simd(), collector.limit());
             }
         }
-        queues.run(simd, self.set.tree.nodes(), valid, self);
+        queues.run(simd, self.set.tree.nodes(), valid, among_colliders, self);
         for (slot, rays) in self.waiting {
             if rays.count_ones() as usize >= FEWEST_RAYS {
                 simd.vectorize(
                     #[inline(always)]
-                    || self.test_mesh(simd, slot, rays, queues),
+                    || self.test_mesh(simd, slot, rays, (queues, in_meshes)),
                 );
             } else {
                 for ray in set_bits(rays) {
@@ -128,7 +133,13 @@ impl<A: HitCollector> ColliderBatch<'_, A> {
     }
 
     #[inline(always)]
-    fn test_mesh<S: Simd>(&mut self, simd: S, slot: usize, rays: u64, queues: &mut Queues) {
+    fn test_mesh<S: Simd>(
+        &mut self,
+        simd: S,
+        slot: usize,
+        rays: u64,
+        (queues, first_stage): (&mut Queues, &mut f32),
+    ) {
         let Some(mesh) = self.set.mesh(slot) else { return };
         let (id, transform) = (self.set.id(slot), self.set.bodies[slot].transform());
         let mut packets = MeshBatch::<A>::new(mesh);
@@ -145,7 +156,7 @@ impl<A: HitCollector> ColliderBatch<'_, A> {
                 live |= 1 << ray;
             }
         }
-        queues.run(simd, &mesh.nodes, live, &mut packets);
+        queues.run(simd, &mesh.nodes, live, first_stage, &mut packets);
         for ray in set_bits(packets.hit) {
             if let Some(best) = &packets.best[ray % RAYS] {
                 best.offer_to(&mut self.collectors[ray], id, &self.rays[ray], &transform);

@@ -15,7 +15,6 @@ use crate::geometry::ray::local_ray::{self, LocalRay, SubShapeHit};
 use crate::geometry::ray::ray_mesh::{MeshHit, MeshRay};
 use crate::geometry::ray::{Ray, ray_convex, seams};
 use crate::geometry::shape::convex::Core;
-use crate::geometry::shape::hull::Hull;
 use crate::geometry::shape::prepared::Prepared;
 use crate::geometry::shape::prepared::mesh::MeshBvh;
 use crate::geometry::shape::region::SweptVolume;
@@ -211,32 +210,9 @@ impl ColliderSet {
                     );
                 }
             }
-            ShapeKind::Hull if body.rests_for(ray) => {
-                let transform = body.level_transform();
-                let LocalRay { from, delta, .. } = LocalRay::whole(ray, &transform);
-                let volume = SweptVolume::capsule([from; 2], SEAM, delta);
-                if body.may_meet(&volume, collector.limit())
-                    && let Some(convex) = self.prepared(slot).and_then(Prepared::convex)
-                    && let Core::Hull(hull) = convex.core
-                    && let Hull::Prepared(prepared) = hull
-                    && prepared.may_meet(simd, &volume, collector.limit())
-                    && keep(id)
-                    && let Some(entry) = ray_convex::hull(&convex, &hull, from, delta)
-                {
-                    offer(collector, id, ray, &transform, &entry, None);
-                }
-            }
+            ShapeKind::Hull if body.rests_for(ray) => self.test_hull(slot, ray, keep, collector),
             ShapeKind::Other if body.rests_for(ray) => {
-                let transform = body.level_transform();
-                let local_ray = LocalRay::whole(ray, &transform);
-                if body.may_meet(&local_ray.volume(0.0, 1.0), collector.limit())
-                    && keep(id)
-                    && let Some(record) = self.record(slot)
-                    && let Some(SubShapeHit { entry, part, .. }) =
-                        local_ray.cast(record.shape.as_ref())
-                {
-                    offer(collector, id, ray, &transform, &entry, part);
-                }
+                self.test_at_rest(slot, ray, keep, collector)
             }
             _ => self.test_any_shape(slot, ray, keep, collector),
         }
@@ -250,6 +226,49 @@ impl ColliderSet {
     #[inline(always)]
     pub(super) fn mesh(&self, slot: usize) -> Option<&MeshBvh> {
         self.prepared(slot)?.mesh()
+    }
+
+    #[inline(never)]
+    fn test_hull(
+        &self,
+        slot: usize,
+        ray: &Ray,
+        keep: &dyn Fn(ColliderId) -> bool,
+        collector: &mut impl HitCollector,
+    ) {
+        let (body, id) = (&self.bodies[slot], self.id(slot));
+        let transform = body.level_transform();
+        let LocalRay { from, delta, .. } = LocalRay::whole(ray, &transform);
+        let volume = SweptVolume::capsule([from; 2], SEAM, delta);
+        if body.may_meet(&volume, collector.limit())
+            && let Some(convex) = self.prepared(slot).and_then(Prepared::convex)
+            && let Core::Hull(hull) = convex.core
+            && convex.may_meet(&volume, collector.limit().next_up().into())
+            && keep(id)
+            && let Some(entry) = ray_convex::hull(&convex, &hull, from, delta)
+        {
+            offer(collector, id, ray, &transform, &entry, None);
+        }
+    }
+
+    #[inline(never)]
+    fn test_at_rest(
+        &self,
+        slot: usize,
+        ray: &Ray,
+        keep: &dyn Fn(ColliderId) -> bool,
+        collector: &mut impl HitCollector,
+    ) {
+        let (body, id) = (&self.bodies[slot], self.id(slot));
+        let transform = body.level_transform();
+        let local_ray = LocalRay::whole(ray, &transform);
+        if body.may_meet(&local_ray.volume(0.0, 1.0), collector.limit())
+            && keep(id)
+            && let Some(record) = self.record(slot)
+            && let Some(SubShapeHit { entry, part, .. }) = local_ray.cast(record.shape.as_ref())
+        {
+            offer(collector, id, ray, &transform, &entry, part);
+        }
     }
 
     #[inline(never)]

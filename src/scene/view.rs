@@ -115,13 +115,15 @@ macro_rules! scene_world {
             #[inline]
             fn cast(&$this, ray: &Ray, keep: &dyn Fn(ColliderId) -> bool) -> Option<Hit<ColliderId>> {
                 let view = $view;
-                view.set.cast(&view.plain_ray(ray, keep), &|id| view.shows(id) && keep(id))
+                let ray = if ray.leaving { &view.plain_ray(ray, keep) } else { ray };
+                view.set.cast(ray, &|id| view.shows(id) && keep(id))
             }
 
             #[inline]
             fn any_hit(&$this, ray: &Ray, keep: &dyn Fn(ColliderId) -> bool) -> bool {
                 let view = $view;
-                view.set.any_hit(&view.plain_ray(ray, keep), &|id| view.shows(id) && keep(id))
+                let ray = if ray.leaving { &view.plain_ray(ray, keep) } else { ray };
+                view.set.any_hit(ray, &|id| view.shows(id) && keep(id))
             }
 
             exact_ray_queries!(later);
