@@ -18,7 +18,14 @@ pub fn load(path: &str) -> Loaded<World> {
     let is_hulls = path.extension().is_some_and(|end| end.eq_ignore_ascii_case("hulls"));
     let shapes = if is_hulls { hulls(&text) } else { mesh(&text) };
     let name = path.file_name().unwrap_or_default().to_string_lossy();
-    Ok(World::on_floors(&name, shapes.map_err(|error| format!("{path:?}: {error}"))?))
+    let mut world = World::on_floors(&name, shapes.map_err(|error| format!("{path:?}: {error}"))?);
+    for (_, shape) in &world.shapes {
+        let corners = shape.as_convex_polyhedron().map(|hull| hull.points());
+        world
+            .landmarks
+            .extend(corners.or(shape.as_trimesh().map(|mesh| mesh.vertices())).unwrap_or_default());
+    }
+    Ok(world)
 }
 
 fn hulls(text: &str) -> Loaded<Shapes> {
@@ -29,16 +36,20 @@ fn hulls(text: &str) -> Loaded<Shapes> {
         };
         let numbers = line.split_whitespace().map(number).collect::<Result<Vec<_>, _>>()?;
         let (corners, rest) = numbers.as_chunks::<3>();
-        if corners.len() < 4 || !rest.is_empty() {
-            return Err("a hull needs four or more corners, of three numbers each".into());
+        if !rest.is_empty() {
+            return Err(format!("{} numbers are not three for each corner", numbers.len()).into());
         }
         let corners = Vec::from_iter(corners.iter().copied().map(Vec3::from));
-        Ok((Pose::IDENTITY, SharedShape::convex_hull(&corners).ok_or("the hull is flat")?))
+        Ok((corners.len() > 3).then(|| SharedShape::convex_hull(&corners)).flatten())
     };
     let lines = text.lines().zip(1..).filter(|(line, _)| !line.trim().is_empty());
-    lines
-        .map(|(line, number)| Ok(hull(line).map_err(|error| format!("line {number}: {error}"))?))
-        .collect()
+    let hulls =
+        lines.map(|(line, number)| hull(line).map_err(|error| format!("line {number}: {error}")));
+    let hulls = hulls.collect::<Result<Vec<_>, _>>()?;
+    // Level editors leave slivers, of which parry makes no hull.
+    let flat = hulls.iter().filter(|hull| hull.is_none()).count();
+    println!("# {} hulls, of which {flat} have no volume and are left out", hulls.len());
+    Ok(hulls.into_iter().flatten().map(|hull| (Pose::IDENTITY, hull)).collect())
 }
 
 fn mesh(text: &str) -> Loaded<Shapes> {

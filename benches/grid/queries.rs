@@ -18,9 +18,11 @@ const SWEEPS: usize = 5000;
 /// The rays in one call of a batch.
 const BATCH: usize = 256;
 
-/// The share of its answers in which a peer may find a hit sooner than we do: parry's GJK stops some
-/// millimetres short. It also loses hits, most of all in sweeps over height fields and voxels.
+/// The share of its answers in which a peer may find a hit sooner than we do. parry also loses hits,
+/// most of all in sweeps over height fields and voxels.
 const GREATEST_DIFFERENCE: f64 = 0.02;
+
+const POINT: Ball = Ball { radius: 1e-3 };
 
 type Race = fn(&Course, &str);
 
@@ -110,7 +112,12 @@ impl<'a> Course<'a> {
     fn single(&self, name: &str, shortest: f32, longest: f32) {
         let rays = self.rays(shortest, longest);
         let cast = |ray: &Ray| self.scene.cast(ray, &|id| id != self.shooter);
-        self.race(name, singly(&rays, cast, |hit| Some(hit?.fraction)), self.peers_rays(&rays));
+        self.race(
+            name,
+            (&rays, &POINT),
+            singly(&rays, cast, |hit| Some(hit?.fraction)),
+            self.peers_rays(&rays),
+        );
     }
 
     fn batch(&self, name: &str, shortest: f32, longest: f32) {
@@ -124,7 +131,7 @@ impl<'a> Course<'a> {
                     .for_each(|(answer, hit)| *answer = hit.map(|hit| hit.fraction));
             }
         };
-        self.race(name, Box::new(ours), self.peers_rays(&rays));
+        self.race(name, (&rays, &POINT), Box::new(ours), self.peers_rays(&rays));
     }
 
     fn peers_rays<'b>(&'b self, rays: &'b [Ray]) -> Vec<(&'b str, Answerer<'b>)> {
@@ -152,7 +159,7 @@ impl<'a> Course<'a> {
                 .as_ref()
                 .map(|mesh| ("Embree", singly(&rays, |ray| mesh.any_hit(ray), brief))),
         );
-        self.race(name, Box::new(ours), peers);
+        self.race(name, (&rays, &POINT), Box::new(ours), peers);
     }
 
     fn sweep(&self, name: &str, shape: &dyn Shape, along: fn(&Ray) -> Sweep) {
@@ -164,7 +171,8 @@ impl<'a> Course<'a> {
             |ray| self.parry.sweep(shape, &parry_ray(ray)),
             |hit| Some(hit?.time_of_impact),
         );
-        self.race(name, singly(&rays, ours, |hit| Some(hit?.fraction)), vec![("parry", parry)]);
+        let ours = singly(&rays, ours, |hit| Some(hit?.fraction));
+        self.race(name, (&rays, shape), ours, vec![("parry", parry)]);
     }
 
     fn overlap(&self, name: &str) {
@@ -183,15 +191,31 @@ impl<'a> Course<'a> {
             let parry = singly(&rays, parry, |count| Some(count as f32));
             self.race(
                 name,
+                (&rays, &ball),
                 singly(&rays, ours, |count| Some(count.ok()? as f32)),
                 vec![("parry", parry)],
             );
         }
     }
 
-    fn race<'b>(&self, query: &str, ours: Answerer<'b>, peers: Vec<(&str, Answerer<'b>)>) {
+    fn race<'b>(
+        &self,
+        query: &str,
+        (rays, shape): (&[Ray], &dyn Shape),
+        ours: Answerer<'b>,
+        peers: Vec<(&str, Answerer<'b>)>,
+    ) {
         let (names, peers): (Vec<_>, Vec<_>) = peers.into_iter().unzip();
-        let count = self.eyes.len().min(if query.ends_with("sweep") { SWEEPS } else { QUERIES });
+        let count = rays.len();
+        // parry's GJK stops centimetres short of large triangles and hulls, with nothing there to touch.
+        let is_real = |ray: &Ray, fraction: f32| {
+            let just_past =
+                ray.from.lerp(ray.to, fraction) + (ray.to - ray.from).normalize_or_zero() * 1e-3;
+            let (place, mut touched) = (Pose::from_translation(just_past), Vec::new());
+            self.scene.overlaps(&Collider::new(shape, place), &|_| true, &mut touched).unwrap();
+            // A line of sight has no fraction, and nor has a count of overlaps.
+            !touched.is_empty() || ["sight", "overlap"].contains(&query)
+        };
         let mut answers = vec![vec![None; count]; 1 + peers.len()];
         let answerers = [ours].into_iter().chain(peers).zip(&mut answers);
         let mut runs = Vec::from_iter(
@@ -208,10 +232,13 @@ impl<'a> Course<'a> {
                 self.world.name,
                 theirs / ours
             );
-            let is_sooner =
-                |(ours, theirs): &(&Answer, &Answer)| theirs.unwrap_or(2.0) < ours.unwrap_or(2.0);
+            let is_sooner = |(query, (ours, theirs)): &(usize, (&Answer, &Answer))| {
+                let is_before =
+                    |theirs| theirs < ours.unwrap_or(2.0) && is_real(&rays[*query], theirs);
+                !same_fraction(ours, theirs) && theirs.is_some_and(is_before)
+            };
             let sooner =
-                answers[0].iter().zip(&answers[index]).filter(differ).filter(is_sooner).count();
+                answers[0].iter().zip(&answers[index]).enumerate().filter(is_sooner).count();
             assert!(
                 sooner as f64 <= GREATEST_DIFFERENCE * count as f64,
                 "{name} finds {sooner} hits sooner"

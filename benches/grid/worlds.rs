@@ -14,6 +14,8 @@ pub struct World {
     pub shapes: Shapes,
     /// Whether queries start at eye height above a floor, and not just in the open.
     has_floors: bool,
+    /// If there are any, queries start near these. A real level's box is mostly empty sky.
+    pub landmarks: Vec<Vec3>,
 }
 
 type Build = fn(&str) -> World;
@@ -46,7 +48,7 @@ pub fn person() -> Capsule {
 
 impl World {
     pub fn on_floors(name: &str, shapes: Shapes) -> Self {
-        Self { name: name.into(), shapes, has_floors: true }
+        Self { name: name.into(), shapes, has_floors: true, landmarks: Vec::new() }
     }
 
     /// 10,000 randomly turned props, each made from its half extents.
@@ -56,7 +58,12 @@ impl World {
             let shape = shape(random.vector(0.25, 1.5), &mut random);
             (Pose::from_parts(random.place(SIDE), random.rotation()), shape)
         };
-        Self { name: name.into(), shapes: (0..10_000).map(prop).collect(), has_floors: false }
+        Self {
+            name: name.into(),
+            shapes: (0..10_000).map(prop).collect(),
+            has_floors: false,
+            landmarks: Vec::new(),
+        }
     }
 
     /// Places, in random order, where a person's eyes can be. There are fewer if those are hard to find.
@@ -66,6 +73,10 @@ impl World {
         let mut random = Random::new(20);
         let eye = |_| {
             let mut eye = bounds.mins + bounds.extents() * random.vector(0.0, 1.0);
+            if !self.landmarks.is_empty() {
+                eye = self.landmarks[random.0.usize(..self.landmarks.len())]
+                    + random.vector(-4.0, 4.0);
+            }
             if self.has_floors {
                 let probe = Ray::new(eye + Vec3::Y, eye - Vec3::Y * 3.0);
                 let floor = scene.cast(&probe, &|_| true)?;
