@@ -19,11 +19,11 @@ const STRAY_GROWTH: f32 = 1.6;
 const DESCENT_GROWTH: f32 = 0.3;
 
 /// The most items that a rebuild sorts, unless the tree has grown.
-const MAX_ITEMS: usize = 768;
+const MAX_ITEMS: usize = 576;
 
 /// The edits that a subtree of so many leaves takes before it is rebuilt.
 fn edit_budget(leaves: usize) -> u32 {
-    (leaves / 3 + WIDTH) as u32
+    (leaves / 6 + WIDTH) as u32
 }
 
 #[derive(Clone, Debug)]
@@ -182,7 +182,7 @@ impl DynamicBvh {
             }
             index = node.parent.node();
         }
-        if self.len > self.len_when_built + edit_budget(self.len_when_built) as usize {
+        if self.len > self.len_when_built + self.len_when_built / 3 + WIDTH {
             self.rebuild(0, usize::MAX);
             self.len_when_built = self.len;
         } else if let Some(index) = due {

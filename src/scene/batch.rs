@@ -8,7 +8,7 @@ use super::collider_set::ColliderSet;
 use super::id::ColliderId;
 use crate::base::simd;
 use crate::bvh::batch::{FEWEST_RAYS, FIRST_STAGE, Leaves, Queues, RAYS, WorkItem};
-use crate::bvh::node::set_bits;
+use crate::bvh::node::{WIDTH, set_bits};
 use crate::geometry::hit::{Face, Hit};
 use crate::geometry::ray::local_ray::LocalRay;
 use crate::geometry::ray::ray_mesh::{MeshHit, MeshRay};
@@ -52,7 +52,9 @@ impl ColliderSet {
             }
             return;
         }
-        let (mut queues, mut first_stages) = (Queues::new(), [FIRST_STAGE; 2]);
+        // A few colliders are all in the root, so stages would prune nothing among them.
+        let among_colliders = if self.len <= WIDTH { f32::INFINITY } else { FIRST_STAGE };
+        let (mut queues, mut first_stages) = (Queues::new(), [among_colliders, FIRST_STAGE]);
         let batches = rays[..count].chunks(RAYS).zip(collectors[..count].chunks_mut(RAYS));
         for (batch, (rays, collectors)) in batches.enumerate() {
             let waiting = [(0, 0); WAITING_MESHES];

@@ -20,8 +20,8 @@ use crate::geometry::distance::gjk::{DistanceAccuracy, SeparatingPlane};
 use crate::geometry::distance::simplex::Simplex;
 use crate::geometry::shape::convex::{Convex, Core};
 
-/// After this many iterations the capsule has grazed the convex shape within two millimetres for tens of
-/// metres, and that is reported as a touch, never as a miss.
+/// After this many iterations the capsule has grazed the convex shape within two millimetres for a long
+/// way, and that is reported as a touch, never as a miss.
 const MAX_ITERATIONS: u32 = 1 << 16;
 
 /// After this many Newton steps that prove nothing, the capsule is grazing and only safe steps are tried.
