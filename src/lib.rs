@@ -90,6 +90,7 @@ mod simd_levels;
 
 pub mod aim;
 pub mod bullet;
+pub mod character;
 pub mod gun;
 pub mod melee;
 pub mod overlap;
@@ -110,7 +111,9 @@ pub use geometry::sweep::Sweep;
 pub use history::{History, Past};
 pub use scene::{ColliderId, Scene, SceneIds, SceneView};
 pub use world::conformance;
-pub use world::{FnWorld, Joined, JoinedId, Key, Query, RayWorld, Recorded, ShapeWorld};
+pub use world::{
+    FnWorld, Hitbox, Joined, JoinedId, Key, OwnerId, Query, RayWorld, Recorded, ShapeWorld,
+};
 
 pub use glam;
 #[doc(no_inline)]

@@ -108,6 +108,12 @@ pub(crate) fn direction(field: FieldName, vector: Vec3) -> Result<()> {
     that(vector != Vec3::ZERO, field, 0.0, "a vector longer than zero")
 }
 
+#[cfg(feature = "serde")]
+pub(crate) fn normal(normal: Vec3) -> Result<()> {
+    let length = normal.length();
+    that((0.5..=2.0).contains(&length), "the length of a normal", length, "close to 1")
+}
+
 #[inline]
 pub(crate) fn rotation(rotation: Quat) -> Result<()> {
     let length_squared = rotation.length_squared();

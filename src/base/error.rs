@@ -85,10 +85,33 @@ pub enum Error {
         /// The capacity that was asked for.
         capacity: usize,
     },
+    /// A part of a weapon is a mesh, a compound, a half-space or a custom shape.
+    #[error("the shape must be one of parry's bounded convex shapes: give each part by itself")]
+    NotConvex,
+    /// A bone's transform cannot place a hitbox.
+    #[error("the transform of {} {fault}", BoneName(*bone))]
+    #[non_exhaustive]
+    Bone {
+        /// The bone's index, or `None` for the root.
+        bone: Option<usize>,
+        /// What is wrong with it.
+        fault: &'static str,
+    },
 }
 
 /// The result of a call that can be refused.
 pub type Result<T, E = Error> = core::result::Result<T, E>;
+
+struct BoneName(Option<usize>);
+
+impl core::fmt::Display for BoneName {
+    fn fmt(&self, formatter: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+        match self.0 {
+            Some(bone) => write!(formatter, "bone {bone}"),
+            None => formatter.write_str("the root"),
+        }
+    }
+}
 
 /// Prints a number as the user typed it: an `f32` without the digits that widening adds.
 struct Short(f64);

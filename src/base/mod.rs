@@ -5,6 +5,7 @@ pub(crate) mod check;
 pub mod draw;
 pub(crate) mod error;
 pub(crate) mod event_sort;
+pub(crate) mod heap;
 pub mod limits;
 pub(crate) mod math;
 pub(crate) mod origin;

@@ -128,6 +128,13 @@ pub(crate) const MELEE_TIE: f32 = 1e-5;
 /// Fraction of a step. However slow the weapon, contacts farther apart than this are not a tie.
 pub(crate) const LONGEST_MELEE_TIE: f32 = 1e-3;
 
+/// Metres that a scraped plane may be off for each metre from its contact, by the error in its normal.
+pub(crate) const SCRAPE_SLOPE: f64 = 1e-4;
+
+/// The cosine of the angle, about 25 degrees, within which a ray's hit on a scraped collider is on the
+/// same surface.
+pub(crate) const SAME_SCRAPE: f32 = 0.9;
+
 /// Relative. The rays that follow a point of a traced swing stay within this share of the gap of
 /// its arc.
 pub(crate) const TRACE_SAG: f64 = 0.02;
@@ -135,6 +142,19 @@ pub(crate) const TRACE_SAG: f64 = 0.02;
 /// Seconds. What falls due this near the end of a step waits for the next. A tenth of a second is a
 /// little more as an `f32`, and would otherwise hold two shots at 600 rounds a minute.
 pub(crate) const STEP_ROUNDING: f64 = 1e-6;
+
+// Characters
+
+/// Share of the time between two recorded frames. A span that ends this near one ends at it, so that
+/// the rounding of a game's clock leaves no sliver of the next.
+pub(crate) const SAME_FRAME: f64 = 1e-4;
+
+/// The cosine by which a bone's axes may be off square, about a fifth of a degree: more than a long chain
+/// of `f32` matrices and animated scales leaves.
+pub(crate) const SHEAR: f32 = 3e-3;
+
+/// The bits of a scale's mantissa that count. That is 0.25 mm in a metre, and hides a matrix's rounding.
+pub(crate) const SCALE_BITS: u32 = 11;
 
 // Projectiles
 

@@ -38,8 +38,9 @@ impl<W: RayWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
         loop {
             // Those with substeps still to fly stay in the group, and it is topped up with more.
             while count < GROUP && next < rounds.by_slot.len() {
-                if let Some(round) = &mut rounds.by_slot[next] {
-                    let time = f64::from(core::mem::take(&mut round.start)) * self.clock.seconds;
+                if let Some(round) = &mut rounds.by_slot[next]
+                    && let Some(time) = self.clock.take_start(&mut round.start)
+                {
                     let is_plain =
                         round.notes == Chain::EMPTY && round.state == BulletState::Flying;
                     if is_plain && time < self.clock.seconds {
@@ -55,6 +56,16 @@ impl<W: RayWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
                 return;
             }
             count = self.fly_together(rounds, &mut group, count);
+        }
+    }
+
+    /// The same for one bullet, if it is still there.
+    pub fn step_one(&mut self, rounds: &mut Rounds<T>, id: BulletId) {
+        if rounds.slots.find(id.0).is_some()
+            && let Some(time) =
+                rounds.at(id.0.index).and_then(|round| self.clock.take_start(&mut round.start))
+        {
+            self.fly_alone(rounds, id.0.index, time, Self::take_through_step);
         }
     }
 

@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 use glam::DVec3;
 
 use super::listeners::Approach;
-use super::notes::{Anchor, Crossing, Mark, Note, Penetration, Support};
+use super::notes::{Anchor, Crossing, Mark, MetOwner, Note, Penetration, Support};
 use super::shot::Homing;
 use crate::base::tolerance::SAME_SURFACE;
 use crate::world::Key;
@@ -16,6 +16,7 @@ pub(super) const MAX_SUPPORTS: usize = 3;
 #[derive(Clone, Debug, Default)]
 pub(super) struct ContactCache {
     pub marks: Vec<Mark>,
+    pub met: Vec<MetOwner>,
     pub heard: Vec<u32>,
     /// In the order in which they were entered.
     pub penetrations: Vec<Penetration>,
@@ -41,12 +42,14 @@ impl ContactCache {
     #[inline]
     pub fn unpack(&mut self, notes: impl Iterator<Item = Note>) {
         self.marks.clear();
+        self.met.clear();
         self.heard.clear();
         self.penetrations.clear();
         self.supports.clear();
         self.single = SingleNotes::default();
         notes.for_each(|note| match note {
             Note::Mark(mark) => self.marks.push(mark),
+            Note::Met(met) => self.met.push(met),
             Note::Heard(listener) => self.heard.push(listener),
             Note::Bounced => self.single.bounced = true,
             Note::Wait(seconds) => self.single.wait = Some(seconds),
@@ -64,6 +67,7 @@ impl ContactCache {
         let SingleNotes { bounced, wait, owed, anchor, homing, radius, gravity_scale } =
             self.single;
         (self.marks.iter().copied().map(Note::Mark))
+            .chain(self.met.iter().copied().map(Note::Met))
             .chain(self.heard.iter().copied().map(Note::Heard))
             .chain(bounced.then_some(Note::Bounced))
             .chain(wait.map(Note::Wait))
@@ -94,6 +98,9 @@ impl ContactCache {
             penetration.remaining = Penetration::UNKNOWN;
         }
         self.single.owed = None;
+        if self.penetrations.is_empty() {
+            self.met.clear();
+        }
     }
 
     /// Adds a support, in place of any that faces the same way, or else of the oldest if need be.

@@ -7,6 +7,7 @@ use super::shot::BulletId;
 use crate::base::check;
 use crate::base::error::Result;
 use crate::geometry::hit::Hit;
+use crate::world::Hitbox;
 
 /// Someone who hears bullets go by.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -63,6 +64,8 @@ pub enum Happening<Id> {
     Impact {
         /// What, and where. The fraction is of the step.
         hit: Hit<Id>,
+        /// Whose that is, if it is a hitbox.
+        hitbox: Option<Hitbox>,
         /// Its velocity as it arrived.
         velocity: Vec3,
         /// The velocity of the surface at that point.
@@ -70,7 +73,7 @@ pub enum Happening<Id> {
         /// What the game answered.
         response: Response,
     },
-    /// It came out of something that it pierced.
+    /// It came out of something that it pierced. Of an owner's hitboxes that overlap, only the last gives this.
     #[non_exhaustive]
     Exit {
         /// Where. The normal points out of the thing, and the fraction is of the step.

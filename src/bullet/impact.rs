@@ -13,7 +13,7 @@ use crate::base::tolerance::{SAME_SURFACE, accuracy_at, clearance_at};
 use crate::geometry::hit::{Face, Hit};
 use crate::geometry::ray::Ray;
 use crate::geometry::ray::leaving::surfaces_at;
-use crate::world::RayWorld;
+use crate::world::{Hitbox, RayWorld};
 
 /// The most contacts in one step that are settled without asking the game. Any more are impacts, and
 /// so are bounded.
@@ -64,29 +64,42 @@ impl<W: RayWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
             return GOES_ON;
         }
         arrival.hit.fraction = self.clock.reported(bullet.time);
-        let (hit, velocity) = (arrival.hit, bullet.kinematics.velocity.as_vec3());
+        let (mut hit, mut hitbox) = (arrival.hit, self.caster.world.hitbox(arrival.hit.id));
+        if let Some(Hitbox { owner, .. }) = hitbox {
+            if let Some(response) = self.answer_for(owner) {
+                return self.go_on(bullet, &arrival, response, false);
+            }
+            hit = self.ranked(bullet, &arrival);
+            hitbox = self.caster.world.hitbox(hit.id);
+        }
+        let velocity = bullet.kinematics.velocity.as_vec3();
         let surface_velocity = arrival.frame.velocity(hit.point.as_dvec3(), bullet.time).as_vec3();
-        let impact = Impact { hit, velocity, surface_velocity, payload: bullet.payload };
+        let impact = Impact { hit, hitbox, velocity, surface_velocity, payload: bullet.payload };
         let response = match (self.respond)(&impact).or_stop() {
             Response::Stick if self.clock.seconds.is_infinite() => Response::Stop,
             response => response,
         };
-        let happening = Happening::Impact { hit, velocity, surface_velocity, response };
+        let happening = Happening::Impact { hit, hitbox, velocity, surface_velocity, response };
         if matches!(response, Response::Stop) {
             return self.end(bullet, happening);
         }
         self.emit(bullet, bullet.time, happening);
-        self.go_on(bullet, &arrival, response)
+        if let Some(Hitbox { owner, .. }) = hitbox {
+            self.remember(owner, response);
+        }
+        self.go_on(bullet, &arrival, response, true)
     }
 
+    /// Does as `response` says. The game was `told` of this impact, or else of another on the same owner.
     fn go_on(
         &mut self,
         bullet: &mut Projectile<W::Id, T>,
         arrival: &Arrival<W::Id>,
         response: Response,
+        told: bool,
     ) -> Fate {
         let hit = &arrival.hit;
-        (bullet.impacts, bullet.carrier) = (bullet.impacts + 1, Some(hit.id));
+        (bullet.impacts, bullet.carrier) = (bullet.impacts + u32::from(told), Some(hit.id));
         match response {
             Response::Bounce { restitution, friction } => {
                 self.ricochet(bullet, arrival, restitution, friction)
@@ -97,7 +110,7 @@ impl<W: RayWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
                 self.cache.mark_crossing(self.caster.world.key(hit.id), drift);
                 bullet.fresh &= hit.face == Face::Inside;
                 if let Response::Pierce(material) = &response {
-                    return self.pierce(bullet, hit, arrival.frame, material);
+                    return self.pierce(bullet, hit, arrival.frame, material, told);
                 }
             }
         }

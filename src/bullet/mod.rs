@@ -29,6 +29,7 @@ mod settings;
 mod shot;
 mod stepping;
 mod tables;
+mod work;
 
 // What a pool keeps.
 mod cache;
@@ -53,6 +54,7 @@ mod contact;
 mod flight;
 mod fly_by;
 mod impact;
+mod owners;
 mod penetration;
 mod rest;
 mod ricochet;
@@ -66,4 +68,4 @@ pub use response::{Impact, Material, Response};
 pub use ring::Ring;
 pub use settings::{BulletSettings, WhenFull};
 pub use shot::{Bullet, BulletId, BulletState, Homing, Shot};
-pub use stepping::Prediction;
+pub use work::Prediction;

@@ -7,8 +7,9 @@ use alloc::vec::Vec;
 
 use glam::Vec3;
 
+use super::response::Material;
 use super::shot::{Homing, Shot};
-use crate::world::Key;
+use crate::world::{Key, OwnerId};
 
 /// A collider that the game has answered for, so that being in it is no new impact.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -24,6 +25,13 @@ pub(super) struct Crossing {
     pub drift: Vec3,
     /// Metres that the bullet has gone since, in the surface's frame.
     pub travelled: f32,
+}
+
+/// An owner that the game has let the bullet into, with the material if it pierces them.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct MetOwner {
+    pub owner: OwnerId,
+    pub material: Option<Material>,
 }
 
 /// A wall that the bullet is partway through. Lengths are along its path, in the wall's frame.
@@ -72,6 +80,7 @@ pub(super) struct Anchor {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Note {
     Mark(Mark),
+    Met(MetOwner),
     /// The listener with this index has had their fly-by.
     Heard(u32),
     /// It has bounced in a world that is not watertight, and so may be flying along a wall.

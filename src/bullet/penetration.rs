@@ -1,7 +1,7 @@
 //! Piercing: a bullet goes straight through walls in their frame, and loses speed by the metre.
 //!
 //! Each stretch between two surfaces is crossed at a steady deceleration. Where walls overlap, those
-//! of different colliders each take their toll, and of one collider's only the hardest does.
+//! of different colliders each take their toll, and of one collider's or one owner's only the hardest does.
 
 use glam::DVec3;
 use smallvec::SmallVec;
@@ -21,14 +21,21 @@ use crate::base::math;
 use crate::base::tolerance::{GLANCING, joint_at};
 use crate::geometry::aabb::DAabb;
 use crate::geometry::hit::{Face, Hit};
-use crate::world::{Key, RayWorld};
+use crate::world::{Key, OwnerId, RayWorld};
 
 /// One of the walls that the bullet is in, as it now moves.
 struct OpenWall<Id> {
     passage: Passage<Id>,
+    owner: Option<OwnerId>,
     /// The wall's velocity where the bullet is, and how fast it turns.
     drift: DVec3,
     spin: f64,
+}
+
+impl<Id> OpenWall<Id> {
+    fn shares_owner(&self, other: &Self) -> bool {
+        self.owner.is_some() && self.owner == other.owner
+    }
 }
 
 type OpenWalls<Id> = SmallVec<[OpenWall<Id>; NESTING]>;
@@ -63,6 +70,7 @@ impl<W: RayWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
         hit: &Hit<W::Id>,
         frame: &SurfaceFrame,
         material: &Material,
+        told: bool,
     ) -> Fate {
         let ((position, time), key) = (bullet.here(), self.caster.world.key(hit.id));
         let relative = bullet.kinematics.velocity - frame.velocity(position, time);
@@ -75,6 +83,11 @@ impl<W: RayWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
             taken: &taken,
         };
         let Material { max_thickness, loss_per_metre, sheet_loss } = *material;
+        let max_thickness = if told {
+            max_thickness
+        } else {
+            (max_thickness - self.depth_in_owner(bullet, hit.id)).max(0.0)
+        };
         let exit =
             match self.caster.far_side(&bore, hit, bullet.radius.into(), max_thickness.into()) {
                 FarSide::Wall { lead, inside_out, passage } => {
@@ -92,6 +105,7 @@ impl<W: RayWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
                     (bullet.state, bullet.passage) = (BulletState::Piercing, Some(passage));
                     return GOES_ON;
                 }
+                FarSide::Graze if !told => return GOES_ON,
                 FarSide::Graze => Hit {
                     point: position.as_vec3(),
                     normal: -direction.as_vec3(),
@@ -221,7 +235,7 @@ impl<W: RayWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
             return self
                 .impact(bullet, Arrival { hit, frame: &self.frame_of(hit.id), from, curve: None });
         }
-        self.leave_walls(bullet, &walls);
+        self.leave_walls(bullet, walls);
         GOES_ON
     }
 
@@ -234,7 +248,7 @@ impl<W: RayWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
             || self.cache.penetrations.iter().enumerate().filter(|(_, state)| state.lead == 0.0);
         let hardest = entered().filter(|&(index, state)| {
             let outranks = |(other, rival): (usize, &Penetration)| {
-                rival.key == state.key
+                (rival.key == state.key || walls[other].shares_owner(&walls[index]))
                     && (rival.loss_per_metre, other) > (state.loss_per_metre, index)
             };
             !entered().any(outranks)
@@ -242,17 +256,44 @@ impl<W: RayWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
         hardest.map(|(index, state)| f64::from(state.loss_per_metre) * ratio(&walls[index])).sum()
     }
 
+    fn owner_of(&self, id: W::Id) -> Option<OwnerId> {
+        self.caster.world.hitbox(id).map(|hitbox| hitbox.owner)
+    }
+
+    /// The metres that the bullet has come through the hitboxes that it is in, of the owner of `id`.
+    fn depth_in_owner(&self, bullet: &Projectile<W::Id, T>, id: W::Id) -> f32 {
+        let owner = self.owner_of(id);
+        let is_theirs = |wall: &&Penetration| {
+            self.find_wall(bullet, wall).is_some_and(|id| self.owner_of(id) == owner)
+        };
+        self.cache
+            .penetrations
+            .iter()
+            .filter(is_theirs)
+            .map(|wall| wall.thickness)
+            .fold(0.0, f32::max)
+    }
+
     /// Reports the exits that the bullet has come to.
-    fn leave_walls(&mut self, bullet: &mut Projectile<W::Id, T>, walls: &[OpenWall<W::Id>]) {
-        for (index, wall) in walls.iter().enumerate().rev() {
+    fn leave_walls(&mut self, bullet: &mut Projectile<W::Id, T>, mut walls: OpenWalls<W::Id>) {
+        for index in (0..walls.len()).rev() {
             if self.cache.penetrations[index].remaining == 0.0 {
+                let wall = walls.remove(index);
                 let Penetration { key, thickness, .. } = self.cache.penetrations.remove(index);
                 let (exit, point) = (
                     wall.passage.exit.hit.with_id(wall.passage.id),
                     bullet.kinematics.position.as_vec3(),
                 );
                 self.cache.mark_crossing(key, wall.drift);
-                self.emit_exit(bullet, Hit { point, normal: -exit.normal, ..exit }, thickness);
+                let mut others = walls.iter().zip(&mut self.cache.penetrations);
+                match others.find(|(other, state)| state.lead == 0.0 && other.shares_owner(&wall)) {
+                    Some((_, heir)) => heir.thickness = heir.thickness.max(thickness),
+                    None => self.emit_exit(
+                        bullet,
+                        Hit { point, normal: -exit.normal, ..exit },
+                        thickness,
+                    ),
+                }
             }
         }
         if self.cache.penetrations.is_empty() {
@@ -306,7 +347,12 @@ impl<W: RayWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
             let state = &mut self.cache.penetrations[index];
             state.remaining = passage.exit.distance.max(0.0) as f32;
             state.lead = state.lead.min(state.remaining);
-            walls.push(OpenWall { passage, drift, spin: frame.spin().length() });
+            walls.push(OpenWall {
+                passage,
+                owner: self.owner_of(id),
+                drift,
+                spin: frame.spin().length(),
+            });
         }
         walls.reverse();
         GOES_ON

@@ -6,6 +6,7 @@ use crate::base::check;
 use crate::base::error::Result;
 use crate::base::settings::settings;
 use crate::geometry::hit::Hit;
+use crate::world::Hitbox;
 
 /// A bullet has met something, and the game must say what happens.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -13,6 +14,8 @@ use crate::geometry::hit::Hit;
 pub struct Impact<'a, Id, T> {
     /// What it met, and where. The fraction is of the step.
     pub hit: Hit<Id>,
+    /// Whose that is, if it is a hitbox. To pass or pierce one is to do so to all of its owner's.
+    pub hitbox: Option<Hitbox>,
     /// The bullet's velocity as it arrives.
     pub velocity: Vec3,
     /// The velocity of the surface at that point: zero if it is still, or the world cannot say.

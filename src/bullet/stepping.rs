@@ -2,43 +2,13 @@
 
 use alloc::vec::Vec;
 
-use super::casting::BulletCaster;
-use super::event::{BulletEvent, Expiry};
-use super::integration::{Ballistics, ENDLESS};
-use super::listeners::Listeners;
-use super::notes::Note;
+use super::event::BulletEvent;
 use super::pool::BulletPool;
 use super::response::{Impact, Response};
-use super::round::Kinematics;
-use super::settings::BulletSettings;
-use super::shot::{BulletState, Shot};
-use super::simulation::{Projectile, Respond, Simulation};
-use super::substep::{Clock, Overshoot};
+use super::shot::{BulletId, Shot};
+use super::work::{Prediction, Work};
 use crate::base::error::Result;
-use crate::base::{check, math};
 use crate::world::{RayWorld, ShapeWorld};
-
-/// A shot to [predict](BulletPool::predict), and how far ahead.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Prediction<T> {
-    shot: Shot<T>,
-    seconds: f32,
-    step: f32,
-}
-
-impl<T> Prediction<T> {
-    /// The first `seconds` of `shot`, flown in steps of a sixtieth of a second.
-    pub const fn new(shot: Shot<T>, seconds: f32) -> Self {
-        Self { shot, seconds, step: 1.0 / 60.0 }
-    }
-
-    /// The same, in steps of this many seconds. With the game's own, the pool then does just the same,
-    /// to the last bit.
-    #[must_use]
-    pub fn step(self, seconds: f32) -> Self {
-        Self { step: seconds, ..self }
-    }
-}
 
 impl<T: Clone> BulletPool<T> {
     /// Flies every bullet through a step of `seconds`, and replaces the contents of `events` with
@@ -61,13 +31,7 @@ impl<T: Clone> BulletPool<T> {
         mut respond: impl FnMut(&Impact<W::Id, T>) -> Response,
         events: &mut Vec<BulletEvent<W::Id, T>>,
     ) -> Result<()> {
-        self.run(
-            BulletCaster::new(world, Some(&world)),
-            Work::Step(seconds),
-            &keep,
-            &mut respond,
-            events,
-        )
+        self.run((world, |window| Some(window)), Work::Step(seconds), &keep, &mut respond, events)
     }
 
     /// As [`step`](Self::step), by rays alone.
@@ -87,7 +51,61 @@ impl<T: Clone> BulletPool<T> {
         mut respond: impl FnMut(&Impact<W::Id, T>) -> Response,
         events: &mut Vec<BulletEvent<W::Id, T>>,
     ) -> Result<()> {
-        self.run(BulletCaster::new(world, None), Work::Step(seconds), &keep, &mut respond, events)
+        self.run((world, |_| None), Work::Step(seconds), &keep, &mut respond, events)
+    }
+
+    /// As [`step`](Self::step), for one bullet alone. Fire a late shooter's bullet, and catch it up through
+    /// the [past](crate::History::during) from when they fired: it then goes on with the rest.
+    ///
+    /// ```
+    /// use hitsense::bullet::{BulletPool, BulletSettings, Response, Shot};
+    /// use hitsense::{History, Scene, Vec3};
+    ///
+    /// let (hitboxes, mut history) = (Scene::<()>::new(), History::new(8)?);
+    /// history.record(1.0, &hitboxes).and(history.record(1.25, &hitboxes))?;
+    ///
+    /// let (mut pool, mut events) = (BulletPool::new(BulletSettings::default())?, Vec::new());
+    /// let late = pool.fire(Shot::new(Vec3::ZERO, Vec3::X * 80.0, ()))?.id;
+    /// pool.catch_up(late, &history.during(1.0..1.25)?, 0.25, |_, _| true, |_| Response::Stop, &mut events)?;
+    /// assert_eq!(pool.get(late).unwrap().position.x, 20.0);
+    /// # Ok::<(), hitsense::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// As [`step`](Self::step), or if the id is stale.
+    #[doc(alias("fast_forward"))]
+    pub fn catch_up<W: ShapeWorld + ?Sized>(
+        &mut self,
+        bullet: BulletId,
+        world: &W,
+        seconds: f32,
+        keep: impl Fn(&T, W::Id) -> bool,
+        mut respond: impl FnMut(&Impact<W::Id, T>) -> Response,
+        events: &mut Vec<BulletEvent<W::Id, T>>,
+    ) -> Result<()> {
+        self.run(
+            (world, |window| Some(window)),
+            Work::CatchUp(bullet, seconds),
+            &keep,
+            &mut respond,
+            events,
+        )
+    }
+
+    /// As [`catch_up`](Self::catch_up), by rays alone, with the limits of [`step_traced`](Self::step_traced).
+    ///
+    /// # Errors
+    /// As [`step_traced`](Self::step_traced), or if the id is stale.
+    pub fn catch_up_traced<W: RayWorld + ?Sized>(
+        &mut self,
+        bullet: BulletId,
+        world: &W,
+        seconds: f32,
+        keep: impl Fn(&T, W::Id) -> bool,
+        mut respond: impl FnMut(&Impact<W::Id, T>) -> Response,
+        events: &mut Vec<BulletEvent<W::Id, T>>,
+    ) -> Result<()> {
+        self.run((world, |_| None), Work::CatchUp(bullet, seconds), &keep, &mut respond, events)
     }
 
     /// Flies one shot at once, in a straight line, to the end of the pool's range, by the rules of
@@ -103,13 +121,7 @@ impl<T: Clone> BulletPool<T> {
         mut respond: impl FnMut(&Impact<W::Id, T>) -> Response,
         events: &mut Vec<BulletEvent<W::Id, T>>,
     ) -> Result<()> {
-        self.run(
-            BulletCaster::new(world, Some(&world)),
-            Work::Hitscan(shot),
-            &keep,
-            &mut respond,
-            events,
-        )
+        self.run((world, |window| Some(window)), Work::Hitscan(shot), &keep, &mut respond, events)
     }
 
     /// As [`hitscan`](Self::hitscan), by rays alone, with the limits of [`step_traced`](Self::step_traced).
@@ -124,7 +136,7 @@ impl<T: Clone> BulletPool<T> {
         mut respond: impl FnMut(&Impact<W::Id, T>) -> Response,
         events: &mut Vec<BulletEvent<W::Id, T>>,
     ) -> Result<()> {
-        self.run(BulletCaster::new(world, None), Work::Hitscan(shot), &keep, &mut respond, events)
+        self.run((world, |_| None), Work::Hitscan(shot), &keep, &mut respond, events)
     }
 
     /// Flies one shot ahead of time without firing it, as for an aiming arc, and replaces the contents
@@ -160,7 +172,7 @@ impl<T: Clone> BulletPool<T> {
         events: &mut Vec<BulletEvent<W::Id, T>>,
     ) -> Result<()> {
         self.run(
-            BulletCaster::new(world, Some(&world)),
+            (world, |window| Some(window)),
             Work::Predict(prediction),
             &keep,
             &mut respond,
@@ -180,142 +192,6 @@ impl<T: Clone> BulletPool<T> {
         mut respond: impl FnMut(&Impact<W::Id, T>) -> Response,
         events: &mut Vec<BulletEvent<W::Id, T>>,
     ) -> Result<()> {
-        self.run(
-            BulletCaster::new(world, None),
-            Work::Predict(prediction),
-            &keep,
-            &mut respond,
-            events,
-        )
-    }
-
-    fn run<W: RayWorld + ?Sized>(
-        &mut self,
-        caster: BulletCaster<W>,
-        work: Work<T>,
-        keep: &dyn Fn(&T, W::Id) -> bool,
-        respond: &mut Respond<W::Id, T>,
-        events: &mut Vec<BulletEvent<W::Id, T>>,
-    ) -> Result<()> {
-        if caster.shapes.is_none() {
-            let radius = self.greatest_radius(&work);
-            check::that(
-                radius == 0.0,
-                "radius",
-                radius,
-                "zero for bullets that fly by rays alone",
-            )?;
-        }
-        let Self { settings, rounds, listeners, cache, sorter } = self;
-        let (clock, ballistics) = work.plan(settings)?;
-        let is_prediction = matches!(work, Work::Predict(_));
-        events.clear();
-        let mut simulation = Simulation {
-            overshoot: Overshoot::for_world(caster.world),
-            caster,
-            settings,
-            clock,
-            ballistics,
-            tracers: settings.tracers || is_prediction,
-            listeners: if is_prediction { Listeners::NONE } else { listeners },
-            cache,
-            needed: Default::default(),
-            keep,
-            respond,
-            events,
-        };
-        match work {
-            Work::Step(_) if clock.seconds == 0.0 => {}
-            Work::Step(_) => {
-                simulation.step(rounds);
-                sorter.sort(events, |event| event.fraction);
-            }
-            Work::Hitscan(shot) => simulation.hitscan(&shot),
-            Work::Predict(prediction) => simulation.predict(&prediction),
-        }
-        Ok(())
-    }
-
-    fn greatest_radius(&self, work: &Work<T>) -> f32 {
-        let (Work::Hitscan(shot) | Work::Predict(Prediction { shot, .. })) = work else {
-            return self.rounds.notes.greatest_radius().max(self.settings.radius);
-        };
-        shot.radius.unwrap_or(self.settings.radius)
-    }
-}
-
-enum Work<T> {
-    Step(f32),
-    Hitscan(Shot<T>),
-    Predict(Prediction<T>),
-}
-
-impl<T> Work<T> {
-    /// Checks the work, and gives its clock and ballistics.
-    fn plan<'a>(&self, settings: &'a BulletSettings) -> Result<(Clock, Ballistics<'a>)> {
-        let (life, range) = (settings.life.into(), settings.range.into());
-        let frozen =
-            |seconds, first| Clock { seconds, first, per_second: 0.0, report: None, life, range };
-        match self {
-            &Self::Step(seconds) => {
-                check::step(seconds)?;
-                let (ballistics, seconds) = (Ballistics::new(settings, 1.0), f64::from(seconds));
-                ballistics.check_step(seconds)?;
-                Ok((Clock { per_second: 1.0 / seconds, ..frozen(seconds, 0.0) }, ballistics))
-            }
-            Self::Hitscan(shot) => {
-                shot.validate(settings.gravity)?;
-                let speed = shot.velocity.as_dvec3().length();
-                check::that(speed > 0.0, "a hitscan shot's speed", speed, "more than zero")?;
-                // The life only ends a shot that a bounce has left with no speed.
-                let clock = frozen(f64::INFINITY, shot.fraction.map_or(1.0, f64::from));
-                Ok((Clock { life: ENDLESS, ..clock }, Ballistics::straight()))
-            }
-            Self::Predict(Prediction { shot, seconds, step }) => {
-                shot.validate(settings.gravity)?;
-                check::step(*seconds)
-                    .and(check::step(*step))
-                    .and(check::positive("step", *step))?;
-                let steps = math::divisions(f64::from(*seconds) / f64::from(*step));
-                check::divisions("the number of steps in a prediction", steps)?;
-                let ballistics = Ballistics::new(settings, shot.gravity_scale.unwrap_or(1.0));
-                ballistics.check_step(seconds.max(*step).into())?;
-                Ok((frozen((*step).into(), 1.0), ballistics))
-            }
-        }
-    }
-}
-
-impl<W: RayWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
-    fn hitscan(&mut self, shot: &Shot<T>) {
-        self.cache.unpack(Note::of_shot(shot));
-        let mut bullet = Projectile::new(None, &shot.payload, Kinematics::of_shot(shot), 0.0);
-        if self.take_through_step(&mut bullet).is_continue() {
-            let _ = self.expire(&bullet, Expiry::Impacts);
-        }
-    }
-
-    /// Nothing wakes a bullet in a frozen world, so this ends once it is at rest or stuck.
-    fn predict(&mut self, Prediction { shot, seconds, .. }: &Prediction<T>) {
-        self.cache.unpack(Note::of_shot(shot));
-        let mut bullet = Projectile::new(None, &shot.payload, Kinematics::of_shot(shot), 0.0);
-        let (step, whole) = (self.clock.seconds, f64::from(*seconds));
-        let mut time = f64::from(shot.fraction.unwrap_or_default()) * step;
-        for index in 0..math::divisions(whole / step) {
-            let begun = step * index as f64;
-            self.clock.seconds = step.min(whole - begun);
-            self.clock.report = Some([begun / whole, 1.0 / whole]);
-            let Projectile { kinematics, state, fresh, .. } = bullet;
-            bullet = Projectile {
-                state,
-                fresh,
-                ..Projectile::new(None, &shot.payload, kinematics, core::mem::take(&mut time))
-            };
-            if self.take_through_step(&mut bullet).is_break()
-                || matches!(bullet.state, BulletState::Resting | BulletState::Stuck)
-            {
-                return;
-            }
-        }
+        self.run((world, |_| None), Work::Predict(prediction), &keep, &mut respond, events)
     }
 }

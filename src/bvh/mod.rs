@@ -5,6 +5,7 @@
 
 pub(crate) mod batch;
 pub(crate) mod build;
+pub(crate) mod copy;
 pub(crate) mod dynamic;
 pub(crate) mod node;
 pub(crate) mod pairs;

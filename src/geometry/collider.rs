@@ -187,6 +187,12 @@ impl<'a, Id: Copy> Collider<'a, Id> {
         self.motion.validate().ok().map(|()| self.motion.path(span))
     }
 
+    /// The same collider, with the part of its motion that falls in `span`.
+    #[inline]
+    pub(crate) fn window(self, span: Span) -> Self {
+        Self { motion: self.motion.window(span), ..self }
+    }
+
     /// The first contact, up to `limit`, of a swept capsule that travels during `span`.
     pub(crate) fn contact(&self, swept: &SweptCapsule, span: Span, limit: f32) -> Option<Contact> {
         swept.first_contact(self.shape_ref(), &self.path(span)?, limit)

@@ -113,6 +113,29 @@ impl Motion {
         }
     }
 
+    /// The part of the motion that falls in `span`, as a whole step's. One that is not valid stays so.
+    #[inline]
+    pub(crate) fn window(&self, span: Span) -> Self {
+        if span == Span::WHOLE || !span.is_valid() || self.validate().is_err() {
+            return *self;
+        }
+        self.valid_window(span)
+    }
+
+    pub(crate) fn valid_window(&self, span: Span) -> Self {
+        let start = self.pose_within(span.start);
+        if span.start == span.end {
+            return Self::still(start);
+        }
+        let pivot = match self.pivot {
+            Pivot::World(from, to) => {
+                Pivot::World(from.lerp(to, span.start), from.lerp(to, span.end))
+            }
+            pivot => pivot,
+        };
+        Self { start, end: self.pose_within(span.end), pivot }
+    }
+
     /// Gives each of its points that is in the world's space.
     pub(crate) fn each_point(&mut self, point: &mut dyn FnMut(&mut Vec3)) {
         point(&mut self.start.translation);

@@ -65,6 +65,17 @@ impl RigidState {
             Self { transform, spin: self.spin, velocity: self.velocity_at(transform.origin) }
         })
     }
+
+    /// The same instant in the space of another body.
+    pub fn seen_by(&self, body: &Self) -> Self {
+        let local = |vector| body.transform.local_vector(vector);
+        Self {
+            transform: body.transform.inverse().then(&self.transform),
+            spin: local(self.spin - body.spin),
+            velocity: local(self.velocity - body.velocity_at(self.transform.origin)),
+        }
+    }
+
     /// The velocity of the body's point that is now at `point`.
     #[inline]
     pub fn velocity_at(&self, point: DVec3) -> DVec3 {
@@ -121,6 +132,24 @@ impl RigidPath {
             offset,
             slide,
         }
+    }
+
+    /// The screw on which a body that is in `state` goes on for one unit of time.
+    pub fn onward(state: &RigidState) -> Self {
+        let RigidState { transform, spin, velocity } = *state;
+        let angle = spin.length();
+        if angle < SCREW_ANGLE * SCREW_ANGLE {
+            return Self::straight(transform, velocity);
+        }
+        let axis = spin / angle;
+        let offset = velocity.cross(axis) / angle;
+        let (pivot, travel) = (transform.origin - offset, axis * velocity.dot(axis));
+        Self { basis: transform.basis, axis, angle, pivot, travel, offset, slide: DVec3::ZERO }
+    }
+
+    /// The path of a part that is fixed to the body at `placement`.
+    pub fn of_part(&self, placement: &DTransform) -> Self {
+        Self { basis: self.basis * placement.basis, offset: self.arm(placement.origin), ..*self }
     }
 
     /// The part from `start` to `end`, stretched to run from 0 to 1.

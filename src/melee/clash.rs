@@ -2,80 +2,63 @@
 
 use core::cmp::Ordering;
 
-use parry3d::shape::Capsule;
-
-use super::event::{MeleeEvent, Outcome};
-use super::weapon_sweep::WeaponSweep;
-use crate::base::math;
+use super::event::{MeleeEvent, Outcome, Ticket};
+use super::weapon_sweep::{Stroke, WeaponSweep};
 use crate::geometry::hit::Hit;
-use crate::geometry::shape::prepared::ShapeRef;
 use crate::geometry::span::Span;
-use crate::geometry::sweep::swept_capsule::SweptCapsule;
+use crate::geometry::sweep::swept_shape::SweepTarget;
 
-/// The event that each of two swings would get, given with their indices.
-pub(super) fn clash<Id, Owner>(
-    one: (usize, &WeaponSweep),
-    other: (usize, &WeaponSweep),
-) -> Option<[MeleeEvent<Id, Owner>; 2]> {
+/// The first contact of two swings, given with their indices, as the event of the one that it is
+/// nearer the hilt of. Its [`reply`](MeleeEvent::reply) is the other's.
+pub(super) fn clash<Id: Copy, Owner: Copy>(
+    one: (usize, WeaponSweep),
+    other: (usize, WeaponSweep),
+) -> Option<MeleeEvent<Id, Owner>> {
     // One is swept against the other. Choosing which by their geometry makes the answer the same
     // to the last bit whichever comes first.
     let [(index, sweep), (other_index, other)] =
         if geometry_order(one.1, other.1).is_le() { [one, other] } else { [other, one] };
-    let mut best: Option<[MeleeEvent<Id, Owner>; 2]> = None;
-    for (part, swept) in sweep.swept_capsules(Span::WHOLE).enumerate() {
-        for (other_part, target) in other.swept_capsules(Span::WHOLE).enumerate() {
-            let [a, b] = target.ends;
-            let capsule = Capsule::new(a.as_vec3(), b.as_vec3(), target.radius as f32);
-            let Some(contact) =
-                swept.first_contact_or_leave(ShapeRef::unprepared(&capsule), &target.path)
-            else {
-                continue;
-            };
-            let (hit, point) = (contact.hit, contact.hit.point.as_dvec3());
-            let other_along = math::nearest_along(
-                a,
-                b - a,
-                target.path.transform(hit.fraction.into()).local_point(point),
-            );
-            let own = sweep.weapon_point(
-                (part, &swept),
-                contact.along,
-                point,
-                hit.fraction,
-                Some(&other.path),
-            );
-            let theirs = other.weapon_point(
-                (other_part, &target),
-                other_along as f32,
-                point,
-                hit.fraction,
-                Some(&sweep.path),
-            );
-            let reply = Hit { normal: -hit.normal, ..hit };
-            let events = [
-                MeleeEvent {
-                    swing: index,
-                    ..MeleeEvent::new(Outcome::Parried { by: other_index }, &hit, own)
-                },
-                MeleeEvent {
-                    swing: other_index,
-                    ..MeleeEvent::new(Outcome::Parried { by: index }, &reply, theirs)
-                },
-            ];
-            if best.as_ref().is_none_or(|best| events[0].precedes(&best[0])) {
-                best = Some(events);
-            }
+    let mut best: Option<MeleeEvent<Id, Owner>> = None;
+    for stroke in sweep.strokes(Span::WHOLE) {
+        for target in other.strokes(stroke.span) {
+            let is_open = best.is_none_or(|best| target.span.start <= best.fraction);
+            let found = stroke
+                .during(target.span)
+                .filter(|_| is_open)
+                .and_then(|own| meet(&own, &target, other_index));
+            best = found.filter(|found| best.is_none_or(|best| found.precedes(&best))).or(best);
         }
     }
-    best
+    let event = MeleeEvent { swing: index, ..best? };
+    Some(event.reply().filter(|reply| reply.precedes(&event)).unwrap_or(event))
+}
+
+/// The first contact of two strokes that take the same span.
+fn meet<Id, Owner>(own: &Stroke, target: &Stroke, by: usize) -> Option<MeleeEvent<Id, Owner>> {
+    let shape = SweepTarget::Convex(target.swept.shape());
+    let contact = own.swept.first_contact_or_leave(shape, &target.swept.capsule.path)?;
+    let (fraction, point) =
+        (own.span.at(contact.hit.fraction.into()), contact.hit.point.as_dvec3());
+    let weapon_point =
+        own.weapon_point(contact.along, point, fraction, Some(&target.state_at(fraction)));
+    let theirs = target.weapon_point(target.along(point, fraction), point, fraction, None);
+    Some(MeleeEvent {
+        ticket: Ticket::Clash {
+            part: theirs.part as u32,
+            along: theirs.along,
+            reach: theirs.reach,
+        },
+        ..MeleeEvent::new(Outcome::Parried { by }, &Hit { fraction, ..contact.hit }, weapon_point)
+    })
 }
 
 /// An arbitrary order that depends only on where the weapons are.
-fn geometry_order(one: &WeaponSweep, other: &WeaponSweep) -> Ordering {
-    let bits = |swept: SweptCapsule| {
+fn geometry_order(one: WeaponSweep, other: WeaponSweep) -> Ordering {
+    let bits = |stroke: Stroke| {
+        let swept = stroke.swept.capsule;
         let places = [0.0, 0.5, 1.0]
             .map(|time| swept.ends_at(time).map(|end| end.to_array().map(f64::to_bits)));
         (places, swept.radius.to_bits())
     };
-    one.swept_capsules(Span::WHOLE).map(bits).cmp(other.swept_capsules(Span::WHOLE).map(bits))
+    one.strokes(Span::WHOLE).map(bits).cmp(other.strokes(Span::WHOLE).map(bits))
 }

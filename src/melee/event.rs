@@ -3,6 +3,7 @@
 use glam::{DVec3, Vec3};
 
 use crate::geometry::hit::Hit;
+use crate::world::Hitbox;
 
 /// What a collider is to a swing. The function that gives it must be pure.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -22,7 +23,7 @@ pub enum Role<Owner> {
 pub enum Outcome<Id, Owner> {
     /// A target was struck.
     Struck {
-        /// The first of the owner's hitboxes that was touched.
+        /// The first of the owner's hitboxes that was touched, or the one that [outranks](Hitbox) it.
         collider: Id,
         /// Whose it is.
         owner: Owner,
@@ -37,6 +38,30 @@ pub enum Outcome<Id, Owner> {
         /// The other swing's index in the slice given to [`step_all`](super::step_all).
         by: usize,
     },
+    /// The swing touched a blocker, and the game had it [go on](Reaction::GoOn).
+    #[non_exhaustive]
+    Scraped {
+        /// The blocker.
+        collider: Id,
+    },
+    /// It touched another weapon, and the game had it go on.
+    #[non_exhaustive]
+    Clashed {
+        /// The other swing's index.
+        with: usize,
+    },
+}
+
+/// What the game has a swing do at a contact. See [`step_all_with`](super::step_all_with).
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Reaction {
+    /// It ends here, with the event as it was shown.
+    Stop,
+    /// It goes on. A block becomes [`Scraped`](Outcome::Scraped), and a parry [`Clashed`](Outcome::Clashed).
+    GoOn,
+    /// It goes on with no event, and a target does not count as struck.
+    Ignore,
 }
 
 /// One contact of a weapon. A step's events are in time order, and ties go to what is nearer the hilt.
@@ -55,16 +80,41 @@ pub struct MeleeEvent<Id, Owner> {
     pub normal: Vec3,
     /// Its triangle or compound child, as in [`Hit::part`].
     pub collider_part: Option<u32>,
-    /// Which of the weapon's capsules, or of a tracker's points, touched it.
+    /// Whose it is, if it is a hitbox.
+    pub hitbox: Option<Hitbox>,
+    /// Which of the weapon's parts, or of a tracker's points, touched it.
     pub weapon_part: usize,
-    /// How far along that capsule: 0 at its first end and 1 at its second. Always 0 for a point.
+    /// How far along that capsule, or another shape's longest side, from 0 at its first end to 1. Always 0 for a point.
     pub along: f32,
     /// The weapon's velocity there relative to what it touched, in metres a second. Rays cannot
     /// tell how a target moves, so a traced swing or a tracker gives the weapon's own velocity.
     pub velocity: Vec3,
     /// The distance from the hilt, or a point's index, which settles ties.
     pub(super) reach: f32,
+    pub(super) ticket: Ticket,
 }
+
+/// What the resolver keeps with an event while it works. The game's events all have `None`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Ticket {
+    None,
+    /// A candidate from a search that began at `start`, when the step had had so many scrapes.
+    Found {
+        start: f32,
+        scrapes: u32,
+    },
+    /// A candidate clash, and where it is on the other weapon.
+    Clash {
+        part: u32,
+        along: f32,
+        reach: f32,
+    },
+    /// It has happened, after so many others.
+    Happened(usize),
+}
+
+/// Metres a step. A stroke may take no time to speak of, and its velocity must still be finite.
+const FASTEST: f64 = 1e15;
 
 /// Where on a weapon a contact is, and how fast that place moves in metres a step.
 #[derive(Clone, Copy)]
@@ -92,9 +142,35 @@ impl<Id, Owner> MeleeEvent<Id, Owner> {
             collider_part: hit.part,
             weapon_part: weapon_point.part,
             along: weapon_point.along,
-            velocity: weapon_point.velocity.as_vec3(),
+            velocity: weapon_point.velocity.clamp_length_max(FASTEST).as_vec3(),
+            hitbox: None,
             reach: weapon_point.reach,
+            ticket: Ticket::None,
         }
+    }
+
+    /// A candidate clash as the other weapon has it.
+    pub(super) fn reply(&self) -> Option<Self> {
+        let (&Outcome::Parried { by }, Ticket::Clash { part, along, reach }) =
+            (&self.kind, self.ticket)
+        else {
+            return None;
+        };
+        Some(Self {
+            kind: Outcome::Parried { by: self.swing },
+            swing: by,
+            normal: -self.normal,
+            velocity: -self.velocity,
+            weapon_part: part as usize,
+            along,
+            reach,
+            ticket: Ticket::Clash {
+                part: self.weapon_part as u32,
+                along: self.along,
+                reach: self.reach,
+            },
+            ..*self
+        })
     }
 
     pub(super) fn precedes(&self, other: &Self) -> bool {
@@ -105,12 +181,21 @@ impl<Id, Owner> MeleeEvent<Id, Owner> {
 impl<Id: Copy, Owner: Copy> Outcome<Id, Owner> {
     pub(super) fn collider(&self) -> Option<Id> {
         match *self {
-            Self::Struck { collider, .. } | Self::Blocked { collider } => Some(collider),
-            Self::Parried { .. } => None,
+            Self::Struck { collider, .. }
+            | Self::Blocked { collider }
+            | Self::Scraped { collider } => Some(collider),
+            Self::Parried { .. } | Self::Clashed { .. } => None,
         }
     }
 
     pub(super) fn owner(&self) -> Option<Owner> {
         if let Self::Struck { owner, .. } = *self { Some(owner) } else { None }
+    }
+}
+
+impl Reaction {
+    /// What happens unless the game decides.
+    pub(super) fn usual<Id, Owner>(event: &MeleeEvent<Id, Owner>) -> Self {
+        if matches!(event.kind, Outcome::Struck { .. }) { Self::GoOn } else { Self::Stop }
     }
 }

@@ -1,7 +1,8 @@
-//! The hit list: who has been struck in this swing, and when they may be struck again.
+//! The hit list: whom and what a swing has met, and when an owner may be struck again.
 
 use alloc::vec::Vec;
 
+use super::scrapes::Scrapes;
 use crate::base::error::Result;
 use crate::base::settings::settings;
 use crate::base::{check, math};
@@ -36,16 +37,38 @@ pub(super) struct HitList<Owner> {
     pub settings: SwingSettings,
     /// Each owner struck, and the seconds from then to the start of this step.
     pub struck: Vec<(Owner, f64)>,
-    /// The fraction at which the step being resolved was cut short.
+    pub scrapes: Scrapes,
+    /// Whether it went on into another weapon, and may still be in it as this step starts.
+    pub clashing: bool,
+    pub step: StepState,
+}
+
+/// What has come of the step that is being resolved.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(super) struct StepState {
+    /// The fraction at which it was cut short, and whether that was by a parry.
     pub cut: Option<f32>,
-    /// Whether it was a parry that cut it short.
     pub parried: bool,
+    pub scrapes: u32,
+    pub clashing: bool,
 }
 
 impl<Owner: Copy + Eq> HitList<Owner> {
     pub fn new(settings: SwingSettings) -> Result<Self> {
         settings.validate()?;
-        Ok(Self { settings, struck: Vec::new(), cut: None, parried: false })
+        Ok(Self {
+            settings,
+            struck: Vec::new(),
+            scrapes: Scrapes::default(),
+            clashing: false,
+            step: StepState::default(),
+        })
+    }
+
+    pub fn clear(&mut self) {
+        self.struck.clear();
+        self.scrapes.0.clear();
+        self.clashing = false;
     }
 
     pub fn check_step(&self, seconds: f32) -> Result<()> {
@@ -59,6 +82,12 @@ impl<Owner: Copy + Eq> HitList<Owner> {
 
     pub fn has_struck(&self, owner: Owner) -> bool {
         self.struck.iter().any(|&(struck, _)| struck == owner)
+    }
+
+    /// The fraction of this step from which an owner can be struck.
+    pub fn open_from(&self, owner: Owner, seconds: f32) -> Option<f32> {
+        let last = self.struck.iter().find(|&&(struck, _)| struck == owner);
+        last.map_or(Some(0.0), |&(_, since)| self.ready_at(since, seconds))
     }
 
     /// The fraction of this step from which an owner struck `since` seconds before it can be struck again.
@@ -84,7 +113,7 @@ impl<Owner: Copy + Eq> HitList<Owner> {
             None => self.struck.push((owner, since)),
         }
         if self.settings.max_owners.is_some_and(|most| self.struck.len() >= most as usize) {
-            self.cut = Some(fraction);
+            self.step.cut = Some(fraction);
             return None;
         }
         self.ready_at(since, seconds)
@@ -95,7 +124,8 @@ impl<Owner: Copy + Eq> HitList<Owner> {
         for (_, since) in &mut self.struck {
             *since += f64::from(seconds);
         }
-        self.parried = false;
-        self.cut.take()
+        let StepState { cut, clashing, .. } = core::mem::take(&mut self.step);
+        self.clashing = clashing;
+        cut
     }
 }

@@ -1,7 +1,8 @@
 //! Swept melee hits that follow the arc, meet moving targets and stop at walls.
 //!
-//! A [`Swing`] sweeps a rigid [`Weapon`]: exactly on a [`ShapeWorld`](crate::ShapeWorld), or with
-//! rays on any [`RayWorld`](crate::RayWorld). [`step_all`] steps many at once and lets them parry.
+//! A [`Swing`] sweeps a [`Weapon`]: exactly on a [`ShapeWorld`](crate::ShapeWorld), or with
+//! rays on any [`RayWorld`](crate::RayWorld). [`step_all`] steps many at once and lets them parry,
+//! and [`step_all_with`] lets the game decide each contact.
 //! A [`PointTracker`] follows loose points, such as claws or a whip. All give the same
 //! [`MeleeEvent`]s.
 //!
@@ -22,24 +23,39 @@
 //! # Ok::<(), hitsense::Error>(())
 //! ```
 
-mod broad_phase;
-mod clash;
+// What the game uses.
 mod event;
-mod exact;
-mod hit_list;
+mod grip;
 mod points;
-mod resolve;
 #[cfg(feature = "serde")]
 mod saved;
 mod step;
 mod swing;
-mod traced;
 mod weapon;
-mod weapon_sweep;
 
-pub use event::{MeleeEvent, Outcome, Role};
+// What a swing keeps.
+mod hit_list;
+mod scrapes;
+mod track;
+
+// Finding contacts.
+mod broad_phase;
+mod candidates;
+mod clash;
+mod exact;
+mod traced;
+mod weapon_sweep;
+mod wires;
+
+// Deciding which of them happen.
+mod queue;
+mod resolve;
+mod strikers;
+
+pub use event::{MeleeEvent, Outcome, Reaction, Role};
+pub use grip::Grip;
 pub use hit_list::SwingSettings;
 pub use points::PointTracker;
-pub use step::{step_all, step_all_traced};
+pub use step::{step_all, step_all_traced, step_all_traced_with, step_all_with};
 pub use swing::Swing;
-pub use weapon::{Grip, Weapon};
+pub use weapon::Weapon;

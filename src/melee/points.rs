@@ -1,12 +1,14 @@
 //! Loose points, each swept straight from where it was to where it is.
 
 use alloc::vec::Vec;
+use core::ops::Range;
 
 use glam::Vec3;
 
-use super::event::{MeleeEvent, Role, WeaponPoint};
+use super::candidates::Candidates;
+use super::event::{MeleeEvent, Reaction, Role, WeaponPoint};
 use super::hit_list::{HitList, SwingSettings};
-use super::resolve::{Events, Resolver, Wanted};
+use super::resolve::{FARTHEST_ONWARD, Resolver, Strikers};
 use super::traced::RayBatcher;
 use crate::base::check;
 use crate::base::draw::{Color, Draw};
@@ -14,7 +16,8 @@ use crate::base::error::Result;
 use crate::base::origin;
 use crate::geometry::hit::Hit;
 use crate::geometry::ray::Ray;
-use crate::world::RayWorld;
+use crate::geometry::span::Span;
+use crate::world::{RayWorld, Window};
 
 /// Sweeps any set of points, on any [`RayWorld`]: claws, the joints of a whip, a blade's sockets.
 ///
@@ -77,7 +80,7 @@ impl<Owner: Copy + Eq> PointTracker<Owner> {
         validate(points)?;
         self.points.clear();
         self.points.extend(points.iter().map(|&point| [point; 2]));
-        self.hit_list.struck.clear();
+        self.hit_list.clear();
         self.swept.clear();
         self.active = true;
         Ok(())
@@ -151,15 +154,9 @@ impl<Owner: Copy + Eq> PointTracker<Owner> {
         if !self.active {
             return Ok(());
         }
-        let step = Resolver::<W, Self, Owner> {
-            world,
-            seconds,
-            role: &|_, id| role(id),
-            hit_list: |tracker| &mut tracker.hit_list,
-            read_hit_list: |tracker| &tracker.hit_list,
-            gather: &|tracker, start, wanted, events| tracker.gather(world, start, wanted, events),
-        };
-        step.resolve(core::slice::from_mut(self), events);
+        let role = &|_, id| role(id);
+        Resolver { strikers: self, world, seconds, role, react: &mut Reaction::usual }
+            .resolve(events);
         let cut = self.hit_list.finish(seconds);
         self.active = cut.is_none();
         for [start, end] in &mut self.points {
@@ -169,27 +166,26 @@ impl<Owner: Copy + Eq> PointTracker<Owner> {
         Ok(())
     }
 
-    fn gather<W: RayWorld + ?Sized>(
+    /// Casts rays that are tagged with their points.
+    fn cast<W: RayWorld + ?Sized>(
         &self,
         world: &W,
-        start: f32,
-        wanted: Wanted<W::Id, Owner>,
-        events: &mut Events<W::Id, Owner>,
+        rays: impl Iterator<Item = (usize, Ray)>,
+        found: &mut Candidates<W::Id, Owner>,
     ) {
-        let ray =
-            |index: usize| Ray::new(self.points[index][0], self.points[index][1]).during(0.0..1.0);
         let weapon_point = |part: usize, _: &Hit<W::Id>| WeaponPoint {
             part,
             along: 0.0,
             reach: part as f32,
-            velocity: ray(part).delta(),
+            velocity: self.ray(part).delta(),
         };
-        let first = events.len();
-        let mut batcher = RayBatcher::new(world, wanted, &weapon_point, events, first);
-        for index in 0..self.points.len() {
-            batcher.push(index, ray(index).rest(start.into()));
-        }
+        let mut batcher = RayBatcher::new(world, Span::WHOLE, &weapon_point, found);
+        rays.for_each(|(point, ray)| batcher.push(point, ray));
         batcher.flush();
+    }
+
+    fn ray(&self, point: usize) -> Ray {
+        Ray::new(self.points[point][0], self.points[point][1]).during(0.0..1.0)
     }
 
     /// Whether a swing has begun, and has been neither ended nor stopped.
@@ -207,6 +203,53 @@ impl<Owner: Copy + Eq> PointTracker<Owner> {
         for &[from, to] in &self.swept {
             draw.line(from, to, Color::BLADE);
         }
+    }
+}
+
+impl<W: RayWorld + ?Sized, Owner: Copy + Eq> Strikers<W, Owner> for PointTracker<Owner> {
+    fn count(&self) -> usize {
+        1
+    }
+
+    fn hit_list(&self, _: usize) -> &HitList<Owner> {
+        &self.hit_list
+    }
+
+    fn hit_list_mut(&mut self, _: usize) -> &mut HitList<Owner> {
+        &mut self.hit_list
+    }
+
+    fn gather(&self, _: usize, world: &W, start: f32, found: &mut Candidates<W::Id, Owner>) {
+        self.cast(
+            world,
+            (0..self.points.len()).map(|point| (point, self.ray(point).rest(start.into()))),
+            found,
+        );
+    }
+
+    fn reach_onward(&self, _: &MeleeEvent<W::Id, Owner>) -> f64 {
+        FARTHEST_ONWARD
+    }
+
+    fn gather_onward(
+        &self,
+        contact: &MeleeEvent<W::Id, Owner>,
+        world: &Window<W>,
+        metres: Range<f64>,
+        found: &mut Candidates<W::Id, Owner>,
+    ) {
+        let way = contact.velocity.as_dvec3().normalize_or_zero();
+        let [from, to] = [metres.start, metres.end]
+            .map(|metres| (contact.point.as_dvec3() + way * metres).as_vec3());
+        self.cast(
+            world,
+            [(contact.weapon_part, Ray::new(from, to).during(0.0..1.0))].into_iter(),
+            found,
+        );
+    }
+
+    fn wielder_and_hilt(&self, _: &MeleeEvent<W::Id, Owner>) -> Option<[Vec3; 2]> {
+        None
     }
 }
 

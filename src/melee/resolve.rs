@@ -3,94 +3,110 @@
 //! All the swings are resolved together, so a blade that a wall has stopped parries nothing later,
 //! and one that has been parried strikes nothing later.
 
-use alloc::vec::Vec;
+use core::ops::Range;
 
-use super::event::{MeleeEvent, Outcome, Role};
+use glam::Vec3;
+
+use super::candidates::{Candidates, Events};
+use super::event::{MeleeEvent, Outcome, Reaction, Role, Ticket};
 use super::hit_list::HitList;
+use super::queue::{self, Queue};
+use super::scrapes::{MAX_SCRAPES, Scrape};
 use crate::base::limits::MAX_COORDINATE;
 use crate::base::tolerance::{LONGEST_MELEE_TIE, MELEE_TIE};
-use crate::world::RayWorld;
+use crate::geometry::hit::{Face, Hit};
+use crate::geometry::ray::Ray;
+use crate::world::hitbox::counts_as;
+use crate::world::{RayWorld, Window};
 
-pub(super) type Events<Id, Owner> = Vec<MeleeEvent<Id, Owner>>;
+/// What is stepped: some swings, or a tracker.
+pub(super) trait Strikers<W: RayWorld + ?Sized, Owner> {
+    fn count(&self) -> usize;
 
-/// Gives what touching a collider would come to, or `None` if it is not wanted.
-pub(super) type Wanted<'a, Id, Owner> = &'a dyn Fn(Id) -> Option<Outcome<Id, Owner>>;
+    fn hit_list(&self, index: usize) -> &HitList<Owner>;
 
-/// Appends a striker's first contact with each wanted collider, from a fraction of the step on.
-pub(super) type Gather<'a, T, Id, Owner> =
-    &'a dyn Fn(&T, f32, Wanted<Id, Owner>, &mut Events<Id, Owner>);
+    fn hit_list_mut(&mut self, index: usize) -> &mut HitList<Owner>;
 
-/// One step of some strikers: swings, or a tracker.
-pub(super) struct Resolver<'a, W: RayWorld + ?Sized, T, Owner> {
+    /// Finds one's contacts from a fraction of the step on.
+    fn gather(&self, index: usize, world: &W, start: f32, found: &mut Candidates<W::Id, Owner>);
+
+    /// How many metres the place that made `contact` can be carried on as it was going.
+    fn reach_onward(&self, contact: &MeleeEvent<W::Id, Owner>) -> f64;
+
+    /// Finds what its part meets between two such distances. The fractions are of that stretch.
+    fn gather_onward(
+        &self,
+        contact: &MeleeEvent<W::Id, Owner>,
+        world: &Window<W>,
+        metres: Range<f64>,
+        found: &mut Candidates<W::Id, Owner>,
+    );
+
+    /// Where the wielder and the hilt are at `contact`, if that is known.
+    fn wielder_and_hilt(&self, contact: &MeleeEvent<W::Id, Owner>) -> Option<[Vec3; 2]>;
+}
+
+/// Metres. No hitbox is so large that a weapon need be carried on farther to leave it.
+pub(super) const FARTHEST_ONWARD: f64 = 1e3;
+
+/// The game's answer to a contact.
+pub(super) type React<'a, Id, Owner> = dyn FnMut(&MeleeEvent<Id, Owner>) -> Reaction + 'a;
+
+pub(super) struct Resolver<'a, W: RayWorld + ?Sized, S, Owner> {
+    pub strikers: &'a mut S,
     pub world: &'a W,
     pub seconds: f32,
     pub role: &'a dyn Fn(usize, W::Id) -> Role<Owner>,
-    pub hit_list: fn(&mut T) -> &mut HitList<Owner>,
-    pub read_hit_list: fn(&T) -> &HitList<Owner>,
-    pub gather: Gather<'a, T, W::Id, Owner>,
+    pub react: &'a mut React<'a, W::Id, Owner>,
 }
 
-impl<W: RayWorld + ?Sized, T, Owner: Copy + Eq> Resolver<'_, W, T, Owner> {
+impl<W: RayWorld + ?Sized, S: Strikers<W, Owner>, Owner: Copy + Eq> Resolver<'_, W, S, Owner> {
     /// `events` holds the possible parries, and is left holding what happened.
-    pub fn resolve(&self, strikers: &mut [T], events: &mut Events<W::Id, Owner>) {
-        for (index, striker) in strikers.iter().enumerate() {
-            let (hit_list, first) = ((self.read_hit_list)(striker), events.len());
+    pub fn resolve(mut self, events: &mut Events<W::Id, Owner>) {
+        for index in 0..self.strikers.count() {
+            let (hit_list, first) = (self.strikers.hit_list(index), events.len());
             self.find(
                 index,
-                striker,
                 0.0,
                 &|owner| owner.is_none_or(|owner| !hit_list.has_struck(owner)),
                 events,
             );
             for &(struck, since) in &hit_list.struck {
                 if let Some(start) = hit_list.ready_at(since, self.seconds) {
-                    self.find(index, striker, start, &|owner| owner == Some(struck), events);
+                    self.find(index, start, &|owner| owner == Some(struck), events);
                 }
             }
             snap_ties(&mut events[first..]);
         }
-        self.sort(events);
-
-        // `events[..done]` has happened, and `events[next..]` may yet.
-        let (mut done, mut next) = (0, 0);
-        while let Some(&event) = events.get(next) {
-            next += 1;
-            let hit_list = (self.read_hit_list)(&strikers[event.swing]);
-            let repeats = hit_list.settings.repeat_after.is_some();
-            let is_spent =
-                !repeats && event.kind.owner().is_some_and(|owner| hit_list.has_struck(owner));
-            if is_spent || !self.happens(strikers, &event) {
-                continue;
-            }
-            events[done] = MeleeEvent { velocity: self.per_second(event.velocity), ..event };
-            done += 1;
-            let Some(owner) = event.kind.owner() else { continue };
-            if repeats {
-                // Its later contacts with this owner are found again, from when it may strike.
-                let mut position = 0;
-                events.retain(|other| {
-                    position += 1;
-                    position <= next
-                        || other.swing != event.swing
-                        || other.kind.owner() != Some(owner)
-                });
-            }
-            let striker = &mut strikers[event.swing];
-            if let Some(start) =
-                (self.hit_list)(striker).strike(owner, event.fraction, self.seconds)
-            {
-                self.find(event.swing, striker, start, &|other| other == Some(owner), events);
-                self.sort(&mut events[next..]);
+        let world = self.world;
+        let key = |id| world.key(id);
+        let mut queue = Queue::new(events, &key);
+        while let Some(event) = queue.pop() {
+            let hit_list = self.strikers.hit_list(event.swing);
+            // A strike or a scrape outdates what was found before it, which is then searched for again.
+            match (event.kind, event.ticket) {
+                (Outcome::Parried { by }, _) => self.clash(&event, by, &mut queue),
+                _ if hit_list.step.cut.is_some() => {}
+                (Outcome::Struck { collider, owner }, Ticket::Found { start, .. })
+                    if hit_list.open_from(owner, self.seconds) == Some(start) =>
+                {
+                    self.strike(event, collider, owner, &mut queue);
+                }
+                (Outcome::Blocked { collider }, Ticket::Found { scrapes, .. })
+                    if scrapes == hit_list.step.scrapes =>
+                {
+                    self.block(&event, collider, &mut queue);
+                }
+                _ => {}
             }
         }
-        events.truncate(done);
+        queue.finish();
     }
 
     /// Appends contacts with the targets whose owner `wanted` accepts, and with blockers if it accepts `None`.
     fn find(
         &self,
         index: usize,
-        striker: &T,
         start: f32,
         wanted: &dyn Fn(Option<Owner>) -> bool,
         events: &mut Events<W::Id, Owner>,
@@ -102,58 +118,174 @@ impl<W: RayWorld + ?Sized, T, Owner: Copy + Eq> Resolver<'_, W, T, Owner> {
             Role::Blocker => wanted(None).then_some(Outcome::Blocked { collider }),
             Role::Ignored => None,
         };
-        let first = events.len();
-        (self.gather)(striker, start, &outcome, events);
+        let (hit_list, first) = (self.strikers.hit_list(index), events.len());
+        self.strikers.gather(
+            index,
+            self.world,
+            start,
+            &mut Candidates::new(&outcome, &hit_list.scrapes, events),
+        );
         for event in &mut events[first..] {
-            event.swing = index;
+            (event.swing, event.ticket) =
+                (index, Ticket::Found { start, scrapes: hit_list.step.scrapes });
         }
     }
 
-    /// Whether the event's swing is still going. If the event ends it, it is cut short.
-    fn happens(&self, strikers: &mut [T], event: &MeleeEvent<W::Id, Owner>) -> bool {
-        let going = (self.read_hit_list)(&strikers[event.swing]).cut.is_none();
-        match event.kind {
-            Outcome::Blocked { .. } if going => {
-                (self.hit_list)(&mut strikers[event.swing]).cut = Some(event.fraction)
-            }
-            Outcome::Parried { by } => {
-                // Simultaneous parries all happen, so that the order of the swings does not matter.
-                let can_parry = |index: usize| {
-                    let hit_list = (self.read_hit_list)(&strikers[index]);
-                    hit_list.cut.is_none_or(|cut| hit_list.parried && cut == event.fraction)
-                };
-                let happens = can_parry(event.swing) && can_parry(by);
-                for index in [event.swing, by].into_iter().filter(|_| happens) {
-                    let hit_list = (self.hit_list)(&mut strikers[index]);
-                    (hit_list.cut, hit_list.parried) = (Some(event.fraction), true);
-                }
-                return happens;
-            }
-            _ => {}
-        }
-        going
-    }
-
-    fn sort(&self, events: &mut [MeleeEvent<W::Id, Owner>]) {
-        // In a tie a blocker wins, so that nothing is struck through a wall that it touches.
-        let last_resort = |event: &MeleeEvent<W::Id, Owner>| {
-            let by = if let Outcome::Parried { by } = event.kind { by } else { 0 };
-            let key = event.kind.collider().map(|id| self.world.key(id));
-            (event.kind.owner().is_some(), key, event.swing, by)
+    /// Asks the game, and reports the event as it is if the swing stops, or as `going_on` if it goes on.
+    fn decide(
+        &mut self,
+        event: &MeleeEvent<W::Id, Owner>,
+        going_on: Outcome<W::Id, Owner>,
+        queue: &mut Queue<W::Id, Owner>,
+    ) -> Reaction {
+        let per_second = event.velocity.as_dvec3() / f64::from(self.seconds);
+        let shown = MeleeEvent {
+            velocity: if self.seconds == 0.0 {
+                Vec3::ZERO
+            } else {
+                per_second.clamp_length_max(MAX_COORDINATE.into()).as_vec3()
+            },
+            hitbox: event.kind.collider().and_then(|id| self.world.hitbox_then(id, event.fraction)),
+            ticket: Ticket::None,
+            ..*event
         };
-        events.sort_unstable_by(|a, b| {
-            let order = a.fraction.total_cmp(&b.fraction).then(a.reach.total_cmp(&b.reach));
-            order.then_with(|| last_resort(a).cmp(&last_resort(b)))
-        });
+        let is_spent = self.strikers.hit_list(event.swing).step.scrapes as usize >= MAX_SCRAPES;
+        let is_block = matches!(event.kind, Outcome::Blocked { .. });
+        let reaction = if is_spent && is_block { Reaction::Stop } else { (self.react)(&shown) };
+        match reaction {
+            Reaction::Stop => {
+                self.strikers.hit_list_mut(event.swing).step.cut = Some(event.fraction);
+                queue.report(shown);
+            }
+            Reaction::GoOn => queue.report(MeleeEvent { kind: going_on, ..shown }),
+            Reaction::Ignore => {}
+        }
+        reaction
     }
 
-    fn per_second(&self, per_step: glam::Vec3) -> glam::Vec3 {
-        if self.seconds == 0.0 {
-            return glam::Vec3::ZERO;
+    fn strike(
+        &mut self,
+        mut event: MeleeEvent<W::Id, Owner>,
+        collider: W::Id,
+        owner: Owner,
+        queue: &mut Queue<W::Id, Owner>,
+    ) {
+        if let Some(wall) = self.clipped(&event) {
+            let (kind, point, normal) =
+                (Outcome::Blocked { collider: wall.id }, wall.point, wall.normal);
+            let blocked = MeleeEvent { kind, point, normal, collider_part: wall.part, ..event };
+            if self.decide(&blocked, Outcome::Scraped { collider: wall.id }, queue)
+                != Reaction::Ignore
+            {
+                return;
+            }
         }
-        (per_step.as_dvec3() / f64::from(self.seconds))
-            .clamp_length_max(MAX_COORDINATE.into())
-            .as_vec3()
+        if self.world.hitbox_then(collider, event.fraction).is_some() {
+            let hit = self.ranked(&event, collider, owner, queue.events);
+            (event.kind, event.collider_part) =
+                (Outcome::Struck { collider: hit.id, owner }, hit.part);
+        }
+        let reaction = self.decide(&event, event.kind, queue);
+        if reaction != Reaction::Ignore
+            && let Some(start) =
+                self.strikers.hit_list_mut(event.swing).strike(owner, event.fraction, self.seconds)
+            && reaction == Reaction::GoOn
+        {
+            self.find(event.swing, start, &|other| other == Some(owner), queue.events);
+        }
+    }
+
+    /// The blocker between the wielder and `contact`, if one also hides the hilt from them.
+    fn clipped(&self, contact: &MeleeEvent<W::Id, Owner>) -> Option<Hit<W::Id>> {
+        let [wielder, hilt] = self.strikers.wielder_and_hilt(contact)?;
+        let wall_before = |point| {
+            let line = Ray::new(wielder, point).during(contact.fraction..contact.fraction);
+            self.world.cast(&line, &|id| (self.role)(contact.swing, id) == Role::Blocker)
+        };
+        wall_before(hilt).and_then(|_| wall_before(contact.point))
+    }
+
+    /// The hit that a strike counts as. The end of `scratch` is its working memory.
+    fn ranked(
+        &self,
+        contact: &MeleeEvent<W::Id, Owner>,
+        id: W::Id,
+        owner: Owner,
+        scratch: &mut Events<W::Id, Owner>,
+    ) -> Hit<W::Id> {
+        let (world, role) =
+            (Window::frozen(self.world, contact.fraction), |id| (self.role)(contact.swing, id));
+        let hit_of = |event: &MeleeEvent<W::Id, Owner>, id| {
+            let MeleeEvent { fraction, point, normal, collider_part: part, .. } = *event;
+            Hit { id, fraction, point, normal, face: Face::Unknown, part }
+        };
+        let mut onward = |metres: Range<f64>, only: &dyn Fn(W::Id) -> bool| {
+            let wanted = |collider| {
+                (only(collider) && role(collider) != Role::Ignored)
+                    .then_some(Outcome::Struck { collider, owner })
+            };
+            let (scrapes, first) = (&self.strikers.hit_list(contact.swing).scrapes, scratch.len());
+            self.strikers.gather_onward(
+                contact,
+                &world,
+                metres.clone(),
+                &mut Candidates::new(&wanted, scrapes, scratch),
+            );
+            let next = scratch
+                .drain(first..)
+                .min_by(|one, other| queue::order(&|id| world.key(id), one, other))?;
+            Some((
+                hit_of(&next, next.kind.collider()?),
+                metres.start + (metres.end - metres.start) * f64::from(next.fraction),
+            ))
+        };
+        let hitbox = |id| world.hitbox(id).filter(|_| role(id) == Role::Target(owner));
+        counts_as(hit_of(contact, id), &hitbox, self.strikers.reach_onward(contact), &mut onward)
+    }
+
+    fn block(
+        &mut self,
+        event: &MeleeEvent<W::Id, Owner>,
+        collider: W::Id,
+        queue: &mut Queue<W::Id, Owner>,
+    ) {
+        if self.decide(event, Outcome::Scraped { collider }, queue) != Reaction::Stop {
+            let (hit_list, key) =
+                (self.strikers.hit_list_mut(event.swing), self.world.key(collider));
+            hit_list.scrapes.add(Scrape {
+                key,
+                part: event.collider_part,
+                point: event.point,
+                normal: event.normal,
+            });
+            hit_list.step.scrapes += 1;
+            self.find(event.swing, event.fraction, &|owner| owner.is_none(), queue.events);
+        }
+    }
+
+    fn clash(
+        &mut self,
+        event: &MeleeEvent<W::Id, Owner>,
+        by: usize,
+        queue: &mut Queue<W::Id, Owner>,
+    ) {
+        let both = [event.swing, by].map(|index| self.strikers.hit_list(index));
+        // Simultaneous parries all happen, so that the order of the swings does not matter.
+        if !both
+            .iter()
+            .all(|side| side.step.cut.is_none_or(|cut| side.step.parried && cut == event.fraction))
+        {
+            return;
+        }
+        let is_old = event.fraction == 0.0 && both.iter().any(|side| side.clashing);
+        for (side, with) in
+            event.reply().into_iter().flat_map(|reply| [(*event, by), (reply, event.swing)])
+        {
+            let stops =
+                !is_old && self.decide(&side, Outcome::Clashed { with }, queue) == Reaction::Stop;
+            let state = &mut self.strikers.hit_list_mut(side.swing).step;
+            (state.parried, state.clashing) = (state.parried || stops, state.clashing || !stops);
+        }
     }
 }
 

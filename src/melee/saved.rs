@@ -6,13 +6,19 @@ use glam::Vec3;
 use parry3d::shape::Capsule;
 use serde::{Deserialize, Serialize};
 
+use super::grip::WeaponPose;
 use super::hit_list::{HitList, SwingSettings};
 use super::points::{self, PointTracker};
-use super::swing::{Phase, Swing};
-use super::weapon::{Weapon, WeaponPose};
+use super::scrapes::{MAX_SCRAPES, Scrape};
+use super::swing::Swing;
+use super::track::{Keyframe, Tracks};
+use super::weapon::Weapon;
 use crate::base::check;
 use crate::base::error::Result;
-use crate::base::saved::{SavedPose, saved_as, saved_form, saved_settings};
+use crate::base::saved::{SavedPose, check_sorted, saved_as, saved_form, saved_settings};
+use crate::geometry::shape::saved::SavedConvex;
+use crate::geometry::span::Span;
+use crate::world::Key;
 
 saved_settings! {
     struct SavedSwingSettings for SwingSettings as "SwingSettings", escape repeat_after = Some(-1.0);
@@ -32,6 +38,10 @@ saved_form! {
     format 1 {
         capsules: Vec<SavedCapsule>,
     }
+    format 2 {
+        /// The parts from the first that is no capsule on.
+        solids: Vec<(SavedPose, SavedConvex)> = Vec::new(),
+    }
 }
 
 #[derive(PartialEq, Serialize, Deserialize)]
@@ -50,15 +60,19 @@ impl SavedWeapon {
             to: capsule.segment.b,
             radius: capsule.radius,
         };
-        Self { capsules: weapon.capsules().iter().map(save).collect() }
+        let solids =
+            weapon.solids.iter().map(|(pose, convex)| ((*pose).into(), SavedConvex::save(convex)));
+        Self { capsules: weapon.capsules().iter().map(save).collect(), solids: solids.collect() }
     }
 
     fn load(self) -> Result<Weapon> {
-        Weapon::new(
-            self.capsules
-                .iter()
-                .map(|capsule| Capsule::new(capsule.from, capsule.to, capsule.radius)),
-        )
+        let capsules = self
+            .capsules
+            .iter()
+            .map(|capsule| Capsule::new(capsule.from, capsule.to, capsule.radius));
+        let solids =
+            self.solids.into_iter().map(|(pose, convex)| Ok((pose.into(), convex.load()?)));
+        Weapon::of_parts(capsules.collect(), solids.collect::<Result<_>>()?)
     }
 }
 
@@ -94,6 +108,31 @@ saved_form! {
         phase: SavedPhase,
         struck: Vec<SavedStrike<Owner>>,
     }
+    format 2 {
+        /// All of the coming step's poses, if there is more to them than `phase` holds.
+        keyframes: Vec<SavedKeyframe> = Vec::new(),
+        active: (f32, f32) = (0.0, 1.0),
+        scrapes: Vec<SavedScrape> = Vec::new(),
+        clashing: bool = false,
+    }
+}
+
+#[derive(PartialEq, Serialize, Deserialize)]
+#[serde(rename = "Keyframe", deny_unknown_fields)]
+struct SavedKeyframe {
+    part: Option<usize>,
+    fraction: f32,
+    stance: SavedWeaponPose,
+    wielder: Option<Vec3>,
+}
+
+#[derive(PartialEq, Serialize, Deserialize)]
+#[serde(rename = "Scrape", deny_unknown_fields)]
+struct SavedScrape {
+    collider: Key,
+    part: Option<u32>,
+    point: Vec3,
+    normal: Vec3,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -104,7 +143,7 @@ enum SavedPhase {
     Stopped(SavedPose),
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(PartialEq, Serialize, Deserialize)]
 #[serde(rename = "Stance", deny_unknown_fields)]
 struct SavedWeaponPose {
     pose: SavedPose,
@@ -112,48 +151,119 @@ struct SavedWeaponPose {
     length: Option<f32>,
 }
 
+impl SavedWeaponPose {
+    fn save(WeaponPose { pose, pivot, length, .. }: WeaponPose) -> Self {
+        Self { pose: pose.into(), pivot, length }
+    }
+}
+
 impl<Owner: Copy + Eq> SavedSwing<Owner> {
     fn save(swing: &Swing<Owner>) -> Self {
-        let save = |WeaponPose { pose, pivot, length }| SavedWeaponPose {
-            pose: pose.into(),
-            pivot,
-            length,
+        let (keys, hit_list) = (&swing.tracks.keys, &swing.hit_list);
+        let phase = match (&keys[..], swing.stopped_at) {
+            ([start, end, ..], _) => SavedPhase::Swinging {
+                start: SavedWeaponPose::save(start.pose),
+                end: SavedWeaponPose::save(end.pose),
+            },
+            (_, Some(pose)) => SavedPhase::Stopped(pose.into()),
+            (_, None) => SavedPhase::Idle,
         };
-        let phase = match swing.phase {
-            Phase::Idle => SavedPhase::Idle,
-            Phase::Swinging([start, end]) => {
-                SavedPhase::Swinging { start: save(start), end: save(end) }
-            }
-            Phase::Stopped(pose) => SavedPhase::Stopped(pose.into()),
+        let says_more = keys.len() > 2 || keys.iter().any(|key| key.pose.wielder.is_some());
+        let keyframe = |&Keyframe { track, fraction, pose }: &Keyframe| SavedKeyframe {
+            part: track,
+            fraction,
+            stance: SavedWeaponPose::save(pose),
+            wielder: pose.wielder,
         };
-        let (weapon, settings) = (swing.weapon.clone(), swing.hit_list.settings.clone());
-        Self { weapon, settings, phase, struck: save_strikes(&swing.hit_list) }
+        let scrape = |&Scrape { key, part, point, normal }: &Scrape| SavedScrape {
+            collider: key,
+            part,
+            point,
+            normal,
+        };
+        Self {
+            weapon: swing.weapon.clone(),
+            settings: hit_list.settings.clone(),
+            phase,
+            struck: save_strikes(hit_list),
+            keyframes: keys.iter().filter(|_| says_more).map(keyframe).collect(),
+            active: (swing.active.start, swing.active.end),
+            scrapes: hit_list.scrapes.0.iter().map(scrape).collect(),
+            clashing: hit_list.clashing,
+        }
     }
 
     fn load(self) -> Result<Swing<Owner>> {
-        let load = |SavedWeaponPose { pose, pivot, length }| {
-            let weapon_pose = WeaponPose { pose: pose.into(), pivot, length };
-            weapon_pose.validate().map(|()| weapon_pose)
-        };
         let mut swing = Swing::new(self.weapon, self.settings)?;
-        swing.hit_list.struck = load_strikes(self.struck)?;
-        swing.phase = match self.phase {
-            SavedPhase::Idle => Phase::Idle,
-            SavedPhase::Swinging { start, end } => Phase::Swinging([load(start)?, load(end)?]),
-            SavedPhase::Stopped(pose) => {
-                // An arc between two valid poses may leave the working range.
-                let pose = parry3d::math::Pose::from(pose);
-                check::that(
-                    pose.translation.is_finite(),
-                    "translation",
-                    pose.translation.element_sum(),
-                    "finite",
-                )?;
-                check::rotation(pose.rotation).map(|()| Phase::Stopped(pose))?
+        (swing.hit_list.struck, swing.hit_list.clashing) =
+            (load_strikes(self.struck)?, self.clashing);
+        check::that(
+            self.scrapes.len() <= MAX_SCRAPES,
+            "the number of scrapes",
+            self.scrapes.len() as f64,
+            "at most 256",
+        )?;
+        for SavedScrape { collider: key, part, point, normal } in self.scrapes {
+            check_finite(point).and(check::normal(normal))?;
+            swing.hit_list.scrapes.add(Scrape { key, part, point, normal });
+        }
+        match self.phase {
+            SavedPhase::Idle => {}
+            SavedPhase::Swinging { start, end } => {
+                let ends = [(0.0, start), (1.0, end)].map(|(fraction, stance)| SavedKeyframe {
+                    part: None,
+                    fraction,
+                    stance,
+                    wielder: None,
+                });
+                let keyframes =
+                    if self.keyframes.is_empty() { ends.into() } else { self.keyframes };
+                swing.tracks = load_tracks(keyframes, swing.weapon.parts())?;
+                check::fraction("active", self.active.0)
+                    .and(check::fraction("active", self.active.1))?;
+                swing.set_active(self.active.0..self.active.1)?;
             }
-        };
+            SavedPhase::Stopped(pose) => {
+                let pose = parry3d::math::Pose::from(pose);
+                check_finite(pose.translation).and(check::rotation(pose.rotation))?;
+                swing.stopped_at = Some(pose);
+            }
+        }
         Ok(swing)
     }
+}
+
+/// An arc between two valid poses may leave the working range.
+fn check_finite(point: Vec3) -> Result<()> {
+    check::that(point.is_finite(), "translation", point.element_sum(), "finite")
+}
+
+fn load_tracks(keyframes: Vec<SavedKeyframe>, parts: usize) -> Result<Tracks> {
+    let load = |SavedKeyframe {
+                    part,
+                    fraction,
+                    stance: SavedWeaponPose { pose, pivot, length },
+                    wielder,
+                }| {
+        let (pose, index) =
+            (WeaponPose { pose: pose.into(), pivot, wielder, length }, part.unwrap_or_default());
+        check::that(index < parts, "part", index as f64, "one that the weapon has")?;
+        check::fraction("a pose's fraction", fraction).and(pose.validate())?;
+        Ok(Keyframe { track: part, fraction: fraction.abs(), pose })
+    };
+    let keys = keyframes.into_iter().map(load).collect::<Result<Vec<_>>>()?;
+    check_sorted("the place of a keyframe", &keys, |key| (key.track, key.fraction.to_bits()))?;
+    for track in keys.chunk_by(|one, other| one.track == other.track) {
+        let span = Span { start: track[0].fraction, end: track[track.len() - 1].fraction };
+        let is_whole = span == Span::WHOLE && keys[0].track.is_none();
+        check::that(
+            is_whole,
+            "the share of the step that the keyframes cover",
+            span.length(),
+            "1 for the weapon and each loose part",
+        )?;
+    }
+    Ok(Tracks { keys })
 }
 
 saved_form! {

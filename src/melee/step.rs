@@ -3,10 +3,12 @@
 use alloc::vec::Vec;
 use core::borrow::BorrowMut;
 
-use super::event::{MeleeEvent, Outcome, Role};
-use super::resolve::{Events, Gather, Resolver};
+use super::candidates::Events;
+use super::event::{MeleeEvent, Outcome, Reaction, Role};
+use super::resolve::{React, Resolver};
+use super::strikers::Swings;
 use super::swing::Swing;
-use super::{broad_phase, exact, traced};
+use super::{broad_phase, exact, traced, wires};
 use crate::base::check;
 use crate::base::error::Result;
 use crate::world::{RayWorld, ShapeWorld};
@@ -93,11 +95,49 @@ pub fn step_all<W: ShapeWorld + ?Sized, Owner: Copy + Eq, S: BorrowMut<Swing<Own
     parries: impl Fn(usize, usize) -> bool,
     events: &mut Vec<MeleeEvent<W::Id, Owner>>,
 ) -> Result<()> {
-    run(swings, (world, seconds), &role, &parries, events, &|swing, start, wanted, events| {
-        if let Some(sweep) = swing.borrow().sweep() {
-            exact::gather(world, &sweep, start, wanted, events);
-        }
-    })
+    let rules = Rules { role: &role, parries: &parries, react: &mut Reaction::usual };
+    run(&mut Swings { swings, gather: exact::gather }, world, seconds, rules, events)
+}
+
+/// As [`step_all`], with the game deciding each contact. Any two weapons may touch.
+///
+/// `react` is shown each event, in time order, as it would be if the swing stopped there. It is asked
+/// once for each of two weapons that touch. A surface that a swing has gone on along is not met again
+/// in that swing, but a wall of the same mesh is.
+///
+/// ```
+/// use hitsense::melee::{self, MeleeEvent, Outcome, Reaction, Role, Swing, SwingSettings, Weapon};
+/// use hitsense::{Pose, SharedShape, Vec3};
+///
+/// let floor = (Pose::IDENTITY, SharedShape::halfspace(Vec3::Y));
+/// let wall = (Pose::translation(3.0, 0.0, 0.0), SharedShape::cuboid(0.1, 2.0, 2.0));
+/// let mut drag = Swing::<u32>::new(Weapon::blade(Vec3::ZERO, -Vec3::Y, 0.01)?, SwingSettings::default())?;
+/// drag.begin(Pose::translation(0.0, 1.1, 0.0))?;
+/// drag.move_to(Pose::translation(4.0, 0.9, 0.0))?;
+///
+/// let react = |event: &MeleeEvent<_, _>| match event.kind {
+///     Outcome::Blocked { .. } if event.normal.y < 0.7 => Reaction::Stop,
+///     _ => Reaction::GoOn,
+/// };
+/// let mut events = Vec::new();
+/// melee::step_all_with(&mut [drag], &[floor, wall], 0.1, |_, _| Role::Blocker, react, &mut events)?;
+/// assert!(matches!(events[0].kind, Outcome::Scraped { collider: 0, .. }));
+/// assert_eq!(events[1].kind, Outcome::Blocked { collider: 1 });
+/// # Ok::<(), hitsense::Error>(())
+/// ```
+///
+/// # Errors
+/// If `seconds` is not valid.
+pub fn step_all_with<W: ShapeWorld + ?Sized, Owner: Copy + Eq, S: BorrowMut<Swing<Owner>>>(
+    swings: &mut [S],
+    world: &W,
+    seconds: f32,
+    role: impl Fn(usize, W::Id) -> Role<Owner>,
+    mut react: impl FnMut(&MeleeEvent<W::Id, Owner>) -> Reaction,
+    events: &mut Vec<MeleeEvent<W::Id, Owner>>,
+) -> Result<()> {
+    let rules = Rules { role: &role, parries: &|_, _| true, react: &mut react };
+    run(&mut Swings { swings, gather: exact::gather }, world, seconds, rules, events)
 }
 
 /// As [`step_all`], meeting the world by rays alone. Parries are still exact.
@@ -112,21 +152,64 @@ pub fn step_all_traced<W: RayWorld + ?Sized, Owner: Copy + Eq, S: BorrowMut<Swin
     parries: impl Fn(usize, usize) -> bool,
     events: &mut Vec<MeleeEvent<W::Id, Owner>>,
 ) -> Result<()> {
+    run_traced(
+        swings,
+        world,
+        seconds,
+        Rules { role: &role, parries: &parries, react: &mut Reaction::usual },
+        events,
+    )
+}
+
+/// As [`step_all_with`], meeting the world by rays alone.
+///
+/// # Errors
+/// As [`step_all_traced`].
+pub fn step_all_traced_with<W: RayWorld + ?Sized, Owner: Copy + Eq, S: BorrowMut<Swing<Owner>>>(
+    swings: &mut [S],
+    world: &W,
+    seconds: f32,
+    role: impl Fn(usize, W::Id) -> Role<Owner>,
+    mut react: impl FnMut(&MeleeEvent<W::Id, Owner>) -> Reaction,
+    events: &mut Vec<MeleeEvent<W::Id, Owner>>,
+) -> Result<()> {
+    run_traced(
+        swings,
+        world,
+        seconds,
+        Rules { role: &role, parries: &|_, _| true, react: &mut react },
+        events,
+    )
+}
+
+/// The game's callbacks for one step.
+struct Rules<'a, Id, Owner> {
+    role: &'a dyn Fn(usize, Id) -> Role<Owner>,
+    parries: &'a dyn Fn(usize, usize) -> bool,
+    react: &'a mut React<'a, Id, Owner>,
+}
+
+fn run_traced<W: RayWorld + ?Sized, Owner: Copy + Eq, S: BorrowMut<Swing<Owner>>>(
+    swings: &mut [S],
+    world: &W,
+    seconds: f32,
+    rules: Rules<W::Id, Owner>,
+    events: &mut Events<W::Id, Owner>,
+) -> Result<()> {
     for swing in swings.iter().map(S::borrow) {
-        swing
-            .sweep()
-            .map_or(Ok(()), |sweep| traced::check_rays(&sweep, swing.hit_list.settings.gap))?;
+        swing.sweep().map_or(Ok(()), |sweep| wires::check_rays(sweep, swing.settings().gap))?;
     }
-    run(swings, (world, seconds), &role, &parries, events, &|swing, start, wanted, events| {
-        let swing = swing.borrow();
-        if let Some(sweep) = swing.sweep() {
-            traced::gather(world, &sweep, (start, swing.hit_list.settings.gap), wanted, events);
-        }
-    })?;
+    run(
+        &mut Swings { swings: &mut *swings, gather: traced::gather },
+        world,
+        seconds,
+        rules,
+        events,
+    )?;
     for event in events.iter() {
         if let Outcome::Blocked { collider } = event.kind {
             let swing = swings[event.swing].borrow_mut();
-            let gap = swing.hit_list.settings.gap;
+            let gap = swing.settings().gap;
             swing.stop_earlier(|sweep, cut| traced::last_clear(world, collider, sweep, cut, gap));
         }
     }
@@ -134,33 +217,27 @@ pub fn step_all_traced<W: RayWorld + ?Sized, Owner: Copy + Eq, S: BorrowMut<Swin
 }
 
 fn run<W: RayWorld + ?Sized, Owner: Copy + Eq, S: BorrowMut<Swing<Owner>>>(
-    swings: &mut [S],
-    (world, seconds): (&W, f32),
-    role: &dyn Fn(usize, W::Id) -> Role<Owner>,
-    parries: &dyn Fn(usize, usize) -> bool,
+    strikers: &mut Swings<W, S, Owner>,
+    world: &W,
+    seconds: f32,
+    Rules { role, parries, react }: Rules<W::Id, Owner>,
     events: &mut Events<W::Id, Owner>,
-    gather: Gather<S, W::Id, Owner>,
 ) -> Result<()> {
     check::step(seconds)?;
-    swings.iter().try_for_each(|swing| swing.borrow().hit_list.check_step(seconds))?;
+    strikers.swings.iter().try_for_each(|swing| swing.borrow().hit_list.check_step(seconds))?;
     events.clear();
-    if swings.len() > 1 {
-        broad_phase::find_parries(swings, parries, events);
+    if strikers.swings.len() > 1 {
+        broad_phase::find_parries(strikers.swings, parries, events);
     }
-    let step = Resolver::<W, S, Owner> {
-        world,
-        seconds,
-        role,
-        hit_list: |swing| &mut swing.borrow_mut().hit_list,
-        read_hit_list: |swing| &swing.borrow().hit_list,
-        gather,
-    };
-    step.resolve(swings, events);
-    for swing in swings.iter_mut() {
+    Resolver { strikers, world, seconds, role, react }.resolve(events);
+    for swing in strikers.swings.iter_mut() {
         swing.borrow_mut().finish(seconds);
     }
-    for event in events.iter().filter(|event| event.kind.owner().is_none()) {
-        swings[event.swing]
+    for event in events
+        .iter()
+        .filter(|event| matches!(event.kind, Outcome::Blocked { .. } | Outcome::Parried { .. }))
+    {
+        strikers.swings[event.swing]
             .borrow_mut()
             .stop_earlier(|sweep, cut| sweep.clear_of(event, cut, seconds));
     }

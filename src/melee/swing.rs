@@ -1,15 +1,19 @@
-//! A rigid weapon's swing, from its beginning to its end.
+//! A weapon's swing, from its beginning to its end.
+
+use core::ops::Range;
 
 use glam::Vec3;
 use parry3d::bounding_volume::Aabb;
 use parry3d::math::Pose;
 
+use super::grip::{Grip, WeaponPose};
 use super::hit_list::{HitList, SwingSettings};
-use super::weapon::{Grip, Weapon, WeaponPose};
-use super::weapon_sweep::{self, WeaponSweep};
+use super::track::{Keyframe, Tracks};
+use super::weapon::Weapon;
+use super::weapon_sweep::WeaponSweep;
 use crate::base::draw::{Color, Draw};
 use crate::base::error::Result;
-use crate::base::origin;
+use crate::base::{check, origin};
 use crate::geometry::span::Span;
 
 /// A weapon, and the swing that it is making, if any. Keep one for each weapon and reuse it.
@@ -18,8 +22,8 @@ use crate::geometry::span::Span;
 /// [`move_to`](Self::move_to) and [`step`](Self::step); then [`end`](Self::end). `Owner` is
 /// whatever the game calls the things that it strikes.
 ///
-/// Any turn under 180 degrees in a step is followed exactly. A longer one is taken as the shorter
-/// turn the other way, so step a very fast spin more often.
+/// Any turn under 180 degrees between two poses is followed exactly. For a faster spin, or to follow an
+/// animation closely, [`move_through`](Self::move_through) several in a step.
 ///
 /// ```
 /// use hitsense::melee::{Outcome, Role, Swing, SwingSettings, Weapon};
@@ -40,26 +44,22 @@ use crate::geometry::span::Span;
 pub struct Swing<Owner> {
     pub(super) weapon: Weapon,
     pub(super) hit_list: HitList<Owner>,
-    pub(super) phase: Phase,
-    /// The last step's poses and the fraction that it reached, to draw.
-    pub(super) swept: Option<([WeaponPose; 2], f32)>,
+    /// The coming step's poses. There are none unless it is swinging.
+    pub(super) tracks: Tracks,
+    /// When in that step it can touch anything.
+    pub(super) active: Span,
+    pub(super) stopped_at: Option<Pose>,
+    /// The last step's poses, and the part of it that was swept.
+    swept: (Tracks, Span),
     /// Working memory while many are stepped together: the index and the box of some swing.
     pub(super) sorted: (usize, Aabb),
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Phase {
-    Idle,
-    /// Where the weapon starts and ends the coming step.
-    Swinging([WeaponPose; 2]),
-    Stopped(Pose),
 }
 
 /// Equal swings go on alike, whatever they last drew.
 impl<Owner: PartialEq> PartialEq for Swing<Owner> {
     fn eq(&self, other: &Self) -> bool {
-        (&self.weapon, &self.hit_list, &self.phase)
-            == (&other.weapon, &other.hit_list, &other.phase)
+        (&self.weapon, &self.hit_list, &self.tracks, self.active, self.stopped_at)
+            == (&other.weapon, &other.hit_list, &other.tracks, other.active, other.stopped_at)
     }
 }
 
@@ -72,8 +72,10 @@ impl<Owner: Copy + Eq> Swing<Owner> {
         Ok(Self {
             weapon,
             hit_list: HitList::new(settings)?,
-            phase: Phase::Idle,
-            swept: None,
+            tracks: Tracks::default(),
+            active: Span::WHOLE,
+            stopped_at: None,
+            swept: (Tracks::default(), Span::WHOLE),
             sorted: (0, Aabb::new_invalid()),
         })
     }
@@ -83,9 +85,10 @@ impl<Owner: Copy + Eq> Swing<Owner> {
     /// # Errors
     /// If the grip is not valid.
     pub fn begin(&mut self, grip: impl Into<Grip>) -> Result<()> {
-        self.phase = Phase::Swinging([grip.into().place(&self.weapon, &Pose::IDENTITY)?; 2]);
-        self.hit_list.struck.clear();
-        self.swept = None;
+        let pose = grip.into().place(&self.weapon.spine(0), &Pose::IDENTITY)?;
+        self.end();
+        self.tracks.hold(pose);
+        self.hit_list.clear();
         Ok(())
     }
 
@@ -94,7 +97,81 @@ impl<Owner: Copy + Eq> Swing<Owner> {
     /// # Errors
     /// If the grip is not valid.
     pub fn move_to(&mut self, grip: impl Into<Grip>) -> Result<()> {
-        self.shift(grip.into(), |[start, _], end| [start, end])
+        self.move_through([(1.0, grip)])
+    }
+
+    /// Sets the weapon's way through the coming step, as grips at rising fractions of it. Targets are met
+    /// on their own share of their motion. This does nothing unless the swing is active.
+    ///
+    /// It starts where it was, unless the first grip is at 0, and it stays at the last.
+    ///
+    /// ```
+    /// use hitsense::melee::{Role, Swing, SwingSettings, Weapon};
+    /// use hitsense::{Pose, SharedShape, Vec3};
+    ///
+    /// let behind = [(Pose::translation(-1.0, 0.0, 0.0), SharedShape::ball(0.1))];
+    /// let mut spin = Swing::new(Weapon::blade(Vec3::ZERO, Vec3::X * 1.2, 0.0)?, SwingSettings::default())?;
+    /// spin.begin(Pose::IDENTITY)?;
+    /// spin.move_through([0.25, 0.5, 0.75, 1.0].map(|at| (at, Pose::rotation(Vec3::Y * 6.0 * at))))?;
+    ///
+    /// let mut events = Vec::new();
+    /// spin.step(&behind, 0.05, Role::Target, &mut events)?;
+    /// assert!((events[0].fraction - 0.507).abs() < 1e-3);
+    /// # Ok::<(), hitsense::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If there are no grips or too many, one is not valid, or the fractions do not rise within 0 to 1.
+    #[doc(alias("substep"))]
+    pub fn move_through<G: Into<Grip>>(
+        &mut self,
+        grips: impl IntoIterator<Item = (f32, G)>,
+    ) -> Result<()> {
+        self.tracks.set(
+            &self.weapon,
+            None,
+            &mut grips.into_iter().map(|(fraction, grip)| (fraction, grip.into())),
+        )
+    }
+
+    /// As [`move_through`](Self::move_through), for one part alone: a flail's head, or a link of a whip.
+    /// The part then keeps to its own grips until the next [`begin`](Self::begin) or
+    /// [`teleport`](Self::teleport). In its first step, give it one at 0.
+    ///
+    /// # Errors
+    /// As [`move_through`](Self::move_through), or if the weapon has no such part.
+    pub fn move_part<G: Into<Grip>>(
+        &mut self,
+        part: usize,
+        grips: impl IntoIterator<Item = (f32, G)>,
+    ) -> Result<()> {
+        check::that(part < self.weapon.parts(), "part", part as f64, "one that the weapon has")?;
+        self.tracks.set(
+            &self.weapon,
+            Some(part),
+            &mut grips.into_iter().map(|(fraction, grip)| (fraction, grip.into())),
+        )
+    }
+
+    /// Lets the weapon touch things in only these fractions of the coming step, for active frames that
+    /// begin or end within it. They may reach outside 0 to 1. This does nothing unless the swing is active.
+    ///
+    /// # Errors
+    /// If they are out of order, or NaN.
+    #[doc(alias("active_frames", "hit_window"))]
+    pub fn set_active(&mut self, fractions: Range<f32>) -> Result<()> {
+        let Range { start, end } = fractions;
+        check::that(
+            start <= end,
+            "the length of the active fractions",
+            end - start,
+            "zero or more",
+        )?;
+        if self.is_active() {
+            self.active =
+                Span { start: start.clamp(0.0, 1.0).abs(), end: end.clamp(0.0, 1.0).abs() };
+        }
+        Ok(())
     }
 
     /// Puts the weapon at `grip` without its passing anything on the way. Those already struck
@@ -103,27 +180,19 @@ impl<Owner: Copy + Eq> Swing<Owner> {
     /// # Errors
     /// If the grip is not valid.
     pub fn teleport(&mut self, grip: impl Into<Grip>) -> Result<()> {
-        self.shift(grip.into(), |_, weapon_pose| [weapon_pose; 2])
-    }
-
-    fn shift(
-        &mut self,
-        grip: Grip,
-        change: fn([WeaponPose; 2], WeaponPose) -> [WeaponPose; 2],
-    ) -> Result<()> {
-        match &mut self.phase {
-            Phase::Swinging(weapon_poses) => {
-                *weapon_poses =
-                    change(*weapon_poses, grip.place(&self.weapon, &weapon_poses[0].pose)?)
-            }
-            _ => _ = grip.place(&self.weapon, &Pose::IDENTITY)?,
+        let last = self.tracks.keys.first().map_or(Pose::IDENTITY, |key| key.pose.pose);
+        let pose = grip.into().place(&self.weapon.spine(0), &last)?;
+        if self.is_active() {
+            self.tracks.hold(pose);
         }
         Ok(())
     }
 
     /// Ends the swing.
     pub fn end(&mut self) {
-        (self.phase, self.swept) = (Phase::Idle, None);
+        self.tracks.keys.clear();
+        self.swept.0.keys.clear();
+        (self.active, self.stopped_at) = (Span::WHOLE, None);
     }
 
     /// Makes the point `origin` the [new origin](crate::Scene::shift_origin). Nothing is swept.
@@ -132,31 +201,26 @@ impl<Owner: Copy + Eq> Swing<Owner> {
     /// If that would put the weapon out of range.
     pub fn shift_origin(&mut self, origin: Vec3) -> Result<()> {
         origin::shift(origin, |point| {
-            let swinging = match &mut self.phase {
-                Phase::Swinging(weapon_poses) => Some(weapon_poses),
-                Phase::Stopped(pose) => {
-                    point(&mut pose.translation);
-                    None
-                }
-                Phase::Idle => None,
-            };
-            let swept = self.swept.as_mut().map(|(weapon_poses, _)| weapon_poses);
-            for WeaponPose { pose, pivot, .. } in swinging.into_iter().chain(swept).flatten() {
+            for Keyframe { pose: WeaponPose { pose, pivot, wielder, .. }, .. } in
+                self.tracks.keys.iter_mut().chain(&mut self.swept.0.keys)
+            {
                 point(&mut pose.translation);
-                pivot.iter_mut().for_each(&mut *point);
+                pivot.iter_mut().chain(wielder).for_each(&mut *point);
             }
+            self.stopped_at.iter_mut().for_each(|pose| point(&mut pose.translation));
+            self.hit_list.scrapes.0.iter_mut().for_each(|scrape| point(&mut scrape.point));
         })
     }
 
     /// Whether a swing has begun, and has been neither ended nor stopped.
     pub fn is_active(&self) -> bool {
-        matches!(self.phase, Phase::Swinging(_))
+        !self.tracks.keys.is_empty()
     }
 
     /// The weapon's pose when a blocker, a parry or the last allowed owner stopped it, for the
     /// recoil: a swing that begins there can draw back. It is kept until [`begin`](Self::begin) or [`end`](Self::end).
     pub fn stopped_at(&self) -> Option<Pose> {
-        if let Phase::Stopped(pose) = self.phase { Some(pose) } else { None }
+        self.stopped_at
     }
 
     /// The weapon.
@@ -171,43 +235,43 @@ impl<Owner: Copy + Eq> Swing<Owner> {
 
     /// Draws the ribbon that the last step swept.
     pub fn draw(&self, draw: &mut dyn Draw) {
-        if let Some((weapon_poses, end)) = &self.swept {
-            for swept in WeaponSweep::new(&self.weapon, weapon_poses)
-                .swept_capsules(Span { start: 0.0, end: *end })
-            {
-                swept.draw(draw, Color::BLADE);
-            }
+        for stroke in self.last_sweep().into_iter().flat_map(|sweep| sweep.strokes(Span::WHOLE)) {
+            stroke.swept.draw(draw, Color::BLADE);
         }
     }
 
+    #[inline]
     pub(super) fn sweep(&self) -> Option<WeaponSweep<'_>> {
-        if let Phase::Swinging(weapon_poses) = &self.phase {
-            Some(WeaponSweep::new(&self.weapon, weapon_poses))
-        } else {
-            None
-        }
+        self.is_active().then_some(WeaponSweep {
+            weapon: &self.weapon,
+            tracks: &self.tracks,
+            active: self.active,
+        })
+    }
+
+    fn last_sweep(&self) -> Option<WeaponSweep<'_>> {
+        let (tracks, active) = (&self.swept.0, self.swept.1);
+        (!tracks.keys.is_empty()).then_some(WeaponSweep { weapon: &self.weapon, tracks, active })
     }
 
     /// Moves the pose at which the last step stopped back to the fraction that `earlier` gives for it.
     pub(super) fn stop_earlier(&mut self, earlier: impl FnOnce(&WeaponSweep, f32) -> f32) {
-        if let Some((weapon_poses, cut)) = &self.swept {
-            let fraction = earlier(&WeaponSweep::new(&self.weapon, weapon_poses), *cut);
-            self.phase = Phase::Stopped(weapon_sweep::motion(weapon_poses).pose_within(fraction));
+        if let Some(sweep) = self.last_sweep() {
+            let fraction = earlier(&sweep, sweep.active.end);
+            self.stopped_at = Some(sweep.tracks.segment_at(None, fraction).pose_at(fraction));
         }
     }
 
     /// Moves on to the next step, once this one is resolved.
     pub(super) fn finish(&mut self, seconds: f32) {
-        let cut = self.hit_list.finish(seconds);
-        self.swept = None;
-        if let Phase::Swinging(weapon_poses) = self.phase {
-            self.swept = Some((weapon_poses, cut.unwrap_or(1.0)));
-            self.phase = match cut {
-                Some(fraction) => {
-                    Phase::Stopped(weapon_sweep::motion(&weapon_poses).pose_within(fraction))
-                }
-                None => Phase::Swinging([weapon_poses[1]; 2]),
-            };
+        let (cut, active) =
+            (self.hit_list.finish(seconds), core::mem::replace(&mut self.active, Span::WHOLE));
+        core::mem::swap(&mut self.tracks, &mut self.swept.0);
+        self.swept.1 = Span { end: cut.unwrap_or(active.end), ..active };
+        self.tracks.follow(&self.swept.0);
+        if cut.is_some() {
+            self.tracks.keys.clear();
+            self.stop_earlier(|_, cut| cut);
         }
     }
 }

@@ -1,16 +1,21 @@
-//! A weapon's shape, and how it is held in one frame.
+//! A weapon's shape.
 
-use glam::{DQuat, Vec3};
+use alloc::vec::Vec;
+
+use glam::{DVec3, Vec3};
 use parry3d::math::Pose;
-use parry3d::shape::Capsule;
+use parry3d::shape::{Capsule, SharedShape};
 use smallvec::SmallVec;
 
 use crate::base::check;
 use crate::base::error::Result;
 use crate::base::limits::MAX_DIVISIONS;
-use crate::geometry::shape::convex::validate_capsule;
+use crate::geometry::shape::convex::{Convex, Core, validate_capsule};
+use crate::geometry::shape::owned_convex::{OwnedConvex, OwnedCore};
+use crate::geometry::transform::DTransform;
 
-/// One or more capsules in the weapon's own space. The first end of the first is the hilt.
+/// One or more convex parts in the weapon's own space. If the first is a capsule, its first end is the
+/// hilt. Otherwise the origin is.
 ///
 /// ```
 /// use hitsense::{Vec3, melee::Weapon, parry3d::shape::Capsule};
@@ -24,6 +29,14 @@ use crate::geometry::shape::convex::validate_capsule;
 #[derive(Clone, Debug)]
 pub struct Weapon {
     capsules: SmallVec<[Capsule; 2]>,
+    /// The parts from the first that is no capsule on.
+    pub(super) solids: Vec<(Pose, OwnedConvex)>,
+}
+
+/// Where a capsule begins in the weapon's space, and its unit direction.
+pub(super) struct Spine {
+    pub hilt: DVec3,
+    pub axis: DVec3,
 }
 
 impl Weapon {
@@ -32,11 +45,49 @@ impl Weapon {
     /// # Errors
     /// If there are none, or one is not valid.
     pub fn new(capsules: impl IntoIterator<Item = Capsule>) -> Result<Self> {
-        let capsules: SmallVec<_> = capsules.into_iter().take(MAX_DIVISIONS + 1).collect();
-        check::at_least_one("the number of capsules", capsules.len())?;
-        check::divisions("the number of capsules", capsules.len())?;
+        Self::of_parts(capsules.into_iter().take(MAX_DIVISIONS + 1).collect(), Vec::new())
+    }
+
+    /// A weapon of any of parry's bounded convex shapes, each at its pose in the weapon's space.
+    ///
+    /// ```
+    /// use hitsense::{Pose, SharedShape, Vec3, melee::Weapon};
+    ///
+    /// let haft = (Pose::IDENTITY, SharedShape::capsule(Vec3::ZERO, Vec3::X, 0.02));
+    /// let head = (Pose::translation(1.0, 0.0, 0.0), SharedShape::cuboid(0.08, 0.08, 0.15));
+    /// assert_eq!(Weapon::of_shapes([haft, head])?.parts(), 2);
+    /// # Ok::<(), hitsense::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If there are none, or one is not valid or [not convex](crate::Error::NotConvex).
+    pub fn of_shapes(shapes: impl IntoIterator<Item = (Pose, SharedShape)>) -> Result<Self> {
+        let (mut capsules, mut solids) = (SmallVec::new(), Vec::new());
+        for (pose, shape) in shapes.into_iter().take(MAX_DIVISIONS + 1) {
+            check::pose(&pose)?;
+            let convex = OwnedConvex::of(&*shape)?;
+            match convex.core {
+                OwnedCore::Segment(a, b) if solids.is_empty() => {
+                    let [a, b] =
+                        [a, b].map(|end| DTransform::of(&pose).point(end.as_dvec3()).as_vec3());
+                    capsules.push(Capsule::new(a, b, convex.radius));
+                }
+                _ => solids.push((pose, convex)),
+            }
+        }
+        Self::of_parts(capsules, solids)
+    }
+
+    pub(super) fn of_parts(
+        capsules: SmallVec<[Capsule; 2]>,
+        solids: Vec<(Pose, OwnedConvex)>,
+    ) -> Result<Self> {
+        let count = capsules.len() + solids.len();
+        check::at_least_one("the number of capsules", count)?;
+        check::divisions("the number of capsules", count)?;
         capsules.iter().try_for_each(validate_capsule)?;
-        Ok(Self { capsules })
+        solids.iter().try_for_each(|(pose, _)| check::pose(pose))?;
+        Ok(Self { capsules, solids })
     }
 
     /// A weapon of one capsule.
@@ -56,19 +107,45 @@ impl Weapon {
         Self::blade(Vec3::ZERO, Vec3::X, radius)
     }
 
-    /// The capsules.
+    /// How many parts it has.
+    pub fn parts(&self) -> usize {
+        self.capsules.len() + self.solids.len()
+    }
+
+    /// Its parts as far as they are capsules.
     pub fn capsules(&self) -> &[Capsule] {
         &self.capsules
     }
 
-    pub(super) fn hilt(&self) -> Vec3 {
-        self.capsules[0].segment.a
+    /// A part's shape, and its placement if it has a space of its own.
+    #[inline]
+    pub(super) fn part(&self, part: usize) -> (Convex<'_>, Option<DTransform>) {
+        match self.capsules.get(part) {
+            Some(Capsule { segment, radius }) => (
+                Convex {
+                    core: Core::Segment(segment.a.into(), segment.b.into()),
+                    radius: (*radius).into(),
+                },
+                None,
+            ),
+            None => {
+                let (pose, convex) = &self.solids[part - self.capsules.len()];
+                (convex.as_convex(), Some(DTransform::of(pose)))
+            }
+        }
     }
 
-    /// The direction of the first capsule, in the weapon's space.
-    pub(super) fn axis(&self) -> glam::DVec3 {
-        let segment = self.capsules[0].segment;
-        (segment.b.as_dvec3() - segment.a.as_dvec3()).try_normalize().unwrap_or(glam::DVec3::X)
+    pub(super) fn spine(&self, part: usize) -> Spine {
+        let (Convex { core: Core::Segment(a, b), .. }, placement) = self.part(part) else {
+            return Spine { hilt: DVec3::ZERO, axis: DVec3::X };
+        };
+        let [hilt, tip] = [a, b].map(|end| placement.map_or(end, |placement| placement.point(end)));
+        Spine { hilt, axis: (tip - hilt).try_normalize().unwrap_or(DVec3::X) }
+    }
+
+    #[inline]
+    pub(super) fn hilt(&self) -> DVec3 {
+        self.capsules.first().map_or(DVec3::ZERO, |capsule| capsule.segment.a.into())
     }
 }
 
@@ -76,96 +153,6 @@ impl PartialEq for Weapon {
     fn eq(&self, other: &Self) -> bool {
         let fields = |capsule: &Capsule| (capsule.segment, capsule.radius);
         self.capsules.iter().map(fields).eq(other.capsules.iter().map(fields))
-    }
-}
-
-/// Where a weapon is in one frame. A [`Pose`] converts to one.
-///
-/// Between two grips the weapon turns about the wielder's pivot if both name one, and otherwise
-/// follows the [screw](crate::Motion::screw) that joins them. Name the pivot for a wielder who
-/// runs: at ten steps a second the screw alone can be 12 cm off.
-///
-/// ```
-/// use hitsense::{Pose, Vec3, melee::Grip};
-///
-/// let (hand, shoulder) = (Pose::translation(0.6, 1.4, 0.0), Vec3::new(0.0, 1.5, 0.0));
-/// assert_ne!(Grip::from(hand).about(shoulder), Grip::from(hand));
-/// ```
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Grip {
-    hold: Hold,
-    pivot: Option<Vec3>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-enum Hold {
-    Pose(Pose),
-    Points { hilt: Vec3, tip: Vec3 },
-}
-
-impl From<Pose> for Grip {
-    fn from(pose: Pose) -> Self {
-        Self { hold: Hold::Pose(pose), pivot: None }
-    }
-}
-
-impl Grip {
-    /// Lays the weapon's first capsule from `hilt` to `tip`, in the world.
-    ///
-    /// Two points say nothing of roll, so the blade makes the least turn from one frame to the
-    /// next. That is exact for a blade square to the axis of its swing; one that sweeps a cone cuts
-    /// inside it. If its length changes, a step uses the longer.
-    pub fn two_point(hilt: Vec3, tip: Vec3) -> Self {
-        Self { hold: Hold::Points { hilt, tip }, pivot: None }
-    }
-
-    /// The same grip, with the point in the world that the wielder swings about in this frame.
-    #[must_use]
-    pub fn about(self, pivot: Vec3) -> Self {
-        Self { pivot: Some(pivot), ..self }
-    }
-
-    /// Where this puts `weapon`, which was at `last`.
-    pub(super) fn place(&self, weapon: &Weapon, last: &Pose) -> Result<WeaponPose> {
-        let (pose, length) = match self.hold {
-            Hold::Pose(pose) => (pose, None),
-            Hold::Points { hilt, tip } => {
-                check::point("hilt", hilt).and(check::point("tip", tip))?;
-                let (rotation, blade) =
-                    (last.rotation.as_dquat().normalize(), tip.as_dvec3() - hilt.as_dvec3());
-                let from = rotation * weapon.axis();
-                let rotation = least_turn(from, blade.try_normalize().unwrap_or(from)) * rotation;
-                let translation = hilt.as_dvec3() - rotation * weapon.hilt().as_dvec3();
-                (
-                    Pose::from_parts(translation.as_vec3(), rotation.as_quat()),
-                    Some(blade.length() as f32),
-                )
-            }
-        };
-        let weapon_pose = WeaponPose { pose, pivot: self.pivot, length };
-        weapon_pose.validate().map(|()| weapon_pose)
-    }
-}
-
-/// The shortest rotation between two unit vectors. glam's rounds small turns to none.
-fn least_turn(from: glam::DVec3, to: glam::DVec3) -> DQuat {
-    let halfway = (from + to).try_normalize().unwrap_or_else(|| from.any_orthonormal_vector());
-    DQuat::from_vec4(from.cross(halfway).extend(from.dot(halfway))).normalize()
-}
-
-/// A grip worked out for one weapon.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct WeaponPose {
-    pub pose: Pose,
-    pub pivot: Option<Vec3>,
-    /// The length of the first capsule, if the grip sets it.
-    pub length: Option<f32>,
-}
-
-impl WeaponPose {
-    pub fn validate(&self) -> Result<()> {
-        check::pose(&self.pose)?;
-        check::point("pivot", self.pivot.unwrap_or_default())?;
-        check::amount("the blade's length", self.length.unwrap_or_default())
+            && self.solids == other.solids
     }
 }

@@ -1,37 +1,92 @@
-//! A weapon's motion through one step.
+//! A weapon's motion through one step, as strokes.
 
-use glam::DVec3;
-use parry3d::shape::Capsule;
+use glam::{DVec3, Vec3};
 
 use super::event::{MeleeEvent, WeaponPoint};
-use super::weapon::{Weapon, WeaponPose};
+use super::track::{Segment, Tracks};
+use super::weapon::Weapon;
+use crate::base::math;
 use crate::base::tolerance::{accuracy_at, clearance_at};
 use crate::geometry::aabb::DAabb;
-use crate::geometry::motion::Motion;
-use crate::geometry::path::RigidPath;
+use crate::geometry::path::{RigidPath, RigidState};
+use crate::geometry::shape::convex::Core;
 use crate::geometry::span::Span;
-use crate::geometry::sweep::swept_capsule::SweptCapsule;
+use crate::geometry::sweep::swept_shape::SweptShape;
+use crate::geometry::transform::DTransform;
 
+#[derive(Clone, Copy)]
 pub(super) struct WeaponSweep<'a> {
-    weapon: &'a Weapon,
-    length: Option<f32>,
-    /// Through the whole step.
-    pub path: RigidPath,
+    pub weapon: &'a Weapon,
+    /// Not empty.
+    pub tracks: &'a Tracks,
+    /// When it can touch anything.
+    pub active: Span,
 }
 
-/// The motion from one pose to the next.
-pub(super) fn motion([start, end]: &[WeaponPose; 2]) -> Motion {
-    match start.pivot.zip(end.pivot) {
-        Some((from, to)) => Motion::about_moving(start.pose, end.pose, from, to),
-        None => Motion::screw(start.pose, end.pose),
-    }
+/// One part on one rigid path, which takes a `span` of the step that has some length.
+#[derive(Clone, Copy)]
+pub(super) struct Stroke<'a> {
+    pub part: usize,
+    pub span: Span,
+    pub swept: SweptShape<'a>,
+    /// In the part's space.
+    pub hilt: DVec3,
 }
 
 impl<'a> WeaponSweep<'a> {
-    pub fn new(weapon: &'a Weapon, weapon_poses: &[WeaponPose; 2]) -> Self {
+    /// The strokes that are active in `span`, by part and then by time.
+    #[inline]
+    pub fn strokes(self, span: Span) -> impl Iterator<Item = Stroke<'a>> {
+        let span =
+            Span { start: span.start.max(self.active.start), end: span.end.min(self.active.end) };
+        (0..self.weapon.parts()).flat_map(move |part| {
+            self.tracks
+                .segments(Some(part), span)
+                .filter_map(move |segment| self.stroke(part, segment)?.during(span))
+        })
+    }
+
+    /// The whole stroke by which a part arrives at `fraction`.
+    pub fn stroke_at(&self, part: usize, fraction: f32) -> Option<Stroke<'a>> {
+        self.stroke(part, self.tracks.segment_at(Some(part), fraction))
+    }
+
+    #[inline]
+    fn stroke(&self, part: usize, segment: Segment) -> Option<Stroke<'a>> {
+        let ((mut convex, placement), mut hilt) = (self.weapon.part(part), self.weapon.hilt());
         let length =
-            weapon_poses.iter().filter_map(|weapon_pose| weapon_pose.length).reduce(f32::max);
-        Self { weapon, length, path: motion(weapon_poses).path(Span::WHOLE) }
+            segment.0.pose.length.into_iter().chain(segment.1.pose.length).reduce(f32::max);
+        if let Some(length) = length.filter(|_| part == segment.0.track.unwrap_or_default())
+            && let Core::Segment(start, end) = &mut convex.core
+        {
+            let axis = self.weapon.spine(part).axis;
+            *end = *start
+                + placement.map_or(axis, |placement| placement.local_vector(axis))
+                    * f64::from(length);
+        }
+        let mut path = segment.motion().path(Span::WHOLE);
+        if let Some(placement) = placement {
+            (path, hilt) = (path.of_part(&placement), placement.local_point(hilt));
+        }
+        Some(Stroke { part, span: segment.span(), swept: SweptShape::new(convex, path)?, hilt })
+    }
+
+    /// `None` if it is never active.
+    pub fn bounds(&self) -> Option<DAabb> {
+        self.strokes(Span::WHOLE)
+            .map(|stroke| stroke.swept.capsule.bounds())
+            .reduce(|all, one| all.merged(&one))
+    }
+
+    /// Where the wielder and the hilt are at `fraction`, if the grips say.
+    pub fn wielder_and_hilt(&self, fraction: f32) -> Option<[Vec3; 2]> {
+        let segment = self.tracks.segment_at(None, fraction);
+        let (start, end) = (segment.0.pose.wielder, segment.1.pose.wielder);
+        let wielder = start.or(end)?.lerp(end.or(start)?, segment.span().share(fraction) as f32);
+        Some([
+            wielder,
+            DTransform::of(&segment.pose_at(fraction)).point(self.weapon.hilt()).as_vec3(),
+        ])
     }
 
     /// The fraction at which to stop for the block or parry `event`, which cut a step of `seconds` at
@@ -43,56 +98,68 @@ impl<'a> WeaponSweep<'a> {
         seconds: f32,
     ) -> f32 {
         let (point, velocity) = (event.point.as_dvec3(), (event.velocity * seconds).as_dvec3());
-        let is_thin = |capsule: &Capsule| f64::from(capsule.radius) <= 2.0 * accuracy_at(point);
-        if !self.weapon.capsules().iter().any(is_thin) {
+        let is_thin = |part| self.weapon.part(part).0.radius <= 2.0 * accuracy_at(point);
+        if !(0..self.weapon.parts()).any(is_thin) {
             return cut;
         }
         // At a glance it goes back no farther than four clearances.
         let closing = velocity.dot(event.normal.as_dvec3()).abs().max(0.25 * velocity.length());
         (f64::from(cut) - clearance_at(point) / closing).max(0.0) as f32
     }
+}
 
-    /// Each capsule on its way through `span`.
-    pub fn swept_capsules(
-        &self,
-        span: Span,
-    ) -> impl ExactSizeIterator<Item = SweptCapsule> + Clone + '_ {
-        let path = if span == Span::WHOLE {
-            self.path
-        } else {
-            self.path.window(span.start.into(), span.end.into())
-        };
-        self.weapon.capsules().iter().enumerate().map(move |(part, capsule)| {
-            let mut swept = SweptCapsule::new(capsule, path);
-            if let Some(length) = self.length.filter(|_| part == 0) {
-                swept.ends[1] = swept.ends[0] + self.weapon.axis() * f64::from(length);
-            }
-            swept
-        })
+impl Stroke<'_> {
+    /// The part of it that falls in `span`, if that has any length.
+    #[inline(always)]
+    pub fn during(mut self, span: Span) -> Option<Self> {
+        let common = self.span.common(span).filter(|common| common.start < common.end)?;
+        if common != self.span {
+            let path = &mut self.swept.capsule.path;
+            (*path, self.span) =
+                (path.window(self.span.share(common.start), self.span.share(common.end)), common);
+        }
+        Some(self)
     }
 
-    pub fn bounds(&self, span: Span) -> DAabb {
-        let each = self.swept_capsules(span).map(|swept| swept.bounds());
-        each.reduce(|all, one| all.merged(&one)).unwrap_or(DAabb::EVERYWHERE)
+    /// The part at a `fraction` of the step, with its velocities for the whole step.
+    #[inline]
+    pub fn state_at(&self, fraction: f32) -> RigidState {
+        state_within(&self.swept.capsule.path, self.span, fraction)
     }
 
-    /// The place `along` a capsule that touches `point` at `fraction` of the step, with its
-    /// velocity relative to a body on `other`.
+    /// How far along the part's axis `point` is, at `fraction`.
+    pub fn along(&self, point: DVec3, fraction: f32) -> f32 {
+        let [start, end] = self.swept.capsule.ends;
+        math::nearest_along(
+            start,
+            end - start,
+            self.state_at(fraction).transform.local_point(point),
+        ) as f32
+    }
+
+    /// The place `along` the part that touches `point` at `fraction`, with its velocity relative to `other`.
     pub fn weapon_point(
         &self,
-        (part, swept): (usize, &SweptCapsule),
         along: f32,
         point: DVec3,
         fraction: f32,
-        other: Option<&RigidPath>,
+        other: Option<&RigidState>,
     ) -> WeaponPoint {
-        let on_axis = swept.ends[0] + (swept.ends[1] - swept.ends[0]) * f64::from(along);
-        let velocity = |path: &RigidPath| path.at(fraction.into()).velocity_at(point);
+        let [start, end] = self.swept.capsule.ends;
         WeaponPoint {
-            part,
+            part: self.part,
             along,
-            reach: on_axis.distance(self.weapon.hilt().as_dvec3()) as f32,
-            velocity: velocity(&self.path) - other.map_or(DVec3::ZERO, velocity),
+            reach: (start + (end - start) * f64::from(along)).distance(self.hilt) as f32,
+            velocity: self.state_at(fraction).velocity_at(point)
+                - other.map_or(DVec3::ZERO, |other| other.velocity_at(point)),
         }
     }
+}
+
+/// A body at a `fraction` of the step, on a `path` that takes `span`. Its velocities are for the whole step.
+#[inline]
+pub(super) fn state_within(path: &RigidPath, span: Span, fraction: f32) -> RigidState {
+    let state = path.at(span.share(fraction));
+    let rate = if span.start < span.end { 1.0 / span.length() } else { 0.0 };
+    RigidState { spin: state.spin * rate, velocity: state.velocity * rate, ..state }
 }

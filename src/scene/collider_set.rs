@@ -21,6 +21,7 @@ use crate::bvh::node::Aabb3A;
 use crate::geometry::collider::Collider;
 use crate::geometry::motion::{Motion, Pivot};
 use crate::geometry::prepared_shape::PreparedShape;
+use crate::world::Hitbox;
 use crate::world::revision::Revision;
 
 /// The layers of a new collider.
@@ -56,6 +57,8 @@ pub(crate) struct ColliderSet {
     pub(super) len: usize,
     records: Vec<Option<ColliderRecord>>,
     starts: Vec<MotionStart>,
+    /// Only as long as the last slot that has had one.
+    hitboxes: Vec<Option<Hitbox>>,
     /// The slots whose box in the tree covers a motion: this step's, or the last one's.
     listed: Vec<u32>,
     /// Has each edit, except that a collider that moves is only noted as it leaves `listed`.
@@ -95,6 +98,15 @@ impl ColliderSet {
         self.records[slot].as_mut().ok_or(Error::StaleId)?.layers = layers;
         self.journal.note(id);
         Ok(())
+    }
+
+    #[inline]
+    pub fn hitbox(&self, slot: usize) -> Option<Hitbox> {
+        *self.hitboxes.get(slot)?
+    }
+
+    pub fn set_hitbox(&mut self, id: ColliderId, hitbox: Option<Hitbox>) -> Result<()> {
+        self.find(id).map(|slot| put(&mut self.hitboxes, slot, hitbox, || None))
     }
 
     #[inline]
@@ -163,6 +175,7 @@ impl ColliderSet {
     pub fn remove(&mut self, slot: usize) {
         if self.vacate(slot).is_some() {
             self.slots.release(slot as u32);
+            self.hitboxes.get_mut(slot).map(Option::take);
         }
     }
 
@@ -205,7 +218,12 @@ impl ColliderSet {
 
     pub fn move_to(&mut self, id: ColliderId, pose: &Pose) -> Result<()> {
         let slot = self.find(id)?;
-        check::pose(pose)?;
+        check::pose(pose).map(|()| self.move_slot(slot, pose))
+    }
+
+    /// Moves a collider that is there to a valid pose.
+    #[inline]
+    pub fn move_slot(&mut self, slot: usize, pose: &Pose) {
         let body = &self.bodies[slot];
         let start = if body.moving { self.starts[slot].start } else { body.pose() };
         self.start_moving(
@@ -214,7 +232,6 @@ impl ColliderSet {
             pose,
         );
         self.refit(slot, &self.bodies[slot].aabb_from(&start));
-        Ok(())
     }
 
     pub fn set_motion(&mut self, id: ColliderId, motion: &Motion) -> Result<()> {
@@ -233,15 +250,22 @@ impl ColliderSet {
 
     pub fn teleport(&mut self, id: ColliderId, pose: &Pose) -> Result<()> {
         let slot = self.find(id)?;
-        check::pose(pose)?;
-        let record = self.records[slot].as_mut().ok_or(Error::StaleId)?;
-        record.jumps = record.jumps.wrapping_add(1);
+        check::pose(pose).map(|()| self.teleport_slot(slot, pose))
+    }
+
+    /// Teleports a collider that is there to a valid pose.
+    pub fn teleport_slot(&mut self, slot: usize, pose: &Pose) {
+        if let Some(record) = &mut self.records[slot] {
+            record.jumps = record.jumps.wrapping_add(1);
+        }
+        if let Some(Some(hitbox)) = self.hitboxes.get_mut(slot) {
+            hitbox.life = hitbox.life.wrapping_add(1);
+        }
         let body = &mut self.bodies[slot];
         body.set_pose(pose);
         body.moving = false;
-        self.journal.note(id);
+        self.journal.note(self.id(slot));
         self.refit(slot, &self.bodies[slot].aabb_at(pose));
-        Ok(())
     }
 
     pub fn shift_origin(&mut self, origin: Vec3) -> Result<()> {

@@ -29,6 +29,7 @@ use crate::base::slots::put;
 use crate::geometry::frustum::Frustum;
 use crate::geometry::motion::Motion;
 use crate::geometry::prepared_shape::PreparedShape;
+use crate::world::Hitbox;
 
 /// The built-in world, and the fastest: colliders of any parry shape, each with the game's own
 /// data of type `T`, in an eight-wide SIMD tree.
@@ -57,7 +58,7 @@ use crate::geometry::prepared_shape::PreparedShape;
 #[doc(alias("bvh", "broad_phase", "UWorld", "World3D"))]
 #[derive(Clone)]
 pub struct Scene<T = ()> {
-    set: ColliderSet,
+    pub(crate) set: ColliderSet,
     data: Vec<Option<T>>,
 }
 
@@ -139,7 +140,8 @@ impl<T> Scene<T> {
         self.set.set_motion(id, &motion)
     }
 
-    /// Puts a collider at `pose` for the whole step, without its passing anything on the way.
+    /// Puts a collider at `pose` for the whole step, without its passing anything on the way. A
+    /// [`Hitbox`] begins its next life.
     ///
     /// # Errors
     /// If the id is stale or the pose is not valid.
@@ -195,6 +197,15 @@ impl<T> Scene<T> {
     /// If the id is stale.
     pub fn set_layers(&mut self, id: ColliderId, layers: u32) -> Result<()> {
         self.set.set_layers(id, layers)
+    }
+
+    /// Makes a collider one of an owner's hitboxes, or with `None` nobody's. For a whole skeleton, spawn
+    /// a [`Character`](crate::character::Character).
+    ///
+    /// # Errors
+    /// If the id is stale.
+    pub fn set_hitbox(&mut self, id: ColliderId, hitbox: Option<Hitbox>) -> Result<()> {
+        self.set.set_hitbox(id, hitbox)
     }
 
     /// The layers that a collider is on.

@@ -10,16 +10,25 @@ use super::id::ColliderId;
 use crate::base::check;
 use crate::base::error::Result;
 use crate::base::slots::{Slots, put};
+use crate::world::Hitbox;
 
-/// Which ids a [`Scene`] has in use, and which it will hand out next. Shapes are the game's assets,
-/// so this is all of a scene that goes in a saved game. [`Scene::restore`] has an example.
+/// Which ids a [`Scene`] has in use, whose hitboxes they are, and which it will hand out next.
+/// Shapes are the game's assets, so this is all of a scene that goes in a saved game.
+/// [`Scene::restore`] has an example.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct SceneIds(pub(super) Slots);
+pub struct SceneIds {
+    pub(super) slots: Slots,
+    pub(super) hitboxes: Vec<(ColliderId, Hitbox)>,
+}
 
 impl<T> Scene<T> {
     /// The state of the scene's ids, to save.
     pub fn save_ids(&self) -> SceneIds {
-        SceneIds(self.set.slots.clone())
+        let hitbox = |(id, _)| Some((id, self.set.hitbox(self.set.find(id).ok()?)?));
+        SceneIds {
+            slots: self.set.slots.clone(),
+            hitboxes: self.iter().filter_map(hitbox).collect(),
+        }
     }
 
     /// Rebuilds a scene from its saved ids and, in any order, each collider's old id with what
@@ -49,7 +58,7 @@ impl<T> Scene<T> {
         colliders: impl IntoIterator<Item = (ColliderId, SharedShape, Pose, T)>,
     ) -> Result<Self> {
         let mut scene =
-            Self { set: super::ColliderSet::with_slots(ids.0.clone()), data: Vec::new() };
+            Self { set: super::ColliderSet::with_slots(ids.slots.clone()), data: Vec::new() };
         for (id, shape, pose, data) in colliders {
             let slot = scene.set.find(id)?;
             let is_new = scene.set.record(slot).is_none();
@@ -59,8 +68,9 @@ impl<T> Scene<T> {
             scene.set.fill(id.0, shape, &pose);
             put(&mut scene.data, slot, Some(data), || None);
         }
-        let missing = ids.0.handles().count() - scene.len();
+        let missing = ids.slots.handles().count() - scene.len();
         check::that(missing == 0, "the number of saved ids with no collider", missing as f64, "0")?;
+        ids.hitboxes.iter().try_for_each(|&(id, hitbox)| scene.set_hitbox(id, Some(hitbox)))?;
         Ok(scene)
     }
 }

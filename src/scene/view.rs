@@ -11,6 +11,7 @@ use super::collider_set::{ColliderRecord, ColliderSet};
 use super::id::ColliderId;
 use crate::base::draw::Draw;
 use crate::base::error::Result;
+use crate::bvh::node::Node;
 use crate::geometry::collider::Collider;
 use crate::geometry::frustum::Frustum;
 use crate::geometry::hit::Hit;
@@ -19,7 +20,7 @@ use crate::geometry::ray::Ray;
 use crate::geometry::sweep::Sweep;
 use crate::world::broad_phase::{RayBroadPhase, exact_ray_queries};
 use crate::world::revision::Revision;
-use crate::world::{Key, RayWorld, ShapeWorld};
+use crate::world::{Hitbox, Key, RayWorld, ShapeWorld};
 
 /// The colliders of a [`Scene`] that are on any of some layers, as a world. See [`Scene::view`].
 #[derive(Clone, Copy)]
@@ -69,11 +70,17 @@ impl<'a> SceneView<'a> {
         each.filter_map(move |id| self.find(id).zip(self.set.record(id.0.index as usize)))
     }
 
+    /// The scene's tree, whose leaves are slots, and the slots that are too large for it.
+    pub(crate) fn tree(self) -> (&'a [Node], &'a [u32]) {
+        (self.set.tree.nodes(), &self.set.unbounded)
+    }
+
     /// The point, in its own space, that `move_to` turns a collider in this view about.
     pub(crate) fn default_pivot(&self, id: ColliderId) -> Vec3 {
         self.set.bodies[id.0.index as usize].default_pivot()
     }
 
+    #[inline]
     fn find(self, id: ColliderId) -> Option<Collider<'a, ColliderId>> {
         self.set.collider(self.set.find(id).ok()?).filter(|_| self.shows(id))
     }
@@ -158,6 +165,12 @@ macro_rules! scene_world {
                     return Some(view.find(id)?.motion);
                 }
                 view.shows(id).then(|| Motion::still(body.pose()))
+            }
+
+            #[inline]
+            fn hitbox(&$this, id: ColliderId) -> Option<Hitbox> {
+                let view = $view;
+                view.set.hitbox(id.0.index as usize).filter(|_| view.set.find(id).is_ok() && view.shows(id))
             }
 
             fn knows_motion(&self) -> bool {

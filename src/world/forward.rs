@@ -2,10 +2,12 @@
 
 use alloc::boxed::Box;
 use alloc::vec::Vec;
-use core::ops::ControlFlow;
+use core::ops::{ControlFlow, Range};
 
 use parry3d::bounding_volume::Aabb;
+use parry3d::shape::Shape;
 
+use super::hitbox::Hitbox;
 use super::key::Key;
 use super::revision::Revision;
 use super::traits::{RayWorld, ShapeWorld};
@@ -41,6 +43,11 @@ macro_rules! forward {
                 );
                 fn plain_ray(ray: &Ray, keep: &dyn Fn(Self::Id) -> bool) -> Ray;
                 fn motion_of(id: Self::Id) -> Option<Motion>;
+                fn hitbox(id: Self::Id) -> Option<Hitbox>;
+                fn cast_ranked(ray: &Ray, keep: &dyn Fn(Self::Id) -> bool) -> Option<Hit<Self::Id>>;
+                fn steady_until(fraction: f32) -> f32;
+                fn hitbox_then(id: Self::Id, fraction: f32) -> Option<Hitbox>;
+                fn motion_during(id: Self::Id, span: Range<f32>) -> Option<Motion>;
                 fn knows_motion() -> bool;
                 fn is_watertight() -> bool;
             );
@@ -57,6 +64,14 @@ macro_rules! forward {
                     sweeps: &[Sweep],
                     keep: &dyn Fn(usize, Self::Id) -> bool,
                     hits: &mut [Option<Hit<Self::Id>>]
+                );
+                fn sweep_convex(sweep: &Sweep<&dyn Shape>, keep: &dyn Fn(Self::Id) -> bool)
+                    -> Option<Hit<Self::Id>>;
+                fn collider_during(id: Self::Id, span: Range<f32>) -> Option<Collider<'_, Self::Id>>;
+                fn visit_during(
+                    bounds: Aabb,
+                    span: Range<f32>,
+                    found: &mut dyn FnMut(Collider<'_, Self::Id>) -> ControlFlow<()>
                 );
                 fn changes(since: &mut Revision, changed: &mut dyn FnMut(Self::Id)) -> bool;
                 fn overlaps(

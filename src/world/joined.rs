@@ -1,11 +1,13 @@
 //! Two worlds as one.
 
 use alloc::vec::Vec;
-use core::ops::ControlFlow;
+use core::ops::{ControlFlow, Range};
 
 use parry3d::bounding_volume::Aabb;
+use parry3d::shape::Shape;
 
 use self::JoinedId::{First, Second};
+use super::hitbox::Hitbox;
 use super::key::Key;
 use super::traits::{BATCH, RayWorld, ShapeWorld, sort_hits};
 use crate::base::limits::MAX_DIVISIONS;
@@ -52,6 +54,24 @@ fn earlier<A: Copy, B: Copy>(
 ) -> Option<Hit<JoinedId<A, B>>> {
     let second = second.filter(|second| first.is_none_or(|first| second.fraction < first.fraction));
     second.map(|hit| hit.with_id(Second(hit.id))).or(first.map(|hit| hit.with_id(First(hit.id))))
+}
+
+type Visitor<'a, Id> = dyn FnMut(Collider<'_, Id>) -> ControlFlow<()> + 'a;
+
+/// Visits one world and then the other, until `found` breaks.
+fn visit_both<A: Copy, B: Copy>(
+    found: &mut Visitor<JoinedId<A, B>>,
+    first: impl FnOnce(&mut Visitor<A>),
+    second: impl FnOnce(&mut Visitor<B>),
+) {
+    let mut flow = ControlFlow::Continue(());
+    first(&mut |collider| {
+        flow = found(collider.with_id(First(collider.id)));
+        flow
+    });
+    if flow.is_continue() {
+        second(&mut |collider| found(collider.with_id(Second(collider.id))));
+    }
 }
 
 /// Every hit of `ray` in one world, found one by one as they are asked for.
@@ -175,6 +195,31 @@ impl<A: RayWorld, B: RayWorld> RayWorld for Joined<A, B> {
         }
     }
 
+    fn hitbox(&self, id: Self::Id) -> Option<Hitbox> {
+        match id {
+            First(id) => self.0.hitbox(id),
+            Second(id) => self.1.hitbox(id),
+        }
+    }
+
+    fn hitbox_then(&self, id: Self::Id, fraction: f32) -> Option<Hitbox> {
+        match id {
+            First(id) => self.0.hitbox_then(id, fraction),
+            Second(id) => self.1.hitbox_then(id, fraction),
+        }
+    }
+
+    fn steady_until(&self, fraction: f32) -> f32 {
+        self.0.steady_until(fraction).min(self.1.steady_until(fraction))
+    }
+
+    fn motion_during(&self, id: Self::Id, span: Range<f32>) -> Option<Motion> {
+        match id {
+            First(id) => self.0.motion_during(id, span),
+            Second(id) => self.1.motion_during(id, span),
+        }
+    }
+
     fn knows_motion(&self) -> bool {
         self.0.knows_motion() || self.1.knows_motion()
     }
@@ -197,14 +242,33 @@ impl<A: ShapeWorld, B: ShapeWorld> ShapeWorld for Joined<A, B> {
         bounds: Aabb,
         found: &mut dyn FnMut(Collider<'_, Self::Id>) -> ControlFlow<()>,
     ) {
-        let mut flow = ControlFlow::Continue(());
-        self.0.visit(bounds, &mut |collider| {
-            flow = found(collider.with_id(First(collider.id)));
-            flow
-        });
-        if flow.is_continue() {
-            self.1.visit(bounds, &mut |collider| found(collider.with_id(Second(collider.id))));
+        visit_both(found, |found| self.0.visit(bounds, found), |found| self.1.visit(bounds, found));
+    }
+
+    fn collider_during(&self, id: Self::Id, span: Range<f32>) -> Option<Collider<'_, Self::Id>> {
+        match id {
+            First(inner) => Some(self.0.collider_during(inner, span)?.with_id(id)),
+            Second(inner) => Some(self.1.collider_during(inner, span)?.with_id(id)),
         }
+    }
+
+    fn visit_during(&self, bounds: Aabb, span: Range<f32>, found: &mut Visitor<Self::Id>) {
+        visit_both(
+            found,
+            |found| self.0.visit_during(bounds, span.clone(), found),
+            |found| self.1.visit_during(bounds, span.clone(), found),
+        );
+    }
+
+    fn sweep_convex(
+        &self,
+        sweep: &Sweep<&dyn Shape>,
+        keep: &dyn Fn(Self::Id) -> bool,
+    ) -> Option<Hit<Self::Id>> {
+        earlier(
+            self.0.sweep_convex(sweep, &|id| keep(First(id))),
+            self.1.sweep_convex(sweep, &|id| keep(Second(id))),
+        )
     }
 
     fn sweep(&self, sweep: &Sweep, keep: &dyn Fn(Self::Id) -> bool) -> Option<Hit<Self::Id>> {

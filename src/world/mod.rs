@@ -4,6 +4,7 @@ pub(crate) mod broad_phase;
 mod closure;
 pub mod conformance;
 mod forward;
+pub(crate) mod hitbox;
 mod joined;
 mod key;
 #[cfg(feature = "rapier")]
@@ -14,13 +15,16 @@ mod recorded;
 pub(crate) mod revision;
 mod slice;
 mod traits;
+mod window;
 
 pub use closure::FnWorld;
+pub use hitbox::{Hitbox, OwnerId};
 pub use joined::{Joined, JoinedId};
 pub use key::Key;
 #[cfg(feature = "rapier")]
 pub use rapier::RapierWorld;
 pub(crate) use recast::Exclusions;
 pub use recorded::{Query, Recorded};
-pub(crate) use traits::{BATCH, keep_first, visit_kept};
+pub(crate) use traits::{BATCH, hit_order, keep_first, visit_kept};
 pub use traits::{RayWorld, ShapeWorld};
+pub(crate) use window::Window;

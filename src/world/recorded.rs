@@ -2,11 +2,13 @@
 
 use alloc::vec::Vec;
 use core::cell::RefCell;
-use core::ops::ControlFlow;
+use core::ops::{ControlFlow, Range};
 
 use glam::Vec3;
 use parry3d::bounding_volume::Aabb;
+use parry3d::shape::Shape;
 
+use super::hitbox::Hitbox;
 use super::key::Key;
 use super::revision::Revision;
 use super::traits::{RayWorld, ShapeWorld};
@@ -68,7 +70,7 @@ pub enum Query {
         /// The point that it touched.
         hit: Option<Vec3>,
     },
-    /// A visit or an overlap query.
+    /// A visit, an overlap query, or the sweep of a convex shape.
     #[non_exhaustive]
     Region {
         /// Where it looked.
@@ -194,6 +196,26 @@ impl<W: RayWorld> RayWorld for Recorded<W> {
         self.world.motion_of(id)
     }
 
+    fn hitbox(&self, id: W::Id) -> Option<Hitbox> {
+        self.world.hitbox(id)
+    }
+
+    fn cast_ranked(&self, ray: &Ray, keep: &dyn Fn(W::Id) -> bool) -> Option<Hit<W::Id>> {
+        self.record_cast(ray, self.world.cast_ranked(ray, keep))
+    }
+
+    fn hitbox_then(&self, id: W::Id, fraction: f32) -> Option<Hitbox> {
+        self.world.hitbox_then(id, fraction)
+    }
+
+    fn steady_until(&self, fraction: f32) -> f32 {
+        self.world.steady_until(fraction)
+    }
+
+    fn motion_during(&self, id: W::Id, span: Range<f32>) -> Option<Motion> {
+        self.world.motion_during(id, span)
+    }
+
     fn knows_motion(&self) -> bool {
         self.world.knows_motion()
     }
@@ -229,6 +251,30 @@ impl<W: ShapeWorld> ShapeWorld for Recorded<W> {
         for (&sweep, hit) in sweeps.iter().zip(hits) {
             self.record(Query::Sweep { sweep, hit: hit.map(|hit| hit.point) });
         }
+    }
+
+    fn sweep_convex(
+        &self,
+        sweep: &Sweep<&dyn Shape>,
+        keep: &dyn Fn(W::Id) -> bool,
+    ) -> Option<Hit<W::Id>> {
+        let bounds = sweep.swept_shape().map(|swept| swept.capsule.bounds().to_aabb());
+        self.record(Query::Region { bounds: bounds.unwrap_or(Aabb::new_invalid()) });
+        self.world.sweep_convex(sweep, keep)
+    }
+
+    fn collider_during(&self, id: W::Id, span: Range<f32>) -> Option<Collider<'_, W::Id>> {
+        self.world.collider_during(id, span)
+    }
+
+    fn visit_during(
+        &self,
+        bounds: Aabb,
+        span: Range<f32>,
+        found: &mut dyn FnMut(Collider<'_, W::Id>) -> ControlFlow<()>,
+    ) {
+        self.record(Query::Region { bounds });
+        self.world.visit_during(bounds, span, found);
     }
 
     fn changes(&self, since: &mut Revision, changed: &mut dyn FnMut(W::Id)) -> bool {

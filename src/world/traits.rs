@@ -2,10 +2,12 @@
 
 use alloc::vec::Vec;
 use core::cmp::Ordering;
-use core::ops::ControlFlow;
+use core::ops::{ControlFlow, Range};
 
 use parry3d::bounding_volume::Aabb;
+use parry3d::shape::Shape;
 
+use super::hitbox::{self, Hitbox};
 use super::key::Key;
 use super::recast;
 use super::revision::Revision;
@@ -14,8 +16,10 @@ use crate::geometry::collider::Collider;
 use crate::geometry::hit::Hit;
 use crate::geometry::motion::Motion;
 use crate::geometry::ray::{Ray, leaving};
+use crate::geometry::span::Span;
 use crate::geometry::sweep::Sweep;
 use crate::geometry::sweep::contact::ContactCollector;
+use crate::geometry::sweep::swept_shape::{SweepTarget, SweptShape};
 
 /// Anything that can cast a ray. Every engine can.
 ///
@@ -132,6 +136,29 @@ pub trait RayWorld {
         leaving::plain_ray(ray, &|ray| self.cast(ray, keep), &|id| self.motion_of(id))
     }
 
+    /// Whose hitbox a collider is, if anyone's. Bullets and swings meet an owner once, by the rule
+    /// that [`Hitbox`] states.
+    #[inline]
+    fn hitbox(&self, id: Self::Id) -> Option<Hitbox> {
+        let _ = id;
+        None
+    }
+
+    /// As [`cast`](Self::cast), with the id of the [`Hitbox`] that the hit counts as: a head, say,
+    /// and not the body capsule around it. The place is still where the ray first meets the owner.
+    fn cast_ranked(&self, ray: &Ray, keep: &dyn Fn(Self::Id) -> bool) -> Option<Hit<Self::Id>> {
+        let ray = &self.plain_ray(ray, keep);
+        let first = self.cast(ray, keep)?;
+        let (start, length) = (f64::from(first.fraction), ray.delta().length());
+        let mut onward = |metres: Range<f64>, only: &dyn Fn(Self::Id) -> bool| {
+            let [from, to] =
+                [metres.start, metres.end].map(|metres| (start + metres / length).min(1.0));
+            let hit = self.cast(&ray.part(from, to), &|id| only(id) && keep(id))?;
+            Some((hit, metres.start + (metres.end - metres.start) * f64::from(hit.fraction)))
+        };
+        Some(hitbox::counts_as(first, &|id| self.hitbox(id), length * (1.0 - start), &mut onward))
+    }
+
     /// How a collider moves in this step, if the world knows. Bullets take a surface's
     /// velocity from this. A [`ShapeWorld`] whose colliders carry their motions need not write it.
     fn motion_of(&self, id: Self::Id) -> Option<Motion> {
@@ -148,6 +175,28 @@ pub trait RayWorld {
     /// crate's own worlds promise this. On any other, bullets overlap their rays slightly.
     fn is_watertight(&self) -> bool {
         false
+    }
+
+    /// The fraction of the step up to which everything keeps to the motion that it has at `fraction`.
+    #[doc(hidden)]
+    #[inline]
+    fn steady_until(&self, fraction: f32) -> f32 {
+        let _ = fraction;
+        1.0
+    }
+
+    /// [`hitbox`](Self::hitbox), at one `fraction` of the step.
+    #[doc(hidden)]
+    #[inline]
+    fn hitbox_then(&self, id: Self::Id, fraction: f32) -> Option<Hitbox> {
+        let _ = fraction;
+        self.hitbox(id)
+    }
+
+    /// A collider's motion in a steady `span` of the step.
+    #[doc(hidden)]
+    fn motion_during(&self, id: Self::Id, span: Range<f32>) -> Option<Motion> {
+        Some(self.motion_of(id)?.window(span.into()))
     }
 }
 
@@ -182,13 +231,26 @@ pub trait ShapeWorld: RayWorld {
         "cast_motion"
     ))]
     fn sweep(&self, sweep: &Sweep, keep: &dyn Fn(Self::Id) -> bool) -> Option<Hit<Self::Id>> {
-        let swept = sweep.swept_capsule()?;
-        let mut first = ContactCollector::new();
-        visit_kept(self, swept.bounds().to_aabb(), keep, |collider| {
-            let contact = collider.contact(&swept, sweep.span, first.limit());
-            first.offer(collider.id, self.key(collider.id), contact);
-        });
-        first.finish()
+        first_touch(self, &sweep.swept_capsule()?.into(), sweep.span, keep)
+    }
+
+    /// As [`sweep`](Self::sweep), for a box, a hull or any other convex shape.
+    ///
+    /// ```
+    /// use hitsense::{Motion, Pose, ShapeWorld, SharedShape, Sweep, Vec3};
+    ///
+    /// let wall = [(Pose::translation(5.0, 0.0, 0.0), SharedShape::cuboid(1.0, 1.0, 1.0))];
+    /// let (shield, charge) = (SharedShape::cuboid(0.5, 0.6, 0.4), Pose::translation(10.0, 0.0, 0.0));
+    /// let bash = Sweep::convex(&*shield, Motion::about(Pose::IDENTITY, charge, Vec3::ZERO));
+    /// assert!((wall.sweep_convex(&bash, &|_| true).unwrap().fraction - 0.35).abs() < 1e-6);
+    /// ```
+    #[doc(alias("BoxCast", "BoxTraceSingle", "ComponentSweepMulti"))]
+    fn sweep_convex(
+        &self,
+        sweep: &Sweep<&dyn Shape>,
+        keep: &dyn Fn(Self::Id) -> bool,
+    ) -> Option<Hit<Self::Id>> {
+        first_touch(self, &sweep.swept_shape()?, sweep.span, keep)
     }
 
     /// [`sweep`](Self::sweep) for many, in the manner of [`cast_batch`](RayWorld::cast_batch).
@@ -239,6 +301,77 @@ pub trait ShapeWorld: RayWorld {
         *since = Revision::default();
         false
     }
+
+    /// [`collider`](Self::collider), with its motion in a steady `span` of the step.
+    #[doc(hidden)]
+    fn collider_during(&self, id: Self::Id, span: Range<f32>) -> Option<Collider<'_, Self::Id>> {
+        Some(self.collider(id)?.window(span.into()))
+    }
+
+    /// The same for [`visit`](Self::visit).
+    #[doc(hidden)]
+    fn visit_during(
+        &self,
+        bounds: Aabb,
+        span: Range<f32>,
+        found: &mut dyn FnMut(Collider<'_, Self::Id>) -> ControlFlow<()>,
+    ) {
+        let span = span.into();
+        self.visit(bounds, &mut |collider| found(collider.window(span)));
+    }
+}
+
+/// The parts of `span`, in order, in each of which everything keeps to one motion.
+#[inline]
+pub(super) fn steady_spans<W: RayWorld + ?Sized>(
+    world: &W,
+    span: Span,
+) -> impl Iterator<Item = Span> {
+    let from = move |start: f32| {
+        let until = world.steady_until(start);
+        Span { start, end: if until > start { until.min(span.end) } else { span.end } }
+    };
+    core::iter::successors(Some(from(span.start)), move |last| {
+        (last.end < span.end).then(|| from(last.end))
+    })
+}
+
+/// The first collider that a shape touches, as it makes its whole motion during `span`.
+fn first_touch<W: ShapeWorld + ?Sized>(
+    world: &W,
+    swept: &SweptShape,
+    span: Span,
+    keep: &dyn Fn(W::Id) -> bool,
+) -> Option<Hit<W::Id>> {
+    let touch = |swept: &SweptShape, window: Span, span: Span| {
+        let mut first = ContactCollector::new();
+        world.visit_during(
+            swept.capsule.bounds().to_aabb(),
+            window.start..window.end,
+            &mut |collider| {
+                if let Some(path) = keep(collider.id).then(|| collider.path(span)).flatten() {
+                    let contact = swept.first_contact(
+                        SweepTarget::Shape(collider.shape_ref()),
+                        &path,
+                        first.limit(),
+                    );
+                    first.offer(collider.id, world.key(collider.id), contact);
+                }
+                ControlFlow::Continue(())
+            },
+        );
+        first.finish()
+    };
+    if world.steady_until(0.0) == 1.0 {
+        return touch(swept, Span::WHOLE, span);
+    }
+    steady_spans(world, span).find_map(|window| {
+        let (share, mut part) =
+            (if window == span { Span::WHOLE } else { span.local(window) }, *swept);
+        part.capsule.path = swept.capsule.path.window(share.start.into(), share.end.into());
+        let hit = touch(&part, window, Span::WHOLE)?;
+        Some(Hit { fraction: share.at(hit.fraction.into()), ..hit })
+    })
 }
 
 /// The one order of hits: by fraction, then key, then part.

@@ -13,7 +13,7 @@ use crate::base::error::Result;
 use crate::base::slots::Slots;
 
 /// A rotation is kept as it is: normalising it would change its bits.
-#[derive(Clone, Copy, Serialize, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(rename = "Pose", deny_unknown_fields)]
 pub(crate) struct SavedPose {
     translation: Vec3,

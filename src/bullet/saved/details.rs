@@ -9,10 +9,11 @@ use crate::base::angle::Angle;
 use crate::base::check;
 use crate::base::error::Result;
 use crate::bullet::cache::{ContactCache, MAX_SUPPORTS, SingleNotes};
-use crate::bullet::notes::{Anchor, Crossing, Penetration, Support};
+use crate::bullet::notes::{Anchor, Crossing, MetOwner, Penetration, Support};
+use crate::bullet::response::Material;
 use crate::bullet::settings::BulletSettings;
 use crate::bullet::shot::{BulletState, Homing, validate_gravity_scale};
-use crate::world::Key;
+use crate::world::{Key, OwnerId};
 
 #[derive(Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename = "Details", deny_unknown_fields)]
@@ -24,6 +25,8 @@ pub(super) struct SavedDetails {
     homing: Option<(Vec3, Angle)>,
     radius: Option<f32>,
     gravity_scale: Option<f32>,
+    /// The owners that it has been let into, each with the material if it pierces them.
+    met: Vec<(OwnerId, Option<Material>)>,
 }
 
 #[derive(Default, PartialEq, Serialize, Deserialize)]
@@ -90,13 +93,16 @@ impl SavedDetails {
             .map(|crossing| (crossing.drift, crossing.travelled))
             .collect();
         let homing = homing.map(|homing| (homing.target, homing.turn_rate));
-        Some(Self { state, crossings, homing, radius, gravity_scale })
+        let met = cache.met.iter().map(|met| (met.owner, met.material)).collect();
+        Some(Self { state, crossings, homing, radius, gravity_scale, met })
             .filter(|details| *details != Self::default())
     }
 
     /// Adds to a cache that holds the bullet's marks, and gives its state.
     pub fn load(self, cache: &mut ContactCache, settings: &BulletSettings) -> Result<BulletState> {
-        let Self { state, crossings, homing, radius, gravity_scale } = self;
+        let Self { state, crossings, homing, radius, gravity_scale, met } = self;
+        check::divisions("the number of owners met", met.len())?;
+        cache.met = met.into_iter().map(|(owner, material)| MetOwner { owner, material }).collect();
         let homing = homing.map(|(target, turn_rate)| Homing::new(target, turn_rate));
         homing.as_ref().map_or(Ok(()), Homing::validate)?;
         check::amount("radius", radius.unwrap_or_default())?;
@@ -135,7 +141,7 @@ impl SavedDetails {
                 BulletState::Resting
             }
             SavedState::Stuck { collider: key, normal, local } => {
-                check_normal(normal)?;
+                check::normal(normal)?;
                 check::total(
                     "the distance to an anchor",
                     local.unwrap_or_default().as_dvec3().length(),
@@ -208,7 +214,7 @@ impl SavedSupport {
     fn load(&self) -> Result<Support> {
         let Self { collider: key, normal, velocity: drift, friction, slack } = *self;
         check::amount("slack", slack)?;
-        check_normal(normal).and(check::point("a support's velocity", drift))?;
+        check::normal(normal).and(check::point("a support's velocity", drift))?;
         check::fraction("friction", friction).map(|()| Support {
             key,
             normal,
@@ -217,9 +223,4 @@ impl SavedSupport {
             slack,
         })
     }
-}
-
-fn check_normal(normal: Vec3) -> Result<()> {
-    let length = normal.length();
-    check::that((0.5..=2.0).contains(&length), "the length of a normal", length, "close to 1")
 }

@@ -98,6 +98,12 @@ impl Ray {
         self.from.as_dvec3() + self.delta() * fraction
     }
 
+    /// The plain part of the ray between two fractions.
+    pub(crate) fn part(&self, start: f64, end: f64) -> Self {
+        let to = if end == 1.0 { self.to } else { self.point(end).as_vec3() };
+        Self::new(self.point(start).as_vec3(), to).during(self.span.at(start)..self.span.at(end))
+    }
+
     /// The part of the ray from `fraction` on.
     pub(crate) fn rest(&self, fraction: f64) -> Self {
         let from = self.point(fraction).as_vec3();

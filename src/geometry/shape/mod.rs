@@ -4,9 +4,12 @@ pub(crate) mod bounds;
 pub(crate) mod convex;
 mod height_field;
 pub(crate) mod hull;
+pub(crate) mod owned_convex;
 pub(crate) mod prepared;
 pub(crate) mod primitive;
 pub(crate) mod region;
+#[cfg(feature = "serde")]
+pub(crate) mod saved;
 pub(crate) mod shell;
 pub(crate) mod simd_volume;
 pub(crate) mod solid_mesh;

@@ -1,11 +1,13 @@
-//! Shape casts: the time of impact of a moving capsule with a moving shape.
+//! Shape casts: the time of impact of a moving capsule or convex shape with a moving shape.
 
 pub(crate) mod contact;
+mod convex_toi;
 mod leaving;
 mod linear;
 mod query;
 pub(crate) mod segment_path;
 pub(crate) mod swept_capsule;
+pub(crate) mod swept_shape;
 pub(crate) mod toi;
 
 pub use query::Sweep;

@@ -1,18 +1,19 @@
-//! A ball or a capsule to sweep along a motion.
+//! A convex shape to sweep along a motion.
 
 use core::ops::Range;
 
 use glam::Vec3;
 use parry3d::bounding_volume::Aabb;
 use parry3d::math::Pose;
-use parry3d::shape::Capsule;
+use parry3d::shape::{Capsule, Shape};
 
 use super::swept_capsule::SweptCapsule;
+use super::swept_shape::SweptShape;
 use crate::geometry::motion::Motion;
-use crate::geometry::shape::convex::validate_capsule;
+use crate::geometry::shape::convex::{Convex, validate_capsule};
 use crate::geometry::span::Span;
 
-/// A ball or a capsule to sweep along a motion.
+/// A ball or a capsule to sweep along a motion, or with [`convex`](Self::convex) any convex shape.
 ///
 /// Like a [`Ray`](crate::Ray), it sees everything at its end pose unless it is given a span.
 ///
@@ -26,8 +27,8 @@ use crate::geometry::span::Span;
 /// ```
 #[doc(alias("ccd", "continuous_collision_detection", "ShapeCast3D"))]
 #[derive(Clone, Copy, Debug)]
-pub struct Sweep {
-    pub(crate) capsule: Capsule,
+pub struct Sweep<S = Capsule> {
+    pub(crate) shape: S,
     pub(crate) motion: Motion,
     pub(crate) span: Span,
     leaving: bool,
@@ -37,7 +38,7 @@ impl Sweep {
     /// Sweeps `capsule`, given in its own space, along `motion`.
     #[inline]
     pub fn capsule(capsule: Capsule, motion: impl Into<Motion>) -> Self {
-        Self { capsule, motion: motion.into(), span: Span::END, leaving: false }
+        Self { shape: capsule, motion: motion.into(), span: Span::END, leaving: false }
     }
 
     /// Sweeps a ball straight from `from` to `to`.
@@ -47,7 +48,24 @@ impl Sweep {
             Motion::about(Pose::from_translation(from), Pose::from_translation(to), Vec3::ZERO);
         Self::capsule(Capsule::new(Vec3::ZERO, Vec3::ZERO, radius), motion)
     }
+}
 
+impl<'a> Sweep<&'a dyn Shape> {
+    /// Sweeps any convex shape along `motion`, for [`sweep_convex`](crate::ShapeWorld::sweep_convex).
+    /// A shape that has parts or no bounds hits nothing.
+    pub fn convex(shape: &'a dyn Shape, motion: impl Into<Motion>) -> Self {
+        Self { shape, motion: motion.into(), span: Span::END, leaving: false }
+    }
+
+    pub(crate) fn swept_shape(&self) -> Option<SweptShape<'a>> {
+        self.motion.validate().ok().filter(|()| self.span.is_valid())?;
+        let mut swept = SweptShape::new(Convex::of(self.shape)?, self.motion.path(Span::WHOLE))?;
+        swept.capsule.leaving = self.leaving;
+        Some(swept)
+    }
+}
+
+impl<S> Sweep<S> {
     /// The same sweep, making its whole motion between these two fractions of the step.
     #[must_use]
     #[inline]
@@ -74,12 +92,7 @@ impl Sweep {
         Self { leaving: true, ..self }
     }
 
-    /// The capsule in its own space. A ball's has no length.
-    pub fn shape(&self) -> Capsule {
-        self.capsule
-    }
-
-    /// The capsule's motion.
+    /// The shape's motion.
     pub fn motion(&self) -> Motion {
         self.motion
     }
@@ -87,6 +100,13 @@ impl Sweep {
     /// The part of the step during which it moves: `1.0..1.0` for a plain sweep.
     pub fn span(&self) -> Range<f32> {
         self.span.start..self.span.end
+    }
+}
+
+impl Sweep {
+    /// The capsule in its own space. A ball's has no length.
+    pub fn shape(&self) -> Capsule {
+        self.shape
     }
 
     /// A box around everywhere that the sweep goes, or `None` if it is not valid.
@@ -96,7 +116,7 @@ impl Sweep {
 
     #[inline(always)]
     pub(crate) fn swept_capsule(&self) -> Option<SweptCapsule> {
-        validate_capsule(&self.capsule).and(self.motion.validate()).ok()?;
+        validate_capsule(&self.shape).and(self.motion.validate()).ok()?;
         self.span.is_valid().then(|| self.valid_swept_capsule())
     }
 
@@ -105,7 +125,7 @@ impl Sweep {
     pub(crate) fn valid_swept_capsule(&self) -> SweptCapsule {
         SweptCapsule {
             leaving: self.leaving,
-            ..SweptCapsule::new(&self.capsule, self.motion.path(Span::WHOLE))
+            ..SweptCapsule::new(&self.shape, self.motion.path(Span::WHOLE))
         }
     }
 }
@@ -113,7 +133,7 @@ impl Sweep {
 impl PartialEq for Sweep {
     fn eq(&self, other: &Self) -> bool {
         let fields = |sweep: &Self| {
-            (sweep.capsule.segment, sweep.capsule.radius, sweep.motion, sweep.span, sweep.leaving)
+            (sweep.shape.segment, sweep.shape.radius, sweep.motion, sweep.span, sweep.leaving)
         };
         fields(self) == fields(other)
     }

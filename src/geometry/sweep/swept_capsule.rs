@@ -188,29 +188,58 @@ impl SweptCapsule {
         let best = match self.linear(target) {
             Some(linear) => linear.first_contact(shape, limit),
             None => {
-                let (segment_path, mut parts) = (self.segment_path(), PartCollector::new(limit));
-                let (volumes, count) = self.volumes::<MAX_VOLUMES>(target);
-                sub_shape::traverse(shape, &SweptVolumeChain(&volumes[..count]), &mut |part| {
-                    parts.offer(self.cast_at_part(part, target, &segment_path, parts.limit()))
-                });
-                parts.finish()
+                let segment_path = self.segment_path();
+                self.first_by(shape, target, limit, &|part, limit| {
+                    self.cast_at_part(part, target, &segment_path, limit)
+                })
             }
         };
+        self.or_start_in(best, shape, target)
+    }
+
+    /// The first of the contacts that `cast` finds, up to the time that it is given, with the parts
+    /// that the capsule may meet.
+    #[inline]
+    pub(super) fn first_by(
+        &self,
+        shape: ShapeRef,
+        target: &RigidPath,
+        limit: f32,
+        cast: &dyn Fn(&SubShape, f64) -> Option<Contact>,
+    ) -> Option<Contact> {
+        let ((volumes, count), mut parts) =
+            (self.volumes::<MAX_VOLUMES>(target), PartCollector::new(limit));
+        sub_shape::traverse(shape, &SweptVolumeChain(&volumes[..count]), &mut |part| {
+            parts.offer(cast(part, parts.limit()))
+        });
+        parts.finish()
+    }
+
+    /// The contact with one part of a shape that follows `target`, up to the time `limit`.
+    pub(super) fn part_contact(
+        &self,
+        part: &SubShape,
+        target: &RigidPath,
+        limit: f64,
+    ) -> Option<Contact> {
+        match self.linear(target) {
+            Some(linear) => linear.contact_with(part, limit),
+            None => self.cast_at_part(part, target, &self.segment_path(), limit),
+        }
+    }
+
+    /// `best`, the first contact with the surface of `shape`, unless the capsule starts inside that.
+    #[inline]
+    pub(super) fn or_start_in(
+        &self,
+        best: Option<Contact>,
+        shape: ShapeRef,
+        target: &RigidPath,
+    ) -> Option<Contact> {
         match SolidMesh::of(shape.shape).filter(|_| best.is_none_or(|best| best.hit.fraction > 0.0))
         {
             Some(solid) => self.start_in(solid, shape, target).or(best),
             None => best,
-        }
-    }
-
-    /// As [`first_contact`](Self::first_contact), but as a leaving sweep if it starts on `shape`.
-    pub fn first_contact_or_leave(&self, shape: ShapeRef, target: &RigidPath) -> Option<Contact> {
-        let contact = self.first_contact(shape, target, 1.0)?;
-        let radius = self.radius + accuracy_at(self.ends_at(0.0)[0]);
-        let at_rest = Self { radius, path: RigidPath::still(self.path.transform(0.0)), ..*self };
-        match at_rest.first_contact(shape, &RigidPath::still(target.transform(0.0)), 0.0) {
-            Some(_) => Self { leaving: true, ..*self }.first_contact(shape, target, 1.0),
-            None => Some(contact),
         }
     }
 

@@ -22,7 +22,7 @@ use crate::geometry::shape::convex::{Convex, Core};
 
 /// After this many iterations the capsule has grazed the convex shape within two millimetres for a long
 /// way, and that is reported as a touch, never as a miss.
-const MAX_ITERATIONS: u32 = 1 << 16;
+pub(super) const MAX_ITERATIONS: u32 = 1 << 16;
 
 /// After this many Newton steps that prove nothing, the capsule is grazing and only safe steps are tried.
 const MAX_FAILED_NEWTON_STEPS: u32 = 2;
@@ -213,7 +213,7 @@ impl ToiSample {
 
 /// The positive root of `gap = speed t + acceleration t^2 / 2`, in the form that does not cancel.
 #[inline]
-fn time_to_close(gap: f64, speed: f64, acceleration: f64) -> f64 {
+pub(super) fn time_to_close(gap: f64, speed: f64, acceleration: f64) -> f64 {
     if acceleration == 0.0 {
         return if speed > 0.0 { gap / speed } else { f64::INFINITY };
     }
@@ -222,7 +222,7 @@ fn time_to_close(gap: f64, speed: f64, acceleration: f64) -> f64 {
 }
 
 #[inline]
-fn impact(convex: &Convex, plane: &SeparatingPlane, time: f64) -> TimeOfImpact {
+pub(super) fn impact(convex: &Convex, plane: &SeparatingPlane, time: f64) -> TimeOfImpact {
     let point = plane.point + plane.normal * convex.radius.min(plane.distance);
     TimeOfImpact { time, along: plane.along, point, normal: plane.normal, gap: 0.0 }
 }

@@ -1,0 +1,192 @@
+//! What a call asks of a pool: its checks, its clock, and its run through the world's windows.
+
+use alloc::vec::Vec;
+
+use super::casting::BulletCaster;
+use super::event::{BulletEvent, Expiry};
+use super::integration::{Ballistics, ENDLESS};
+use super::listeners::Listeners;
+use super::notes::Note;
+use super::pool::BulletPool;
+use super::round::Kinematics;
+use super::settings::BulletSettings;
+use super::shot::{BulletId, BulletState, Shot};
+use super::simulation::{Projectile, Respond, Simulation};
+use super::substep::{Clock, Overshoot};
+use crate::base::error::{Error, Result};
+use crate::base::{check, math};
+use crate::geometry::span::Span;
+use crate::world::{RayWorld, ShapeWorld, Window};
+
+/// A shot to [predict](BulletPool::predict), and how far ahead.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Prediction<T> {
+    shot: Shot<T>,
+    seconds: f32,
+    step: f32,
+}
+
+impl<T> Prediction<T> {
+    /// The first `seconds` of `shot`, flown in steps of a sixtieth of a second.
+    pub const fn new(shot: Shot<T>, seconds: f32) -> Self {
+        Self { shot, seconds, step: 1.0 / 60.0 }
+    }
+
+    /// The same, in steps of this many seconds. With the game's own, the pool then does just the same,
+    /// to the last bit.
+    #[must_use]
+    pub fn step(self, seconds: f32) -> Self {
+        Self { step: seconds, ..self }
+    }
+}
+
+impl<T: Clone> BulletPool<T> {
+    pub(super) fn run<'a, W: RayWorld + ?Sized>(
+        &mut self,
+        (world, shapes): (&'a W, ShapesOf<'a, W>),
+        work: Work<T>,
+        keep: &dyn Fn(&T, W::Id) -> bool,
+        respond: &mut Respond<W::Id, T>,
+        events: &mut Vec<BulletEvent<W::Id, T>>,
+    ) -> Result<()> {
+        if shapes(&Window::frozen(world, 1.0)).is_none() {
+            let radius = self.greatest_radius(&work);
+            check::that(
+                radius == 0.0,
+                "radius",
+                radius,
+                "zero for bullets that fly by rays alone",
+            )?;
+        }
+        if let Work::CatchUp(id, _) = work {
+            self.get(id).ok_or(Error::StaleId)?;
+        }
+        let Self { settings, rounds, listeners, cache, sorter } = self;
+        let (clock, ballistics) = work.plan(settings)?;
+        let is_prediction = matches!(work, Work::Predict(_));
+        events.clear();
+        for window in Window::all(world) {
+            let Some(clock) = clock.window(window.span) else { continue };
+            let mut simulation = Simulation {
+                overshoot: Overshoot::for_world(world),
+                caster: BulletCaster::new(&window, shapes(&window)),
+                settings,
+                clock,
+                ballistics,
+                tracers: settings.tracers || is_prediction,
+                listeners: if is_prediction { Listeners::NONE } else { listeners },
+                cache,
+                needed: Default::default(),
+                keep,
+                respond,
+                events,
+            };
+            match &work {
+                Work::Step(_) => simulation.step(rounds),
+                Work::CatchUp(id, _) => simulation.step_one(rounds, *id),
+                Work::Hitscan(shot) => simulation.hitscan(shot),
+                Work::Predict(prediction) => simulation.predict(prediction),
+            }
+        }
+        if clock.per_second > 0.0 {
+            sorter.sort(events, |event| event.fraction);
+        }
+        Ok(())
+    }
+
+    fn greatest_radius(&self, work: &Work<T>) -> f32 {
+        let (Work::Hitscan(shot) | Work::Predict(Prediction { shot, .. })) = work else {
+            return self.rounds.notes.greatest_radius().max(self.settings.radius);
+        };
+        shot.radius.unwrap_or(self.settings.radius)
+    }
+}
+
+/// Gives a window's shapes, if its world has them.
+type ShapesOf<'a, W> =
+    for<'w> fn(&'w Window<'a, W>) -> Option<&'w dyn ShapeWorld<Id = <W as RayWorld>::Id>>;
+
+pub(super) enum Work<T> {
+    Step(f32),
+    CatchUp(BulletId, f32),
+    Hitscan(Shot<T>),
+    Predict(Prediction<T>),
+}
+
+impl<T> Work<T> {
+    /// Checks the work, and gives its clock and ballistics.
+    fn plan<'a>(&self, settings: &'a BulletSettings) -> Result<(Clock, Ballistics<'a>)> {
+        let (life, range) = (settings.life.into(), settings.range.into());
+        let frozen = |seconds, first| Clock {
+            seconds,
+            first,
+            per_second: 0.0,
+            report: None,
+            span: Span::WHOLE,
+            after: 0.0,
+            life,
+            range,
+        };
+        match self {
+            &(Self::Step(seconds) | Self::CatchUp(_, seconds)) => {
+                check::step(seconds)?;
+                let (ballistics, seconds) = (Ballistics::new(settings, 1.0), f64::from(seconds));
+                ballistics.check_step(seconds)?;
+                Ok((Clock { per_second: 1.0 / seconds, ..frozen(seconds, 0.0) }, ballistics))
+            }
+            Self::Hitscan(shot) => {
+                shot.validate(settings.gravity)?;
+                let speed = shot.velocity.as_dvec3().length();
+                check::that(speed > 0.0, "a hitscan shot's speed", speed, "more than zero")?;
+                // The life only ends a shot that a bounce has left with no speed.
+                let clock = frozen(f64::INFINITY, shot.fraction.map_or(1.0, f64::from));
+                Ok((Clock { life: ENDLESS, ..clock }, Ballistics::straight()))
+            }
+            Self::Predict(Prediction { shot, seconds, step }) => {
+                shot.validate(settings.gravity)?;
+                check::step(*seconds)
+                    .and(check::step(*step))
+                    .and(check::positive("step", *step))?;
+                let steps = math::divisions(f64::from(*seconds) / f64::from(*step));
+                check::divisions("the number of steps in a prediction", steps)?;
+                let ballistics = Ballistics::new(settings, shot.gravity_scale.unwrap_or(1.0));
+                ballistics.check_step(seconds.max(*step).into())?;
+                Ok((frozen((*step).into(), 1.0), ballistics))
+            }
+        }
+    }
+}
+
+impl<W: RayWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
+    fn hitscan(&mut self, shot: &Shot<T>) {
+        self.cache.unpack(Note::of_shot(shot));
+        let mut bullet = Projectile::new(None, &shot.payload, Kinematics::of_shot(shot), 0.0);
+        if self.take_through_step(&mut bullet).is_continue() {
+            let _ = self.expire(&bullet, Expiry::Impacts);
+        }
+    }
+
+    /// Nothing wakes a bullet in a frozen world, so this ends once it is at rest or stuck.
+    fn predict(&mut self, Prediction { shot, seconds, .. }: &Prediction<T>) {
+        self.cache.unpack(Note::of_shot(shot));
+        let mut bullet = Projectile::new(None, &shot.payload, Kinematics::of_shot(shot), 0.0);
+        let (step, whole) = (self.clock.seconds, f64::from(*seconds));
+        let mut time = f64::from(shot.fraction.unwrap_or_default()) * step;
+        for index in 0..math::divisions(whole / step) {
+            let begun = step * index as f64;
+            self.clock.seconds = step.min(whole - begun);
+            self.clock.report = Some([begun / whole, 1.0 / whole]);
+            let Projectile { kinematics, state, fresh, .. } = bullet;
+            bullet = Projectile {
+                state,
+                fresh,
+                ..Projectile::new(None, &shot.payload, kinematics, core::mem::take(&mut time))
+            };
+            if self.take_through_step(&mut bullet).is_break()
+                || matches!(bullet.state, BulletState::Resting | BulletState::Stuck)
+            {
+                return;
+            }
+        }
+    }
+}

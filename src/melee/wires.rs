@@ -1,0 +1,203 @@
+//! A weapon's part as straight wires, with no hole between them wider than a traced swing's gap.
+
+use glam::{DVec3, IVec3};
+
+use super::weapon_sweep::WeaponSweep;
+use crate::base::error::Result;
+use crate::base::limits::MAX_DIVISIONS;
+use crate::base::tolerance::TRACE_SAG;
+use crate::base::{check, math};
+use crate::geometry::aabb::DAabb;
+use crate::geometry::path::{RigidPath, chords_needed};
+use crate::geometry::shape::convex::Convex;
+use crate::geometry::span::Span;
+use crate::geometry::sweep::swept_capsule::SweptCapsule;
+use crate::geometry::sweep::swept_shape::SweptShape;
+use crate::geometry::sweep::toi;
+use crate::geometry::transform::DTransform;
+
+/// How finely one capsule is divided.
+struct RayGrid {
+    /// Wires around the capsule, or none if it is no thicker than the gap.
+    meridians: usize,
+    /// Wires in each quarter circle of a meridian's two caps.
+    cap_wires: usize,
+    instants: usize,
+    chords: usize,
+}
+
+impl RayGrid {
+    fn new(swept: &SweptCapsule, gap: f64) -> Self {
+        let SweptCapsule { ends, radius, path, .. } = swept;
+        let greatest = |at: &dyn Fn(DVec3) -> f64| at(ends[0]).max(at(ends[1]));
+        let speed = greatest(&|end| path.speed(end, DVec3::ZERO)) + path.angle * radius;
+        let acceleration =
+            greatest(&|end| path.acceleration(end)) + path.angle * path.angle * radius;
+        let cap_wires = math::divisions(core::f64::consts::FRAC_PI_2 * radius / gap);
+        Self {
+            meridians: if 2.0 * radius > gap { cap_wires.saturating_mul(4) } else { 0 },
+            cap_wires,
+            instants: math::divisions(speed / gap),
+            chords: chords_needed(acceleration, 1.0, gap * TRACE_SAG),
+        }
+    }
+
+    /// At least as many rays as the grid has.
+    fn rays(&self, swept: &SweptCapsule, gap: f64) -> f64 {
+        let side = (swept.ends[0].distance(swept.ends[1]) + 2.0 * swept.radius) / gap + 2.0;
+        let caps = 2.0 * self.cap_wires as f64 * self.meridians as f64;
+        let long_wires = self.meridians as f64 + 1.0;
+        (long_wires + caps) * (self.instants as f64 + 1.0)
+            + (long_wires * side + caps) * self.chords as f64
+    }
+
+    /// Gives each wire in the weapon's space, from the hilt end on.
+    fn wires(&self, swept: &SweptCapsule, mut wire: impl FnMut(DVec3, DVec3)) {
+        let ([start, end], radius) = (swept.ends, swept.radius);
+        let axis = math::unit_or_any(end - start);
+        if start == end && self.meridians == 0 {
+            return wire(start, end);
+        }
+        wire(start - axis * radius, end + axis * radius);
+        for meridian in 0..self.meridians {
+            let outward = math::around(axis, 0.0, meridian as f64 / self.meridians as f64);
+            let offset = |step: usize, side: f64| {
+                let (sine, cosine) = libm::sincos(
+                    core::f64::consts::FRAC_PI_2 * step as f64 / self.cap_wires as f64,
+                );
+                (outward * cosine + axis * (side * sine)) * radius
+            };
+            wire(start + outward * radius, end + outward * radius);
+            for step in 0..self.cap_wires {
+                wire(start + offset(step + 1, -1.0), start + offset(step, -1.0));
+                wire(end + offset(step, 1.0), end + offset(step + 1, 1.0));
+            }
+        }
+    }
+}
+
+/// Ever thinner copies of a thick capsule, at rest, whose wires fill it.
+fn shells(swept: &SweptCapsule, gap: f64) -> impl Iterator<Item = (SweptCapsule, RayGrid)> {
+    // The widest hole in a square grid is its diagonal.
+    let spacing = gap * core::f64::consts::FRAC_1_SQRT_2;
+    let count = if 2.0 * swept.radius > gap { math::divisions(swept.radius / spacing) } else { 0 };
+    (0..count.min(MAX_DIVISIONS)).map(move |shell| {
+        let radius = swept.radius * (count - shell) as f64 / count as f64;
+        let shell = SweptCapsule { radius, path: RigidPath::still(DTransform::IDENTITY), ..*swept };
+        (shell, RayGrid { instants: 0, chords: 0, ..RayGrid::new(&shell, spacing) })
+    })
+}
+
+/// The wires of one part on its path.
+pub(super) struct Wires<'a> {
+    swept: &'a SweptShape<'a>,
+    gap: f64,
+    grid: RayGrid,
+}
+
+impl<'a> Wires<'a> {
+    pub fn new(swept: &'a SweptShape<'a>, gap: f32) -> Self {
+        Self { swept, gap: gap.into(), grid: RayGrid::new(&swept.capsule, gap.into()) }
+    }
+
+    /// Intervals between the instants at which the wires are cast.
+    pub fn instants(&self) -> usize {
+        self.grid.instants
+    }
+
+    /// Straight rays in each point's arc.
+    pub fn chords(&self) -> usize {
+        self.grid.chords
+    }
+
+    /// At least as many rays as the part takes, or more than the limit.
+    pub fn rays(&self) -> f64 {
+        let capsule = &self.swept.capsule;
+        let Some(convex) = &self.swept.convex else {
+            let own = self.grid.rays(capsule, self.gap);
+            let inner = shells(capsule, self.gap).take_while(|_| own <= MAX_DIVISIONS as f64);
+            return inner.fold(own, |rays, (shell, grid)| rays + grid.rays(&shell, self.gap));
+        };
+        let [x, y, z] =
+            lattice_size(&convex.bounds(&DTransform::IDENTITY), self.gap).map(|lines| lines as f64);
+        (x * y + y * z + z * x + SPOKES as f64)
+            * (self.instants() as f64 + 1.0 + 2.0 * self.chords() as f64)
+    }
+
+    /// Gives each wire in the part's space.
+    pub fn each(&self, mut wire: impl FnMut(DVec3, DVec3)) {
+        match &self.swept.convex {
+            Some(convex) => lattice(convex, self.gap, &mut wire),
+            None => self.grid.wires(&self.swept.capsule, wire),
+        }
+    }
+
+    /// Gives more, for what is inside from the start: a thick capsule's own are all on its outside.
+    pub fn each_inner(&self, mut wire: impl FnMut(DVec3, DVec3)) {
+        for (shell, grid) in
+            shells(&self.swept.capsule, self.gap).take_while(|_| self.swept.convex.is_none())
+        {
+            grid.wires(&shell, &mut wire);
+        }
+    }
+
+    /// Gives points of the surface that are at most a gap apart.
+    pub fn each_point(&self, mut point: impl FnMut(DVec3)) {
+        self.each(|from, to| {
+            let intervals = if self.swept.convex.is_some() {
+                1
+            } else {
+                math::divisions(from.distance(to) / self.gap)
+            };
+            for index in 0..=if from == to { 0 } else { intervals } {
+                point(from + (to - from) * (index as f64 / intervals as f64));
+            }
+        });
+    }
+}
+
+/// The wires through a convex shape that join its farthest points, which a lattice may pass by.
+const SPOKES: usize = 13;
+
+/// How many lines of a lattice lie side by side along each axis of a box.
+fn lattice_size(bounds: &DAabb, gap: f64) -> [usize; 3] {
+    // The widest hole in a square grid is its diagonal.
+    (bounds.half_extents() * (2.0 * core::f64::consts::SQRT_2 / gap))
+        .to_array()
+        .map(math::divisions)
+}
+
+/// Gives the chords that a convex shape cuts from a lattice of lines along its three axes, and its spokes.
+fn lattice(convex: &Convex, gap: f64, wire: &mut dyn FnMut(DVec3, DVec3)) {
+    let bounds = convex.bounds(&DTransform::IDENTITY);
+    let lines = lattice_size(&bounds, gap);
+    let entry = |from: DVec3, to: DVec3| {
+        Some(from + (to - from) * toi::linear(convex, 0.0, [from; 2], to - from, 1.0)?.time)
+    };
+    for [axis, row, column] in [[0, 1, 2], [1, 2, 0], [2, 0, 1]] {
+        for place in 0..lines[row] * lines[column] {
+            let mut share = DVec3::ZERO;
+            share[row] = ((place % lines[row]) as f64 + 0.5) / lines[row] as f64;
+            share[column] = ((place / lines[row]) as f64 + 0.5) / lines[column] as f64;
+            let [from, to] = [share, share + DVec3::AXES[axis]]
+                .map(|share| bounds.min + (bounds.max - bounds.min) * share);
+            if let Some((from, to)) = entry(from, to).zip(entry(to, from)) {
+                wire(from, to);
+            }
+        }
+    }
+    for spoke in 0..SPOKES as i32 {
+        let way = (IVec3::new(spoke % 3, spoke / 3 % 3, spoke / 9) - 1).as_dvec3().normalize();
+        let [from, to] = [way, -way].map(|way| convex.core.support(way) + way * convex.radius);
+        wire(from, to);
+    }
+}
+
+/// Refuses a weapon sweep that would take too many rays.
+pub(super) fn check_rays(sweep: WeaponSweep, gap: f32) -> Result<()> {
+    let mut rays = 0.0;
+    sweep.strokes(Span::WHOLE).try_for_each(|stroke| {
+        rays += Wires::new(&stroke.swept, gap).rays();
+        check::divisions("the number of rays that this gap needs", math::divisions(rays))
+    })
+}
