@@ -30,6 +30,7 @@
 //!
 //! | Module | Answers | Start with |
 //! |---|---|---|
+//! | [`character`] | Where an animated character's hitboxes are, and whose | [`Rig`](character::Rig) |
 //! | [`melee`] | What a weapon strikes along its arc, and what stops it | [`Swing`](melee::Swing) |
 //! | [`vision`] | Line of sight: whom a guard sees, and when they notice | [`Vision`](vision::Vision) |
 //! | [`frustum`] | What a camera has in view | [`Frustum`](frustum::Frustum) |
@@ -135,6 +136,7 @@ mod manual {
     pages! {
         readme: "../README.md",
         aim: "../docs/aim.md",
+        characters: "../docs/characters.md",
         engines: "../docs/engines.md",
         frustum: "../docs/frustum.md",
         guns_and_bullets: "../docs/guns-and-bullets.md",

@@ -5,6 +5,7 @@
 mod aim;
 mod allocation;
 mod bullets;
+mod characters;
 mod determinism;
 mod frustum;
 mod gun;

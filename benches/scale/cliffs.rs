@@ -14,9 +14,7 @@ use hitsense::{
 use crate::common::levels::{self, GRAVITY, Random, SIDE, STEP, SWORD, Shapes, side_for};
 use crate::common::timing::time;
 use crate::common::work::{self, Work};
-use crate::ratio;
-
-type Row = (&'static str, fn() -> f64, &'static str);
+use crate::{Row, ratio};
 
 pub const ROWS: [Row; 17] = [
     ("large_height_field", || ratio(field_rays(2049), field_rays(513)), "at most 3"),

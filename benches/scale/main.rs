@@ -3,6 +3,7 @@
 //! Prints `row, measured, target`, tab-separated. Every time is a ratio of two that are interleaved.
 //! Arguments pick rows by the start of their names.
 
+mod characters;
 mod cliffs;
 #[path = "../common/mod.rs"]
 mod common;
@@ -18,6 +19,9 @@ use stats_alloc::{INSTRUMENTED_SYSTEM, Region, StatsAlloc};
 
 #[global_allocator]
 static HEAP: &StatsAlloc<System> = &INSTRUMENTED_SYSTEM;
+
+/// A name, what measures it, and its target.
+type Row = (&'static str, fn() -> f64, &'static str);
 
 fn main() {
     let rows = [
@@ -35,8 +39,11 @@ fn main() {
         ("two_threads", two_threads, "close to 2"),
     ];
     let wanted = Wanted::from_arguments();
-    for (name, measure, target) in
-        rows.into_iter().chain(cliffs::ROWS).filter(|(name, ..)| wanted.has(name))
+    for (name, measure, target) in rows
+        .into_iter()
+        .chain(cliffs::ROWS)
+        .chain(characters::ROWS)
+        .filter(|(name, ..)| wanted.has(name))
     {
         println!("{name}\t{:.3}\t{target}", measure());
     }

@@ -13,6 +13,8 @@
 //! | `zones.rs` | overlap: trigger volumes, and footprints that keep people apart |
 //! | `ground.rs`, `stage.rs` | plain rays and sweeps: walking, and finding room to fight |
 
+#[path = "../common/command.rs"]
+mod command;
 #[path = "../common/svg.rs"]
 mod svg;
 
@@ -39,29 +41,16 @@ mod watch;
 mod world;
 mod zones;
 
+use command::Fallible;
 use fight::Fight;
 use level::Level;
 use options::{HELP, Options};
-use std::io::Write;
 use std::process::ExitCode;
-
-/// Every error is one line for the user.
-type Fallible<T> = Result<T, Box<dyn std::error::Error>>;
 
 fn main() -> ExitCode {
     let report = Options::parse(std::env::args_os().skip(1))
         .and_then(|options| options.map_or(Ok(HELP.into()), |options| run(&options)));
-    match report {
-        Ok(report) => {
-            // Unlike `print!`, this does not panic when piped into something that stops reading.
-            let _ = std::io::stdout().write_all(report.as_bytes());
-            ExitCode::SUCCESS
-        }
-        Err(error) => {
-            eprintln!("skirmish: {error}");
-            ExitCode::FAILURE
-        }
-    }
+    command::finish("skirmish", report)
 }
 
 /// Plays the fight, writes its picture, and gives the text to print.
@@ -74,11 +63,7 @@ fn run(options: &Options) -> Fallible<String> {
     fight.play()?;
 
     let (out, seed) = (&options.out, options.seed);
-    let picture = picture::draw(&level, &fight, seed);
-    out.parent()
-        .map_or(Ok(()), std::fs::create_dir_all)
-        .and_then(|()| picture.save(out))
-        .map_err(|error| format!("cannot write {out:?}: {error}"))?;
+    command::save(picture::draw(&level, &fight, seed), out)?;
 
     let (record, timings) = (&fight.record, &fight.timings);
     Ok(format!("{level}, seed {seed}\n\n{record}\n{timings}\nwrote {}\n", out.display()))

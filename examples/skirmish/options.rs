@@ -1,6 +1,6 @@
 //! The command line.
 
-use crate::Fallible;
+use crate::command::{Fallible, each_option, read, read_scale};
 use std::ffi::OsString;
 use std::path::PathBuf;
 
@@ -42,53 +42,36 @@ impl Default for Options {
 impl Options {
     /// Reads `--name value` or `--name=value`. `None` asks for the help.
     pub fn parse(arguments: impl IntoIterator<Item = OsString>) -> Fallible<Option<Self>> {
-        let (mut options, mut arguments) = (Self::default(), arguments.into_iter());
-        while let Some(argument) = arguments.next() {
-            let (name, joined) = match argument.to_str().and_then(|text| text.split_once('=')) {
-                Some((name, value)) => (name.into(), Some(OsString::from(value))),
-                None => (argument.to_string_lossy(), None),
-            };
-            let value = || {
-                let is_value =
-                    |next: &OsString| !next.is_empty() && !next.to_string_lossy().starts_with("--");
-                let value = joined.or_else(|| arguments.next()).filter(is_value);
-                value.ok_or(format!("{name} needs a value; see --help"))
-            };
-            match &*name {
-                "--help" | "-h" => return Ok(None),
-                "--level" => options.level = Some(value()?.into()),
-                "--out" => options.out = value()?.into(),
-                "--seed" => {
-                    let allowed = "a whole number from 0 to 2^64 - 1";
-                    options.seed = read(&name, value()?, allowed, |text| text.parse().ok())?;
+        let mut options = Self::default();
+        let runs = each_option(
+            arguments,
+            &["--level", "--out", "--seed", "--scale", "--up"],
+            |name, value| {
+                match name {
+                    "--level" => options.level = Some(value.into()),
+                    "--out" => options.out = value.into(),
+                    "--seed" => {
+                        let allowed = "a whole number from 0 to 2^64 - 1";
+                        options.seed = read(name, value, allowed, |text| text.parse().ok())?;
+                    }
+                    "--scale" => options.scale = read_scale(value)?,
+                    _ => {
+                        options.up = read(name, value, "y or z", |text| match text {
+                            "y" | "Y" => Some(Up::Y),
+                            "z" | "Z" => Some(Up::Z),
+                            _ => None,
+                        })?;
+                    }
                 }
-                "--scale" => {
-                    options.scale = read(&name, value()?, "a number above zero", |text| {
-                        text.parse().ok().filter(|scale: &f64| scale.is_finite() && *scale > 0.0)
-                    })?;
-                }
-                "--up" => {
-                    options.up = read(&name, value()?, "y or z", |text| match text {
-                        "y" | "Y" => Some(Up::Y),
-                        "z" | "Z" => Some(Up::Z),
-                        _ => None,
-                    })?;
-                }
-                _ => return Err(format!("unknown argument {argument:?}; see --help").into()),
-            }
+                Ok(())
+            },
+        )?;
+        if !runs {
+            return Ok(None);
         }
         if options.level.is_none() && (options.up, options.scale) != (Up::Y, 1.0) {
             return Err("--up and --scale describe a file, so they need --level".into());
         }
         Ok(Some(options))
     }
-}
-
-fn read<T>(
-    name: &str,
-    value: OsString,
-    allowed: &str,
-    parse: impl Fn(&str) -> Option<T>,
-) -> Result<T, String> {
-    value.to_str().and_then(parse).ok_or(format!("{name} is {value:?}, but must be {allowed}"))
 }

@@ -2,6 +2,8 @@
 
 use core::ops::Range;
 
+use glam::Vec3;
+
 use super::impact::Arrival;
 use super::notes::MetOwner;
 use super::response::Response;
@@ -46,9 +48,15 @@ impl<W: RayWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
             }?;
             Some((hit, metres.start + (metres.end - metres.start) * f64::from(hit.fraction)))
         };
+        let holds = |holder, point: Vec3, _| {
+            world.any_hit(&self.clock.ray((point.into(), time), (point.into(), time)), &|id| {
+                id == holder
+            })
+        };
         counts_as(
             arrival.hit,
             &|id| world.hitbox(id),
+            &holds,
             (self.clock.range - bullet.kinematics.flown).max(0.0),
             &mut onward,
         )

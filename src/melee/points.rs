@@ -179,7 +179,7 @@ impl<Owner: Copy + Eq> PointTracker<Owner> {
             reach: part as f32,
             velocity: self.ray(part).delta(),
         };
-        let mut batcher = RayBatcher::new(world, Span::WHOLE, &weapon_point, found);
+        let mut batcher = RayBatcher::new(world, (Span::WHOLE, 0.0), &weapon_point, found);
         rays.for_each(|(point, ray)| batcher.push(point, ray));
         batcher.flush();
     }

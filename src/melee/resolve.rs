@@ -240,7 +240,14 @@ impl<W: RayWorld + ?Sized, S: Strikers<W, Owner>, Owner: Copy + Eq> Resolver<'_,
             ))
         };
         let hitbox = |id| world.hitbox(id).filter(|_| role(id) == Role::Target(owner));
-        counts_as(hit_of(contact, id), &hitbox, self.strikers.reach_onward(contact), &mut onward)
+        let holds = |holder, point, _| world.any_hit(&Ray::new(point, point), &|id| id == holder);
+        counts_as(
+            hit_of(contact, id),
+            &hitbox,
+            &holds,
+            self.strikers.reach_onward(contact),
+            &mut onward,
+        )
     }
 
     fn block(

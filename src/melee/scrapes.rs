@@ -80,7 +80,8 @@ impl Scrapes {
                 let above = point
                     + up * ((scrape.point.as_dvec3() - point).dot(up) + 4.0 * accuracy_at(point));
                 let below = point - up * (4.0 * accuracy_at(point));
-                let inward = -hit.normal.as_dvec3() * accuracy_at(point);
+                let depth = if hit.face == Face::Inside { 0.0 } else { accuracy_at(point) };
+                let inward = -hit.normal.as_dvec3() * depth;
                 let probe = Ray::new((above + inward).as_vec3(), (below + inward).as_vec3())
                     .during(fraction..fraction);
                 let top =

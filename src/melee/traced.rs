@@ -12,7 +12,7 @@ use super::weapon_sweep::{Stroke, WeaponSweep};
 use super::wires::Wires;
 use crate::base::limits::MAX_DIVISIONS;
 use crate::base::tolerance::clearance_at;
-use crate::geometry::hit::Hit;
+use crate::geometry::hit::{Face, Hit};
 use crate::geometry::ray::Ray;
 use crate::geometry::span::Span;
 use crate::geometry::transform::DTransform;
@@ -42,7 +42,7 @@ pub(super) fn gather<W: RayWorld + ?Sized, Owner: Copy>(
     let is_frozen = world.span.start == world.span.end;
     let step = if is_frozen { Span::WHOLE } else { world.span };
     let (span, mut batcher) =
-        (step.local(stroke.span), RayBatcher::new(world, step, &weapon_point, found));
+        (step.local(stroke.span), RayBatcher::new(world, (step, gap.into()), &weapon_point, found));
     for instant in 0..=wires.instants() {
         let time = instant as f64 / wires.instants() as f64;
         let transform = path.transform(time);
@@ -107,6 +107,8 @@ pub(super) struct RayBatcher<'a, 'c, W: RayWorld + ?Sized, Owner> {
     world: &'a W,
     /// The part of the game's step that is the world's.
     step: Span,
+    /// Metres by which a contact may be found late.
+    gap: f64,
     /// Finds the place on the weapon from a ray's tag and its hit, whose fraction is of the game's step.
     weapon_point: &'a dyn Fn(usize, &Hit<W::Id>) -> WeaponPoint,
     found: &'a mut Candidates<'c, W::Id, Owner>,
@@ -117,11 +119,11 @@ pub(super) struct RayBatcher<'a, 'c, W: RayWorld + ?Sized, Owner> {
 impl<'a, 'c, W: RayWorld + ?Sized, Owner: Copy> RayBatcher<'a, 'c, W, Owner> {
     pub fn new(
         world: &'a W,
-        step: Span,
+        (step, gap): (Span, f64),
         weapon_point: &'a dyn Fn(usize, &Hit<W::Id>) -> WeaponPoint,
         found: &'a mut Candidates<'c, W::Id, Owner>,
     ) -> Self {
-        Self { world, step, weapon_point, found, rays: SmallVec::new(), tags: [0; BATCH] }
+        Self { world, step, gap, weapon_point, found, rays: SmallVec::new(), tags: [0; BATCH] }
     }
 
     pub fn push(&mut self, tag: usize, ray: Ray) {
@@ -163,8 +165,21 @@ impl<'a, 'c, W: RayWorld + ?Sized, Owner: Copy> RayBatcher<'a, 'c, W, Owner> {
                 hit = self.world.cast_after(ray, &hit, &|id| id == first.id)?;
             }
         }
-        let hit = Hit { fraction: self.step.at(when(&hit).into()), ..hit };
-        self.found.offer(MeleeEvent::new(outcome, &hit, (self.weapon_point)(tag, &hit)));
+        hit.fraction = self.step.at(when(&hit).into());
+        let weapon_point = (self.weapon_point)(tag, &hit);
+        // A wire that is in a solid tells nothing of its surface. The way that the wire came in does.
+        if hit.face == Face::Inside && hit.fraction > 0.0 {
+            let from = hit.point - (weapon_point.velocity.normalize_or_zero() * self.gap).as_vec3();
+            let way_in = self
+                .world
+                .cast(&Ray::new(from, hit.point).during(ray.span.start..ray.span.start), &|id| {
+                    id == hit.id
+                });
+            hit.normal = way_in
+                .filter(|way_in| way_in.face != Face::Inside)
+                .map_or(hit.normal, |way_in| way_in.normal);
+        }
+        self.found.offer(MeleeEvent::new(outcome, &hit, weapon_point));
         Some(())
     }
 }

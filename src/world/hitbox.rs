@@ -2,6 +2,7 @@
 
 use core::ops::Range;
 
+use glam::Vec3;
 use smallvec::SmallVec;
 
 use crate::base::limits::MAX_DIVISIONS;
@@ -17,7 +18,7 @@ pub struct OwnerId(pub u64);
 /// its colliders these, and [`RayWorld::hitbox`](crate::RayWorld::hitbox) reads them.
 ///
 /// An attack meets an owner once, where it first touches a hitbox. If, going on as it was, it would
-/// reach one of higher [`rank`](Self#structfield.rank) before it left that one, it counts as the higher.
+/// touch one of higher [`rank`](Self#structfield.rank) within that one, it counts as the higher.
 ///
 /// ```
 /// use hitsense::{Hitbox, OwnerId, Pose, Ray, RayWorld, Scene, SharedShape, Vec3};
@@ -67,29 +68,35 @@ pub(crate) type Onward<'a, Id> =
 /// Metres. The first stretch that is looked along, which doubles until it is out of the hitbox.
 const FIRST_REACH: f64 = 0.25;
 
+/// Whether a collider holds a point, when the attack has gone on for so many metres.
+pub(crate) type Holds<'a, Id> = dyn Fn(Id, Vec3, f64) -> bool + 'a;
+
 /// `first`, with the id and part of the hitbox that it counts as. The attack goes `most` metres on.
 pub(crate) fn counts_as<Id: Copy + Eq>(
     first: Hit<Id>,
     hitbox: &dyn Fn(Id) -> Option<Hitbox>,
+    holds: &Holds<Id>,
     most: f64,
     onward: &mut Onward<Id>,
 ) -> Hit<Id> {
     let (mut winner, mut start) = (first, 0.0);
     // Just past a surface, so that a head that is flush with its body is inside that.
-    let nudge = 2.0 * joint_at(first.point.as_dvec3());
+    let nudge = 2.0 * joint_at(first.point.as_dvec3()) as f32;
     for _ in 0..MAX_DIVISIONS {
         let Some(own) = hitbox(winner.id) else { break };
-        let holds =
-            |onward: &mut Onward<Id>, at: f64| onward(at..at, &|id| id == winner.id).is_some();
         let mut reach = FIRST_REACH;
-        while start + reach < most && holds(onward, start + reach) {
+        while start + reach < most
+            && onward(start + reach..start + reach, &|id| id == winner.id).is_some()
+        {
             reach *= 2.0;
         }
         let outranks =
             |id| hitbox(id).is_some_and(|other| other.owner == own.owner && other.rank > own.rank);
         let Some((next, at)) = onward(start..most.min(start + reach), &outranks) else { break };
         let is_foreign = |id| hitbox(id).is_none_or(|other| other.owner != own.owner);
-        if !holds(onward, at + nudge) || is_covered(onward, start..at, &is_foreign) {
+        if !holds(winner.id, next.point - next.normal * nudge, at)
+            || is_covered(onward, start..at, &is_foreign)
+        {
             break;
         }
         (winner, start) = (next, at);

@@ -156,7 +156,17 @@ pub trait RayWorld {
             let hit = self.cast(&ray.part(from, to), &|id| only(id) && keep(id))?;
             Some((hit, metres.start + (metres.end - metres.start) * f64::from(hit.fraction)))
         };
-        Some(hitbox::counts_as(first, &|id| self.hitbox(id), length * (1.0 - start), &mut onward))
+        let holds = |holder, point, metres: f64| {
+            let when = ray.span.at((start + metres / length).min(1.0));
+            self.any_hit(&Ray::new(point, point).during(when..when), &|id| id == holder)
+        };
+        Some(hitbox::counts_as(
+            first,
+            &|id| self.hitbox(id),
+            &holds,
+            length * (1.0 - start),
+            &mut onward,
+        ))
     }
 
     /// How a collider moves in this step, if the world knows. Bullets take a surface's

@@ -2,6 +2,8 @@
 //!
 //! Each test plays a cycle of steps until its buffers have grown, and counts in the next cycle.
 
+mod characters;
+
 use hitsense::aim::{self, NearMissSettings, Standoff, Surface, Trajectory};
 use hitsense::bullet::{
     BulletPool, BulletSettings, BulletState, Decal, Drag, Happening, Homing, Impact, Listener,

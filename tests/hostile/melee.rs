@@ -2,8 +2,8 @@
 
 use super::kit::{THERE, drawn, scene};
 use super::table::{Input, answer, change, feed};
-use hitsense::melee::{self, Grip, PointTracker, Role, Swing, SwingSettings, Weapon};
-use hitsense::{Pose, Vec3};
+use hitsense::melee::{self, Grip, PointTracker, Reaction, Role, Swing, SwingSettings, Weapon};
+use hitsense::{Hitbox, OwnerId, Pose, SharedShape, Vec3};
 
 fn settings(input: &Input) -> SwingSettings {
     SwingSettings::default()
@@ -80,4 +80,37 @@ fn point_trackers() {
         change(&mut claws, |claws| claws.step(&scene, seconds, Role::Target, &mut events))?;
         answer(Some((events, drawn(|to| claws.draw(to)))))
     });
+}
+
+#[test]
+fn keyframes_solids_and_reactions() {
+    let mut scene = scene();
+    for (id, rank) in Vec::from_iter(scene.iter().map(|(id, _)| id).zip(0..)) {
+        scene.set_hitbox(id, Some(Hitbox::new(OwnerId(0), 0).rank(rank))).unwrap();
+    }
+    for role in [Role::Blocker, Role::Target(())] {
+        for is_traced in [false, true] {
+            feed(|input| {
+                let head = (
+                    input.pose(Vec3::Y * 0.2),
+                    SharedShape::cuboid(0.1, input.coordinate(0.1), 0.1),
+                );
+                let weapon =
+                    Weapon::of_shapes([(Pose::IDENTITY, SharedShape::ball(0.05)), head]).ok()?;
+                let (mut swing, mut events) =
+                    (Swing::new(weapon, SwingSettings::default().gap(0.4)).ok()?, Vec::new());
+                swing.begin(Pose::from_translation(THERE - Vec3::X)).unwrap();
+                let grip = Grip::from(input.pose(THERE)).wielder(input.point(Vec3::ZERO));
+                change(&mut swing, |swing| swing.move_through([(input.fraction(0.4), grip)]))?;
+                change(&mut swing, |swing| swing.move_part(1, [(input.fraction(0.7), grip)]))?;
+                change(&mut swing, |swing| swing.set_active(input.any(0.1)..input.any(0.9)))?;
+                let mut swings = [swing];
+                let step =
+                    if is_traced { melee::step_all_traced_with } else { melee::step_all_with };
+                step(&mut swings, &scene, 0.1, |_, _| role, |_: &_| Reaction::GoOn, &mut events)
+                    .ok()?;
+                answer(Some((events, drawn(|to| swings[0].draw(to)))))
+            });
+        }
+    }
 }

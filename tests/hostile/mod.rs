@@ -2,6 +2,7 @@
 
 mod aim;
 mod bullets;
+mod characters;
 mod frustum;
 mod kit;
 mod melee;

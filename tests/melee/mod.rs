@@ -2,6 +2,7 @@
 
 mod bad_input;
 mod drawing;
+mod keyframes;
 mod kit;
 mod known;
 mod order;
@@ -10,7 +11,9 @@ mod parries;
 mod points;
 mod random;
 mod rates;
+mod reactions;
 mod recoil;
 mod sliding;
+mod solids;
 mod traced;
 mod weapons;

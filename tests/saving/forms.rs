@@ -12,7 +12,9 @@ use hitsense::vision::{
     self, Awareness, BodyPoint, Crowd, CrowdSettings, FanSettings, Observer, Occluder, Sight,
     Target, Vision,
 };
-use hitsense::{ColliderId, Eye, JoinedId, Pose, Scene, SceneIds, SharedShape, Vec3};
+use hitsense::{
+    ColliderId, Eye, History, JoinedId, Pose, Ray, RayWorld, Scene, SceneIds, SharedShape, Vec3,
+};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use std::fmt::Debug;
 
@@ -55,7 +57,7 @@ macro_rules! fixture {
     };
 }
 
-pub const FIXTURES: [Fixture; 8] = [
+pub const FIXTURES: [Fixture; 9] = [
     fixture!(1, "settings", Settings),
     fixture!(1, "defaults", Settings),
     fixture!(1, "melee", Melee),
@@ -64,6 +66,7 @@ pub const FIXTURES: [Fixture; 8] = [
     fixture!(1, "bullets", Bullets),
     fixture!(1, "scene", Level),
     fixture!(2, "bullet_states", BulletPool<u32>),
+    fixture!(2, "characters", Duel),
 ];
 
 fn load_and_play<T: Form>(format: Format, bytes: &[u8]) -> bool {
@@ -286,5 +289,26 @@ impl Form for Level {
         }
         assert_eq!(scene.iter().count(), scene.len());
         self.ids = scene.save_ids();
+    }
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Duel {
+    pub ids: SceneIds,
+    pub history: History,
+    pub swing: Swing<usize>,
+    pub pool: BulletPool<u32>,
+}
+
+impl Form for Duel {
+    fn play(&mut self) {
+        slash(std::slice::from_mut(&mut self.swing));
+        self.pool.play();
+        if let Some(window) = self.history.window() {
+            let past = self.history.during(*window.start()..*window.end()).unwrap();
+            no_nan(
+                past.cast_ranked(&Ray::new(Vec3::ZERO, Vec3::X * 9.0).during(0.0..1.0), &|_| true),
+            );
+        }
     }
 }

@@ -2,6 +2,7 @@
 
 mod bullet_states;
 mod by_hand;
+mod characters;
 mod damage;
 mod fixtures;
 mod formats;

@@ -2,6 +2,7 @@
 
 mod awkward;
 mod bad_input;
+mod convex_sweeps;
 mod custom;
 mod degenerate;
 mod distances;

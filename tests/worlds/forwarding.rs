@@ -1,9 +1,9 @@
 //! Every wrapper calls a world's own methods, so that no fast path is lost.
 
-use hitsense::parry3d::shape::Ball;
+use hitsense::parry3d::shape::{Ball, Shape};
 use hitsense::{
-    Aabb, Collider, Hit, Joined, JoinedId, Key, Motion, Pose, Ray, RayWorld, Recorded, ShapeWorld,
-    Sweep, Vec3,
+    Aabb, Collider, Hit, Hitbox, Joined, JoinedId, Key, Motion, Pose, Ray, RayWorld, Recorded,
+    ShapeWorld, Sweep, Vec3,
 };
 use std::cell::RefCell;
 use std::ops::ControlFlow;
@@ -61,6 +61,14 @@ impl RayWorld for Spy<'_> {
         Some(Pose::IDENTITY.into())
     }
 
+    fn hitbox(&self, _: u32) -> Option<Hitbox> {
+        self.note("hitbox")
+    }
+
+    fn cast_ranked(&self, _: &Ray, _: &dyn Fn(u32) -> bool) -> Option<Hit<u32>> {
+        self.note("cast_ranked")
+    }
+
     fn knows_motion(&self) -> bool {
         self.note("knows_motion")
     }
@@ -82,6 +90,10 @@ impl ShapeWorld for Spy<'_> {
 
     fn sweep(&self, _: &Sweep, _: &dyn Fn(u32) -> bool) -> Option<Hit<u32>> {
         self.note("sweep")
+    }
+
+    fn sweep_convex(&self, _: &Sweep<&dyn Shape>, _: &dyn Fn(u32) -> bool) -> Option<Hit<u32>> {
+        self.note("sweep_convex")
     }
 
     fn sweep_batch(&self, _: &[Sweep], _: &dyn Fn(usize, u32) -> bool, _: &mut [Option<Hit<u32>>]) {
@@ -125,6 +137,8 @@ fn detours<W: ShapeWorld>(world: W, id: W::Id, log: &Log) -> Vec<(&str, Vec<&str
     expect("any_hit_batch", &|| world.any_hit_batch(&[ray; 3], &|_, _| true, &mut [false; 3]));
     expect("plain_ray", &|| _ = world.plain_ray(&ray, &|_| true));
     expect("motion_of", &|| _ = world.motion_of(id));
+    expect("hitbox", &|| _ = world.hitbox(id));
+    expect("cast_ranked", &|| _ = world.cast_ranked(&ray, &|_| true));
     expect("knows_motion", &|| _ = world.knows_motion());
     expect("is_watertight", &|| _ = world.is_watertight());
     expect("collider", &|| _ = world.collider(id));
@@ -134,6 +148,9 @@ fn detours<W: ShapeWorld>(world: W, id: W::Id, log: &Log) -> Vec<(&str, Vec<&str
     expect("sweep", &|| _ = world.sweep(&Sweep::ball(ray.from, ray.to, 0.5), &|_| true));
     let sweeps = [Sweep::ball(ray.from, ray.to, 0.5); 3];
     expect("sweep_batch", &|| world.sweep_batch(&sweeps, &|_, _| true, &mut [None; 3]));
+    expect("sweep_convex", &|| {
+        _ = world.sweep_convex(&Sweep::convex(&ball, Pose::IDENTITY), &|_| true)
+    });
     let probe = Collider::new(&ball, Pose::IDENTITY);
     expect("overlaps", &|| world.overlaps(&probe, &|_| true, &mut Vec::new()).unwrap());
     lost
@@ -158,8 +175,13 @@ fn a_recording_world_forwards_every_method() {
 #[test]
 fn a_join_forwards_to_either_side_every_method_that_fills_no_list() {
     let (log, other) = (&Log::default(), &Log::default());
-    // A leaving ray is made plain for both sides at once.
-    let lists = [("cast_all", vec!["cast"]), ("plain_ray", vec![]), ("overlaps", vec!["visit"])];
+    // A leaving ray is made plain for both sides at once, and either side may cover a hitbox.
+    let lists = [
+        ("cast_all", vec!["cast"]),
+        ("plain_ray", vec![]),
+        ("cast_ranked", vec!["cast"]),
+        ("overlaps", vec!["visit"]),
+    ];
     assert_eq!(detours(Joined(Spy(log), Spy(other)), JoinedId::First(0), log), lists);
     assert_eq!(detours(Joined(Spy(other), Spy(log)), JoinedId::Second(0), log), lists);
 }

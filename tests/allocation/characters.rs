@@ -1,0 +1,72 @@
+//! Rigs, their past, and the swings that meet them.
+
+use super::{SECONDS, assert_frugal};
+use hitsense::bullet::{BulletPool, BulletSettings, Material, Response, Shot};
+use hitsense::character::{BoneHitbox, BoneTransform, Character, Rig};
+use hitsense::melee::{self, Grip, Reaction, Role, Swing, SwingSettings, Weapon};
+use hitsense::{History, Joined, JoinedId, Mat4, OwnerId, Pose, Scene, SharedShape, Vec3};
+
+#[test]
+fn posing_recording_and_fighting_in_the_past() {
+    assert_frugal(|shape| {
+        let hitboxes =
+            [BoneHitbox::new(0, shape.clone()), BoneHitbox::new(1, SharedShape::ball(0.3)).rank(1)];
+        let (rig, root) =
+            (Rig::new(2, hitboxes).unwrap(), BoneTransform::new(Pose::IDENTITY, Vec3::splat(0.75)));
+        let (mut scene, mut history, mut now) = (Scene::new(), History::new(4).unwrap(), 0.0);
+        let mut orc =
+            Character::spawn(&mut scene, &rig, OwnerId(1), root, &[Pose::IDENTITY; 2], ()).unwrap();
+        let parts = [SharedShape::capsule_x(0.5, 0.02), SharedShape::cuboid(0.1, 0.1, 0.2)];
+        let flail = Weapon::of_shapes(parts.map(|shape| (Pose::IDENTITY, shape))).unwrap();
+        let mut swings = [Swing::new(flail, SwingSettings::default()).unwrap()];
+        let (mut pool, mut blows, mut impacts) =
+            (BulletPool::new(BulletSettings::default()).unwrap(), Vec::new(), Vec::new());
+        move |step| {
+            let mut pose = || step.random.pose(0.5);
+            let bones = [pose(), pose()]
+                .map(|pose| Mat4::from_rotation_translation(pose.rotation, pose.translation));
+            now += 0.025;
+            scene.begin_step();
+            orc.pose(&mut scene, root, &bones).and(history.record(now, &scene)).unwrap();
+            history.truncate(now - 0.01);
+            history.record(now, &scene).unwrap();
+            let past = history.during(*history.window().unwrap().start()..now).unwrap();
+
+            let keys = [0.3, 0.6, 1.0].map(|at| (at, Grip::from(pose()).wielder(Vec3::X * 9.0)));
+            swings[0]
+                .begin(pose())
+                .and(swings[0].move_through(keys))
+                .and(swings[0].move_part(1, [(1.0, pose())]))
+                .unwrap();
+            let role = |_, id| {
+                if matches!(id, JoinedId::First(_)) { Role::Blocker } else { Role::Target(()) }
+            };
+            melee::step_all_with(
+                &mut swings,
+                &Joined(step.scene, past),
+                SECONDS,
+                role,
+                |_| Reaction::GoOn,
+                &mut blows,
+            )
+            .unwrap();
+
+            let from = step.outside();
+            let (late, flesh) = (
+                pool.fire(Shot::new(from, from * -40.0, ())).unwrap().id,
+                Material::default().loss_per_metre(1.0),
+            );
+            pool.catch_up(
+                late,
+                &past,
+                SECONDS,
+                |_, _| true,
+                |_| Response::Pierce(flesh),
+                &mut impacts,
+            )
+            .unwrap();
+            pool.clear();
+            blows.len() + impacts.len()
+        }
+    });
+}
