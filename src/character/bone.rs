@@ -2,7 +2,7 @@
 //!
 //! The arithmetic is scalar, so the bits do not depend on which of glam's SIMD paths is built.
 
-use glam::{Affine3A, DMat3, DQuat, DVec3, Mat4, Quat, Vec3, Vec4};
+use glam::{Affine3A, DMat3, Mat4, Quat, Vec3, Vec4};
 use parry3d::math::Pose;
 
 use crate::base::check;
@@ -57,13 +57,12 @@ impl BoneTransform {
             }
             Form::Parts(parts) if !parts.pose.rotation.is_finite() => Err(NOT_FINITE),
             Form::Parts(_) => Err("has a rotation whose length is not close to 1"),
+            Form::Matrix(matrix) if matrix.row(3).abs_diff_eq(Vec4::W, SHEAR) => {
+                let axes = [matrix.x_axis, matrix.y_axis, matrix.z_axis].map(Vec4::truncate);
+                ScaledPose::of_axes(axes, matrix.w_axis.truncate())
+            }
             Form::Matrix(matrix) if !matrix.is_finite() => Err(NOT_FINITE),
-            Form::Matrix(matrix) if !matrix.row(3).abs_diff_eq(Vec4::W, SHEAR) => {
-                Err("is not affine: a matrix must be in column-major order")
-            }
-            Form::Matrix(matrix) => {
-                ScaledPose::of(DMat3::from_mat4(matrix.as_dmat4()), matrix.w_axis.truncate())
-            }
+            Form::Matrix(_) => Err("is not affine: a matrix must be in column-major order"),
         }
     }
 }
@@ -99,19 +98,26 @@ impl From<[f32; 16]> for BoneTransform {
 impl ScaledPose {
     pub const IDENTITY: Self = Self { pose: Pose::IDENTITY, scale: Vec3::ONE };
 
-    /// Splits a matrix whose columns are square to each other. A mirror goes in the scale along X.
-    #[inline]
     pub fn of(matrix: DMat3, translation: Vec3) -> Result<Self, Fault> {
-        let lengths =
-            DVec3::new(matrix.x_axis.length(), matrix.y_axis.length(), matrix.z_axis.length());
-        let scale = lengths.with_x(lengths.x.copysign(matrix.determinant()));
-        check_scale(scale.as_vec3())?;
-        let (x, y, z) = (matrix.x_axis / scale.x, matrix.y_axis / scale.y, matrix.z_axis / scale.z);
-        if DVec3::new(x.dot(y), y.dot(z), z.dot(x)).abs().max_element() > SHEAR.into() {
+        Self::of_axes(
+            [matrix.x_axis, matrix.y_axis, matrix.z_axis].map(|axis| axis.as_vec3()),
+            translation,
+        )
+    }
+
+    /// Splits a matrix whose columns are square to each other. A mirror goes in the scale along X.
+    #[inline(always)]
+    fn of_axes([x, y, z]: [Vec3; 3], translation: Vec3) -> Result<Self, Fault> {
+        let lengths = Vec3::new(x.length(), y.length(), z.length());
+        check_scale(lengths)?;
+        let (x, y, z) = (x * lengths.x.recip(), y * lengths.y.recip(), z * lengths.z.recip());
+        if (x.dot(y).abs() > SHEAR) | (y.dot(z).abs() > SHEAR) | (z.dot(x).abs() > SHEAR) {
             return Err("is sheared, as when a turned bone has a parent that is scaled unevenly");
         }
-        let rotation = DQuat::from_mat3(&DMat3::from_cols(x, y, z)).as_quat();
-        Ok(Self { pose: Pose::from_parts(translation, rotation), scale: scale.as_vec3() })
+        let mirror = 1f32.copysign(x.dot(y.cross(z)));
+        let rotation = Quat::from_rotation_axes(x * mirror, y, z);
+        let scale = lengths.with_x(lengths.x * mirror);
+        Ok(Self { pose: Pose::from_parts(translation, rotation), scale })
     }
 
     pub fn matrix(&self) -> DMat3 {

@@ -31,10 +31,13 @@ pub(super) fn gather<W: ShapeWorld + ?Sized, Owner: Copy>(
             (None, None) => swept.first_contact_or_leave(SweepTarget::Shape(shape), &path),
             (None, Some(scrapes)) => {
                 let unscraped = |part: &SubShape, test: &dyn Fn() -> Option<Contact>| {
-                    let contact =
-                        (!scrapes.cover_part(world.key(collider.id), part, &path.start()))
-                            .then(test)??;
+                    let is_new = !scrapes.has_part(world.key(collider.id), part.index);
+                    let contact = is_new.then(test)??;
                     let time = contact.hit.fraction.into();
+                    if scrapes.cover_part(world, part, &path.start(), &contact.hit, local.at(time))
+                    {
+                        return None;
+                    }
                     let hilt = swept.capsule.path.transform(time).point(stroke.hilt);
                     Some(with_face_normal(contact, part, &path.transform(time), hilt))
                 };

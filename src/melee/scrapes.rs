@@ -1,7 +1,8 @@
 //! The surfaces that a swing has been let go on along, and what else counts as the same surface.
 //!
 //! A blade that is sunk in a floor goes on to meet the edges of the next triangles or tiles, which are
-//! buried. Those are told from a wall by their reaching no higher than the floor's plane.
+//! buried. Those are told from a wall by their reaching no higher than the floor's plane, and from the
+//! far side of a gap by there being floor in front of them.
 
 use alloc::vec::Vec;
 
@@ -32,6 +33,25 @@ impl Scrape {
         let offset = point - self.point.as_dvec3();
         offset.dot(self.normal.as_dvec3()) / (accuracy_at(point) + offset.length() * SCRAPE_SLOPE)
     }
+
+    /// Whether a hit that is flush with the plane is on a side that faces open air, as a door's jamb does.
+    fn is_across_a_gap<W: RayWorld + ?Sized, Id>(
+        &self,
+        world: &W,
+        hit: &Hit<Id>,
+        fraction: f32,
+    ) -> bool {
+        if hit.face == Face::Inside || self.normal.dot(hit.normal).abs() >= SAME_SCRAPE {
+            return false;
+        }
+        let (point, up) = (hit.point.as_dvec3(), self.normal.as_dvec3());
+        let outward = hit.normal.as_dvec3().reject_from_normalized(up).normalize_or_zero();
+        let margin =
+            4.0 * (accuracy_at(point) + point.distance(self.point.as_dvec3()) * SCRAPE_SLOPE);
+        let before = point + up * (self.point.as_dvec3() - point).dot(up) + outward * margin;
+        let [above, below] = [margin, -margin].map(|height| (before + up * height).as_vec3());
+        !world.any_hit(&Ray::new(above, below).during(fraction..fraction), &|_| true)
+    }
 }
 
 /// Oldest first.
@@ -46,8 +66,21 @@ impl Scrapes {
         self.0.push(scrape);
     }
 
-    /// Whether a part of the collider with `key`, which is at `body`, is of a surface that is scraped.
-    pub fn cover_part(&self, key: Key, part: &SubShape, body: &DTransform) -> bool {
+    /// Whether this is a part that has itself been scraped.
+    pub fn has_part(&self, key: Key, part: Option<u32>) -> bool {
+        self.0.iter().any(|scrape| (scrape.key, scrape.part) == (key, part))
+    }
+
+    /// Whether a hit on a part of a collider that is at `body`, at a fraction of the world's step, is on
+    /// a surface that is scraped.
+    pub fn cover_part<W: RayWorld + ?Sized>(
+        &self,
+        world: &W,
+        part: &SubShape,
+        body: &DTransform,
+        hit: &Hit,
+        fraction: f32,
+    ) -> bool {
         let (transform, convex) = (body.then(&part.transform()), &part.convex);
         let is_level_with = |scrape: &Scrape| {
             let up = scrape.normal.as_dvec3();
@@ -60,7 +93,7 @@ impl Scrapes {
         };
         self.0
             .iter()
-            .any(|scrape| (scrape.key, scrape.part) == (key, part.index) || is_level_with(scrape))
+            .any(|scrape| is_level_with(scrape) && !scrape.is_across_a_gap(world, hit, fraction))
     }
 
     /// The same for the hit of a ray, at a fraction of the world's step.
@@ -89,7 +122,9 @@ impl Scrapes {
                 top.is_some_and(|top| scrape.height_of(top.point.as_dvec3()).abs() <= 1.0)
             };
             (is_alike && (scrape.key, scrape.part) == (key, hit.part))
-                || (scrape.height_of(point) <= 1.0 && is_buried())
+                || (scrape.height_of(point) <= 1.0
+                    && is_buried()
+                    && !scrape.is_across_a_gap(world, hit, fraction))
         })
     }
 }

@@ -77,6 +77,17 @@ fn a_blade_scrapes_a_floor_once_and_stops_at_the_wall_whatever_they_are_made_of(
 }
 
 #[test]
+fn the_far_side_of_a_gap_is_not_the_surface_that_was_scraped() {
+    let tiles =
+        [0.7, 3.0].map(|x| still(Vec3::new(x, -0.5, 0.0), SharedShape::cuboid(0.5, 0.5, 1.0)));
+    for (steps, is_traced) in [(1, false), (40, false), (1, true), (40, true)] {
+        let events = drag(&tiles, steps, is_traced);
+        assert_eq!(events.len(), 2, "{steps} steps, traced {is_traced}: {events:?}");
+        assert!((events[1].point.x - 2.5).abs() < 1e-3 && events[1].normal.x < -0.99, "{events:?}");
+    }
+}
+
+#[test]
 fn uneven_ground_is_scraped_by_its_faces_as_far_as_the_wall() {
     for (steps, is_traced) in [(1, false), (40, false), (40, true)] {
         let events = drag(&[corridor(&[0.0, 0.05, -0.05, 0.1, 0.0])], steps, is_traced);

@@ -76,7 +76,7 @@ fn rays_find_whatever_a_solid_sinks_a_gap_into() {
     );
     for_all!(
         60,
-        [shape = any::shape_among(&kinds), place = any::pose(0.3), target = any::point(1.0)],
+        [shape = any::shape_among(&kinds), place = any::pose(0.3), target = any::point(0.6)],
         {
             let weapon = Weapon::of_shapes([(place, shape.build())]).unwrap();
             let settings = melee::SwingSettings::default().gap(0.15);

@@ -40,7 +40,7 @@ fn duel() -> Duel {
     let parts = [SharedShape::ball(0.25), SharedShape::cuboid(0.125, 0.125, 0.125)];
     let mut swing = Swing::new(
         Weapon::of_shapes(parts.map(|shape| (Pose::IDENTITY, shape))).unwrap(),
-        SwingSettings::default(),
+        SwingSettings::default().gap(1.0),
     )
     .unwrap();
     swing
@@ -68,7 +68,8 @@ fn the_pinned_file_and_a_new_save_go_on_as_the_original_does() {
         assert_eq!(loaded.ids, original.ids);
         assert!(is_pinned || (&loaded.swing, &loaded.pool) == (&original.swing, &original.pool));
         let events = scrape(&mut loaded.swing);
-        assert!(events.len() == 1 && events == scrape(&mut original.swing));
+        assert_eq!(events, scrape(&mut original.swing));
+        assert_eq!(events.len(), 1, "{events:?}");
         let hits = [&loaded, &original].map(|duel| {
             let past = duel.history.during(1.0..1.5).unwrap();
             let hit = past
