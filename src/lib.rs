@@ -79,6 +79,7 @@ extern crate alloc;
 #[cfg(any(feature = "std", test))]
 extern crate std;
 
+mod ballistics;
 mod base;
 mod bvh;
 mod geometry;

@@ -17,15 +17,26 @@
 //! # Ok::<(), hitsense::Error>(())
 //! ```
 
+mod drag_lead;
 mod lead;
+mod line_of_fire;
 mod near_miss;
+mod pacing;
 mod patch;
 #[cfg(feature = "serde")]
 mod saved;
+mod search;
+mod settings;
+mod standoff;
 mod surface;
 mod visible;
 
+pub use drag_lead::lead_with_drag;
 pub use lead::{Lead, Trajectory, lead, lead_with_gravity};
-pub use near_miss::{NearMiss, NearMissSettings, Standoff, near_miss, near_miss_traced};
+pub use near_miss::{near_miss, near_miss_traced};
+pub use pacing::{Pacing, PacingSettings};
+pub use search::NearMiss;
+pub use settings::NearMissSettings;
+pub use standoff::Standoff;
 pub use surface::{Surface, SurfacePoint};
 pub use visible::visible_point;

@@ -67,7 +67,11 @@ pub(crate) fn capacity(field: FieldName, count: usize) -> Result<()> {
 }
 
 pub(crate) fn pairs(count: usize) -> Result<()> {
-    within("the number of pairs of boxes that touch", count as f64, "MAX_PAIRS", MAX_PAIRS as f64)
+    pairs_of("the number of pairs of boxes that touch", count)
+}
+
+pub(crate) fn pairs_of(field: FieldName, count: usize) -> Result<()> {
+    within(field, count as f64, "MAX_PAIRS", MAX_PAIRS as f64)
 }
 
 pub(crate) fn divisions(field: FieldName, count: usize) -> Result<()> {

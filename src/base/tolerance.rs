@@ -107,6 +107,10 @@ pub(crate) const FIELD_RESOLUTION: f64 = 1e-4;
 /// Radians. An `f32` angle is this far off, and a point on the boundary must count as inside.
 pub(crate) const ANGLE_ROUNDING: f64 = 2e-7;
 
+/// A squared cosine. A point this near the edge of a field of view is placed by its exact angle. It is
+/// far more than [`ANGLE_ROUNDING`] can change one.
+pub(crate) const FIELD_EDGE: f64 = 1e-5;
+
 /// Metres. Two hits this near each other's planes are on one flat surface, with no edge between.
 pub(crate) const FLATNESS: f32 = 5e-3;
 
@@ -181,6 +185,18 @@ pub(crate) const SAME_NORMAL: f64 = 1.0 - 2e-7;
 pub(crate) fn clearance_at(position: glam::DVec3) -> f64 {
     joint_at(position)
 }
+
+// Aiming
+
+/// Metres. A shot that is led under drag is solved to this, well within the pool's own path tolerance.
+pub(crate) const LEAD: f64 = 1e-4;
+
+/// Metres. A chord of an arc that glances onto a floor lands this far along it from the true arc.
+pub(crate) const ARC_SLIP: f32 = 0.1;
+
+/// Metres. A warning shot's flight is halved until the room that it needs grows by less than this
+/// along each piece.
+pub(crate) const CLEARANCE_STEP: f64 = 0.02;
 
 // Sampling surfaces
 

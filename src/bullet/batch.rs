@@ -2,12 +2,12 @@
 
 use super::event::Happening;
 use super::flight::Refinement;
-use super::integration::Airflow;
 use super::notes::Chain;
 use super::round::Rounds;
 use super::shot::{BulletId, BulletState};
 use super::simulation::{Fate, Projectile, Simulation};
 use super::substep::{Overshoot, Substep};
+use crate::ballistics::integration::Airflow;
 use crate::geometry::hit::Hit;
 use crate::geometry::ray::Ray;
 use crate::world::RayWorld;

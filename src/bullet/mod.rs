@@ -20,15 +20,12 @@
 // What the game uses.
 mod control;
 mod decal;
-mod drag;
 mod event;
 mod pool;
 mod response;
 mod ring;
-mod settings;
 mod shot;
 mod stepping;
-mod tables;
 mod work;
 
 // What a pool keeps.
@@ -43,7 +40,7 @@ mod saved;
 mod casting;
 mod far_side;
 mod friction;
-mod integration;
+mod homing;
 mod simulation;
 mod substep;
 mod surface;
@@ -61,11 +58,12 @@ mod ricochet;
 mod states;
 
 pub use decal::{Decal, Placement};
-pub use drag::Drag;
 pub use event::{BulletEvent, Expiry, Happening, Listener};
 pub use pool::{BulletPool, Fired};
 pub use response::{Impact, Material, Response};
 pub use ring::Ring;
-pub use settings::{BulletSettings, WhenFull};
 pub use shot::{Bullet, BulletId, BulletState, Homing, Shot};
 pub use work::Prediction;
+
+pub use crate::ballistics::drag::Drag;
+pub use crate::ballistics::settings::{BulletSettings, WhenFull};

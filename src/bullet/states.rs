@@ -8,10 +8,10 @@
 //! | Resting, stuck | `rest` | Waking |
 
 use super::flight::Refinement;
-use super::integration::Ballistics;
 use super::rest::SPARE_IMPACTS;
 use super::shot::BulletState;
 use super::simulation::{Fate, GOES_ON, Projectile, Simulation};
+use crate::ballistics::integration::Ballistics;
 use crate::base::limits::MAX_DIVISIONS;
 use crate::world::RayWorld;
 

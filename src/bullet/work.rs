@@ -4,15 +4,15 @@ use alloc::vec::Vec;
 
 use super::casting::BulletCaster;
 use super::event::{BulletEvent, Expiry};
-use super::integration::{Ballistics, ENDLESS};
 use super::listeners::Listeners;
 use super::notes::Note;
 use super::pool::BulletPool;
 use super::round::Kinematics;
-use super::settings::BulletSettings;
 use super::shot::{BulletId, BulletState, Shot};
 use super::simulation::{Projectile, Respond, Simulation};
 use super::substep::{Clock, Overshoot};
+use crate::ballistics::integration::{Ballistics, ENDLESS};
+use crate::ballistics::settings::BulletSettings;
 use crate::base::error::{Error, Result};
 use crate::base::{check, math};
 use crate::geometry::span::Span;

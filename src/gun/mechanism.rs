@@ -232,10 +232,13 @@ impl Gun {
                 FireMode::Automatic => (1, Trigger::Pulled),
                 FireMode::Single => (1, Trigger::Spent),
                 FireMode::Burst(shots) => (shots, Trigger::Spent),
+                FireMode::RepeatingBurst(shots) => (shots, Trigger::Pulled),
             };
         }
         (self.burst, self.rounds) = (self.burst - 1, self.rounds - 1);
-        self.cooldown = now + 60.0 / f64::from(self.settings.rounds_per_minute);
+        let ends_burst = self.settings.mode.burst().is_some() && self.burst.min(self.rounds) == 0;
+        let pause = if ends_burst { self.settings.burst_pause.into() } else { 0.0 };
+        self.cooldown = now + (60.0 / f64::from(self.settings.rounds_per_minute)).max(pause);
     }
 
     fn room(&self) -> u32 {

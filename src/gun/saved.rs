@@ -14,6 +14,7 @@ saved_enum! {
         Automatic,
         Single,
         Burst(u32),
+        RepeatingBurst(u32),
     }
 }
 
@@ -28,6 +29,9 @@ saved_settings! {
         reload_when_empty: bool = true,
         pellets: u32 = 1,
         spread_half_angle: Angle = Angle::ZERO,
+    }
+    format 2 {
+        burst_pause: f32 = 0.0,
     }
 }
 
@@ -83,7 +87,7 @@ impl SavedGun {
             left,
             "from zero to the longest reload",
         )?;
-        let longest = if let FireMode::Burst(shots) = self.settings.mode { shots } else { 1 };
+        let longest = self.settings.mode.burst().unwrap_or(1);
         check::that(burst < longest, "shots_left_in_burst", burst, "fewer than a whole burst")?;
         let trigger = match self.trigger {
             SavedTrigger::Released => Trigger::Released,

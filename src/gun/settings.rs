@@ -20,6 +20,18 @@ pub enum FireMode {
     Single,
     /// Fires this many, even if released, unless the magazine runs out or a reload starts.
     Burst(u32),
+    /// Fires burst after burst of this many for as long as it is held, as an enemy does.
+    RepeatingBurst(u32),
+}
+
+impl FireMode {
+    /// The shots in a burst, if it fires those.
+    pub(super) fn burst(self) -> Option<u32> {
+        match self {
+            Self::Burst(shots) | Self::RepeatingBurst(shots) => Some(shots),
+            Self::Automatic | Self::Single => None,
+        }
+    }
 }
 
 settings! {
@@ -41,6 +53,8 @@ settings! {
         pellets: u32 = 1,
         /// Pellets leave within this angle of the aim.
         spread_half_angle: Angle = Angle::ZERO,
+        /// The least seconds from the last round of a burst to the first of the next.
+        burst_pause: f32 = 0.0,
     }
 }
 
@@ -53,9 +67,8 @@ impl GunSettings {
             rate,
             "more than zero, and at most 60,000",
         )?;
-        if let FireMode::Burst(shots) = self.mode {
-            check::at_least_one("the shots in a burst", shots as usize)?;
-        }
+        check::at_least_one("the shots in a burst", self.mode.burst().unwrap_or(1) as usize)?;
+        check::amount("burst_pause", self.burst_pause)?;
         check::at_least_one("magazine", self.magazine as usize)?;
         check::amount("reload_seconds", self.reload_seconds)?;
         check::at_least_one("pellets", self.pellets as usize)

@@ -1,10 +1,11 @@
-//! A meter that turns sight into suspicion and alarm.
+//! A meter that turns sight and other stimuli into suspicion and alarm.
 
 use alloc::vec::Vec;
 
 use glam::Vec3;
 
 use super::sight::Sight;
+use super::stimulus::{LastKnown, Sense, Stimulus};
 use crate::base::check;
 use crate::base::error::Result;
 use crate::base::origin;
@@ -19,11 +20,11 @@ settings! {
         calm_at: f32 = 0.1,
         /// The meter at which the alerted become merely suspicious. It is from `calm_at` up to, but not, 1.
         stand_down_at: f32 = 0.5,
-        /// Seconds out of sight before the meter starts to drain.
+        /// Seconds with no sign of the target before the meter starts to drain.
         drain_delay: f32 = 2.0,
         /// The share of the meter that drains each second.
         drain_rate: f32 = 0.2,
-        /// Seconds out of sight after which the target is forgotten altogether, or `None` for never.
+        /// Seconds with no sign of it after which the target is forgotten altogether, or `None` for never.
         forget_after: Option<f32> = Some(20.0),
     }
 }
@@ -70,8 +71,10 @@ pub enum AwarenessChange {
     Rose(Alertness),
     /// The alertness went down one level, to this.
     Fell(Alertness),
-    /// Where the target was last seen has been forgotten.
+    /// Where the target was last known to be has been forgotten.
     Forgot,
+    /// A [`Stimulus`] came, by this sense. Any rise that it causes follows.
+    Sensed(Sense),
 }
 
 /// A change, and when in the step it came.
@@ -115,7 +118,18 @@ pub struct Awareness {
     pub(super) meter: f64,
     pub(super) alertness: Alertness,
     pub(super) position: Option<Vec3>,
+    pub(super) velocity: Vec3,
     pub(super) seconds_unseen: f64,
+    /// A stimulus that is newer than the last sight.
+    pub(super) clue: Option<Clue>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Clue {
+    pub sense: Sense,
+    pub position: Vec3,
+    pub velocity: Vec3,
+    pub seconds_ago: f64,
 }
 
 impl Awareness {
@@ -138,7 +152,9 @@ impl Awareness {
             meter: 0.0,
             alertness: Alertness::Unaware,
             position: None,
+            velocity: Vec3::ZERO,
             seconds_unseen: 0.0,
+            clue: None,
         }
     }
 
@@ -160,6 +176,54 @@ impl Awareness {
         Ok(())
     }
 
+    /// Raises the meter at once, and replaces the contents of `events` with the changes, at fraction 0.
+    ///
+    /// # Errors
+    /// If the stimulus is not valid.
+    pub fn notice(&mut self, stimulus: &Stimulus, events: &mut Vec<AwarenessEvent>) -> Result<()> {
+        stimulus.validate()?;
+        events.clear();
+        self.take_in(stimulus, &mut |kind| events.push(AwarenessEvent { kind, fraction: 0.0 }));
+        Ok(())
+    }
+
+    pub(super) fn take_in(&mut self, stimulus: &Stimulus, emit: &mut dyn FnMut(AwarenessChange)) {
+        let LastKnown { sense, position, velocity, seconds_ago } = stimulus.clue;
+        if self.last_known().is_none_or(|known| seconds_ago <= known.seconds_ago) {
+            self.clue = Some(Clue { sense, position, velocity, seconds_ago: seconds_ago.into() });
+        }
+        let raised = (self.meter + f64::from(stimulus.amount)).min(stimulus.up_to.into());
+        self.meter = self.meter.max(raised);
+        emit(AwarenessChange::Sensed(sense));
+        self.rise(|change, _| emit(change));
+    }
+
+    /// Lets `seconds` pass in which nobody has checked on a target that was in sight.
+    #[inline]
+    pub(super) fn hold(&mut self, seconds: f64) {
+        self.seconds_unseen += seconds;
+        self.clue.iter_mut().for_each(|clue| clue.seconds_ago += seconds);
+    }
+
+    /// Fills the meter for the time that it was held, once a second look has seen the target too.
+    /// The next [`advance`](Self::advance) reports any rise.
+    pub(super) fn catch_up(&mut self, rate: f32) {
+        self.meter = (self.meter + f64::from(rate) * self.seconds_unseen).min(1.0);
+    }
+
+    /// Gives each level that the meter has reached, with its mark.
+    fn rise(&mut self, mut emit: impl FnMut(AwarenessChange, f64)) {
+        for (level, mark) in
+            [(Alertness::Suspicious, self.settings.suspicious_at.into()), (Alertness::Alerted, 1.0)]
+        {
+            if self.alertness < level && self.meter >= mark {
+                self.alertness = level;
+                emit(AwarenessChange::Rose(level), mark);
+            }
+        }
+    }
+
+    #[inline]
     pub(super) fn advance(
         &mut self,
         sight: &Sight,
@@ -182,22 +246,17 @@ impl Awareness {
         let (before, rate) = (self.meter, f64::from(sight.rate));
         self.meter = if sight.instant { 1.0 } else { (before + rate * seconds).min(1.0) };
         (self.position, self.seconds_unseen) = (sight.best_point.or(self.position), 0.0);
-        for (level, mark) in
-            [(Alertness::Suspicious, self.settings.suspicious_at.into()), (Alertness::Alerted, 1.0)]
-        {
-            if self.alertness < level && self.meter >= mark {
-                self.alertness = level;
-                emit(
-                    AwarenessChange::Rose(level),
-                    if sight.instant { 0.0 } else { (mark - before) / rate },
-                );
-            }
-        }
+        (self.velocity, self.clue) = (sight.velocity, None);
+        self.rise(|change, mark| {
+            emit(change, if sight.instant { 0.0 } else { (mark - before) / rate })
+        });
     }
 
     fn drain(&mut self, seconds: f64, emit: &mut dyn FnMut(AwarenessChange, f64)) {
+        let quiet = self.clue.map_or(self.seconds_unseen, |clue| clue.seconds_ago);
+        self.hold(seconds);
         let settings = &self.settings;
-        let from_now = |total: f32| (f64::from(total) - self.seconds_unseen).max(0.0);
+        let from_now = |total: f32| (f64::from(total) - quiet).max(0.0);
         let (start, forget) =
             (from_now(settings.drain_delay), settings.forget_after.map_or(f64::INFINITY, from_now));
         // Dividing by a rate of -0 would give a time of minus infinity.
@@ -205,7 +264,6 @@ impl Awareness {
         let (before, forgets) = (self.meter, forget <= seconds);
         self.meter =
             if forgets { 0.0 } else { (before - rate * (seconds - start).max(0.0)).max(0.0) };
-        self.seconds_unseen += seconds;
         for (level, mark) in [
             (Alertness::Suspicious, settings.stand_down_at),
             (Alertness::Unaware, settings.calm_at),
@@ -218,7 +276,8 @@ impl Awareness {
                 );
             }
         }
-        if forgets && self.position.take().is_some() {
+        if forgets && (self.position.is_some() || self.clue.is_some()) {
+            (self.position, self.velocity, self.clue) = (None, Vec3::ZERO, None);
             emit(AwarenessChange::Forgot, forget);
         }
     }
@@ -236,9 +295,26 @@ impl Awareness {
     /// Makes the point `origin` the [new origin](crate::Scene::shift_origin).
     ///
     /// # Errors
-    /// If that would put the last seen place out of range.
+    /// If that would put a place that it remembers out of range.
     pub fn shift_origin(&mut self, origin: Vec3) -> Result<()> {
-        origin::shift(origin, |point| self.position.iter_mut().for_each(point))
+        origin::shift(origin, |point| self.places().for_each(point))
+    }
+
+    pub(super) fn places(&mut self) -> impl Iterator<Item = &mut Vec3> {
+        self.position.iter_mut().chain(self.clue.as_mut().map(|clue| &mut clue.position))
+    }
+
+    /// The place to search: the latest that any sense has given, unless it has been forgotten.
+    pub fn last_known(&self) -> Option<LastKnown> {
+        let (velocity, seconds_ago) = (self.velocity, self.seconds_unseen);
+        let seen = self.position.map(|position| Clue {
+            sense: Sense::Sight,
+            position,
+            velocity,
+            seconds_ago,
+        });
+        let Clue { sense, position, velocity, seconds_ago } = self.clue.or(seen)?;
+        Some(LastKnown { sense, position, velocity, seconds_ago: seconds_ago as f32 })
     }
 
     /// Where and when the target was last seen, unless it never was or has been forgotten.
@@ -247,11 +323,12 @@ impl Awareness {
     }
 
     pub(super) fn is_blank(&self) -> bool {
-        self.meter == 0.0 && self.position.is_none()
+        self.meter == 0.0 && self.position.is_none() && self.clue.is_none()
     }
 }
 
 pub(super) fn validate_sight(sight: &Sight) -> Result<()> {
     check::total("rate", sight.rate.into())?;
+    check::point("velocity", sight.velocity)?;
     check::point("best_point", sight.best_point.unwrap_or_default())
 }

@@ -1,32 +1,17 @@
 //! One observer looks at one target.
 
-use smallvec::SmallVec;
-
+use super::occlusion::{Line, Occluder, trace};
 use super::sight::{ScoreSum, Sight};
-use super::target::{MAX_POINTS, Target};
+use super::target::Target;
 use super::zones::{Vision, ZoneCoverage};
-use crate::base::limits::MAX_DIVISIONS;
-use crate::base::tolerance::{LEAST_CLARITY, accuracy_at};
+use crate::base::check;
+use crate::base::error::Result;
 use crate::geometry::eye::Eye;
-use crate::geometry::hit::{Face, Hit};
 use crate::geometry::ray::Ray;
 use crate::geometry::transform::DTransform;
-use crate::world::{BATCH, RayWorld};
+use crate::world::RayWorld;
 
-/// What a collider does to a line of sight. The function that gives it must be pure.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub enum Occluder<Who> {
-    /// It blocks sight.
-    Opaque,
-    /// It passes this share of sight, from 0 to 1, each time a line enters it or crosses one of its
-    /// triangles: smoke, foliage, glass. With 1 it is ignored.
-    Passes(f32),
-    /// It is part of someone. It blocks sight, unless they are the observer or the target.
-    Body(Who),
-}
-
-/// Someone who looks. The [module](super) has an example.
+/// Someone who looks and listens. The [module](super) has an example.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Observer<'a, Who> {
@@ -36,16 +21,64 @@ pub struct Observer<'a, Who> {
     pub eye: Eye,
     /// How they see.
     pub vision: &'a Vision,
+    /// A bit for each faction that they look and listen for: all, by default.
+    pub watches: u64,
+    /// The faintest [`Noise`](super::Noise) that they hear: 0.1 by default, and infinite for the deaf.
+    pub hearing_threshold: f32,
+    /// In a [`Crowd`](super::Crowd), the seconds between their looks. With 0 they look in every step.
+    pub interval: f32,
+    /// In a [`Crowd`](super::Crowd), whether they see nothing and no time passes for them. They keep
+    /// what they know, cost next to nothing, and still hear.
+    pub asleep: bool,
 }
 
 impl<'a, Who: Copy + Eq> Observer<'a, Who> {
     /// An observer.
     pub const fn new(who: Who, eye: Eye, vision: &'a Vision) -> Self {
-        Self { who, eye, vision }
+        Self {
+            who,
+            eye,
+            vision,
+            watches: u64::MAX,
+            hearing_threshold: 0.1,
+            interval: 0.0,
+            asleep: false,
+        }
+    }
+
+    /// Sets [`watches`](Self#structfield.watches).
+    #[doc(alias("DetectionByAffiliation", "team"))]
+    #[must_use]
+    pub const fn watches(self, watches: u64) -> Self {
+        Self { watches, ..self }
+    }
+
+    /// Sets [`hearing_threshold`](Self#structfield.hearing_threshold).
+    #[must_use]
+    pub const fn hearing_threshold(self, hearing_threshold: f32) -> Self {
+        Self { hearing_threshold, ..self }
+    }
+
+    /// Sets [`interval`](Self#structfield.interval).
+    #[must_use]
+    pub const fn interval(self, interval: f32) -> Self {
+        Self { interval, ..self }
+    }
+
+    /// Sets [`asleep`](Self#structfield.asleep).
+    #[must_use]
+    pub const fn asleep(self, asleep: bool) -> Self {
+        Self { asleep, ..self }
+    }
+
+    pub(super) fn validate_hearing(&self) -> Result<()> {
+        let threshold = self.hearing_threshold;
+        check::point("the eye's position", self.eye.position)?;
+        check::that(threshold > 0.0, "hearing_threshold", threshold, "more than zero")
     }
 
     /// Looks at `target`, with one ray for each of its points that is in a zone. An eye or a target
-    /// that is not valid gives [`Sight::UNSEEN`].
+    /// that is not valid, or one of no faction that is watched, gives [`Sight::UNSEEN`].
     #[doc(alias("line_of_sight", "LineOfSightTo", "CanSee"))]
     pub fn look<W: RayWorld + ?Sized>(
         &self,
@@ -65,20 +98,23 @@ impl<'a, Who: Copy + Eq> Observer<'a, Who> {
         last: &Sight,
         occluder: impl Fn(W::Id) -> Occluder<Who>,
     ) -> Sight {
-        let Ok(transform) = target.validate().and(self.eye.transform()) else {
+        let (Ok(transform), true) =
+            (target.validate().and(self.eye.transform()), self.watches & target.factions != 0)
+        else {
             return Sight::UNSEEN;
         };
-        let lines: SmallVec<[SightLine; MAX_POINTS]> =
-            self.lines(&transform, target, last.seen).collect();
-        let rays = lines.iter().map(|line| (self.ray_to(target, line), [self.who, target.who]));
+        let lines = self.lines(&transform, target, last.seen);
         let mut sum = ScoreSum::default();
-        trace(world, rays, &occluder, |index, clarity| {
-            lines[index].add_to(&mut sum, target, clarity)
-        });
-        sum.finish(target.points, target.visibility, self.vision.settings())
+        trace(
+            world,
+            lines.map(|line| (self.line_to(target, &line), line)),
+            &occluder,
+            |line, clarity| line.add_to(&mut sum, target, clarity),
+        );
+        sum.finish(target, self.vision.settings())
     }
 
-    /// The targets, other than the observer, that have a point near enough to be worth a look.
+    /// The watched targets, other than the observer, that have a point near enough to be worth a look.
     /// A [`Crowd`](super::Crowd) finds these for many observers at once.
     pub fn candidates<'b, 'c>(
         &self,
@@ -88,13 +124,15 @@ impl<'a, Who: Copy + Eq> Observer<'a, Who> {
         targets.iter().filter(move |target| observer.distance_in_reach(target).is_some())
     }
 
-    /// The distance to the nearest point of someone else, if that is within reach.
+    /// The distance to the nearest point of someone else who is watched, if that is within reach.
+    #[inline]
     pub(super) fn distance_in_reach(&self, target: &Target<Who>) -> Option<f64> {
+        (target.who != self.who && self.watches & target.factions != 0).then_some(())?;
         let eye = self.eye.position.as_dvec3();
         let squared =
             target.points.iter().map(|point| eye.distance_squared(point.position.as_dvec3()));
         let distance = crate::base::math::sqrt(squared.fold(f64::INFINITY, f64::min));
-        (target.who != self.who && distance <= self.vision.reach).then_some(distance)
+        (distance <= self.vision.reach).then_some(distance)
     }
 
     /// The points of a valid target that are in a zone.
@@ -111,8 +149,9 @@ impl<'a, Who: Copy + Eq> Observer<'a, Who> {
         })
     }
 
-    pub(super) fn ray_to(&self, target: &Target<Who>, line: &SightLine) -> Ray {
-        Ray::new(self.eye.position, target.points[line.point as usize].position)
+    pub(super) fn line_to(&self, target: &Target<Who>, line: &SightLine) -> Line<Who> {
+        let ray = Ray::new(self.eye.position, target.points[line.point as usize].position);
+        Line { ray, parties: [self.who, target.who] }
     }
 }
 
@@ -127,49 +166,5 @@ impl SightLine {
     pub fn add_to<Who>(&self, sum: &mut ScoreSum, target: &Target<Who>, clarity: f32) {
         let index = self.point as usize;
         sum.add(index, &target.points[index], &self.coverage, clarity);
-    }
-}
-
-/// Casts rays in batches, each with the two whose bodies do not block it, and gives the share of
-/// sight that gets along each, in order.
-pub(super) fn trace<W: RayWorld + ?Sized, Who: Copy + Eq>(
-    world: &W,
-    mut lines: impl Iterator<Item = (Ray, [Who; 2])>,
-    occluder: &impl Fn(W::Id) -> Occluder<Who>,
-    mut clarity: impl FnMut(usize, f32),
-) {
-    let passes = |parties: &[Who; 2], id| match occluder(id) {
-        Occluder::Passes(share) if share > 0.0 => share.min(1.0),
-        Occluder::Body(who) if parties.contains(&who) => 1.0,
-        _ => 0.0,
-    };
-    let mut done = 0;
-    loop {
-        let (rays, parties): (SmallVec<[Ray; BATCH]>, SmallVec<[[Who; 2]; BATCH]>) =
-            lines.by_ref().take(BATCH).unzip();
-        if rays.is_empty() {
-            return;
-        }
-        // The nearest hit, not any hit, so that one ray settles a line unless it meets smoke.
-        let mut hits: [Option<Hit<W::Id>>; BATCH] = [None; BATCH];
-        world.cast_batch(&rays, &|index, id| passes(&parties[index], id) < 1.0, &mut hits);
-        for ((ray, parties), mut next) in rays.iter().zip(&parties).zip(hits) {
-            let (mut share, mut layers) = (1.0, 0);
-            while let Some(hit) = next {
-                // A point that lies on a surface is not hidden by it.
-                let end = ray.to.as_dvec3();
-                if hit.face == Face::Inside || hit.height_of(end) < -accuracy_at(end) {
-                    share *= passes(parties, hit.id);
-                }
-                layers += 1;
-                if share < LEAST_CLARITY || layers == MAX_DIVISIONS {
-                    share = 0.0;
-                    break;
-                }
-                next = world.cast_after(ray, &hit, &|id| passes(parties, id) < 1.0);
-            }
-            clarity(done, share);
-            done += 1;
-        }
     }
 }

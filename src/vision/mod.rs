@@ -1,8 +1,9 @@
-//! Sight for AI: fields of view, occlusion, scoring, awareness, crowds and outlines.
+//! Perception for AI: sight, hearing, awareness, crowds, view cones, and exposure to blasts and fire.
 //!
 //! A [`Vision`] is a kind of eyesight, shared by many guards. [`Observer::look`] scores one target,
 //! and an [`Awareness`] meter turns those scores into suspicion and alarm. A [`Crowd`] does both
-//! for every pair in range, in batches and under a budget. All of it runs on any
+//! for every pair in range, in batches and under a budget, and also takes a [`Noise`] or any other
+//! [`Stimulus`]. A [`Blast`] and [`rank_cover`] ask how much of a body is [exposed](Exposure). It runs on any
 //! [`RayWorld`](crate::RayWorld).
 //!
 //! ```
@@ -22,26 +23,41 @@
 //! ```
 
 mod awareness;
+mod blast;
+mod cover;
 mod crowd;
+mod edges;
 mod envelope;
+mod exposure;
 mod fan;
 mod field;
+mod floor_cone;
+mod hearing;
 mod look;
+mod occlusion;
 mod polygon;
 #[cfg(feature = "serde")]
 mod saved;
 mod sight;
+mod stimulus;
 mod target;
 mod zones;
 
 pub use awareness::{
     Alertness, Awareness, AwarenessChange, AwarenessEvent, AwarenessSettings, LastSeen,
 };
+pub use blast::{Blast, Caught};
+pub use cover::{Cover, Threat, rank_cover};
 pub use crowd::{Crowd, CrowdEvent, CrowdSettings};
+pub use exposure::Exposure;
 pub use fan::{FanSettings, fan};
 pub use field::FieldOfView;
-pub use look::{Observer, Occluder};
+pub use floor_cone::{Floor, FloorCone, FloorConeSettings};
+pub use hearing::Noise;
+pub use look::Observer;
+pub use occlusion::Occluder;
 pub use polygon::{Sector, VisibilityPolygon};
 pub use sight::Sight;
+pub use stimulus::{LastKnown, Sense, Stimulus};
 pub use target::{BodyPoint, Target};
 pub use zones::{Vision, VisionSettings, Zone};

@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use super::target::{BodyPoint, MAX_POINTS};
+use super::target::{BodyPoint, MAX_POINTS, Target};
 use super::zones::{VisionSettings, ZoneCoverage};
 
 /// What an observer makes of a target.
@@ -10,9 +10,9 @@ use super::zones::{VisionSettings, ZoneCoverage};
 /// ```
 /// use hitsense::{Vec3, vision::Sight};
 ///
-/// // A game's own senses can feed an `Awareness` too.
-/// let footsteps = Sight::of(Vec3::X * 3.0, 0.2);
-/// assert!(footsteps.seen && !Sight::UNSEEN.seen);
+/// // A game's own way of seeing can feed an `Awareness` too.
+/// let on_camera = Sight::of(Vec3::X * 3.0, 0.2);
+/// assert!(on_camera.seen && !Sight::UNSEEN.seen);
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
@@ -29,6 +29,8 @@ pub struct Sight {
     pub rate: f32,
     /// The point in view that counts for most, which is the best to aim at.
     pub best_point: Option<Vec3>,
+    /// The target's [velocity](Target#structfield.velocity), if any of it is in view.
+    pub velocity: Vec3,
     /// A bit for each body point in view.
     pub(super) points: u64,
 }
@@ -41,12 +43,19 @@ impl Default for Sight {
 
 impl Sight {
     /// Nothing of the target is in view.
-    pub const UNSEEN: Self =
-        Self { seen: false, instant: false, score: 0.0, rate: 0.0, best_point: None, points: 0 };
+    pub const UNSEEN: Self = Self {
+        seen: false,
+        instant: false,
+        score: 0.0,
+        rate: 0.0,
+        best_point: None,
+        velocity: Vec3::ZERO,
+        points: 0,
+    };
 
     /// A target that is fully seen at `point`, and fills the share `rate` of a meter each second.
     pub const fn of(point: Vec3, rate: f32) -> Self {
-        Self { seen: true, instant: false, score: 1.0, rate, best_point: Some(point), points: 1 }
+        Self { seen: true, score: 1.0, rate, best_point: Some(point), points: 1, ..Self::UNSEEN }
     }
 
     /// Whether the body point with this index is in view.
@@ -81,12 +90,11 @@ impl ScoreSum {
         }
     }
 
-    pub fn finish(
-        &self,
-        points: &[BodyPoint],
-        visibility: f32,
-        settings: &VisionSettings,
-    ) -> Sight {
+    pub fn finish<Who>(&self, target: &Target<Who>, settings: &VisionSettings) -> Sight {
+        let Target { points, visibility, velocity, .. } = *target;
+        if self.sight.points == 0 {
+            return Sight::UNSEEN;
+        }
         let total: f64 = points.iter().map(|point| f64::from(point.weight)).sum();
         let share =
             |sum: f64| if total > 0.0 { (sum / total * f64::from(visibility)) as f32 } else { 0.0 };
@@ -96,6 +104,6 @@ impl ScoreSum {
         let ramp = settings.softness * (1.0 - settings.threshold);
         let onset = if ramp > 0.0 { ((score - settings.threshold) / ramp).min(1.0) } else { 1.0 };
         let rate = if enough { share(self.rate) * onset } else { 0.0 };
-        Sight { seen: enough || self.sight.instant, score, rate, ..self.sight }
+        Sight { seen: enough || self.sight.instant, score, rate, velocity, ..self.sight }
     }
 }

@@ -35,12 +35,17 @@ pub struct Target<'a, Who> {
     pub points: &'a [BodyPoint],
     /// Multiplies the score and the rate, for light and stance: 0 is invisible and 1 is plain to see.
     pub visibility: f32,
+    /// A bit for each faction that it is in: all, by default. An observer must
+    /// [watch](super::Observer#structfield.watches) one of them.
+    pub factions: u64,
+    /// Whoever sees it remembers this, in metres a second.
+    pub velocity: Vec3,
 }
 
 impl<'a, Who> Target<'a, Who> {
     /// A target that is plain to see.
     pub const fn new(who: Who, points: &'a [BodyPoint]) -> Self {
-        Self { who, points, visibility: 1.0 }
+        Self { who, points, visibility: 1.0, factions: u64::MAX, velocity: Vec3::ZERO }
     }
 
     /// Sets [`visibility`](Self#structfield.visibility).
@@ -49,17 +54,26 @@ impl<'a, Who> Target<'a, Who> {
         Self { visibility, ..self }
     }
 
+    /// Sets [`factions`](Self#structfield.factions).
+    #[must_use]
+    pub fn factions(self, factions: u64) -> Self {
+        Self { factions, ..self }
+    }
+
+    /// Sets [`velocity`](Self#structfield.velocity).
+    #[must_use]
+    pub fn velocity(self, velocity: Vec3) -> Self {
+        Self { velocity, ..self }
+    }
+
     pub(super) fn validate(&self) -> Result<()> {
-        check::that(
-            self.points.len() <= MAX_POINTS,
-            "the number of body points",
-            self.points.len() as f64,
-            "at most 64",
-        )?;
+        let count = self.points.len();
+        check::that(count <= MAX_POINTS, "the number of body points", count as f64, "at most 64")?;
         for point in self.points {
             check::point("a body point", point.position)?;
             check::amount("weight", point.weight)?;
         }
-        check::amount("visibility", self.visibility)
+        check::amount("visibility", self.visibility)?;
+        check::point("velocity", self.velocity)
     }
 }

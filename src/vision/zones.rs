@@ -5,6 +5,7 @@ use alloc::vec::Vec;
 
 use glam::DVec3;
 
+use super::edges::Edges;
 use super::field::FieldOfView;
 use crate::base::angle::Angle;
 use crate::base::check;
@@ -96,6 +97,8 @@ pub struct Vision {
     settings: VisionSettings,
     /// The farthest that anything can be seen, even by an observer who is keeping sight of it.
     pub(super) reach: f64,
+    /// One for each zone.
+    edges: Vec<Option<Edges>>,
 }
 
 /// What the zones make of one point.
@@ -116,7 +119,8 @@ impl Vision {
     pub fn new(settings: VisionSettings) -> Result<Self> {
         settings.validate()?;
         let reach = settings.zones.iter().map(|zone| zone.field().reach()).fold(0.0, f64::max);
-        Ok(Self { reach: reach * f64::from(settings.keep_range_factor), settings })
+        let edges = settings.zones.iter().map(|zone| Edges::of(zone.field())).collect();
+        Ok(Self { reach: reach * f64::from(settings.keep_range_factor), edges, settings })
     }
 
     /// The settings that it was made with.
@@ -131,14 +135,42 @@ impl Vision {
         }
     }
 
+    /// Whether a point in the eye's space is in any zone.
+    #[inline]
+    pub(super) fn covers(&self, point: DVec3, was_seen: bool) -> bool {
+        let keep = if was_seen { f64::from(self.settings.keep_range_factor) } else { 1.0 };
+        for (zone, edges) in self.settings.zones.iter().zip(&self.edges) {
+            let scale = if matches!(zone, Zone::Instant(_)) { 1.0 } else { keep };
+            match edges.as_ref().and_then(|edges| edges.holds(point, scale)) {
+                Some(true) => return true,
+                Some(false) => {}
+                None => return self.coverage(point, was_seen).is_some(),
+            }
+        }
+        false
+    }
+
     /// `None` if a point in the eye's space is in no zone.
     pub(super) fn coverage(&self, point: DVec3, was_seen: bool) -> Option<ZoneCoverage> {
         let VisionSettings { zones, softness, keep_range_factor, .. } = &self.settings;
         let mut coverage = ZoneCoverage::default();
-        for zone in zones {
+        let keep = if was_seen { f64::from(*keep_range_factor) } else { 1.0 };
+        for (zone, edges) in zones.iter().zip(&self.edges) {
+            let holds = |scale| edges.as_ref().and_then(|edges| edges.holds(point, scale));
             match zone {
-                Zone::Instant(field) => coverage.instant |= field.depth(point, 0.0) >= 0.0,
+                Zone::Instant(field) => {
+                    coverage.instant |=
+                        holds(1.0).unwrap_or_else(|| field.depth(point, 0.0) >= 0.0);
+                }
                 Zone::Gradual { field, rate } => {
+                    match holds(keep) {
+                        Some(false) => continue,
+                        Some(true) if *softness == 0.0 => {
+                            (coverage.strength, coverage.rate) = (1.0, coverage.rate.max(*rate));
+                            continue;
+                        }
+                        _ => {}
+                    }
                     let mut depth = field.depth(point, 0.0);
                     if was_seen && depth < f64::from(*softness) {
                         depth = depth.max(field.depth(point / f64::from(*keep_range_factor), 0.0));

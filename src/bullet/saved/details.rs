@@ -5,13 +5,13 @@ use alloc::vec::Vec;
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
+use crate::ballistics::settings::BulletSettings;
 use crate::base::angle::Angle;
 use crate::base::check;
 use crate::base::error::Result;
 use crate::bullet::cache::{ContactCache, MAX_SUPPORTS, SingleNotes};
 use crate::bullet::notes::{Anchor, Crossing, MetOwner, Penetration, Support};
 use crate::bullet::response::Material;
-use crate::bullet::settings::BulletSettings;
 use crate::bullet::shot::{BulletState, Homing, validate_gravity_scale};
 use crate::world::{Key, OwnerId};
 

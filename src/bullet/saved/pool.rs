@@ -7,6 +7,7 @@ use glam::{DVec3, Vec3};
 use serde::{Deserialize, Serialize};
 
 use super::details::SavedDetails;
+use crate::ballistics::settings::BulletSettings;
 use crate::base::check;
 use crate::base::error::Result;
 use crate::base::limits::MAX_COORDINATE;
@@ -16,7 +17,6 @@ use crate::bullet::event::Listener;
 use crate::bullet::notes::{Crossing, Mark, Note};
 use crate::bullet::pool::BulletPool;
 use crate::bullet::round::{Kinematics, Round, Rounds};
-use crate::bullet::settings::BulletSettings;
 use crate::bullet::shot::BulletId;
 use crate::world::Key;
 

@@ -4,10 +4,10 @@ use alloc::vec::Vec;
 
 use glam::Vec3;
 
+use crate::ballistics::drag::Drag;
+use crate::ballistics::settings::{BulletSettings, WhenFull};
 use crate::base::saved::{saved_enum, saved_settings};
-use crate::bullet::drag::Drag;
 use crate::bullet::response::Material;
-use crate::bullet::settings::{BulletSettings, WhenFull};
 
 saved_enum! {
     enum SavedWhenFull for WhenFull as "WhenFull" {

@@ -19,6 +19,7 @@ mod oblique;
 mod planes;
 #[cfg(feature = "serde")]
 mod saved;
+mod screen;
 mod volume;
 
 pub use camera::{Depth, Fov};

@@ -145,7 +145,7 @@ impl Frustum {
 }
 
 /// The point on three planes, by Cramer's rule. It is not finite if they share no single point.
-fn meeting(a: DVec4, b: DVec4, c: DVec4) -> DVec3 {
+pub(super) fn meeting(a: DVec4, b: DVec4, c: DVec4) -> DVec3 {
     let [p, q, r] = [a, b, c].map(DVec4::truncate);
     -(q.cross(r) * a.w + r.cross(p) * b.w + p.cross(q) * c.w) / p.dot(q.cross(r))
 }

@@ -13,6 +13,7 @@ use crate::vision::awareness::AwarenessSettings;
 use crate::vision::crowd::CrowdSettings;
 use crate::vision::fan::FanSettings;
 use crate::vision::field::FieldOfView;
+use crate::vision::floor_cone::FloorConeSettings;
 use crate::vision::zones::{Vision, VisionSettings, Zone};
 
 saved_enum! {
@@ -61,6 +62,18 @@ saved_settings! {
     format 1 {
         ray_budget: Option<usize> = None,
         awareness: AwarenessSettings = AwarenessSettings::default(),
+    }
+    format 2 {
+        max_rays: Option<usize> = None,
+    }
+}
+
+saved_settings! {
+    struct SavedFloorConeSettings for FloorConeSettings as "FloorConeSettings", escape spacing = -1.0;
+    format 1 {
+        spacing: f32 = 0.5,
+        spokes: usize = 144,
+        refinements: u32 = 4,
     }
 }
 

@@ -8,15 +8,26 @@ use serde::{Deserialize, Serialize};
 use crate::base::check;
 use crate::base::error::Result;
 use crate::base::saved::{check_sorted, saved_as, saved_enum, saved_form};
-use crate::vision::awareness::{self, Alertness, Awareness, AwarenessSettings};
-use crate::vision::crowd::{Crowd, CrowdSettings, PairState};
+use crate::vision::awareness::{self, Alertness, Awareness, AwarenessSettings, Clue};
+use crate::vision::crowd::table::PairState;
+use crate::vision::crowd::{Crowd, CrowdSettings};
 use crate::vision::sight::Sight;
+use crate::vision::stimulus::Sense;
 
 saved_enum! {
     enum SavedAlertness for Alertness as "Alertness" {
         Unaware,
         Suspicious,
         Alerted,
+    }
+}
+
+saved_enum! {
+    enum SavedSense for Sense as "Sense" {
+        Sight,
+        Hearing,
+        Damage,
+        Report,
     }
 }
 
@@ -35,17 +46,21 @@ saved_form! {
         /// The indices of the body points in view.
         points: Vec<u8>,
     }
+    format 2 {
+        velocity: Vec3 = Vec3::ZERO,
+    }
 }
 
 impl SavedSight {
     fn save(sight: &Sight) -> Self {
-        let Sight { seen, instant, score, rate, best_point, .. } = *sight;
+        let Sight { seen, instant, score, rate, best_point, velocity, .. } = *sight;
         Self {
             seen,
             instant,
             score,
             rate,
             best_point,
+            velocity,
             points: (0..64).filter(|&point| sight.saw(point.into())).collect(),
         }
     }
@@ -62,6 +77,7 @@ impl SavedSight {
             score: self.score,
             rate: self.rate,
             best_point: self.best_point,
+            velocity: self.velocity,
             ..sight
         };
         check::total("score", sight.score.into())
@@ -85,18 +101,67 @@ impl SavedMeter {
         Self { meter, alertness, last_seen_at: position, seconds_unseen }
     }
 
-    fn load(self, settings: AwarenessSettings) -> Result<Awareness> {
+    fn load(self, settings: AwarenessSettings, memory: SavedMemory) -> Result<Awareness> {
         let Self { meter, alertness, last_seen_at, seconds_unseen } = self;
         check::that((0.0..=1.0).contains(&meter), "meter", meter, "from 0 to 1")?;
         check::point("last_seen_at", last_seen_at.unwrap_or_default())?;
-        check::total("seconds_unseen", seconds_unseen)
-            .and(check::total("seconds_unseen", f64::from(seconds_unseen as f32)))?;
+        check_age("seconds_unseen", seconds_unseen)?;
+        check::point("last_seen_velocity", memory.last_seen_velocity)?;
         Ok(Awareness {
             meter,
             alertness,
             position: last_seen_at,
+            velocity: memory.last_seen_velocity,
             seconds_unseen,
+            clue: memory.clue.map(SavedClue::load).transpose()?,
             ..Awareness::new(settings)?
+        })
+    }
+}
+
+/// An age is given to the game as an `f32`.
+fn check_age(field: &'static str, seconds: f64) -> Result<()> {
+    check::total(field, seconds).and(check::total(field, f64::from(seconds as f32)))
+}
+
+/// What format 2 adds to a meter.
+#[derive(Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename = "Memory", deny_unknown_fields)]
+struct SavedMemory {
+    last_seen_velocity: Vec3,
+    clue: Option<SavedClue>,
+}
+
+impl SavedMemory {
+    fn save(awareness: &Awareness) -> Self {
+        let save = |Clue { sense, position, velocity, seconds_ago }| SavedClue {
+            sense,
+            position,
+            velocity,
+            seconds_ago,
+        };
+        Self { last_seen_velocity: awareness.velocity, clue: awareness.clue.map(save) }
+    }
+}
+
+#[derive(PartialEq, Serialize, Deserialize)]
+#[serde(rename = "Clue", deny_unknown_fields)]
+struct SavedClue {
+    sense: Sense,
+    position: Vec3,
+    velocity: Vec3,
+    seconds_ago: f64,
+}
+
+impl SavedClue {
+    fn load(self) -> Result<Clue> {
+        let Self { sense, position, velocity, seconds_ago } = self;
+        check::point("a clue's position", position).and(check::point("velocity", velocity))?;
+        check_age("seconds_ago", seconds_ago).map(|()| Clue {
+            sense,
+            position,
+            velocity,
+            seconds_ago,
         })
     }
 }
@@ -107,15 +172,22 @@ saved_form! {
         settings: AwarenessSettings,
         state: SavedMeter,
     }
+    format 2 {
+        memory: SavedMemory = SavedMemory::default(),
+    }
 }
 
 impl SavedAwareness {
     fn save(awareness: &Awareness) -> Self {
-        Self { settings: awareness.settings.clone(), state: SavedMeter::save(awareness) }
+        Self {
+            settings: awareness.settings.clone(),
+            state: SavedMeter::save(awareness),
+            memory: SavedMemory::save(awareness),
+        }
     }
 
     fn load(self) -> Result<Awareness> {
-        self.state.load(self.settings)
+        self.state.load(self.settings, self.memory)
     }
 }
 
@@ -124,6 +196,11 @@ saved_form! {
     format 1 {
         settings: CrowdSettings,
         pairs: Vec<SavedPairState<Who>>,
+    }
+    format 2 {
+        /// One for each pair, or none.
+        memories: Vec<SavedMemory> = Vec::new(),
+        clock: f64 = 0.0,
     }
 }
 
@@ -139,31 +216,49 @@ struct SavedPairState<Who> {
 
 impl<Who: Copy + Ord> SavedCrowd<Who> {
     fn save(crowd: &Crowd<Who>) -> Self {
-        let save = |state: &PairState<Who>| SavedPairState {
-            observer: state.pair.0,
-            target: state.pair.1,
+        let pairs = crowd.table.iter().map(|(entry, state)| SavedPairState {
+            observer: entry.pair.0,
+            target: entry.pair.1,
             sight: state.sight,
             awareness: SavedMeter::save(&state.awareness),
-            steps_waited: state.waited,
-        };
-        Self { settings: crowd.settings.clone(), pairs: crowd.states.iter().map(save).collect() }
+            steps_waited: entry.waited,
+        });
+        let mut memories = Vec::from_iter(
+            crowd.table.iter().map(|(_, state)| SavedMemory::save(&state.awareness)),
+        );
+        if memories.iter().all(|memory| *memory == SavedMemory::default()) {
+            memories.clear();
+        }
+        Self {
+            settings: crowd.settings.clone(),
+            pairs: pairs.collect(),
+            memories,
+            clock: crowd.clock,
+        }
     }
 
-    fn load(mut self) -> Result<Crowd<Who>> {
+    fn load(self) -> Result<Crowd<Who>> {
+        let count = self.memories.len();
+        check::that(
+            count == 0 || count == self.pairs.len(),
+            "the number of memories",
+            count as f64,
+            "one for each pair",
+        )?;
+        check_age("clock", self.clock)?;
+        let memories =
+            self.memories.into_iter().chain(core::iter::repeat_with(SavedMemory::default));
+        let mut pairs = Vec::from_iter(self.pairs.into_iter().zip(memories));
         // The game's ids may sort differently now than they did when this was saved.
-        self.pairs.sort_by_key(|saved| (saved.observer, saved.target));
-        check_sorted("the position of a pair", &self.pairs, |saved| {
+        pairs.sort_by_key(|(saved, _)| (saved.observer, saved.target));
+        check_sorted("the position of a pair", &pairs, |(saved, _)| {
             (saved.observer, saved.target)
         })?;
         let mut crowd = Crowd::new(self.settings)?;
-        for SavedPairState { observer, target, sight, awareness, steps_waited } in self.pairs {
-            let awareness = awareness.load(crowd.settings.awareness.clone())?;
-            crowd.states.push(PairState {
-                pair: (observer, target),
-                sight,
-                awareness,
-                waited: steps_waited,
-            });
+        crowd.clock = self.clock;
+        for (SavedPairState { observer, target, sight, awareness, steps_waited }, memory) in pairs {
+            let awareness = awareness.load(crowd.settings.awareness.clone(), memory)?;
+            crowd.table.push((observer, target), steps_waited, PairState { sight, awareness });
         }
         Ok(crowd)
     }

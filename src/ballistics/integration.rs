@@ -2,29 +2,23 @@
 
 use glam::DVec3;
 
-use super::round::Kinematics;
 use super::settings::BulletSettings;
-use super::shot::Homing;
 use crate::base::error::Result;
 use crate::base::{check, math};
-use crate::geometry::path::Rotor;
 
 /// A substep loses at most this share of its airspeed. That keeps the integration accurate, and a substep's
 /// speed so nearly steady that the time of an impact is right to a quarter of a percent of it.
 const SPEED_CHANGE: f64 = 0.02;
-
-/// Radians. A slow homing bullet looks at its target again after turning this far.
-const MAX_HOMING_TURN: f64 = 0.05;
 
 /// Relative to the wind. An airspeed stops falling about here, where its change is lost in rounding.
 const LEAST_AIRSPEED: f64 = 1e-12;
 
 /// Seconds. In this long the slowest shot that `f32` can give flies past any range, and the fastest
 /// goes a distance whose square is still finite.
-pub(super) const ENDLESS: f64 = 1e60;
+pub(crate) const ENDLESS: f64 = 1e60;
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Ballistics<'a> {
+pub(crate) struct Ballistics<'a> {
     pub gravity: DVec3,
     wind: DVec3,
     /// The lengths of those two.
@@ -36,7 +30,7 @@ pub(super) struct Ballistics<'a> {
     speed_of_sound: f64,
     /// The greatest that the deceleration over airspeed squared can be.
     most_drag: f64,
-    tolerance: f64,
+    pub tolerance: f64,
     /// The longest substep at any speed.
     longest_substep: f64,
 }
@@ -166,36 +160,10 @@ impl<'a> Ballistics<'a> {
         }
     }
 
-    /// The longest substep of a bullet that also turns toward a target, and the bound on its bend.
-    pub fn homing_substep(&self, velocity: DVec3, homing: &Homing) -> (f64, f64) {
-        let turn_rate = homing.turn_rate.wide();
-        let bend = self.bend(velocity) + velocity.length() * turn_rate;
-        let seconds =
-            math::sqrt(8.0 * self.tolerance / bend).min(MAX_HOMING_TURN / turn_rate.abs());
-        (seconds, bend)
-    }
-
-    /// As [`advance`](Self::advance), along the arc that turns toward the target.
-    pub fn advance_homing(
-        &self,
-        start: &Kinematics,
-        seconds: f64,
-        homing: &Homing,
-    ) -> (DVec3, DVec3) {
-        let (delta, velocity) = self.advance(start.velocity, seconds);
-        let toward = homing.target.as_dvec3() - start.position;
-        let (across, ahead) = (velocity.cross(toward), velocity.dot(toward));
-        let angle = libm::atan2(across.length(), ahead).min(homing.turn_rate.wide() * seconds);
-        if angle <= 0.0 || toward == DVec3::ZERO {
-            return (delta, velocity);
-        }
-        let axis = across
-            .try_normalize()
-            .unwrap_or_else(|| math::unit_or_any(velocity).any_orthonormal_vector());
-        // The chord of an arc turns half as far as its tangent, and is shorter than it.
-        let half = angle * 0.5;
-        let chord = Rotor::new(axis, half).apply(delta) * (math::sin_cos_of_acute(half).0 / half);
-        (chord, Rotor::new(axis, angle).apply(velocity))
+    /// The share of its airspeed that a bullet loses a second.
+    pub fn slowing(&self, velocity: DVec3) -> f64 {
+        let airflow = self.has_drag().then(|| self.airflow(velocity));
+        airflow.map_or(0.0, |airflow| airflow.drag_at(airflow.speed))
     }
 
     /// The displacement and the velocity after `seconds`: exact without drag, and otherwise by the
@@ -268,7 +236,7 @@ impl<'a> Ballistics<'a> {
 
 /// An airspeed, the straight stretch of the drag curve that it is on, and the one below that.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Airflow {
+pub(crate) struct Airflow {
     speed: f64,
     /// The least and the greatest that the two stretches hold for.
     speeds: [f64; 2],

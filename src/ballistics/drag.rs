@@ -44,7 +44,7 @@ const POUNDS_PER_SQUARE_INCH: f64 = 703.07;
 const LEVEL: &[(f32, f32)] = &[(0.0, 1.0)];
 
 impl Drag {
-    pub(super) fn validate(&self) -> Result<()> {
+    pub(crate) fn validate(&self) -> Result<()> {
         match self {
             Self::None => Ok(()),
             Self::Quadratic(per_metre) => check::amount("quadratic drag", *per_metre),
@@ -72,7 +72,7 @@ impl Drag {
     }
 
     /// The curve, and what it is multiplied by to give deceleration over speed squared.
-    pub(super) fn curve(&self, air_density: f32) -> (&[(f32, f32)], f64) {
+    pub(crate) fn curve(&self, air_density: f32) -> (&[(f32, f32)], f64) {
         let scale = |coefficient: &f32| {
             core::f64::consts::FRAC_PI_8 * f64::from(air_density)
                 / (POUNDS_PER_SQUARE_INCH * f64::from(*coefficient))

@@ -19,7 +19,7 @@ pub enum WhenFull {
 }
 
 settings! {
-    /// What makes a [`BulletPool`](super::BulletPool). A pool holds one kind of round.
+    /// What makes a [`BulletPool`](crate::bullet::BulletPool). A pool holds one kind of round.
     pub struct BulletSettings {
         /// The most bullets in flight at once.
         capacity: usize = 1024,
@@ -46,13 +46,13 @@ settings! {
         /// The most impacts of one bullet in one step. It then waits for the next, carried by what it last
         /// hit, and only what comes at it counts beyond this.
         max_impacts: u32 = 16,
-        /// Whether each leg flown is reported, as [`Happening::Flew`](super::Happening::Flew).
+        /// Whether each leg flown is reported, as [`Happening::Flew`](crate::bullet::Happening::Flew).
         tracers: bool = false,
     }
 }
 
 impl BulletSettings {
-    pub(super) fn validate(&self) -> Result<()> {
+    pub(crate) fn validate(&self) -> Result<()> {
         check::at_least_one("capacity", self.capacity)
             .and(check::capacity("capacity", self.capacity))?;
         check::point("gravity", self.gravity).and(check::point("wind", self.wind))?;

@@ -1,0 +1,42 @@
+//! A whole flight, as the straight pieces that stay within the path tolerance of it.
+
+use glam::DVec3;
+
+use super::integration::Ballistics;
+use crate::base::limits::MAX_DIVISIONS;
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct FlightChord {
+    pub ends: [DVec3; 2],
+    /// Seconds from the muzzle to each end.
+    pub times: [f64; 2],
+    /// At the start.
+    pub velocity: DVec3,
+}
+
+impl FlightChord {
+    pub fn length(&self) -> f64 {
+        self.ends[0].distance(self.ends[1])
+    }
+}
+
+impl Ballistics<'_> {
+    /// The first `seconds` of a flight. The last chord ends sooner if there would be too many.
+    pub fn chords(
+        &self,
+        mut position: DVec3,
+        mut velocity: DVec3,
+        seconds: f64,
+    ) -> impl Iterator<Item = FlightChord> {
+        let mut now = 0.0;
+        (0..MAX_DIVISIONS).map_while(move |_| {
+            let until =
+                (now < seconds).then(|| (now + self.substep_seconds(velocity)).min(seconds))?;
+            let (delta, next) = self.advance(velocity, until - now);
+            let chord =
+                FlightChord { ends: [position, position + delta], times: [now, until], velocity };
+            (position, velocity, now) = (chord.ends[1], next, until);
+            Some(chord)
+        })
+    }
+}

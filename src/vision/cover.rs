@@ -1,0 +1,108 @@
+//! Ranks places by how well they hide a body from several threats.
+
+use alloc::vec::Vec;
+
+use glam::Vec3;
+
+use super::exposure::{Probe, expose};
+use super::occlusion::Occluder;
+use super::target::{BodyPoint, Target};
+use crate::base::check;
+use crate::base::error::Result;
+use crate::world::RayWorld;
+
+/// A place that fire may come from.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Threat<Who> {
+    /// Whose it is. Their own body is no cover from it.
+    pub who: Who,
+    /// Their eye or their muzzle.
+    pub position: Vec3,
+    /// Zero or more. Only the proportions among the threats matter.
+    pub weight: f32,
+}
+
+impl<Who> Threat<Who> {
+    /// A threat with this weight.
+    pub const fn new(who: Who, position: Vec3, weight: f32) -> Self {
+        Self { who, position, weight }
+    }
+}
+
+/// How good a place is to hide in.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Cover {
+    /// Its index among the places.
+    pub place: usize,
+    /// The share of the body that is [exposed](super::Exposure), averaged over the threats by weight.
+    pub exposure: f32,
+    /// The greatest share that any one threat reaches.
+    pub worst: f32,
+}
+
+/// Replaces the contents of `ranked` with every place, least exposed first, by one batch of rays.
+/// The points of `body` are offsets from a place. Places that tie keep their order, so list the nearest first.
+///
+/// ```
+/// use hitsense::vision::{self, BodyPoint, Occluder, Target, Threat};
+/// use hitsense::{Pose, SharedShape, Vec3};
+///
+/// let sandbags = [(Pose::translation(9.0, 0.5, 0.0), SharedShape::cuboid(0.2, 0.5, 1.0))];
+/// let crouching = [0.3, 0.8].map(|y| BodyPoint::new(Vec3::Y * y, 1.0));
+/// let (places, sniper) = ([Vec3::new(10.0, 0.0, 3.0), Vec3::X * 10.0], Threat::new("sniper", Vec3::Y, 1.0));
+///
+/// let mut ranked = Vec::new();
+/// vision::rank_cover(&sandbags, &Target::new("scout", &crouching), &places, &[sniper], |_| Occluder::Opaque, &mut ranked)?;
+/// assert!(ranked.iter().map(|cover| (cover.place, cover.exposure)).eq([(1, 0.0), (0, 1.0)]));
+/// # Ok::<(), hitsense::Error>(())
+/// ```
+///
+/// # Errors
+/// If the body, a place or a threat is not valid, or places and threats make more pairs than the
+/// [limit](crate::limits::MAX_PAIRS).
+#[doc(alias("EQS", "UEnvQueryTest_Trace"))]
+pub fn rank_cover<W: RayWorld + ?Sized, Who: Copy + Eq>(
+    world: &W,
+    body: &Target<Who>,
+    places: &[Vec3],
+    threats: &[Threat<Who>],
+    occluder: impl Fn(W::Id) -> Occluder<Who>,
+    ranked: &mut Vec<Cover>,
+) -> Result<()> {
+    check::pairs_of(
+        "the number of places times threats",
+        places.len().saturating_mul(threats.len()),
+    )?;
+    body.validate().and(check::points("a place", places))?;
+    for threat in threats {
+        check::point("a threat's position", threat.position)
+            .and(check::amount("weight", threat.weight))?;
+    }
+    let total: f64 = threats.iter().map(|threat| f64::from(threat.weight)).sum();
+    ranked.clear();
+    ranked.extend((0..places.len()).map(|place| Cover { place, exposure: 0.0, worst: 0.0 }));
+
+    let pairs =
+        (0..places.len()).flat_map(|place| (0..threats.len()).map(move |threat| (place, threat)));
+    let probes = pairs.flat_map(|(place, threat)| {
+        let Threat { who, position: source, .. } = threats[threat];
+        body.points.iter().map(move |point| Probe {
+            body: (place, threat),
+            point: BodyPoint { position: places[place] + point.position, ..*point },
+            source,
+            parties: [body.who, who],
+        })
+    });
+    let mut sum = 0.0;
+    expose(world, probes, &occluder, |(place, threat), exposure| {
+        let weighted = f64::from(threats[threat].weight) * f64::from(exposure.share);
+        sum = if threat == 0 { weighted } else { sum + weighted };
+        let cover = &mut ranked[place];
+        cover.exposure = if total > 0.0 { (sum / total) as f32 } else { 0.0 };
+        cover.worst = cover.worst.max(exposure.share);
+    });
+    ranked.sort_unstable_by_key(|cover| (cover.exposure.abs().to_bits(), cover.place));
+    Ok(())
+}

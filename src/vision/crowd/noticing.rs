@@ -1,0 +1,103 @@
+//! A crowd's other senses: noises, and whatever the game tells it.
+
+use alloc::vec::Vec;
+
+use super::{Crowd, CrowdEvent};
+use crate::base::check;
+use crate::base::error::Result;
+use crate::base::tolerance::ROUNDING;
+use crate::bvh::node::Aabb3A;
+use crate::bvh::pairs::PairFinder;
+use crate::geometry::aabb::DAabb;
+use crate::vision::hearing::Noise;
+use crate::vision::look::Observer;
+use crate::vision::occlusion::{Occluder, trace};
+use crate::vision::stimulus::Stimulus;
+use crate::world::RayWorld;
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Sounds {
+    finder: PairFinder,
+    /// Each with the places of its observer and its noise in the game's lists.
+    heard: Vec<(usize, usize, Stimulus)>,
+}
+
+impl<Who: Copy + Ord> Crowd<Who> {
+    /// Raises `observer`'s awareness of `target` at once, as for a wound or a comrade's shout, even if
+    /// they are asleep. It replaces the contents of `events` with the changes, at fraction 0.
+    ///
+    /// # Errors
+    /// If the stimulus is not valid, or the two are the same person.
+    pub fn notice(
+        &mut self,
+        observer: Who,
+        target: Who,
+        stimulus: &Stimulus,
+        events: &mut Vec<CrowdEvent<Who>>,
+    ) -> Result<()> {
+        stimulus.validate()?;
+        check::that(observer != target, "the number of different people in a pair", 1, "2")?;
+        events.clear();
+        self.table.get_or_open((observer, target)).awareness.take_in(stimulus, &mut |kind| {
+            events.push(CrowdEvent { observer, target, kind, fraction: 0.0 });
+        });
+        Ok(())
+    }
+
+    /// Lets every observer, awake or asleep, [listen](Observer::listen) to every noise, and
+    /// [notice](Self::notice) those that they hear. Of one person's noises, the loudest gives the place
+    /// to search. `occluder` says how each collider muffles. These rays are outside the budget.
+    ///
+    /// # Errors
+    /// If a noise, or an observer's position or threshold, is not valid, if two observers are the same
+    /// person, or if more pairs are in earshot than the [limit](crate::limits).
+    pub fn hear<W: RayWorld + ?Sized>(
+        &mut self,
+        world: &W,
+        observers: &[Observer<Who>],
+        noises: &[Noise<Who>],
+        occluder: impl Fn(W::Id) -> Occluder<Who>,
+        events: &mut Vec<CrowdEvent<Who>>,
+    ) -> Result<()> {
+        if noises.is_empty() {
+            events.clear();
+            return Ok(());
+        }
+        check::capacity("the number of noises", noises.len())?;
+        noises.iter().try_for_each(Noise::validate)?;
+        observers.iter().try_for_each(Observer::validate_hearing)?;
+        self.roster.call(observers)?;
+
+        let Sounds { finder, heard } = &mut self.sounds;
+        let keenest = observers.iter().map(|it| it.hearing_threshold).fold(f32::INFINITY, f32::min);
+        let earshots = noises.iter().map(|noise| {
+            let reach = f64::from(noise.loudness) / f64::from(keenest) * f64::from(1.0 + ROUNDING);
+            let place = noise.position.as_dvec3();
+            Aabb3A::of(&DAabb::between(place, place).padded(reach.min(DAabb::FAR)).to_aabb())
+        });
+        let ears = observers.iter().map(|it| Aabb3A::new(it.eye.position, it.eye.position));
+        let lines = finder.between(earshots, ears)?.filter_map(|(noise, observer)| {
+            Some((observers[observer].line_to_noise(&noises[noise])?, (observer, noise)))
+        });
+        heard.clear();
+        trace(world, lines, &occluder, |(observer, noise), passed| {
+            heard.extend(
+                observers[observer].hears(&noises[noise], passed).map(|it| (observer, noise, it)),
+            );
+        });
+
+        let pair_of = |&(observer, noise, _): &(usize, usize, _)| {
+            (observers[observer].who, noises[noise].who)
+        };
+        heard.sort_unstable_by_key(|it| (pair_of(it), it.2.amount.to_bits(), it.1));
+        self.table.open_all(heard.iter().map(pair_of));
+        events.clear();
+        for sound in &*heard {
+            let (observer, target) = pair_of(sound);
+            self.table.get_or_open((observer, target)).awareness.take_in(&sound.2, &mut |kind| {
+                events.push(CrowdEvent { observer, target, kind, fraction: 0.0 });
+            });
+        }
+        Ok(())
+    }
+}

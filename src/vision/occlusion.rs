@@ -1,0 +1,170 @@
+//! How much gets along a line: of sight, of a sound or of a blast.
+
+use smallvec::SmallVec;
+
+use crate::base::limits::MAX_DIVISIONS;
+use crate::base::tolerance::{LEAST_CLARITY, accuracy_at, standoff};
+use crate::geometry::hit::{Face, Hit};
+use crate::geometry::ray::Ray;
+use crate::world::{BATCH, RayWorld};
+
+/// What a collider does to a line of sight, a sound or a blast. The function that gives it must be pure.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Occluder<Who> {
+    /// It blocks the line.
+    Opaque,
+    /// It passes this share, from 0 to 1, each time a line enters it or crosses one of its
+    /// triangles: foliage, glass, or a wall to a sound. With 1 it is ignored.
+    Passes(f32),
+    /// It is part of someone. It blocks the line, unless they are at one end of it.
+    Body(Who),
+    /// It dims by this much a metre, as smoke and fog do: `d` metres inside it pass `exp(-this * d)`
+    /// (the Beer-Lambert law).
+    #[doc(alias("smoke", "fog", "extinction"))]
+    Absorbs(f32),
+}
+
+/// A ray, and the two whose bodies do not block it.
+#[derive(Clone, Copy)]
+pub(super) struct Line<Who> {
+    pub ray: Ray,
+    pub parties: [Who; 2],
+}
+
+impl<Who: Eq> Occluder<Who> {
+    #[inline]
+    fn is_ignored(&self, parties: &[Who; 2]) -> bool {
+        match self {
+            Self::Opaque => false,
+            Self::Passes(share) => *share >= 1.0,
+            Self::Body(who) => parties.contains(who),
+            Self::Absorbs(density) => *density == 0.0,
+        }
+    }
+}
+
+/// Casts lines in batches, and gives the share that gets along each with its tag, in order.
+#[inline]
+pub(super) fn trace<W: RayWorld + ?Sized, Who: Copy + Eq, Tag: Copy>(
+    world: &W,
+    lines: impl Iterator<Item = (Line<Who>, Tag)>,
+    occluder: &impl Fn(W::Id) -> Occluder<Who>,
+    mut clarity: impl FnMut(Tag, f32),
+) {
+    let mut tracer = Tracer { world, occluder, spare: usize::MAX };
+    tracer.trace(lines, |tag, share| clarity(tag, share.unwrap_or_default()));
+}
+
+pub(super) struct Tracer<'a, W: ?Sized, F> {
+    pub world: &'a W,
+    pub occluder: &'a F,
+    /// The rays that may still be cast besides each line's first.
+    pub spare: usize,
+}
+
+impl<W: RayWorld + ?Sized, Who: Copy + Eq, F: Fn(W::Id) -> Occluder<Who>> Tracer<'_, W, F> {
+    /// As [`trace`], with `None` for a line that there were too few spare rays to finish.
+    pub fn trace<Tag: Copy>(
+        &mut self,
+        mut lines: impl Iterator<Item = (Line<Who>, Tag)>,
+        mut clarity: impl FnMut(Tag, Option<f32>),
+    ) {
+        let mut batch = SmallVec::<[(Line<Who>, Tag); BATCH]>::new();
+        let mut rays = SmallVec::<[Ray; BATCH]>::new();
+        loop {
+            batch.extend(lines.by_ref().take(BATCH));
+            if batch.is_empty() {
+                return;
+            }
+            // Few rays start on a surface, so the rule of touching is applied only to those that do.
+            rays.extend(batch.iter().map(|(line, _)| Ray { leaving: false, ..line.ray }));
+            // The nearest hit, not any hit, so that one ray settles a line unless it meets smoke.
+            let (mut hits, occluder, tagged) = ([None; BATCH], self.occluder, &batch[..]);
+            let keep = |index: usize, id| !occluder(id).is_ignored(&tagged[index].0.parties);
+            self.world.cast_batch(&rays, &keep, &mut hits);
+            for ((line, tag), hit) in tagged.iter().zip(&hits) {
+                clarity(*tag, hit.as_ref().map_or(Some(1.0), |hit| self.follow(line, hit)));
+            }
+            batch.clear();
+            rays.clear();
+        }
+    }
+
+    /// Takes one spare ray.
+    fn spend(&mut self) -> Option<()> {
+        self.spare.checked_sub(1).map(|left| self.spare = left)
+    }
+
+    /// The share that gets along a line, from its first hit on.
+    fn follow(&mut self, line: &Line<Who>, first: &Hit<W::Id>) -> Option<f32> {
+        let (occluder, mut ray, mut next) = (self.occluder, line.ray, Some(*first));
+        let keep = |id| !occluder(id).is_ignored(&line.parties);
+        let [start, end] = [ray.from, ray.to].map(|end| end.as_dvec3());
+        let starts_on =
+            || first.face == Face::Inside || first.height_of(start).abs() <= accuracy_at(start);
+        if core::mem::take(&mut ray.leaving) && starts_on() {
+            ray = self.world.plain_ray(&line.ray, &keep);
+            next = self.world.cast(&ray, &keep);
+        }
+        let mut share = 1.0;
+        for _ in 0..MAX_DIVISIONS {
+            let Some(hit) = next else { return Some(share) };
+            let accuracy = accuracy_at(end);
+            // A point that lies on a surface is not hidden by it.
+            let hides = hit.face == Face::Inside || hit.height_of(end) < -accuracy;
+            if !hides && hit.point.as_dvec3().distance_squared(end) <= accuracy * accuracy {
+                return Some(share);
+            }
+            share *= match occluder(hit.id) {
+                Occluder::Absorbs(density) if density > 0.0 && density.is_finite() => {
+                    libm::exp(-f64::from(density) * self.depth(&ray, &hit)?) as f32
+                }
+                _ if !hides => 1.0,
+                Occluder::Passes(passed) if passed > 0.0 => passed.min(1.0),
+                _ => 0.0,
+            };
+            if share < LEAST_CLARITY {
+                break;
+            }
+            self.spend()?;
+            next = self.world.cast_after(&ray, &hit, &keep);
+        }
+        Some(0.0)
+    }
+
+    /// The metres that `ray` goes in the solid that it enters at `entry`. Worlds report no exits, so
+    /// that is found by a ray back from just before the collider's next entry.
+    fn depth(&mut self, ray: &Ray, entry: &Hit<W::Id>) -> Option<f64> {
+        let (only, length) = (|id| id == entry.id, ray.delta().length());
+        let start = f64::from(entry.fraction) * length;
+        self.spend()?;
+        if entry.face == Face::Back {
+            // The way out of a closed mesh was counted at the way in, unless the ray began inside.
+            let first = self.world.cast(ray, &only);
+            return Some(if first.is_some_and(|first| first.fraction < entry.fraction) {
+                0.0
+            } else {
+                start
+            });
+        }
+        let (limit, from) = match self.world.cast_after(ray, entry, &only) {
+            Some(exit) if exit.face == Face::Back => {
+                return Some(f64::from(exit.fraction) * length - start);
+            }
+            Some(next) => {
+                let back = standoff(next.point, next.normal, ray.delta().normalize_or_zero());
+                let limit = (f64::from(next.fraction) * length - back).max(start);
+                (limit, ray.from.as_dvec3().move_towards(ray.to.as_dvec3(), limit).as_vec3())
+            }
+            None => (length, ray.to),
+        };
+        self.spend()?;
+        let exit = match self.world.cast(&Ray::new(from, ray.from), &only) {
+            Some(exit) if exit.face == Face::Back => limit,
+            Some(exit) => limit * (1.0 - f64::from(exit.fraction)),
+            None => start,
+        };
+        Some((exit - start).max(0.0))
+    }
+}
