@@ -7,6 +7,7 @@ mod characters;
 mod cliffs;
 #[path = "../common/mod.rs"]
 mod common;
+mod perception;
 
 use std::alloc::System;
 
@@ -43,6 +44,7 @@ fn main() {
         .into_iter()
         .chain(cliffs::ROWS)
         .chain(characters::ROWS)
+        .chain(perception::ROWS)
         .filter(|(name, ..)| wanted.has(name))
     {
         println!("{name}\t{:.3}\t{target}", measure());

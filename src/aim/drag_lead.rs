@@ -6,6 +6,7 @@
 use glam::{DMat3, DVec3, Vec3};
 
 use super::lead::{Lead, Trajectory};
+use crate::ballistics::chords::ChordBudget;
 use crate::ballistics::integration::Ballistics;
 use crate::ballistics::settings::BulletSettings;
 use crate::base::tolerance::LEAD;
@@ -41,9 +42,28 @@ pub fn lead_with_drag(
 ) -> Option<Lead> {
     check::positive("speed", speed).and(settings.validate()).ok()?;
     check::points("a point", &[muzzle, target, target_velocity]).ok()?;
+    lead_within(
+        &ChordBudget::full(),
+        muzzle,
+        speed,
+        [target, target_velocity],
+        settings,
+        trajectory,
+    )
+}
+
+pub(super) fn lead_within(
+    budget: &ChordBudget,
+    muzzle: Vec3,
+    speed: f32,
+    [target, target_velocity]: [Vec3; 2],
+    settings: &BulletSettings,
+    trajectory: Trajectory,
+) -> Option<Lead> {
     let problem = Interception {
         ballistics: Ballistics::new(settings, 1.0),
         settings,
+        budget,
         speed: speed.into(),
         offset: target.as_dvec3() - muzzle.as_dvec3(),
         velocity: target_velocity.as_dvec3(),
@@ -56,6 +76,7 @@ pub fn lead_with_drag(
 struct Interception<'a> {
     ballistics: Ballistics<'a>,
     settings: &'a BulletSettings,
+    budget: &'a ChordBudget,
     speed: f64,
     offset: DVec3,
     velocity: DVec3,
@@ -111,7 +132,7 @@ impl Interception<'_> {
 
     /// Where a shot is after `seconds`, and the length of its path. `None` if that takes too many substeps.
     fn fly(&self, velocity: DVec3, seconds: f64) -> Option<(DVec3, f64)> {
-        let chords = self.ballistics.chords(DVec3::ZERO, velocity, seconds);
+        let chords = self.ballistics.chords(DVec3::ZERO, velocity, seconds, self.budget);
         let (end, time, length) = chords.fold((DVec3::ZERO, 0.0, 0.0), |(.., length), chord| {
             (chord.ends[1], chord.times[1], length + chord.length())
         });

@@ -6,9 +6,10 @@ use glam::{DVec3, Vec3};
 use parry3d::math::Pose;
 use parry3d::shape::Capsule;
 
-use super::drag_lead::lead_with_drag;
+use super::drag_lead::lead_within;
 use super::lead::Trajectory;
 use super::standoff::{Load, Standoff};
+use crate::ballistics::chords::ChordBudget;
 use crate::ballistics::integration::Ballistics;
 use crate::base::limits::MAX_COORDINATE;
 use crate::base::math;
@@ -30,6 +31,7 @@ pub(super) struct LineOfFire<'a, Body> {
     clearance: f64,
     /// Around all the spared bodies, for a real shot.
     bounds: Option<DAabb>,
+    pub budget: ChordBudget,
 }
 
 /// A point of the middle flight of a spread, with its time and how far the others are from it.
@@ -44,7 +46,7 @@ impl<'a, Body: Copy> LineOfFire<'a, Body> {
     pub fn new(standoff: &'a Standoff<'a, Body>, clearance: f32) -> Self {
         let boxes = standoff.spared.iter().filter_map(|body| body.bounds().as_ref().map(DAabb::of));
         let bounds = standoff.load.and_then(|_| boxes.reduce(|all, one| all.merged(&one)));
-        Self { standoff, clearance: clearance.into(), bounds }
+        Self { standoff, clearance: clearance.into(), bounds, budget: ChordBudget::full() }
     }
 
     /// Whether `point` is toward the player, and a straight shot through it and `past` metres on is safe.
@@ -67,8 +69,14 @@ impl<'a, Body: Copy> LineOfFire<'a, Body> {
         let (muzzle, Some(load)) = (self.standoff.muzzle, self.standoff.load) else {
             return Some(point);
         };
-        let lead =
-            lead_with_drag(muzzle, load.speed, point, Vec3::ZERO, load.settings, Trajectory::Low)?;
+        let lead = lead_within(
+            &self.budget,
+            muzzle,
+            load.speed,
+            [point, Vec3::ZERO],
+            load.settings,
+            Trajectory::Low,
+        )?;
         let aim = muzzle + lead.direction * muzzle.distance(point);
         self.is_clear(&load, self.toward(aim)).then_some(aim)
     }
@@ -89,8 +97,14 @@ impl<'a, Body: Copy> LineOfFire<'a, Body> {
             return cast(&Ray::new(muzzle, (muzzle.as_dvec3() + way * reach).as_vec3()));
         };
         let (ballistics, mut left) = (Ballistics::new(settings, 1.0), reach);
-        let chords =
-            ballistics.chords(muzzle.as_dvec3(), way * f64::from(speed), settings.life.into());
+        // The flight has been flown once, to find it clear, and must not be cut short now.
+        let budget = ChordBudget::full();
+        let chords = ballistics.chords(
+            muzzle.as_dvec3(),
+            way * f64::from(speed),
+            settings.life.into(),
+            &budget,
+        );
         let mut rays = chords.map_while(|chord| {
             let end = (left > 0.0).then(|| chord.ends[0].move_towards(chord.ends[1], left))?;
             left -= chord.length();
@@ -110,7 +124,7 @@ impl<'a, Body: Copy> LineOfFire<'a, Body> {
         let mut parting = f64::from(speed) * 2.0 * libm::sin(spread.wide() * 0.5) * SPREAD_MARGIN;
         let (life, mut left) = (f64::from(settings.life), 2.0 * f64::from(settings.range));
         let mut halvings = 0..MAX_HALVINGS;
-        for chord in ballistics.chords(muzzle, direction * f64::from(speed), life) {
+        for chord in ballistics.chords(muzzle, direction * f64::from(speed), life, &self.budget) {
             let ([start, end], seconds) = (chord.times, chord.times[1] - chord.times[0]);
             let from = Station { point: chord.ends[0], seconds: start, radius };
             radius += parting * seconds;

@@ -7,6 +7,7 @@ use super::line_of_fire::LineOfFire;
 use super::settings::NearMissSettings;
 use super::standoff::Standoff;
 use super::visible::{self, cone_around};
+use crate::ballistics::chords::ChordBudget;
 use crate::base::error::Result;
 use crate::base::math;
 use crate::base::tolerance::{ARC_SLIP, joint_at, standoff};
@@ -129,7 +130,11 @@ impl<'a, W: RayWorld + ?Sized, Body: Copy> NearMissSearch<'a, W, Body> {
     fn is_seen(&self, hit: &Hit<W::Id>) -> bool {
         let point = hit.point.as_dvec3();
         let off_surface = point + hit.normal.as_dvec3() * (2.0 * joint_at(point));
-        let is_clear_from = |start| self.is_in_view(&Ray::new(start, off_surface.as_vec3()));
+        // Just off a surface that faces away, a point can be in view while the surface is not.
+        let is_clear_from = |start: Vec3| {
+            (start.as_dvec3() - point).dot(hit.normal.as_dvec3()) > 0.0
+                && self.is_in_view(&Ray::new(start, off_surface.as_vec3()))
+        };
         match (self.standoff.screen, self.standoff.eye) {
             (Some(screen), _) => {
                 let line = screen.on_screen(point).and_then(|place| screen.line_of_sight(place));
@@ -233,6 +238,7 @@ impl<'a, W: RayWorld + ?Sized, Body: Copy> NearMissSearch<'a, W, Body> {
     /// Tries lines ever farther from the head, each on a random side.
     fn fly_by(&mut self) -> Option<NearMiss<W::Id>> {
         let range = self.settings.fly_by_range?;
+        self.line.budget = ChordBudget::full();
         let head = self.standoff.eye.map_or(self.player, |eye| eye.position.as_dvec3());
         let axis = self.toward(head)?;
         let (nearest, farthest) = (

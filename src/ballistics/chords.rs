@@ -1,5 +1,7 @@
 //! A whole flight, as the straight pieces that stay within the path tolerance of it.
 
+use core::cell::Cell;
+
 use glam::DVec3;
 
 use super::integration::Ballistics;
@@ -20,6 +22,20 @@ impl FlightChord {
     }
 }
 
+/// The chords that one search may fly in all, so that extreme settings cannot make it hang.
+pub(crate) struct ChordBudget(Cell<usize>);
+
+impl ChordBudget {
+    /// A rifle's lead at 600 m takes about a thousand.
+    pub const fn full() -> Self {
+        Self(Cell::new(16 * MAX_DIVISIONS))
+    }
+
+    fn spend(&self) -> Option<()> {
+        self.0.get().checked_sub(1).map(|left| self.0.set(left))
+    }
+}
+
 impl Ballistics<'_> {
     /// The first `seconds` of a flight. The last chord ends sooner if there would be too many.
     pub fn chords(
@@ -27,9 +43,11 @@ impl Ballistics<'_> {
         mut position: DVec3,
         mut velocity: DVec3,
         seconds: f64,
+        budget: &ChordBudget,
     ) -> impl Iterator<Item = FlightChord> {
         let mut now = 0.0;
         (0..MAX_DIVISIONS).map_while(move |_| {
+            budget.spend()?;
             let until =
                 (now < seconds).then(|| (now + self.substep_seconds(velocity)).min(seconds))?;
             let (delta, next) = self.advance(velocity, until - now);

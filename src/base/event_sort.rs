@@ -8,6 +8,11 @@ use alloc::vec::Vec;
 pub(crate) struct EventSorter(Vec<u64>);
 
 impl EventSorter {
+    /// Grows with the game's list of events, so that one with room to spare means no allocation.
+    pub fn make_room(&mut self, events: usize) {
+        self.0.reserve(events.saturating_sub(self.0.len()));
+    }
+
     /// Events at one fraction keep their order.
     pub fn sort<T>(&mut self, events: &mut [T], fraction: impl Fn(&T) -> f32) {
         // A fraction is never below zero, so its bits sort as it does.

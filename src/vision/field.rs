@@ -189,6 +189,24 @@ impl FieldOfView {
         }
     }
 
+    /// The half angle of a cone around a valid field, in radians.
+    pub(super) fn widest(&self) -> f64 {
+        match *self {
+            Self::Cone { half_angle, .. } => half_angle.wide(),
+            Self::Sector { horizontal_half_angle, vertical_half_angle, .. } => {
+                let (across, up) =
+                    (horizontal_half_angle.wide(), vertical_half_angle.wide().min(FRAC_PI_2));
+                across.max(libm::acos(libm::cos(across) * libm::cos(up)))
+            }
+            Self::Frustum { fov, aspect, .. } => {
+                libm::atan(fov.slopes(aspect).unwrap_or_default().length())
+            }
+            Self::Profile(ref knots) => {
+                knots.iter().map(|(_, angle)| angle.wide()).fold(0.0, f64::max)
+            }
+        }
+    }
+
     /// The farthest that a valid field reaches from the eye.
     pub(super) fn reach(&self) -> f64 {
         match *self {

@@ -67,27 +67,38 @@ impl<W: RayWorld + ?Sized, Who: Copy + Eq, F: Fn(W::Id) -> Occluder<Who>> Tracer
     /// As [`trace`], with `None` for a line that there were too few spare rays to finish.
     pub fn trace<Tag: Copy>(
         &mut self,
-        mut lines: impl Iterator<Item = (Line<Who>, Tag)>,
+        lines: impl Iterator<Item = (Line<Who>, Tag)>,
         mut clarity: impl FnMut(Tag, Option<f32>),
     ) {
         let mut batch = SmallVec::<[(Line<Who>, Tag); BATCH]>::new();
-        let mut rays = SmallVec::<[Ray; BATCH]>::new();
-        loop {
-            batch.extend(lines.by_ref().take(BATCH));
-            if batch.is_empty() {
-                return;
+        // Nested iterators are much quicker by `for_each` than by `next`.
+        lines.for_each(|line| {
+            batch.push(line);
+            if batch.len() == BATCH {
+                self.trace_batch(&batch, &mut clarity);
+                batch.clear();
             }
+        });
+        self.trace_batch(&batch, &mut clarity);
+    }
+
+    #[inline(never)]
+    fn trace_batch<Tag: Copy>(
+        &mut self,
+        batch: &[(Line<Who>, Tag)],
+        clarity: &mut impl FnMut(Tag, Option<f32>),
+    ) {
+        let Some((first, _)) = batch.first() else { return };
+        let (mut rays, mut hits, occluder) = ([first.ray; BATCH], [None; BATCH], self.occluder);
+        for (ray, (line, _)) in rays.iter_mut().zip(batch) {
             // Few rays start on a surface, so the rule of touching is applied only to those that do.
-            rays.extend(batch.iter().map(|(line, _)| Ray { leaving: false, ..line.ray }));
-            // The nearest hit, not any hit, so that one ray settles a line unless it meets smoke.
-            let (mut hits, occluder, tagged) = ([None; BATCH], self.occluder, &batch[..]);
-            let keep = |index: usize, id| !occluder(id).is_ignored(&tagged[index].0.parties);
-            self.world.cast_batch(&rays, &keep, &mut hits);
-            for ((line, tag), hit) in tagged.iter().zip(&hits) {
-                clarity(*tag, hit.as_ref().map_or(Some(1.0), |hit| self.follow(line, hit)));
-            }
-            batch.clear();
-            rays.clear();
+            *ray = Ray { leaving: false, ..line.ray };
+        }
+        // The nearest hit, not any hit, so that one ray settles a line unless it meets smoke.
+        let keep = |index: usize, id| !occluder(id).is_ignored(&batch[index].0.parties);
+        self.world.cast_batch(&rays[..batch.len()], &keep, &mut hits);
+        for ((line, tag), hit) in batch.iter().zip(&hits) {
+            clarity(*tag, hit.as_ref().map_or(Some(1.0), |hit| self.follow(line, hit)));
         }
     }
 

@@ -2,16 +2,18 @@
 
 use alloc::vec;
 use alloc::vec::Vec;
+use core::f64::consts::FRAC_PI_2;
 
 use glam::DVec3;
 
 use super::edges::Edges;
 use super::field::FieldOfView;
 use crate::base::angle::Angle;
-use crate::base::check;
 use crate::base::draw::Draw;
 use crate::base::error::Result;
 use crate::base::settings::settings;
+use crate::base::tolerance::SEAM;
+use crate::base::{check, math};
 use crate::geometry::eye::Eye;
 
 /// A field of view, and how quickly a target in it is noticed. Where zones overlap, the quickest counts.
@@ -99,6 +101,9 @@ pub struct Vision {
     pub(super) reach: f64,
     /// One for each zone.
     edges: Vec<Option<Edges>>,
+    /// The sine and cosine of a cone around the zones that lie ahead, and how far the others reach.
+    ahead: (f64, f64),
+    reach_behind: f64,
 }
 
 /// What the zones make of one point.
@@ -120,7 +125,20 @@ impl Vision {
         settings.validate()?;
         let reach = settings.zones.iter().map(|zone| zone.field().reach()).fold(0.0, f64::max);
         let edges = settings.zones.iter().map(|zone| Edges::of(zone.field())).collect();
-        Ok(Self { reach: reach * f64::from(settings.keep_range_factor), edges, settings })
+        let (mut widest, mut behind, keep) = (0f64, 0f64, f64::from(settings.keep_range_factor));
+        for field in settings.zones.iter().map(Zone::field) {
+            match field.widest() {
+                angle if angle < FRAC_PI_2 => widest = widest.max(angle),
+                _ => behind = behind.max(field.reach()),
+            }
+        }
+        Ok(Self {
+            reach: reach * keep,
+            edges,
+            ahead: libm::sincos(widest),
+            reach_behind: behind * keep,
+            settings,
+        })
     }
 
     /// The settings that it was made with.
@@ -133,6 +151,16 @@ impl Vision {
         for zone in &self.settings.zones {
             zone.field().draw(eye, draw);
         }
+    }
+
+    /// False only if all of a ball in the eye's space is outside every zone.
+    #[inline]
+    pub(super) fn may_cover(&self, center: DVec3, radius: f64) -> bool {
+        let ((sine, cosine), radius) = (self.ahead, radius + SEAM);
+        let within = |reach: f64| center.length_squared() <= (reach + radius) * (reach + radius);
+        let aside = math::sqrt(center.y * center.y + center.z * center.z);
+        within(self.reach_behind)
+            | (within(self.reach) & (aside * cosine - center.x * sine <= radius))
     }
 
     /// Whether a point in the eye's space is in any zone.

@@ -3,6 +3,7 @@
 //! Each test plays a cycle of steps until its buffers have grown, and counts in the next cycle.
 
 mod characters;
+mod perception;
 
 use hitsense::aim::{self, NearMissSettings, Standoff, Surface, Trajectory};
 use hitsense::bullet::{

@@ -66,3 +66,16 @@ fn a_change_of_mode_ends_a_burst_and_keeps_the_rounds_and_the_wait() {
         assert_eq!(bench.gun.rounds(), 27);
     }
 }
+
+#[test]
+fn the_next_burst_waits_for_the_pause() {
+    for mut bench in Bench::each(in_mode(FireMode::Burst(2)).burst_pause(0.5)) {
+        bench.hold(0.15).rest(0.1).hold(2.0).fired_at([0.0, 0.1, 0.6, 0.7]);
+    }
+    for mut bench in Bench::each(in_mode(FireMode::RepeatingBurst(2)).burst_pause(0.5)) {
+        bench.hold(1.25).rest(2.0).fired_at([0.0, 0.1, 0.6, 0.7, 1.2, 1.3]);
+    }
+    for mut bench in Bench::each(in_mode(FireMode::Automatic).burst_pause(0.5)) {
+        bench.hold(0.25).fired_at([0.0, 0.1, 0.2]);
+    }
+}

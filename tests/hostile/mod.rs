@@ -6,6 +6,7 @@ mod characters;
 mod frustum;
 mod kit;
 mod melee;
+mod perception;
 mod shapes;
 mod table;
 mod vision;

@@ -80,8 +80,8 @@ fn awareness_drains_on_time_and_a_crowd_looks_at_whoever_has_waited() {
     assert_eq!(awareness.last_seen().unwrap().position, Vec3::new(4.0, 5.0, 6.0));
 
     forms::watch(&mut crowd, &Vision::new(Default::default()).unwrap(), 0.5);
-    // The near one is put off, and keeps its saved rate of a quarter.
-    assert_eq!([2, 3].map(|target| crowd.awareness(1, target).unwrap().meter()), [0.625, 0.5]);
+    // The near one is put off, so its meter waits for the next look.
+    assert_eq!([2, 3].map(|target| crowd.awareness(1, target).unwrap().meter()), [0.5, 0.5]);
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! What each fixture holds, and a game that plays on with whatever was loaded.
 
 use super::formats::Format;
-use hitsense::aim::{self, NearMissSettings, Standoff};
+use hitsense::aim::{self, NearMissSettings, Pacing, Standoff};
 use hitsense::bullet::{
     BulletId, BulletPool, BulletSettings, Decal, Drag, Material, Response, Ring, Shot,
 };
@@ -9,8 +9,8 @@ use hitsense::gun::{FireMode, Gun, GunSettings};
 use hitsense::melee::{self, PointTracker, Role, Swing, SwingSettings, Weapon};
 use hitsense::overlap::{OverlapTracker, Rect};
 use hitsense::vision::{
-    self, Awareness, BodyPoint, Crowd, CrowdSettings, FanSettings, Observer, Occluder, Sight,
-    Target, Vision,
+    self, Awareness, BodyPoint, Crowd, CrowdSettings, FanSettings, FloorCone, FloorConeSettings,
+    Observer, Occluder, Sight, Target, Vision,
 };
 use hitsense::{
     ColliderId, Eye, History, JoinedId, Pose, Ray, RayWorld, Scene, SceneIds, SharedShape, Vec3,
@@ -57,7 +57,7 @@ macro_rules! fixture {
     };
 }
 
-pub const FIXTURES: [Fixture; 9] = [
+pub const FIXTURES: [Fixture; 10] = [
     fixture!(1, "settings", Settings),
     fixture!(1, "defaults", Settings),
     fixture!(1, "melee", Melee),
@@ -67,6 +67,7 @@ pub const FIXTURES: [Fixture; 9] = [
     fixture!(1, "scene", Level),
     fixture!(2, "bullet_states", BulletPool<u32>),
     fixture!(2, "characters", Duel),
+    fixture!(2, "perception", Patrol),
 ];
 
 fn load_and_play<T: Form>(format: Format, bytes: &[u8]) -> bool {
@@ -310,5 +311,23 @@ impl Form for Duel {
                 past.cast_ranked(&Ray::new(Vec3::ZERO, Vec3::X * 9.0).during(0.0..1.0), &|_| true),
             );
         }
+    }
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Patrol {
+    pub guards: Guards,
+    pub gun: Gun,
+    pub pacing: Pacing,
+    pub cone: FloorConeSettings,
+}
+
+impl Form for Patrol {
+    fn play(&mut self) {
+        self.guards.play();
+        vec![self.gun.clone()].play();
+        no_nan((self.pacing.miss_radius(0.0), self.guards.awareness.last_known()));
+        self.pacing.step(0.5, 0.5).unwrap();
+        FloorCone::new(self.cone.clone()).unwrap();
     }
 }

@@ -1,7 +1,7 @@
 //! Short ways to set up eyes and eyesight.
 
 use hitsense::vision::{FieldOfView, Vision, VisionSettings, Zone};
-use hitsense::{Angle, Eye, Vec3};
+use hitsense::{Angle, Eye, Pose, SharedShape, Vec3};
 
 /// Some roundings of a score, a meter or a time of about 1.
 const ROUNDING: f32 = 1e-5;
@@ -38,4 +38,22 @@ pub fn assert_close(got: f32, expected: f32) {
         (got - expected).abs() <= ROUNDING * expected.abs().max(1.0),
         "{got} is not {expected}"
     );
+}
+
+/// A box between two corners.
+pub fn block(low: [f32; 3], high: [f32; 3]) -> (Pose, SharedShape) {
+    let (low, high) = (Vec3::from(low), Vec3::from(high));
+    let half = (high - low) * 0.5;
+    (Pose::from_translation(low + half), SharedShape::cuboid(half.x, half.y, half.z))
+}
+
+/// The same as a closed mesh.
+pub fn as_mesh((pose, shape): (Pose, SharedShape)) -> (Pose, SharedShape) {
+    (pose, oracle::Mesh::cuboid(shape.as_cuboid().unwrap().half_extents).shape())
+}
+
+pub const NOTHING: &[(Pose, SharedShape)] = &[];
+
+pub fn plain_vision() -> Vision {
+    Vision::new(VisionSettings::default()).unwrap()
 }

@@ -1,9 +1,15 @@
 //! Fields of view, looks, awareness, crowds and outlines, as a game uses them.
 
 mod awareness;
+mod budgets;
 mod crowds;
+mod exposure;
 mod fans;
 mod fields;
+mod floor_cones;
+mod hearing;
 mod kit;
 mod looks;
 mod polygons;
+mod senses;
+mod smoke;

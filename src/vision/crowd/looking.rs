@@ -5,6 +5,8 @@ use alloc::vec::Vec;
 use core::cmp::Reverse;
 use core::mem;
 
+use glam::DVec3;
+
 use super::CrowdSettings;
 use super::roster::{Order, Roster};
 use super::table::{PairEntry, PairStates, PairTable, Turn};
@@ -17,7 +19,7 @@ use crate::geometry::aabb::DAabb;
 use crate::vision::look::{Observer, SightLine};
 use crate::vision::occlusion::{Occluder, Tracer};
 use crate::vision::sight::{ScoreSum, Sight};
-use crate::vision::target::Target;
+use crate::vision::target::{MAX_POINTS, Target};
 use crate::world::{BATCH, RayWorld};
 
 /// A pair with a point in a zone.
@@ -33,6 +35,8 @@ struct Candidate {
 pub(super) struct Looks<Who> {
     finder: PairFinder,
     targets: Order<Who>,
+    /// A ball around each of those, by its centre and radius.
+    balls: Vec<(DVec3, f64)>,
     /// The table's list for the next step, or its last one.
     entries: Vec<PairEntry<Who>>,
     /// In the order of their pairs.
@@ -54,6 +58,7 @@ impl<Who: Copy + Ord> Looks<Who> {
         Self {
             finder: PairFinder::default(),
             targets: Order(Vec::new()),
+            balls: Vec::new(),
             entries: Vec::new(),
             candidates: Vec::new(),
             claims: Vec::new(),
@@ -81,7 +86,7 @@ impl<Who: Copy + Ord> Looks<Who> {
         targets: &[Target<Who>],
         table: &mut PairTable<Who>,
     ) -> Result<()> {
-        let Self { finder, targets: Order(order), entries: merged, candidates, .. } = self;
+        let Self { finder, targets: Order(order), balls, entries: merged, candidates, .. } = self;
         let reaches = roster.lookers.iter().map(|looker| {
             let (eye, vision) = (looker.transform.origin, observers[looker.place].vision);
             Aabb3A::of(
@@ -92,6 +97,11 @@ impl<Who: Copy + Ord> Looks<Who> {
             let points = targets[place as usize].points.iter().map(|point| point.position);
             points.fold(Aabb3A::EMPTY, |all, point| all.merged(&Aabb3A::new(point, point)))
         });
+        balls.clear();
+        balls.extend(bodies.clone().map(|body| {
+            let [min, max] = [body.min, body.max].map(|corner| corner.as_dvec3());
+            (min.midpoint(max), min.distance(max) * 0.5)
+        }));
         // Both lists are in order, so the pairs are too.
         let mut in_reach = finder.between(reaches, bodies)?.peekable();
 
@@ -104,6 +114,10 @@ impl<Who: Copy + Ord> Looks<Who> {
             {
                 let observer = &observers[looker.place];
                 while let Some((_, rank)) = in_reach.next_if(|pair| pair.0 == index) {
+                    let (center, radius) = balls[rank];
+                    if !observer.vision.may_cover(looker.transform.local_point(center), radius) {
+                        continue;
+                    }
                     let (place, target) = (order[rank].1, &targets[order[rank].1 as usize]);
                     let pair = (who, target.who);
                     while let Some(entry) = old.next_if(|entry| entry.pair < pair) {
@@ -156,6 +170,10 @@ impl<Who: Copy + Ord> Looks<Who> {
         };
         self.claims.clear();
         if is_limited {
+            // Batches differ from step to step, so room is made for the largest.
+            self.chosen.reserve(BATCH.saturating_sub(self.chosen.len()));
+            self.sums.reserve(BATCH.saturating_sub(self.sums.len()));
+            self.lines.reserve((BATCH + MAX_POINTS).saturating_sub(self.lines.len()));
             let claims = self.candidates.iter().map(|candidate| claim(candidate).to_bits());
             self.claims.extend(claims.zip((0..).map(Reverse)));
         }

@@ -163,6 +163,7 @@ impl<Who: Copy + Ord> Crowd<Who> {
                 });
             });
         });
+        self.sorter.make_room(events.capacity());
         self.sorter.sort(events, |event| event.fraction);
         Ok(())
     }

@@ -1,0 +1,145 @@
+//! Factions, sleep, and meters that are fed from outside.
+
+use super::kit::*;
+use hitsense::Vec3;
+use hitsense::vision::AwarenessChange::{Fell, Forgot, Rose, Sensed};
+use hitsense::vision::{
+    Alertness, Awareness, AwarenessChange, AwarenessSettings, BodyPoint, Crowd, CrowdSettings,
+    Observer, Occluder, Sense, Sight, Stimulus, Target,
+};
+
+const CHEST: [BodyPoint; 1] = [BodyPoint::new(Vec3::new(5.0, 0.0, 0.0), 1.0)];
+const THIEF: u8 = 9;
+
+fn crowd() -> Crowd<u8> {
+    Crowd::new(CrowdSettings::default()).unwrap()
+}
+
+fn step(
+    crowd: &mut Crowd<u8>,
+    observers: &[Observer<u8>],
+    targets: &[Target<u8>],
+    seconds: f32,
+) -> Vec<AwarenessChange> {
+    let mut events = Vec::new();
+    crowd.step(NOTHING, observers, targets, seconds, |_| Occluder::Opaque, &mut events).unwrap();
+    events.iter().map(|event| event.kind).collect()
+}
+
+#[test]
+fn only_watched_factions_are_seen_and_a_friend_is_forgotten_in_time() {
+    let (mut crowd, vision) = (crowd(), plain_vision());
+    let guard = Observer::new(0, EYE, &vision).watches(0b110);
+    let targets = [(1, 0b001), (2, 0b010), (3, 0b101)]
+        .map(|(who, bits)| Target::new(who, &CHEST).factions(bits));
+    step(&mut crowd, &[guard], &targets, 1.0);
+    assert!(crowd.targets_of(0).map(|(who, ..)| who).eq([2, 3]));
+    assert!(guard.candidates(&targets).map(|target| target.who).eq([2, 3]));
+    assert_eq!(guard.look(NOTHING, &targets[0], |_| Occluder::Opaque), Sight::UNSEEN);
+
+    let changes = step(&mut crowd, &[guard.watches(0b100)], &targets, 30.0);
+    assert_eq!(changes, [Fell(Alertness::Suspicious), Fell(Alertness::Unaware), Forgot]);
+    assert!(!crowd.sight(0, 2).seen && crowd.sight(0, 3).seen);
+}
+
+#[test]
+fn a_sleeper_sees_nothing_and_wakes_with_what_he_knew() {
+    let (mut crowd, vision, thief) = (crowd(), plain_vision(), [Target::new(THIEF, &CHEST)]);
+    let guards = [1, 2, 3].map(|who| Observer::new(who, EYE, &vision));
+    step(&mut crowd, &guards, &thief, 0.5);
+    let known = crowd.awareness(2, THIEF).cloned();
+
+    // The first is left out, and the third stays awake.
+    for _ in 0..3 {
+        step(&mut crowd, &[guards[2], guards[1].asleep(true)], &thief, 60.0);
+    }
+    assert_eq!((crowd.awareness(1, THIEF), crowd.awareness(2, THIEF)), (None, known.as_ref()));
+    assert!(!crowd.sight(2, THIEF).seen && crowd.sight(3, THIEF).seen);
+
+    assert_eq!(step(&mut crowd, &guards[1..2], &thief, 0.25), []);
+    assert_eq!(crowd.awareness(2, THIEF).unwrap().meter(), 0.75);
+    step(&mut crowd, &[guards[1].asleep(true)], &thief, 0.25);
+    step(&mut crowd, &[], &thief, 0.25);
+    assert_eq!(crowd, self::crowd());
+}
+
+#[test]
+fn a_wound_wakes_a_meter_and_a_shout_passes_on_the_place_and_its_age() {
+    let (mut crowd, vision, mut events) = (crowd(), plain_vision(), Vec::new());
+    let guards = [Observer::new(1, EYE, &vision), Observer::new(2, EYE, &vision).asleep(true)];
+    crowd
+        .notice(1, THIEF, &Stimulus::new(Sense::Damage, Vec3::Z * 40.0, 1.0), &mut events)
+        .unwrap();
+    let changes = [Sensed(Sense::Damage), Rose(Alertness::Suspicious), Rose(Alertness::Alerted)];
+    assert!(events.iter().map(|event| event.kind).eq(changes));
+
+    step(&mut crowd, &guards, &[], 1.5);
+    let known = crowd.awareness(1, THIEF).unwrap().last_known().unwrap();
+    crowd.notice(2, THIEF, &Stimulus::report(known, 1.0).up_to(0.6), &mut events).unwrap();
+    let told = crowd.awareness(2, THIEF).unwrap();
+    let known = told.last_known().unwrap();
+    assert_eq!(
+        (known.sense, known.position, known.seconds_ago),
+        (Sense::Report, Vec3::Z * 40.0, 1.5)
+    );
+    assert_eq!(
+        (told.meter(), told.alertness(), told.last_seen()),
+        (0.6, Alertness::Suspicious, None)
+    );
+
+    crowd.shift_origin(Vec3::Z * 30.0).unwrap();
+    assert_eq!(crowd.awareness(2, THIEF).unwrap().last_known().unwrap().position, Vec3::Z * 10.0);
+    assert!(crowd.notice(1, 1, &Stimulus::report(known, 1.0), &mut events).is_err());
+    crowd.forget(THIEF);
+    assert_eq!(crowd, self::crowd());
+}
+
+#[test]
+fn guards_who_keep_telling_each_other_still_forget() {
+    let (mut crowd, vision, mut events) = (crowd(), plain_vision(), Vec::new());
+    let guards = [1, 2].map(|who| Observer::new(who, EYE, &vision));
+    crowd.notice(1, THIEF, &Stimulus::new(Sense::Damage, Vec3::X, 1.0), &mut events).unwrap();
+    for second in 0..21 {
+        let (teller, hearer) = if second % 2 == 0 { (1, 2) } else { (2, 1) };
+        if let Some(known) = crowd.awareness(teller, THIEF).and_then(Awareness::last_known) {
+            crowd.notice(hearer, THIEF, &Stimulus::report(known, 1.0), &mut events).unwrap();
+        }
+        step(&mut crowd, &guards, &[], 1.0);
+    }
+    assert_eq!(crowd.observers_of(THIEF).count(), 0);
+}
+
+#[test]
+fn the_newest_sense_gives_the_place_and_sight_gives_the_velocity_too() {
+    let (mut crowd, vision, mut events) = (crowd(), plain_vision(), Vec::new());
+    let guard = [Observer::new(1, EYE, &vision)];
+    step(&mut crowd, &guard, &[Target::new(THIEF, &CHEST).velocity(Vec3::Z * 3.0)], 0.5);
+    step(&mut crowd, &guard, &[], 1.0);
+    let known = |crowd: &Crowd<u8>| crowd.awareness(1, THIEF).unwrap().last_known().unwrap();
+    let seen = known(&crowd);
+    assert_eq!(
+        (seen.sense, seen.position, seen.velocity, seen.seconds_ago),
+        (Sense::Sight, Vec3::X * 5.0, Vec3::Z * 3.0, 1.0)
+    );
+
+    let mut stale = Stimulus::new(Sense::Report, Vec3::Y, 0.125);
+    stale.clue.seconds_ago = 1.5;
+    crowd.notice(1, THIEF, &stale, &mut events).unwrap();
+    assert_eq!((known(&crowd), crowd.awareness(1, THIEF).unwrap().meter()), (seen, 0.625));
+    crowd.notice(1, THIEF, &Stimulus::new(Sense::Hearing, Vec3::Y, 0.0), &mut events).unwrap();
+    assert_eq!((known(&crowd).position, known(&crowd).velocity), (Vec3::Y, Vec3::ZERO));
+    assert_eq!(crowd.awareness(1, THIEF).unwrap().last_seen().unwrap().position, Vec3::X * 5.0);
+}
+
+#[test]
+fn a_stimulus_drains_from_its_own_time_at_any_step_rate() {
+    for steps in [1u16, 7, 300] {
+        let (mut meter, mut events) =
+            (Awareness::new(AwarenessSettings::default()).unwrap(), Vec::new());
+        meter.step(&Sight::UNSEEN, 50.0, &mut events).unwrap();
+        meter.notice(&Stimulus::new(Sense::Hearing, Vec3::X, 0.9), &mut events).unwrap();
+        (0..steps)
+            .for_each(|_| meter.step(&Sight::UNSEEN, 3.0 / f32::from(steps), &mut events).unwrap());
+        assert_close(meter.meter(), 0.7);
+    }
+}
