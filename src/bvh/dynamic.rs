@@ -18,8 +18,9 @@ const STRAY_GROWTH: f32 = 1.6;
 /// A new leaf takes a free lane if going down would grow a child by more than this share.
 const DESCENT_GROWTH: f32 = 0.3;
 
-/// The most items that a rebuild sorts, unless the tree has grown.
-const MAX_ITEMS: usize = 576;
+/// The most items that a rebuild sorts, unless the tree has grown. Up to 512 fill the top node's eight
+/// lanes. A few more would fill only two, each too large ever to be rebuilt whole.
+const MAX_ITEMS: usize = 384;
 
 /// The edits that a subtree of so many leaves takes before it is rebuilt.
 fn edit_budget(leaves: usize) -> u32 {
