@@ -32,7 +32,7 @@
 //! |---|---|---|
 //! | [`character`] | Where an animated character's hitboxes are, and whose | [`Rig`](character::Rig) |
 //! | [`melee`] | What a weapon strikes along its arc, and what stops it | [`Swing`](melee::Swing) |
-//! | [`vision`] | Line of sight: whom a guard sees, and when they notice | [`Vision`](vision::Vision) |
+//! | [`vision`] | Line of sight: whom a guard sees or hears, what a blast reaches, where to take cover | [`Vision`](vision::Vision) |
 //! | [`frustum`] | What a camera has in view | [`Frustum`](frustum::Frustum) |
 //! | [`gun`] | When each shot leaves | [`Gun`](gun::Gun) |
 //! | [`bullet`] | Where each projectile or hitscan shot lands, pierces or bounces | [`BulletPool`](bullet::BulletPool) |
@@ -139,6 +139,7 @@ mod manual {
         aim: "../docs/aim.md",
         characters: "../docs/characters.md",
         engines: "../docs/engines.md",
+        exposure: "../docs/exposure.md",
         frustum: "../docs/frustum.md",
         guns_and_bullets: "../docs/guns-and-bullets.md",
         lag_compensation: "../docs/lag-compensation.md",

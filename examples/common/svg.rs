@@ -51,10 +51,32 @@ impl Svg {
         self.text += &format!("<path d='M{points}' stroke='{color}' stroke-width='{width}'/>\n");
     }
 
+    /// Many lines as one path, which is far smaller than a [`stroke`](Self::stroke) for each.
+    pub fn strokes(&mut self, lines: &[[Vec3; 2]], color: Color, width: f32) {
+        let (mut path, mut pen) = (String::new(), None);
+        for &[from, to] in lines {
+            if pen.replace(to) != Some(from) {
+                path += &format!("M{}", self.points([from]));
+            }
+            path += &format!(" {}", self.points([to]));
+        }
+        let color = hex(color);
+        self.text +=
+            &format!("<path d='{path}' fill='none' stroke='{color}' stroke-width='{width}'/>\n");
+    }
+
     /// An outlined polygon, filled to an `opacity` from 0 to 1.
     pub fn polygon(&mut self, corners: impl IntoIterator<Item = Vec3>, color: Color, opacity: f32) {
         let (points, paint) = (self.points(corners), paint(color, opacity));
         self.text += &format!("<polygon points='{points}' {paint}/>\n");
+    }
+
+    /// Triangles as one area with no outline, filled to an `opacity` from 0 to 1.
+    pub fn area(&mut self, triangles: &[[Vec3; 3]], color: Color, opacity: f32) {
+        let path: String =
+            triangles.iter().map(|&corners| format!("M{}z", self.points(corners))).collect();
+        self.text +=
+            &format!("<path d='{path}' fill='{}' fill-opacity='{opacity}'/>\n", hex(color));
     }
 
     /// An outlined rectangle, `half` metres each way on the page, filled to an `opacity` from 0 to 1.

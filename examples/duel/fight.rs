@@ -13,7 +13,7 @@ pub const NAMES: [&str; 2] = ["Red", "Blue"];
 /// Seconds in a step: a server's, and a slow one.
 pub const STEP: f64 = 0.05;
 /// Seconds by which Blue sees Red late.
-pub const LAG: f64 = 0.13;
+pub const LAG: f64 = 0.23;
 /// How often in a second the sword's pose is taken from the animation.
 const POSE_RATE: f64 = 240.0;
 /// The part of an attack's clip that can hit.

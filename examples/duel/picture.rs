@@ -41,7 +41,9 @@ pub fn draw(model: &Model, fight: &Fight) -> Result<Svg> {
         ] {
             let past = fight.history.at(time.max(0.0))?;
             for collider in fight.fighters[fighter].colliders().filter_map(|id| past.collider(id)) {
-                collider.draw(&mut |from, to, _| svg.stroke(view * from, view * to, color, 0.3));
+                let mut lines = Vec::new();
+                collider.draw(&mut |from, to, _| lines.push([view * from, view * to]));
+                svg.strokes(&lines, color, 0.3);
             }
         }
         let outcome = blow.hit.map_or("a miss", |hit| model.hitbox_name(hit.hitbox.index));

@@ -6,6 +6,7 @@ use hitsense::{Angle, ColliderId, Result};
 
 #[derive(Default)]
 pub struct Camera {
+    pub frustum: Option<Frustum>,
     /// In order.
     on_screen: Vec<ColliderId>,
 }
@@ -15,6 +16,7 @@ impl Camera {
         let fov = Fov::Horizontal(Angle::degrees(100.0));
         let frustum = Frustum::perspective(&world.intruder().eye(), fov, 16.0 / 9.0, 0.1..100.0)?;
         world.scene.view(SOLID).cull(&frustum, &mut self.on_screen);
+        self.frustum = Some(frustum);
         Ok(())
     }
 

@@ -3,7 +3,8 @@
 use crate::Fallible;
 use crate::camera::Camera;
 use crate::cart::Cart;
-use crate::fighter::{INTRUDER, Who};
+use crate::cover;
+use crate::fighter::{CAPTAIN, INTRUDER, NAMES, Who};
 use crate::grenades::Grenades;
 use crate::ground::heading;
 use crate::gunfire::Gunfire;
@@ -107,7 +108,11 @@ impl Fight {
         timings.time("melee", || swords.step(world, record))?;
         timings.time("overlap", || zones.step(world, record))?;
         timings.time("frustum", || camera.step(world))?;
-        timings.time("vision", || watch.step(world, record))?;
+        let was_calm = world.phase == Phase::Sneaking;
+        timings.time("perception", || watch.step(world, record))?;
+        if was_calm && world.phase == Phase::Warning {
+            timings.time("cover", || take_cover(world, watch, record))?;
+        }
 
         if timings.end_step() % 6 == 0 {
             record.dot(Mark::Footstep, world.intruder().feet);
@@ -133,9 +138,13 @@ impl Fight {
             (INTRUDER, Phase::Warning) if frozen => (stage.prize, 0.0),
             (INTRUDER, Phase::Warning | Phase::Shooting) => (waypoint, RUN),
             (INTRUDER, Phase::Swords) => (nearest_guard(), RUN),
-            (_, Phase::Sneaking) => (stage.entrance, 0.0),
-            (_, Phase::Warning | Phase::Shooting) => (world.intruder().feet, 0.0),
             (_, Phase::Swords) => (world.intruder().feet, RUN / 2.0),
+            _ => {
+                match world.fighters[who].cover.filter(|place| place.distance(feet) > RUN * STEP) {
+                    Some(place) => (place, RUN),
+                    None => (self.watch.suspects(who).unwrap_or(stage.entrance), 0.0),
+                }
+            }
         };
         let in_reach = world.phase == Phase::Swords
             && goal.distance(feet) < REACH
@@ -144,4 +153,17 @@ impl Fight {
         world.fighters[who].facing = facing;
         if in_reach { Vec3::ZERO } else { facing * speed }
     }
+}
+
+/// The captain stands by the prize, and the others hide from where they think the intruder is.
+fn take_cover(world: &mut World, watch: &Watch, record: &mut Record) -> Result<()> {
+    for (who, name) in NAMES.iter().enumerate().take(world.fighters.len()).skip(CAPTAIN + 1) {
+        let Some(threat) = watch.suspects(who) else { continue };
+        world.fighters[who].cover = cover::find(world, who, threat)?;
+        if let Some(place) = world.fighters[who].cover {
+            record.say(world.time_at(1.0), format!("{name} runs for cover"));
+            record.dot(Mark::Cover, place);
+        }
+    }
+    Ok(())
 }

@@ -1,6 +1,7 @@
 //! A person: a body in the scene, and the places on it that the systems ask for.
 
 use crate::ground::{BODY_HEIGHT, BODY_RADIUS};
+use hitsense::vision::BodyPoint;
 use hitsense::{ColliderId, Eye, Pose, SharedShape, Vec3};
 
 pub const EYE_HEIGHT: f32 = 1.65;
@@ -9,6 +10,8 @@ pub const EYE_HEIGHT: f32 = 1.65;
 pub type Who = usize;
 pub const INTRUDER: Who = 0;
 pub const CAPTAIN: Who = 1;
+/// Asleep at his post.
+pub const SLEEPER: Who = 3;
 pub const NAMES: [&str; 4] = ["the intruder", "the captain", "Ada", "Bram"];
 
 pub struct Fighter {
@@ -18,6 +21,8 @@ pub struct Fighter {
     /// A level unit vector.
     pub facing: Vec3,
     pub health: u32,
+    /// Where they have chosen to fight from.
+    pub cover: Option<Vec3>,
 }
 
 impl Fighter {
@@ -25,6 +30,17 @@ impl Fighter {
     pub fn shape() -> SharedShape {
         let [low, high] = [BODY_RADIUS, BODY_HEIGHT - BODY_RADIUS].map(|height| Vec3::Y * height);
         SharedShape::capsule(low, high, BODY_RADIUS)
+    }
+
+    /// Head, chest and knees.
+    pub fn standing(feet: Vec3) -> [BodyPoint; 3] {
+        [(1.65, 2.0), (1.2, 3.0), (0.5, 1.0)]
+            .map(|(height, weight)| BodyPoint::new(feet + Vec3::Y * height, weight))
+    }
+
+    /// Head and chest, from the feet.
+    pub fn crouching() -> [BodyPoint; 2] {
+        [0.9, 0.6].map(|height| BodyPoint::new(Vec3::Y * height, 1.0))
     }
 
     pub fn is_up(&self) -> bool {

@@ -4,16 +4,17 @@ use crate::cart::Cart;
 use crate::fighter::{CAPTAIN, INTRUDER, NAMES, Who};
 use crate::ground::heading;
 use crate::record::{Mark, Record};
-use crate::world::{CARGO, Phase, STEP, WALLS, World};
+use crate::world::{CARGO, Phase, SOLID, STEP, WALLS, World};
 use hitsense::bullet::{
     BulletEvent, BulletPool, BulletSettings, Happening, Prediction, Response, Shot,
 };
+use hitsense::vision::{Blast, Caught};
 use hitsense::{ColliderId, Ray, RayWorld, Result, Vec3};
 
 /// Seconds.
 const FUSE: f32 = 4.5;
 const BLAST_RADIUS: f32 = 3.0;
-const DAMAGE: u32 = 10;
+const DAMAGE: f32 = 20.0;
 const BOUNCE: Response = Response::Bounce { restitution: 0.3, friction: 0.7 };
 
 pub struct Grenades {
@@ -62,7 +63,7 @@ impl Grenades {
                 Happening::Expired { position, .. } => {
                     record.say(time, format!("{name}'s grenade goes off"));
                     record.dot(Mark::Blast, position);
-                    blast(world, position, time, record);
+                    blast(world, position, time, record)?;
                 }
                 _ => {}
             }
@@ -89,12 +90,20 @@ impl Grenades {
     }
 }
 
-fn blast(world: &mut World, center: Vec3, time: f32, record: &mut Record) {
-    for who in 0..world.fighters.len() {
-        let chest = world.fighters[who].chest();
-        let is_shielded = world.scene.view(WALLS).any_hit(&Ray::new(center, chest), &|_| true);
-        if chest.distance(center) <= BLAST_RADIUS && !is_shielded {
-            world.hurt(who, DAMAGE, time, record);
-        }
+fn blast(world: &mut World, center: Vec3, time: f32, record: &mut Record) -> Result<()> {
+    let (solid, mut caught) = (world.scene.view(SOLID), Vec::new());
+    Blast::new(BLAST_RADIUS)?.catch(&solid, center, |id| world.occluder(id), &mut caught)?;
+    for Caught { who, distance, exposure, .. } in caught {
+        record.say(
+            time,
+            format!(
+                "{} is {distance:.1} m from it, and {:.0}% exposed",
+                NAMES[who],
+                exposure.share * 100.0
+            ),
+        );
+        let damage = DAMAGE * exposure.share * (1.0 - distance / BLAST_RADIUS);
+        world.hurt(who, damage as u32, time, record);
     }
+    Ok(())
 }

@@ -6,17 +6,15 @@ use crate::record::{Mark, Record};
 use crate::watch::Watch;
 use crate::world::{Phase, SOLID, STEP, WALLS, World};
 use fastrand::Rng;
-use hitsense::aim::{self, NearMissSettings, Standoff};
-use hitsense::bullet::{BulletEvent, BulletPool, BulletSettings, Happening, Response, Shot};
-use hitsense::gun::{self, Gun, GunAction, GunEvent, GunSettings};
-use hitsense::{Angle, ColliderId, Result, ShapeWorld, Sweep, Vec3};
+use hitsense::aim::{self, NearMissSettings, Pacing, PacingSettings, Standoff, Trajectory};
+use hitsense::bullet::{BulletEvent, BulletPool, BulletSettings, Drag, Happening, Response, Shot};
+use hitsense::gun::{self, FireMode, Gun, GunAction, GunEvent, GunSettings};
+use hitsense::{Angle, ColliderId, Hit, Result, ShapeWorld, Sweep, Vec3};
 
 /// Metres a second.
 const MUZZLE_SPEED: f32 = 300.0;
 const DAMAGE: u32 = 6;
-/// How far a warning shot stays from anyone. In the tenth of a second from the start of its step
-/// to its landing, a runner covers 35 cm and the bullet drops 2 cm.
-const CLEARANCE: f32 = 0.4;
+const SPREAD: Angle = Angle::degrees(1.5);
 /// Seconds of warning shots, after which the guards wait to see what the intruder does.
 const WARNING_SECONDS: f32 = 1.0;
 
@@ -30,6 +28,7 @@ struct Round {
 pub struct Gunfire {
     /// One for each fighter, though the intruder never draws.
     guns: Vec<Gun>,
+    pacings: Vec<Pacing>,
     /// Who fires in this step, and at what fraction of it.
     firing: Vec<(Who, f32)>,
     bullets: BulletPool<Round>,
@@ -42,12 +41,16 @@ impl Gunfire {
     pub fn new(world: &World, mut random: Rng) -> Result<Self> {
         let pistol = |_| {
             let settings = GunSettings::default().magazine(6).spare(Some(12)).reload_seconds(1.0);
-            let rate = 150.0 + 60.0 * random.f32();
-            Gun::new(settings.rounds_per_minute(rate).spread_half_angle(Angle::degrees(5.0)))
+            let bursts =
+                settings.mode(FireMode::RepeatingBurst(2)).burst_pause(0.3 + 0.2 * random.f32());
+            Gun::new(bursts.rounds_per_minute(450.0).spread_half_angle(SPREAD))
         };
         let rounds = BulletSettings::default().gravity(Vec3::Y * -9.81).range(100.0).tracers(true);
+        let rounds = rounds.drag(Drag::G1 { coefficient: 0.15 }).wind(Vec3::Z * 4.0);
+        let pacing = Pacing::new(PacingSettings::default().closing_seconds(1.5).last_radius(2.0))?;
         Ok(Self {
             guns: world.fighters.iter().map(pistol).collect::<Result<_>>()?,
+            pacings: vec![pacing; world.fighters.len()],
             firing: Vec::new(),
             bullets: BulletPool::new(rounds.capacity(64))?,
             gun_events: Vec::new(),
@@ -71,11 +74,11 @@ impl Gunfire {
                 Phase::Shooting => camera.shows(guard.body) && !friend_in_the_way(world, guard),
                 Phase::Sneaking | Phase::Swords => false,
             };
-            self.guns[who].step(
-                wants_to && watch.sees_intruder(who),
-                STEP,
-                &mut self.gun_events,
-            )?;
+            let sight = watch.sight(who);
+            if world.phase > Phase::Sneaking {
+                self.pacings[who].step(sight.score, STEP)?;
+            }
+            self.guns[who].step(wants_to && sight.seen, STEP, &mut self.gun_events)?;
             for event in &self.gun_events {
                 match event.kind {
                     GunAction::Fired => self.firing.push((who, event.fraction)),
@@ -98,16 +101,22 @@ impl Gunfire {
             let (walls, eye) = (world.scene.view(WALLS), guard.eye().position);
             let muzzle = gun::check_muzzle(&walls, eye, guard.muzzle(), |_| true)?.origin;
 
-            let is_warning = world.phase == Phase::Warning;
-            let direction = if is_warning {
-                let point = near_miss(world, camera, shooter, muzzle, &mut self.random)?;
-                point.and_then(|point| (point - muzzle).try_normalize())
+            // Fire closes in while the intruder stays in the open, and is aimed to hit only past the line.
+            let (pacing, rounds) = (&self.pacings[shooter], self.bullets.settings());
+            let closest = (world.phase == Phase::Warning).then_some(pacing.settings().last_radius);
+            let miss_radius = pacing.miss_radius(fraction).or(closest);
+            let aim = if let Some(radius) = miss_radius {
+                let point =
+                    near_miss(world, camera, (shooter, muzzle, rounds), radius, &mut self.random)?;
+                point.map(|point| point - muzzle)
             } else {
-                aim::lead(muzzle, MUZZLE_SPEED, intruder.chest(), intruder.velocity).and_then(
-                    |lead| self.guns[shooter].pellets(lead.direction, || self.random.f32()).next(),
-                )
+                let (chest, velocity) = (intruder.chest(), intruder.velocity);
+                aim::lead_with_drag(muzzle, MUZZLE_SPEED, chest, velocity, rounds, Trajectory::Low)
+                    .map(|lead| lead.direction)
             };
-            let Some(direction) = direction else { continue };
+            let spread = |aim| self.guns[shooter].pellets(aim, || self.random.f32()).next();
+            let Some(direction) = aim.and_then(spread) else { continue };
+            let is_warning = miss_radius.is_some();
             let shot = Shot::new(muzzle, direction * MUZZLE_SPEED, Round { shooter, is_warning });
             self.bullets.fire(shot.at(fraction))?;
 
@@ -165,20 +174,24 @@ impl Gunfire {
 fn near_miss(
     world: &World,
     camera: &Camera,
-    shooter: Who,
-    muzzle: Vec3,
+    (shooter, muzzle, rounds): (Who, Vec3, &BulletSettings),
+    radius: f32,
     random: &mut Rng,
 ) -> Result<Option<Vec3>> {
     let (intruder, own_body) = (world.intruder(), world.fighters[shooter].body);
     let bodies = world.fighters.iter().map(|fighter| fighter.body).filter(|&id| id != own_body);
     let spared: Vec<_> = bodies.filter_map(|id| world.scene.collider(id)).collect();
-    let standoff = Standoff::new(muzzle, intruder.chest(), &spared).seen_from(intruder.eye());
+    let walls_first = |hit: &Hit| if hit.normal.y > 0.7 { 0.3 } else { 1.0 };
+    let standoff = Standoff::new(muzzle, intruder.chest(), &spared)
+        .seen_from(intruder.eye())
+        .preferring(&walls_first)
+        .fired_with(rounds, MUZZLE_SPEED, SPREAD)
+        .moving(intruder.velocity);
+    // A warning is for the player to see.
+    let standoff = camera.frustum.as_ref().map_or(standoff, |screen| standoff.on_screen(screen));
 
-    // A warning is for the player to see, so cover that is on screen is the likelier choice.
-    let weight = |id| Some(if camera.shows(id) { 5.0 } else { 1.0 });
-    let settings = NearMissSettings::default().clearance(CLEARANCE);
-    let miss =
-        aim::near_miss(&world.scene.view(WALLS), &standoff, &settings, weight, || random.f32())?;
+    let (walls, settings) = (world.scene.view(WALLS), NearMissSettings::default().radius(radius));
+    let miss = aim::near_miss(&walls, &standoff, &settings, |_| Some(1.0), || random.f32())?;
     Ok(miss.map(|miss| miss.point))
 }
 

@@ -5,10 +5,11 @@
 //!
 //! | File | Shows |
 //! |---|---|
-//! | `watch.rs` | vision: who sees the intruder, and when the alarm goes up |
+//! | `watch.rs` | perception: who hears and sees the intruder, and how the alarm spreads |
+//! | `cover.rs` | exposure: where a guard hides |
 //! | `camera.rs` | frustum: what is on the intruder's screen |
-//! | `gunfire.rs` | aim, guns and bullets: near misses, leading a target, impacts |
-//! | `grenades.rs`, `cart.rs` | bullets again: a predicted arc, bounces, and riding a moving platform |
+//! | `gunfire.rs` | aim, guns and bullets: near misses that close in, leading a target, impacts |
+//! | `grenades.rs`, `cart.rs` | bullets again: a predicted arc, bounces, riding a moving platform, and the blast |
 //! | `swords.rs` | melee: swings, strikes and parries |
 //! | `zones.rs` | overlap: trigger volumes, and footprints that keep people apart |
 //! | `ground.rs`, `stage.rs` | plain rays and sweeps: walking, and finding room to fight |
@@ -20,6 +21,7 @@ mod svg;
 
 mod camera;
 mod cart;
+mod cover;
 mod fight;
 mod fighter;
 mod grenades;

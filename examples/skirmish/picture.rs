@@ -8,7 +8,7 @@ use crate::level::Level;
 use crate::plan::{self, LOW_COVER};
 use crate::record::{Mark, Record};
 use crate::svg::{INK, Svg, from_above};
-use crate::world::World;
+use crate::world::{SMOKE_RADIUS, World};
 use crate::zones::forbidden_radius;
 use hitsense::draw::Color;
 use hitsense::{Aabb, Vec3};
@@ -21,12 +21,14 @@ const LEGEND_HEIGHT: f32 = 134.0;
 
 const PAPER: Color = Color::new(255, 255, 255);
 const VIOLET: Color = Color::new(140, 70, 190);
+const SKY: Color = Color::new(140, 186, 230);
 const AMBER: Color = Color::new(226, 168, 0);
 
 /// Each mark's colour, its line's width or its dot's radius in pixels, and its name.
-const MARKS: [(Mark, Color, f32, &str); 9] = [
+const MARKS: [(Mark, Color, f32, &str); 10] = [
     (Mark::Footstep, Color::CLEAR, 1.5, "intruder's path"),
     (Mark::Spotted, Color::CLEAR, 5.0, "spotted here"),
+    (Mark::Cover, Color::VIEW, 3.5, "cover taken"),
     (Mark::WarningShot, AMBER, 1.2, "warning shot"),
     (Mark::AimedShot, Color::HIT, 0.8, "shot for effect"),
     (Mark::Cut, Color::BLADE, 0.7, "sword arc"),
@@ -46,8 +48,11 @@ struct Page {
 pub fn draw(level: &Level, Fight { world, record, cart, .. }: &Fight, seed: u64) -> Svg {
     let mut page = Page::around(world);
     plan::draw(&mut page.svg, level, page.window, world.stage.prize.y);
-    for view in &record.views {
-        page.svg.polygon(view.iter().copied(), Color::new(140, 186, 230), 0.16);
+    for (triangles, opacity) in record.view.iter().zip([0.35, 0.15]) {
+        page.svg.area(triangles, SKY, opacity);
+    }
+    if let Some(cloud) = world.scene.pose(world.smoke) {
+        page.svg.circle(cloud.translation, SMOKE_RADIUS, Color::BOUNDS, 0.25);
     }
     page.svg.circle(world.stage.prize, forbidden_radius(world), Color::BOUNDS, 0.0);
     for (end, opacity) in cart.ends.into_iter().zip([0.12, 0.3]) {
@@ -139,12 +144,14 @@ impl Page {
         entry("wall", &|svg, at| svg.stroke(at - dash, at + dash, INK, 2.0));
         for (name, color, opacity) in [
             ("low cover", LOW_COVER, 1.0),
-            ("view at alarm", Color::new(140, 186, 230), 0.3),
+            ("view at alarm", SKY, 0.35),
+            ("only if standing", SKY, 0.15),
+            ("smoke", Color::BOUNDS, 0.25),
             ("keep-out line", Color::BOUNDS, 0.0),
             ("guard", Color::VIEW, 0.9),
             ("intruder", Color::CLEAR, 0.9),
             ("fallen", Color::VIEW, 0.3),
-            ("cart's two stops", VIOLET, 0.3),
+            ("cart's stops", VIOLET, 0.3),
         ] {
             entry(name, &|svg, at| svg.circle(at, 6.0 * pixel, color, opacity));
         }

@@ -8,6 +8,7 @@ use std::fmt;
 pub enum Mark {
     Footstep,
     Spotted,
+    Cover,
     WarningShot,
     AimedShot,
     Cut,
@@ -32,8 +33,8 @@ pub struct Record {
     pub tally: Tally,
     pub lines: Vec<(Mark, Vec3, Vec3)>,
     pub dots: Vec<(Mark, Vec3)>,
-    /// The outline of what each guard saw as the alarm went up.
-    pub views: Vec<Vec<Vec3>>,
+    /// The floor on which the guard who raised the alarm saw anyone, and saw only those who stood.
+    pub view: [Vec<[Vec3; 3]>; 2],
     /// In time order.
     account: Vec<(f32, String)>,
 }
@@ -43,10 +44,6 @@ impl Record {
     pub fn say(&mut self, time: f32, text: String) {
         let place = self.account.partition_point(|(earlier, _)| *earlier <= time);
         self.account.insert(place, (time, text));
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.account.is_empty()
     }
 
     pub fn line(&mut self, mark: Mark, from: Vec3, to: Vec3) {

@@ -174,6 +174,15 @@ fn the_cart_carries_the_intruders_grenade_to_the_guards() {
 }
 
 #[test]
+fn the_guards_hear_share_the_alarm_and_take_cover() {
+    let fight = play(&Level::courtyard(), Options::default().seed);
+    let account = fight.record.to_string();
+    let beats = ["hears footsteps", "spots the intruder", "wakes at the shout", "runs for cover"];
+    let places = beats.map(|beat| account.find(beat));
+    assert!(places[0].is_some() && places.is_sorted(), "{account}");
+}
+
+#[test]
 fn a_seed_decides_the_fight() {
     let [one, again, other] = [5, 5, 6].map(|seed| play(&Level::courtyard(), seed).record);
     assert!(one == again && one != other);

@@ -7,7 +7,8 @@ use crate::level::Level;
 use crate::record::Record;
 use crate::stage::{SHORTEST_LANE, Stage};
 use fastrand::Rng;
-use hitsense::{ColliderId, Pose, Result, Scene, Vec3};
+use hitsense::vision::Occluder;
+use hitsense::{ColliderId, Pose, Result, Scene, SharedShape, Vec3};
 
 /// Seconds in a step. Nothing slips through at a rate this low, or at a lower one.
 pub const STEP: f32 = 1.0 / 30.0;
@@ -17,7 +18,10 @@ pub const WALLS: u32 = 1;
 pub const BODIES: u32 = 2;
 pub const TRIGGERS: u32 = 4;
 pub const CARGO: u32 = 8;
+pub const SMOKE: u32 = 16;
 pub const SOLID: u32 = WALLS | BODIES | CARGO;
+
+pub const SMOKE_RADIUS: f32 = 1.3;
 
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
 pub enum Phase {
@@ -31,6 +35,7 @@ pub struct World {
     /// Each collider's data says whose body it is, if anyone's.
     pub scene: Scene<Option<Who>>,
     pub stage: Stage,
+    pub smoke: ColliderId,
     pub fighters: Vec<Fighter>,
     pub phase: Phase,
     pub phase_began: f32,
@@ -57,9 +62,23 @@ impl World {
             scene.set_layers(body, BODIES)?;
             let (facing, velocity) = (heading(feet, stage.entrance), Vec3::ZERO);
             let health = if who == INTRUDER { 150 } else { 50 };
-            fighters.push(Fighter { body, feet, velocity, facing, health });
+            fighters.push(Fighter { body, feet, velocity, facing, health, cover: None });
         }
-        Ok(Self { scene, stage, fighters, phase: Phase::Sneaking, phase_began: 0.0, time: 0.0 })
+        // A brazier smokes beside the lane.
+        let aside = heading(stage.prize, stage.entrance).cross(Vec3::Y) * 1.5 * SMOKE_RADIUS;
+        let cloud =
+            Pose::from_translation(stage.prize.midpoint(stage.entrance) + aside + Vec3::Y * 1.3);
+        let smoke = scene.insert(SharedShape::ball(SMOKE_RADIUS), cloud, None)?;
+        scene.set_layers(smoke, SMOKE)?;
+        Ok(Self {
+            scene,
+            stage,
+            smoke,
+            fighters,
+            phase: Phase::Sneaking,
+            phase_began: 0.0,
+            time: 0.0,
+        })
     }
 
     pub fn intruder(&self) -> &Fighter {
@@ -73,6 +92,15 @@ impl World {
 
     pub fn owner(&self, id: ColliderId) -> Option<Who> {
         self.scene.data(id).copied().flatten()
+    }
+
+    /// What a collider does to sight and to blasts.
+    pub fn occluder(&self, id: ColliderId) -> Occluder<Who> {
+        match self.owner(id) {
+            Some(who) => Occluder::Body(who),
+            None if id == self.smoke => Occluder::Absorbs(0.8),
+            None => Occluder::Opaque,
+        }
     }
 
     /// The time of an event, which every system gives as a fraction of the step.
