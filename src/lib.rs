@@ -49,6 +49,7 @@
 //! | [`Scene`] | The built-in one: the fastest, and it knows how things move within a step |
 //! | A slice of `(Pose, SharedShape)` | Enough for a one-off question |
 //! | [`FnWorld`], or your own [`RayWorld`] | An engine's ray cast, which [`conformance`] checks |
+//! | [`ExactWorld`](broad_phase::ExactWorld) | An engine's own tree and parry shapes, with exact answers |
 //! | `RapierWorld` | rapier's query view, with the feature `rapier` |
 //! | [`Joined`] | Two as one, such as an engine's walls and a scene of hitboxes |
 //! | [`Past`] | Hitboxes as they were, from a [`History`], for lag compensation |
@@ -112,10 +113,10 @@ pub use geometry::shape::solid_mesh::SolidMesh;
 pub use geometry::sweep::Sweep;
 pub use history::{History, Past};
 pub use scene::{ColliderId, Scene, SceneIds, SceneView};
-pub use world::conformance;
 pub use world::{
     FnWorld, Hitbox, Joined, JoinedId, Key, OwnerId, Query, RayWorld, Recorded, ShapeWorld,
 };
+pub use world::{broad_phase, conformance};
 
 pub use glam;
 #[doc(no_inline)]
@@ -146,6 +147,7 @@ mod manual {
         melee: "../docs/melee.md",
         overlap: "../docs/overlap.md",
         vision: "../docs/vision.md",
+        two_d_and_units: "../docs/2d-and-units.md",
         worlds: "../docs/worlds.md",
     }
 

@@ -12,9 +12,11 @@ mod gun;
 mod hostile;
 mod melee;
 mod overlap;
+mod planar;
 #[cfg(feature = "serde")]
 mod saving;
 mod scene;
 mod shapes;
+mod units;
 mod vision;
 mod worlds;

@@ -47,6 +47,8 @@ pub(super) struct NearMissSearch<'a, W: RayWorld + ?Sized, Body> {
     random: &'a mut dyn FnMut() -> f32,
     muzzle: DVec3,
     player: DVec3,
+    /// The unit normal of the plane that the shot keeps to.
+    plane: Option<DVec3>,
     line: LineOfFire<'a, Body>,
     /// The best safe shot so far that is unseen or not preferred, with its score, in case there is no better.
     fallback: Option<(NearMiss<W::Id>, f32)>,
@@ -63,7 +65,19 @@ impl<'a, W: RayWorld + ?Sized, Body: Copy> NearMissSearch<'a, W, Body> {
         settings.validate().and(standoff.validate())?;
         let (muzzle, player) = (standoff.muzzle.as_dvec3(), standoff.player.as_dvec3());
         let line = LineOfFire::new(standoff, settings.clearance);
-        Ok(Self { world, standoff, settings, weight, random, muzzle, player, line, fallback: None })
+        let plane = standoff.plane.map(|normal| math::unit_or_any(normal.as_dvec3()));
+        Ok(Self {
+            world,
+            standoff,
+            settings,
+            weight,
+            random,
+            muzzle,
+            player,
+            plane,
+            line,
+            fallback: None,
+        })
     }
 
     /// A collider's weight, if it may be chosen.
@@ -80,7 +94,11 @@ impl<'a, W: RayWorld + ?Sized, Body: Copy> NearMissSearch<'a, W, Body> {
     fn landing(&self, direction: DVec3) -> Option<Hit<W::Id>> {
         let radius = f64::from(self.settings.radius);
         let reach = self.muzzle.distance(self.player) + radius;
-        let hit = self.cast(direction, reach)?;
+        let direction = self
+            .plane
+            .map_or(Some(direction), |normal| math::flattened(direction, normal).try_normalize())?;
+        let mut hit = self.cast(direction, reach)?;
+        hit.point = self.in_plane(hit.point.as_dvec3()).as_vec3();
         let near = hit.point.as_dvec3().distance(self.player) <= radius;
         (near
             && hit.face != Face::Inside
@@ -180,14 +198,20 @@ impl<'a, W: RayWorld + ?Sized, Body: Copy> NearMissSearch<'a, W, Body> {
     fn chord(&mut self) -> Ray {
         let [from, to] = [(); 2].map(|()| {
             let outward = math::within_cone(DVec3::Y, -1.0, self.random);
-            (self.player + outward * f64::from(self.settings.radius)).as_vec3()
+            self.in_plane(self.player + outward * f64::from(self.settings.radius)).as_vec3()
         });
         Ray::new(from, to)
     }
 
-    /// The unit direction from the muzzle to `point`.
+    /// The nearest point to `point` that the shot may go to.
+    fn in_plane(&self, point: DVec3) -> DVec3 {
+        self.plane
+            .map_or(point, |normal| self.muzzle + math::flattened(point - self.muzzle, normal))
+    }
+
+    /// The unit direction from the muzzle to `point`, or as near as the plane allows.
     fn toward(&self, point: DVec3) -> Option<DVec3> {
-        (point - self.muzzle).try_normalize()
+        (self.in_plane(point) - self.muzzle).try_normalize()
     }
 
     /// The direction to a hit, if it is on a surface.
@@ -212,7 +236,12 @@ impl<'a, W: RayWorld + ?Sized, Body: Copy> NearMissSearch<'a, W, Body> {
         };
         let mut is_found = false;
         for _ in 0..attempts {
-            let direction = math::within_cone(math::unit_or_any(toward), cosine, self.random);
+            let direction = match self.plane.zip(self.toward(self.player)) {
+                Some((normal, axis)) => {
+                    math::within_arc(axis, normal, libm::acos(cosine), self.random)
+                }
+                None => math::within_cone(math::unit_or_any(toward), cosine, self.random),
+            };
             let landing = self.landing(direction).or_else(|| {
                 let chord = self.chord();
                 self.landing_on(&chord)
@@ -248,8 +277,12 @@ impl<'a, W: RayWorld + ?Sized, Body: Copy> NearMissSearch<'a, W, Body> {
         (1..=self.settings.attempts).find_map(|attempt| {
             let offset =
                 nearest + (farthest - nearest) * attempt as f64 / self.settings.attempts as f64;
-            let point =
-                (head + math::around(axis, 0.0, math::draw_unit(self.random)) * offset).as_vec3();
+            let turns = math::draw_unit(self.random);
+            let side = match self.plane {
+                Some(normal) => normal.cross(axis) * if turns < 0.5 { 1.0 } else { -1.0 },
+                None => math::around(axis, 0.0, turns),
+            };
+            let point = self.in_plane(head + side * offset).as_vec3();
             let line = point.as_dvec3() - self.muzzle;
             // It must get as far as the head, and end on nothing that may not be shot.
             let lands_well = |hit: Hit<W::Id>| {

@@ -37,6 +37,7 @@ pub struct Standoff<'a, Id = ()> {
     pub(super) preference: Option<Preference<'a>>,
     pub(super) load: Option<Load<'a>>,
     pub(super) velocity: Vec3,
+    pub(super) plane: Option<Vec3>,
 }
 
 impl<'a, Id: Copy> Standoff<'a, Id> {
@@ -52,6 +53,7 @@ impl<'a, Id: Copy> Standoff<'a, Id> {
             preference: None,
             load: None,
             velocity: Vec3::ZERO,
+            plane: None,
         }
     }
 
@@ -91,7 +93,14 @@ impl<'a, Id: Copy> Standoff<'a, Id> {
         Self { velocity, ..self }
     }
 
+    /// Keeps the shot in the plane through the muzzle that is square to `normal`, for a 2D game.
+    #[must_use]
+    pub const fn in_plane(self, normal: Vec3) -> Self {
+        Self { plane: Some(normal), ..self }
+    }
+
     pub(super) fn validate(&self) -> Result<()> {
+        self.plane.map(|normal| check::direction("the plane's normal", normal)).transpose()?;
         check::point("velocity", self.velocity)?;
         if let Some(Load { settings, speed, spread }) = self.load {
             settings

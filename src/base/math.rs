@@ -87,6 +87,23 @@ pub(crate) fn within_cone(axis: DVec3, cosine: f64, random: &mut dyn FnMut() -> 
     around(axis, 1.0 - draw_unit(random) * (1.0 - cosine), draw_unit(random))
 }
 
+/// `vector` without its part along the unit `normal`. It is exact for a normal along an axis.
+pub(crate) fn flattened(vector: DVec3, normal: DVec3) -> DVec3 {
+    vector - normal * vector.dot(normal)
+}
+
+/// A direction square to the unit `normal`, uniform by angle within `half_angle` of the unit `axis`,
+/// which is square to it too.
+pub(crate) fn within_arc(
+    axis: DVec3,
+    normal: DVec3,
+    half_angle: f64,
+    random: &mut dyn FnMut() -> f32,
+) -> DVec3 {
+    let (sine, cosine) = libm::sincos((2.0 * draw_unit(random) - 1.0) * half_angle);
+    axis * cosine + normal.cross(axis) * sine
+}
+
 /// The unit vectors forward, sideways and up, with up bent square to forward. Sideways is
 /// `forward x up`. An `up` that is zero or parallel to `forward` is replaced by any that serves.
 pub(crate) fn view_axes(forward: DVec3, up: DVec3) -> [DVec3; 3] {

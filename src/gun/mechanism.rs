@@ -328,4 +328,20 @@ impl Gun {
         (0..self.settings.pellets)
             .map_while(move |_| Some(math::within_cone(aim?, cosine, &mut random).as_vec3()))
     }
+
+    /// As [`pellets`](Self::pellets), for a 2D game: uniform by angle, in the plane that is square to
+    /// `normal`. There are none if that is zero or not finite, or `aim` is along it.
+    pub fn pellets_in_plane<R: FnMut() -> f32>(
+        &self,
+        aim: Vec3,
+        normal: Vec3,
+        mut random: R,
+    ) -> impl Iterator<Item = Vec3> + use<R> {
+        let (normal, spread) =
+            (normal.as_dvec3().try_normalize(), self.settings.spread_half_angle.wide());
+        let aim = normal.and_then(|normal| math::flattened(aim.as_dvec3(), normal).try_normalize());
+        (0..self.settings.pellets).map_while(move |_| {
+            Some(math::within_arc(aim?, normal?, spread, &mut random).as_vec3())
+        })
+    }
 }

@@ -20,7 +20,7 @@ use crate::geometry::shape::primitive::Primitive;
 use crate::geometry::span::Span;
 use crate::geometry::transform::DTransform;
 use crate::scene::ColliderId;
-use crate::world::broad_phase::{RayBroadPhase, exact_ray_queries};
+use crate::world::exact_rays::{RayBroadPhase, exact_ray_queries};
 use crate::world::{Key, RayWorld};
 
 #[derive(Clone, Copy)]

@@ -18,7 +18,7 @@ use crate::geometry::hit::Hit;
 use crate::geometry::motion::Motion;
 use crate::geometry::ray::Ray;
 use crate::geometry::sweep::Sweep;
-use crate::world::broad_phase::{RayBroadPhase, exact_ray_queries};
+use crate::world::exact_rays::{RayBroadPhase, exact_ray_queries};
 use crate::world::revision::Revision;
 use crate::world::{Hitbox, Key, RayWorld, ShapeWorld};
 

@@ -1,119 +1,177 @@
-//! Exact ray queries for any world that has a broad phase for rays.
+//! Exact queries over an engine's own tree, for an engine that shares this crate's parry.
+//!
+//! The adapter lists the colliders that are near a box or a ray, and [`ExactWorld`] tests them. The
+//! answers are those of a [`Scene`](crate::Scene) with the same colliders.
+//!
+//! ```
+//! use hitsense::broad_phase::{BroadPhase, ExactWorld};
+//! use hitsense::parry3d::partitioning::{Bvh, BvhBuildStrategy};
+//! use hitsense::{Aabb, Collider, Key, Pose, SharedShape, conformance};
+//! use std::ops::ControlFlow;
+//!
+//! struct Engine {
+//!     bodies: Vec<(Pose, SharedShape)>,
+//!     tree: Bvh,
+//! }
+//!
+//! impl BroadPhase for Engine {
+//!     type Id = u32;
+//!
+//!     fn key(&self, id: u32) -> Key {
+//!         id.into()
+//!     }
+//!
+//!     fn collider(&self, id: u32) -> Option<Collider<'_, u32>> {
+//!         let (pose, shape) = self.bodies.get(id as usize)?;
+//!         Some(Collider::new(&**shape, *pose).with_id(id))
+//!     }
+//!
+//!     fn visit(&self, bounds: Aabb, found: &mut dyn FnMut(Collider<'_, u32>) -> ControlFlow<()>) {
+//!         _ = self.tree.intersect_aabb(&bounds).filter_map(|id| self.collider(id)).try_for_each(found);
+//!     }
+//! }
+//!
+//! let bodies = Vec::from(conformance::SOLIDS.map(|solid| {
+//!     let half = solid.half_extents;
+//!     (Pose::from_translation(solid.center), SharedShape::cuboid(half.x, half.y, half.z))
+//! }));
+//! let boxes = bodies.iter().map(|(pose, shape)| shape.compute_aabb(pose)).enumerate();
+//! let tree = Bvh::from_iter(BvhBuildStrategy::Binned, boxes);
+//! assert_eq!(conformance::check_shapes(&ExactWorld(Engine { bodies, tree }), [0, 1, 2]), Ok(()));
+//! ```
 
-use alloc::vec::Vec;
+use core::cell::{Cell, RefCell};
 use core::ops::ControlFlow;
 
-use super::traits::{RayWorld, hit_order, keep_first, sort_hits};
+use parry3d::bounding_volume::Aabb;
+
+use super::exact_rays::{RayBroadPhase, exact_ray_queries};
+use super::hitbox::Hitbox;
+use super::key::Key;
+use super::traits::{RayWorld, ShapeWorld};
+use crate::geometry::aabb::DAabb;
 use crate::geometry::collider::Collider;
 use crate::geometry::hit::Hit;
-use crate::geometry::ray::{Ray, seams};
+use crate::geometry::motion::Motion;
+use crate::geometry::ray::Ray;
+use crate::geometry::ray::local_ray::LocalRay;
+use crate::geometry::shape::region::{Region, SweptVolume};
+use crate::geometry::transform::DTransform;
 
-/// A world that can list the colliders near a ray, which is all that exact ray queries need.
-pub(crate) trait RayBroadPhase: RayWorld {
-    /// Gives the colliders that a valid `ray` may hit. `found` returns the greatest fraction that
-    /// is still of interest.
-    fn ray_candidates(&self, ray: &Ray, found: &mut dyn FnMut(Collider<Self::Id>) -> f32);
-}
+/// An engine's colliders, and a way to find those that are near something.
+pub trait BroadPhase {
+    /// What the engine calls a collider.
+    type Id: Copy + Eq;
 
-/// The first hit, or with `after` the first that follows it.
-pub(crate) fn cast<W: RayBroadPhase + ?Sized>(
-    world: &W,
-    ray: &Ray,
-    after: Option<&Hit<W::Id>>,
-    keep: &dyn Fn(W::Id) -> bool,
-) -> Option<Hit<W::Id>> {
-    let ray = &world.plain_ray(ray, keep);
-    Some(seams::expose(first(world, ray, after, keep)?, ray, |ray| first(world, ray, None, keep)))
-}
+    /// As [`RayWorld::key`].
+    fn key(&self, id: Self::Id) -> Key;
 
-/// As [`cast`], for a plain ray, with an edge marked.
-fn first<W: RayBroadPhase + ?Sized>(
-    world: &W,
-    ray: &Ray,
-    after: Option<&Hit<W::Id>>,
-    keep: &dyn Fn(W::Id) -> bool,
-) -> Option<Hit<W::Id>> {
-    let mut best = None;
-    ray.is_valid().then_some(())?;
-    world.ray_candidates(ray, &mut |collider| {
-        let (id, collider) = (collider.id, collider.with_id(()));
-        if keep(id) {
-            let is_past =
-                |hit: &Hit<W::Id>| after.is_some_and(|after| hit_order(world, hit, after).is_le());
-            let is_own = after.is_some_and(|after| after.id == id && after.part.is_some());
-            let mut found =
-                if is_own { None } else { collider.first(ray).map(|hit| hit.with_id(id)) };
-            if let Some(after) = after.filter(|_| is_own || found.as_ref().is_some_and(is_past)) {
-                found = None;
-                collider.each_entry(ray, after.fraction, &mut |hit| {
-                    found = Some(hit.with_id(id)).filter(|hit| !is_past(hit));
-                    if found.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
-                });
-            }
-            keep_first(world, &mut best, found);
-        }
-        best.map_or(1.0, |best| best.fraction)
-    });
-    best
-}
+    /// As [`ShapeWorld::collider`].
+    fn collider(&self, id: Self::Id) -> Option<Collider<'_, Self::Id>>;
 
-pub(crate) fn cast_all<W: RayBroadPhase + ?Sized>(
-    world: &W,
-    ray: &Ray,
-    keep: &dyn Fn(W::Id) -> bool,
-    hits: &mut Vec<Hit<W::Id>>,
-) {
-    hits.clear();
-    let ray = &world.plain_ray(ray, keep);
-    if ray.is_valid() {
-        world.ray_candidates(ray, &mut |collider| {
-            if keep(collider.id) {
-                collider.with_id(()).each_entry(ray, 0.0, &mut |hit| {
-                    hits.push(hit.with_id(collider.id));
-                    ControlFlow::Continue(())
-                });
-            }
-            1.0
+    /// As [`ShapeWorld::visit`].
+    fn visit(&self, bounds: Aabb, found: &mut dyn FnMut(Collider<'_, Self::Id>) -> ControlFlow<()>);
+
+    /// [Offers](RaySearch::offer) once each collider that a ray may hit at any time in the step.
+    ///
+    /// The provided method visits the box around the whole ray. For long rays it is far quicker to walk
+    /// the engine's tree, nearest first, by [`RaySearch::entry`].
+    fn search(&self, ray: &RaySearch<'_, Self::Id>) {
+        self.visit(ray.volume.bounds().to_aabb(), &mut |collider| {
+            ray.offer(collider);
+            ControlFlow::Continue(())
         });
     }
-    for hit in hits.iter_mut() {
-        *hit = seams::expose(*hit, ray, |ray| first(world, ray, None, keep));
+
+    /// Whether any collider may have a motion. If so, the searches must cover all of it, and not only
+    /// the pose that the engine's tree knows.
+    fn knows_motion(&self) -> bool {
+        false
     }
-    sort_hits(world, hits);
+
+    /// As [`RayWorld::hitbox`].
+    fn hitbox(&self, id: Self::Id) -> Option<Hitbox> {
+        let _ = id;
+        None
+    }
 }
 
-/// Writes the exact ray methods of a [`RayBroadPhase`] world; `later` leaves out `cast`.
-macro_rules! exact_ray_queries {
-    () => {
-        fn cast(&self, ray: &Ray, keep: &dyn Fn(Self::Id) -> bool) -> Option<Hit<Self::Id>> {
-            $crate::world::broad_phase::cast(self, ray, None, keep)
-        }
-
-        $crate::world::broad_phase::exact_ray_queries!(later);
-    };
-    (later) => {
-        fn cast_after(
-            &self,
-            ray: &Ray,
-            after: &Hit<Self::Id>,
-            keep: &dyn Fn(Self::Id) -> bool,
-        ) -> Option<Hit<Self::Id>> {
-            $crate::world::broad_phase::cast(self, ray, Some(after), keep)
-        }
-
-        fn cast_all(
-            &self,
-            ray: &Ray,
-            keep: &dyn Fn(Self::Id) -> bool,
-            hits: &mut alloc::vec::Vec<Hit<Self::Id>>,
-        ) {
-            $crate::world::broad_phase::cast_all(self, ray, keep, hits);
-        }
-
-        fn is_watertight(&self) -> bool {
-            true
-        }
-    };
+/// One ray on its way through an engine's tree. See [`BroadPhase::search`].
+pub struct RaySearch<'a, Id> {
+    volume: SweptVolume,
+    /// The greatest fraction that is still of interest.
+    limit: Cell<f32>,
+    found: RefCell<&'a mut Candidates<'a, Id>>,
 }
 
-pub(crate) use exact_ray_queries;
+/// Takes a collider, and gives the new limit.
+type Candidates<'a, Id> = dyn FnMut(Collider<Id>) -> f32 + 'a;
+
+impl<'a, Id> RaySearch<'a, Id> {
+    pub(super) fn new(ray: &Ray, found: &'a mut dyn FnMut(Collider<Id>) -> f32) -> Self {
+        let volume = LocalRay::whole(ray, &DTransform::IDENTITY).volume(0.0, 1.0);
+        Self { volume, limit: Cell::new(1.0), found: RefCell::new(found) }
+    }
+
+    /// The fraction at which the ray enters `bounds`, or `None` if nothing in there can matter. It allows
+    /// for rounding, so it loses no ray that runs along a box's face, as an engine's own test may.
+    #[inline]
+    pub fn entry(&self, bounds: &Aabb) -> Option<f32> {
+        let entry = self.volume.cost(&DAabb::of(bounds));
+        (entry <= self.limit.get().next_up().into()).then_some(entry as f32)
+    }
+
+    /// Tests a collider. What lies beyond a hit on it may then have no [`entry`](Self::entry).
+    #[inline]
+    pub fn offer(&self, collider: Collider<'_, Id>) {
+        self.limit.set(self.found.borrow_mut()(collider));
+    }
+}
+
+impl<Id> core::fmt::Debug for RaySearch<'_, Id> {
+    fn fmt(&self, formatter: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+        formatter.debug_struct("RaySearch").field("limit", &self.limit).finish_non_exhaustive()
+    }
+}
+
+/// A [`BroadPhase`] as a full [`ShapeWorld`]. The [module](self) has an example.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct ExactWorld<B>(pub B);
+
+impl<B: BroadPhase> RayBroadPhase for ExactWorld<B> {
+    fn ray_candidates(&self, ray: &Ray, found: &mut dyn FnMut(Collider<B::Id>) -> f32) {
+        self.0.search(&RaySearch::new(ray, found));
+    }
+}
+
+impl<B: BroadPhase> RayWorld for ExactWorld<B> {
+    type Id = B::Id;
+
+    fn key(&self, id: B::Id) -> Key {
+        self.0.key(id)
+    }
+
+    exact_ray_queries!();
+
+    fn motion_of(&self, id: B::Id) -> Option<Motion> {
+        Some(self.0.collider(id)?.motion).filter(|motion| !motion.is_still())
+    }
+
+    fn hitbox(&self, id: B::Id) -> Option<Hitbox> {
+        self.0.hitbox(id)
+    }
+
+    fn knows_motion(&self) -> bool {
+        self.0.knows_motion()
+    }
+}
+
+impl<B: BroadPhase> ShapeWorld for ExactWorld<B> {
+    fn collider(&self, id: B::Id) -> Option<Collider<'_, B::Id>> {
+        self.0.collider(id)
+    }
+
+    fn visit(&self, bounds: Aabb, found: &mut dyn FnMut(Collider<'_, B::Id>) -> ControlFlow<()>) {
+        self.0.visit(bounds, found);
+    }
+}

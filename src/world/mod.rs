@@ -1,8 +1,9 @@
 //! The two traits that every system runs on, and the worlds that wrap or join others.
 
-pub(crate) mod broad_phase;
+pub mod broad_phase;
 mod closure;
 pub mod conformance;
+pub(crate) mod exact_rays;
 mod forward;
 pub(crate) mod hitbox;
 mod joined;

@@ -1,21 +1,18 @@
 //! rapier's query view as a world.
 
-use core::cell::Cell;
 use core::ops::ControlFlow;
 
 use parry3d::bounding_volume::Aabb;
 use rapier3d::geometry::ColliderHandle;
 use rapier3d::pipeline::{QueryFilterFlags, QueryPipeline};
 
-use super::broad_phase::{RayBroadPhase, exact_ray_queries};
+use super::broad_phase::RaySearch;
+use super::exact_rays::{RayBroadPhase, exact_ray_queries};
 use super::key::Key;
 use super::traits::{RayWorld, ShapeWorld};
 use crate::geometry::collider::Collider;
 use crate::geometry::hit::Hit;
 use crate::geometry::ray::Ray;
-use crate::geometry::ray::local_ray::LocalRay;
-use crate::geometry::shape::sub_shape;
-use crate::geometry::transform::DTransform;
 
 /// rapier's own colliders as a world, with nothing copied. It needs the `rapier` feature.
 ///
@@ -70,17 +67,15 @@ impl core::fmt::Debug for RapierWorld<'_> {
 
 impl RayBroadPhase for RapierWorld<'_> {
     fn ray_candidates(&self, ray: &Ray, found: &mut dyn FnMut(Collider<ColliderHandle>) -> f32) {
-        use crate::geometry::shape::region::Region;
-        let (volume, limit) =
-            (LocalRay::whole(ray, &DTransform::IDENTITY).volume(0.0, 1.0), Cell::new(1f32));
-        let cost = |bounds: &_| {
-            Some(volume.cost(bounds)).filter(|&cost| cost <= limit.get().next_up().into())
-        };
-        sub_shape::cheapest_first(self.0.bvh, cost, |leaf| {
-            if let Some(collider) = self.at_leaf(leaf) {
-                limit.set(found(collider));
-            }
-        });
+        let ray = RaySearch::new(ray, found);
+        self.0.bvh.find_best(
+            f32::MAX,
+            |node, _| ray.entry(&node.aabb()).unwrap_or(f32::MAX),
+            |leaf, _| {
+                self.at_leaf(leaf).into_iter().for_each(|collider| ray.offer(collider));
+                None::<f32>
+            },
+        );
     }
 }
 

@@ -5,7 +5,7 @@ use core::ops::{ControlFlow, Deref};
 use parry3d::bounding_volume::{Aabb, BoundingVolume};
 use parry3d::shape::Shape;
 
-use super::broad_phase::{RayBroadPhase, exact_ray_queries};
+use super::exact_rays::{RayBroadPhase, exact_ray_queries};
 use super::key::Key;
 use super::traits::{RayWorld, ShapeWorld};
 use crate::geometry::collider::Collider;

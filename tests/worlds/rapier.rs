@@ -370,6 +370,17 @@ fn every_kind_of_rapier_filter_applies() {
 }
 
 #[test]
+fn a_disabled_bodys_colliders_go_at_the_next_physics_step() {
+    let (mut physics, [kept]) = row([ball_at(2.0)]);
+    let (body, carried) = physics.insert(RigidBodyBuilder::fixed(), ball_at(4.0));
+    physics.step();
+    physics.bodies[body].set_enabled(false);
+    assert_shows(RapierWorld::new(physics.query_pipeline()), &[kept, carried], &[]);
+    physics.step();
+    assert_shows(RapierWorld::new(physics.query_pipeline()), &[kept], &[carried]);
+}
+
+#[test]
 fn disabled_and_removed_colliders_are_gone_at_once() {
     let (mut physics, [disabled, removed, kept]) = row([2.0, 4.0, 6.0].map(ball_at));
     physics.colliders[disabled].set_enabled(false);

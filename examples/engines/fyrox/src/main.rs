@@ -40,6 +40,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
 
     let world = FyroxWorld { graph: &graph, groups: Default::default() };
     conformance::check_rays(&world, ids)?;
+    conformance::check_leaving(&world, ids)?;
     println!("the Fyrox adapter conforms");
 
     let (mut bullets, mut events) = (BulletPool::new(BulletSettings::default())?, Vec::new());

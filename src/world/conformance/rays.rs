@@ -1,97 +1,14 @@
-//! A check for the author of an adapter: does this world keep the rules that the systems rely on?
-//!
-//! Put the three [`SOLIDS`] in an otherwise empty world, and hand [`check_rays`] the world and their
-//! ids. It names the first rule that is broken.
-//!
-//! ```
-//! use hitsense::{Pose, Scene, SharedShape, conformance};
-//!
-//! let mut scene = Scene::new();
-//! let ids = conformance::SOLIDS.map(|solid| {
-//!     let half = solid.half_extents;
-//!     let shape = SharedShape::cuboid(half.x, half.y, half.z);
-//!     scene.insert(shape, Pose::from_translation(solid.center), ()).unwrap()
-//! });
-//! assert_eq!(conformance::check_rays(&scene, ids), Ok(()));
-//! assert_eq!(conformance::check_shapes(&scene, ids), Ok(()));
-//! ```
+//! The rules of a world of rays.
 
 use alloc::vec::Vec;
-use core::ops::ControlFlow;
 
 use glam::Vec3;
-use parry3d::bounding_volume::Aabb;
 
-use super::traits::{RayWorld, ShapeWorld};
+use super::rules::{Rule, SOLIDS, THROUGH, Violation, require};
 use crate::base::tolerance::CONFORMANCE;
 use crate::geometry::hit::{Face, Hit};
 use crate::geometry::ray::Ray;
-use crate::geometry::sweep::Sweep;
-
-/// A solid box, not rotated, that the world under test must hold.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Solid {
-    /// Its middle.
-    pub center: Vec3,
-    /// Half its size.
-    pub half_extents: Vec3,
-}
-
-/// The boxes to put in the world. They stand in a row along x, and not in the order of this list.
-pub const SOLIDS: [Solid; 3] = [
-    Solid { center: Vec3::new(8.0, 0.0, 0.0), half_extents: Vec3::new(0.5, 1.0, 2.0) },
-    Solid { center: Vec3::new(4.0, 0.0, 0.0), half_extents: Vec3::new(1.0, 1.0, 2.0) },
-    Solid { center: Vec3::new(12.0, 0.0, 0.0), half_extents: Vec3::new(0.25, 1.0, 2.0) },
-];
-
-/// A rule of the world traits.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Rule {
-    /// Different colliders have different keys.
-    DistinctKeys,
-    /// A ray is a finite segment, and hits nothing beyond its ends.
-    FiniteSegment,
-    /// The hit is the nearest one that the filter accepts.
-    NearestAcceptedHit,
-    /// The fraction is the share of the way from `from` to `to`, and the point is there.
-    FractionAndPoint,
-    /// The normal is the surface's, has unit length and faces the ray.
-    Normals,
-    /// A ray that starts inside a solid hits it at fraction 0, with [`Face::Inside`].
-    InsideStarts,
-    /// A ray of no length hits the solids that hold its point, and nothing else.
-    ZeroLength,
-    /// A ray that is not valid hits nothing.
-    InvalidRays,
-    /// The provided methods, if they are overridden, agree with `cast`.
-    MethodsAgree,
-    /// `collider` gives the shape and the pose that rays hit.
-    Colliders,
-    /// `visit` gives each collider in the box once, and stops when it is told to.
-    Visits,
-}
-
-/// A broken rule, and the query that showed it.
-#[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
-#[error("the world breaks the rule {rule:?}: {expected} (from {} to {})", ray.from, ray.to)]
-#[non_exhaustive]
-pub struct Violation {
-    /// The rule.
-    pub rule: Rule,
-    /// What should have happened.
-    pub expected: &'static str,
-    /// The ray, or the diagonal of the box.
-    pub ray: Ray,
-}
-
-/// Runs through all three solids, at a slant so that no normal is simply its reverse.
-const THROUGH: Ray = Ray::new(Vec3::new(0.0, -0.4, -0.8), Vec3::new(16.0, 0.4, 0.8));
-
-fn require(holds: bool, rule: Rule, ray: &Ray, expected: &'static str) -> Result<(), Violation> {
-    if holds { Ok(()) } else { Err(Violation { rule, expected, ray: *ray }) }
-}
+use crate::world::traits::RayWorld;
 
 /// Checks a world that holds only the [`SOLIDS`], whose `ids` are in the same order.
 ///
@@ -261,50 +178,27 @@ fn check_methods<W: RayWorld + ?Sized>(world: &W, ids: [W::Id; 3]) -> Result<(),
     )
 }
 
-/// As [`check_rays`], and then the rules of a [`ShapeWorld`].
+/// Checks that the world of [`check_rays`] also honours [leaving](Ray::leaving) rays. One that does not
+/// still works, but a point on a surface is then hidden by that surface.
 ///
 /// # Errors
-/// The first rule that the world breaks.
-pub fn check_shapes<W: ShapeWorld + ?Sized>(world: &W, ids: [W::Id; 3]) -> Result<(), Violation> {
-    check_rays(world, ids)?;
-    for (id, solid) in ids.into_iter().zip(SOLIDS) {
-        let hit = world.collider(id).and_then(|collider| collider.cast(&THROUGH));
-        let right = hit.is_some_and(|hit| {
-            hit.id == id
-                && (hit.point.x - (solid.center.x - solid.half_extents.x)).abs() <= CONFORMANCE
-        });
-        require(
-            right,
-            Rule::Colliders,
-            &THROUGH,
-            "each solid's collider should have its id, shape and pose",
-        )?;
-
-        // A box that only clips the solid's corner.
-        let corner = solid.center + solid.half_extents;
-        let (diagonal, mut visits) = (Ray::new(corner - 0.1, corner + 0.1), 0);
-        world.visit(Aabb::new(diagonal.from, diagonal.to), &mut |collider| {
-            visits += usize::from(collider.id == id);
-            ControlFlow::Continue(())
-        });
-        require(
-            visits == 1,
-            Rule::Visits,
-            &diagonal,
-            "a solid that reaches into the box should be visited once",
-        )?;
-    }
-    let mut visits = 0;
-    world.visit(Aabb::new(THROUGH.from, THROUGH.to), &mut |_| {
-        visits += 1;
-        ControlFlow::Break(())
-    });
-    require(visits == 1, Rule::Visits, &THROUGH, "the visit should stop at the first Break")?;
-    let swept = world.sweep(&Sweep::ball(THROUGH.from, THROUGH.to, 0.5), &|id| id != ids[1]);
-    require(
-        swept.is_some_and(|hit| hit.id == ids[0]),
-        Rule::MethodsAgree,
-        &THROUGH,
-        "sweep should touch the first solid that the filter accepts",
-    )
+/// If it breaks [`Rule::LeavingRays`].
+pub fn check_leaving<W: RayWorld + ?Sized>(world: &W, ids: [W::Id; 3]) -> Result<(), Violation> {
+    let on_face = SOLIDS[1].center + Vec3::X * SOLIDS[1].half_extents.x;
+    [
+        (
+            Vec3::X * 9.0,
+            Some(ids[0]),
+            "it should leave the solid that it starts on, and hit the next",
+        ),
+        (Vec3::Z * 9.0, None, "it should run along the face that it starts on"),
+        (Vec3::NEG_X, Some(ids[1]), "it should hit the solid that it moves into"),
+    ]
+    .into_iter()
+    .try_for_each(|(way, id, expected)| {
+        let ray = Ray::new(on_face, on_face + way).leaving();
+        let holds = world.cast(&ray, &|_| true).map(|hit| hit.id) == id
+            && world.any_hit(&ray, &|_| true) == id.is_some();
+        require(holds, Rule::LeavingRays, &ray, expected)
+    })
 }
