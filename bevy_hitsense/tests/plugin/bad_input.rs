@@ -1,0 +1,98 @@
+//! Each problem gets one line in the log, and spoils nothing else.
+
+use bevy::prelude::*;
+use bevy_hitsense::prelude::*;
+use hitsense::vision::{Noise, Vision};
+
+use crate::following::{rig, skeleton};
+use crate::kit::{Game, Physics, ball, down, sword};
+
+#[track_caller]
+fn assert_one_line(game: &mut Game, words: &[&str]) {
+    let lines = game.warnings(5);
+    assert!(lines.len() == 1 && words.iter().all(|word| lines[0].contains(word)), "{lines:#?}");
+}
+
+#[test]
+fn a_bad_transform_is_named_once_and_all_below_it_waits() {
+    let bad = [
+        Transform::from_xyz(f32::NAN, 0.0, 0.0),
+        Transform::from_xyz(1e30, 0.0, 0.0),
+        Transform::from_rotation(Quat::NAN),
+        Transform::from_scale(Vec3::ZERO),
+    ];
+    for bad in bad {
+        let mut game = Game::new(Physics::None);
+        let [root, arm, hand] = skeleton(&mut game);
+        let (pool, vision) =
+            (game.spawn(Projectiles::new(default()).unwrap()), Vision::new(default()).unwrap());
+        let mut gun = Firearm::new(default(), pool, 9.0).unwrap();
+        gun.set_trigger(true);
+        game.entity(hand).insert((
+            sword(),
+            gun,
+            Senses::new(vision.clone()),
+            TriggerVolume::new(SharedShape::ball(0.1)).unwrap(),
+        ));
+        game.entity(root).insert((
+            Name::new("orc"),
+            HitboxRig::new(rig(0.1), [arm, hand]),
+            Perceivable::new([Vec3::ZERO]),
+        ));
+        let guard = game.spawn((Senses::new(vision), Transform::from_xyz(0.0, 9.0, 0.0)));
+        let thief =
+            game.spawn((Perceivable::new([Vec3::ZERO]), Transform::from_xyz(0.0, 9.0, -3.0)));
+        game.step();
+
+        let good = std::mem::replace(&mut *game.get::<Transform>(root), bad);
+        assert_one_line(&mut game, &["(orc)", "transform"]);
+        assert!(game.cast(down(Vec3::X * 4.0)).is_some(), "its hitboxes stay");
+        assert!(game.app.world().resource::<Perception>().sight(guard, thief).seen);
+
+        *game.get::<Transform>(root) = good.with_translation(Vec3::Z * 7.0);
+        assert_eq!(game.warnings(1), [""; 0]);
+        assert!(game.cast(down(Vec3::new(4.0, 0.0, 7.0)).during(0.0..0.0)).is_some());
+    }
+}
+
+#[test]
+fn a_despawned_owner_is_named_once_and_their_things_do_nothing() {
+    let mut game = Game::new(Physics::None);
+    let knight = game.spawn(Owner);
+    game.spawn((Name::new("axe"), OwnedBy(knight), sword(), ball(0.2, Vec3::ZERO)));
+    game.step();
+    game.entity(knight).despawn();
+    game.spawn(ball(0.2, Vec3::X));
+    assert_one_line(&mut game, &["(axe)", &format!("owner {knight} has been despawned")]);
+    assert!(game.cast(down(Vec3::ZERO)).is_none() && game.messages::<MeleeMessage>().is_empty());
+}
+
+#[test]
+fn a_missing_pool_bone_or_name_is_named_once() {
+    let mut game = Game::new(Physics::None);
+    let pool = game.spawn(Transform::IDENTITY);
+    game.spawn(Firearm::new(default(), pool, 9.0).unwrap());
+    assert_one_line(&mut game, &["cannot fire", "has no Projectiles"]);
+
+    let [root, arm, _] = skeleton(&mut game);
+    game.entity(root).insert(HitboxRig::new(rig(0.1), [arm]));
+    assert_one_line(&mut game, &["cannot be posed", "the number of bones is 1"]);
+    game.entity(root).insert(HitboxRig::named(rig(0.1), ["arm", "hnad"]));
+    assert_one_line(&mut game, &["named \"hnad\""]);
+}
+
+#[test]
+fn a_bad_noise_does_not_silence_a_good_one() {
+    let mut game = Game::new(Physics::None);
+    game.spawn(Senses::new(Vision::new(default()).unwrap()));
+    let (ghost, thief) = (game.spawn(Owner), game.spawn(Owner));
+    for noise in [Noise::new(ghost, Vec3::NAN, 1.0), Noise::new(thief, Vec3::Z, 1.0)] {
+        game.app.world_mut().write_message(NoiseMessage(noise));
+    }
+    let lines = game.warnings(1);
+    assert!(lines.len() == 1 && lines[0].contains(&format!("{ghost} is not heard")), "{lines:?}");
+    assert_eq!(
+        game.messages::<AwarenessMessage>().first().map(|change| change.target),
+        Some(thief)
+    );
+}
