@@ -1,7 +1,8 @@
-//! The walls and crates, which are avian's. The game only meets them through the adapter.
+//! The walls, crates and a cart, which are avian's, and a pressure plate.
 
-use avian3d::prelude::{Collider, RigidBody};
+use avian3d::prelude::{Collider, LinearVelocity, RigidBody};
 use bevy::prelude::*;
+use bevy_hitsense::prelude::*;
 
 const FLOOR: Color = Color::srgb(0.86, 0.86, 0.83);
 const STONE: Color = Color::srgb(0.6, 0.62, 0.66);
@@ -21,18 +22,28 @@ const BOXES: [([f32; 3], [f32; 3], Color); 10] = [
     ([2.2, 0.4, 2.6], [0.8, 0.8, 0.8], WOOD),
 ];
 
+#[derive(Component)]
+pub struct Cart;
+
 pub fn spawn(
     mut commands: Commands,
     mut meshes: ResMut<Assets<Mesh>>,
     mut materials: ResMut<Assets<StandardMaterial>>,
-) {
-    for (center, [x, y, z], color) in BOXES {
-        commands.spawn((
-            RigidBody::Static,
-            Collider::cuboid(x, y, z),
-            Transform::from_translation(center.into()),
-            Mesh3d(meshes.add(Cuboid::new(x, y, z))),
-            MeshMaterial3d(materials.add(color)),
-        ));
+) -> Result {
+    let mut look = |center: [f32; 3], size: [f32; 3], color: Color| {
+        let mesh = Mesh3d(meshes.add(Cuboid::from_size(size.into())));
+        (Transform::from_translation(center.into()), mesh, MeshMaterial3d(materials.add(color)))
+    };
+    for (center, size @ [x, y, z], color) in BOXES {
+        commands.spawn((RigidBody::Static, Collider::cuboid(x, y, z), look(center, size, color)));
     }
+    let cart = look([-1.8, 0.1, -3.6], [2.4, 0.2, 3.0], WOOD);
+    commands.spawn((Cart, RigidBody::Kinematic, Collider::cuboid(2.4, 0.2, 3.0), cart));
+    let plate = look([0.0, 0.0, 2.8], [1.6, 0.1, 0.6], Color::srgb(0.95, 0.8, 0.25));
+    commands.spawn((TriggerVolume::new(SharedShape::cuboid(0.8, 0.3, 0.3))?, plate));
+    Ok(())
+}
+
+pub fn run_cart(mut cart: Single<&mut LinearVelocity, With<Cart>>, time: Res<Time>) {
+    cart.x = 0.5 * time.elapsed_secs().cos();
 }

@@ -1,11 +1,14 @@
-//! A playground: walk, swing, shoot, and be seen by guards.
+//! A playground: walk, swing, shoot, throw grenades, and be seen and heard by guards.
 //!
 //! `cargo run` plays it. `cargo run -- --script picture.png` plays it without a keyboard, checks that
 //! each system did its job, and saves a screenshot.
 
-mod adapter;
-mod game;
+mod deeds;
+mod grenades;
+mod guards;
 mod level;
+mod people;
+mod player;
 mod script;
 mod view;
 
@@ -13,10 +16,9 @@ use avian3d::PhysicsPlugins;
 use bevy::prelude::*;
 use bevy::render::RenderPlugin;
 
-use adapter::AvianWorld;
-use game::{Controls, Game};
+use bevy_hitsense::prelude::*;
 
-const HELP: &str = "W/S: walk    A/D: turn    Space: swing    F: shoot";
+const HELP: &str = "W/S: walk    A/D: turn    Space: swing    F: shoot    G: grenade";
 
 fn main() -> Result<AppExit> {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
@@ -33,31 +35,23 @@ fn main() -> Result<AppExit> {
     app.add_plugins((
         DefaultPlugins.set(WindowPlugin { primary_window: Some(window), ..default() }).set(render),
         PhysicsPlugins::default(),
+        HitsensePlugin::default(),
+        HitsenseGizmos,
     ))
-    .insert_resource(Game::new()?)
-    .add_systems(Startup, (level::spawn, view::spawn))
-    .add_systems(Update, (play, view::show).chain());
+    .init_resource::<deeds::Deeds>()
+    .add_systems(
+        Startup,
+        (level::spawn, view::spawn, grenades::spawn, player::spawn, guards::spawn),
+    )
+    .add_systems(
+        FixedUpdate,
+        (level::run_cart, player::control, guards::react, guards::warn, people::animate).chain(),
+    )
+    .add_systems(FixedLast, (player::make_noise, grenades::explode, deeds::record).chain())
+    .add_systems(Update, (view::show, grenades::show));
 
     if let Some(picture) = picture {
-        script::check_adapter()?;
         script::install(&mut app, picture);
     }
     Ok(app.run())
-}
-
-/// Steps the game by the frame's own time: no system needs a fixed step.
-fn play(
-    mut game: ResMut<Game>,
-    walls: AvianWorld,
-    keys: Res<ButtonInput<KeyCode>>,
-    time: Res<Time>,
-) -> Result {
-    let axis = |more, less| f32::from(keys.pressed(more)) - f32::from(keys.pressed(less));
-    let controls = Controls {
-        walk: axis(KeyCode::KeyW, KeyCode::KeyS),
-        turn: axis(KeyCode::KeyA, KeyCode::KeyD),
-        swing: keys.pressed(KeyCode::Space),
-        shoot: keys.pressed(KeyCode::KeyF),
-    };
-    Ok(game.step(&walls, &controls, time.delta_secs())?)
 }

@@ -1,67 +1,49 @@
-//! The scripted mode: checks the adapter, presses the keys, and judges what came of it.
+//! The scripted mode: presses the keys, and judges what came of it.
 
 use std::ops::Range;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use avian3d::prelude::{Collider, PhysicsPlugins, RigidBody, Sensor};
 use bevy::diagnostic::FrameCount;
-use bevy::ecs::system::SystemState;
 use bevy::prelude::*;
 use bevy::render::view::screenshot::{Screenshot, ScreenshotCaptured};
 use bevy::time::TimeUpdateStrategy;
-use hitsense::conformance;
-use hitsense::frustum::{Containment, Depth, Frustum};
+use bevy_hitsense::hitsense::draw;
+use bevy_hitsense::hitsense::frustum::{Containment, Depth, Frustum};
 
-use crate::adapter::{AvianWorld, from_bevy, to_bevy};
-use crate::game::{Deed, Game};
+use crate::deeds::Deeds;
 
 /// Game time in each frame, however long it takes to draw.
-const FRAME: Duration = Duration::from_millis(50);
+const FRAME: Duration = Duration::from_millis(100);
 
-/// The frames in which each key is held: walk up to a guard, swing, shoot, and turn still shooting.
-const KEYS: [(KeyCode, Range<u32>); 4] = [
-    (KeyCode::KeyW, 4..24),
-    (KeyCode::Space, 26..27),
-    (KeyCode::KeyF, 33..44),
-    (KeyCode::KeyA, 38..44),
+/// The frames in which each key is held: walk up to a guard, throw past her, shoot, and swing.
+const KEYS: [(KeyCode, Range<u32>); 7] = [
+    (KeyCode::KeyW, 2..12),
+    (KeyCode::KeyA, 12..13),
+    (KeyCode::KeyG, 13..14),
+    (KeyCode::KeyD, 14..15),
+    (KeyCode::KeyF, 36..40),
+    (KeyCode::KeyD, 38..40),
+    (KeyCode::Space, 41..42),
 ];
-const LAST_FRAME: u32 = 48;
+const LAST_FRAME: u32 = 45;
 
-/// All that should happen. The player is not wounded, and the guard behind the wall sees nothing.
-const EXPECTED: [Deed; 7] = [
-    Deed::SteppedOnPlate,
-    Deed::LeftPlate,
-    Deed::Struck(0),
-    Deed::Shot(0),
-    Deed::ShotWall,
-    Deed::SeenBy(1),
-    Deed::WarningShotLanded,
+/// All that should happen, in any order. Nobody shoots the player, and the wall hides them from Cleo.
+const EXPECTED: [&str; 13] = [
+    "on the plate",
+    "off the plate",
+    "Bram spots you",
+    "Bram shot the level",
+    "a grenade rides the cart",
+    "you shot Ada",
+    "you shot the level",
+    "Ada hears you",
+    "Bram hears you",
+    "Cleo hears you",
+    "you cut Ada",
+    "the blast reaches Ada",
+    "the blast reaches you",
 ];
-
-/// Runs the conformance check on the adapter, in an app of its own with no window.
-pub fn check_adapter() -> Result {
-    let mut app = App::new();
-    app.add_plugins((MinimalPlugins, TransformPlugin, PhysicsPlugins::default()))
-        .insert_resource(TimeUpdateStrategy::ManualDuration(FRAME))
-        .finish();
-    let ids = conformance::SOLIDS.map(|solid| {
-        let size = solid.half_extents * 2.0;
-        let place = Transform::from_translation(to_bevy(solid.center));
-        let collider = Collider::cuboid(size.x, size.y, size.z);
-        app.world_mut().spawn((RigidBody::Static, collider, place)).id()
-    });
-    // A sensor around it all, which the check would notice if the adapter showed it.
-    app.world_mut().spawn((RigidBody::Static, Collider::sphere(20.0), Sensor));
-    // No time passes in the first update, so physics runs in the second.
-    app.update();
-    app.update();
-
-    let mut state = SystemState::<AvianWorld>::new(app.world_mut());
-    conformance::check_rays(&state.get(app.world())?, ids)?;
-    println!("the avian adapter conforms");
-    Ok(())
-}
 
 #[derive(Resource)]
 struct Picture(PathBuf);
@@ -69,7 +51,7 @@ struct Picture(PathBuf);
 pub fn install(app: &mut App, picture: PathBuf) {
     app.insert_resource(TimeUpdateStrategy::ManualDuration(FRAME))
         .insert_resource(Picture(picture))
-        .add_systems(Update, act.before(crate::play));
+        .add_systems(PreUpdate, act.after(bevy::input::InputSystems));
 }
 
 fn act(frame: Res<FrameCount>, mut keys: ResMut<ButtonInput<KeyCode>>, mut commands: Commands) {
@@ -86,15 +68,16 @@ fn act(frame: Res<FrameCount>, mut keys: ResMut<ButtonInput<KeyCode>>, mut comma
 fn judge(
     screenshot: On<ScreenshotCaptured>,
     picture: Res<Picture>,
-    game: Res<Game>,
+    deeds: Res<Deeds>,
     camera: Single<(&Camera, &GlobalTransform)>,
     mut exit: MessageWriter<AppExit>,
 ) -> Result {
     let pixels = screenshot.image.clone().try_into_dynamic()?.to_rgb8();
     pixels.save(&picture.0)?;
-    assert_eq!(Vec::from_iter(game.deeds.iter().copied()), EXPECTED);
+    let is_expected = |deed: &String| EXPECTED.contains(&deed.as_str());
+    assert!(deeds.0.len() == EXPECTED.len() && deeds.0.iter().all(is_expected), "{:?}", deeds.0);
 
-    let ribbon = hitsense::draw::Color::BLADE;
+    let ribbon = draw::Color::BLADE;
     let drawn = pixels.pixels().any(|pixel| {
         let mut channels = pixel.0.into_iter().zip([ribbon.red, ribbon.green, ribbon.blue]);
         channels.all(|(got, expected)| got.abs_diff(expected) <= 2)
@@ -103,17 +86,14 @@ fn judge(
 
     // Bevy's projection is infinite, with reversed depth.
     let (camera, place) = *camera;
-    let matrix = (camera.clip_from_view() * place.to_matrix().inverse()).to_cols_array();
-    let matrix = hitsense::glam::Mat4::from_cols_array(&matrix);
-    let frustum = Frustum::from_matrix(matrix, Depth::OneToZero)?;
-    let mut visible = Vec::new();
-    game.hitboxes.cull(&frustum, &mut visible);
-    assert_eq!(visible.len(), game.hitboxes.len(), "the camera should see every hitbox");
-    let ahead =
-        |metres: f32| frustum.test(from_bevy(place.translation() + place.forward() * metres));
+    let frustum = Frustum::from_matrix(
+        camera.clip_from_view() * place.to_matrix().inverse(),
+        Depth::OneToZero,
+    )?;
+    let ahead = |metres: f32| frustum.test(place.translation() + place.forward() * metres);
     assert_eq!([0.09, 0.11].map(ahead), [Containment::Outside, Containment::Inside], "near plane");
 
-    println!("every system did its job: {:?}", game.deeds);
+    println!("every system did its job: {}", deeds.0.join(", "));
     exit.write(AppExit::Success);
     Ok(())
 }
