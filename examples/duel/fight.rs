@@ -76,7 +76,7 @@ pub fn follow<Owner: Copy + Eq>(
     }))?;
     let fraction =
         |share: f64| ((start + share * f64::from(clip.seconds()) - times.start) / seconds) as f32;
-    swing.set_active(fraction(ACTIVE.start)..fraction(ACTIVE.end))
+    swing.strike_during(fraction(ACTIVE.start)..fraction(ACTIVE.end))
 }
 
 /// A sword that has just begun a swing.

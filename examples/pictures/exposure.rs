@@ -58,7 +58,7 @@ pub fn cover() -> Result<Svg> {
     )?;
     for cover in ranked {
         svg.circle(
-            places[cover.place],
+            places[cover.index],
             0.02 + 0.16 * (1.0 - cover.exposure),
             Color::CLEAR,
             1.0 - cover.worst,

@@ -24,5 +24,5 @@ pub fn find(world: &World, who: Who, threat: Vec3) -> Result<Option<Vec3>> {
         |id| world.occluder(id),
         &mut ranked,
     )?;
-    Ok(ranked.first().filter(|best| best.exposure <= 0.5).map(|best| places[best.place]))
+    Ok(ranked.first().filter(|best| best.exposure <= 0.5).map(|best| places[best.index]))
 }

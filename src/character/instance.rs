@@ -191,7 +191,7 @@ impl Character {
     ) -> Result<Vec<Refit>> {
         let count = bones.len();
         check::that(
-            count == self.rig.bones(),
+            count == self.rig.bone_count(),
             "the number of bones",
             count as f64,
             "the number that the rig has",

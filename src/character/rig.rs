@@ -91,7 +91,7 @@ impl Rig {
     }
 
     /// How many transforms pose it.
-    pub fn bones(&self) -> usize {
+    pub fn bone_count(&self) -> usize {
         self.bones
     }
 

@@ -4,8 +4,9 @@ use alloc::sync::Arc;
 use alloc::vec::Vec;
 
 use glam::Vec3;
+use parry3d::math::Pose;
 
-use crate::base::tolerance::ROUNDING;
+use crate::base::tolerance::{ROUNDING, accuracy_at};
 use crate::bvh::copy;
 use crate::bvh::node::{Aabb3A, Child, Node, WIDTH};
 use crate::geometry::collider::Collider;
@@ -144,7 +145,8 @@ impl Recorder {
                 (Motion::still(own.end()), Presence::AT_END, true);
             if let Some((index, old)) = earlier.next_if(|(_, old)| old.id == id) {
                 let start = old.motion.end();
-                let joins = same_pose(&start, &own.start());
+                let joins =
+                    same_pose(&start, &own.start()) || is_within_accuracy(&start, &own.start());
                 if old.jumps.map_or(!joins, |jumps| jumps != record.jumps) {
                     self.gone.push(stays((index, old)));
                 } else {
@@ -208,6 +210,14 @@ impl Recorder {
         let unbounded = unbounded.iter().filter_map(|&slot| Some(entry(slot as usize)?.0 as usize));
         frame.set_loose(unbounded.chain(frame.present..frame.entries.len()));
     }
+}
+
+/// A pose that the game works out anew after an origin shift is rounded differently from the one that was shifted.
+#[cold]
+fn is_within_accuracy(one: &Pose, other: &Pose) -> bool {
+    let place = one.translation.as_dvec3();
+    place.distance(other.translation.as_dvec3()) <= accuracy_at(place)
+        && one.rotation.abs_diff_eq(other.rotation, ROUNDING)
 }
 
 #[inline]

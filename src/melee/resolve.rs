@@ -131,11 +131,11 @@ impl<W: RayWorld + ?Sized, S: Strikers<W, Owner>, Owner: Copy + Eq> Resolver<'_,
         }
     }
 
-    /// Asks the game, and reports the event as it is if the swing stops, or as `going_on` if it goes on.
+    /// Asks the game, and reports the event as it is if the swing stops, or as any `going_on` if it goes on.
     fn decide(
         &mut self,
         event: &MeleeEvent<W::Id, Owner>,
-        going_on: Outcome<W::Id, Owner>,
+        going_on: Option<Outcome<W::Id, Owner>>,
         queue: &mut Queue<W::Id, Owner>,
     ) -> Reaction {
         let per_second = event.velocity.as_dvec3() / f64::from(self.seconds);
@@ -157,7 +157,9 @@ impl<W: RayWorld + ?Sized, S: Strikers<W, Owner>, Owner: Copy + Eq> Resolver<'_,
                 self.strikers.hit_list_mut(event.swing).step.cut = Some(event.fraction);
                 queue.report(shown);
             }
-            Reaction::GoOn => queue.report(MeleeEvent { kind: going_on, ..shown }),
+            Reaction::GoOn => {
+                going_on.into_iter().for_each(|kind| queue.report(MeleeEvent { kind, ..shown }))
+            }
             Reaction::Ignore => {}
         }
         reaction
@@ -174,10 +176,16 @@ impl<W: RayWorld + ?Sized, S: Strikers<W, Owner>, Owner: Copy + Eq> Resolver<'_,
             let (kind, point, normal) =
                 (Outcome::Blocked { collider: wall.id }, wall.point, wall.normal);
             let blocked = MeleeEvent { kind, point, normal, collider_part: wall.part, ..event };
-            if self.decide(&blocked, Outcome::Scraped { collider: wall.id }, queue)
-                != Reaction::Ignore
-            {
-                return;
+            let scrapes = &self.strikers.hit_list(event.swing).scrapes;
+            let is_new = !scrapes.has_part(self.world.key(wall.id), wall.part);
+            match self.decide(
+                &blocked,
+                is_new.then_some(Outcome::Scraped { collider: wall.id }),
+                queue,
+            ) {
+                Reaction::Ignore => {}
+                Reaction::GoOn if is_new => return self.scrape(&blocked, wall.id, queue),
+                _ => return,
             }
         }
         if self.world.hitbox_then(collider, event.fraction).is_some() {
@@ -185,7 +193,7 @@ impl<W: RayWorld + ?Sized, S: Strikers<W, Owner>, Owner: Copy + Eq> Resolver<'_,
             (event.kind, event.collider_part) =
                 (Outcome::Struck { collider: hit.id, owner }, hit.part);
         }
-        let reaction = self.decide(&event, event.kind, queue);
+        let reaction = self.decide(&event, Some(event.kind), queue);
         if reaction != Reaction::Ignore
             && let Some(start) =
                 self.strikers.hit_list_mut(event.swing).strike(owner, event.fraction, self.seconds)
@@ -256,18 +264,27 @@ impl<W: RayWorld + ?Sized, S: Strikers<W, Owner>, Owner: Copy + Eq> Resolver<'_,
         collider: W::Id,
         queue: &mut Queue<W::Id, Owner>,
     ) {
-        if self.decide(event, Outcome::Scraped { collider }, queue) != Reaction::Stop {
-            let (hit_list, key) =
-                (self.strikers.hit_list_mut(event.swing), self.world.key(collider));
-            hit_list.scrapes.add(Scrape {
-                key,
-                part: event.collider_part,
-                point: event.point,
-                normal: event.normal,
-            });
-            hit_list.step.scrapes += 1;
-            self.find(event.swing, event.fraction, &|owner| owner.is_none(), queue.events);
+        if self.decide(event, Some(Outcome::Scraped { collider }), queue) != Reaction::Stop {
+            self.scrape(event, collider, queue);
         }
+    }
+
+    /// Remembers a surface that the swing goes on along, and finds the blockers after it.
+    fn scrape(
+        &mut self,
+        event: &MeleeEvent<W::Id, Owner>,
+        collider: W::Id,
+        queue: &mut Queue<W::Id, Owner>,
+    ) {
+        let (hit_list, key) = (self.strikers.hit_list_mut(event.swing), self.world.key(collider));
+        hit_list.scrapes.add(Scrape {
+            key,
+            part: event.collider_part,
+            point: event.point,
+            normal: event.normal,
+        });
+        hit_list.step.scrapes += 1;
+        self.find(event.swing, event.fraction, &|owner| owner.is_none(), queue.events);
     }
 
     fn clash(
@@ -288,8 +305,8 @@ impl<W: RayWorld + ?Sized, S: Strikers<W, Owner>, Owner: Copy + Eq> Resolver<'_,
         for (side, with) in
             event.reply().into_iter().flat_map(|reply| [(*event, by), (reply, event.swing)])
         {
-            let stops =
-                !is_old && self.decide(&side, Outcome::Clashed { with }, queue) == Reaction::Stop;
+            let stops = !is_old
+                && self.decide(&side, Some(Outcome::Clashed { with }), queue) == Reaction::Stop;
             let state = &mut self.strikers.hit_list_mut(side.swing).step;
             (state.parried, state.clashing) = (state.parried || stops, state.clashing || !stops);
         }

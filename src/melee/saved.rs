@@ -218,10 +218,10 @@ impl<Owner: Copy + Eq> SavedSwing<Owner> {
                 });
                 let keyframes =
                     if self.keyframes.is_empty() { ends.into() } else { self.keyframes };
-                swing.tracks = load_tracks(keyframes, swing.weapon.parts())?;
+                swing.tracks = load_tracks(keyframes, swing.weapon.part_count())?;
                 check::fraction("active", self.active.0)
                     .and(check::fraction("active", self.active.1))?;
-                swing.set_active(self.active.0..self.active.1)?;
+                swing.strike_during(self.active.0..self.active.1)?;
             }
             SavedPhase::Stopped(pose) => {
                 let pose = parry3d::math::Pose::from(pose);

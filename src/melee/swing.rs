@@ -145,7 +145,12 @@ impl<Owner: Copy + Eq> Swing<Owner> {
         part: usize,
         grips: impl IntoIterator<Item = (f32, G)>,
     ) -> Result<()> {
-        check::that(part < self.weapon.parts(), "part", part as f64, "one that the weapon has")?;
+        check::that(
+            part < self.weapon.part_count(),
+            "part",
+            part as f64,
+            "one that the weapon has",
+        )?;
         self.tracks.set(
             &self.weapon,
             Some(part),
@@ -159,7 +164,7 @@ impl<Owner: Copy + Eq> Swing<Owner> {
     /// # Errors
     /// If they are out of order, or NaN.
     #[doc(alias("active_frames", "hit_window"))]
-    pub fn set_active(&mut self, fractions: Range<f32>) -> Result<()> {
+    pub fn strike_during(&mut self, fractions: Range<f32>) -> Result<()> {
         let Range { start, end } = fractions;
         check::that(
             start <= end,

@@ -75,8 +75,9 @@ pub(super) fn last_clear<W: RayWorld + ?Sized>(
     cut: f32,
     gap: f32,
 ) -> f32 {
-    let strokes_at =
-        |when: f32| (0..sweep.weapon.parts()).filter_map(move |part| sweep.stroke_at(part, when));
+    let strokes_at = |when: f32| {
+        (0..sweep.weapon.part_count()).filter_map(move |part| sweep.stroke_at(part, when))
+    };
     let touches = |when: f32| {
         strokes_at(when).any(|stroke| {
             let (transform, mut found) = (stroke.state_at(when).transform, false);

@@ -55,7 +55,7 @@ impl Weapon {
     ///
     /// let haft = (Pose::IDENTITY, SharedShape::capsule(Vec3::ZERO, Vec3::X, 0.02));
     /// let head = (Pose::translation(1.0, 0.0, 0.0), SharedShape::cuboid(0.08, 0.08, 0.15));
-    /// assert_eq!(Weapon::of_shapes([haft, head])?.parts(), 2);
+    /// assert_eq!(Weapon::of_shapes([haft, head])?.part_count(), 2);
     /// # Ok::<(), hitsense::Error>(())
     /// ```
     ///
@@ -108,11 +108,11 @@ impl Weapon {
     }
 
     /// How many parts it has.
-    pub fn parts(&self) -> usize {
+    pub fn part_count(&self) -> usize {
         self.capsules.len() + self.solids.len()
     }
 
-    /// Its parts as far as they are capsules.
+    /// Its parts up to the first that is not a capsule.
     pub fn capsules(&self) -> &[Capsule] {
         &self.capsules
     }

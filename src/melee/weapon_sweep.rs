@@ -39,7 +39,7 @@ impl<'a> WeaponSweep<'a> {
     pub fn strokes(self, span: Span) -> impl Iterator<Item = Stroke<'a>> {
         let span =
             Span { start: span.start.max(self.active.start), end: span.end.min(self.active.end) };
-        (0..self.weapon.parts()).flat_map(move |part| {
+        (0..self.weapon.part_count()).flat_map(move |part| {
             self.tracks
                 .segments(Some(part), span)
                 .filter_map(move |segment| self.stroke(part, segment)?.during(span))
@@ -99,7 +99,7 @@ impl<'a> WeaponSweep<'a> {
     ) -> f32 {
         let (point, velocity) = (event.point.as_dvec3(), (event.velocity * seconds).as_dvec3());
         let is_thin = |part| self.weapon.part(part).0.radius <= 2.0 * accuracy_at(point);
-        if !(0..self.weapon.parts()).any(is_thin) {
+        if !(0..self.weapon.part_count()).any(is_thin) {
             return cut;
         }
         // At a glance it goes back no farther than four clearances.

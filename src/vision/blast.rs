@@ -21,6 +21,10 @@ const POINT_SPACING: f64 = 0.5;
 /// The most points on one collider.
 const MAX_POINTS: usize = 8;
 
+/// Metres: a tall person. The rest of a body is looked for this far beyond the radius, or half the radius
+/// if that is more, so that a hand at the rim does not count as all of it.
+const BODY_SIZE: f64 = 2.5;
+
 /// Someone within a blast's radius.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
@@ -58,7 +62,7 @@ pub struct Blast<Who> {
     limbs: Vec<Limb<Who>>,
 }
 
-/// A collider in range, as evenly spaced points along its length.
+/// A collider, as evenly spaced points along its length.
 #[derive(Clone, Debug)]
 struct Limb<Who> {
     who: Who,
@@ -90,7 +94,7 @@ impl<Who: Copy + Ord> Blast<Who> {
 
     /// Replaces the contents of `caught` with everyone who has a collider within the radius of `center`,
     /// nearest first. `occluder` says whose each collider is, by [`Occluder::Body`]. Exposure is that of
-    /// their colliders in range, by size.
+    /// the whole body, by size, out to 2.5 m beyond the radius or half the radius if that is more.
     ///
     /// The centre may lie on a floor. If that is a sheet, use [`Hit::off_surface`](crate::Hit::off_surface),
     /// or the blast reaches both sides of it.
@@ -106,10 +110,11 @@ impl<Who: Copy + Ord> Blast<Who> {
     ) -> Result<()> {
         check::point("center", center)?;
         let (radius, middle) = (f64::from(self.radius), center.as_dvec3());
+        let reach = radius + BODY_SIZE.max(radius / 2.0);
         self.limbs.clear();
         visit_kept(
             world,
-            DAabb::between(middle, middle).padded(radius).to_aabb(),
+            DAabb::between(middle, middle).padded(reach).to_aabb(),
             &|_| true,
             |collider| {
                 if let Occluder::Body(who) = occluder(collider.id) {
@@ -118,7 +123,7 @@ impl<Who: Copy + Ord> Blast<Who> {
                         who,
                         world.key(collider.id),
                         center,
-                        radius,
+                        reach,
                     ));
                 }
             },
@@ -126,6 +131,7 @@ impl<Who: Copy + Ord> Blast<Who> {
         self.limbs.sort_unstable_by_key(|limb| (limb.who, limb.key));
 
         let bodies = self.limbs.chunk_by(|one, next| one.who == next.who);
+        let bodies = bodies.filter(|limbs| limbs.iter().any(|limb| limb.distance <= self.radius));
         caught.clear();
         caught.extend(bodies.clone().map(|limbs| {
             let distance = limbs.iter().map(|limb| limb.distance).fold(f32::INFINITY, f32::min);
@@ -195,10 +201,8 @@ impl<Who: Copy + Ord> Blast<Who> {
         occluder: &impl Fn(W::Id) -> Occluder<Who>,
         caught: &mut [Caught<Who>],
     ) {
-        let occluder = |id| match occluder(id) {
-            Occluder::Body(_) if !self.bodies_shield => Occluder::Passes(1.0),
-            other => other,
-        };
+        let occluder =
+            |id| if self.bodies_shield { occluder(id) } else { occluder(id).without_bodies() };
         expose(world, probes, &occluder, |body, exposure| caught[body].exposure = exposure);
         caught.sort_unstable_by_key(|it| (it.distance.to_bits(), it.who));
     }

@@ -35,7 +35,7 @@ impl<Who> Threat<Who> {
 #[non_exhaustive]
 pub struct Cover {
     /// Its index among the places.
-    pub place: usize,
+    pub index: usize,
     /// The share of the body that is [exposed](super::Exposure), averaged over the threats by weight.
     pub exposure: f32,
     /// The greatest share that any one threat reaches.
@@ -55,7 +55,7 @@ pub struct Cover {
 ///
 /// let mut ranked = Vec::new();
 /// vision::rank_cover(&sandbags, &Target::new("scout", &crouching), &places, &[sniper], |_| Occluder::Opaque, &mut ranked)?;
-/// assert!(ranked.iter().map(|cover| (cover.place, cover.exposure)).eq([(1, 0.0), (0, 1.0)]));
+/// assert!(ranked.iter().map(|cover| (cover.index, cover.exposure)).eq([(1, 0.0), (0, 1.0)]));
 /// # Ok::<(), hitsense::Error>(())
 /// ```
 ///
@@ -82,7 +82,7 @@ pub fn rank_cover<W: RayWorld + ?Sized, Who: Copy + Eq>(
     }
     let total: f64 = threats.iter().map(|threat| f64::from(threat.weight)).sum();
     ranked.clear();
-    ranked.extend((0..places.len()).map(|place| Cover { place, exposure: 0.0, worst: 0.0 }));
+    ranked.extend((0..places.len()).map(|index| Cover { index, exposure: 0.0, worst: 0.0 }));
 
     let pairs =
         (0..places.len()).flat_map(|place| (0..threats.len()).map(move |threat| (place, threat)));
@@ -103,6 +103,6 @@ pub fn rank_cover<W: RayWorld + ?Sized, Who: Copy + Eq>(
         cover.exposure = if total > 0.0 { (sum / total) as f32 } else { 0.0 };
         cover.worst = cover.worst.max(exposure.share);
     });
-    ranked.sort_unstable_by_key(|cover| (cover.exposure.abs().to_bits(), cover.place));
+    ranked.sort_unstable_by_key(|cover| (cover.exposure.abs().to_bits(), cover.index));
     Ok(())
 }

@@ -68,7 +68,8 @@ impl<Who> Noise<Who> {
 }
 
 impl<Who: Copy + Eq> Observer<'_, Who> {
-    /// What they make of a noise, if they hear it and both are valid. Sound goes in a straight line.
+    /// What they make of a noise, if they hear it and both are valid. Sound goes in a straight line, and
+    /// through any [`Occluder::Body`].
     pub fn listen<W: RayWorld + ?Sized>(
         &self,
         world: &W,
@@ -77,9 +78,12 @@ impl<Who: Copy + Eq> Observer<'_, Who> {
     ) -> Option<Stimulus> {
         self.validate_hearing().and(noise.validate()).ok()?;
         let (line, mut heard) = (self.line_to_noise(noise)?, None);
-        trace(world, [(line, ())].into_iter(), &occluder, |(), passed| {
-            heard = self.hears(noise, passed)
-        });
+        trace(
+            world,
+            [(line, ())].into_iter(),
+            &|id| occluder(id).without_bodies(),
+            |(), passed| heard = self.hears(noise, passed),
+        );
         heard
     }
 

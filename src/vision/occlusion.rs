@@ -33,6 +33,11 @@ pub(super) struct Line<Who> {
 }
 
 impl<Who: Eq> Occluder<Who> {
+    /// The same, for what goes through people.
+    pub(super) fn without_bodies(self) -> Self {
+        if matches!(self, Self::Body(_)) { Self::Passes(1.0) } else { self }
+    }
+
     #[inline]
     fn is_ignored(&self, parties: &[Who; 2]) -> bool {
         match self {

@@ -12,7 +12,7 @@ pub(super) const MAX_POINTS: usize = 64;
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct BodyPoint {
-    /// Where it is in the world.
+    /// Where it is in the world. For ranking cover and for a floor cone, its offset from a place.
     pub position: Vec3,
     /// Zero or more. Only the proportions among one target's points matter.
     pub weight: f32,

@@ -43,7 +43,8 @@ pub struct Hitbox {
     pub index: u32,
     /// It outranks the owner's hitboxes that have a lower one.
     pub rank: i32,
-    /// Which of the owner's lives it is in. A [`teleport`](crate::Scene::teleport) begins the next.
+    /// Which of the owner's lives it is in. Any [`teleport`](crate::Scene::teleport) begins the next, even a
+    /// blink. It starts at 0 in each new collider.
     pub life: u32,
 }
 

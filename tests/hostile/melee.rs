@@ -103,7 +103,7 @@ fn keyframes_solids_and_reactions() {
                 let grip = Grip::from(input.pose(THERE)).wielder(input.point(Vec3::ZERO));
                 change(&mut swing, |swing| swing.move_through([(input.fraction(0.4), grip)]))?;
                 change(&mut swing, |swing| swing.move_part(1, [(input.fraction(0.7), grip)]))?;
-                change(&mut swing, |swing| swing.set_active(input.any(0.1)..input.any(0.9)))?;
+                change(&mut swing, |swing| swing.strike_during(input.any(0.1)..input.any(0.9)))?;
                 let mut swings = [swing];
                 let step =
                     if is_traced { melee::step_all_traced_with } else { melee::step_all_with };

@@ -23,7 +23,7 @@ fn a_target_has_its_own_share_of_its_motion_in_each_part_of_the_step() {
         let mut swing = cut(0.0);
         swing
             .move_through([0.2, 0.4, 0.7, 1.0].map(|at| (at, Pose::IDENTITY)))
-            .and(swing.set_active(active))
+            .and(swing.strike_during(active))
             .unwrap();
         step(&mut swing, &world)
     };
@@ -44,7 +44,7 @@ fn active_fractions_last_one_step_and_hold_for_parries() {
         ),
     ];
     let (nothing, mut events): ([Body; 0], _) = ([], Vec::new());
-    swings[1].set_active(0.7..1.0).unwrap();
+    swings[1].strike_during(0.7..1.0).unwrap();
     melee::step_all(&mut swings, &nothing, STEP, |_, _| Role::Blocker, |_, _| true, &mut events)
         .unwrap();
     assert_eq!(events, []);
@@ -87,7 +87,9 @@ fn poses_out_of_order_are_refused_and_change_nothing() {
         error.to_string(),
         "a pose's fraction is 0.2, but must be later than the one before"
     );
-    assert!(swing.move_part(1, [(1.0, turn(1.0))]).is_err() && swing.set_active(0.7..0.2).is_err());
+    assert!(
+        swing.move_part(1, [(1.0, turn(1.0))]).is_err() && swing.strike_during(0.7..0.2).is_err()
+    );
     assert!(
         swing.move_through((0..1_000_000).map(|at| (at as f32 * 1e-6, Pose::IDENTITY))).is_err()
     );

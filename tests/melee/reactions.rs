@@ -164,3 +164,25 @@ fn nothing_is_struck_through_a_door_that_the_hand_has_clipped() {
         assert_eq!(outcome(0.02, Some(Vec3::ZERO), is_traced), struck(1));
     }
 }
+
+#[test]
+fn a_clipped_door_is_scraped_once_at_any_step_rate() {
+    let door = still(Vec3::X * 0.325, SharedShape::cuboid(0.025, 1.0, 1.0));
+    let (world, grip) =
+        ([door, ball(Vec3::X * 1.1, 0.3)], |at| Grip::from(turn(at)).wielder(Vec3::ZERO));
+    for steps in [1_u8, 8, 64] {
+        let (mut swings, mut kinds) =
+            ([swing(blade(0.5, 1.2, 0.01), grip(-35.0), grip(-35.0))], Vec::new());
+        for step in 1..=steps {
+            let (role, mut events) = (|_, id| first_blocks(id), Vec::new());
+            swings[0].move_to(grip(70.0 * f32::from(step) / f32::from(steps) - 35.0)).unwrap();
+            melee::step_all_with(&mut swings, &world, STEP, role, |_| Reaction::GoOn, &mut events)
+                .unwrap();
+            kinds.extend(events.iter().map(|event| event.kind));
+        }
+        assert!(
+            matches!(kinds[..], [Outcome::Scraped { collider: 0, .. }]),
+            "{kinds:?} in {steps} steps"
+        );
+    }
+}

@@ -50,7 +50,7 @@ fn duel() -> Duel {
     assert_eq!(scrape(&mut swing).len(), 1);
     swing
         .move_part(1, [(0.5, Grip::from(Pose::translation(5.0, 3.0, 0.0)).wielder(Vec3::X))])
-        .and(swing.set_active(0.25..0.75))
+        .and(swing.strike_during(0.25..0.75))
         .unwrap();
     Duel { ids: scene.save_ids(), history, swing, pool }
 }

@@ -173,3 +173,21 @@ fn a_shift_that_puts_anything_out_of_range_changes_nothing() {
         assert!(pool == before && scene.any_hit(&Ray::new(Vec3::ZERO, Vec3::ZERO), &|_| true));
     }
 }
+
+#[test]
+fn a_door_swings_on_its_hinge_in_the_frame_after_a_shift() {
+    let door = |hinge: Vec3, angle: f32| {
+        Pose::new(hinge, Vec3::Y * angle) * Pose::translation(1.0, 0.0, 0.0)
+    };
+    let (mut scene, mut history, far) =
+        (Scene::new(), History::new(2).unwrap(), Vec3::splat(900.0));
+    let id = scene.insert(SharedShape::cuboid(1.0, 1.0, 0.02), door(far, 0.3), ()).unwrap();
+    history.record(0.0, &scene).unwrap();
+    scene.shift_origin(far).and(history.shift_origin(far)).unwrap();
+
+    scene.begin_step();
+    scene.set_motion(id, Motion::screw(door(Vec3::ZERO, 0.3), door(Vec3::ZERO, 1.3))).unwrap();
+    history.record(1.0, &scene).unwrap();
+    let halfway = history.at(0.5).unwrap().collider(id).unwrap().motion.end();
+    assert_at(halfway.translation, door(Vec3::ZERO, 0.8).translation, MILLIMETRE);
+}

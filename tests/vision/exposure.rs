@@ -74,6 +74,21 @@ fn a_blast_finds_each_character_once_and_one_shields_another_unless_told() {
 }
 
 #[test]
+fn an_arm_at_the_rim_is_not_taken_for_the_whole_body() {
+    let body = (Pose::translation(5.0, 0.0, 0.0), SharedShape::capsule_y(0.6, 0.3));
+    let arm = (Pose::translation(4.3, 0.0, 0.0), SharedShape::ball(0.1));
+    let world = [block([4.5, -3.0, -3.0], [4.6, 3.0, 3.0]), body, arm];
+    let share = |radius| {
+        let (mut blast, mut caught) = (Blast::new(radius).unwrap(), Vec::new());
+        let whose = |id| if id == 0 { Occluder::Opaque } else { Occluder::Body(()) };
+        blast.catch(&world, Vec3::ZERO, whose, &mut caught).unwrap();
+        caught.first().map(|one| one.exposure.share)
+    };
+    assert_eq!((share(4.1), share(4.25)), (None, share(6.0)));
+    assert_near(share(4.25).unwrap(), 0.2 * 0.2 / (0.2 * 0.2 + 1.8 * 0.6), 1e-5);
+}
+
+#[test]
 fn a_body_of_one_collider_is_partly_exposed_over_a_wall() {
     for shape in [SharedShape::capsule_y(0.6, 0.3), SharedShape::cuboid(0.3, 0.9, 0.2)] {
         let world = [
@@ -160,7 +175,7 @@ fn cover_is_ranked_by_what_the_oracle_says_each_threat_reaches() {
             .unwrap();
             assert!(
                 ranked.len() == places.len()
-                    && ranked.is_sorted_by_key(|it| (it.exposure, it.place))
+                    && ranked.is_sorted_by_key(|it| (it.exposure, it.index))
             );
 
             for cover in &ranked {
@@ -168,7 +183,7 @@ fn cover_is_ranked_by_what_the_oracle_says_each_threat_reaches() {
                 let share = |threat: &Threat<u8>, margin: f64| -> f32 {
                     let gap = |point: &BodyPoint, model: &Model| {
                         model.segment_distance(
-                            (places[cover.place] + point.position).as_dvec3(),
+                            (places[cover.index] + point.position).as_dvec3(),
                             threat.position.as_dvec3(),
                         )
                     };
@@ -210,5 +225,5 @@ fn neither_the_seekers_body_nor_the_threats_is_cover() {
         &mut ranked,
     )
     .unwrap();
-    assert!(ranked.iter().map(|it| (it.place, it.exposure)).eq([(1, 0.0), (0, 1.0)]));
+    assert!(ranked.iter().map(|it| (it.index, it.exposure)).eq([(1, 0.0), (0, 1.0)]));
 }

@@ -19,7 +19,7 @@ fn a_noise_fades_with_distance_and_each_wall_muffles_it() {
     let levels = [-0.5, -4.0, -80.0, -81.0, 4.0, 8.0].map(|x| level(x, Occluder::Passes(0.5)));
     assert_eq!(levels, [Some(8.0), Some(2.0), Some(0.1), None, Some(1.0), Some(0.25)]);
     assert_near(level(8.0, Occluder::Absorbs(2.0)).unwrap(), (-2.0f32).exp(), 1e-5);
-    assert_eq!(level(4.0, Occluder::Opaque), None);
+    assert_eq!((level(4.0, Occluder::Opaque), level(4.0, Occluder::Body(7))), (None, Some(2.0)));
 }
 
 #[test]

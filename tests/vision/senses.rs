@@ -47,13 +47,19 @@ fn a_sleeper_sees_nothing_and_wakes_with_what_he_knew() {
     let (mut crowd, vision, thief) = (crowd(), plain_vision(), [Target::new(THIEF, &CHEST)]);
     let guards = [1, 2, 3].map(|who| Observer::new(who, EYE, &vision));
     step(&mut crowd, &guards, &thief, 0.5);
-    let known = crowd.awareness(2, THIEF).cloned();
 
     // The first is left out, and the third stays awake.
     for _ in 0..3 {
         step(&mut crowd, &[guards[2], guards[1].asleep(true)], &thief, 60.0);
     }
-    assert_eq!((crowd.awareness(1, THIEF), crowd.awareness(2, THIEF)), (None, known.as_ref()));
+    let kept = crowd.awareness(2, THIEF).unwrap();
+    let known = kept.last_known().unwrap();
+    assert_eq!((kept.meter(), kept.alertness()), (0.5, Alertness::Suspicious));
+    assert_eq!((known.position, known.seconds_ago), (CHEST[0].position, 180.0));
+    assert_eq!(crowd.awareness(1, THIEF), None);
+    // The time that he slept does not make him forget once he wakes.
+    assert_eq!(step(&mut crowd, &guards[1..], &[], 1.0), []);
+    step(&mut crowd, &[guards[2], guards[1].asleep(true)], &thief, 1.0);
     assert!(!crowd.sight(2, THIEF).seen && crowd.sight(3, THIEF).seen);
 
     assert_eq!(step(&mut crowd, &guards[1..2], &thief, 0.25), []);
@@ -61,6 +67,33 @@ fn a_sleeper_sees_nothing_and_wakes_with_what_he_knew() {
     step(&mut crowd, &[guards[1].asleep(true)], &thief, 0.25);
     step(&mut crowd, &[], &thief, 0.25);
     assert_eq!(crowd, self::crowd());
+}
+
+#[test]
+fn fresh_news_replaces_what_a_sleeper_saw_long_ago() {
+    let (mut crowd, vision, thief) = (crowd(), plain_vision(), [Target::new(THIEF, &CHEST)]);
+    let guard = Observer::new(1, EYE, &vision);
+    step(&mut crowd, &[guard], &thief, 0.5);
+    step(&mut crowd, &[guard.asleep(true)], &thief, 60.0);
+    let mut news = Stimulus::new(Sense::Report, Vec3::Z, 1.0);
+    news.clue.seconds_ago = 0.1;
+    crowd.notice(1, THIEF, &news, &mut Vec::new()).unwrap();
+    assert_eq!(crowd.awareness(1, THIEF).unwrap().last_known(), Some(news.clue));
+}
+
+#[test]
+fn faint_noises_far_apart_fade_for_a_sleeper_as_for_anyone() {
+    let (mut crowd, vision) = (crowd(), plain_vision());
+    let guards = [Observer::new(1, EYE, &vision), Observer::new(2, EYE, &vision).asleep(true)];
+    for _ in 0..8 {
+        for guard in [1, 2] {
+            let footstep = Stimulus::new(Sense::Hearing, Vec3::Z, 0.2);
+            crowd.notice(guard, THIEF, &footstep, &mut Vec::new()).unwrap();
+            assert_eq!(crowd.awareness(guard, THIEF).unwrap().meter(), 0.2);
+        }
+        assert_eq!(step(&mut crowd, &guards, &[], 1.0), []);
+        assert_eq!(step(&mut crowd, &guards, &[], 59.0), [Forgot, Forgot]);
+    }
 }
 
 #[test]

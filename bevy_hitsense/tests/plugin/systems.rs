@@ -101,7 +101,11 @@ fn two_swords_parry_and_a_shield_blocks() {
     let parries =
         game.messages::<MeleeMessage>().into_iter().map(|blow| (blow.weapon, blow.parried_by));
     let parries = Vec::from_iter(parries);
-assert!(parries.len() == 2 && parries.contains(&(one, Some(other))) && parries.contains(&(other, Some(one))));
+    assert!(
+        parries.len() == 2
+            && parries.contains(&(one, Some(other)))
+            && parries.contains(&(other, Some(one)))
+    );
 
     game.spawn((ball(0.2, Vec3::NEG_X), Substance::default().stops_blades(true)));
     game.get::<MeleeWeapon>(one).begin();

@@ -12,8 +12,8 @@ use glam::Vec3;
 use self::looking::Looks;
 use self::noticing::Sounds;
 use self::roster::Roster;
-use self::table::{PairTable, Turn};
-use super::awareness::{Awareness, AwarenessChange, AwarenessSettings};
+use self::table::{PairState, PairTable, Turn};
+use super::awareness::{Awareness, AwarenessChange, AwarenessEvent, AwarenessSettings};
 use super::look::Observer;
 use super::occlusion::Occluder;
 use super::sight::Sight;
@@ -150,18 +150,15 @@ impl<Who: Copy + Ord> Crowd<Who> {
         *clock = if has_intervals { span.end } else { span.start };
 
         events.clear();
-        table.each_waking(|(observer, target), turn, state| {
-            if turn == Turn::Waiting && state.sight.seen {
-                return state.awareness.hold(seconds.into());
+        table.each(|(observer, target), turn, PairState { sight, awareness }| {
+            let emit = &mut |AwarenessEvent { kind, fraction }| {
+                events.push(CrowdEvent { observer, target, kind, fraction });
+            };
+            match turn {
+                Turn::Asleep => awareness.sleep(seconds, emit),
+                Turn::Waiting if sight.seen => awareness.hold(seconds.into()),
+                _ => awareness.advance(sight, seconds, emit),
             }
-            state.awareness.advance(&state.sight, seconds, &mut |event| {
-                events.push(CrowdEvent {
-                    observer,
-                    target,
-                    kind: event.kind,
-                    fraction: event.fraction,
-                });
-            });
         });
         self.sorter.make_room(events.capacity());
         self.sorter.sort(events, |event| event.fraction);
@@ -189,7 +186,7 @@ impl<Who: Copy + Ord> Crowd<Who> {
     /// If that would put a place that it remembers out of range.
     pub fn shift_origin(&mut self, origin: Vec3) -> Result<()> {
         origin::shift(origin, |point| {
-            self.table.each(|state| {
+            self.table.each(|_, _, state| {
                 state
                     .sight
                     .best_point

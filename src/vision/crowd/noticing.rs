@@ -80,7 +80,7 @@ impl<Who: Copy + Ord> Crowd<Who> {
             Some((observers[observer].line_to_noise(&noises[noise])?, (observer, noise)))
         });
         heard.clear();
-        trace(world, lines, &occluder, |(observer, noise), passed| {
+        trace(world, lines, &|id| occluder(id).without_bodies(), |(observer, noise), passed| {
             heard.extend(
                 observers[observer].hears(&noises[noise], passed).map(|it| (observer, noise, it)),
             );

@@ -1,7 +1,7 @@
 //! What each observer knows of each target.
 //!
 //! The states stay in their slots. Only a small sorted list is rewritten in each step, so that a
-//! sleeper's states are never touched.
+//! sleeper's states are never moved.
 
 use alloc::vec::Vec;
 
@@ -140,13 +140,9 @@ impl<Who: Copy + Ord> PairTable<Who> {
         }
     }
 
-    pub(super) fn each(&mut self, mut visit: impl FnMut(&mut PairState)) {
-        self.entries.iter().for_each(|entry| visit(self.states.of(entry)));
-    }
-
     #[inline]
-    pub(super) fn each_waking(&mut self, mut visit: impl FnMut((Who, Who), Turn, &mut PairState)) {
-        for entry in self.entries.iter().filter(|entry| entry.turn != Turn::Asleep) {
+    pub(super) fn each(&mut self, mut visit: impl FnMut((Who, Who), Turn, &mut PairState)) {
+        for entry in &self.entries {
             visit(entry.pair, entry.turn, self.states.of(entry));
         }
     }

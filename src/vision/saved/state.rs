@@ -114,6 +114,9 @@ impl SavedMeter {
             velocity: memory.last_seen_velocity,
             seconds_unseen,
             clue: memory.clue.map(SavedClue::load).transpose()?,
+            slept: check_age("seconds_slept", memory.seconds_slept)
+                .map(|()| memory.seconds_slept)?,
+            is_stirred: memory.stirred,
             ..Awareness::new(settings)?
         })
     }
@@ -130,6 +133,8 @@ fn check_age(field: &'static str, seconds: f64) -> Result<()> {
 struct SavedMemory {
     last_seen_velocity: Vec3,
     clue: Option<SavedClue>,
+    seconds_slept: f64,
+    stirred: bool,
 }
 
 impl SavedMemory {
@@ -140,7 +145,12 @@ impl SavedMemory {
             velocity,
             seconds_ago,
         };
-        Self { last_seen_velocity: awareness.velocity, clue: awareness.clue.map(save) }
+        Self {
+            last_seen_velocity: awareness.velocity,
+            clue: awareness.clue.map(save),
+            seconds_slept: awareness.slept,
+            stirred: awareness.is_stirred,
+        }
     }
 }
 

@@ -101,9 +101,14 @@ impl<'a> Sweep<'a> {
             if gap > tolerance {
                 return Verdict::Invented { gap };
             }
-            if fraction == 0.0 {
-                return Verdict::Sound;
-            }
+        }
+        self.judge_before(claim, tolerance)
+    }
+
+    /// Judges only that no contact was lost before the claim, which may be of one with another body.
+    pub fn judge_before(&self, claim: Option<f64>, tolerance: f64) -> Verdict {
+        if claim == Some(0.0) {
+            return Verdict::Sound;
         }
         let until = claim.unwrap_or(1.0);
         let unavoidable = (0..SHIFTS).all(|index| {

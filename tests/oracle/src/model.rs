@@ -40,7 +40,12 @@ impl Model {
 
     /// The least [`distance`](Self::distance) along a segment, to a nanometre.
     pub fn segment_distance(&self, from: DVec3, to: DVec3) -> f64 {
-        self.parts.iter().fold(f64::INFINITY, |least, part| {
+        self.segment_distance_up_to(from, to, f64::INFINITY)
+    }
+
+    /// The same, or `most` if that is less, which is far quicker among many parts.
+    pub fn segment_distance_up_to(&self, from: DVec3, to: DVec3, most: f64) -> f64 {
+        self.parts.iter().fold(most, |least, part| {
             if part.segment_bound(from, to) < least {
                 least.min(part.lowest(from, to).1)
             } else {

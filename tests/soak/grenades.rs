@@ -1,0 +1,130 @@
+//! Grenades that come to rest, and bullets that ricochet without end. Some are fired in the past.
+//!
+//! No centre may get out of the hall, under the ground or into the level. One may overlap a body only if
+//! that appeared around it, or it was crushed between two of which one moves.
+
+use std::collections::BTreeSet;
+
+use hitsense::bullet::{
+    BulletId, BulletPool, BulletSettings, Expiry, Happening, Impact, Response, Shot,
+};
+use hitsense::{ColliderId, Joined, JoinedId, Result, Vec3};
+use oracle::{DVec3, TOLERANCE};
+
+use crate::assets::HALL;
+use crate::game::{GROUND, Game, LEVEL, MOVERS};
+use crate::truth::Body;
+
+const COUNT: usize = 60;
+
+/// A projectile's radius, and whether it keeps its speed.
+type Round = (f32, bool);
+
+pub struct Grenades {
+    pub pool: BulletPool<Round>,
+    /// Those that ended the last step overlapping a body.
+    sunk: BTreeSet<BulletId>,
+}
+
+fn bounce(impact: &Impact<JoinedId<ColliderId, ColliderId>, Round>) -> Response {
+    match impact.payload {
+        (_, true) => Response::Bounce { restitution: 1.0, friction: 0.0 },
+        (_, false) => Response::Bounce { restitution: 0.3, friction: 0.6 },
+    }
+}
+
+impl Grenades {
+    pub fn new() -> Result<Self> {
+        let settings = BulletSettings::default().gravity(Vec3::Y * -9.81).life(6.0).range(1e6);
+        Ok(Self { pool: BulletPool::new(settings)?, sunk: BTreeSet::new() })
+    }
+
+    pub fn step(&mut self, game: &mut Game) -> Result<()> {
+        let (level, mut events) = (game.scene.view(LEVEL), Vec::new());
+        let world = Joined(level, game.scene.view(MOVERS));
+        self.pool.step(&world, game.seconds(), |_, _| true, bounce, &mut events)?;
+
+        let mut touched = BTreeSet::new();
+        for event in events {
+            match event.kind {
+                Happening::Impact { hit, .. } => {
+                    let (JoinedId::First(id) | JoinedId::Second(id)) = hit.id;
+                    let (point, body) = (game.in_hall(hit.point), &game.bodies[&id]);
+                    let gap = body.distance(event.fraction.into(), [point; 2], 2.0 * TOLERANCE);
+                    assert!(
+                        gap <= TOLERANCE,
+                        "{event:?} is off its surface, in {:?}",
+                        game.now.times
+                    );
+                    touched.insert((event.bullet.unwrap(), id));
+                    game.tally.add("bounces", 1);
+                }
+                Happening::CameToRest { .. } => game.tally.add("rests", 1),
+                Happening::Expired { reason, .. } => assert_eq!(reason, Expiry::Life),
+                _ => {}
+            }
+        }
+        self.check(game, &touched);
+        while self.pool.len() < COUNT {
+            self.throw(game)?;
+        }
+        Ok(())
+    }
+
+    /// From under the roof, half of them over a lift.
+    fn throw(&mut self, game: &mut Game) -> Result<()> {
+        let random = &mut game.random;
+        let round = ([0.0, 0.05][random.below(2)], random.chance(0.6));
+        let speed = if round.1 { random.range(300.0, 2000.0) } else { random.scale(0.5, 20.0) };
+        let place = if random.chance(0.5) { random.point(15.0) } else { random.point(1.5) + 8.0 };
+        let shot = Shot::new(game.site + place.with_y(4.9), random.unit_vector() * speed, round);
+        let id = self.pool.fire(shot.radius(round.0))?.id;
+        if random.chance(0.3) {
+            let (from, to) =
+                (game.past[random.below(game.past.len())].times.start, game.now.times.end);
+            let world = Joined(game.scene.view(LEVEL), game.history.during(from..to)?);
+            let seconds = (to - from) as f32;
+            self.pool.catch_up(id, &world, seconds, |_, _| true, bounce, &mut Vec::new())?;
+            game.tally.add("late shots", 1);
+        }
+        // Something may have appeared there.
+        self.sunk.insert(id);
+        Ok(())
+    }
+
+    fn check(&mut self, game: &mut Game, touched: &BTreeSet<(BulletId, ColliderId)>) {
+        let were_sunk = std::mem::take(&mut self.sunk);
+        for bullet in self.pool.iter() {
+            let (place, radius) = (game.in_hall(bullet.position), f64::from(bullet.payload.0));
+            let story = || format!("{bullet:?} at {place} in {:?}", game.now.times);
+            let is_in =
+                |body: &Body, reach: f64| body.distance(1.0, [place; 2], reach + 1.0) < reach;
+            assert!(is_indoors(game, place), "escaped: {}", story());
+            for (id, body) in game.bodies.iter().filter(|(_, body)| is_in(body, radius - TOLERANCE))
+            {
+                assert!(
+                    !(body.is_fixed && is_in(body, -TOLERANCE)),
+                    "in the level's {id:?}: {}",
+                    story()
+                );
+                let is_crushed = game.bodies.iter().any(|(other, jaw)| {
+                    other != id
+                        && !(body.is_fixed && jaw.is_fixed)
+                        && (touched.contains(&(bullet.id, *other))
+                            || is_in(jaw, radius + TOLERANCE))
+                });
+                let is_excused = is_crushed || body.is_new || were_sunk.contains(&bullet.id);
+                assert!(is_excused, "in {id:?}, which did not crush it: {}", story());
+                self.sunk.insert(bullet.id);
+            }
+        }
+        game.tally.add("steps of projectiles that are crushed or buried", self.sunk.len());
+    }
+}
+
+/// Whether a point is in the hall and over the ground, to within the accuracy.
+fn is_indoors(game: &Game, point: DVec3) -> bool {
+    let (ground, over) = (&game.now.bodies[1].1.asset.model, point - DVec3::Y * f64::from(GROUND));
+    point.abs().cmple(HALL.as_dvec3() + TOLERANCE).all()
+        && ground.crossings(over + DVec3::Y * TOLERANCE, over.with_y(20.0)).is_empty()
+}
