@@ -72,11 +72,13 @@ impl Rig {
     /// [`index`](crate::Hitbox#structfield.index).
     ///
     /// # Errors
-    /// If there are no hitboxes or too many, or one is not valid or names a bone that there is not.
+    /// If there are no hitboxes, or too many of them or of bones, or if one is not valid or names a bone
+    /// that there is not.
     pub fn new(bones: usize, hitboxes: impl IntoIterator<Item = BoneHitbox>) -> Result<Self> {
         let hitboxes: Vec<_> = hitboxes.into_iter().take(MAX_DIVISIONS + 1).collect();
         check::at_least_one("the number of hitboxes", hitboxes.len())?;
         check::divisions("the number of hitboxes", hitboxes.len())?;
+        check::divisions("the number of bones", bones)?;
         let prepare = |BoneHitbox { bone, shape, offset, .. }: &BoneHitbox| {
             check::that(
                 *bone < bones,

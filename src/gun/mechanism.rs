@@ -137,7 +137,7 @@ impl Gun {
     /// ```
     ///
     /// # Errors
-    /// If `seconds` or a fraction is not valid, or the inputs are not in time order.
+    /// If `seconds` or a fraction is not valid, or the inputs are too many or not in time order.
     pub fn step_timed(
         &mut self,
         inputs: &[TriggerInput],
@@ -145,7 +145,7 @@ impl Gun {
         events: &mut Vec<GunEvent>,
     ) -> Result<()> {
         const FIELD: &str = "a trigger input's fraction";
-        check::step(seconds)?;
+        check::step(seconds).and(check::divisions("the number of trigger inputs", inputs.len()))?;
         inputs.iter().try_fold(0.0, |last, &TriggerInput { fraction, .. }| {
             check::fraction(FIELD, fraction)?;
             check::that(fraction >= last, FIELD, fraction, "at least the one before")

@@ -157,7 +157,7 @@ impl<Who: Copy + Ord> Blast<Who> {
     /// As [`catch`](Self::catch), on any world, for the `targets` that have a point within the radius.
     ///
     /// # Errors
-    /// If the centre or a target is not valid.
+    /// If the centre or a target is not valid, or there are too many targets.
     pub fn catch_targets<W: RayWorld + ?Sized>(
         &self,
         world: &W,
@@ -167,6 +167,7 @@ impl<Who: Copy + Ord> Blast<Who> {
         caught: &mut Vec<Caught<Who>>,
     ) -> Result<()> {
         check::point("center", center)?;
+        check::capacity("the number of targets", targets.len())?;
         targets.iter().try_for_each(Target::validate)?;
         let in_range = targets.iter().filter_map(|target| {
             let squared = target

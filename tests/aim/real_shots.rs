@@ -62,7 +62,7 @@ fn no_shot_of_the_spread_comes_near_a_player_who_runs_on_or_stops() {
                 let tilted = aim.rotate_axis(aim.any_orthonormal_vector(), degrees.to_radians());
                 pool.fire(Shot::new(
                     muzzle,
-                    tilted.rotate_axis(aim, f32::from(turn) * 0.5236) * speed,
+                    tilted.rotate_axis(aim, f32::from(turn) * std::f32::consts::FRAC_PI_6) * speed,
                     (),
                 ))
                 .unwrap();

@@ -37,6 +37,7 @@ fn posing_recording_and_fighting_in_the_past() {
                 .begin(pose())
                 .and(swings[0].move_through(keys))
                 .and(swings[0].move_part(1, [(1.0, pose())]))
+                .and(swings[0].strike_during(0.1..0.9))
                 .unwrap();
             let role = |_, id| {
                 if matches!(id, JoinedId::First(_)) { Role::Blocker } else { Role::Target(()) }

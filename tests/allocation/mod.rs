@@ -3,6 +3,7 @@
 //! Each test plays a cycle of steps until its buffers have grown, and counts in the next cycle.
 
 mod characters;
+mod open_worlds;
 mod perception;
 
 use hitsense::aim::{self, NearMissSettings, Standoff, Surface, Trajectory};
@@ -11,9 +12,10 @@ use hitsense::bullet::{
     Material, Prediction, Response, Ring, Shot, WhenFull,
 };
 use hitsense::frustum::{BoxSet, Fov, Frustum, Volume};
-use hitsense::gun::{self, Gun, GunSettings};
+use hitsense::gun::{self, Gun, GunSettings, TriggerInput};
 use hitsense::melee::{self, Grip, PointTracker, Role, Swing, SwingSettings, Weapon};
 use hitsense::overlap::{self, OverlapTracker, PairCache, Rect};
+use hitsense::parry3d::shape::Cuboid;
 use hitsense::vision::{
     self, Awareness, BodyPoint, Crowd, CrowdSettings, FanSettings, Observer, Occluder, Sector,
     Target, VisibilityPolygon, Vision,
@@ -111,6 +113,12 @@ fn ask<W: ShapeWorld>(
         black_box((next, world.any_hit(ray, &|_| true)));
         black_box(world.sweep(&Sweep::ball(ray.from, ray.to, 0.1).during(0.0..1.0), &|_| true));
     }
+    let sweeps: [_; 10] = std::array::from_fn(|it| Sweep::ball(rays[it].from, rays[it].to, 0.1));
+    world.sweep_batch(&sweeps, &|_, _| true, &mut [None; 10]);
+    let toss = Motion::screw(Pose::from_translation(step.outside()), step.random.pose(REACH));
+    let (brick, ray) = (Cuboid::new(Vec3::splat(0.1)), rays[0]);
+    black_box(world.sweep_convex(&Sweep::convex(&brick, toss).during(0.0..1.0), &|_| true));
+    black_box(world.cast_ranked(&ray, &|_| true));
     world.overlaps(&Collider::new(&**step.shape, step.random.pose(REACH)), &|_| true, ids).unwrap();
     firsts.iter().flatten().count()
 }
@@ -203,6 +211,8 @@ fn guns_and_bullets() {
         move |step| {
             let (scene, eye, mut impacts) = (step.scene, step.outside(), 0);
             gun.step(true, 2.0, &mut actions).unwrap();
+            gun.step_timed(&[TriggerInput::release(0.5)], 1.0, &mut actions).unwrap();
+            black_box(gun.pellets_in_plane(eye, Vec3::Y, || 0.3).last());
             let muzzle = gun::check_muzzle(scene, eye, eye * 0.9, |_| true).unwrap().origin;
             let respond = |impact: &Impact<_, usize>| responses[*impact.payload];
             for (pool, is_traced) in pools.iter_mut().zip([false, false, true]) {

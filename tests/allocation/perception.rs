@@ -1,7 +1,7 @@
 //! Hearing, sleep, exposure, floor cones and real warning shots.
 
 use super::{SECONDS, assert_frugal};
-use hitsense::aim::{self, NearMissSettings, Standoff};
+use hitsense::aim::{self, NearMissSettings, Pacing, Standoff, Trajectory};
 use hitsense::bullet::{BulletSettings, Drag};
 use hitsense::frustum::{Fov, Frustum};
 use hitsense::vision::{
@@ -9,6 +9,7 @@ use hitsense::vision::{
     Observer, Occluder, Sense, Stimulus, Target, Threat, Vision,
 };
 use hitsense::{Angle, Collider, Pose, SharedShape, Vec3};
+use std::hint::black_box;
 
 #[test]
 fn an_open_crowd() {
@@ -55,6 +56,7 @@ fn blasts_cover_and_floor_cones() {
             FloorCone::new(FloorConeSettings::default().spacing(3.0).spokes(12)).unwrap();
         let (body, mut caught, mut ranked) =
             ([BodyPoint::new(Vec3::Y, 1.0)], Vec::new(), Vec::new());
+        let mut near = Vec::new();
         move |step| {
             let (who, opaque) = (step.ids[0], |_| Occluder::Opaque);
             blast.catch(step.scene, step.point(), Occluder::Body, &mut caught).unwrap();
@@ -69,6 +71,10 @@ fn blasts_cover_and_floor_cones() {
                 &mut ranked,
             )
             .unwrap();
+            let (hider, mut pacing) =
+                (Target::new(who, &body), Pacing::new(Default::default()).unwrap());
+            pacing.step(hider.exposure(step.scene, step.outside(), opaque).share, SECONDS).unwrap();
+            blast.catch_targets(step.scene, step.point(), &[hider], opaque, &mut near).unwrap();
             let guard = Observer::new(who, step.eye(), &vision);
             cone.compute(step.scene, &guard, &Floor::new(-Vec3::Y, Vec3::Y, &body, &[]), opaque)
                 .unwrap();
@@ -85,6 +91,8 @@ fn real_warning_shots() {
             BulletSettings::default().gravity(-Vec3::Y).drag(Drag::Quadratic(0.001)).life(0.5);
         move |step| {
             let (player, eye) = (step.point(), step.eye());
+            let low = Trajectory::Low;
+            black_box(aim::lead_with_drag(eye.position, 100.0, player, Vec3::X, &rounds, low));
             let camera =
                 Frustum::perspective(&eye, Fov::Vertical(Angle::degrees(60.0)), 1.5, 0.1..50.0)
                     .unwrap();

@@ -21,7 +21,10 @@ fn the_fight_has_every_kind_of_answer() {
     const KINDS: &str = "insert, strike, traced strike, scratch, block, parry, recoil, gun, \
         reload, shot, flight, impact, ricochet, exit, fly-by, tracer, expiry, hole, alarm, sight, \
         meter, fan, polygon, contact, footprint, pair, near miss, lead, spark, visible point, \
-        batch, blocked, crossing, sweep, overlap, distance, in view, box in view";
+        batch, blocked, crossing, sweep, overlap, distance, in view, box in view, leaving, \
+        late strike, late block, scrape, clash, late shot, wound, ranked, convex sweep, \
+        prediction, grenade, stick, slide, rest, waking, heard, last known, exposure, blast, \
+        cover, floor cone, lead under drag, warning, flat warning";
     let counts = Fight::whole().unwrap().counts;
     for kind in KINDS.split(", ") {
         assert!(counts.get(kind) >= Some(&10), "too few of {kind}: {counts:?}");

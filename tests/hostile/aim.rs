@@ -10,7 +10,7 @@ use hitsense::{Collider, Vec3};
 #[test]
 fn near_misses() {
     let scene = scene();
-    for is_traced in [false, true] {
+    for (is_traced, is_flat) in [(false, false), (true, false), (false, true)] {
         feed(|input| {
             let settings = NearMissSettings::default()
                 .radius(input.positive(3.0))
@@ -22,6 +22,8 @@ fn near_misses() {
             let spared = [Collider::new(&body, input.pose(player))];
             let standoff = Standoff::new(input.point(Vec3::Z), input.point(player), &spared)
                 .seen_from(input.eye());
+            let standoff =
+                if is_flat { standoff.in_plane(input.direction(Vec3::Y)) } else { standoff };
             let (weight, random) = (Some(input.any(1.0)), input.random());
             let near_miss = if is_traced { aim::near_miss_traced } else { aim::near_miss };
             answer(near_miss(&scene, &standoff, &settings, |_| weight, random).ok())

@@ -6,7 +6,7 @@ use hitsense::bullet::{
     BulletPool, BulletSettings, Decal, Drag, Homing, Impact, Listener, Material, Prediction,
     Response, Ring, Shot,
 };
-use hitsense::gun::{self, FireMode, Gun, GunSettings};
+use hitsense::gun::{self, FireMode, Gun, GunSettings, TriggerInput};
 use hitsense::limits::{MAX_CAPACITY, MAX_DIVISIONS};
 use hitsense::{Angle, Ray, RayWorld, Vec3};
 
@@ -24,6 +24,7 @@ fn guns() {
                 .magazine(small_count(input, 2, usize::MAX))
                 .spare(Some(input.any(9.0) as u32))
                 .reload_seconds(input.amount(0.2))
+                .burst_pause(input.amount(0.1))
                 .pellets(small_count(input, 2, MAX_DIVISIONS))
                 .spread_half_angle(input.half_angle(5.0))
         };
@@ -32,6 +33,9 @@ fn guns() {
         change(&mut gun, |gun| gun.step(true, input.seconds(0.1), &mut events))?;
         change(&mut gun, |gun| gun.set_settings(settings()))?;
         change(&mut gun, |gun| gun.step(true, input.seconds(1.0), &mut events))?;
+        let tap =
+            [TriggerInput::release(input.fraction(0.2)), TriggerInput::press(input.fraction(0.6))];
+        change(&mut gun, |gun| gun.step_timed(&tap, input.seconds(0.5), &mut events))?;
         answer(Some((events, gun.reload_remaining())))
     });
     let gun = Gun::new(GunSettings::default()).unwrap();
@@ -39,6 +43,13 @@ fn guns() {
         let aim = Vec3::from([1.0; 3].map(|each| input.within(each, f32::MIN..=f32::MAX)));
         input.must(aim != Vec3::ZERO);
         unless_empty(gun.pellets(aim, input.random()).collect())
+    });
+    feed(|input| {
+        let [aim, normal] = [Vec3::ONE, Vec3::Y].map(|good| {
+            Vec3::from(good.to_array().map(|it| input.within(it, f32::MIN..=f32::MAX)))
+        });
+        input.must(aim != Vec3::ZERO && normal != Vec3::ZERO);
+        unless_empty(gun.pellets_in_plane(aim, normal, input.random()).collect())
     });
 }
 

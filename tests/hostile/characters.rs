@@ -38,6 +38,12 @@ fn characters() {
                 format!("{:?}", drawn(|to| scene.draw(to)).iter().flatten().sum::<Vec3>())
             };
             change_as_seen(&mut scene, seen, |scene| orc.pose(scene, bone(input), &[bone(input)]))?;
+            let crouch =
+                [0.1, 0.2].map(|size| BoneHitbox::new(0, SharedShape::ball(input.amount(size))));
+            orc.set_rig(&Rig::new(1, crouch).ok()?).unwrap();
+            change_as_seen(&mut scene, seen, |scene| {
+                orc.teleport(scene, bone(input), &[Pose::IDENTITY])
+            })?;
             answer(Some(seen(&scene)))
         });
     }

@@ -2,10 +2,12 @@
 
 use super::kit::{MOTIONS, THERE, drawn, scene};
 use super::table::{Answer, Input, answer, change_as_seen, feed, unless_empty};
+use crate::worlds::broad_phase::Engine;
 use hitsense::overlap::{self, OverlapTracker, PairCache, Rect};
+use hitsense::parry3d::shape::TriMesh;
 use hitsense::{
-    Aabb, Collider, ColliderId, FnWorld, History, Joined, Pose, Ray, RayWorld, Recorded, Scene,
-    ShapeWorld, SharedShape, Vec2, Vec3,
+    Aabb, Collider, ColliderId, FnWorld, History, Joined, Pose, PreparedShape, Ray, RayWorld,
+    Recorded, Scene, ShapeWorld, SharedShape, SolidMesh, Sweep, Vec2, Vec3,
 };
 use std::fmt::Debug;
 use std::ops::ControlFlow;
@@ -28,6 +30,7 @@ fn feed_rays<W: RayWorld<Id: Debug>>(world: &W) {
         hits.extend(firsts[7]);
         unless_empty(hits)
     });
+    feed(|input| answer(world.cast(&input.ray().leaving(), &|_| true)));
     feed(|input| {
         let mut after = world.cast(&GOOD_RAY, &|_| true).unwrap();
         after.fraction = input.any(after.fraction);
@@ -39,7 +42,15 @@ fn feed_rays<W: RayWorld<Id: Debug>>(world: &W) {
 fn feed_world<W: ShapeWorld<Id: Debug>>(world: &W) {
     feed_rays(world);
     for is_ball in [true, false] {
-        feed(|input| answer(world.sweep(&input.sweep(is_ball), &|_| true)));
+        feed(|input| {
+            // A bad sweep must not disturb its neighbour in a batch.
+            let sweep = input.sweep(is_ball);
+            let sweeps = [sweep, sweep.leaving(), Sweep::ball(GOOD_RAY.from, GOOD_RAY.to, 0.1)];
+            let mut hits = [None; 3];
+            world.sweep_batch(&sweeps, &|_, _| true, &mut hits);
+            assert_eq!(hits, sweeps.map(|sweep| world.sweep(&sweep, &|_| true)));
+            unless_empty(hits[..2].iter().flatten().collect())
+        });
     }
     feed(|input| {
         let (shape, mut ids) = (input.capsule(), Vec::new());
@@ -71,6 +82,12 @@ fn a_slice_a_join_and_a_closure() {
     feed_world(&Joined(scene(), slice));
     let scene = scene();
     feed_rays(&FnWorld::new(|ray, keep| scene.cast(ray, keep)));
+}
+
+#[test]
+fn an_engines_tree() {
+    let ball = |at| (Pose::from_translation(at).into(), SharedShape::ball(1.0));
+    feed_world(&Engine::<true>::world(vec![ball(THERE), ball(THERE * 2.5)], |all| all));
 }
 
 #[cfg(feature = "rapier")]
@@ -109,6 +126,11 @@ fn a_history() {
         input.must(first < last && (first..=last).contains(&asked));
         answer(recorded(input, [first, last])?.at(asked.into()).ok()?.cast(&GOOD_RAY, &|_| true))
     });
+    feed(|input| {
+        let mut history = recorded(input, [1.0, 2.0])?;
+        history.truncate(input.any(1.5).into());
+        answer(Some(history.window()))
+    });
     let mut history = History::new(1).unwrap();
     history.record(0.0, &scene()).unwrap();
     feed_world(&history.at(0.0).unwrap());
@@ -136,6 +158,22 @@ fn edits_to_a_scene() {
     feed(|input| edit(|scene, id| scene.move_to(id, input.pose(THERE))));
     feed(|input| edit(|scene, id| scene.teleport(id, input.pose(THERE))));
     feed(|input| edit(|scene, id| scene.set_shape(id, ball(input))));
+    feed(|input| {
+        let corners = [Vec3::ZERO, Vec3::X, Vec3::Y, Vec3::Z].map(|corner| input.point(corner));
+        let faces = vec![[0, 2, 1], [0, 1, 3], [0, 3, 2], [1, 2, 3]];
+        // parry's own tree is not ours to answer for.
+        corners
+            .iter()
+            .all(|corner| corner.abs().max_element() < 1e15 && corner.is_finite())
+            .then_some(())?;
+        let solid = SolidMesh::new(TriMesh::new(corners.into(), faces).ok()?).ok()?;
+        let shape = PreparedShape::new(SharedShape::new(solid)).ok()?;
+        edit(|scene, id| scene.set_prepared_shape(id, shape))
+    });
+    feed(|input| {
+        let shape = PreparedShape::new(ball(input)).ok()?;
+        edit(|scene, _| scene.insert_prepared(shape, input.pose(THERE), ()).map(drop))
+    });
     feed(|input| {
         unless_empty(drawn(|to| Collider::new(&*ball(input), input.pose(THERE)).draw(to)))
     });

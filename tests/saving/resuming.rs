@@ -2,7 +2,8 @@
 
 use super::formats::Format;
 use fight::Fight;
-use hitsense::Scene;
+use hitsense::character::Character;
+use hitsense::{Scene, ShapeWorld, SharedShape};
 use serde::{Serialize, de::DeserializeOwned};
 
 fn reload<T: Serialize + DeserializeOwned>(format: Format, value: &mut T) {
@@ -46,6 +47,15 @@ fn save_and_load(format: Format, fight: &mut Fight) {
     reload(format, &mut fight.guards.awareness);
     reload(format, &mut fight.contacts);
     reload(format, &mut fight.footprints);
+    reload(format, &mut fight.history);
+    reload(format, &mut fight.grenades.launcher);
+    reload(format, &mut fight.grenades.pool);
+    reload(format, &mut fight.sentries.crowd);
+    reload(format, &mut fight.sentries.pacing);
+    reload(format, &mut fight.actors.history);
+    reload(format, &mut fight.actors.flails);
+    reload(format, &mut fight.actors.late);
+    rebuild_actors(format, fight);
 
     let old = std::mem::take(&mut fight.scene);
     let mut ids = old.save_ids();
@@ -59,14 +69,26 @@ fn save_and_load(format: Format, fight: &mut Fight) {
     }
 }
 
+fn rebuild_actors(format: Format, fight: &mut Fight) {
+    let old = std::mem::take(&mut fight.actors.scene);
+    let mut ids = old.save_ids();
+    reload(format, &mut ids);
+    let colliders = old.iter().map(|(id, ())| {
+        let shape = SharedShape(old.collider(id).unwrap().shape.clone_dyn().into());
+        (id, shape, old.pose(id).unwrap(), ())
+    });
+    fight.actors.scene = Scene::restore(&ids, colliders).unwrap();
+    for actor in &mut fight.actors.characters {
+        *actor = Character::restore(actor.rig(), actor.owner(), actor.colliders()).unwrap();
+    }
+}
+
 #[test]
 fn a_fight_that_is_reloaded_at_every_step_has_the_same_bits() {
     let [mut steady, mut reloaded] = [(); 2].map(|()| Fight::new().unwrap());
     for step in 0..450 {
         save_and_load(Format::ALL[step % 3], &mut reloaded);
         for fight in [&mut steady, &mut reloaded] {
-            // A history is not saved.
-            fight.history.clear();
             fight.play(1).unwrap();
         }
         assert_eq!(reloaded.log, steady.log, "at step {step}");

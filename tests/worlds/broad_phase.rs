@@ -10,7 +10,7 @@ use std::ops::ControlFlow;
 use support::for_all;
 
 /// An adapter over one of parry's trees. Unless it `WALKS` that for a ray, it has only `visit`.
-struct Engine<const WALKS: bool> {
+pub struct Engine<const WALKS: bool> {
     bodies: Bodies,
     tree: Bvh,
     offers: Cell<usize>,
@@ -18,7 +18,7 @@ struct Engine<const WALKS: bool> {
 
 impl<const WALKS: bool> Engine<WALKS> {
     /// `known` gives the part of a body's motion that the tree's box holds.
-    fn world(bodies: Bodies, known: fn(Motion) -> Motion) -> ExactWorld<Self> {
+    pub fn world(bodies: Bodies, known: fn(Motion) -> Motion) -> ExactWorld<Self> {
         let boxes = bodies
             .iter()
             .map(|(motion, shape)| Collider::new(&**shape, known(*motion)).bounds().unwrap());

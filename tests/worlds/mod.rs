@@ -1,6 +1,6 @@
 //! The worlds other than the scene: closures, slices, the past, rapier's, wrappers and joins.
 
-mod broad_phase;
+pub mod broad_phase;
 mod closure;
 mod conformance;
 mod forwarding;

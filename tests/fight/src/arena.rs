@@ -1,6 +1,7 @@
 //! The fight's shapes and its dice.
 
 use hitsense::glam::IVec3;
+use hitsense::parry3d::shape::{Cuboid, TriMesh};
 use hitsense::parry3d::utils::Array2;
 use hitsense::{Pose, Quat, SharedShape, Vec3};
 
@@ -76,9 +77,13 @@ impl Arena {
     }
 }
 
+pub fn box_triangles(half_extents: Vec3) -> TriMesh {
+    let (corners, triangles) = Cuboid::new(half_extents).to_trimesh();
+    TriMesh::new(corners, triangles).expect("a box has triangles")
+}
+
 fn box_mesh(half_extents: Vec3) -> SharedShape {
-    let (corners, triangles) = hitsense::parry3d::shape::Cuboid::new(half_extents).to_trimesh();
-    SharedShape::trimesh(corners, triangles).expect("a box has triangles")
+    SharedShape::new(box_triangles(half_extents))
 }
 
 /// Knuth's linear congruential generator. A crate's could change in a release, and move the hash.

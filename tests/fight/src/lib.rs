@@ -3,10 +3,13 @@
 //! It also runs as WebAssembly, so its own arithmetic has no trigonometry, which differs between
 //! platforms.
 
+mod actors;
 mod arena;
+mod grenades;
 mod log;
 mod questions;
 mod sight;
+mod stealth;
 mod weapons;
 
 use hitsense::overlap::OverlapTracker;
@@ -37,6 +40,9 @@ pub struct Fight {
     pub blades: weapons::Blades,
     pub guns: weapons::Guns,
     pub guards: sight::Guards,
+    pub actors: actors::Actors,
+    pub grenades: grenades::Grenades,
+    pub sentries: stealth::Sentries,
     pub contacts: OverlapTracker<ColliderId>,
     pub footprints: OverlapTracker<u32>,
     pub log: Log,
@@ -57,6 +63,9 @@ impl Fight {
             blades: weapons::Blades::new()?,
             guns: weapons::Guns::new()?,
             guards: sight::Guards::new()?,
+            actors: actors::Actors::new(&mut Dice(2))?,
+            grenades: grenades::Grenades::new()?,
+            sentries: stealth::Sentries::new()?,
             contacts: OverlapTracker::new(),
             footprints: OverlapTracker::new(),
             log: Log::new(),
@@ -93,6 +102,7 @@ impl Fight {
         for _ in 0..steps {
             self.seconds = [1.0 / 60.0, 1.0 / 30.0, 1.0 / 144.0, 0.1][self.dice.below(4)];
             self.clock += f64::from(self.seconds);
+            self.shift_origin()?;
             self.scene.begin_step();
             self.move_props()?;
             self.move_fighters()?;
@@ -105,6 +115,11 @@ impl Fight {
             self.aim()?;
             self.cast()?;
             self.cull()?;
+            self.animate()?;
+            self.attack_late()?;
+            self.lob()?;
+            self.sneak()?;
+            self.warn()?;
             self.step += 1;
         }
         Ok(())
@@ -114,6 +129,26 @@ impl Fight {
         let id = self.scene.insert(self.arena.shape(thing), pose, thing)?;
         self.log.note("insert", id);
         self.scene.set_layers(id, thing.layers()).map(|()| id)
+    }
+
+    /// Now and then, there and back, and by so little that the dice's places stay in the arena.
+    fn shift_origin(&mut self) -> Result<()> {
+        let origin = match self.step % 80 {
+            30 => Vec3::new(0.3, 0.1, -0.2),
+            70 => Vec3::new(-0.3, -0.1, 0.2),
+            _ => return Ok(()),
+        };
+        self.fighters.iter_mut().for_each(|fighter| fighter.position -= origin);
+        self.blades.swings.iter_mut().try_for_each(|swing| swing.shift_origin(origin))?;
+        self.guns.pools.iter_mut().try_for_each(|pool| pool.shift_origin(origin))?;
+        self.blades.claws.shift_origin(origin)?;
+        self.grenades.pool.shift_origin(origin)?;
+        self.guards.crowd.shift_origin(origin)?;
+        self.guards.awareness.shift_origin(origin)?;
+        self.sentries.crowd.shift_origin(origin)?;
+        self.actors.shift_origin(origin)?;
+        self.history.shift_origin(origin)?;
+        self.scene.shift_origin(origin)
     }
 
     /// Some props are thrown about, and others break and come back under new ids.

@@ -78,6 +78,11 @@ impl Fight {
 
         let sweep = Sweep::ball(dice.place(), dice.place(), 0.2).during(0.0..1.0);
         log.note_each("sweep", scene.sweep(&sweep, &|_| true));
+        let sweeps = [(); 9].map(|()| Sweep::ball(dice.place(), dice.place(), 0.3).leaving());
+        scene.sweep_batch(&sweeps, &|_, _| true, &mut hits[..sweeps.len()]);
+        log.note_each("sweep", hits[..sweeps.len()].iter().flatten());
+        let onward = hits[0].map(|hit| Ray::new(hit.point, dice.place()).leaving());
+        log.note_each("leaving", onward.and_then(|ray| scene.cast(&ray, &|_| true)));
 
         let shape = self.arena.shape(Thing::Prop(dice.below(100)));
         let (probe, mut ids) = (Collider::new(&*shape, dice.pose()), Vec::new());

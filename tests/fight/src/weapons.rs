@@ -91,11 +91,16 @@ fn response(scene: &Scene<Thing>, id: ColliderId) -> Response {
     }
 }
 
-fn note_bullets<Id: std::fmt::Debug>(log: &mut Log, events: &[BulletEvent<Id, u32>]) {
+pub fn note_bullets<Id: std::fmt::Debug>(log: &mut Log, events: &[BulletEvent<Id, u32>]) {
     for event in events {
         let kind = match &event.kind {
             Happening::Impact { response: Response::Bounce { .. }, .. } => "ricochet",
+            Happening::Impact { response: Response::Stick, .. } => "stick",
+            Happening::Impact { hitbox: Some(_), .. } => "wound",
             Happening::Impact { .. } => "impact",
+            Happening::BeganSliding { .. } => "slide",
+            Happening::CameToRest { .. } => "rest",
+            Happening::Woke { .. } => "waking",
             Happening::Exit { .. } => "exit",
             Happening::FlewBy { .. } => "fly-by",
             Happening::Flew { .. } => "tracer",

@@ -1,0 +1,79 @@
+//! Whatever the room, its props and the game do, no projectile leaves the room or is lost.
+#![no_main]
+
+use hitsense::bullet::{BulletPool, BulletSettings, Homing, Impact, Response, Shot};
+use hitsense::{Angle, Motion, Pose, Scene, Vec3};
+use hitsense_fuzz::Input;
+use oracle::{Mesh, Rigid};
+
+/// Metres from the middle of the room to each wall.
+const ROOM: f32 = 3.0;
+const STEPS: [f32; 4] = [1.0 / 60.0, 0.1, 1.0 / 240.0, 0.5];
+const MOST_GRENADES: usize = 4;
+
+fn response(input: &mut Input) -> Response {
+    let [restitution, friction] = [(); 2].map(|()| input.pick(&[0.0, 0.5, 1.0]));
+    let bounce = Response::Bounce { restitution, friction };
+    input.pick(&[bounce, bounce, bounce, Response::Stick])
+}
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    let input = &mut Input(bytes);
+    let (site, tolerance) = input.site();
+    let (mut scene, walls) = (Scene::new(), Mesh::cuboid(Vec3::splat(ROOM)).shape());
+    let room = scene.insert(walls, Pose::from_translation(site), response(input)).unwrap();
+    let mut bodies = vec![room];
+    for _ in 0..input.below(3) {
+        // Nothing sticks to a prop, which may pass through a wall.
+        let bounce = Response::Bounce { restitution: input.fraction(), friction: input.fraction() };
+        bodies.push(scene.insert(input.shape(), input.pose(site), bounce).unwrap());
+    }
+    let settings = BulletSettings::default().gravity(Vec3::Y * -9.81).life(99.0).range(1e6);
+    let (mut pool, mut events) = (BulletPool::new(settings).unwrap(), Vec::new());
+    let mut thrown = Vec::new();
+
+    for _ in 0..16 {
+        if input.is_empty() {
+            return;
+        }
+        match (input.below(6), thrown.last().copied()) {
+            (0, Some(id)) => pool.set_velocity(id, input.point() * 5.0).unwrap(),
+            (1, Some(id)) => {
+                let homing = Homing::new(site + input.point() * 4.0, Angle::radians(9.0));
+                pool.set_homing(id, Some(homing).filter(|_| input.flag())).unwrap();
+            }
+            (2, _) => {
+                let origin = input.point();
+                scene.shift_origin(origin).and(pool.shift_origin(origin)).unwrap();
+            }
+            (3, _) if thrown.len() < MOST_GRENADES => {
+                let from = scene.pose(room).unwrap() * input.point();
+                let shot = Shot::new(from, input.point() * input.pick(&[1.0, 10.0, 200.0]), ());
+                let shot = shot.radius(input.pick(&[0.0, 0.05, 0.25]));
+                thrown.push(pool.fire(shot.gravity_scale(input.number())).unwrap().id);
+            }
+            _ => {}
+        }
+        scene.begin_step();
+        for &body in &bodies {
+            let start = scene.pose(body).unwrap();
+            match input.below(4) {
+                0 => scene.move_to(body, input.pose_after(start)),
+                1 => scene.set_motion(body, Motion::screw(start, input.pose_after(start))),
+                _ => Ok(()),
+            }
+            .unwrap();
+        }
+        let respond = |impact: &Impact<_, _>| *scene.data(impact.hit.id).unwrap();
+        pool.step(&scene, input.pick(&STEPS), |_, _| true, respond, &mut events).unwrap();
+
+        assert!(events.is_sorted_by_key(|event| event.fraction), "{events:?}");
+        assert_eq!(pool.len(), thrown.len(), "{events:?}");
+        let place = Rigid::from(scene.pose(room).unwrap());
+        for grenade in pool.iter() {
+            let local = place.to_local(grenade.position.into());
+            let is_in = local.abs().max_element() - f64::from(ROOM) <= tolerance;
+            assert!(is_in && grenade.velocity.is_finite(), "{grenade:?} is at {local}: {events:?}");
+        }
+    }
+});
