@@ -7,6 +7,7 @@ mod characters;
 mod cliffs;
 #[path = "../common/mod.rs"]
 mod common;
+mod growth;
 mod perception;
 
 use std::alloc::System;
@@ -45,6 +46,7 @@ fn main() {
         .chain(cliffs::ROWS)
         .chain(characters::ROWS)
         .chain(perception::ROWS)
+        .chain(growth::ROWS)
         .filter(|(name, ..)| wanted.has(name))
     {
         println!("{name}\t{:.3}\t{target}", measure());

@@ -24,21 +24,21 @@ pub const ROWS: [Row; 6] = [
 
 /// Metres across the level, and across the part of it where the people are.
 const SIDE: f32 = 200.0;
-const FIELD: f32 = 40.0;
+pub const FIELD: f32 = 40.0;
 const BODY: [f32; 5] = [0.3, 0.7, 1.0, 1.3, 1.65];
 /// Steps or queries in one timing.
 const ROUNDS: usize = 20;
 
-fn level() -> Scene<u32> {
+pub fn level() -> Scene<u32> {
     levels::scene_of(&levels::mesh(SIDE))
 }
 
-fn on_the_ground(random: &mut Random, across: f32) -> Vec3 {
+pub fn on_the_ground(random: &mut Random, across: f32) -> Vec3 {
     let place = random.place(across) + (SIDE - across) / 2.0;
     place.with_y(levels::hills(place.x, place.z))
 }
 
-fn body(feet: Vec3) -> [BodyPoint; 5] {
+pub fn body(feet: Vec3) -> [BodyPoint; 5] {
     BODY.map(|y| BodyPoint::new(feet + Vec3::Y * y, 1.0))
 }
 

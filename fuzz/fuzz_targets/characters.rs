@@ -84,7 +84,8 @@ impl Target {
         let end = input.pose_after(start);
         let travel = Travel::screw(start, end);
         let middle = Rigid::to_pose(&travel.exact.at(key.into()));
-        let mut swing = Swing::new(Weapon::new([capsule]).unwrap(), SwingSettings::default()).unwrap();
+        let mut swing =
+            Swing::new(Weapon::new([capsule]).unwrap(), SwingSettings::default()).unwrap();
         let keys = [(key, middle), (1.0, end)].into_iter().skip(usize::from(key % 1.0 == 0.0));
         swing.begin(start).and(swing.move_through(keys)).unwrap();
 
@@ -99,7 +100,8 @@ impl Target {
         let radius = input.pick(&[0.0, 0.0, 0.05]);
         let flesh = Response::Pierce(Material::default().loss_per_metre(input.size()));
         let response = input.pick(&[Response::Pass, Response::Stop, flesh]);
-        let (mut pool, mut events) = (BulletPool::new(BulletSettings::default()).unwrap(), Vec::new());
+        let (mut pool, mut events) =
+            (BulletPool::new(BulletSettings::default()).unwrap(), Vec::new());
         let id = pool.fire(Shot::new(from, way / STEP, ()).radius(radius)).unwrap().id;
         pool.catch_up(id, world, STEP, |_, _| true, |_| response, &mut events).unwrap();
 

@@ -51,7 +51,8 @@ fn senses(input: &mut Input, world: &World, site: Vec3, tolerance: f64) {
 
     let vision = Vision::new(Default::default()).unwrap();
     let guards = [Observer::new(0, Eye::new(source, Vec3::X, Vec3::Y), &vision)];
-    let (noises, mut crowd) = ([Noise::new(1, point, 99.0)], Crowd::new(Default::default()).unwrap());
+    let (noises, mut crowd) =
+        ([Noise::new(1, point, 99.0)], Crowd::new(Default::default()).unwrap());
     crowd.hear(world, &guards, &noises, opaque, &mut Vec::new()).unwrap();
     let is_heard = guards[0].listen(world, &noises[0], opaque).is_some();
     assert!(crowd.awareness(0, 1).is_some() == is_heard && (is_heard || !is_clear), "{story:?}");

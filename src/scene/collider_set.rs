@@ -45,6 +45,15 @@ struct MotionStart {
 
 impl MotionStart {
     const NONE: Self = Self { start: Pose::IDENTITY, pivot: Pivot::Screw };
+
+    #[inline]
+    fn of(&self, body: &Body) -> Motion {
+        if body.moving {
+            Motion::new(self.start, body.pose(), self.pivot)
+        } else {
+            Motion::still(body.pose())
+        }
+    }
 }
 
 #[derive(Clone, Default)]
@@ -111,14 +120,8 @@ impl ColliderSet {
 
     #[inline]
     pub fn collider(&self, slot: usize) -> Option<Collider<'_, ColliderId>> {
-        let (shape, body) = (self.record(slot)?.shape.as_ref(), &self.bodies[slot]);
-        let motion = if body.moving {
-            let MotionStart { start, pivot } = self.starts[slot];
-            Motion::new(start, body.pose(), pivot)
-        } else {
-            Motion::still(body.pose())
-        };
-        Some(Collider::of(shape, motion).with_id(self.id(slot)))
+        let shape = self.record(slot)?.shape.as_ref();
+        Some(Collider::of(shape, self.starts[slot].of(&self.bodies[slot])).with_id(self.id(slot)))
     }
 
     /// Checks a new collider.
@@ -279,13 +282,13 @@ impl ColliderSet {
                 }
             }
         })?;
-        let mut tree = core::mem::take(&mut self.tree);
-        tree.refit_all(&|slot| {
+        self.tree.refit_all(&|slot| {
             let body = &self.bodies[slot];
-            let swept = body.moving.then(|| self.collider(slot)?.bounds()).flatten();
+            let swept = self.records[slot].as_ref().filter(|_| body.moving).and_then(|record| {
+                Collider::of(record.shape.as_ref(), self.starts[slot].of(body)).bounds()
+            });
             swept.map_or_else(|| body.aabb_at(&body.pose()), |bounds| Aabb3A::of(&bounds))
         });
-        self.tree = tree;
         self.journal.forget();
         Ok(())
     }

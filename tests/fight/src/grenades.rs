@@ -22,7 +22,7 @@ pub struct Grenades {
 impl Grenades {
     pub(super) fn new() -> Result<Self> {
         let launcher = GunSettings::default().mode(FireMode::Burst(2)).burst_pause(0.7);
-        let pool = BulletSettings::default().gravity(Vec3::Y * -9.81).life(5.0).capacity(12);
+        let pool = BulletSettings::default().gravity(Vec3::Y * -9.81).life(5.0).capacity(16);
         Ok(Self {
             launcher: Gun::new(launcher.spread_half_angle(Angle::degrees(80.0)))?,
             pool: BulletPool::new(pool.when_full(WhenFull::RecycleOldest))?,
@@ -39,7 +39,9 @@ fn respond(impact: &Impact<ColliderId, u32>) -> Response {
 
 impl Fight {
     pub(super) fn lob(&mut self) -> Result<()> {
-        let Self { grenades: Grenades { launcher, pool }, scene, fighters, dice, log, .. } = self;
+        let Self {
+            grenades: Grenades { launcher, pool }, scene, fighters, props, dice, log, ..
+        } = self;
         let (mut actions, mut events) = (Vec::new(), Vec::new());
         let tap = [TriggerInput::press(dice.unit() * 0.5), TriggerInput::release(0.8)];
         launcher.step_timed(&tap, self.seconds, &mut actions)?;
@@ -54,6 +56,11 @@ impl Fight {
                 let homing = Homing::new(dice.place(), Angle::degrees(200.0));
                 pool.set_homing(id, Some(homing).filter(|_| kind == MISSILE))?;
             }
+        }
+        // Props come and go, which wakes what has stuck to them.
+        if dice.below(8) == 0 {
+            let prop = scene.pose(props[dice.below(props.len())]).expect("it is in the scene");
+            pool.fire(Shot::new(prop.translation + Vec3::Y, Vec3::Y * -60.0, STICKY))?;
         }
         let kicked = pool.iter().nth(dice.below(300)).map(|grenade| grenade.id);
         kicked.map_or(Ok(()), |id| pool.set_velocity(id, dice.point(3.0)))?;
