@@ -93,7 +93,7 @@ fn warning_shot(input: &mut Input, world: &World, site: Vec3, _: f64) {
     let Some(miss) = found.unwrap() else { return };
 
     let (mut pool, mut events) = (BulletPool::new(rounds.clone()).unwrap(), Vec::new());
-    pool.fire(Shot::new(muzzle, miss.direction * speed, ())).unwrap();
+    pool.fire(Shot::new(muzzle, (miss.point - muzzle).normalize() * speed, ())).unwrap();
     let with_player = [&[(place, body.clone())], &world[..]].concat();
     pool.step(&with_player, 2.0, |_, _| true, |_| Response::Stop, &mut events).unwrap();
     let hits_player = matches!(events[0].kind, Happening::Impact { hit, .. } if hit.id == 0);

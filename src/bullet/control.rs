@@ -40,7 +40,7 @@ impl<T> BulletPool<T> {
                 BulletState::Stuck => BulletState::Flying,
                 state => state,
             };
-            cache.single.anchor = None;
+            (cache.single.anchor, cache.single.shifted) = (None, None);
             cache.turn();
         })
     }
@@ -76,7 +76,7 @@ impl<T> BulletPool<T> {
     /// # Errors
     /// If that would put any of them out of range.
     pub fn shift_origin(&mut self, origin: Vec3) -> Result<()> {
-        let Self { rounds: Rounds { by_slot, notes, .. }, listeners, .. } = self;
+        let Self { rounds: Rounds { by_slot, notes, .. }, listeners, cache, .. } = self;
         origin::shift(origin, |point| {
             listeners.all.iter_mut().for_each(|listener| point(&mut listener.position));
             notes.each_target(point);
@@ -87,9 +87,16 @@ impl<T> BulletPool<T> {
                 .for_each(|round| point(&mut round.kinematics.position.as_vec3()));
         })?;
         listeners.rebuild();
-        for Round { kinematics: Kinematics { position, .. }, notes: chain, .. } in
+        for Round { kinematics: Kinematics { position, age, .. }, notes: chain, state, .. } in
             by_slot.iter_mut().flatten()
         {
+            if *state == BulletState::Flying && *age > 0.0 {
+                cache.unpack(notes.iter(*chain));
+                // One that has just bounced is a whole clearance off its surface, and must not count as through it.
+                cache.single.shifted.get_or_insert((0.5 * clearance_at(*position)) as f32);
+                notes.release(*chain);
+                *chain = notes.store(cache.pack());
+            }
             let shifted = *position - origin.as_dvec3();
             *position = shifted
                 + stay_on_supports(notes, *chain, clearance_at(shifted) - clearance_at(*position));

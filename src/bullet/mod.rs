@@ -48,6 +48,7 @@ mod surface;
 // The states, and what leads from one to another.
 mod batch;
 mod contact;
+mod crushing;
 mod flight;
 mod fly_by;
 mod impact;

@@ -13,7 +13,7 @@ use super::notes::{Crossing, Mark, Support};
 use super::shot::BulletState;
 use super::simulation::{Projectile, Simulation};
 use super::substep::Overshoot;
-use super::surface::SurfaceFrame;
+use super::surface::{SurfaceFrame, clear_of};
 use crate::base::limits::MAX_COORDINATE;
 use crate::base::math;
 use crate::base::tolerance::{GLANCING, SAME_SURFACE, SHORTEST_SLIDE, accuracy_at, clearance_at};
@@ -23,22 +23,6 @@ use crate::world::RayWorld;
 
 /// The most walls that a bullet is moved clear of at once.
 const MAX_WALLS: usize = 5;
-
-/// The displacements from `center` at `time` that keep a bullet of `radius` clear of a surface which
-/// was met at `then`.
-fn clear_of<Id>(
-    hit: &Hit<Id>,
-    (frame, then): (&SurfaceFrame, f64),
-    (center, time): (DVec3, f64),
-    radius: f32,
-) -> HalfSpace {
-    let point = frame.carry(hit.point.as_dvec3(), then, time);
-    let normal = frame.rotate(hit.normal.as_dvec3(), then, time).normalize();
-    HalfSpace {
-        normal,
-        offset: f64::from(radius) + clearance_at(center) - normal.dot(center - point),
-    }
-}
 
 impl<W: RayWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
     pub fn ricochet(
@@ -210,8 +194,8 @@ impl<W: RayWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
     ) {
         let clear =
             wall.and_then(|wall| self.find_clear_place(bullet, behind, bullet.here(), Some(wall)));
-        bullet.kinematics.position =
-            clear.unwrap_or_else(|| arrival.frame.carry(behind.0, behind.1, bullet.time));
+        let crushed = || self.carried_by_firmest(bullet, Some(arrival.hit.id), behind, bullet.time);
+        bullet.kinematics.position = clear.unwrap_or_else(crushed);
         bullet.fresh = true;
         self.cache.turn();
         self.cache.single.bounced |= self.overshoot != Overshoot::None && bullet.radius == 0.0;

@@ -4,7 +4,9 @@ use glam::DVec3;
 
 use super::substep::Clock;
 use crate::base::limits::MAX_COORDINATE;
-use crate::base::tolerance::ROUNDING;
+use crate::base::tolerance::{ROUNDING, clearance_at};
+use crate::geometry::distance::half_spaces::HalfSpace;
+use crate::geometry::hit::Hit;
 use crate::geometry::motion::Motion;
 use crate::geometry::path::RigidPath;
 use crate::geometry::span::Span;
@@ -83,5 +85,21 @@ impl SurfaceFrame {
         self.path
             .as_ref()
             .map_or(vector, |path| path.rotate(vector, self.fraction(end) - self.fraction(start)))
+    }
+}
+
+/// The displacements from `center` at `time` that keep a bullet of `radius` clear of a surface which
+/// was met at `then`.
+pub(super) fn clear_of<Id>(
+    hit: &Hit<Id>,
+    (frame, then): (&SurfaceFrame, f64),
+    (center, time): (DVec3, f64),
+    radius: f32,
+) -> HalfSpace {
+    let point = frame.carry(hit.point.as_dvec3(), then, time);
+    let normal = frame.rotate(hit.normal.as_dvec3(), then, time).normalize();
+    HalfSpace {
+        normal,
+        offset: f64::from(radius) + clearance_at(center) - normal.dot(center - point),
     }
 }

@@ -134,3 +134,34 @@ fn a_tiny_step_after_a_bounce_in_smoke_lets_no_bullet_through_the_wall() {
         });
     }
 }
+
+#[test]
+fn a_shift_of_the_origin_does_not_round_a_bullet_through_what_it_is_about_to_hit() {
+    for_all!(
+        600,
+        [
+            is_solid = any::one_of([false, true]),
+            turn = any::pose(0.0),
+            site = any::point(300.0),
+            new_site = any::point(300.0),
+            gap = any::scale(1e-6, 1e-4),
+            way = any::point(3.0)
+        ],
+        {
+            let (own, shape) = if is_solid { slab(0.0, 1.0) } else { quads(&[(0.0, Face::Front)]) };
+            let (wall, mut scene) = (Pose::from_parts(site, turn.rotation), Scene::new());
+            scene.insert(shape, wall * own, ()).unwrap();
+            // The first step ends `gap` short of the wall, give or take rounding.
+            let mut pool = BulletPool::new(BulletSettings::default().capacity(1)).unwrap();
+            let (from, velocity) = (Vec3::X * (-0.1 - gap), turn.rotation * way.with_x(1.0));
+            let id = pool.fire(Shot::new(wall * from, velocity, ())).unwrap().id;
+            let (rebound, origin, mut events) = (bounce(1.0, 0.0), site - new_site, Vec::new());
+
+            pool.step(&scene, 0.1, |_, _| true, |_| rebound, &mut events).unwrap();
+            scene.shift_origin(origin).and(pool.shift_origin(origin)).unwrap();
+            pool.step(&scene, 0.1, |_, _| true, |_| rebound, &mut events).unwrap();
+            let end = wall.inverse() * (pool.get(id).unwrap().position + origin);
+            assert!((end.x + 0.1).abs() < 1e-3, "it ends at {end}: {events:?}");
+        }
+    );
+}

@@ -5,6 +5,7 @@ mod bad_input;
 mod ballistics;
 mod bounces;
 mod control;
+mod crushing;
 mod far_out;
 mod fly_bys;
 mod frames;

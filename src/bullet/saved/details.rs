@@ -45,6 +45,10 @@ enum SavedState {
         normal: Vec3,
         local: Option<Vec3>,
     },
+    /// Flying, between a shift of the origin and the next step.
+    Shifted {
+        slack: f32,
+    },
 }
 
 #[derive(PartialEq, Serialize, Deserialize)]
@@ -72,7 +76,7 @@ struct SavedSupport {
 impl SavedDetails {
     /// `None` for a bullet that format 1 holds whole.
     pub fn save(state: BulletState, cache: &ContactCache) -> Option<Self> {
-        let SingleNotes { owed, anchor, homing, radius, gravity_scale, .. } = cache.single;
+        let SingleNotes { shifted, owed, anchor, homing, radius, gravity_scale, .. } = cache.single;
         let supports = || cache.supports.iter().map(SavedSupport::save).collect();
         let state = match (state, anchor) {
             (BulletState::Piercing, _) => SavedState::Piercing {
@@ -84,7 +88,9 @@ impl SavedDetails {
             (BulletState::Stuck, Some(Anchor { key, normal, local })) => {
                 SavedState::Stuck { collider: key, normal, local }
             }
-            (BulletState::Flying | BulletState::Stuck, _) => SavedState::Flying,
+            (BulletState::Flying | BulletState::Stuck, _) => {
+                shifted.map_or(SavedState::Flying, |slack| SavedState::Shifted { slack })
+            }
         };
         let crossings = cache.marks.iter().filter_map(|mark| mark.crossing);
         let any_says_more = crossings.clone().any(|crossing| crossing != Crossing::default());
@@ -125,6 +131,11 @@ impl SavedDetails {
         };
         Ok(match state {
             SavedState::Flying => BulletState::Flying,
+            SavedState::Shifted { slack } => {
+                check::amount("slack", slack)?;
+                cache.single.shifted = Some(slack);
+                BulletState::Flying
+            }
             SavedState::Piercing { walls, speed_owed } => {
                 check::divisions("the number of walls", walls.len())?;
                 check::total("speed_owed", speed_owed.unwrap_or_default().into())?;

@@ -1,0 +1,65 @@
+//! A bullet that is crushed stays on its side of the level, whatever comes down on it.
+
+use super::kit::{FAR, Route, bounce};
+use super::yard::{Body, Floor, RATES, ROUTES, Yard, thrown};
+use hitsense::bullet::Shot;
+use hitsense::{Pose, SharedShape, Vec3};
+use oracle::Mesh;
+use support::near::MILLIMETRE;
+use support::{any, for_all};
+
+/// A press 3 m thick, whose underside starts 0.3 m over the floor.
+fn press(is_mesh: bool, tilt: Vec3) -> (Pose, SharedShape) {
+    let shape = if is_mesh {
+        Mesh::cuboid(Vec3::new(3.0, 1.5, 3.0)).shape()
+    } else {
+        SharedShape::cuboid(3.0, 1.5, 3.0)
+    };
+    (Pose::new(Vec3::Y * 0.3, tilt) * Pose::translation(0.0, 1.5, 0.0), shape)
+}
+
+#[test]
+fn a_press_does_not_push_a_bullet_through_the_floor() {
+    for_all!(
+        300,
+        [
+            floor = any::one_of(Floor::ALL),
+            route = any::one_of(ROUTES),
+            rate = any::one_of(RATES),
+            radius = any::one_of([0.0, 0.05]),
+            is_mesh = any::one_of([false, true]),
+            tilt = any::point(0.05),
+            site = any::one_of([Vec3::ZERO, FAR]),
+            speed = any::scale(0.5, 4.0),
+            ship = any::sometimes(0.5, Vec3::ZERO, any::offset(0.1, 20.0)),
+            velocity = any::sometimes(0.3, Vec3::ZERO, any::offset(0.1, 500.0)),
+            response = (any::one_of([0.3, 1.0, 0.0]), any::one_of([0.6, 0.0])),
+            max_impacts = any::one_of([32, 1, 2, 5])
+        ],
+        {
+            // A world of rays has no thick bullets, and no sizes by which to tell a ship from its press.
+            let has_shapes = route != Route::Rays;
+            let (radius, ship) = if has_shapes { (radius, ship) } else { (0.0, Vec3::ZERO) };
+            let at_site = |(pose, shape): (Pose, _)| (pose.append_translation(site), shape);
+            let bodies = [
+                Body::moving(at_site(floor.build()), ship),
+                Body::moving(at_site(press(is_mesh, tilt)), ship - Vec3::Y * speed),
+            ];
+            let velocity = ship + velocity * Vec3::new(0.001, 1.0, 0.001);
+            let shot = Shot::new(site + Vec3::Y * 0.15, velocity, ());
+            let mut yard =
+                Yard::new(bodies, thrown(radius).max_impacts(max_impacts).range(1e6), shot)
+                    .by(route)
+                    .at_rate(rate);
+            while yard.seconds() * speed < 1.0 {
+                yard.step(&|_| bounce(response.0, response.1));
+                let place = yard.bullet().position - site - ship * yard.seconds();
+                let is_over_the_floor = place.x.abs().max(place.z.abs()) < 29.0;
+                if !is_over_the_floor {
+                    break;
+                }
+                assert!(place.y >= radius - MILLIMETRE, "at {place}: {yard:?}");
+            }
+        }
+    );
+}
