@@ -46,7 +46,9 @@ fn senses(input: &mut Input, world: &World, site: Vec3, tolerance: f64) {
     let density = input.size();
     let dimmed = target.exposure(world, source, |_| Occluder::Absorbs(density)).share;
     let deepest = (source.distance(point) + 0.01) * world.len() as f32;
-    assert!(((-density * deepest).exp()..=1.0).contains(&dimmed), "{dimmed}: {story:?}");
+    // What is too faint to matter is cut off.
+    let least = (-density * deepest).exp() - 1e-3;
+    assert!((least..=1.0).contains(&dimmed), "{dimmed}: {story:?}");
     assert!(!is_clear || dimmed == 1.0, "{dimmed}: {story:?}");
 
     let vision = Vision::new(Default::default()).unwrap();

@@ -94,16 +94,21 @@ impl ContactCache {
         self.mark(key, Some(Crossing { drift: drift.as_vec3(), travelled: 0.0 }));
     }
 
-    /// The bullet has changed direction. Any surface is now a new impact, and any exit is elsewhere.
+    /// The game has sent the bullet another way, on which it may meet an owner again.
     pub fn turn(&mut self) {
+        self.lose_track();
+        if self.penetrations.is_empty() {
+            self.met.clear();
+        }
+    }
+
+    /// The bullet has left its line. Any surface is now a new impact, and any exit is elsewhere.
+    pub fn lose_track(&mut self) {
         self.marks.iter_mut().for_each(|mark| mark.crossing = None);
         for penetration in &mut self.penetrations {
             penetration.remaining = Penetration::UNKNOWN;
         }
         self.single.owed = None;
-        if self.penetrations.is_empty() {
-            self.met.clear();
-        }
     }
 
     /// Adds a support, in place of any that faces the same way, or else of the oldest if need be.

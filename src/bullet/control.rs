@@ -90,10 +90,10 @@ impl<T> BulletPool<T> {
         for Round { kinematics: Kinematics { position, age, .. }, notes: chain, state, .. } in
             by_slot.iter_mut().flatten()
         {
-            if *state == BulletState::Flying && *age > 0.0 {
+            if !matches!(state, BulletState::Piercing | BulletState::Stuck) && *age > 0.0 {
                 cache.unpack(notes.iter(*chain));
-                // One that has just bounced is a whole clearance off its surface, and must not count as through it.
-                cache.single.shifted.get_or_insert((0.5 * clearance_at(*position)) as f32);
+                // Under the half clearance that is kept from every surface but one that it is coming to.
+                cache.single.shifted.get_or_insert((0.45 * clearance_at(*position)) as f32);
                 notes.release(*chain);
                 *chain = notes.store(cache.pack());
             }

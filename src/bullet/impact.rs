@@ -102,9 +102,13 @@ impl<W: RayWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
         (bullet.impacts, bullet.carrier) = (bullet.impacts + u32::from(told), Some(hit.id));
         match response {
             Response::Bounce { restitution, friction } => {
-                self.ricochet(bullet, arrival, restitution, friction)
+                self.ricochet(bullet, arrival, restitution, friction);
+                self.cache.turn();
             }
-            Response::Stick => self.stick(bullet, arrival),
+            Response::Stick => {
+                self.stick(bullet, arrival);
+                self.cache.turn();
+            }
             _ => {
                 let drift = arrival.frame.velocity(hit.point.as_dvec3(), bullet.time);
                 self.cache.mark_crossing(self.caster.world.key(hit.id), drift);

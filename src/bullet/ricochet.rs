@@ -197,7 +197,7 @@ impl<W: RayWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
         let crushed = || self.carried_by_firmest(bullet, Some(arrival.hit.id), behind, bullet.time);
         bullet.kinematics.position = clear.unwrap_or_else(crushed);
         bullet.fresh = true;
-        self.cache.turn();
+        self.cache.lose_track();
         self.cache.single.bounced |= self.overshoot != Overshoot::None && bullet.radius == 0.0;
         if clear.is_none() && arrival.hit.face == Face::Inside {
             self.cache.mark(self.caster.world.key(arrival.hit.id), None);
@@ -215,10 +215,11 @@ impl<W: RayWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
     ) -> Option<DVec3> {
         let clearance = clearance_at(goal);
         let farthest = clearance / GLANCING + 2.0 * f64::from(bullet.radius);
-        let mut walls = HalfSpaces::from_iter(wall);
+        // In a crack too narrow for its clearance, a thin bullet makes do with a place that it can reach.
+        let (mut walls, mut reached) = (HalfSpaces::from_iter(wall), None);
         for _ in 0..MAX_WALLS {
-            let shift =
-                walls.project(DVec3::ZERO).filter(|shift| shift.point.length() <= farthest)?.point;
+            let shift = walls.project(DVec3::ZERO).map(|shift| shift.point);
+            let Some(shift) = shift.filter(|shift| shift.length() <= farthest) else { break };
             let to = (goal + shift, time);
             let cast = |from, radius| {
                 self.cast(
@@ -231,9 +232,12 @@ impl<W: RayWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
             let (blocker, then) = match cast(from, 0.0) {
                 Some(blocker) if blocker.face == Face::Inside => return None,
                 Some(blocker) => (blocker, from.1 + (time - from.1) * f64::from(blocker.fraction)),
-                None if bullet.radius == 0.0 => return Some(to.0),
+                None if self.caster.shapes.is_none() => return Some(to.0),
                 None => match cast(to, bullet.radius + (0.5 * clearance) as f32) {
-                    Some(overlap) => (overlap, time),
+                    Some(overlap) => {
+                        reached = (bullet.radius == 0.0).then_some(to.0);
+                        (overlap, time)
+                    }
                     None => return Some(to.0),
                 },
             };
@@ -244,6 +248,6 @@ impl<W: RayWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
                 bullet.radius,
             ));
         }
-        None
+        reached
     }
 }

@@ -3,7 +3,7 @@
 
 use super::kit::{FAR, GRAVITY, Level, Route, Thing, Trial, bounce, near_or_far, radius};
 use super::yard::{Body, Yard, thrown};
-use hitsense::bullet::{Expiry, Shot};
+use hitsense::bullet::{Expiry, Response, Shot};
 use hitsense::parry3d::utils::Array2;
 use hitsense::{Pose, Quat, SharedShape, Vec3};
 use oracle::{Mesh, Model};
@@ -258,4 +258,20 @@ rooms! {
     a_wedge_of_hulls: wedge, hulls;
     a_hall_of_height_fields: hall, height_fields;
     a_compound_wedge: wedge, one_compound;
+}
+
+#[test]
+fn an_arrow_that_is_pulled_from_a_corner_is_still_in_the_room() {
+    for_all!(200, [velocity = any::offset(1.0, 100.0), miss = any::point(1e-4)], {
+        let corner = Vec3::new(3.0, 1.5, 2.0);
+        let room =
+            Body::moving((Pose::from_translation(FAR), Mesh::cuboid(corner).shape()), velocity);
+        let shot = Shot::new(FAR, velocity + (corner + miss) * 20.0, ());
+        let mut yard = Yard::new([room], thrown(0.0).gravity(Vec3::ZERO), shot);
+        yard.run(0.2, Response::Stick);
+        yard.pool.set_velocity(yard.id, velocity + corner).unwrap();
+        yard.run(0.2, bounce(1.0, 0.0));
+        let place = yard.bullet().position - FAR - velocity * yard.seconds();
+        assert!(place.abs().cmplt(corner + MILLIMETRE).all(), "at {place}: {yard:?}");
+    });
 }

@@ -1,8 +1,8 @@
 //! A bullet meets an owner once, and pays for the union of their hitboxes.
 
 use super::kit::*;
-use hitsense::bullet::{BulletPool, BulletSettings, Expiry, Happening, Material, Response};
-use hitsense::{Hitbox, Scene, Vec3};
+use hitsense::bullet::{BulletPool, BulletSettings, Expiry, Happening, Material, Response, Shot};
+use hitsense::{Hitbox, Pose, Scene, SharedShape, Vec3};
 use support::near::{MILLIMETRE, assert_near};
 use support::{any, for_all};
 
@@ -110,4 +110,15 @@ fn a_bullet_that_is_turned_back_meets_an_owner_anew() {
             matches!(events[..], [event] if matches!(event.kind, Happening::Impact { hitbox: Some(hitbox), .. } if hitbox.index == index))
         );
     }
+}
+
+#[test]
+fn a_floor_that_a_ball_only_touches_does_not_make_it_meet_an_owner_again() {
+    let mut scene = scene_of(&[[5.0, 5.2], [5.5, 5.7]]);
+    scene
+        .insert(SharedShape::cuboid(9.0, 0.5, 9.0), Pose::translation(0.0, -0.6, 0.0), ())
+        .unwrap();
+    let shot = Shot::new(Vec3::X * 5.1, Vec3::X * 100.0, ()).radius(0.1001);
+    let events = fire(&scene, shot, 1, false, Response::Pass);
+    assert!(matches!(events[..], [(_, Happening::Impact { hitbox: Some(_), .. })]), "{events:?}");
 }

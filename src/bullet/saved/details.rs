@@ -27,6 +27,8 @@ pub(super) struct SavedDetails {
     gravity_scale: Option<f32>,
     /// The owners that it has been let into, each with the material if it pierces them.
     met: Vec<(OwnerId, Option<Material>)>,
+    /// The metres that a shift of the origin since the last step may have rounded it by.
+    shifted: Option<f32>,
 }
 
 #[derive(Default, PartialEq, Serialize, Deserialize)]
@@ -44,10 +46,6 @@ enum SavedState {
         collider: Key,
         normal: Vec3,
         local: Option<Vec3>,
-    },
-    /// Flying, between a shift of the origin and the next step.
-    Shifted {
-        slack: f32,
     },
 }
 
@@ -88,9 +86,7 @@ impl SavedDetails {
             (BulletState::Stuck, Some(Anchor { key, normal, local })) => {
                 SavedState::Stuck { collider: key, normal, local }
             }
-            (BulletState::Flying | BulletState::Stuck, _) => {
-                shifted.map_or(SavedState::Flying, |slack| SavedState::Shifted { slack })
-            }
+            (BulletState::Flying | BulletState::Stuck, _) => SavedState::Flying,
         };
         let crossings = cache.marks.iter().filter_map(|mark| mark.crossing);
         let any_says_more = crossings.clone().any(|crossing| crossing != Crossing::default());
@@ -100,20 +96,21 @@ impl SavedDetails {
             .collect();
         let homing = homing.map(|homing| (homing.target, homing.turn_rate));
         let met = cache.met.iter().map(|met| (met.owner, met.material)).collect();
-        Some(Self { state, crossings, homing, radius, gravity_scale, met })
+        Some(Self { state, crossings, homing, radius, gravity_scale, met, shifted })
             .filter(|details| *details != Self::default())
     }
 
     /// Adds to a cache that holds the bullet's marks, and gives its state.
     pub fn load(self, cache: &mut ContactCache, settings: &BulletSettings) -> Result<BulletState> {
-        let Self { state, crossings, homing, radius, gravity_scale, met } = self;
+        let Self { state, crossings, homing, radius, gravity_scale, met, shifted } = self;
         check::divisions("the number of owners met", met.len())?;
         cache.met = met.into_iter().map(|(owner, material)| MetOwner { owner, material }).collect();
         let homing = homing.map(|(target, turn_rate)| Homing::new(target, turn_rate));
         homing.as_ref().map_or(Ok(()), Homing::validate)?;
         check::amount("radius", radius.unwrap_or_default())?;
+        check::amount("shifted", shifted.unwrap_or_default())?;
         validate_gravity_scale(gravity_scale.unwrap_or(1.0), settings.gravity)?;
-        cache.single = SingleNotes { homing, radius, gravity_scale, ..cache.single };
+        cache.single = SingleNotes { shifted, homing, radius, gravity_scale, ..cache.single };
         let marks = cache.marks.iter_mut().filter_map(|mark| mark.crossing.as_mut());
         for (crossing, (drift, travelled)) in marks.zip(crossings) {
             check::point("a crossing's velocity", drift)
@@ -131,11 +128,6 @@ impl SavedDetails {
         };
         Ok(match state {
             SavedState::Flying => BulletState::Flying,
-            SavedState::Shifted { slack } => {
-                check::amount("slack", slack)?;
-                cache.single.shifted = Some(slack);
-                BulletState::Flying
-            }
             SavedState::Piercing { walls, speed_owed } => {
                 check::divisions("the number of walls", walls.len())?;
                 check::total("speed_owed", speed_owed.unwrap_or_default().into())?;

@@ -19,7 +19,7 @@ pub use arena::{Arena, Dice, Thing};
 pub use log::Log;
 
 /// The hash of the whole fight. It moves whenever any answer does, even in its last bit.
-pub const HASH: u64 = 0x5b94_0517_0d27_74f4;
+pub const HASH: u64 = 0x4894_8176_461b_8009;
 pub const STEPS: u32 = 600;
 
 const FIGHTERS: usize = 12;
