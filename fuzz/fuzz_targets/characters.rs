@@ -110,7 +110,13 @@ impl Target {
         let claim = impacts.next().map(|event| event.fraction);
         assert_eq!(impacts.next(), None, "met twice: {events:?} in {:?}", self.bodies);
         let [start, end] = [from, from + way].map(Pose::from_translation);
-        let ball = Capsule::new(Vec3::ZERO, Vec3::ZERO, radius);
-        self.judge(&ball, &Travel::screw(start, end), claim);
+        let (ball, travel) =
+            (Capsule::new(Vec3::ZERO, Vec3::ZERO, radius), Travel::screw(start, end));
+        // A shot may leave a surface that it touches, which is to be within the accuracy, measured to that.
+        let starts_on =
+            |body: &Body| body.swept_by(&ball, &travel).gap(0.0).abs() <= 2.0 * self.tolerance;
+        if !self.bodies.iter().any(starts_on) {
+            self.judge(&ball, &travel, claim);
+        }
     }
 }

@@ -44,7 +44,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
             }
             (2, _) => {
                 let origin = input.point();
-                scene.shift_origin(origin).and(pool.shift_origin(origin)).unwrap();
+                pool.shift_origin(&scene, origin).and(scene.shift_origin(origin)).unwrap();
             }
             (3, _) if thrown.len() < MOST_GRENADES => {
                 let from = scene.pose(room).unwrap() * input.point();

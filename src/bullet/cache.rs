@@ -31,7 +31,6 @@ pub(super) struct ContactCache {
 pub(super) struct SingleNotes {
     pub bounced: bool,
     pub wait: Option<f32>,
-    pub shifted: Option<f32>,
     pub owed: Option<f32>,
     pub anchor: Option<Anchor>,
     pub homing: Option<Homing>,
@@ -54,7 +53,6 @@ impl ContactCache {
             Note::Heard(listener) => self.heard.push(listener),
             Note::Bounced => self.single.bounced = true,
             Note::Wait(seconds) => self.single.wait = Some(seconds),
-            Note::Shifted(slack) => self.single.shifted = Some(slack),
             Note::Penetration(penetration) => self.penetrations.push(penetration),
             Note::Owed(speed) => self.single.owed = Some(speed),
             Note::Support(support) => self.supports.push(support),
@@ -66,14 +64,13 @@ impl ContactCache {
     }
 
     pub fn pack(&self) -> impl Iterator<Item = Note> + '_ {
-        let SingleNotes { bounced, wait, shifted, owed, anchor, homing, radius, gravity_scale } =
+        let SingleNotes { bounced, wait, owed, anchor, homing, radius, gravity_scale } =
             self.single;
         (self.marks.iter().copied().map(Note::Mark))
             .chain(self.met.iter().copied().map(Note::Met))
             .chain(self.heard.iter().copied().map(Note::Heard))
             .chain(bounced.then_some(Note::Bounced))
             .chain(wait.map(Note::Wait))
-            .chain(shifted.map(Note::Shifted))
             .chain(self.penetrations.iter().copied().map(Note::Penetration))
             .chain(owed.map(Note::Owed))
             .chain(self.supports.iter().copied().map(Note::Support))

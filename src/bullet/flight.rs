@@ -1,15 +1,13 @@
 //! Free flight, in straight substeps.
 
-use super::casting::NeededMarks;
 use super::simulation::{Fate, GOES_ON, Projectile, Simulation};
 use super::substep::Substep;
 use super::surface::SurfaceFrame;
 use crate::base::limits::MAX_DIVISIONS;
-use crate::base::tolerance::{IMPACT_TIME, clearance_at};
+use crate::base::tolerance::IMPACT_TIME;
 use crate::geometry::hit::{Face, Hit};
 use crate::geometry::path::sag;
 use crate::geometry::ray::Ray;
-use crate::geometry::ray::leaving::surfaces_at;
 use crate::world::RayWorld;
 
 /// A chord that meets a surface at a glance, or slowly, does so far from where the curve does. It is
@@ -74,31 +72,6 @@ impl<W: RayWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
         }
         *refinement = Refinement::NONE;
         self.reach(bullet, (substep, ray, hit), &frame)
-    }
-
-    /// A step can leave a thin bullet within `slack` of a surface that it is about to hit, and a shift of
-    /// the origin can then round it through. This puts it back on the side that it is coming from.
-    #[cold]
-    pub fn undo_rounding(&self, bullet: &mut Projectile<W::Id, T>, slack: f64) {
-        let (here @ (position, time), velocity) = (bullet.here(), bullet.kinematics.velocity);
-        let is_new = |id| self.cache.marks.iter().all(|mark| mark.key != self.caster.world.key(id));
-        let cast = |ray: &Ray, radius: f64| {
-            self.cast(bullet, (ray, radius as f32), &is_new, &mut NeededMarks::new())
-        };
-        // One small ball clears nearly every bullet, and saves it six rays.
-        let is_in_the_open = || cast(&self.clock.ray(here, here), 2.0 * slack).is_none();
-        if bullet.radius > 0.0 || (self.caster.shapes.is_some() && is_in_the_open()) {
-            return;
-        }
-        let is_about_to_hit = |hit: &Hit<W::Id>| {
-            let relative = velocity - self.frame_of(hit.id).velocity(position, time);
-            hit.height_of(position).abs() <= slack && hit.normal.as_dvec3().dot(relative) < 0.0
-        };
-        let surfaces = surfaces_at(position, self.clock.fraction(time), &|ray| cast(ray, 0.0));
-        if let Some(hit) = surfaces.into_iter().find(is_about_to_hit) {
-            let lift = 0.5 * clearance_at(position) - hit.height_of(position);
-            bullet.kinematics.position += hit.normal.as_dvec3() * lift.max(0.0);
-        }
     }
 
     /// Whether the curve meets the plane of `hit` farther from it than the path's tolerance, or

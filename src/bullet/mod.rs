@@ -21,6 +21,7 @@
 mod control;
 mod decal;
 mod event;
+mod origin;
 mod pool;
 mod response;
 mod ring;

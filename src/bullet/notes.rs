@@ -87,8 +87,6 @@ pub(super) enum Note {
     Bounced,
     /// Seconds that it waits before it flies on. Only a save of format 1 has this.
     Wait(f32),
-    /// The origin has shifted since its last cast. Rounding may have put it this many metres through a surface.
-    Shifted(f32),
     Penetration(Penetration),
     /// The speed, in metres a second, that the wall behind it has cost and that it has yet to lose.
     Owed(f32),

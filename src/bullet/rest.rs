@@ -148,12 +148,6 @@ impl<W: RayWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
             support.normal =
                 frame.rotate(support.normal.as_dvec3(), start_time, bullet.time).as_vec3();
         }
-        // A thin one may have been dragged to within rounding of a surface, which no ray has met.
-        if bullet.radius == 0.0 {
-            let here = bullet.here();
-            bullet.kinematics.position =
-                self.find_clear_place(bullet, here, here, None).unwrap_or(here.0);
-        }
         GOES_ON
     }
 

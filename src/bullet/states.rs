@@ -23,9 +23,6 @@ impl<W: RayWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
     /// Takes a bullet whose notes are in the cache to the end of the step, by its own ballistics.
     pub fn take_through_step(&mut self, bullet: &mut Projectile<W::Id, T>) -> Fate {
         bullet.radius = self.cache.single.radius.unwrap_or(self.settings.radius);
-        if let Some(slack) = self.cache.single.shifted.take() {
-            self.undo_rounding(bullet, slack.into());
-        }
         self.wait_as_saved(bullet)?;
         let Some(scale) =
             self.cache.single.gravity_scale.filter(|_| self.clock.seconds.is_finite())

@@ -170,9 +170,9 @@ impl<T> Scene<T> {
     /// Makes the point `origin` the new origin, so that an open world stays accurate far from where it
     /// began. Every collider keeps its motion, and nothing is swept.
     ///
-    /// Do the same to each [`History`](crate::History), [pool](crate::bullet::BulletPool::shift_origin),
-    /// [swing](crate::melee::Swing::shift_origin), point tracker, crowd and awareness. Give whole metres:
-    /// then no position is rounded, except one that ends farther out than it was.
+    /// Do the same to each [pool](crate::bullet::BulletPool::shift_origin) first, and to each
+    /// [`History`](crate::History), [swing](crate::melee::Swing::shift_origin), point tracker, crowd and
+    /// awareness. Give whole metres: then no position is rounded, except one that ends farther out than it was.
     ///
     /// ```
     /// use hitsense::{Pose, Scene, SharedShape, Vec3};

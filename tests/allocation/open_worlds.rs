@@ -42,9 +42,9 @@ fn shifting_the_origin() {
             pool.fire(Shot::new(Vec3::Y * 2.0, Vec3::Y * -30.0, ())).unwrap();
             pool.step(&scene, SECONDS, |_, _| true, |_| thud, &mut events).unwrap();
             for origin in [Vec3::X * 64.0, Vec3::X * -64.0] {
+                pool.shift_origin(&scene, origin).and(crowd.shift_origin(origin)).unwrap();
                 scene.shift_origin(origin).and(history.shift_origin(origin)).unwrap();
                 swing.shift_origin(origin).and(claws.shift_origin(origin)).unwrap();
-                pool.shift_origin(origin).and(crowd.shift_origin(origin)).unwrap();
             }
             pool.len()
         }

@@ -158,7 +158,7 @@ fn a_shift_of_the_origin_does_not_round_a_bullet_through_what_it_is_about_to_hit
             let (rebound, origin, mut events) = (bounce(1.0, 0.0), site - new_site, Vec::new());
 
             pool.step(&scene, 0.1, |_, _| true, |_| rebound, &mut events).unwrap();
-            scene.shift_origin(origin).and(pool.shift_origin(origin)).unwrap();
+            pool.shift_origin(&scene, origin).and(scene.shift_origin(origin)).unwrap();
             pool.step(&scene, 0.1, |_, _| true, |_| rebound, &mut events).unwrap();
             let end = wall.inverse() * (pool.get(id).unwrap().position + origin);
             assert!((end.x + 0.1).abs() < 1e-3, "it ends at {end}: {events:?}");

@@ -51,7 +51,11 @@ fn weapons_and_bullets() {
     pool.fire(Shot::new(THERE * 2.0 + Vec3::Y * 1.1, Vec3::ZERO, ())).unwrap();
     let thud = Response::Bounce { restitution: 0.0, friction: 1.0 };
     pool.step(&scene(), 1.0, |_, _| true, |_| thud, &mut Vec::new()).unwrap();
-    feed_shifts(pool, BulletPool::shift_origin, |pool| printed(&drawn(|to| pool.draw(to))));
+    feed_shifts(
+        pool,
+        |pool, origin| pool.shift_origin(&scene(), origin),
+        |pool| printed(&drawn(|to| pool.draw(to))),
+    );
 }
 
 #[test]

@@ -92,7 +92,7 @@ fn a_grenade_stays_at_rest_in_a_crease_and_an_arrow_in_its_wall() {
             [BulletState::Resting, BulletState::Resting, BulletState::Stuck]
         );
 
-        scene.shift_origin(origin).and(pool.shift_origin(origin)).unwrap();
+        pool.shift_origin(&scene, origin).and(scene.shift_origin(origin)).unwrap();
         assert_eq!(play(&mut pool, &scene, 20), 0);
         for (bullet, (state, position)) in pool.iter().zip(before) {
             assert_eq!(bullet.state, state);
@@ -108,7 +108,7 @@ fn a_missile_keeps_its_target_and_its_listener() {
     let id = pool.fire(Shot::new(FAR, Vec3::X * 10.0, ())).unwrap().id;
     pool.set_homing(id, Some(Homing::new(FAR + Vec3::X * 50.0, Angle::radians(3.0)))).unwrap();
     pool.set_listeners(&[Listener::new(FAR + Vec3::X * 5.0, 1.0)]).unwrap();
-    pool.shift_origin(FAR).unwrap();
+    pool.shift_origin(&Scene::<()>::new(), FAR).unwrap();
     pool.step(&Scene::<()>::new(), 1.0, |_, _| true, |_| Response::Stop, &mut events).unwrap();
     assert_at(pool.get(id).unwrap().position, Vec3::X * 10.0, MILLIMETRE);
     assert_eq!(events.len(), 1);
@@ -169,7 +169,7 @@ fn a_shift_that_puts_anything_out_of_range_changes_nothing() {
     }
     let before = pool.clone();
     for origin in [Vec3::X * -100.0, Vec3::NAN, Vec3::INFINITY] {
-        assert!(scene.shift_origin(origin).is_err() && pool.shift_origin(origin).is_err());
+        assert!(scene.shift_origin(origin).is_err() && pool.shift_origin(&scene, origin).is_err());
         assert!(pool == before && scene.any_hit(&Ray::new(Vec3::ZERO, Vec3::ZERO), &|_| true));
     }
 }

@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 use std::rc::Rc;
 
+use hitsense::bullet::BulletPool;
 use hitsense::character::{BoneHitbox, Character, Rig};
 use hitsense::{ColliderId, History, Motion, OwnerId, Pose, Result, Scene, SharedShape, Vec3};
 use oracle::{DVec3, Random, Rigid};
@@ -108,14 +109,15 @@ impl Game {
         pose.append_translation(self.site)
     }
 
-    /// Moves the hall to whole metres up to 250 m out, and gives the new origin.
-    pub fn shift_origin(&mut self) -> Result<Vec3> {
+    /// Moves the hall to whole metres up to 250 m out.
+    pub fn shift_origin<T>(&mut self, pool: &mut BulletPool<T>) -> Result<()> {
         let site = self.random.point(230.0).round();
         let origin = std::mem::replace(&mut self.site, site) - site;
+        pool.shift_origin(&self.scene, origin)?;
         self.scene.shift_origin(origin)?;
         self.history.shift_origin(origin)?;
         self.tally.add("origin shifts", 1);
-        Ok(origin)
+        Ok(())
     }
 
     pub fn step(&mut self) -> Result<()> {

@@ -32,7 +32,7 @@ fn fight(seed: u64) -> Result<Tally> {
     let (mut game, mut grenades) = (Game::new(seed)?, Grenades::new()?);
     for step in 1..=scaled(50) {
         if step % 23 == 0 {
-            grenades.pool.shift_origin(game.shift_origin()?)?;
+            game.shift_origin(&mut grenades.pool)?;
         }
         if step % 17 == 0 {
             saving::save_and_load(&mut game, &mut grenades)?;

@@ -27,8 +27,6 @@ pub(super) struct SavedDetails {
     gravity_scale: Option<f32>,
     /// The owners that it has been let into, each with the material if it pierces them.
     met: Vec<(OwnerId, Option<Material>)>,
-    /// The metres that a shift of the origin since the last step may have rounded it by.
-    shifted: Option<f32>,
 }
 
 #[derive(Default, PartialEq, Serialize, Deserialize)]
@@ -74,7 +72,7 @@ struct SavedSupport {
 impl SavedDetails {
     /// `None` for a bullet that format 1 holds whole.
     pub fn save(state: BulletState, cache: &ContactCache) -> Option<Self> {
-        let SingleNotes { shifted, owed, anchor, homing, radius, gravity_scale, .. } = cache.single;
+        let SingleNotes { owed, anchor, homing, radius, gravity_scale, .. } = cache.single;
         let supports = || cache.supports.iter().map(SavedSupport::save).collect();
         let state = match (state, anchor) {
             (BulletState::Piercing, _) => SavedState::Piercing {
@@ -96,21 +94,20 @@ impl SavedDetails {
             .collect();
         let homing = homing.map(|homing| (homing.target, homing.turn_rate));
         let met = cache.met.iter().map(|met| (met.owner, met.material)).collect();
-        Some(Self { state, crossings, homing, radius, gravity_scale, met, shifted })
+        Some(Self { state, crossings, homing, radius, gravity_scale, met })
             .filter(|details| *details != Self::default())
     }
 
     /// Adds to a cache that holds the bullet's marks, and gives its state.
     pub fn load(self, cache: &mut ContactCache, settings: &BulletSettings) -> Result<BulletState> {
-        let Self { state, crossings, homing, radius, gravity_scale, met, shifted } = self;
+        let Self { state, crossings, homing, radius, gravity_scale, met } = self;
         check::divisions("the number of owners met", met.len())?;
         cache.met = met.into_iter().map(|(owner, material)| MetOwner { owner, material }).collect();
         let homing = homing.map(|(target, turn_rate)| Homing::new(target, turn_rate));
         homing.as_ref().map_or(Ok(()), Homing::validate)?;
         check::amount("radius", radius.unwrap_or_default())?;
-        check::amount("shifted", shifted.unwrap_or_default())?;
         validate_gravity_scale(gravity_scale.unwrap_or(1.0), settings.gravity)?;
-        cache.single = SingleNotes { shifted, homing, radius, gravity_scale, ..cache.single };
+        cache.single = SingleNotes { homing, radius, gravity_scale, ..cache.single };
         let marks = cache.marks.iter_mut().filter_map(|mark| mark.crossing.as_mut());
         for (crossing, (drift, travelled)) in marks.zip(crossings) {
             check::point("a crossing's velocity", drift)

@@ -68,9 +68,9 @@ impl Actors {
 
     pub(super) fn shift_origin(&mut self, origin: Vec3) -> Result<()> {
         self.flails.iter_mut().try_for_each(|flail| flail.shift_origin(origin))?;
-        self.scene.shift_origin(origin)?;
+        self.late.shift_origin(&self.scene, origin)?;
         self.history.shift_origin(origin)?;
-        self.late.shift_origin(origin)
+        self.scene.shift_origin(origin)
     }
 }
 

@@ -19,7 +19,7 @@ pub use arena::{Arena, Dice, Thing};
 pub use log::Log;
 
 /// The hash of the whole fight. It moves whenever any answer does, even in its last bit.
-pub const HASH: u64 = 0x4894_8176_461b_8009;
+pub const HASH: u64 = 0x5b94_0517_0d27_74f4;
 pub const STEPS: u32 = 600;
 
 const FIGHTERS: usize = 12;
@@ -140,9 +140,9 @@ impl Fight {
         };
         self.fighters.iter_mut().for_each(|fighter| fighter.position -= origin);
         self.blades.swings.iter_mut().try_for_each(|swing| swing.shift_origin(origin))?;
-        self.guns.pools.iter_mut().try_for_each(|pool| pool.shift_origin(origin))?;
+        self.guns.pools.iter_mut().try_for_each(|pool| pool.shift_origin(&self.scene, origin))?;
         self.blades.claws.shift_origin(origin)?;
-        self.grenades.pool.shift_origin(origin)?;
+        self.grenades.pool.shift_origin(&self.scene, origin)?;
         self.guards.crowd.shift_origin(origin)?;
         self.guards.awareness.shift_origin(origin)?;
         self.sentries.crowd.shift_origin(origin)?;
