@@ -10,7 +10,7 @@ use super::visible::{self, cone_around};
 use crate::ballistics::chords::ChordBudget;
 use crate::base::error::Result;
 use crate::base::math;
-use crate::base::tolerance::{ARC_SLIP, joint_at, standoff};
+use crate::base::tolerance::{ARC_SLIP, accuracy_at, joint_at, standoff};
 use crate::geometry::aabb::DAabb;
 use crate::geometry::collider::Collider;
 use crate::geometry::frustum::Frustum;
@@ -100,7 +100,10 @@ impl<'a, W: RayWorld + ?Sized, Body: Copy> NearMissSearch<'a, W, Body> {
         let mut hit = self.cast(direction, reach)?;
         hit.point = self.in_plane(hit.point.as_dvec3()).as_vec3();
         let near = hit.point.as_dvec3().distance(self.player) <= radius;
+        // A surface that the muzzle touches gives no direction to aim in.
+        let is_apart = hit.point.as_dvec3().distance(self.muzzle) > accuracy_at(self.muzzle);
         (near
+            && is_apart
             && hit.face != Face::Inside
             && self.chance(hit.id).is_some()
             && self.line.may_aim_at(hit.point, self.settings.beyond))

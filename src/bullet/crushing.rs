@@ -1,7 +1,6 @@
 //! A bullet that has no room between two jaws stays with the firmer one, and the other passes over it.
 
 use glam::DVec3;
-use parry3d::bounding_volume::{Aabb, BoundingVolume};
 
 use super::casting::NeededMarks;
 use super::simulation::{Projectile, Simulation};
@@ -13,6 +12,9 @@ use crate::world::RayWorld;
 
 /// The most casts for one crushed bullet. Each finds a firmer jaw or stands clear of one, so few are needed.
 const MAX_TRIES: usize = 8;
+
+/// Metres to which the walls of a room are looked for: as far as the full accuracy reaches.
+const LARGEST_ROOM: f64 = 1000.0;
 
 impl<W: RayWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
     /// Where a bullet that is at `from` is at `time`, when `jaw` carries it unless something firmer is in
@@ -32,8 +34,10 @@ impl<W: RayWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
         let (mut place, mut around) = (carried(jaw), None);
         for _ in 0..MAX_TRIES {
             let ray = self.clock.ray(from, (place, time));
-            let holds =
-                |id| around != Some(id) && !jaw.is_some_and(|jaw| self.passes_over(id, jaw, from));
+            let holds = |id| {
+                let holds = |jaw| self.move_as_one(id, jaw, from) || self.is_firmer(id, jaw, from);
+                around != Some(id) && jaw.is_none_or(holds)
+            };
             let hit = self.cast(bullet, (&ray, bullet.radius), &holds, &mut NeededMarks::new());
             let Some(hit) = hit else { return place };
             if hit.face == Face::Inside && jaw == Some(hit.id) {
@@ -50,25 +54,32 @@ impl<W: RayWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
         carried(jaw)
     }
 
-    /// Whether a collider yields to `jaw` at a place and time. What moves with the jaw is part of it.
-    fn passes_over(&self, id: W::Id, jaw: W::Id, (place, time): (DVec3, f64)) -> bool {
-        let [one, other] = [id, jaw].map(|id| self.frame_of(id));
+    /// Whether two colliders have one velocity at a place and time, as the parts of one thing do.
+    fn move_as_one(&self, one: W::Id, other: W::Id, (place, time): (DVec3, f64)) -> bool {
+        let [one, other] = [one, other].map(|id| self.frame_of(id));
         let error = one.velocity_error(place) + other.velocity_error(place);
-        one.velocity(place, time).distance(other.velocity(place, time)) > error
-            && !self.is_firmer(id, jaw)
+        one.velocity(place, time).distance(other.velocity(place, time)) <= error
     }
 
-    /// A room is firmer than what is in it. Failing that, what stands still is firmer than what moves,
-    /// and then the large than the small.
-    fn is_firmer(&self, one: W::Id, other: W::Id) -> bool {
-        let [one, other] = [one, other].map(|id| {
-            let bounds = self.caster.shapes.and_then(|world| world.collider(id)?.bounds());
-            (bounds, !self.frame_of(id).moves())
-        });
-        let rank = |(own, is_still): (Option<Aabb>, bool), rival: Option<Aabb>| {
-            let encloses = own.zip(rival).is_some_and(|(own, rival)| own.contains(&rival));
-            (encloses, is_still, own.map(|own| own.extents().length_squared()))
+    /// What stands still is firmer than what moves, and the large than the small. But a room that moves
+    /// keeps what is in it from any smaller thing that it runs into, even a smaller room.
+    fn is_firmer(&self, one: W::Id, other: W::Id, at: (DVec3, f64)) -> bool {
+        let size = |id| Some(self.caster.shapes?.collider(id)?.bounds()?.extents().length());
+        let is_still = |id| !self.frame_of(id).moves();
+        let holds_out = |id, rival| {
+            is_still(id) && !(size(rival) > size(id) && self.room(rival, at) > self.room(id, at))
         };
-        rank(one, other.0) > rank(other, one.0)
+        (holds_out(one, other), size(one)) > (holds_out(other, one), size(other))
+    }
+
+    /// How roomy it is at a place, if what moves as one with `wall` is on every side of that.
+    fn room(&self, wall: W::Id, at: (DVec3, f64)) -> Option<f32> {
+        let is_part = |id| self.move_as_one(id, wall, at);
+        let reach = |way: DVec3| {
+            let ray = self.clock.ray(at, (at.0 + way * LARGEST_ROOM, at.1));
+            let hit = self.caster.world.cast(&ray, &is_part)?;
+            (hit.face != Face::Inside).then_some(hit.fraction)
+        };
+        DVec3::AXES.into_iter().flat_map(|axis| [axis, -axis]).map(reach).sum()
     }
 }

@@ -111,3 +111,21 @@ fn a_moving_player_needs_the_shots_speed() {
     );
     assert!(refusal.unwrap_err().to_string().contains("fired_with"));
 }
+
+#[test]
+fn a_wall_that_the_muzzle_touches_is_nothing_to_aim_at() {
+    let (muzzle, player) = (Vec3::new(6000.0, 0.0, -8000.0), Vec3::new(6000.0, 1.0, -7998.0));
+    let (rounds, body) =
+        (BulletSettings::default().gravity(Vec3::Y * -9.81), SharedShape::ball(0.1));
+    let spared = [Collider::new(&*body, Pose::from_translation(player))];
+    let wall =
+        SharedShape::triangle(Vec3::Y * 9.0, Vec3::new(0.0, -9.0, 9.0), Vec3::new(0.0, -9.0, -9.0));
+    let world = [(Pose::new(muzzle + Vec3::X * 0.001, Vec3::Y * 1.0), wall)];
+    let standoff = Standoff::new(muzzle, player, &spared).fired_with(&rounds, 15.0, Angle::ZERO);
+    let mut random = oracle::Random::new(1);
+    for _ in 0..50 {
+        let settings = NearMissSettings::default();
+        let miss = near_miss(&world, &standoff, &settings, |_| Some(1.0), || random.unit());
+        assert!(miss.unwrap().is_none_or(|miss| miss.point.distance(muzzle) > 0.005));
+    }
+}

@@ -63,3 +63,17 @@ fn a_press_does_not_push_a_bullet_through_the_floor() {
         }
     );
 }
+
+#[test]
+fn a_pillar_does_not_scrape_a_bullet_out_of_a_room_that_runs_into_it() {
+    for (radius, velocity) in [(0.0, 0.0), (0.05, 0.0), (0.0, 300.0), (0.05, 300.0)] {
+        let room = (Pose::IDENTITY, Mesh::cuboid(Vec3::splat(3.0)).shape());
+        let pillar = (Pose::translation(-2.0, -3.0, 0.0), SharedShape::cuboid(0.5, 2.0, 2.0));
+        let bodies = [Body::moving(room, Vec3::X * 2.0), Body::still(pillar)];
+        let shot = Shot::new(Vec3::new(-2.8, -2.9, 0.0), Vec3::X * velocity, ());
+        let mut yard = Yard::new(bodies, thrown(radius), shot);
+        yard.run(2.0, bounce(0.5, 0.5));
+        let place = yard.bullet().position - Vec3::X * 4.0;
+        assert!(place.abs().max_element() <= 3.0 - radius + MILLIMETRE, "at {place}: {yard:?}");
+    }
+}
