@@ -204,7 +204,8 @@ fn ball_along(ray: &Ray, radius: f32) -> Sweep {
     Sweep::ball(ray.from, ray.to, radius).during(ray.span())
 }
 
-/// The crossings that one cast has let go, which is at most one of each face for each collider.
+/// The crossings that one cast has let go. Beyond its very start, that is at most one of each face for each
+/// collider.
 #[derive(Default)]
 struct RepeatFilter(SmallVec<[(Key, Face); NESTING]>);
 
@@ -225,10 +226,14 @@ impl RepeatFilter {
             motion
                 .map_or(from, |motion| motion.path(ray.span).carry(from, 0.0, hit.fraction.into()))
         };
-        let same_surface = mark.crossing.is_some()
-            && is_at_hand(hit, start(), radius + 2.0 * joint_at(from))
-            && !self.0.contains(&(mark.key, hit.face));
-        if same_surface {
+        let slack = 2.0 * joint_at(from);
+        let at_hand =
+            mark.crossing.map(|_| start()).filter(|&at| is_at_hand(hit, at, radius + slack));
+        let is_first = !self.0.contains(&(mark.key, hit.face));
+        // A ray starts a little behind its bullet, and would meet a second surface there for ever.
+        let same_surface =
+            at_hand.is_some_and(|at| is_first || at.distance(hit.point.into()) <= slack);
+        if same_surface && is_first {
             self.0.push((mark.key, hit.face));
         }
         same_surface || hit.face == Face::Inside

@@ -3,7 +3,7 @@
 use super::kit::{
     GRAVITY, Level, Route, Tally, Thing, Trial, hollow_slab, near_or_far, quads, radius, slab,
 };
-use hitsense::bullet::Response;
+use hitsense::bullet::{Expiry, Response};
 use hitsense::{Face, Pose, SharedShape, Vec3};
 use proptest::prop_oneof;
 use support::{any, for_all};
@@ -118,5 +118,17 @@ fn a_crowd_beyond_the_most_impacts_of_a_step_is_all_met() {
     for route in Route::ALL {
         let log = Trial::along_x(900.0).by(route).at_rate(10.0).fly(&level, |_| Response::Pass);
         assert_eq!(log.struck(), Vec::from_iter(0..40), "{route:?}");
+    }
+}
+
+#[test]
+fn two_sheets_that_all_but_coincide_do_not_hold_a_bullet_up() {
+    for gap in [1e-6, 2e-5, 9e-5, 2e-4] {
+        let level = Level::new([quads(&[(1.0, Face::Front), (1.0 + gap, Face::Front)])]);
+        for trial in Trial::along_x(100.0).variants(&Route::EXACT) {
+            let log = trial.fly(&level, |_| Response::Pass);
+            let is_through = log.reason() == Some(Expiry::Range) && log.impacts.len() <= 2;
+            assert!(is_through, "{gap} apart: {}", trial.story(&log));
+        }
     }
 }
