@@ -98,8 +98,8 @@ impl Weapon {
         Self::new([Capsule::new(hilt, tip, radius)])
     }
 
-    /// A blade to hold by [`Grip::two_point`], which gives its length. In its own space it runs
-    /// from the origin along +X.
+    /// A blade to hold by [`Grip::two_point`](super::Grip::two_point), which gives its length.
+    /// In its own space it runs from the origin along +X.
     ///
     /// # Errors
     /// If the radius is not valid.
