@@ -57,12 +57,15 @@ type Node = (Option<&'static Transform>, Option<&'static ChildOf>, Has<Teleporte
 pub(crate) struct Hierarchy<'w, 's> {
     nodes: Query<'w, 's, Node, Allow<Disabled>>,
     ancestors: Local<'s, EntityHashMap<Option<WorldTransform>>>,
+    /// The entity that was located last. Bones are listed depth first, so it is usually the next one's parent.
+    last: Local<'s, Option<(Entity, Option<WorldTransform>)>>,
 }
 
 impl Hierarchy<'_, '_> {
     /// Call this first in each step.
     pub fn forget(&mut self) {
         self.ancestors.clear();
+        *self.last = None;
     }
 
     pub fn contains(&self, entity: Entity) -> bool {
@@ -71,7 +74,9 @@ impl Hierarchy<'_, '_> {
 
     /// An entity's transform in the world, or `None` if it is gone or a transform on the way is not valid.
     pub fn locate(&mut self, entity: Entity, log: &mut Log) -> Option<WorldTransform> {
-        self.compose(entity, MAX_DEPTH, log)
+        let world = self.compose(entity, MAX_DEPTH, log);
+        *self.last = Some((entity, world));
+        world
     }
 
     fn compose(&mut self, entity: Entity, depth: usize, log: &mut Log) -> Option<WorldTransform> {
@@ -79,7 +84,8 @@ impl Hierarchy<'_, '_> {
         let affine = own.map_or(Affine3A::IDENTITY, Transform::compute_affine);
         let mut world = WorldTransform { affine, is_teleported };
         if let Some(parent) = parent.map(ChildOf::parent) {
-            let above = match self.ancestors.get(&parent) {
+            let last = self.last.as_ref().filter(|last| last.0 == parent).map(|last| &last.1);
+            let above = match last.or_else(|| self.ancestors.get(&parent)) {
                 Some(known) => *known,
                 None if depth == 0 => {
                     log.once(
