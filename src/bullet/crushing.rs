@@ -1,11 +1,11 @@
 //! A bullet that has no room between two jaws stays with the firmer one, and the other passes over it.
 
 use glam::DVec3;
+use parry3d::bounding_volume::{Aabb, BoundingVolume};
 
 use super::casting::NeededMarks;
 use super::simulation::{Projectile, Simulation};
 use super::surface::clear_of;
-
 use crate::base::tolerance::clearance_at;
 use crate::geometry::hit::Face;
 use crate::world::RayWorld;
@@ -64,7 +64,7 @@ impl<W: RayWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
     /// What stands still is firmer than what moves, and the large than the small. But a room that moves
     /// keeps what is in it from any smaller thing that it runs into, even a smaller room.
     fn is_firmer(&self, one: W::Id, other: W::Id, at: (DVec3, f64)) -> bool {
-        let size = |id| Some(self.caster.shapes?.collider(id)?.bounds()?.extents().length());
+        let size = |id| self.bounds_of(id).map(diagonal);
         let is_still = |id| !self.frame_of(id).moves();
         let holds_out = |id, rival| {
             is_still(id) && !(size(rival) > size(id) && self.room(rival, at) > self.room(id, at))
@@ -72,14 +72,25 @@ impl<W: RayWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
         (holds_out(one, other), size(one)) > (holds_out(other, one), size(other))
     }
 
-    /// How roomy it is at a place, if what moves as one with `wall` is on every side of that.
+    /// The size of the room at a place, if what moves as one with `wall` is on every side of that. It is the
+    /// size of the walls together, since from a corner every one of them is at no distance.
     fn room(&self, wall: W::Id, at: (DVec3, f64)) -> Option<f32> {
         let is_part = |id| self.move_as_one(id, wall, at);
-        let reach = |way: DVec3| {
+        let wall_toward = |way: DVec3| {
             let ray = self.clock.ray(at, (at.0 + way * LARGEST_ROOM, at.1));
             let hit = self.caster.world.cast(&ray, &is_part)?;
-            (hit.face != Face::Inside).then_some(hit.fraction)
+            self.bounds_of(hit.id).filter(|_| hit.face != Face::Inside)
         };
-        DVec3::AXES.into_iter().flat_map(|axis| [axis, -axis]).map(reach).sum()
+        let mut walls = DVec3::AXES.into_iter().flat_map(|axis| [axis, -axis]).map(wall_toward);
+        let first = walls.next()??;
+        walls.try_fold(first, |all, wall| Some(all.merged(&wall?))).map(diagonal)
     }
+
+    fn bounds_of(&self, id: W::Id) -> Option<Aabb> {
+        self.caster.shapes?.collider(id)?.bounds()
+    }
+}
+
+fn diagonal(bounds: Aabb) -> f32 {
+    bounds.extents().length()
 }

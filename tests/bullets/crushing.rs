@@ -3,7 +3,7 @@
 use super::kit::{FAR, Route, bounce};
 use super::yard::{Body, Floor, RATES, ROUTES, Yard, thrown};
 use hitsense::bullet::Shot;
-use hitsense::{Pose, SharedShape, Vec3};
+use hitsense::{Pose, Quat, SharedShape, Vec3};
 use oracle::Mesh;
 use support::near::MILLIMETRE;
 use support::{any, for_all};
@@ -74,6 +74,24 @@ fn a_pillar_does_not_scrape_a_bullet_out_of_a_room_that_runs_into_it() {
         let mut yard = Yard::new(bodies, thrown(radius), shot);
         yard.run(2.0, bounce(0.5, 0.5));
         let place = yard.bullet().position - Vec3::X * 4.0;
+        assert!(place.abs().max_element() <= 3.0 - radius + MILLIMETRE, "at {place}: {yard:?}");
+    }
+}
+
+/// From the very corner of this room, every axis runs into a wall at once.
+#[test]
+fn a_closet_does_not_take_a_bullet_from_the_corner_of_a_room_that_moves() {
+    let diagonal = Vec3::ONE.normalize();
+    let tilted = Pose::rotation(diagonal * std::f32::consts::FRAC_PI_3);
+    let facing = Pose::from_parts(Vec3::splat(-2.7), Quat::from_rotation_arc(Vec3::X, diagonal));
+    for radius in [0.0, 0.05] {
+        let room = (tilted, Mesh::cuboid(Vec3::splat(3.0)).shape());
+        let closet = (facing, Mesh::cuboid(Vec3::splat(0.8)).shape());
+        let bodies = [Body::moving(room, Vec3::ONE), Body::still(closet)];
+        let shot = Shot::new(Vec3::splat(-2.9), Vec3::ZERO, ()).gravity_scale(0.0);
+        let mut yard = Yard::new(bodies, thrown(radius), shot);
+        yard.run(2.0, bounce(0.0, 0.0));
+        let place = tilted.rotation.inverse() * (yard.bullet().position - Vec3::splat(2.0));
         assert!(place.abs().max_element() <= 3.0 - radius + MILLIMETRE, "at {place}: {yard:?}");
     }
 }
