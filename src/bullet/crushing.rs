@@ -1,13 +1,14 @@
 //! A bullet that has no room between two jaws stays with the firmer one, and the other passes over it.
 
 use glam::DVec3;
-use parry3d::bounding_volume::{Aabb, BoundingVolume};
 
 use super::casting::NeededMarks;
 use super::simulation::{Projectile, Simulation};
 use super::surface::clear_of;
 use crate::base::tolerance::clearance_at;
+use crate::geometry::aabb::DAabb;
 use crate::geometry::hit::Face;
+use crate::geometry::transform::DTransform;
 use crate::world::RayWorld;
 
 /// The most casts for one crushed bullet. Each finds a firmer jaw or stands clear of one, so few are needed.
@@ -64,7 +65,7 @@ impl<W: RayWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
     /// What stands still is firmer than what moves, and the large than the small. But a room that moves
     /// keeps what is in it from any smaller thing that it runs into, even a smaller room.
     fn is_firmer(&self, one: W::Id, other: W::Id, at: (DVec3, f64)) -> bool {
-        let size = |id| self.bounds_of(id).map(diagonal);
+        let size = |id| Some(self.oriented_box(id)?.0.half_extents().length());
         let is_still = |id| !self.frame_of(id).moves();
         let holds_out = |id, rival| {
             is_still(id) && !(size(rival) > size(id) && self.room(rival, at) > self.room(id, at))
@@ -74,23 +75,25 @@ impl<W: RayWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
 
     /// The size of the room at a place, if what moves as one with `wall` is on every side of that. It is the
     /// size of the walls together, since from a corner every one of them is at no distance.
-    fn room(&self, wall: W::Id, at: (DVec3, f64)) -> Option<f32> {
+    fn room(&self, wall: W::Id, at: (DVec3, f64)) -> Option<f64> {
         let is_part = |id| self.move_as_one(id, wall, at);
         let wall_toward = |way: DVec3| {
             let ray = self.clock.ray(at, (at.0 + way * LARGEST_ROOM, at.1));
             let hit = self.caster.world.cast(&ray, &is_part)?;
-            self.bounds_of(hit.id).filter(|_| hit.face != Face::Inside)
+            self.oriented_box(hit.id).filter(|_| hit.face != Face::Inside)
         };
         let mut walls = DVec3::AXES.into_iter().flat_map(|axis| [axis, -axis]).map(wall_toward);
-        let first = walls.next()??;
-        walls.try_fold(first, |all, wall| Some(all.merged(&wall?))).map(diagonal)
+        let (first, frame) = walls.next()??;
+        let all = walls.try_fold(first, |all, wall| {
+            let (bounds, transform) = wall?;
+            Some(all.merged(&bounds.placed(&frame.inverse().then(&transform))))
+        });
+        Some(all?.half_extents().length())
     }
 
-    fn bounds_of(&self, id: W::Id) -> Option<Aabb> {
-        self.caster.shapes?.collider(id)?.bounds()
+    /// A collider's box in its own space, which no speed or turn makes larger, and where that ends the step.
+    fn oriented_box(&self, id: W::Id) -> Option<(DAabb, DTransform)> {
+        let collider = self.caster.shapes?.collider(id)?;
+        collider.shape_ref().local_bounds().zip(collider.end_transform())
     }
-}
-
-fn diagonal(bounds: Aabb) -> f32 {
-    bounds.extents().length()
 }

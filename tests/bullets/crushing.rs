@@ -95,3 +95,18 @@ fn a_closet_does_not_take_a_bullet_from_the_corner_of_a_room_that_moves() {
         assert!(place.abs().max_element() <= 3.0 - radius + MILLIMETRE, "at {place}: {yard:?}");
     }
 }
+
+#[test]
+fn a_crate_is_no_larger_for_moving_farther_in_a_step_than_its_room_is_wide() {
+    for radius in [0.0, 0.05] {
+        let [room, small] = [3.0, 0.5].map(|half| Mesh::cuboid(Vec3::splat(half)).shape());
+        let bodies = [
+            Body::still((Pose::IDENTITY, room)),
+            Body::moving((Pose::IDENTITY, small), Vec3::X * 900.0),
+        ];
+        let mut yard = Yard::new(bodies, thrown(radius), Shot::new(Vec3::ZERO, Vec3::ZERO, ()));
+        yard.run(0.1, bounce(0.0, 0.0));
+        let place = yard.bullet().position;
+        assert!(place.abs().max_element() <= 3.0 - radius + MILLIMETRE, "at {place}: {yard:?}");
+    }
+}
