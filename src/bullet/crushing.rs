@@ -52,6 +52,19 @@ impl<W: RayWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
             let wall = clear_of(&hit, (&self.frame_of(hit.id), then), (place, time), bullet.radius);
             place += wall.normal * wall.offset.clamp(0.0, 2.0 * clearance_at(place));
         }
+        // Its own jaw stays in the way, as when the chord of a turn cuts through it, and may hide a firmer one.
+        for _ in 0..MAX_TRIES {
+            let ray = self.clock.ray(from, (carried(jaw), time));
+            let takes_over = |id| {
+                jaw.is_none_or(|jaw| {
+                    !self.move_as_one(id, jaw, from) && self.is_firmer(id, jaw, from)
+                })
+            };
+            match self.cast(bullet, (&ray, bullet.radius), &takes_over, &mut NeededMarks::new()) {
+                Some(hit) => jaw = Some(hit.id),
+                None => break,
+            }
+        }
         carried(jaw)
     }
 

@@ -110,3 +110,40 @@ fn a_crate_is_no_larger_for_moving_farther_in_a_step_than_its_room_is_wide() {
         assert!(place.abs().max_element() <= 3.0 - radius + MILLIMETRE, "at {place}: {yard:?}");
     }
 }
+
+/// The straight way to where a turning jaw carries a bullet can lead through that jaw, before the floor.
+#[test]
+fn a_paddle_does_not_sweep_a_bullet_out_of_a_tin_and_through_the_floor() {
+    for_all!(
+        200,
+        [
+            floor = any::one_of(Floor::ALL),
+            rate = any::one_of(RATES),
+            radius = any::one_of([0.0, 0.05]),
+            tilt = any::point(1.0),
+            spin = any::scale(5.0, 50.0),
+            drift = any::offset(0.1, 1.0),
+            max_impacts = any::one_of([1, 32])
+        ],
+        {
+            let (pose, floor) = floor.build();
+            let start = Vec3::new(2.0, -0.8, 0.0);
+            let paddle =
+                (Pose::new(Vec3::new(2.0, 1.0, 0.0), tilt), SharedShape::cuboid(1.0, 1.0, 1.0));
+            let tin = (Pose::from_translation(start), Mesh::cuboid(Vec3::splat(0.1)).shape());
+            let bodies = [
+                Body::still((pose.append_translation(Vec3::NEG_Y), floor)),
+                Body::turning(paddle, Vec3::NEG_Z * spin),
+                Body::moving(tin, drift.with_y(0.0)),
+            ];
+            let settings = thrown(radius).max_impacts(max_impacts).range(1e6);
+            let mut yard =
+                Yard::new(bodies, settings, Shot::new(start, Vec3::ZERO, ())).at_rate(rate);
+            while yard.seconds() * spin < 2.0 {
+                yard.step(&|_| bounce(0.3, 0.5));
+                let place = yard.bullet().position;
+                assert!(place.y >= radius - 1.0 - MILLIMETRE, "at {place}: {yard:?}");
+            }
+        }
+    );
+}
