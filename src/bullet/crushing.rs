@@ -87,7 +87,8 @@ impl<W: RayWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
     }
 
     /// The size of the room at a place, if what moves as one with `wall` is on every side of that. It is the
-    /// size of the walls together, since from a corner every one of them is at no distance.
+    /// size of those walls and `wall` together: from a corner each is at no distance, and the nearest may be
+    /// only a locker's.
     fn room(&self, wall: W::Id, at: (DVec3, f64)) -> Option<f64> {
         let is_part = |id| self.move_as_one(id, wall, at);
         let wall_toward = |way: DVec3| {
@@ -96,8 +97,8 @@ impl<W: RayWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
             self.oriented_box(hit.id).filter(|_| hit.face != Face::Inside)
         };
         let mut walls = DVec3::AXES.into_iter().flat_map(|axis| [axis, -axis]).map(wall_toward);
-        let (first, frame) = walls.next()??;
-        let all = walls.try_fold(first, |all, wall| {
+        let (own, frame) = self.oriented_box(wall)?;
+        let all = walls.try_fold(own, |all, wall| {
             let (bounds, transform) = wall?;
             Some(all.merged(&bounds.placed(&frame.inverse().then(&transform))))
         });

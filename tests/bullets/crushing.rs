@@ -147,3 +147,31 @@ fn a_paddle_does_not_sweep_a_bullet_out_of_a_tin_and_through_the_floor() {
         }
     );
 }
+
+#[test]
+fn a_closet_does_not_take_a_bullet_from_a_smaller_locker_in_a_room_that_moves() {
+    for_all!(
+        100,
+        [
+            radius = any::one_of([0.0, 0.05]),
+            tilts = (any::point(1.0), any::point(1.0)),
+            restitution = any::one_of([0.0, 0.5, 1.0]),
+            max_impacts = any::one_of([1, 32])
+        ],
+        {
+            let hollow =
+                |half, tilt| (Pose::rotation(tilt), Mesh::cuboid(Vec3::splat(half)).shape());
+            let bodies = [
+                Body::moving(hollow(3.0, Vec3::ZERO), Vec3::X * 60.0),
+                Body::moving(hollow(0.4, tilts.0), Vec3::X * 60.0),
+                Body::still(hollow(0.8, tilts.1)),
+            ];
+            let shot = Shot::new(Vec3::ZERO, Vec3::ZERO, ()).gravity_scale(0.0);
+            let mut yard =
+                Yard::new(bodies, thrown(radius).max_impacts(max_impacts), shot).at_rate(10);
+            yard.run(0.2, bounce(restitution, 0.0));
+            let place = yard.bullet().position - Vec3::X * 12.0;
+            assert!(place.abs().max_element() <= 3.0 - radius + MILLIMETRE, "at {place}: {yard:?}");
+        }
+    );
+}
