@@ -99,7 +99,7 @@ impl<'a, Id: Copy> Collider<'a, Id> {
     pub fn cast(&self, ray: &Ray) -> Option<Hit<Id>> {
         let own = self.with_id(());
         let ray = &own.plain_ray(ray);
-        Some(seams::expose(own.first(ray)?, ray, |ray| own.first(ray)).with_id(self.id))
+        Some(own.exposed(own.first(ray)?, ray).with_id(self.id))
     }
 
     /// Gives every hit of `ray` on the collider, in order: each entry to a solid and each crossing
@@ -107,9 +107,7 @@ impl<'a, Id: Copy> Collider<'a, Id> {
     pub fn each_hit(&self, ray: &Ray, mut found: impl FnMut(Hit<Id>) -> ControlFlow<()>) {
         let own = self.with_id(());
         let ray = &own.plain_ray(ray);
-        own.each_entry(ray, 0.0, &mut |hit| {
-            found(seams::expose(hit, ray, |ray| own.first(ray)).with_id(self.id))
-        });
+        own.each_entry(ray, 0.0, &mut |hit| found(own.exposed(hit, ray).with_id(self.id)));
     }
 
     /// Where `ray` first leaves the collider: the far side of a solid, or the back of a triangle.
@@ -235,6 +233,12 @@ impl Collider<'_> {
             Some(crossing) => ControlFlow::Break(hit(&crossing)),
             None => ControlFlow::Continue(()),
         })
+    }
+
+    /// A hit with the normal of a face that the collider's other parts leave exposed.
+    #[inline(always)]
+    fn exposed(&self, hit: Hit, ray: &Ray) -> Hit {
+        seams::expose(hit, ray, &|ray, keep| keep(()).then(|| self.first(ray))?)
     }
 
     /// Gives entries, exits and sheets in order, each with whether it is a sheet. A solid mesh counts

@@ -28,7 +28,9 @@ impl ColliderSet {
         dispatch!(simd::level(), simd => self.collect_batch(simd, rays, keep, hits));
         for (index, (ray, hit)) in rays.iter().zip(hits).enumerate() {
             if let Some(hit) = hit.as_mut().filter(|hit| hit.face == Face::EDGE) {
-                *hit = seams::expose(*hit, ray, |ray| self.first(ray, &|id| keep(index, id)));
+                *hit = seams::expose(*hit, ray, &|ray, also| {
+                    self.first(ray, &|id| also(id) && keep(index, id))
+                });
             }
         }
     }

@@ -112,7 +112,9 @@ impl MeshHit {
 
 impl ColliderSet {
     pub fn cast(&self, ray: &Ray, keep: &dyn Fn(ColliderId) -> bool) -> Option<Hit<ColliderId>> {
-        Some(seams::expose(self.first(ray, keep)?, ray, |ray| self.first(ray, keep)))
+        Some(seams::expose(self.first(ray, keep)?, ray, &|ray, also| {
+            self.first(ray, &|id| also(id) && keep(id))
+        }))
     }
 
     /// The first hit of a plain ray, with an edge marked.

@@ -23,7 +23,16 @@ pub(crate) fn cast<W: RayBroadPhase + ?Sized>(
     keep: &dyn Fn(W::Id) -> bool,
 ) -> Option<Hit<W::Id>> {
     let ray = &world.plain_ray(ray, keep);
-    Some(seams::expose(first(world, ray, after, keep)?, ray, |ray| first(world, ray, None, keep)))
+    Some(exposed(world, first(world, ray, after, keep)?, ray, keep))
+}
+
+fn exposed<W: RayBroadPhase + ?Sized>(
+    world: &W,
+    hit: Hit<W::Id>,
+    ray: &Ray,
+    keep: &dyn Fn(W::Id) -> bool,
+) -> Hit<W::Id> {
+    seams::expose(hit, ray, &|ray, also| first(world, ray, None, &|id| also(id) && keep(id)))
 }
 
 /// As [`cast`], for a plain ray, with an edge marked.
@@ -77,7 +86,7 @@ pub(crate) fn cast_all<W: RayBroadPhase + ?Sized>(
         });
     }
     for hit in hits.iter_mut() {
-        *hit = seams::expose(*hit, ray, |ray| first(world, ray, None, keep));
+        *hit = exposed(world, *hit, ray, keep);
     }
     sort_hits(world, hits);
 }

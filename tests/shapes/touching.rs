@@ -186,6 +186,25 @@ fn a_ray_into_the_seam_of_a_floor_has_the_normal_of_its_top() {
 }
 
 #[test]
+fn a_seam_under_water_or_glass_has_the_normal_of_the_floor() {
+    let water = (Pose::IDENTITY, SharedShape::cuboid(5.0, 0.5, 5.0));
+    let glass = (Pose::translation(0.0, 0.02, 0.0), SharedShape::cuboid(5.0, 0.005, 5.0));
+    for cover in [water, glass] {
+        for Worlds(mut things, _) in tiled_floors() {
+            things.insert(0, cover.clone());
+            let Worlds(things, scene) = Worlds::new(things);
+            for end in [Vec3::new(1.0, 1.0, 0.0), Vec3::new(-1.0, 1.0, 0.0)] {
+                let (ray, mut all) = (Ray::new(end, -end), Vec::new());
+                scene.cast_all(&ray, &|_| true, &mut all);
+                assert_eq!(all[1].normal, Vec3::Y, "{all:?}");
+                let first = things[..].cast(&ray, &|_| true).unwrap();
+                assert_eq!(things[..].cast_after(&ray, &first, &|_| true).unwrap().normal, Vec3::Y);
+            }
+        }
+    }
+}
+
+#[test]
 fn a_ball_that_starts_sunk_in_a_floor_has_the_normal_of_its_top() {
     for floor in tiled_floors().into_iter().chain(sheet_floors()) {
         for x in [-0.2, -0.03, 0.0, 0.11] {

@@ -1,4 +1,4 @@
-//! A plain loop over colliders, which a world must agree with bit for bit.
+//! A plain loop over colliders, which a world must agree with bit for bit, but for normals in seams.
 
 use crate::any::{Probe, Queries};
 use crate::near::MILLIMETRE;
@@ -8,6 +8,9 @@ use hitsense::{Aabb, Collider, Face, Hit, Motion, Pose, Ray, ShapeWorld, SharedS
 use std::fmt::Debug;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 use std::ops::ControlFlow;
+
+/// How far apart the normals of one curved face are, when two rays meet it side by side.
+const SAME_FACE: f32 = 1e-4;
 
 /// What a world holds, in the order of its keys.
 #[derive(Clone)]
@@ -147,8 +150,10 @@ impl<Id: Copy + Eq + Hash + Debug> Plain<Id> {
 
         for (query, ray) in rays.iter().enumerate() {
             let keep = |id| keeps(query, id);
-            let first = earliest(self.colliders(query).filter_map(|each| each.cast(ray)));
-            assert_same(world.cast(ray, &keep).as_slice(), first.as_slice(), ("cast", ray));
+            let mut first = earliest(self.colliders(query).filter_map(|each| each.cast(ray)));
+            let got = world.cast(ray, &keep);
+            self.allow_for_seams(query, ray, got.as_slice(), first.as_mut_slice());
+            assert_same(got.as_slice(), first.as_slice(), ("cast", ray));
             assert_same(firsts[query].as_slice(), first.as_slice(), ("batch", ray));
             assert_eq!(
                 [world.any_hit(ray, &keep), blocked[query]],
@@ -156,8 +161,9 @@ impl<Id: Copy + Eq + Hash + Debug> Plain<Id> {
                 "{ray:?}"
             );
 
-            let expected = self.all_hits(query, ray);
+            let mut expected = self.all_hits(query, ray);
             world.cast_all(ray, &keep, &mut all);
+            self.allow_for_seams(query, ray, &all, &mut expected);
             assert_same(&all, &expected, ("all", ray));
             // Every step costs a query, so a long list is only sampled.
             for (index, hit) in expected.iter().enumerate().step_by(1 + expected.len() / 16) {
@@ -166,6 +172,29 @@ impl<Id: Copy + Eq + Hash + Debug> Plain<Id> {
             }
         }
         firsts.iter().flatten().count()
+    }
+
+    /// One collider alone cannot tell which of its faces a neighbour covers. So where a neighbour is at
+    /// hand, the world may give the normal of a face that a ray just beside this one meets there.
+    fn allow_for_seams(&self, query: usize, ray: &Ray, got: &[Hit<Id>], expected: &mut [Hit<Id>]) {
+        for (got, own) in got.iter().zip(expected).filter(|(got, own)| got.normal != own.normal) {
+            let middle = own.point + own.normal * (0.5 * MILLIMETRE);
+            let reach = (ray.to - ray.from).normalize_or_zero() * (50.0 * MILLIMETRE);
+            let instant = ray.span().start + (ray.span().end - ray.span().start) * own.fraction;
+            let beside = Ray::new(middle - reach, middle + reach).during(instant..instant);
+            let mut near = self.all_hits(query, &beside);
+            let is_seam = near.iter().any(|hit| hit.id != own.id);
+            let accuracy = MILLIMETRE.max(1e-6 * own.point.length());
+            near.retain(|hit| (own.point - hit.point).dot(hit.normal).abs() <= accuracy);
+            if is_seam
+                && near
+                    .iter()
+                    .chain([&*own])
+                    .any(|hit| hit.normal.abs_diff_eq(got.normal, SAME_FACE))
+            {
+                own.normal = got.normal;
+            }
+        }
     }
 
     fn all_hits(&self, query: usize, ray: &Ray) -> Vec<Hit<Id>> {
