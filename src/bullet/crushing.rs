@@ -9,7 +9,7 @@ use crate::base::tolerance::clearance_at;
 use crate::geometry::aabb::DAabb;
 use crate::geometry::hit::Face;
 use crate::geometry::transform::DTransform;
-use crate::world::RayWorld;
+use crate::world::{RayWorld, hits};
 
 /// The most casts for one crushed bullet. Each finds a firmer jaw or stands clear of one, so few are needed.
 const MAX_TRIES: usize = 8;
@@ -93,8 +93,10 @@ impl<W: RayWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
         let is_part = |id| self.move_as_one(id, wall, at);
         let wall_toward = |way: DVec3| {
             let ray = self.clock.ray(at, (at.0 + way * LARGEST_ROOM, at.1));
-            let hit = self.caster.world.cast(&ray, &is_part)?;
-            self.oriented_box(hit.id).filter(|_| hit.face != Face::Inside)
+            // A solid that is all around, such as water, is no wall.
+            let hit =
+                hits(self.caster.world, &ray, &is_part).find(|hit| hit.face != Face::Inside)?;
+            self.oriented_box(hit.id)
         };
         let mut walls = DVec3::AXES.into_iter().flat_map(|axis| [axis, -axis]).map(wall_toward);
         let (own, frame) = self.oriented_box(wall)?;

@@ -9,8 +9,7 @@ use parry3d::shape::Shape;
 use self::JoinedId::{First, Second};
 use super::hitbox::Hitbox;
 use super::key::Key;
-use super::traits::{BATCH, RayWorld, ShapeWorld, sort_hits};
-use crate::base::limits::MAX_DIVISIONS;
+use super::traits::{BATCH, RayWorld, ShapeWorld, hits, sort_hits};
 use crate::geometry::collider::Collider;
 use crate::geometry::hit::Hit;
 use crate::geometry::motion::Motion;
@@ -72,21 +71,6 @@ fn visit_both<A: Copy, B: Copy>(
     if flow.is_continue() {
         second(&mut |collider| found(collider.with_id(Second(collider.id))));
     }
-}
-
-/// Every hit of `ray` in one world, found one by one as they are asked for.
-fn hits<W: RayWorld>(
-    world: &W,
-    ray: &Ray,
-    keep: &dyn Fn(W::Id) -> bool,
-) -> impl Iterator<Item = Hit<W::Id>> {
-    let mut last = None;
-    let hits = core::iter::from_fn(move || {
-        last =
-            last.map_or_else(|| world.cast(ray, keep), |last| world.cast_after(ray, &last, keep));
-        last
-    });
-    hits.fuse().take(MAX_DIVISIONS)
 }
 
 impl<A: RayWorld, B: RayWorld> RayWorld for Joined<A, B> {

@@ -26,6 +26,6 @@ pub use key::Key;
 pub use rapier::RapierWorld;
 pub(crate) use recast::Exclusions;
 pub use recorded::{Query, Recorded};
-pub(crate) use traits::{BATCH, hit_order, keep_first, visit_kept};
+pub(crate) use traits::{BATCH, hit_order, hits, keep_first, visit_kept};
 pub use traits::{RayWorld, ShapeWorld};
 pub(crate) use window::Window;

@@ -12,6 +12,7 @@ use super::key::Key;
 use super::recast;
 use super::revision::Revision;
 use crate::base::error::Result;
+use crate::base::limits::MAX_DIVISIONS;
 use crate::geometry::collider::Collider;
 use crate::geometry::hit::Hit;
 use crate::geometry::motion::Motion;
@@ -428,3 +429,18 @@ pub(crate) fn visit_kept<W: ShapeWorld + ?Sized>(
 
 /// How many rays a system hands to a world at once. Its buffers for them are on the stack.
 pub(crate) const BATCH: usize = 64;
+
+/// Every hit of `ray`, found one by one as they are asked for.
+pub(crate) fn hits<W: RayWorld + ?Sized>(
+    world: &W,
+    ray: &Ray,
+    keep: &dyn Fn(W::Id) -> bool,
+) -> impl Iterator<Item = Hit<W::Id>> {
+    let mut last = None;
+    let hits = core::iter::from_fn(move || {
+        last =
+            last.map_or_else(|| world.cast(ray, keep), |last| world.cast_after(ray, &last, keep));
+        last
+    });
+    hits.fuse().take(MAX_DIVISIONS)
+}

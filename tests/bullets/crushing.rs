@@ -2,7 +2,7 @@
 
 use super::kit::{FAR, Route, bounce};
 use super::yard::{Body, Floor, RATES, ROUTES, Yard, thrown};
-use hitsense::bullet::Shot;
+use hitsense::bullet::{Response, Shot};
 use hitsense::{Pose, Quat, SharedShape, Vec3};
 use oracle::Mesh;
 use support::near::MILLIMETRE;
@@ -62,6 +62,30 @@ fn a_press_does_not_push_a_bullet_through_the_floor() {
             }
         }
     );
+}
+
+#[test]
+fn a_pillar_does_not_scrape_a_bullet_out_of_a_flooded_room_either() {
+    for radius in [0.0, 0.05] {
+        let room = (Pose::IDENTITY, Mesh::cuboid(Vec3::splat(3.0)).shape());
+        let pillar = (Pose::translation(-2.0, -3.0, 0.0), SharedShape::cuboid(0.5, 2.0, 2.0));
+        let water = (Pose::translation(0.0, -3.0, 0.0), SharedShape::cuboid(3.2, 1.0, 3.2));
+        let bodies = [
+            Body::moving(room, Vec3::X * 2.0),
+            Body::still(pillar),
+            Body::moving(water, Vec3::X * 2.0),
+        ];
+        let mut yard = Yard::new(
+            bodies,
+            thrown(radius),
+            Shot::new(Vec3::new(-2.8, -2.9, 0.0), Vec3::ZERO, ()),
+        );
+        while yard.seconds() < 2.0 {
+            yard.step(&|hit| if hit.id == 2 { Response::Pass } else { bounce(0.5, 0.5) });
+        }
+        let place = yard.bullet().position - Vec3::X * yard.seconds() * 2.0;
+        assert!(place.abs().max_element() <= 3.0 - radius + MILLIMETRE, "at {place}: {yard:?}");
+    }
 }
 
 #[test]
