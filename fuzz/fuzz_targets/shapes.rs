@@ -10,6 +10,8 @@ use std::ops::ControlFlow;
 
 /// Metres. The oracle takes this near as touching.
 const ON_SURFACE: f64 = 1e-5;
+/// Metres. The crate takes this near as touching.
+const TOUCH: f64 = 1e-6;
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let input = &mut Input(bytes);
@@ -63,9 +65,11 @@ fn ray(body: &Body, input: &mut Input, site: Vec3, tolerance: f64) {
 fn sweep(body: &Body, input: &mut Input, site: Vec3, tolerance: f64) {
     let (capsule, travel) = (input.capsule(), input.travel(site));
     let sweep = Sweep::capsule(capsule, travel.motion).during(0.0..1.0);
-    let verdict =
-        judge(&body.swept_by(&capsule, &travel), body.collider().sweep(&sweep), tolerance);
-    assert_eq!(verdict, Ok(()), "{sweep:?} at {body:?}");
+    let (exact, hit) = (body.swept_by(&capsule, &travel), body.collider().sweep(&sweep));
+    // With a gap between these two, the sweep starts touching for the oracle alone.
+    if !(TOUCH..=ON_SURFACE).contains(&exact.gap(0.0)) {
+        assert_eq!(judge(&exact, hit, tolerance), Ok(()), "{sweep:?} at {body:?}");
+    }
 }
 
 fn nearest_point(body: &Body, input: &mut Input, site: Vec3, tolerance: f64) {

@@ -9,8 +9,10 @@ use std::fmt::Debug;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 use std::ops::ControlFlow;
 
-/// How far apart the normals of one curved face are, when two rays meet it side by side.
-const SAME_FACE: f32 = 1e-4;
+/// Metres. A glancing ray into a seam takes its normal from up to this far away.
+const SEAM_REACH: f32 = 0.051;
+/// The turn of a ray of that length whose ends are rounded to `f32` at 10 km, in radians.
+const FACING_ERROR: f32 = 0.02;
 
 /// What a world holds, in the order of its keys.
 #[derive(Clone)]
@@ -175,23 +177,16 @@ impl<Id: Copy + Eq + Hash + Debug> Plain<Id> {
     }
 
     /// One collider alone cannot tell which of its faces a neighbour covers. So where a neighbour is at
-    /// hand, the world may give the normal of a face that a ray just beside this one meets there.
+    /// hand, the normal need only face the ray. The tests of touching say which one it must be.
     fn allow_for_seams(&self, query: usize, ray: &Ray, got: &[Hit<Id>], expected: &mut [Hit<Id>]) {
         for (got, own) in got.iter().zip(expected).filter(|(got, own)| got.normal != own.normal) {
-            let middle = own.point + own.normal * (0.5 * MILLIMETRE);
-            let reach = (ray.to - ray.from).normalize_or_zero() * (50.0 * MILLIMETRE);
             let instant = ray.span().start + (ray.span().end - ray.span().start) * own.fraction;
-            let beside = Ray::new(middle - reach, middle + reach).during(instant..instant);
-            let mut near = self.all_hits(query, &beside);
-            let is_seam = near.iter().any(|hit| hit.id != own.id);
-            let accuracy = MILLIMETRE.max(1e-6 * own.point.length());
-            near.retain(|hit| (own.point - hit.point).dot(hit.normal).abs() <= accuracy);
-            if is_seam
-                && near
-                    .iter()
-                    .chain([&*own])
-                    .any(|hit| hit.normal.abs_diff_eq(got.normal, SAME_FACE))
-            {
+            let around = Sweep::ball(own.point, own.point, SEAM_REACH).during(instant..instant);
+            let is_seam = self
+                .colliders(query)
+                .any(|each| each.id != own.id && each.sweep(&around).is_some());
+            let facing = got.normal.dot((ray.from - ray.to).normalize_or_zero());
+            if is_seam && got.normal.is_normalized() && facing >= -FACING_ERROR {
                 own.normal = got.normal;
             }
         }
