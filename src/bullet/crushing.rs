@@ -2,17 +2,16 @@
 
 use glam::DVec3;
 
-use super::casting::NeededMarks;
 use super::simulation::{Projectile, Simulation};
 use super::surface::clear_of;
-use crate::base::tolerance::clearance_at;
+use crate::base::tolerance::{GLANCING, clearance_at};
 use crate::geometry::aabb::DAabb;
 use crate::geometry::hit::Face;
 use crate::geometry::transform::DTransform;
 use crate::world::{RayWorld, hits};
 
-/// The most casts for one crushed bullet. Each finds a firmer jaw or stands clear of one, so few are needed.
-const MAX_TRIES: usize = 8;
+/// The most times that a firmer jaw takes a crushed bullet over.
+const MAX_JAWS: usize = 8;
 
 /// Metres to which the walls of a room are looked for: as far as the full accuracy reaches.
 const LARGEST_ROOM: f64 = 1000.0;
@@ -31,45 +30,36 @@ impl<W: RayWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
         let carried = |jaw: Option<W::Id>| {
             jaw.map_or(from.0, |id| self.frame_of(id).carry(from.0, from.1, time))
         };
-        // A jaw that it is already in would hide the others from a cast.
-        let (mut place, mut around) = (carried(jaw), None);
-        for _ in 0..MAX_TRIES {
-            let ray = self.clock.ray(from, (place, time));
-            let holds = |id| {
-                let holds = |jaw| self.move_as_one(id, jaw, from) || self.is_firmer(id, jaw, from);
-                around != Some(id) && jaw.is_none_or(holds)
-            };
-            let hit = self.cast(bullet, (&ray, bullet.radius), &holds, &mut NeededMarks::new());
-            let Some(hit) = hit else { return place };
-            if hit.face == Face::Inside && jaw == Some(hit.id) {
-                around = jaw;
-                continue;
-            }
-            jaw = Some(hit.id);
-            place = carried(jaw);
-            // Without its clearance, rounding would take it through this jaw too.
-            let then = from.1 + (time - from.1) * f64::from(hit.fraction);
-            let wall = clear_of(&hit, (&self.frame_of(hit.id), then), (place, time), bullet.radius);
-            place += wall.normal * wall.offset.clamp(0.0, 2.0 * clearance_at(place));
-        }
-        // Its own jaw stays in the way, as when the chord of a turn cuts through it, and may hide a firmer one.
-        for _ in 0..MAX_TRIES {
-            let ray = self.clock.ray(from, (carried(jaw), time));
+        let mut wall = None;
+        for _ in 0..MAX_JAWS {
+            let to = (carried(jaw), time);
             let takes_over = |id| {
                 jaw.is_none_or(|jaw| {
                     !self.move_as_one(id, jaw, from) && self.is_firmer(id, jaw, from)
                 })
             };
-            match self.cast(bullet, (&ray, bullet.radius), &takes_over, &mut NeededMarks::new()) {
-                Some(hit) => jaw = Some(hit.id),
-                None => break,
-            }
+            let near = || self.within_clearance(bullet, to, clearance_at(to.0), &takes_over);
+            let found = self.blocker(bullet, (from, to), bullet.radius, &takes_over);
+            let Some((hit, then)) = found.or_else(|| Some((near()?, time))) else { break };
+            jaw = Some(hit.id);
+            let frame = self.frame_of(hit.id);
+            wall =
+                Some((hit.id, clear_of(&hit, (&frame, then), (carried(jaw), time), bullet.radius)));
         }
-        carried(jaw)
+        // Without its clearance, rounding would take it through this jaw too.
+        let holds = |id| {
+            jaw.is_none_or(|jaw| self.move_as_one(id, jaw, from) || self.is_firmer(id, jaw, from))
+        };
+        let place = carried(jaw);
+        let clear = self.find_clear_place(bullet, (from, (place, time)), wall, &holds);
+        // A ball that is sunk in its jaw is not lifted out.
+        clear
+            .filter(|clear| clear.distance(place) <= clearance_at(place) / GLANCING)
+            .unwrap_or(place)
     }
 
     /// Whether two colliders have one velocity at a place and time, as the parts of one thing do.
-    fn move_as_one(&self, one: W::Id, other: W::Id, (place, time): (DVec3, f64)) -> bool {
+    pub fn move_as_one(&self, one: W::Id, other: W::Id, (place, time): (DVec3, f64)) -> bool {
         let [one, other] = [one, other].map(|id| self.frame_of(id));
         let error = one.velocity_error(place) + other.velocity_error(place);
         one.velocity(place, time).distance(other.velocity(place, time)) <= error

@@ -135,8 +135,9 @@ impl<W: RayWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
                 let end = (substep.end.position, substep.end_time);
                 let crushed =
                     || self.carried_by_firmest(bullet, bullet.carrier, bullet.here(), end.1);
-                substep.end.position =
-                    self.find_clear_place(bullet, bullet.here(), end, None).unwrap_or_else(crushed);
+                substep.end.position = self
+                    .find_clear_place(bullet, (bullet.here(), end), None, &|_| true)
+                    .unwrap_or_else(crushed);
             }
             let is_last = substep.end_time >= until || substep.end_time == bullet.time;
             self.be_carried(bullet, &substep)?;

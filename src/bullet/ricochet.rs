@@ -192,8 +192,14 @@ impl<W: RayWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
         behind: (DVec3, f64),
         wall: Option<HalfSpace>,
     ) {
-        let clear =
-            wall.and_then(|wall| self.find_clear_place(bullet, behind, bullet.here(), Some(wall)));
+        let clear = wall.and_then(|wall| {
+            self.find_clear_place(
+                bullet,
+                (behind, bullet.here()),
+                Some((arrival.hit.id, wall)),
+                &|_| true,
+            )
+        });
         let crushed = || self.carried_by_firmest(bullet, Some(arrival.hit.id), behind, bullet.time);
         bullet.kinematics.position = clear.unwrap_or_else(crushed);
         bullet.fresh = true;
@@ -204,36 +210,29 @@ impl<W: RayWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
         }
     }
 
-    /// The nearest place to `goal` that is clear of `wall` and of any other, and that the bullet can
-    /// get to from `from`. Each wall that a cast finds adds a half-space to project on.
+    /// The nearest place to `goal` that is clear of `wall` and of any other that `also` keeps, and that
+    /// the bullet can get to from `from`. Each wall that a cast finds adds a half-space to project on.
     pub fn find_clear_place(
         &self,
         bullet: &Projectile<W::Id, T>,
-        from: (DVec3, f64),
-        (goal, time): (DVec3, f64),
-        wall: Option<HalfSpace>,
+        (from, (goal, time)): ((DVec3, f64), (DVec3, f64)),
+        wall: Option<(W::Id, HalfSpace)>,
+        also: &dyn Fn(W::Id) -> bool,
     ) -> Option<DVec3> {
         let clearance = clearance_at(goal);
         let farthest = clearance / GLANCING + 2.0 * f64::from(bullet.radius);
         // In a crack too narrow for its clearance, a thin bullet makes do with a place that it can reach.
-        let (mut walls, mut reached) = (HalfSpaces::from_iter(wall), None);
+        // Between jaws that close it cannot, since that place may be right on the firmer one.
+        let (mut first, wall) = wall.unzip();
+        let (mut walls, mut reached, mut is_crack) = (HalfSpaces::from_iter(wall), None, true);
         for _ in 0..MAX_WALLS {
             let shift = walls.project(DVec3::ZERO).map(|shift| shift.point);
             let Some(shift) = shift.filter(|shift| shift.length() <= farthest) else { break };
             let to = (goal + shift, time);
-            let cast = |from, radius| {
-                self.cast(
-                    bullet,
-                    (&self.clock.ray(from, to), radius),
-                    &|_| true,
-                    &mut NeededMarks::new(),
-                )
-            };
-            let (blocker, then) = match cast(from, 0.0) {
-                Some(blocker) if blocker.face == Face::Inside => return None,
-                Some(blocker) => (blocker, from.1 + (time - from.1) * f64::from(blocker.fraction)),
-                None if self.caster.shapes.is_none() => return Some(to.0),
-                None => match cast(to, bullet.radius + (0.5 * clearance) as f32) {
+            let (blocker, then) = match self.blocker(bullet, (from, to), 0.0, also) {
+                Some((blocker, _)) if blocker.face == Face::Inside => return None,
+                Some(found) => found,
+                None => match self.within_clearance(bullet, to, clearance, also) {
                     Some(overlap) => {
                         reached = (bullet.radius == 0.0).then_some(to.0);
                         (overlap, time)
@@ -241,6 +240,7 @@ impl<W: RayWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
                     None => return Some(to.0),
                 },
             };
+            is_crack &= self.move_as_one(*first.get_or_insert(blocker.id), blocker.id, to);
             walls.push(clear_of(
                 &blocker,
                 (&self.frame_of(blocker.id), then),
@@ -248,6 +248,31 @@ impl<W: RayWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
                 bullet.radius,
             ));
         }
-        reached
+        reached.filter(|_| is_crack)
+    }
+
+    /// What first stops a ball on its way between two places and times, and when.
+    pub fn blocker(
+        &self,
+        bullet: &Projectile<W::Id, T>,
+        (from, to): ((DVec3, f64), (DVec3, f64)),
+        radius: f32,
+        also: &dyn Fn(W::Id) -> bool,
+    ) -> Option<(Hit<W::Id>, f64)> {
+        let hit =
+            self.cast(bullet, (&self.clock.ray(from, to), radius), also, &mut NeededMarks::new())?;
+        Some((hit, from.1 + (to.1 - from.1) * f64::from(hit.fraction)))
+    }
+
+    /// Something within half its `clearance` of the bullet at a place and time, if the world has shapes.
+    pub fn within_clearance(
+        &self,
+        bullet: &Projectile<W::Id, T>,
+        at: (DVec3, f64),
+        clearance: f64,
+        also: &dyn Fn(W::Id) -> bool,
+    ) -> Option<Hit<W::Id>> {
+        self.caster.shapes?;
+        Some(self.blocker(bullet, (at, at), bullet.radius + (0.5 * clearance) as f32, also)?.0)
     }
 }

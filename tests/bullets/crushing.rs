@@ -199,3 +199,30 @@ fn a_closet_does_not_take_a_bullet_from_a_smaller_locker_in_a_room_that_moves() 
         }
     );
 }
+
+/// Each squeeze leaves the bullet nearer to the walls, and one that is right on a wall has no side.
+#[test]
+fn a_bullet_that_is_squeezed_into_the_corner_of_a_room_keeps_clear_of_its_walls() {
+    for_all!(
+        100,
+        [
+            site = any::one_of([Vec3::ZERO, Vec3::new(600.0, 0.0, -800.0)]),
+            speed = any::scale(1.0, 500.0),
+            start = any::point(0.2),
+            response = (any::one_of([0.0, 0.5]), any::one_of([0.0, 0.5]))
+        ],
+        {
+            let room = (Pose::from_translation(site), Mesh::cuboid(Vec3::splat(3.0)).shape());
+            let boulder = (Pose::from_translation(site + 1.5), SharedShape::ball(1.5));
+            let bodies = [Body::moving(room, Vec3::splat(-speed)), Body::still(boulder)];
+            let shot = Shot::new(site + 2.7 + start, Vec3::ZERO, ()).gravity_scale(0.0);
+            let mut yard = Yard::new(bodies, thrown(0.0).range(1e6), shot).at_rate(240);
+            while yard.seconds() * speed < 2.0 {
+                yard.step(&|_| bounce(response.0, response.1));
+                let room = site + Vec3::splat(-speed) * yard.seconds();
+                let place = yard.bullet().position - room;
+                assert!(place.abs().max_element() < 3.0, "at {place}: {yard:?}");
+            }
+        }
+    );
+}
