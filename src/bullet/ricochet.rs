@@ -234,7 +234,9 @@ impl<W: RayWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
                 Some(found) => found,
                 None => match self.within_clearance(bullet, to, clearance, also) {
                     Some(overlap) => {
-                        reached = (bullet.radius == 0.0).then_some(to.0);
+                        // Any nearer, rounding could put it on either side.
+                        let has_side = overlap.height_of(to.0) > 0.25 * clearance;
+                        reached = (bullet.radius == 0.0 && has_side).then_some(to.0).or(reached);
                         (overlap, time)
                     }
                     None => return Some(to.0),

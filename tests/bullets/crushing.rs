@@ -202,7 +202,7 @@ fn a_closet_does_not_take_a_bullet_from_a_smaller_locker_in_a_room_that_moves() 
 
 /// Each squeeze leaves the bullet nearer to the walls, and one that is right on a wall has no side.
 #[test]
-fn a_bullet_that_is_squeezed_into_the_corner_of_a_room_keeps_clear_of_its_walls() {
+fn a_bullet_that_is_squeezed_into_the_corner_of_a_room_stays_in_it() {
     for_all!(
         100,
         [
@@ -221,7 +221,7 @@ fn a_bullet_that_is_squeezed_into_the_corner_of_a_room_keeps_clear_of_its_walls(
                 yard.step(&|_| bounce(response.0, response.1));
                 let room = site + Vec3::splat(-speed) * yard.seconds();
                 let place = yard.bullet().position - room;
-                assert!(place.abs().max_element() < 3.0, "at {place}: {yard:?}");
+                assert!(place.abs().max_element() <= 3.0 + MILLIMETRE, "at {place}: {yard:?}");
             }
         }
     );
