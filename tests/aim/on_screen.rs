@@ -35,6 +35,9 @@ fn yard(random: &mut Random, is_one_mesh: bool) -> Scene {
     scene
 }
 
+/// Metres. What is nearer to a camera is not drawn, and so hides nothing.
+const NEAR: f32 = 0.05;
+
 /// A camera, with the line of sight through each place from -1 to 1 on its screen.
 struct Camera {
     eye: Eye,
@@ -47,9 +50,9 @@ impl Camera {
     fn frustum(&self) -> Frustum {
         let fov = Fov::Horizontal(Angle::radians(2.0 * self.half.x.atan()));
         match self.is_orthographic {
-            true => Frustum::orthographic(&self.eye, self.half * 2.0, 0.05..99.0).unwrap(),
+            true => Frustum::orthographic(&self.eye, self.half * 2.0, NEAR..99.0).unwrap(),
             false => {
-                Frustum::perspective(&self.eye, fov, self.half.x / self.half.y, 0.05..99.0).unwrap()
+                Frustum::perspective(&self.eye, fov, self.half.x / self.half.y, NEAR..99.0).unwrap()
             }
         }
     }
@@ -65,7 +68,7 @@ impl Camera {
         let aside = right * place.x * self.half.x + up * place.y * self.half.y;
         let (from, way) =
             if self.is_orthographic { (aside, forward) } else { (Vec3::ZERO, forward + aside) };
-        Ray::new(self.eye.position + from, self.eye.position + from + way * 30.0)
+        Ray::new(self.eye.position + from + way * NEAR, self.eye.position + from + way * 30.0)
     }
 
     fn sees(&self, scene: &Scene, point: Vec3) -> bool {

@@ -52,8 +52,13 @@ fn no_shot_of_the_spread_comes_near_a_player_who_runs_on_or_stops() {
             if let Some(cover) = miss.cover {
                 pool.fire(Shot::new(muzzle, aim * speed, ())).unwrap();
                 pool.step(&world[..], 1.5, |_, _| true, |_| Response::Stop, &mut events).unwrap();
-                let Happening::Impact { hit, .. } = events[0].kind else { panic!("{events:?}") };
-                assert_at(hit.point, cover.point, 0.02);
+                let Happening::Impact { hit, velocity, .. } = events[0].kind else {
+                    panic!("{events:?}")
+                };
+                // Measured across the path, since a glancing shot turns a hair's error into a long slide.
+                // The pool and the search may each stray by the path tolerance of 1 mm.
+                assert_eq!(hit.id, cover.id);
+                assert_at((hit.point - cover.point).reject_from(velocity), Vec3::ZERO, 0.002);
                 on_cover += 1;
             }
 
