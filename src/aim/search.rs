@@ -16,7 +16,8 @@ use crate::geometry::collider::Collider;
 use crate::geometry::frustum::Frustum;
 use crate::geometry::hit::{Face, Hit};
 use crate::geometry::ray::Ray;
-use crate::world::{Exclusions, Key, RayWorld, ShapeWorld, visit_kept};
+use crate::geometry::ray::exclusions::Exclusions;
+use crate::world::{Key, RayWorld, ShapeWorld, visit_kept};
 
 /// The most colliders that are tried one by one, before falling back on rays in any direction.
 const MAX_COLLIDERS: usize = 16;

@@ -14,7 +14,8 @@ use crate::base::tolerance::{GLANCING, clearance_at};
 use crate::geometry::distance::half_spaces::{HalfSpace, HalfSpaces};
 use crate::geometry::hit::{Face, Hit};
 use crate::geometry::ray::Ray;
-use crate::world::{Exclusions, RayWorld};
+use crate::geometry::ray::exclusions::Exclusions;
+use crate::world::RayWorld;
 
 impl<T> BulletPool<T> {
     /// Makes the point `origin` the [new origin](crate::Scene::shift_origin) of the bullets, their

@@ -14,9 +14,10 @@ use crate::base::limits::MAX_DIVISIONS;
 use crate::base::tolerance::clearance_at;
 use crate::geometry::hit::{Face, Hit};
 use crate::geometry::ray::Ray;
+use crate::geometry::ray::exclusions::Exclusions;
 use crate::geometry::span::Span;
 use crate::geometry::transform::DTransform;
-use crate::world::{BATCH, Exclusions, RayWorld, Window};
+use crate::world::{BATCH, RayWorld, Window};
 
 /// The ray along a wire of a part that is at `transform`, at one fraction.
 fn wire_ray(transform: &DTransform, from: DVec3, to: DVec3, when: f32) -> Ray {

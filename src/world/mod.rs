@@ -24,7 +24,6 @@ pub use joined::{Joined, JoinedId};
 pub use key::Key;
 #[cfg(feature = "rapier")]
 pub use rapier::RapierWorld;
-pub(crate) use recast::Exclusions;
 pub use recorded::{Query, Recorded};
 pub(crate) use traits::{BATCH, hit_order, hits, keep_first, visit_kept};
 pub use traits::{RayWorld, ShapeWorld};

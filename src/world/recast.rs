@@ -6,39 +6,17 @@
 use alloc::vec::Vec;
 use core::ops::ControlFlow;
 
-use smallvec::SmallVec;
-
 use crate::base::limits::MAX_DIVISIONS;
 use crate::base::tolerance::standoff;
 use crate::geometry::hit::{Face, Hit};
 use crate::geometry::ray::Ray;
+use crate::geometry::ray::exclusions::Exclusions;
 
 /// How many places inside a solid's span are tried for a gap between its parts.
 const GAP_PROBES: u32 = 4;
 
 /// A world's nearest-hit query.
 type Cast<'a, Id> = &'a dyn Fn(&Ray, &dyn Fn(Id) -> bool) -> Option<Hit<Id>>;
-
-/// The colliders that one ray has hit so far, which it is cast again without.
-pub(crate) struct Exclusions<Id>(SmallVec<[Id; 32]>);
-
-impl<Id: Copy + Eq> Exclusions<Id> {
-    pub fn new() -> Self {
-        Self(SmallVec::new())
-    }
-
-    /// Leaves out `id` too, and gives `cast` the filter for what is left.
-    pub fn cast_without(
-        &mut self,
-        id: Id,
-        cast: impl FnOnce(&dyn Fn(Id) -> bool) -> Option<Hit<Id>>,
-    ) -> Option<Hit<Id>> {
-        self.0.push(id);
-        let is_left = |id| !self.0.contains(&id);
-        // A world that ignores its filter would repeat itself for ever.
-        cast(&is_left).filter(|hit| is_left(hit.id))
-    }
-}
 
 pub(super) fn after<Id: Copy + Eq>(
     cast: Cast<Id>,

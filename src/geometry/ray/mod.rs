@@ -2,6 +2,7 @@
 
 pub(crate) mod convex_hit;
 pub(crate) mod crossings;
+pub(crate) mod exclusions;
 pub(crate) mod leaving;
 pub(crate) mod local_ray;
 mod query;

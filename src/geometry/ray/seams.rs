@@ -3,8 +3,7 @@
 //! A ray that meets the edge where two solids abut can enter by a face that the other one covers.
 //! One solid cannot tell, so it marks the hit, and whoever knows the neighbours casts again.
 
-use smallvec::SmallVec;
-
+use super::exclusions::Exclusions;
 use super::query::Ray;
 use crate::base::tolerance::{EDGE, GLANCING};
 use crate::geometry::hit::{Face, Hit};
@@ -34,15 +33,14 @@ fn recast<Id: Copy + Eq>(hit: Hit<Id>, ray: &Ray, cast: Cast<Id>) -> Hit<Id> {
     let middle = point + hit.normal.as_dvec3() * (2.0 * EDGE);
     let reach = ray.delta().normalize_or_zero() * (2.0 * EDGE / GLANCING);
     let beside = Ray::new((middle - reach).as_vec3(), (middle + reach).as_vec3());
-    let (beside, mut layers) =
-        (beside.during(instant..instant), SmallVec::<[Id; MAX_LAYERS]>::new());
-    while layers.len() < MAX_LAYERS
-        && let Some(cover) = cast(&beside, &|id| !layers.contains(&id))
-    {
+    let (beside, mut layers) = (beside.during(instant..instant), Exclusions::new());
+    let mut next = cast(&beside, &|_| true);
+    for _ in 0..MAX_LAYERS {
+        let Some(cover) = next else { break };
         if cover.face != Face::Inside && cover.height_of(point).abs() <= EDGE {
             return Hit { normal: cover.normal, face: Face::Front, ..hit };
         }
-        layers.push(cover.id);
+        next = layers.cast_without(cover.id, |left| cast(&beside, left));
     }
     settled(hit)
 }
