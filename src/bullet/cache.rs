@@ -87,8 +87,8 @@ impl ContactCache {
     }
 
     /// Marks a collider whose surface, which moves at `drift`, the bullet is going through.
-    pub fn mark_crossing(&mut self, key: Key, drift: DVec3) {
-        self.mark(key, Some(Crossing { drift: drift.as_vec3(), travelled: 0.0 }));
+    pub fn mark_crossing(&mut self, key: Key, drift: DVec3, by_centre: bool) {
+        self.mark(key, Some(Crossing { drift: drift.as_vec3(), travelled: 0.0, by_centre }));
     }
 
     /// The game has sent the bullet another way, on which it may meet an owner again.

@@ -5,7 +5,7 @@ use core::ops::ControlFlow;
 use glam::DVec3;
 use smallvec::SmallVec;
 
-use super::notes::Mark;
+use super::notes::{Crossing, Mark};
 use crate::base::limits::MAX_DIVISIONS;
 use crate::base::tolerance::{GLANCING, joint_at};
 use crate::geometry::aabb::DAabb;
@@ -37,6 +37,8 @@ pub(super) struct BulletQuery<'a, Id> {
     pub radius: f32,
     pub marks: &'a [Mark],
     pub keep: &'a dyn Fn(Id) -> bool,
+    /// The share of the ray that lies behind the bullet.
+    pub behind: f64,
 }
 
 impl<Id> BulletQuery<'_, Id> {
@@ -110,14 +112,25 @@ impl<'a, W: RayWorld + ?Sized> BulletCaster<'a, W> {
         let mut repeats = RepeatFilter::default();
         for _ in 0..MAX_DIVISIONS {
             let hit = next?;
-            let Some(mark) = query.mark_on(self.world.key(hit.id)) else { break };
-            if !repeats.is_repeat(mark, ray, &hit, self.motion_of(hit.id), 0.0) {
-                break;
+            match query.mark_on(self.world.key(hit.id)) {
+                Some(mark) if repeats.is_repeat(mark, ray, &hit, self.motion_of(hit.id), 0.0) => {
+                    needed.push(mark);
+                }
+                None if self.is_left_behind(ray, &hit, query.behind) => {}
+                _ => break,
             }
-            needed.push(mark);
             next = self.world.cast_after(ray, &hit, query.keep);
         }
         next
+    }
+
+    /// Whether `hit` is only the start of a ray reaching back into a solid that the bullet has left.
+    fn is_left_behind(&self, ray: &Ray, hit: &Hit<W::Id>, behind: f64) -> bool {
+        let is_inside = |hit: &Hit<W::Id>| hit.face == Face::Inside;
+        behind > 0.0 && is_inside(hit) && {
+            let ahead = ray.rest((2.0 * behind).min(1.0));
+            !self.world.cast(&ahead, &|id| id == hit.id).as_ref().is_some_and(is_inside)
+        }
     }
 
     fn cast_ball(
@@ -219,16 +232,24 @@ impl RepeatFilter {
         motion: Option<Motion>,
         radius: f64,
     ) -> bool {
-        // The ray's start is carried along with the collider, to the time of the hit.
         let from = ray.from.as_dvec3();
-        let start = || {
-            let motion = motion.filter(|motion| motion.validate().is_ok());
-            motion
-                .map_or(from, |motion| motion.path(ray.span).carry(from, 0.0, hit.fraction.into()))
+        // Where the ray would start had the bullet not flown on since, carried along with the collider
+        // to the time of the hit.
+        let crossed_at = |crossing: Crossing| {
+            let path = motion
+                .filter(|motion| motion.validate().is_ok())
+                .map(|motion| motion.path(ray.span));
+            let carry = |point, time| {
+                path.map_or(point, |path| path.carry(point, time, hit.fraction.into()))
+            };
+            let (start, end) = (carry(from, 0.0), carry(ray.to.as_dvec3(), 1.0));
+            start - (end - start).normalize_or_zero() * f64::from(crossing.travelled)
         };
         let slack = 2.0 * joint_at(from);
-        let at_hand =
-            mark.crossing.map(|_| start()).filter(|&at| is_at_hand(hit, at, radius + slack));
+        let at_hand = mark.crossing.and_then(|crossing| {
+            let reach = if crossing.by_centre { slack } else { radius + slack };
+            Some(crossed_at(crossing)).filter(|&at| is_at_hand(hit, at, reach))
+        });
         let is_first = !self.0.contains(&(mark.key, hit.face));
         // A ray starts a little behind its bullet, and would meet a second surface there for ever.
         let same_surface =

@@ -9,7 +9,6 @@ use glam::DVec3;
 use smallvec::SmallVec;
 
 use super::cache::MAX_SUPPORTS;
-use super::casting::NeededMarks;
 use super::event::Happening;
 use super::friction::{self, ContactPlane, ContactPlanes};
 use super::impact::Arrival;
@@ -331,7 +330,7 @@ impl<W: RayWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
             (position, time),
             (position + down * (short_of_skin + slack + clearance / GLANCING), time),
         );
-        let hit = self.cast(bullet, (&ray, radius), also, &mut NeededMarks::new())?;
+        let hit = self.cast(bullet, (&ray, radius), also)?;
         let gap = match hit.face {
             Face::Inside if hit.height_of(position) <= 0.0 => return None,
             Face::Inside => hit.height_of(position) - f64::from(bullet.radius),

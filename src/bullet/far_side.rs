@@ -43,7 +43,7 @@ pub(super) struct BoreHit {
 pub(super) struct Passage<Id> {
     pub id: Id,
     pub exit: BoreHit,
-    /// The first part of the same mesh that begins on the way.
+    /// The first part of the same collider that begins on the way, or too soon after it for a ray to tell.
     pub nested: Option<BoreHit>,
 }
 
@@ -126,7 +126,14 @@ impl<W: RayWorld + ?Sized> BulletCaster<'_, W> {
                 exact_hits(collider, bore, start..radius / GLANCING + max_thickness + 2.0 * slack);
             bore.remove_taken(&mut hits, inside_out);
             let at_hand = |hit: &BoreHit| is_at_hand(&hit.hit, bore.center, radius + 2.0 * slack);
-            let first = hits.iter().position(|hit| at_hand(hit) && hit.enters(inside_out));
+            let enters = |hit: &BoreHit| at_hand(hit) && hit.enters(inside_out);
+            // The stretch may start in another part, just before the one that was met.
+            let is_as_met =
+                |hit: &BoreHit| met.face == Face::Inside || hit.hit.face != Face::Inside;
+            let first = hits
+                .iter()
+                .position(|hit| enters(hit) && is_as_met(hit))
+                .or_else(|| hits.iter().position(enters));
             match first.or_else(|| {
                 hits.iter().position(|hit| at_hand(hit) && hit.is_sheet && !is_solid_mesh)
             }) {
@@ -304,7 +311,8 @@ fn passage<Id: Copy>(
 ) -> Passage<Id> {
     let nested = hits.iter().copied().find(|hit| {
         let slack = hit.slack(bore.direction);
-        hit.is_sheet
+        // Solid parts that rays alone find on the way are one wall.
+        (hit.is_sheet || hit.distance >= exit.distance - slack)
             && hit.enters(inside_out)
             && lead + slack < hit.distance
             && hit.distance <= exit.distance + 2.0 * slack

@@ -111,7 +111,7 @@ impl<W: RayWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
             }
             _ => {
                 let drift = arrival.frame.velocity(hit.point.as_dvec3(), bullet.time);
-                self.cache.mark_crossing(self.caster.world.key(hit.id), drift);
+                self.cache.mark_crossing(self.caster.world.key(hit.id), drift, false);
                 bullet.fresh &= hit.face == Face::Inside;
                 if let Response::Pierce(material) = &response {
                     return self.pierce(bullet, hit, arrival.frame, material, told);

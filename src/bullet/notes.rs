@@ -25,6 +25,8 @@ pub(super) struct Crossing {
     pub drift: Vec3,
     /// Metres that the bullet has gone since, in the surface's frame.
     pub travelled: f32,
+    /// Whether it is a thick bullet's centre that is at the surface, as at an exit, and not its rim.
+    pub by_centre: bool,
 }
 
 /// An owner that the game has let the bullet into, with the material if it pierces them.

@@ -284,7 +284,7 @@ impl<W: RayWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
                     wall.passage.exit.hit.with_id(wall.passage.id),
                     bullet.kinematics.position.as_vec3(),
                 );
-                self.cache.mark_crossing(key, wall.drift);
+                self.cache.mark_crossing(key, wall.drift, bullet.radius > 0.0);
                 let mut others = walls.iter().zip(&mut self.cache.penetrations);
                 match others.find(|(other, state)| state.lead == 0.0 && other.shares_owner(&wall)) {
                     Some((_, heir)) => heir.thickness = heir.thickness.max(thickness),
@@ -337,6 +337,9 @@ impl<W: RayWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
             let (direction, instant) =
                 (math::unit_or_any(velocity - drift), self.clock.fraction(time));
             let bore = Bore { id, center: position, direction, instant, taken: &taken };
+            // A part that begins just ahead may have been entered already, as a later wall.
+            let own = self.cache.penetrations[index..].iter().filter(|other| other.key == wall.key);
+            let wall = Penetration { lead: own.map(|own| own.lead).fold(0.0, f32::max), ..wall };
             let passage = match known.or_else(|| self.caster.way_out(&bore, &wall)) {
                 Some(passage) => passage,
                 None if wall.remaining >= 0.0 => {

@@ -180,7 +180,7 @@ impl<W: RayWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
         let marks: NeededMarks =
             self.cache.marks.iter().map(|&mark| Mark { crossing, ..mark }).collect();
         let keep = |id| (self.keep)(bullet.payload, id);
-        let query = BulletQuery { radius: 0.0, marks: &marks, keep: &keep };
+        let query = BulletQuery { radius: 0.0, marks: &marks, keep: &keep, behind: 0.0 };
         self.caster.cast(&self.clock.ray(from, to), &query, &mut NeededMarks::new())
     }
 
@@ -261,8 +261,7 @@ impl<W: RayWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
         radius: f32,
         also: &dyn Fn(W::Id) -> bool,
     ) -> Option<(Hit<W::Id>, f64)> {
-        let hit =
-            self.cast(bullet, (&self.clock.ray(from, to), radius), also, &mut NeededMarks::new())?;
+        let hit = self.cast(bullet, (&self.clock.ray(from, to), radius), also)?;
         Some((hit, from.1 + (to.1 - from.1) * f64::from(hit.fraction)))
     }
 

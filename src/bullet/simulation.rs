@@ -11,6 +11,7 @@ use super::casting::{BulletCaster, BulletQuery, NeededMarks};
 use super::event::{BulletEvent, Expiry, Happening};
 use super::far_side::Passage;
 use super::listeners::Listeners;
+use super::notes::Crossing;
 use super::response::{Impact, Response};
 use super::round::Kinematics;
 use super::shot::{BulletId, BulletState};
@@ -119,14 +120,10 @@ impl<W: RayWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
         bullet: &Projectile<W::Id, T>,
         (ray, radius): (&Ray, f32),
         also: &dyn Fn(W::Id) -> bool,
-        needed: &mut NeededMarks,
     ) -> Option<Hit<W::Id>> {
         let keep = |id| also(id) && (self.keep)(bullet.payload, id);
-        self.caster.cast(
-            ray,
-            &BulletQuery { radius, marks: &self.cache.marks, keep: &keep },
-            needed,
-        )
+        let query = BulletQuery { radius, marks: &self.cache.marks, keep: &keep, behind: 0.0 };
+        self.caster.cast(ray, &query, &mut NeededMarks::new())
     }
 
     pub fn cast_substep(
@@ -141,13 +138,19 @@ impl<W: RayWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
             self.cache.marks.iter().rev().find_map(|mark| mark.crossing).filter(|_| !bullet.fresh);
         let drift = crossing.map(|crossing| crossing.drift.as_dvec3());
         let mut overshoot = if bullet.radius > 0.0 { Overshoot::None } else { overshoot };
+        let keep = |id| also(id) && (self.keep)(bullet.payload, id);
         loop {
             let ray = self.clock.ray_for(bullet.here(), &mut substep, drift, overshoot);
             let mut needed = self.needed.borrow_mut();
             needed.clear();
-            let hit = self
-                .cast(bullet, (&ray, bullet.radius), also, &mut needed)
-                .filter(|hit| substep.reaches(hit));
+            let query = BulletQuery {
+                radius: bullet.radius,
+                marks: &self.cache.marks,
+                keep: &keep,
+                behind: substep.behind(),
+            };
+            let hit =
+                self.caster.cast(&ray, &query, &mut needed).filter(|hit| substep.reaches(hit));
             // Along a wall, rounding can put the substep's own end through it though a longer ray is clear.
             if hit.is_some() || overshoot == Overshoot::None || !self.cache.single.bounced {
                 return CastSubstep { substep, ray, hit };
@@ -185,12 +188,8 @@ impl<W: RayWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
     pub fn travel(&mut self, bullet: &mut Projectile<W::Id, T>, end: Kinematics, end_time: f64) {
         let (start, start_time) = (bullet.kinematics, bullet.time);
         (bullet.kinematics, bullet.time) = (end, end_time);
-        if !self.cache.marks.is_empty() && bullet.radius == 0.0 {
-            self.leave_crossings(
-                end.position - start.position,
-                end_time - start_time,
-                end.position,
-            );
+        if !self.cache.marks.is_empty() {
+            self.leave_crossings(bullet, end.position - start.position, end_time - start_time);
         }
         if !self.listeners.is_empty() {
             self.report_fly_bys(bullet, &start, start_time);
@@ -201,8 +200,12 @@ impl<W: RayWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
         }
     }
 
-    fn leave_crossings(&mut self, delta: DVec3, seconds: f64, end: DVec3) {
-        for mark in &mut self.cache.marks {
+    /// Counts the way from each surface that the bullet's centre has crossed.
+    fn leave_crossings(&mut self, bullet: &Projectile<W::Id, T>, delta: DVec3, seconds: f64) {
+        let end = bullet.kinematics.position;
+        let is_crossed = |crossing: Crossing| bullet.radius == 0.0 || crossing.by_centre;
+        for mark in self.cache.marks.iter_mut().filter(|mark| mark.crossing.is_some_and(is_crossed))
+        {
             mark.crossing = mark.crossing.and_then(|mut crossing| {
                 crossing.travelled += (delta - crossing.drift.as_dvec3() * seconds).length() as f32;
                 (f64::from(crossing.travelled) <= joint_at(end) / GLANCING).then_some(crossing)

@@ -216,6 +216,12 @@ impl Clock {
 }
 
 impl Substep {
+    /// The share of its ray that lies before its start.
+    pub fn behind(&self) -> f64 {
+        let [early, late] = self.margins;
+        early / (early + 1.0 + late)
+    }
+
     /// How far along the substep a hit of its ray is: over 1 if it is past the end.
     #[inline]
     pub fn share<Id>(&self, hit: &Hit<Id>) -> f64 {

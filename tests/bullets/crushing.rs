@@ -18,6 +18,12 @@ fn press(is_mesh: bool, tilt: Vec3) -> (Pose, SharedShape) {
     (Pose::new(Vec3::Y * 0.3, tilt) * Pose::translation(0.0, 1.5, 0.0), shape)
 }
 
+/// Checks a ball against a room that is 6 m across, by its place from the room's middle.
+#[track_caller]
+fn assert_in_room(place: Vec3, radius: f32, yard: &Yard) {
+    assert!(place.abs().max_element() <= 3.0 - radius + MILLIMETRE, "at {place}: {yard:?}");
+}
+
 #[test]
 fn a_press_does_not_push_a_bullet_through_the_floor() {
     for_all!(
@@ -84,7 +90,7 @@ fn a_pillar_does_not_scrape_a_bullet_out_of_a_flooded_room_either() {
             yard.step(&|hit| if hit.id == 2 { Response::Pass } else { bounce(0.5, 0.5) });
         }
         let place = yard.bullet().position - Vec3::X * yard.seconds() * 2.0;
-        assert!(place.abs().max_element() <= 3.0 - radius + MILLIMETRE, "at {place}: {yard:?}");
+        assert_in_room(place, radius, &yard);
     }
 }
 
@@ -98,7 +104,7 @@ fn a_pillar_does_not_scrape_a_bullet_out_of_a_room_that_runs_into_it() {
         let mut yard = Yard::new(bodies, thrown(radius), shot);
         yard.run(2.0, bounce(0.5, 0.5));
         let place = yard.bullet().position - Vec3::X * 4.0;
-        assert!(place.abs().max_element() <= 3.0 - radius + MILLIMETRE, "at {place}: {yard:?}");
+        assert_in_room(place, radius, &yard);
     }
 }
 
@@ -116,7 +122,7 @@ fn a_closet_does_not_take_a_bullet_from_the_corner_of_a_room_that_moves() {
         let mut yard = Yard::new(bodies, thrown(radius), shot);
         yard.run(2.0, bounce(0.0, 0.0));
         let place = tilted.rotation.inverse() * (yard.bullet().position - Vec3::splat(2.0));
-        assert!(place.abs().max_element() <= 3.0 - radius + MILLIMETRE, "at {place}: {yard:?}");
+        assert_in_room(place, radius, &yard);
     }
 }
 
@@ -131,7 +137,7 @@ fn a_crate_is_no_larger_for_moving_farther_in_a_step_than_its_room_is_wide() {
         let mut yard = Yard::new(bodies, thrown(radius), Shot::new(Vec3::ZERO, Vec3::ZERO, ()));
         yard.run(0.1, bounce(0.0, 0.0));
         let place = yard.bullet().position;
-        assert!(place.abs().max_element() <= 3.0 - radius + MILLIMETRE, "at {place}: {yard:?}");
+        assert_in_room(place, radius, &yard);
     }
 }
 
@@ -195,7 +201,7 @@ fn a_closet_does_not_take_a_bullet_from_a_smaller_locker_in_a_room_that_moves() 
                 Yard::new(bodies, thrown(radius).max_impacts(max_impacts), shot).at_rate(10);
             yard.run(0.2, bounce(restitution, 0.0));
             let place = yard.bullet().position - Vec3::X * 12.0;
-            assert!(place.abs().max_element() <= 3.0 - radius + MILLIMETRE, "at {place}: {yard:?}");
+            assert_in_room(place, radius, &yard);
         }
     );
 }
@@ -221,7 +227,7 @@ fn a_bullet_that_is_squeezed_into_the_corner_of_a_room_stays_in_it() {
                 yard.step(&|_| bounce(response.0, response.1));
                 let room = site + Vec3::splat(-speed) * yard.seconds();
                 let place = yard.bullet().position - room;
-                assert!(place.abs().max_element() <= 3.0 + MILLIMETRE, "at {place}: {yard:?}");
+                assert_in_room(place, 0.0, &yard);
             }
         }
     );

@@ -88,6 +88,29 @@ fn each_surface_is_met_once_by_rays_that_tell_no_faces() {
 }
 
 #[test]
+fn a_slow_bullet_does_not_meet_again_the_wall_that_it_left_for_the_next() {
+    for gap in [0.0, 3e-5, 8e-5] {
+        let level = Level::new([slab(0.001, 0.02), slab(0.02 + gap, 0.03)]);
+        for route in Route::EXACT {
+            // Twenty micrometres a step.
+            let trial = Trial::along_x(0.02).by(route).at_rate(1000.0).with(|all| all.range(0.04));
+            let log = trial.fly(&level, |_| Response::Pass);
+            assert!(log.struck() == [0, 1], "{gap}: {}", trial.story(&log));
+        }
+    }
+}
+
+#[test]
+fn a_slow_bullet_meets_each_of_two_sheets_of_one_mesh_that_are_a_millimetre_apart() {
+    let level = Level::new([quads(&[(0.001, Face::Front), (0.002, Face::Front)])]);
+    for route in Route::EXACT {
+        let trial = Trial::along_x(0.02).by(route).at_rate(1000.0).with(|all| all.range(0.004));
+        let log = trial.fly(&level, |_| Response::Pass);
+        assert!(log.struck() == [0, 0], "{}", trial.story(&log));
+    }
+}
+
+#[test]
 fn passing_a_thing_does_not_hide_a_wall_in_the_same_place() {
     let level = Level::new([quads(&[(2.0, Face::Front)]), quads(&[(2.0, Face::Front)])]);
     let mut tally = Tally::default();

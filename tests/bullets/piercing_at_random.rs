@@ -1,8 +1,8 @@
 //! Piercing and passing random shapes, against the oracle's crossings.
 
-use super::kit::{Level, Meeting, Route, Trial, near_or_far, radius};
-use hitsense::Vec3;
+use super::kit::{Level, Meeting, Route, Trial, near_or_far, quads, radius, slab};
 use hitsense::bullet::{Expiry, Material, Response};
+use hitsense::{Face, Pose, SharedShape, Vec3};
 use oracle::{Crossing, DVec3, Kind, Model, Passage};
 use proptest::strategy::{BoxedStrategy, Just, Strategy};
 use support::any::ShapeDesc;
@@ -119,6 +119,48 @@ fn compounds_are_pierced_exactly() {
 #[test]
 fn voxels_are_pierced_exactly() {
     pierces_as_the_oracle_says(any::shape_of(Kind::Voxels), &Route::EXACT, false);
+}
+
+#[test]
+fn neither_of_two_walls_is_lost_or_met_twice_however_narrow_the_gap() {
+    let material = Material::default().max_thickness(1.0).loss_per_metre(LOSS_PER_METRE);
+    for_all!(
+        1500,
+        [
+            layout = any::below(3),
+            route = any::one_of(Route::EXACT),
+            stride = any::sometimes(0.2, None, any::scale(0.01, 2.0).prop_map(Some)),
+            pose = near_or_far(0.3, 2.0),
+            gap = any::scale(1e-5, 0.05),
+            radius = any::sometimes(0.5, 0.0, radius(true, 0.1)),
+            slant = any::point(2.0)
+        ],
+        {
+            let faces = [1.0, 1.1, 1.1 + gap, 1.2];
+            let walls = vec![slab(faces[0], faces[1]), slab(faces[2], faces[3])];
+            let sheets = Vec::from_iter(faces.into_iter().zip([Face::Front, Face::Back].repeat(2)));
+            let things = match layout {
+                0 => walls,
+                1 => vec![(Pose::IDENTITY, SharedShape::compound(walls))],
+                _ => vec![quads(&sheets)],
+            };
+            let way = slant.with_x(1.0);
+            let mut trial = Trial::new(pose.translation, pose.rotation * way.normalize() * SPEED)
+                .by(route)
+                .with(|all| all.range(LENGTH).radius(radius));
+            trial.step = stride.map(|stride| stride / SPEED);
+            let log = trial.fly(&Level::placed(pose, things), |_| Response::Pierce(material));
+
+            // Rounding may close a gap of under a third of a millimetre.
+            let counts = if gap < 3e-4 { 1..=2 } else { 2..=2 };
+            let depth = log.exits.iter().map(|exit| exit.thickness).sum::<f32>() / way.length();
+            let holds = counts.contains(&log.impacts.len())
+                && log.exits.len() == log.impacts.len()
+                && (depth - (0.2 - gap)).abs() <= MILLIMETRE
+                && log.reason() == Some(Expiry::Range);
+            assert!(holds, "{depth} m deep: {}", trial.story(&log));
+        }
+    );
 }
 
 #[test]

@@ -19,8 +19,9 @@ use crate::world::{Key, OwnerId};
 #[serde(rename = "Details", deny_unknown_fields)]
 pub(super) struct SavedDetails {
     state: SavedState,
-    /// For each of the bullet's `Crossing` marks in turn: its surface's velocity, and the metres since.
-    crossings: Vec<(Vec3, f32)>,
+    /// For each of the bullet's `Crossing` marks in turn: its surface's velocity, the metres since, and
+    /// whether a thick bullet's centre made it.
+    crossings: Vec<(Vec3, f32, bool)>,
     /// The target and the turn rate.
     homing: Option<(Vec3, Angle)>,
     radius: Option<f32>,
@@ -90,7 +91,7 @@ impl SavedDetails {
         let any_says_more = crossings.clone().any(|crossing| crossing != Crossing::default());
         let crossings = crossings
             .filter(|_| any_says_more)
-            .map(|crossing| (crossing.drift, crossing.travelled))
+            .map(|crossing| (crossing.drift, crossing.travelled, crossing.by_centre))
             .collect();
         let homing = homing.map(|homing| (homing.target, homing.turn_rate));
         let met = cache.met.iter().map(|met| (met.owner, met.material)).collect();
@@ -109,10 +110,10 @@ impl SavedDetails {
         validate_gravity_scale(gravity_scale.unwrap_or(1.0), settings.gravity)?;
         cache.single = SingleNotes { homing, radius, gravity_scale, ..cache.single };
         let marks = cache.marks.iter_mut().filter_map(|mark| mark.crossing.as_mut());
-        for (crossing, (drift, travelled)) in marks.zip(crossings) {
+        for (crossing, (drift, travelled, by_centre)) in marks.zip(crossings) {
             check::point("a crossing's velocity", drift)
                 .and(check::amount("the metres since a crossing", travelled))?;
-            *crossing = Crossing { drift, travelled };
+            *crossing = Crossing { drift, travelled, by_centre };
         }
         let load_supports = |supports: Vec<SavedSupport>| {
             check::that(
