@@ -44,6 +44,30 @@ fn a_ray_from_inside_a_mesh_hits_its_seam() {
 }
 
 #[test]
+fn a_very_long_ray_meets_both_sides_of_a_turning_plate_at_one_fraction() {
+    let plate = Mesh::cuboid(Vec3::new(0.005, 2.0, 2.0)).shape();
+    let turning =
+        Motion::about(Pose::rotation(Vec3::Y * -0.3), Pose::rotation(Vec3::Y * 0.3), Vec3::ZERO);
+    for x in [-5e5, 5e5] {
+        let mut count = 0;
+        Collider::new(&*plate, turning).each_hit(&ray([x, 0.3, 0.1], [-x, 0.3, 0.1]), |_| {
+            count += 1;
+            std::ops::ControlFlow::Continue(())
+        });
+        assert_eq!(count, 2, "from {x}");
+    }
+}
+
+#[test]
+fn distance_and_overlap_agree_at_the_very_limit_of_touching() {
+    // They are 1.25 micrometres apart.
+    let (disc, rod) = (SharedShape::cylinder(0.5, 1e7), SharedShape::cuboid(0.0, 0.5, 0.0));
+    let disc = Collider::new(&*disc, Pose::translation(5.0, 0.0, 0.0));
+    let rod = Collider::new(&*rod, Pose::new(Vec3::Z * -1e7, Vec3::Y * 0.2));
+    assert_eq!(disc.overlaps(&rod), disc.distance(&rod).map(|gap| gap == 0.0));
+}
+
+#[test]
 fn a_ray_on_a_cell_border_hits_a_height_field() {
     assert_cast(&field(|_| 0.0), [-1.0, 2.0, 0.7], [-1.0, -2.0, 0.7], 0.5);
 }

@@ -4,13 +4,12 @@ use glam::DVec3;
 
 use super::closest_points::offset_from;
 use super::convex_pair::convex_distance;
-use super::shapes::holds_part;
 use crate::base::error::Result;
 use crate::base::tolerance::{SEAM, TOUCH};
 use crate::geometry::shape::bounds::bounds_at;
 use crate::geometry::shape::convex::{Convex, Core};
 use crate::geometry::shape::prepared::ShapeRef;
-use crate::geometry::shape::region::SweptVolume;
+use crate::geometry::shape::region::{Neighborhood, SweptVolume};
 use crate::geometry::shape::solid_mesh::SolidMesh;
 use crate::geometry::shape::sub_shape;
 use crate::geometry::transform::DTransform;
@@ -104,4 +103,18 @@ pub(crate) fn overlaps(first: ShapeRef, second: ShapeRef, transform: &DTransform
         if touches == Ok(false) { sub_shape::GO_ON } else { sub_shape::STOP }
     });
     Ok(touches? || holds_part(first, second, &inverse))
+}
+
+/// Whether `shape` is a solid mesh with a part of `other` inside it, given that none touches its
+/// surface. `transform` places `shape` in the space of `other`.
+fn holds_part(shape: ShapeRef, other: ShapeRef, transform: &DTransform) -> bool {
+    let Some(solid) = SolidMesh::of(shape.shape) else { return false };
+    let Some(bounds) = bounds_at(shape.shape, transform) else { return false };
+    let mut holds = false;
+    sub_shape::traverse(other, &Neighborhood { bounds, reach: 0.0 }, &mut |part| {
+        let point = part.transform().point(part.convex.any_point());
+        holds = solid.contains(shape.prepared, transform.local_point(point));
+        if holds { sub_shape::STOP } else { sub_shape::GO_ON }
+    });
+    holds
 }

@@ -4,6 +4,7 @@ use glam::DVec3;
 
 use super::closest_points::separate_point;
 use super::convex_pair::convex_distance;
+use super::overlap::overlaps;
 use crate::base::error::Result;
 use crate::base::tolerance::TOUCH;
 use crate::geometry::aabb::DAabb;
@@ -17,6 +18,9 @@ use crate::geometry::transform::DTransform;
 /// The gap between two shapes, with `second` placed by `transform` in the space of `first`. It is
 /// zero if they touch, and infinite if either has no valid part.
 pub(crate) fn distance(first: ShapeRef, second: ShapeRef, transform: &DTransform) -> Result<f64> {
+    if overlaps(first, second, transform)? {
+        return Ok(0.0);
+    }
     let (mut best, reach) = (Ok(f64::INFINITY), DAabb::FAR);
     let limit = |best: &Result<f64>| match *best {
         Ok(gap) if gap > 0.0 => gap.min(reach),
@@ -37,25 +41,8 @@ pub(crate) fn distance(first: ShapeRef, second: ShapeRef, transform: &DTransform
         });
         limit(&best)
     });
-    best.map(|gap| {
-        let is_held =
-            || holds_part(first, second, &inverse) || holds_part(second, first, transform);
-        if gap > 0.0 && is_held() { 0.0 } else { gap }
-    })
-}
-
-/// Whether `shape` is a solid mesh with a part of `other` inside it, given that none touches its
-/// surface. `transform` places `shape` in the space of `other`.
-pub(super) fn holds_part(shape: ShapeRef, other: ShapeRef, transform: &DTransform) -> bool {
-    let Some(solid) = SolidMesh::of(shape.shape) else { return false };
-    let Some(bounds) = bounds_at(shape.shape, transform) else { return false };
-    let mut holds = false;
-    sub_shape::traverse(other, &Neighborhood { bounds, reach: 0.0 }, &mut |part| {
-        let point = part.transform().point(part.convex.any_point());
-        holds = solid.contains(shape.prepared, transform.local_point(point));
-        if holds { sub_shape::STOP } else { sub_shape::GO_ON }
-    });
-    holds
+    // Rounding may put the gap just under what the test found to be apart.
+    best.map(|gap| gap.max(TOUCH))
 }
 
 /// The point of `shape` nearest to `point`, which is that point itself inside a solid.

@@ -117,6 +117,9 @@ impl LocalRay {
 
     /// The first crossing of `shape` that comes after `after`, which lies `start` along the chord.
     pub fn first(&self, shape: ShapeRef, start: f64, after: Option<Order>) -> Option<SubShapeHit> {
+        // Whatever rounds to the same `f32` as the last hit may lie before it, and follow on its part.
+        let earliest = |(last, _): Order| self.chord_fraction(last.next_down().into()).max(0.0);
+        let start = after.map_or(start, |after| earliest(after).min(start));
         if let Some(mesh) = shape.prepared.and_then(Prepared::mesh) {
             return dispatch!(simd::level(), simd => self.first_triangle(simd, mesh, start, after));
         }
