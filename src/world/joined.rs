@@ -9,7 +9,7 @@ use parry3d::shape::Shape;
 use self::JoinedId::{First, Second};
 use super::hitbox::Hitbox;
 use super::key::Key;
-use super::traits::{BATCH, RayWorld, ShapeWorld, hits, sort_hits};
+use super::traits::{BATCH, RayWorld, ShapeWorld, first_touch, hits, sort_hits};
 use crate::geometry::collider::Collider;
 use crate::geometry::hit::Hit;
 use crate::geometry::motion::Motion;
@@ -53,6 +53,19 @@ fn earlier<A: Copy, B: Copy>(
 ) -> Option<Hit<JoinedId<A, B>>> {
     let second = second.filter(|second| first.is_none_or(|first| second.fraction < first.fraction));
     second.map(|hit| hit.with_id(Second(hit.id))).or(first.map(|hit| hit.with_id(First(hit.id))))
+}
+
+/// As [`earlier`]. A sweep that starts in both worlds may be on a seam between them, so its normal is
+/// that of a search of the two `together`.
+fn earlier_contact<A: Copy + Eq, B: Copy + Eq>(
+    first: Option<Hit<A>>,
+    second: Option<Hit<B>>,
+    together: impl FnOnce() -> Option<Hit<JoinedId<A, B>>>,
+) -> Option<Hit<JoinedId<A, B>>> {
+    let hit = earlier(first, second)?;
+    let is_in_both = first.zip(second).is_some_and(|(a, b)| a.fraction == 0.0 && b.fraction == 0.0);
+    let mended = is_in_both.then(together).flatten().filter(|mended| mended.id == hit.id);
+    Some(mended.map_or(hit, |mended| Hit { normal: mended.normal, ..hit }))
 }
 
 type Visitor<'a, Id> = dyn FnMut(Collider<'_, Id>) -> ControlFlow<()> + 'a;
@@ -249,16 +262,18 @@ impl<A: ShapeWorld, B: ShapeWorld> ShapeWorld for Joined<A, B> {
         sweep: &Sweep<&dyn Shape>,
         keep: &dyn Fn(Self::Id) -> bool,
     ) -> Option<Hit<Self::Id>> {
-        earlier(
+        earlier_contact(
             self.0.sweep_convex(sweep, &|id| keep(First(id))),
             self.1.sweep_convex(sweep, &|id| keep(Second(id))),
+            || first_touch(self, &sweep.swept_shape()?, sweep.span, keep),
         )
     }
 
     fn sweep(&self, sweep: &Sweep, keep: &dyn Fn(Self::Id) -> bool) -> Option<Hit<Self::Id>> {
-        earlier(
+        earlier_contact(
             self.0.sweep(sweep, &|id| keep(First(id))),
             self.1.sweep(sweep, &|id| keep(Second(id))),
+            || first_touch(self, &sweep.swept_capsule()?.into(), sweep.span, keep),
         )
     }
 
@@ -274,8 +289,10 @@ impl<A: ShapeWorld, B: ShapeWorld> ShapeWorld for Joined<A, B> {
             let (base, sweeps) = (batch * BATCH, &sweeps[..sweeps.len().min(hits.len())]);
             self.0.sweep_batch(sweeps, &|index, id| keep(base + index, First(id)), &mut firsts);
             self.1.sweep_batch(sweeps, &|index, id| keep(base + index, Second(id)), &mut seconds);
-            for index in 0..sweeps.len() {
-                hits[index] = earlier(firsts[index], seconds[index]);
+            for (index, sweep) in sweeps.iter().enumerate() {
+                hits[index] = earlier_contact(firsts[index], seconds[index], || {
+                    self.sweep(sweep, &|id| keep(base + index, id))
+                });
             }
         }
     }

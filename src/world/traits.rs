@@ -348,7 +348,7 @@ pub(super) fn steady_spans<W: RayWorld + ?Sized>(
 }
 
 /// The first collider that a shape touches, as it makes its whole motion during `span`.
-fn first_touch<W: ShapeWorld + ?Sized>(
+pub(super) fn first_touch<W: ShapeWorld + ?Sized>(
     world: &W,
     swept: &SweptShape,
     span: Span,

@@ -216,6 +216,20 @@ fn a_ball_that_starts_sunk_in_a_floor_has_the_normal_of_its_top() {
 }
 
 #[test]
+fn a_ball_that_is_sunk_in_both_halves_of_a_join_has_the_normal_of_their_top() {
+    let tile = |x| [(Pose::translation(x, -1.0, 0.0), SharedShape::cuboid(1.0, 1.0, 1.0))];
+    let floor = Joined(tile(-1.0), tile(1.0));
+    for x in [-0.2, 0.11] {
+        let start = Vec3::new(x, 0.3, 0.07);
+        let (sweep, mut batch) = (Sweep::ball(start, start + Vec3::X, 0.45), [None]);
+        floor.sweep_batch(&[sweep], &|_, _| true, &mut batch);
+        for hit in [floor.sweep(&sweep, &|_| true), batch[0]] {
+            assert_at(hit.unwrap().normal, Vec3::Y, 1e-5);
+        }
+    }
+}
+
+#[test]
 fn no_voxel_is_lost_to_rounding() {
     for size in [0.1, 0.3, 0.07] {
         for index in -400..400 {
