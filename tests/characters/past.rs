@@ -7,6 +7,7 @@ use hitsense::{
     ColliderId, Error, History, Hitbox, Joined, Pose, Ray, RayWorld, Scene, ShapeWorld,
     SharedShape, Sweep, Vec3,
 };
+use oracle::{DVec3, Model};
 use support::near::{MILLIMETRE, assert_at, assert_near};
 use support::{any, for_all};
 
@@ -99,6 +100,15 @@ fn a_late_shot_names_the_earlier_life_and_the_owner_of_what_is_gone() {
     );
 }
 
+fn weapons() -> [SharedShape; 2] {
+    [SharedShape::capsule_x(0.5, 0.02), SharedShape::cuboid(0.4, 0.1, 0.2)]
+}
+
+/// The pose of a weapon that turns as it goes.
+fn held(place: Vec3, time: f32) -> Pose {
+    Pose::new(place, Vec3::Y * time * 5.0)
+}
+
 /// The seconds to the first contact of a ray, a ball, two bullets and two swings that go from `from` to
 /// `to` in 0.4 s. They are asked about `times` of that, which are the world's step.
 fn contacts<W: ShapeWorld>(
@@ -119,13 +129,12 @@ fn contacts<W: ShapeWorld>(
             (Weapon::of_shapes([(Pose::IDENTITY, shape)]).unwrap(), Vec::new());
         let mut swing = Swing::new(weapon, SwingSettings::default()).unwrap();
         swing.begin(Pose::IDENTITY).unwrap();
-        let grip = |place, time: f32| {
-            hitsense::melee::Grip::from(Pose::new(place, Vec3::Y * time * 5.0)).about(place)
-        };
+        let grip = |place, time: f32| hitsense::melee::Grip::from(held(place, time)).about(place);
         swing.move_through([(0.0, grip(first, start)), (1.0, grip(last, end))]).unwrap();
         swing.step(world, seconds, |_| Role::Target(()), &mut events).unwrap();
         events.first().map(|event| event.fraction)
     };
+    let [blade, club] = weapons();
     [
         world.cast(&Ray::new(first, last).during(0.0..1.0), &|_| true).map(|hit| hit.fraction),
         world
@@ -133,8 +142,8 @@ fn contacts<W: ShapeWorld>(
             .map(|hit| hit.fraction),
         bullet(0.0),
         bullet(0.1),
-        swing(SharedShape::capsule_x(0.5, 0.02)),
-        swing(SharedShape::cuboid(0.4, 0.1, 0.2)),
+        swing(blade),
+        swing(club),
     ]
     .map(|fraction| Some(start + seconds * fraction?))
 }
@@ -158,7 +167,7 @@ fn a_span_of_several_frames_has_the_contacts_of_its_steps_live() {
             };
             let (mut scene, mut history, mut live) =
                 (Scene::new(), History::new(8).unwrap(), [None; 6]);
-            let id = scene.insert(shape, poses[0], ()).unwrap();
+            let id = scene.insert(shape.clone(), poses[0], ()).unwrap();
             history.record(0.0, &scene).unwrap();
             let frames = [0.0, 0.05, 0.2, 0.3, 0.4];
             for (pose, times) in poses[1..].iter().zip(frames.windows(2)) {
@@ -167,6 +176,21 @@ fn a_span_of_several_frames_has_the_contacts_of_its_steps_live() {
                 let now = contacts(&scene, [from, to], [times[0], times[1]]);
                 live = std::array::from_fn(|index| live[index].or(now[index]));
             }
+            // A swing that misses by under a millimetre may count, at any time that it is so near.
+            let is_graze = |probe: usize, time: f32| {
+                let Some(weapon) = probe.checked_sub(4).map(|index| weapons()[index].clone())
+                else {
+                    return false;
+                };
+                let frame = frames[1..4].partition_point(|&start| start < time);
+                let share = (time - frames[frame]) / (frames[frame + 1] - frames[frame]);
+                let motion =
+                    oracle::Motion::about_local_pivot(poses[frame], poses[frame + 1], DVec3::ZERO);
+                let gap = Model::new(&*shape).placed(motion.at(share.into())).distance_to(
+                    &Model::new(&*weapon).placed(held(from.lerp(to, time / 0.4), time)),
+                );
+                gap.lower > 2e-5 && gap.upper < MILLIMETRE.into()
+            };
             // Whole, and cut in mid-frame.
             for cuts in [&[0.0, 0.4][..], &[0.0, 0.12, 0.33, 0.4]] {
                 let parts = cuts.windows(2).map(|times| {
@@ -182,12 +206,14 @@ fn a_span_of_several_frames_has_the_contacts_of_its_steps_live() {
                 let past = parts
                     .reduce(|early, late| std::array::from_fn(|index| early[index].or(late[index])))
                     .unwrap();
-                for (live, past) in live.into_iter().zip(past) {
+                for (probe, (live, past)) in live.into_iter().zip(past).enumerate() {
                     // A tenth of a millisecond is a millimetre at these speeds.
+                    let agree = live
+                        .zip(past)
+                        .map_or(live == past, |(live, past)| (live - past).abs() < 1e-4);
                     assert!(
-                        live.zip(past)
-                            .map_or(live == past, |(live, past)| (live - past).abs() < 1e-4),
-                        "{live:?} and {past:?}"
+                        agree || live.into_iter().chain(past).all(|time| is_graze(probe, time)),
+                        "probe {probe}: {live:?} and {past:?}"
                     );
                     hits += usize::from(live.is_some());
                 }

@@ -192,7 +192,14 @@ fn cover_is_ranked_by_what_the_oracle_says_each_threat_reaches() {
                         .map(|it| it.weight / 4.0)
                         .sum()
                 };
-                if threats.iter().all(|threat| share(threat, 2e-3) == share(threat, 1e-7)) {
+                // A point within a millimetre of a surface is on it, which has its own test.
+                let is_on_surface = |point: &BodyPoint| {
+                    let position = (places[cover.index] + point.position).as_dvec3();
+                    models.iter().any(|model| model.distance(position).abs() <= 1e-3)
+                };
+                if !body.iter().any(is_on_surface)
+                    && threats.iter().all(|threat| share(threat, 2e-3) == share(threat, 1e-7))
+                {
                     let total: f32 = threats.iter().map(|it| it.weight).sum();
                     assert_near(
                         cover.exposure,
@@ -209,6 +216,17 @@ fn cover_is_ranked_by_what_the_oracle_says_each_threat_reaches() {
         }
     );
     assert!(hidden > 20, "{hidden}");
+}
+
+#[test]
+fn a_point_within_a_millimetre_of_a_surface_is_hidden_by_it_only_from_behind() {
+    let world = [floor()];
+    for (depth, source, expected) in [(4e-4, 5.0, 1.0), (4e-4, -5.0, 0.0), (3e-3, 5.0, 0.0)] {
+        let body = [BodyPoint::new(Vec3::Y * -depth, 1.0)];
+        let exposure = Target::new(0, &body)
+            .exposure(&world, Vec3::new(4.0, source, 0.0), |_| Occluder::Opaque);
+        assert_eq!(exposure.share, expected, "{depth} m deep, from {source} m up");
+    }
 }
 
 #[test]
