@@ -10,13 +10,10 @@ use crate::base::limits::MAX_DIVISIONS;
 use crate::base::tolerance::standoff;
 use crate::geometry::hit::{Face, Hit};
 use crate::geometry::ray::Ray;
-use crate::geometry::ray::exclusions::Exclusions;
+use crate::geometry::ray::exclusions::{Cast, Exclusions};
 
 /// How many places inside a solid's span are tried for a gap between its parts.
 const GAP_PROBES: u32 = 4;
-
-/// A world's nearest-hit query.
-type Cast<'a, Id> = &'a dyn Fn(&Ray, &dyn Fn(Id) -> bool) -> Option<Hit<Id>>;
 
 pub(super) fn after<Id: Copy + Eq>(
     cast: Cast<Id>,

@@ -2,7 +2,11 @@
 
 use smallvec::SmallVec;
 
+use super::query::Ray;
 use crate::geometry::hit::Hit;
+
+/// A query for the first hit among the colliders that a filter keeps.
+pub(crate) type Cast<'a, Id> = &'a dyn Fn(&Ray, &dyn Fn(Id) -> bool) -> Option<Hit<Id>>;
 
 /// The colliders that one ray has hit so far, which it is cast again without.
 pub(crate) struct Exclusions<Id>(SmallVec<[Id; 32]>);

@@ -3,7 +3,7 @@
 //! A ray that meets the edge where two solids abut can enter by a face that the other one covers.
 //! One solid cannot tell, so it marks the hit, and whoever knows the neighbours casts again.
 
-use super::exclusions::Exclusions;
+use super::exclusions::{Cast, Exclusions};
 use super::query::Ray;
 use crate::base::tolerance::{EDGE, GLANCING};
 use crate::geometry::hit::{Face, Hit};
@@ -11,10 +11,7 @@ use crate::geometry::hit::{Face, Hit};
 /// The most colliders that are looked through for the face at a seam, such as the water over a floor.
 const MAX_LAYERS: usize = 16;
 
-/// A query for the first hit among the colliders that a filter keeps, which leaves edges marked.
-type Cast<'a, Id> = &'a dyn Fn(&Ray, &dyn Fn(Id) -> bool) -> Option<Hit<Id>>;
-
-/// Gives a hit at an edge the normal of an exposed face.
+/// Gives a hit at an edge the normal of an exposed face. `cast` must leave edges marked.
 #[inline(always)]
 pub(crate) fn expose<Id: Copy + Eq>(hit: Hit<Id>, ray: &Ray, cast: Cast<Id>) -> Hit<Id> {
     if hit.face == Face::EDGE { recast(hit, ray, cast) } else { hit }
