@@ -137,11 +137,14 @@ impl<W: RayWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
         // A ray from inside a solid tells nothing of its surface, which a thin shot may be fired from.
         if arrival.hit.face == Face::Inside && bullet.radius == 0.0 && age == 0.0 {
             let collider = self.caster.shapes.and_then(|world| world.collider(arrival.hit.id));
+            let (instant, depth) = (self.clock.fraction(time), 2.0 * accuracy_at(position));
+            let is_deep =
+                collider.is_some_and(|it| it.with_id(()).surely_holds(position, depth, instant));
             let cast = |ray: &Ray| match &collider {
                 Some(collider) => collider.cast(ray),
                 None => self.caster.world.cast(ray, &|id| id == arrival.hit.id),
             };
-            if let Some(surface) = surfaces_at(position, self.clock.fraction(time), &cast).first() {
+            if !is_deep && let Some(surface) = surfaces_at(position, instant, &cast).first() {
                 let point = position - surface.normal.as_dvec3() * surface.height_of(position);
                 (arrival.hit, starts_on) = (Hit { point: point.as_vec3(), ..*surface }, true);
                 (arrival.from.0, arrival.curve) = (surface.off_surface().as_dvec3(), None);

@@ -2,7 +2,7 @@
 
 use core::ops::ControlFlow;
 
-use glam::Vec3;
+use glam::{DVec3, Vec3};
 use parry3d::bounding_volume::Aabb;
 use parry3d::shape::Shape;
 
@@ -204,6 +204,15 @@ impl<'a, Id: Copy> Collider<'a, Id> {
 
 /// These are not generic, so that they are compiled once and not for every id type.
 impl Collider<'_> {
+    /// Whether it is quick to see that no surface is within `depth` of `point`, which is inside at `instant`.
+    pub(crate) fn surely_holds(&self, point: DVec3, depth: f64, instant: f32) -> bool {
+        let transform =
+            self.motion.validate().ok().and_then(|()| self.motion.rest(Span::instant(instant)));
+        transform.is_some_and(|transform| {
+            shapes::is_deep_in(self.shape_ref(), transform.local_point(point), depth)
+        })
+    }
+
     #[inline]
     fn plain_ray(&self, ray: &Ray) -> Ray {
         if !ray.leaving {

@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use super::closest_points::separate_point;
+use super::closest_points::{offset_from, separate_point};
 use super::convex_pair::convex_distance;
 use super::overlap::overlaps;
 use crate::base::error::Result;
@@ -43,6 +43,20 @@ pub(crate) fn distance(first: ShapeRef, second: ShapeRef, transform: &DTransform
     });
     // Rounding may put the gap just under what the test found to be apart.
     best.map(|gap| gap.max(TOUCH))
+}
+
+/// Whether a closed form shows that all within `depth` of `point` is inside `shape`.
+pub(crate) fn is_deep_in(shape: ShapeRef, point: DVec3, depth: f64) -> bool {
+    let Some(convex) = shape.convex() else { return false };
+    let holds = |point| {
+        offset_from(&convex.core, point)
+            .is_some_and(|offset| offset.length_squared() <= convex.radius * convex.radius)
+    };
+    // A convex shape that holds the corners of an octahedron holds the ball within it.
+    DVec3::AXES
+        .map(|axis| axis * (2.0 * depth))
+        .into_iter()
+        .all(|way| holds(point + way) && holds(point - way))
 }
 
 /// The point of `shape` nearest to `point`, which is that point itself inside a solid.
