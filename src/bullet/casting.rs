@@ -2,7 +2,7 @@
 
 use core::ops::ControlFlow;
 
-use glam::DVec3;
+use glam::{DVec3, Vec3};
 use smallvec::SmallVec;
 
 use super::notes::{Crossing, Mark};
@@ -178,6 +178,7 @@ fn cast_through<Id: Copy>(
         return collider.sweep(&ball_along(ray, radius));
     }
     let (path, to) = (collider.path(ray.span)?, ray.to.as_dvec3());
+    let length = path.carry(to, 1.0, 0.0).distance(ray.from.as_dvec3());
     let (mut by_centre, mut repeats, mut next_mark) = (None, RepeatFilter::default(), mark);
     collider.each_hit(ray, |hit| {
         if !repeats.is_repeat(mark, ray, &hit, Some(collider.motion), radius.into()) {
@@ -186,10 +187,15 @@ fn cast_through<Id: Copy>(
         }
         if hit.height_of(path.carry(to, 1.0, hit.fraction.into())).abs() > 2.0 * joint_at(to) {
             next_mark.crossing = None;
+        } else if let Some(crossing) = &mut next_mark.crossing
+            && !crossing.by_centre
+            && hit.face != Face::Inside
+        {
+            // The centre gets there partway along the ray, all of which is yet to be counted.
+            (crossing.by_centre, crossing.travelled) = (true, -hit.fraction * length as f32);
         }
         ControlFlow::Continue(())
     });
-    let length = path.carry(to, 1.0, 0.0).distance(ray.from.as_dvec3());
     let doubling =
         core::iter::successors(Some(2.0 * reach / length), |fraction| Some(fraction * 2.0));
     let clear = doubling
@@ -217,10 +223,10 @@ fn ball_along(ray: &Ray, radius: f32) -> Sweep {
     Sweep::ball(ray.from, ray.to, radius).during(ray.span())
 }
 
-/// The crossings that one cast has let go. Beyond its very start, that is at most one of each face for each
-/// collider.
+/// The crossings that one cast has let go. Beyond its very start, that is for each collider at most the
+/// two faces of one surface.
 #[derive(Default)]
-struct RepeatFilter(SmallVec<[(Key, Face); NESTING]>);
+struct RepeatFilter(SmallVec<[(Key, Face, Vec3); NESTING]>);
 
 impl RepeatFilter {
     /// Whether `hit` is only the marked impact, met again by a ray that starts there.
@@ -250,12 +256,14 @@ impl RepeatFilter {
             let reach = if crossing.by_centre { slack } else { radius + slack };
             Some(crossed_at(crossing)).filter(|&at| is_at_hand(hit, at, reach))
         });
-        let is_first = !self.0.contains(&(mark.key, hit.face));
+        let is_first = self.0.iter().all(|&(key, face, point)| {
+            key != mark.key || (face != hit.face && hit.height_of(point.into()).abs() <= slack)
+        });
         // A ray starts a little behind its bullet, and would meet a second surface there for ever.
         let same_surface =
             at_hand.is_some_and(|at| is_first || at.distance(hit.point.into()) <= slack);
-        if same_surface && is_first {
-            self.0.push((mark.key, hit.face));
+        if same_surface && is_first && hit.face != Face::Inside {
+            self.0.push((mark.key, hit.face, hit.point));
         }
         same_surface || hit.face == Face::Inside
     }

@@ -9,7 +9,7 @@ use super::shot::BulletState;
 use super::simulation::{Fate, GOES_ON, Projectile, Simulation};
 use super::substep::Substep;
 use super::surface::SurfaceFrame;
-use crate::base::tolerance::{SAME_SURFACE, accuracy_at, clearance_at};
+use crate::base::tolerance::{SAME_SURFACE, accuracy_at, clearance_at, joint_at};
 use crate::geometry::hit::{Face, Hit};
 use crate::geometry::ray::Ray;
 use crate::geometry::ray::leaving::surfaces_at;
@@ -111,7 +111,11 @@ impl<W: RayWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
             }
             _ => {
                 let drift = arrival.frame.velocity(hit.point.as_dvec3(), bullet.time);
-                self.cache.mark_crossing(self.caster.world.key(hit.id), drift, false);
+                let position = bullet.kinematics.position;
+                let by_centre = bullet.radius > 0.0
+                    && hit.face != Face::Inside
+                    && hit.height_of(position).abs() <= joint_at(position);
+                self.cache.mark_crossing(self.caster.world.key(hit.id), drift, by_centre);
                 bullet.fresh &= hit.face == Face::Inside;
                 if let Response::Pierce(material) = &response {
                     return self.pierce(bullet, hit, arrival.frame, material, told);

@@ -177,7 +177,7 @@ impl<W: RayWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
 
     /// Being carried makes no tracer and no fly-by.
     fn be_carried(&mut self, bullet: &mut Projectile<W::Id, T>, substep: &Substep) -> Fate {
-        (bullet.kinematics, bullet.time) = (substep.end, substep.end_time);
+        self.move_to(bullet, substep.end, substep.end_time);
         self.expire_after(bullet, substep)
     }
 

@@ -187,16 +187,23 @@ impl<W: RayWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
     #[inline(always)]
     pub fn travel(&mut self, bullet: &mut Projectile<W::Id, T>, end: Kinematics, end_time: f64) {
         let (start, start_time) = (bullet.kinematics, bullet.time);
-        (bullet.kinematics, bullet.time) = (end, end_time);
-        if !self.cache.marks.is_empty() {
-            self.leave_crossings(bullet, end.position - start.position, end_time - start_time);
-        }
+        self.move_to(bullet, end, end_time);
         if !self.listeners.is_empty() {
             self.report_fly_bys(bullet, &start, start_time);
         }
         if self.tracers && start.position != end.position {
             let (from, to) = (start.position.as_vec3(), end.position.as_vec3());
             self.emit(bullet, end_time, Happening::Flew { from, to });
+        }
+    }
+
+    /// The same with no reports.
+    #[inline(always)]
+    pub fn move_to(&mut self, bullet: &mut Projectile<W::Id, T>, end: Kinematics, end_time: f64) {
+        let (start, start_time) = bullet.here();
+        (bullet.kinematics, bullet.time) = (end, end_time);
+        if !self.cache.marks.is_empty() {
+            self.leave_crossings(bullet, end.position - start, end_time - start_time);
         }
     }
 
@@ -207,7 +214,8 @@ impl<W: RayWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
         for mark in self.cache.marks.iter_mut().filter(|mark| mark.crossing.is_some_and(is_crossed))
         {
             mark.crossing = mark.crossing.and_then(|mut crossing| {
-                crossing.travelled += (delta - crossing.drift.as_dvec3() * seconds).length() as f32;
+                let way = (delta - crossing.drift.as_dvec3() * seconds).length() as f32;
+                crossing.travelled = (crossing.travelled + way).max(0.0);
                 (f64::from(crossing.travelled) <= joint_at(end) / GLANCING).then_some(crossing)
             });
         }

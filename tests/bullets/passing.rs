@@ -111,6 +111,33 @@ fn a_slow_bullet_meets_each_of_two_sheets_of_one_mesh_that_are_a_millimetre_apar
 }
 
 #[test]
+fn each_face_of_two_thin_walls_of_one_mesh_is_met_once_by_a_bullet_of_any_size() {
+    for_all!(
+        1000,
+        [
+            route = any::one_of(Route::EXACT),
+            pose = near_or_far(0.3, 5.0),
+            radius = any::sometimes(0.3, 0.0, radius(true, 0.2)),
+            gaps = any::vector(any::scale(0.002, 0.1)),
+            stride = any::scale(0.005, 1.0),
+            slant = any::point(1.0)
+        ],
+        {
+            let places = [0.0, gaps.x, gaps.x + gaps.y, gaps.element_sum()].map(|x| 0.5 + x);
+            let faces = [Face::Front, Face::Back].repeat(2);
+            let walls = quads(&Vec::from_iter(places.into_iter().zip(faces.clone())));
+            let velocity = pose.rotation * slant.with_x(1.0) * stride * 60.0;
+            let trial = Trial::new(pose.translation, velocity)
+                .by(route)
+                .with(|all| all.radius(radius).range(2.0));
+            let log = trial.fly(&Level::placed(pose, [walls]), |_| Response::Pass);
+            let met = log.impacts.iter().map(|impact| impact.hit.face);
+            assert!(met.eq(faces), "{}", trial.story(&log));
+        }
+    );
+}
+
+#[test]
 fn passing_a_thing_does_not_hide_a_wall_in_the_same_place() {
     let level = Level::new([quads(&[(2.0, Face::Front)]), quads(&[(2.0, Face::Front)])]);
     let mut tally = Tally::default();
