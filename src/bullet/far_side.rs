@@ -17,6 +17,13 @@ use crate::geometry::shape::shell;
 use crate::geometry::shape::solid_mesh::SolidMesh;
 use crate::world::RayWorld;
 
+/// Slacks within which the next part of a collider counts as reached. A ray would take one within two for
+/// the surface that the bullet is at, and the rest allows for rounding.
+const REACHED: f64 = 2.5;
+
+/// Slacks within which a part that was reached is looked for, which allows for rounding once more.
+const AT_HAND: f64 = REACHED + 0.5;
+
 /// A bullet's line through a collider, in that collider's frame.
 #[derive(Clone, Copy)]
 pub(super) struct Bore<'a, Id> {
@@ -76,6 +83,11 @@ impl BoreHit {
     pub fn slack(&self, direction: DVec3) -> f64 {
         standoff(self.hit.point, self.hit.normal, direction)
     }
+
+    /// Whether a bullet this many metres along the bore has come to this surface.
+    pub fn is_reached(&self, distance: f64, direction: DVec3) -> bool {
+        self.distance <= distance + REACHED * self.slack(direction)
+    }
 }
 
 impl<Id> Bore<'_, Id> {
@@ -125,7 +137,8 @@ impl<W: RayWorld + ?Sized> BulletCaster<'_, W> {
             hits =
                 exact_hits(collider, bore, start..radius / GLANCING + max_thickness + 2.0 * slack);
             bore.remove_taken(&mut hits, inside_out);
-            let at_hand = |hit: &BoreHit| is_at_hand(&hit.hit, bore.center, radius + 2.0 * slack);
+            let at_hand =
+                |hit: &BoreHit| is_at_hand(&hit.hit, bore.center, radius + AT_HAND * slack);
             let enters = |hit: &BoreHit| at_hand(hit) && hit.enters(inside_out);
             // The stretch may start in another part, just before the one that was met.
             let is_as_met =
@@ -315,7 +328,7 @@ fn passage<Id: Copy>(
         (hit.is_sheet || hit.distance >= exit.distance - slack)
             && hit.enters(inside_out)
             && lead + slack < hit.distance
-            && hit.distance <= exit.distance + 2.0 * slack
+            && hit.is_reached(exit.distance, bore.direction)
     });
     Passage { id: bore.id, exit, nested }
 }

@@ -223,8 +223,7 @@ impl<W: RayWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
         }
         let reached = walls.iter().find_map(|wall| {
             let nested = wall.passage.nested?;
-            let is_reached =
-                nested.distance <= distance * ratio(wall) + 2.0 * nested.slack(direction);
+            let is_reached = nested.is_reached(distance * ratio(wall), direction);
             is_reached.then(|| nested.hit.with_id(wall.passage.id))
         });
         if let Some(hit) = reached {

@@ -4,6 +4,7 @@ use super::kit::{Level, Meeting, Route, Trial, near_or_far, quads, radius, slab}
 use hitsense::bullet::{Expiry, Material, Response};
 use hitsense::{Face, Pose, SharedShape, Vec3};
 use oracle::{Crossing, DVec3, Kind, Model, Passage};
+use proptest::prop_oneof;
 use proptest::strategy::{BoxedStrategy, Just, Strategy};
 use support::any::ShapeDesc;
 use support::near::MILLIMETRE;
@@ -131,9 +132,9 @@ fn neither_of_two_walls_is_lost_or_met_twice_however_narrow_the_gap() {
             route = any::one_of(Route::EXACT),
             stride = any::sometimes(0.2, None, any::scale(0.01, 2.0).prop_map(Some)),
             pose = near_or_far(0.3, 2.0),
-            gap = any::scale(1e-5, 0.05),
+            gap = prop_oneof![any::scale(1e-5, 0.05), any::range(1e-4, 1e-3)],
             radius = any::sometimes(0.5, 0.0, radius(true, 0.1)),
-            slant = any::point(2.0)
+            slant = any::point(4.0)
         ],
         {
             let faces = [1.0, 1.1, 1.1 + gap, 1.2];
