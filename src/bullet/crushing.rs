@@ -68,7 +68,7 @@ impl<W: RayWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
     /// What stands still is firmer than what moves, and the large than the small. But a room that moves
     /// keeps what is in it from any smaller thing that it runs into, even a smaller room.
     fn is_firmer(&self, one: W::Id, other: W::Id, at: (DVec3, f64)) -> bool {
-        let size = |id| Some(self.oriented_box(id)?.0.half_extents().length());
+        let size = |id| self.size(id);
         let is_still = |id| !self.frame_of(id).moves();
         let holds_out = |id, rival| {
             is_still(id) && !(size(rival) > size(id) && self.room(rival, at) > self.room(id, at))
@@ -77,8 +77,8 @@ impl<W: RayWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
     }
 
     /// The size of the room at a place, if what moves as one with `wall` is on every side of that. It is the
-    /// size of those walls and `wall` together: from a corner each is at no distance, and the nearest may be
-    /// only a locker's.
+    /// size of those walls together, since from a corner each is at no distance. They may be only a locker's,
+    /// so it is no less than the size of `wall`.
     fn room(&self, wall: W::Id, at: (DVec3, f64)) -> Option<f64> {
         let is_part = |id| self.move_as_one(id, wall, at);
         let wall_toward = |way: DVec3| {
@@ -89,12 +89,16 @@ impl<W: RayWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
             self.oriented_box(hit.id)
         };
         let mut walls = DVec3::AXES.into_iter().flat_map(|axis| [axis, -axis]).map(wall_toward);
-        let (own, frame) = self.oriented_box(wall)?;
-        let all = walls.try_fold(own, |all, wall| {
+        let (first, frame) = walls.next()??;
+        let all = walls.try_fold(first, |all, wall| {
             let (bounds, transform) = wall?;
             Some(all.merged(&bounds.placed(&frame.inverse().then(&transform))))
         });
-        Some(all?.half_extents().length())
+        Some(all?.half_extents().length().max(self.size(wall)?))
+    }
+
+    fn size(&self, id: W::Id) -> Option<f64> {
+        Some(self.oriented_box(id)?.0.half_extents().length())
     }
 
     /// A collider's box in its own space, which no speed or turn makes larger, and where that ends the step.

@@ -232,3 +232,33 @@ fn a_bullet_that_is_squeezed_into_the_corner_of_a_room_stays_in_it() {
         }
     );
 }
+
+#[test]
+fn a_closet_and_a_far_crate_are_not_one_room_that_takes_a_bullet_from_a_moving_one() {
+    for_all!(
+        100,
+        [
+            radius = any::one_of([0.0, 0.05]),
+            tilt = any::point(1.0),
+            restitution = any::one_of([0.0, 0.5, 1.0]),
+            max_impacts = any::one_of([1, 32])
+        ],
+        {
+            let hollow =
+                |half, tilt| (Pose::rotation(tilt), Mesh::cuboid(Vec3::splat(half)).shape());
+            let bodies = [
+                Body::moving(hollow(3.0, Vec3::ZERO), Vec3::X * 200.0),
+                Body::still(hollow(0.8, tilt)),
+                Body::still((
+                    Pose::translation(14.0, 0.0, 0.0),
+                    SharedShape::cuboid(1.0, 2.0, 2.0),
+                )),
+            ];
+            let shot = Shot::new(Vec3::ZERO, Vec3::ZERO, ()).gravity_scale(0.0);
+            let mut yard =
+                Yard::new(bodies, thrown(radius).max_impacts(max_impacts), shot).at_rate(10);
+            yard.run(0.2, bounce(restitution, 0.0));
+            assert_in_room(yard.bullet().position - Vec3::X * 40.0, radius, &yard);
+        }
+    );
+}
