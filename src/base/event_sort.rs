@@ -29,7 +29,7 @@ impl EventSorter {
                 if source == first {
                     break;
                 }
-                // A slice's own `swap` goes through a copy on the stack, at three times the cost.
+                // A slice's own `swap` calls `memcpy` three times for a value this large.
                 if let Ok([one, other]) = events.get_disjoint_mut([place, source]) {
                     core::mem::swap(one, other);
                 }

@@ -165,6 +165,13 @@ pub(crate) const SCALE_BITS: u32 = 11;
 /// Seconds. A slow bullet's substep is flown again in finer ones until its impact is timed this well.
 pub(crate) const IMPACT_TIME: f64 = 1e-4;
 
+/// Multiples of [`standoff`]. A piercing bullet this near the next part of a collider has reached it. A ray
+/// would take a part within two for the surface that the bullet is at, and the rest allows for rounding.
+pub(crate) const PART_REACHED: f64 = 2.5;
+
+/// The same. A part that was reached is looked for this far, which allows for rounding once more.
+pub(crate) const PART_AT_HAND: f64 = PART_REACHED + 0.5;
+
 /// Metres a second. A sliding bullet that is slower than this over its support may come to rest.
 pub(crate) const REST_SPEED: f64 = 1e-3;
 

@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 
 use super::casting::{BulletCaster, NESTING, is_at_hand};
 use super::notes::Penetration;
-use crate::base::tolerance::{GLANCING, SEAM, joint_at, standoff};
+use crate::base::tolerance::{GLANCING, PART_AT_HAND, PART_REACHED, SEAM, joint_at, standoff};
 use crate::geometry::collider::Collider;
 use crate::geometry::hit::{Face, Hit};
 use crate::geometry::ray::Ray;
@@ -16,13 +16,6 @@ use crate::geometry::ray::seams::settled;
 use crate::geometry::shape::shell;
 use crate::geometry::shape::solid_mesh::SolidMesh;
 use crate::world::RayWorld;
-
-/// Slacks within which the next part of a collider counts as reached. A ray would take one within two for
-/// the surface that the bullet is at, and the rest allows for rounding.
-const REACHED: f64 = 2.5;
-
-/// Slacks within which a part that was reached is looked for, which allows for rounding once more.
-const AT_HAND: f64 = REACHED + 0.5;
 
 /// A bullet's line through a collider, in that collider's frame.
 #[derive(Clone, Copy)]
@@ -86,7 +79,7 @@ impl BoreHit {
 
     /// Whether a bullet this many metres along the bore has come to this surface.
     pub fn is_reached(&self, distance: f64, direction: DVec3) -> bool {
-        self.distance <= distance + REACHED * self.slack(direction)
+        self.distance <= distance + PART_REACHED * self.slack(direction)
     }
 }
 
@@ -138,7 +131,7 @@ impl<W: RayWorld + ?Sized> BulletCaster<'_, W> {
                 exact_hits(collider, bore, start..radius / GLANCING + max_thickness + 2.0 * slack);
             bore.remove_taken(&mut hits, inside_out);
             let at_hand =
-                |hit: &BoreHit| is_at_hand(&hit.hit, bore.center, radius + AT_HAND * slack);
+                |hit: &BoreHit| is_at_hand(&hit.hit, bore.center, radius + PART_AT_HAND * slack);
             let enters = |hit: &BoreHit| at_hand(hit) && hit.enters(inside_out);
             // The stretch may start in another part, just before the one that was met.
             let is_as_met =

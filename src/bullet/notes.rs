@@ -23,7 +23,8 @@ pub(super) struct Mark {
 pub(super) struct Crossing {
     /// The surface's velocity.
     pub drift: Vec3,
-    /// Metres that the bullet has gone since, in the surface's frame.
+    /// Metres that the bullet has gone since, in the surface's frame. It is below zero only between a
+    /// cast that finds the crossing ahead and the move that follows.
     pub travelled: f32,
     /// Whether it is a thick bullet's centre that is at the surface, as at an exit, and not its rim.
     pub by_centre: bool,

@@ -204,7 +204,8 @@ impl<'a, Id: Copy> Collider<'a, Id> {
 
 /// These are not generic, so that they are compiled once and not for every id type.
 impl Collider<'_> {
-    /// Whether it is quick to see that no surface is within `depth` of `point`, which is inside at `instant`.
+    /// Whether `point` is more than `depth` inside at `instant`. It is false for a collider that moves or has
+    /// no closed form.
     pub(crate) fn surely_holds(&self, point: DVec3, depth: f64, instant: f32) -> bool {
         let transform =
             self.motion.validate().ok().and_then(|()| self.motion.rest(Span::instant(instant)));
