@@ -47,7 +47,14 @@ fn ray(body: &Body, input: &mut Input, site: Vec3, tolerance: f64) {
     let is_unclear = is_sheet && exact.gap(0.0).min(exact.gap(1.0)) <= ON_SURFACE;
     // One that starts just off a solid touches it for the oracle alone.
     let starts_just_off = exact.gap(0.0) > 0.0 && exact.gap(0.0) <= ON_SURFACE;
-    if !(is_unclear || starts_just_off) {
+    // So does one that threads between parts, within that of each, and enters none.
+    let motion = body.collider().motion;
+    let threads = hit.is_none() && motion.start() == motion.end() && exact.gap(0.0) > 0.0 && {
+        let [from, to] =
+            [ray.from, ray.to].map(|end| exact.model_motion.at(0.0).to_local(end.into()));
+        exact.model.crossings(from, to).is_empty()
+    };
+    if !(is_unclear || starts_just_off || threads) {
         assert_eq!(judge(&exact, hit, tolerance), Ok(()), "{ray:?} at {body:?}");
     }
 
