@@ -62,7 +62,7 @@ impl SavedWeapon {
         };
         let solids =
             weapon.solids.iter().map(|(pose, convex)| ((*pose).into(), SavedConvex::save(convex)));
-        Self { capsules: weapon.capsules().iter().map(save).collect(), solids: solids.collect() }
+        Self { capsules: weapon.capsules.iter().map(save).collect(), solids: solids.collect() }
     }
 
     fn load(self) -> Result<Weapon> {

@@ -23,12 +23,13 @@ use crate::geometry::transform::DTransform;
 /// let haft = Capsule::new(Vec3::ZERO, Vec3::Y * 0.9, 0.02);
 /// let edge = Capsule::new(Vec3::new(0.15, 0.7, 0.0), Vec3::new(0.15, 0.95, 0.0), 0.01);
 /// let axe = Weapon::new([haft, edge])?;
-/// assert_eq!(axe.capsules().len(), 2);
+/// assert_eq!(axe.part_count(), 2);
 /// # Ok::<(), hitsense::Error>(())
 /// ```
 #[derive(Clone, Debug)]
 pub struct Weapon {
-    capsules: SmallVec<[Capsule; 2]>,
+    /// The parts up to the first that is no capsule.
+    pub(super) capsules: SmallVec<[Capsule; 2]>,
     /// The parts from the first that is no capsule on.
     pub(super) solids: Vec<(Pose, OwnedConvex)>,
 }
@@ -110,11 +111,6 @@ impl Weapon {
     /// How many parts it has.
     pub fn part_count(&self) -> usize {
         self.capsules.len() + self.solids.len()
-    }
-
-    /// Its parts up to the first that is not a capsule.
-    pub fn capsules(&self) -> &[Capsule] {
-        &self.capsules
     }
 
     /// A part's shape, and its placement if it has a space of its own.

@@ -3,8 +3,9 @@
 use super::kit::*;
 use super::random::{Cut, Hold, Stroke, fault};
 use hitsense::melee::{self, Outcome, Role, Swing, Weapon};
+use hitsense::parry3d::shape::Capsule;
 use hitsense::{Pose, Vec3};
-use oracle::{Model, TOLERANCE};
+use oracle::{Blade, Model, TOLERANCE};
 use proptest::strategy::Strategy;
 use support::scale::scaled;
 use support::{any, for_all};
@@ -127,7 +128,8 @@ fn two_moving_blades_meet_when_the_oracle_says() {
         let events = fight(&mut pair.each_ref().map(ready), &[]);
         for (index, (own, other)) in [(&pair[0], &pair[1]), (&pair[1], &pair[0])].iter().enumerate()
         {
-            let model = Model::new(&other.weapon.capsules()[0]);
+            let Blade { hilt, tip, radius } = other.blade;
+            let model = Model::new(&Capsule::new(hilt.as_vec3(), tip.as_vec3(), radius as f32));
             let event = events.iter().find(|event| event.swing == index);
             let sweep = own.against(&model, other.motion);
             // Blades that start resting on each other may draw apart, which is tested by itself.

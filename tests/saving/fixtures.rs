@@ -5,7 +5,8 @@ use super::formats::Format;
 use super::forms::{self, Bullets, FIXTURES, Guards, Level, Melee, Settings, world};
 use hitsense::bullet::{Expiry, Happening, Response, Shot};
 use hitsense::gun::{Gun, GunAction};
-use hitsense::melee::Role;
+use hitsense::melee::{Role, Weapon};
+use hitsense::parry3d::shape::Capsule;
 use hitsense::vision::{Alertness, AwarenessChange, Sight, Vision};
 use hitsense::{Angle, ColliderId, JoinedId, Pose, Quat, SharedShape, Vec3};
 use support::near::{MILLIMETRE, assert_at, assert_near};
@@ -49,7 +50,9 @@ fn settings_come_with_their_units() {
     let settings: Settings = load("settings");
     assert_eq!(settings.guns[0].spread_half_angle, Angle::degrees(2.5));
     assert_eq!(settings.bullets[0].wind, Vec3::new(1.0, 0.0, 2.0));
-    assert_eq!(settings.weapons[0].capsules()[1].segment.b, Vec3::new(0.15, 0.95, 0.0));
+    let haft = Capsule::new(Vec3::ZERO, Vec3::Y * 0.9, 0.02);
+    let edge = Capsule::new(Vec3::new(0.15, 0.7, 0.0), Vec3::new(0.15, 0.95, 0.0), 0.01);
+    assert_eq!(settings.weapons[0], Weapon::new([haft, edge]).unwrap());
 }
 
 #[test]
