@@ -87,16 +87,6 @@ pub struct AwarenessEvent {
     pub fraction: f32,
 }
 
-/// Where and when a target was last seen.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct LastSeen {
-    /// The best point of the last sight of it.
-    pub position: Vec3,
-    /// Seconds from then to the end of the last step.
-    pub seconds_ago: f32,
-}
-
 /// One observer's awareness of one target. It fills and drains alike at any step rate, because each
 /// change is placed at its exact time within a step.
 ///
@@ -337,11 +327,6 @@ impl Awareness {
         });
         let Clue { sense, position, velocity, seconds_ago } = self.clue.or(seen)?;
         Some(LastKnown { sense, position, velocity, seconds_ago: seconds_ago as f32 })
-    }
-
-    /// Where and when the target was last seen, unless it never was or has been forgotten.
-    pub fn last_seen(&self) -> Option<LastSeen> {
-        Some(LastSeen { position: self.position?, seconds_ago: self.seconds_unseen as f32 })
     }
 
     pub(super) fn is_blank(&self) -> bool {

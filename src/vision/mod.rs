@@ -43,9 +43,7 @@ mod stimulus;
 mod target;
 mod zones;
 
-pub use awareness::{
-    Alertness, Awareness, AwarenessChange, AwarenessEvent, AwarenessSettings, LastSeen,
-};
+pub use awareness::{Alertness, Awareness, AwarenessChange, AwarenessEvent, AwarenessSettings};
 pub use blast::{Blast, Caught};
 pub use cover::{Cover, Threat, rank_cover};
 pub use crowd::{Crowd, CrowdEvent, CrowdSettings};

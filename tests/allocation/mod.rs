@@ -271,7 +271,7 @@ fn grenades_that_slide_rest_stick_home_and_are_predicted() {
 fn vision() {
     assert_frugal(|_| {
         let vision = Vision::new(Default::default()).unwrap();
-        let mut crowd = Crowd::new(CrowdSettings::default().ray_budget(Some(40))).unwrap();
+        let mut crowd = Crowd::new(CrowdSettings::default().max_rays(Some(40))).unwrap();
         let mut awareness = Awareness::new(Default::default()).unwrap();
         let (mut alarms, mut changes, mut outline) = (Vec::new(), Vec::new(), Vec::new());
         let (mut view, smoke) = (VisibilityPolygon::new(), |_| Occluder::Passes(0.8));

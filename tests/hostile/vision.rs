@@ -97,7 +97,7 @@ fn awareness() {
             let (seconds, mut events) = (input.seconds(1.0), Vec::new());
             change(&mut awareness, |awareness| awareness.step(&sight, seconds, &mut events))?;
             assert!(events.is_sorted_by_key(|event| event.fraction), "{events:?}");
-            log.push((events, awareness.meter(), awareness.last_seen()));
+            log.push((events, awareness.meter(), awareness.last_known()));
         }
         answer(Some(log))
     });
@@ -118,7 +118,7 @@ fn crowds() {
     let scene = scene();
     feed(|input| {
         let budget = Some(input.count(4, usize::MAX));
-        let settings = CrowdSettings::default().ray_budget(budget).awareness(meter(input));
+        let settings = CrowdSettings::default().max_rays(budget).awareness(meter(input));
         let (mut crowd, vision) = (Crowd::new(settings).ok()?, vision(input, FIELDS[1])?);
         let observe = |crowd: &Crowd<u32>| format!("{:?}", Vec::from_iter(crowd.targets_of(0)));
         let mut events = Vec::new();

@@ -80,7 +80,7 @@ fn awareness_drains_on_time_and_a_crowd_looks_at_whoever_has_waited() {
     awareness.step(&Sight::UNSEEN, 1.0, &mut events).unwrap();
     let fell = AwarenessChange::Fell(Alertness::Suspicious);
     assert_eq!((events[0].kind, events[0].fraction), (fell, 0.75));
-    assert_eq!(awareness.last_seen().unwrap().position, Vec3::new(4.0, 5.0, 6.0));
+    assert_eq!(awareness.last_known().unwrap().position, Vec3::new(4.0, 5.0, 6.0));
 
     forms::watch(&mut crowd, &Vision::new(Default::default()).unwrap(), 0.5);
     // The near one is put off, so its meter waits for the next look.

@@ -199,7 +199,7 @@ impl Form for Guards {
         let (vision, mut events) = (Vision::new(Default::default()).unwrap(), Vec::new());
         for (seconds, sight) in STEPS.into_iter().zip([Sight::UNSEEN, self.sight, self.sight]) {
             self.awareness.step(&sight, seconds, &mut events).unwrap();
-            no_nan((&events, self.awareness.meter(), self.awareness.last_seen()));
+            no_nan((&events, self.awareness.meter(), self.awareness.last_known()));
             no_nan(watch(&mut self.crowd, &vision, seconds));
             no_nan(Vec::from_iter(self.crowd.targets_of(1)));
         }

@@ -66,8 +66,35 @@ fn a_binary_file_has_its_version_after_the_escape() {
         SwingSettings.repeat_after = Some(-1.0);
         VisionSettings.zones = Vec::new();
         AwarenessSettings.suspicious_at = -1.0;
-        CrowdSettings.ray_budget = Some(0);
         FanSettings.range = -1.0;
         NearMissSettings.radius = -1.0;
+    }
+}
+
+#[test]
+fn a_saved_ray_budget_loads_as_max_rays_and_the_smaller_of_the_two_holds() {
+    let (meter, none) = (AwarenessSettings::default(), None::<usize>);
+    let (escape, most) = (Some(0_usize), |rays| Ok(CrowdSettings::default().max_rays(rays)));
+    let load = |file: Vec<u8>| Format::Postcard.load::<CrowdSettings>(&file);
+    assert_eq!(load(Format::Postcard.save(&(Some(4_usize), &meter))), most(Some(4)));
+    assert_eq!(load(Format::Postcard.save(&(escape, &meter, 1_u8, none))), most(None));
+
+    for (ray_budget, max_rays, expected) in [
+        (None, None, None),
+        (Some(4), None, Some(4)),
+        (None, Some(9), Some(9)),
+        (Some(4), Some(9), Some(4)),
+        (Some(9_usize), Some(4_usize), Some(4)),
+    ] {
+        let binary = |version: u8| (escape, &meter, version, ray_budget, max_rays);
+        assert_eq!(load(Format::Postcard.save(&binary(2))), most(expected));
+        assert!(load(Format::Postcard.save(&binary(LATER))).is_err());
+        let text = format!("(version: 2, ray_budget: {ray_budget:?}, max_rays: {max_rays:?})");
+        assert_eq!(Format::Ron.load(text.as_bytes()), most(expected));
+    }
+
+    for field in ["ray_budget", "max_rays"] {
+        let error = ron::from_str::<CrowdSettings>(&format!("({field}: Some(0))")).unwrap_err();
+        assert!(error.to_string().contains(&format!("{field} is 0")), "{error}");
     }
 }

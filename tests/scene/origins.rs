@@ -156,7 +156,7 @@ fn guards_remember_the_same_place() {
 
     crowd.shift_origin(FAR).and(awareness.shift_origin(FAR)).unwrap();
     let (_, sight, remembered) = crowd.targets_of(0).next().unwrap();
-    let places = [&awareness, remembered].map(|each| each.last_seen().map(|seen| seen.position));
+    let places = [&awareness, remembered].map(|each| each.last_known().map(|seen| seen.position));
     assert_eq!([places[0], places[1], sight.best_point], [Some(Vec3::X * 3.0); 3]);
 }
 

@@ -117,13 +117,13 @@ fn one_long_step_gives_every_change_in_order() {
 #[test]
 fn the_last_sight_is_kept_until_it_is_forgotten() {
     let mut awareness = meter();
-    assert_eq!(awareness.last_seen(), None);
+    assert_eq!(awareness.last_known(), None);
     watch(&mut awareness, 30, 21, glimpses(0.01, &[(0.0, 2.0)]));
-    let last = awareness.last_seen().unwrap();
+    let last = awareness.last_known().unwrap();
     assert_eq!(last.position, Vec3::X * 2.0);
     assert_close(last.seconds_ago, 19.0);
     assert_eq!(watch(&mut awareness, 30, 2, |_| Sight::UNSEEN).len(), 1);
-    assert_eq!(awareness.last_seen(), None);
+    assert_eq!(awareness.last_known(), None);
 }
 
 fn sight_of(point: Vec3) -> Sight {

@@ -33,13 +33,9 @@ fn meter(
     most * 4.0
 }
 
-fn once_a_second() -> [(CrowdSettings, f32, usize); 3] {
+fn once_a_second() -> [(CrowdSettings, f32, usize); 2] {
     let plain = CrowdSettings::default;
-    [
-        (plain().ray_budget(Some(1)), 0.0, 63),
-        (plain().max_rays(Some(1)), 0.0, 63),
-        (plain(), 1.0, 0),
-    ]
+    [(plain().max_rays(Some(1)), 0.0, 63), (plain(), 1.0, 0)]
 }
 
 #[test]

@@ -90,7 +90,7 @@ fn a_crowd_sees_and_feels_what_single_looks_and_meters_do() {
                     *sight,
                     "seed {seed}, step {step}, {pair:?}"
                 );
-                let state = |it: &Awareness| (it.meter(), it.alertness(), it.last_seen());
+                let state = |it: &Awareness| (it.meter(), it.alertness(), it.last_known());
                 let got = crowd.awareness(pair.0, pair.1).map(state).unwrap_or_default();
                 assert_eq!(got, state(awareness), "seed {seed}, step {step}, {pair:?}");
                 let got = events.iter().filter(|event| (event.observer, event.target) == pair);
@@ -103,7 +103,7 @@ fn a_crowd_sees_and_feels_what_single_looks_and_meters_do() {
 }
 
 fn budgeted(rays: usize) -> Crowd<usize> {
-    Crowd::new(CrowdSettings::default().ray_budget(Some(rays))).unwrap()
+    Crowd::new(CrowdSettings::default().max_rays(Some(rays))).unwrap()
 }
 
 /// One guard's step in an empty world. Gives the far end of each ray, and the events.
@@ -163,6 +163,13 @@ fn the_budget_is_kept_and_nobody_starves() {
 }
 
 #[test]
+fn a_target_with_more_points_than_the_budget_gets_a_step_of_its_own() {
+    let (mut crowd, bodies) = (budgeted(2), queue([(5.0, 3), (6.0, 1)]));
+    assert_eq!(step(&mut crowd, &bodies).0, [Vec3::X * 5.0; 3]);
+    assert_eq!(step(&mut crowd, &bodies).0, [Vec3::X * 6.0]);
+}
+
+#[test]
 fn a_target_out_of_every_zone_costs_no_ray_and_is_lost_at_once() {
     let mut crowd = budgeted(1);
     step(&mut crowd, &queue([(5.0, 1)]));
@@ -190,7 +197,7 @@ fn a_target_who_leaves_is_forgotten_in_time_and_an_observer_who_leaves_at_once()
 
 #[test]
 fn a_refused_step_changes_nothing() {
-    let (mut crowd, bodies) = (budgeted(2), queue([(15.0, 1), (f32::NAN, 1), (5.0, 3)]));
+    let (mut crowd, bodies) = (budgeted(2), queue([(15.0, 1), (f32::NAN, 1)]));
     let (vision, all) = (guard_vision(), targets(&bodies));
     let mut events = step(&mut crowd, &bodies[..1]).1;
     let mut untouched = crowd.clone();
@@ -202,7 +209,6 @@ fn a_refused_step_changes_nothing() {
         (&[guard, blind], &[all[0]], STEP),
         (&[guard], &[all[0], all[0]], STEP),
         (&[guard], &[all[0], all[1]], STEP),
-        (&[guard], &[all[0], all[2]], STEP),
     ] {
         let world = Scene::<()>::new();
         assert!(
@@ -213,7 +219,7 @@ fn a_refused_step_changes_nothing() {
     }
     assert_eq!(step(&mut crowd, &bodies[..1]), step(&mut untouched, &bodies[..1]));
     assert_eq!(crowd.awareness(GUARD, 0), untouched.awareness(GUARD, 0));
-    assert!(Crowd::<u8>::new(CrowdSettings::default().ray_budget(Some(0))).is_err());
+    assert!(Crowd::<u8>::new(CrowdSettings::default().max_rays(Some(0))).is_err());
 }
 
 #[test]

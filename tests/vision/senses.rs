@@ -115,10 +115,7 @@ fn a_wound_wakes_a_meter_and_a_shout_passes_on_the_place_and_its_age() {
         (known.sense, known.position, known.seconds_ago),
         (Sense::Report, Vec3::Z * 40.0, 1.5)
     );
-    assert_eq!(
-        (told.meter(), told.alertness(), told.last_seen()),
-        (0.6, Alertness::Suspicious, None)
-    );
+    assert_eq!((told.meter(), told.alertness()), (0.6, Alertness::Suspicious));
 
     crowd.shift_origin(Vec3::Z * 30.0).unwrap();
     assert_eq!(crowd.awareness(2, THIEF).unwrap().last_known().unwrap().position, Vec3::Z * 10.0);
@@ -161,7 +158,6 @@ fn the_newest_sense_gives_the_place_and_sight_gives_the_velocity_too() {
     assert_eq!((known(&crowd), crowd.awareness(1, THIEF).unwrap().meter()), (seen, 0.625));
     crowd.notice(1, THIEF, &Stimulus::new(Sense::Hearing, Vec3::Y, 0.0), &mut events).unwrap();
     assert_eq!((known(&crowd).position, known(&crowd).velocity), (Vec3::Y, Vec3::ZERO));
-    assert_eq!(crowd.awareness(1, THIEF).unwrap().last_seen().unwrap().position, Vec3::X * 5.0);
 }
 
 #[test]

@@ -10,7 +10,6 @@ use glam::DVec3;
 use super::CrowdSettings;
 use super::roster::{Order, Roster};
 use super::table::{PairEntry, PairStates, PairTable, Turn};
-use crate::base::check;
 use crate::base::error::Result;
 use crate::base::tolerance::SEAM;
 use crate::bvh::node::Aabb3A;
@@ -68,13 +67,8 @@ impl<Who: Copy + Ord> Looks<Who> {
         }
     }
 
-    pub fn admit(&mut self, targets: &[Target<Who>], budget: Option<usize>) -> Result<()> {
-        const ENOUGH: &str = "at least the number of points on one target";
-        let budget = budget.unwrap_or(usize::MAX);
-        for target in targets {
-            target.validate()?;
-            check::that(budget >= target.points.len(), "ray_budget", budget as f64, ENOUGH)?;
-        }
+    pub fn admit(&mut self, targets: &[Target<Who>]) -> Result<()> {
+        targets.iter().try_for_each(Target::validate)?;
         self.targets.sort(targets, |target| target.who)
     }
 
@@ -154,7 +148,7 @@ impl<Who: Copy + Ord> Looks<Who> {
         Ok(())
     }
 
-    /// Looks at the candidates in the order of their claims, for as long as the budgets last.
+    /// Looks at the candidates in the order of their claims, for as long as the budget lasts.
     pub fn look<W: RayWorld + ?Sized>(
         &mut self,
         world: &W,
@@ -163,7 +157,7 @@ impl<Who: Copy + Ord> Looks<Who> {
         settings: &CrowdSettings,
         table: &mut PairTable<Who>,
     ) {
-        let is_limited = settings.ray_budget.or(settings.max_rays).is_some();
+        let is_limited = settings.max_rays.is_some();
         // A pair's claim is its wait over its distance. The added metre keeps that finite.
         let claim = |candidate: &Candidate| {
             f64::from(table.entries[candidate.entry as usize].waited) / (candidate.distance + 1.0)
@@ -183,10 +177,9 @@ impl<Who: Copy + Ord> Looks<Who> {
             || if is_limited { heap.pop().map(|(_, place)| place.0) } else { in_order.next() };
         let mut queue = core::iter::from_fn(pop).peekable();
 
-        let [mut lines_left, mut rays_left] =
-            [settings.ray_budget, settings.max_rays].map(|most| most.unwrap_or(usize::MAX));
+        let mut rays_left = settings.max_rays.unwrap_or(usize::MAX);
         // The strongest claim is met whatever it takes, so that a pair in thick smoke does not starve.
-        let mut is_first = settings.max_rays.is_some();
+        let mut is_first = is_limited;
         loop {
             // Half is kept for rays through smoke, so that few lines are begun and not finished.
             let batch = if is_first {
@@ -194,12 +187,12 @@ impl<Who: Copy + Ord> Looks<Who> {
             } else {
                 (rays_left / 2).min(if is_limited { BATCH } else { usize::MAX })
             };
-            let most = if is_first { lines_left } else { lines_left.min(rays_left) };
+            let most = if is_first { usize::MAX } else { rays_left };
             self.chosen.clear();
             self.lines.clear();
             // Stopping at the first that does not fit keeps smaller ones from starving it.
             while let Some(&next) = queue.peek() {
-                let room = if self.chosen.is_empty() { most } else { most.min(batch) };
+                let room = if self.chosen.is_empty() { most } else { batch };
                 if !self.choose(self.candidates[next as usize], parties, table, room) {
                     break;
                 }
@@ -212,7 +205,6 @@ impl<Who: Copy + Ord> Looks<Who> {
             let spare = if mem::take(&mut is_first) { usize::MAX } else { rays_left - begun };
             let mut tracer = Tracer { world, occluder, spare };
             self.trace(&mut tracer, parties, table);
-            lines_left -= begun;
             rays_left = rays_left.saturating_sub(begun + (spare - tracer.spare));
         }
         self.claims = heap.into_vec();

@@ -27,9 +27,6 @@ use crate::world::RayWorld;
 settings! {
     /// What makes a [`Crowd`].
     pub struct CrowdSettings {
-        /// The most lines of sight tested in one step, or `None` for all of them. A line takes more rays
-        /// for each thing that it sees through, so prefer `max_rays`, which counts those.
-        ray_budget: Option<usize> = None,
         /// The meter that each pair gets.
         awareness: AwarenessSettings = AwarenessSettings::default(),
         /// The most rays that one step casts, through smoke and foliage too, or `None` for no limit.
@@ -40,7 +37,6 @@ settings! {
 
 impl CrowdSettings {
     pub(super) fn validate(&self) -> Result<()> {
-        check::at_least_one("ray_budget", self.ray_budget.unwrap_or(1))?;
         check::at_least_one("max_rays", self.max_rays.unwrap_or(1))?;
         self.awareness.validate()
     }
@@ -128,8 +124,7 @@ impl<Who: Copy + Ord> Crowd<Who> {
     ///
     /// # Errors
     /// If `seconds`, a waking observer or a target is not valid, if two observers or two targets are the
-    /// same person, if a target has more points than the whole `ray_budget`, or if more pairs are in reach
-    /// than the [limit](crate::limits).
+    /// same person, or if more pairs are in reach than the [limit](crate::limits).
     pub fn step<W: RayWorld + ?Sized>(
         &mut self,
         world: &W,
@@ -144,7 +139,7 @@ impl<Who: Copy + Ord> Crowd<Who> {
         let span = *clock..*clock + f64::from(seconds);
         roster.call(observers)?;
         let has_intervals = roster.choose_lookers(observers, table, &span)?;
-        looks.admit(targets, settings.ray_budget)?;
+        looks.admit(targets)?;
         looks.find_candidates(roster, observers, targets, table)?;
         looks.look(world, (roster, observers, targets), &occluder, settings, table);
         *clock = if has_intervals { span.end } else { span.start };

@@ -6,8 +6,9 @@ use alloc::vec::Vec;
 use serde::{Deserialize, Serialize};
 
 use crate::base::angle::Angle;
+use crate::base::check;
 use crate::base::error::Result;
-use crate::base::saved::{saved_as, saved_enum, saved_settings};
+use crate::base::saved::{saved_as, saved_enum, saved_form, saved_settings};
 use crate::geometry::frustum::Fov;
 use crate::vision::awareness::AwarenessSettings;
 use crate::vision::crowd::CrowdSettings;
@@ -57,14 +58,33 @@ saved_settings! {
     }
 }
 
-saved_settings! {
-    struct SavedCrowdSettings for CrowdSettings as "CrowdSettings", escape ray_budget = Some(0);
+saved_as!(CrowdSettings => SavedCrowdSettings);
+
+saved_form! {
+    struct SavedCrowdSettings as "CrowdSettings", escape ray_budget = Some(0);
     format 1 {
+        /// A limit on lines of sight, which loads as `max_rays`. It is written as `None`.
         ray_budget: Option<usize> = None,
         awareness: AwarenessSettings = AwarenessSettings::default(),
     }
     format 2 {
         max_rays: Option<usize> = None,
+    }
+}
+
+impl SavedCrowdSettings {
+    fn save(settings: &CrowdSettings) -> Self {
+        let CrowdSettings { awareness, max_rays } = settings.clone();
+        Self { ray_budget: None, awareness, max_rays }
+    }
+
+    fn load(self) -> Result<CrowdSettings> {
+        let Self { ray_budget, awareness, max_rays } = self;
+        check::at_least_one("ray_budget", ray_budget.unwrap_or(1))?;
+        // Every line of sight takes a ray, so the smaller of the two limits keeps within both.
+        let max_rays = ray_budget.into_iter().chain(max_rays).min();
+        let settings = CrowdSettings { awareness, max_rays };
+        settings.validate().map(|()| settings)
     }
 }
 

@@ -33,7 +33,7 @@ impl Guards {
         zones.push(Zone::Instant(FieldOfView::ring(0.9)));
         let meter =
             AwarenessSettings::default().drain_delay(0.1).drain_rate(0.9).forget_after(Some(1.4));
-        let crowd = CrowdSettings::default().ray_budget(Some(70)).awareness(meter.clone());
+        let crowd = CrowdSettings::default().max_rays(Some(70)).awareness(meter.clone());
         Ok(Self {
             vision: Vision::new(VisionSettings::default().zones(zones).softness(0.2))?,
             crowd: Crowd::new(crowd)?,
@@ -71,7 +71,7 @@ impl Fight {
             log.note("alarm", (event.observer, event.target, event.kind, event.fraction));
         }
         for (who, sight, awareness) in crowd.targets_of(self.step % 12) {
-            log.note("sight", (who, sight.score, sight.rate, awareness.last_seen()));
+            log.note("sight", (who, sight.score, sight.rate, awareness.last_known()));
         }
 
         let mut events = Vec::new();
