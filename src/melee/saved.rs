@@ -109,7 +109,7 @@ saved_form! {
         struck: Vec<SavedStrike<Owner>>,
     }
     format 2 {
-        /// All of the coming step's poses, if there is more to them than `phase` holds.
+        /// All of the coming step's poses. If there are none, the two in `phase` are read.
         keyframes: Vec<SavedKeyframe> = Vec::new(),
         active: (f32, f32) = (0.0, 1.0),
         scrapes: Vec<SavedScrape> = Vec::new(),
@@ -117,7 +117,7 @@ saved_form! {
     }
 }
 
-#[derive(PartialEq, Serialize, Deserialize)]
+#[derive(Serialize, Deserialize)]
 #[serde(rename = "Keyframe", deny_unknown_fields)]
 struct SavedKeyframe {
     part: Option<usize>,
@@ -126,7 +126,7 @@ struct SavedKeyframe {
     wielder: Option<Vec3>,
 }
 
-#[derive(PartialEq, Serialize, Deserialize)]
+#[derive(Serialize, Deserialize)]
 #[serde(rename = "Scrape", deny_unknown_fields)]
 struct SavedScrape {
     collider: Key,
@@ -143,7 +143,7 @@ enum SavedPhase {
     Stopped(SavedPose),
 }
 
-#[derive(PartialEq, Serialize, Deserialize)]
+#[derive(Serialize, Deserialize)]
 #[serde(rename = "Stance", deny_unknown_fields)]
 struct SavedWeaponPose {
     pose: SavedPose,
@@ -168,7 +168,6 @@ impl<Owner: Copy + Eq> SavedSwing<Owner> {
             (_, Some(pose)) => SavedPhase::Stopped(pose.into()),
             (_, None) => SavedPhase::Idle,
         };
-        let says_more = keys.len() > 2 || keys.iter().any(|key| key.pose.wielder.is_some());
         let keyframe = |&Keyframe { track, fraction, pose }: &Keyframe| SavedKeyframe {
             part: track,
             fraction,
@@ -186,7 +185,7 @@ impl<Owner: Copy + Eq> SavedSwing<Owner> {
             settings: hit_list.settings.clone(),
             phase,
             struck: save_strikes(hit_list),
-            keyframes: keys.iter().filter(|_| says_more).map(keyframe).collect(),
+            keyframes: keys.iter().map(keyframe).collect(),
             active: (swing.active.start, swing.active.end),
             scrapes: hit_list.scrapes.0.iter().map(scrape).collect(),
             clashing: hit_list.clashing,

@@ -1,4 +1,4 @@
-//! A pool with a bullet in every state, which takes format 2.
+//! A pool with a bullet in every state.
 
 use super::formats::Format;
 use super::forms::{FIXTURES, world};

@@ -9,6 +9,7 @@ use hitsense::melee::{Role, Weapon};
 use hitsense::parry3d::shape::Capsule;
 use hitsense::vision::{Alertness, AwarenessChange, Sight, Vision};
 use hitsense::{Angle, ColliderId, JoinedId, Pose, Quat, SharedShape, Vec3};
+use serde_json::Value;
 use support::near::{MILLIMETRE, assert_at, assert_near};
 
 /// A fraction of a step in which things move a few metres.
@@ -23,25 +24,58 @@ fn load<T: forms::Form>(name: &str) -> T {
     ron::from_str(text(name)).unwrap()
 }
 
-/// The file with no spaces or trailing commas, or in hexadecimal.
-fn bare(format: Format, file: &[u8]) -> String {
-    if format == Format::Postcard {
-        return format!("{file:02x?}");
+#[test]
+fn each_is_the_same_in_every_format_and_after_a_new_save_and_plays_on_alike() {
+    for fixture in &FIXTURES {
+        let (name, expected) =
+            (fixture.name, (fixture.states)(Format::Ron, fixture.file(Format::Ron)));
+        for from in Format::ALL {
+            assert_eq!((fixture.states)(from, fixture.file(from)), expected, "{name} in {from:?}");
+            for to in Format::ALL {
+                let saved = (fixture.convert)(from, fixture.file(from), to).unwrap();
+                assert_eq!(
+                    (fixture.states)(to, &saved),
+                    expected,
+                    "{name} from {from:?} to {to:?}"
+                );
+            }
+        }
     }
-    let text: String = str::from_utf8(file).unwrap().split_whitespace().collect();
-    text.replace(",)", ")").replace(",]", "]")
 }
 
-#[test]
-fn each_loads_from_every_format_and_saves_as_it_was_in_every_other() {
-    for fixture in &FIXTURES {
-        for (from, to) in Format::ALL.into_iter().flat_map(|from| Format::ALL.map(|to| (from, to)))
-        {
-            let saved = (fixture.convert)(from, fixture.file(from), to);
-            let (saved, expected) =
-                (saved.map(|saved| bare(to, &saved)), bare(to, fixture.file(to)));
-            assert_eq!(saved, Ok(expected), "{} from {from:?} to {to:?}", fixture.name);
+/// Fields that a new save holds in another way. Each has a test of what it loads as.
+const MIGRATED: [&str; 2] = ["version", "ray_budget"];
+
+/// Checks that all that `old` says is still in `new`, which may say more.
+fn assert_kept(old: &Value, new: &Value, path: &str) {
+    match (old, new) {
+        (Value::Object(old), Value::Object(new)) => {
+            for (field, old) in old.iter().filter(|(field, _)| !MIGRATED.contains(&field.as_str()))
+            {
+                assert_kept(
+                    old,
+                    new.get(field).unwrap_or(&Value::Null),
+                    &format!("{path}.{field}"),
+                );
+            }
         }
+        (Value::Array(old), Value::Array(new)) if old.len() == new.len() => {
+            for (index, (old, new)) in old.iter().zip(new).enumerate() {
+                assert_kept(old, new, &format!("{path}[{index}]"));
+            }
+        }
+        _ => assert_eq!(old, new, "{path}"),
+    }
+}
+
+/// A field that loading drops would be missing from both sides of a round trip.
+#[test]
+fn a_new_save_has_every_value_that_the_file_had() {
+    for fixture in &FIXTURES {
+        let old = fixture.file(Format::Json);
+        let new = (fixture.convert)(Format::Json, old, Format::Json).unwrap();
+        let [old, new] = [old, &new].map(|file| Format::Json.load(file).unwrap());
+        assert_kept(&old, &new, fixture.name);
     }
 }
 
@@ -49,6 +83,7 @@ fn each_loads_from_every_format_and_saves_as_it_was_in_every_other() {
 fn settings_come_with_their_units() {
     let settings: Settings = load("settings");
     assert_eq!(settings.guns[0].spread_half_angle, Angle::degrees(2.5));
+    assert_eq!(settings.crowds[0].max_rays, Some(100));
     assert_eq!(settings.bullets[0].wind, Vec3::new(1.0, 0.0, 2.0));
     let haft = Capsule::new(Vec3::ZERO, Vec3::Y * 0.9, 0.02);
     let edge = Capsule::new(Vec3::new(0.15, 0.7, 0.0), Vec3::new(0.15, 0.95, 0.0), 0.01);
@@ -82,6 +117,7 @@ fn awareness_drains_on_time_and_a_crowd_looks_at_whoever_has_waited() {
     assert_eq!((events[0].kind, events[0].fraction), (fell, 0.75));
     assert_eq!(awareness.last_known().unwrap().position, Vec3::new(4.0, 5.0, 6.0));
 
+    assert_eq!(crowd.settings().max_rays, Some(1));
     forms::watch(&mut crowd, &Vision::new(Default::default()).unwrap(), 0.5);
     // The near one is put off, so its meter waits for the next look.
     assert_eq!([2, 3].map(|target| crowd.awareness(1, target).unwrap().meter()), [0.5, 0.5]);

@@ -34,6 +34,8 @@ pub struct Fixture {
     pub convert: fn(Format, &[u8], Format) -> Saved,
     /// Loads and plays on, and says whether it could load.
     pub play: fn(Format, &[u8]) -> bool,
+    /// Loads, and prints the value as it is and then as it is after playing on.
+    pub states: fn(Format, &[u8]) -> [String; 2],
 }
 
 impl Fixture {
@@ -53,6 +55,7 @@ macro_rules! fixture {
             ],
             convert: |from, bytes, to| Ok(to.save(&from.load::<$form>(bytes)?)),
             play: load_and_play::<$form>,
+            states: states::<$form>,
         }
     };
 }
@@ -78,6 +81,14 @@ fn load_and_play<T: Form>(format: Format, bytes: &[u8]) -> bool {
     let again = Format::Postcard.load::<T>(&saved).map(|again| Format::Postcard.save(&again));
     assert!(again == Ok(saved), "{form:?} does not come back as it was saved");
     true
+}
+
+/// A `History` has no `PartialEq`, and printing also tells the two zeros apart.
+fn states<T: Form>(format: Format, bytes: &[u8]) -> [String; 2] {
+    let mut form = format.load::<T>(bytes).unwrap();
+    let loaded = format!("{form:?}");
+    form.play();
+    [loaded, format!("{form:?}")]
 }
 
 #[track_caller]

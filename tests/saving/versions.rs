@@ -37,30 +37,35 @@ fn a_text_file_from_a_later_release_is_refused_by_its_version() {
     names_a_later_version::<NearMissSettings>();
 }
 
-/// `escape` has its escape value, so it is written as: the fields, version 1, and that value again
-/// in `length` bytes. With `good`'s value there it must load as `good`, and with a later version not.
-fn reads_the_escape<T>(escape: T, length: usize, good: T, good_field: impl Serialize)
+/// `escape` has its escape value, so it is written as: the fields, the version, that value again in
+/// `length` bytes, and `later`. With `good`'s value there it must load as `good`, in that version and
+/// in version 1, and with a version to come it must not.
+fn reads_the_escape<T>(escape: T, length: usize, later: &[u8], good: T, good_field: impl Serialize)
 where
     T: Serialize + DeserializeOwned + PartialEq + std::fmt::Debug,
 {
-    let file = Format::Postcard.save(&escape);
+    let (file, field) = (Format::Postcard.save(&escape), Format::Postcard.save(&good_field));
     assert!(Format::Postcard.load::<T>(&file).is_err(), "format 1 refuses {escape:?}");
-    let (fields, field) = (&file[..file.len() - length - 1], Format::Postcard.save(&good_field));
-    assert_eq!(Format::Postcard.load(&[fields, &[1], &field].concat()), Ok(good));
-    assert!(Format::Postcard.load::<T>(&[fields, &[LATER], &field].concat()).is_err());
+    let (fields, rest) = file.split_at(file.len() - later.len() - length - 1);
+    let load =
+        |version, later| Format::Postcard.load::<T>(&[fields, &[version], &field, later].concat());
+    assert_eq!(load(rest[0], later).as_ref(), Ok(&good));
+    assert_eq!(load(1, &[]), Ok(good));
+    assert!(load(LATER, later).is_err());
 }
 
 #[test]
 fn a_binary_file_has_its_version_after_the_escape() {
     macro_rules! check {
-        ($($type:ident . $field:ident = $escape:expr;)*) => {$({
+        ($($type:ident . $field:ident = $escape:expr $(, then $later:ident)*;)*) => {$({
             let (escape, good) = ($type::default().$field($escape), $type::default());
             let length = Format::Postcard.save(&escape.$field).len();
-            reads_the_escape(escape, length, $type::default(), good.$field);
+            let later = Format::Postcard.save(&($(good.$later,)*));
+            reads_the_escape(escape, length, &later, $type::default(), good.$field);
         })*};
     }
     check! {
-        GunSettings.mode = FireMode::Burst(0);
+        GunSettings.mode = FireMode::Burst(0), then burst_pause;
         BulletSettings.capacity = 0;
         Material.max_thickness = -1.0;
         SwingSettings.repeat_after = Some(-1.0);

@@ -1,8 +1,9 @@
 //! A saved struct that later formats can add fields to.
 //!
-//! A value is written in the oldest format that holds it. Running state starts with that number.
-//! Settings had none in format 1, and where fields have no names nothing can be put before or after
-//! theirs, since the game's own data may follow. There a later value is written as:
+//! A value is written in the latest version of its form, and every version is read. Running state
+//! starts with that number. Settings had none in format 1, and where fields have no names nothing can
+//! be put before or after theirs, since the game's own data may follow. There a later version is
+//! written as:
 //!
 //! 1. the fields of format 1, with one of them set to an *escape* value that format 1 refuses;
 //! 2. the version;
@@ -45,8 +46,8 @@ pub(crate) fn or_default<T, E: Error>(
 
 /// Declares a twin by the fields of each format, and gives it `serialize` and `deserialize`.
 ///
-/// The `format 1` block never changes. Each later field has a default, with which the value behaves
-/// as it did before. A form with no `escape` starts with its version.
+/// A block never changes once it is released. Each later field has a default, which it takes when an
+/// earlier version is read. A form with no `escape` starts with its version.
 macro_rules! saved_form {
     (
         struct $twin:ident $(<$parameter:ident>)? as $name:literal
@@ -86,17 +87,10 @@ macro_rules! saved_form {
                 where
                     $($parameter: serde::Serialize)?
                 {
-                    let mut version = 1u32;
-                    $($(
-                        let default: $later_type = $later_default;
-                        if self.$later != default {
-                            version = $version;
-                        }
-                    )*)*
-                    // A value that happens to equal the escape is escaped too, as version 1.
+                    // In a form that is still at version 1, a value that equals the escape is escaped too.
                     let escapes =
-                        !to.is_human_readable() && (false $(|| version > 1 || self.$key == $escape)?);
-                    let leads = STARTS_WITH_VERSION || (version > 1 && !escapes);
+                        !to.is_human_readable() && (false $(|| LATEST > 1 || self.$key == $escape)?);
+                    let leads = STARTS_WITH_VERSION || (LATEST > 1 && !escapes);
                     $(
                         let escape = $escape;
                         let escaped = escapes.then(|| core::mem::replace(&mut self.$key, escape));
@@ -104,20 +98,18 @@ macro_rules! saved_form {
                     let length = usize::from(leads)
                         + [$(stringify!($field)),*].len()
                         + 2 * usize::from(escapes)
-                        $(+ usize::from(version >= $version) * [$(stringify!($later)),*].len())*;
+                        $(+ [$(stringify!($later)),*].len())*;
 
                     let mut fields = to.serialize_struct($name, length)?;
                     if leads {
-                        fields.serialize_field("version", &version)?;
+                        fields.serialize_field("version", &LATEST)?;
                     }
                     $(fields.serialize_field(stringify!($field), &self.$field)?;)*
                     $(if let Some($key) = escaped {
-                        fields.serialize_field("version", &version)?;
+                        fields.serialize_field("version", &LATEST)?;
                         fields.serialize_field("escaped", &$key)?;
                     })?
-                    $(if version >= $version {
-                        $(fields.serialize_field(stringify!($later), &self.$later)?;)*
-                    })*
+                    $($(fields.serialize_field(stringify!($later), &self.$later)?;)*)*
                     fields.end()
                 }
 

@@ -81,9 +81,18 @@ fn format_1_is_what_a_plain_struct_writes() {
     for encoding in ENCODINGS {
         let plain = encoding.save(&Lamp { range: 3.0, lit: false });
         let grown = third::Lamp { range: 3.0, lit: false, flicker: None, fuel: None };
-        assert_eq!(encoding.save(&grown), plain);
+        assert_eq!(encoding.save(&first::Lamp { range: 3.0, lit: false }), plain);
         assert_eq!(encoding.load(&plain), Ok(grown));
     }
+}
+
+#[test]
+fn the_latest_version_is_written_though_no_later_option_is_used() {
+    let lamp = third::Lamp { range: 3.0, lit: false, flicker: None, fuel: None };
+    let text = r#"{"version":3,"range":3.0,"lit":false,"flicker":null,"fuel":null}"#;
+    assert_eq!(serde_json::to_string(&lamp).unwrap(), text);
+    let escaped = (-1.0_f32, false, 3_u32, 3.0_f32, None::<u8>, None::<u8>);
+    assert_eq!(Encoding::Postcard.save(&lamp), Encoding::Postcard.save(&escaped));
 }
 
 #[test]
@@ -103,7 +112,7 @@ fn every_later_release_opens_a_file_whole() {
 }
 
 #[test]
-fn an_earlier_release_refuses_options_that_it_lacks() {
+fn an_earlier_release_refuses_a_later_version() {
     for encoding in ENCODINGS {
         let file =
             encoding.save(&third::Lamp { range: 3.0, lit: true, flicker: None, fuel: Some(4) });

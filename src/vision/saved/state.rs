@@ -128,7 +128,7 @@ fn check_age(field: &'static str, seconds: f64) -> Result<()> {
 }
 
 /// What format 2 adds to a meter.
-#[derive(Default, PartialEq, Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
 #[serde(rename = "Memory", deny_unknown_fields)]
 struct SavedMemory {
     last_seen_velocity: Vec3,
@@ -154,7 +154,7 @@ impl SavedMemory {
     }
 }
 
-#[derive(PartialEq, Serialize, Deserialize)]
+#[derive(Serialize, Deserialize)]
 #[serde(rename = "Clue", deny_unknown_fields)]
 struct SavedClue {
     sense: Sense,
@@ -208,7 +208,7 @@ saved_form! {
         pairs: Vec<SavedPairState<Who>>,
     }
     format 2 {
-        /// One for each pair, or none.
+        /// One for each pair. If there are none, every pair takes the default.
         memories: Vec<SavedMemory> = Vec::new(),
         clock: f64 = 0.0,
     }
@@ -233,16 +233,11 @@ impl<Who: Copy + Ord> SavedCrowd<Who> {
             awareness: SavedMeter::save(&state.awareness),
             steps_waited: entry.waited,
         });
-        let mut memories = Vec::from_iter(
-            crowd.table.iter().map(|(_, state)| SavedMemory::save(&state.awareness)),
-        );
-        if memories.iter().all(|memory| *memory == SavedMemory::default()) {
-            memories.clear();
-        }
+        let memories = crowd.table.iter().map(|(_, state)| SavedMemory::save(&state.awareness));
         Self {
             settings: crowd.settings.clone(),
             pairs: pairs.collect(),
-            memories,
+            memories: memories.collect(),
             clock: crowd.clock,
         }
     }
