@@ -19,5 +19,6 @@ mod piercing_at_random;
 mod pool;
 mod resting;
 mod rooms;
+mod stacks;
 mod walls;
 mod yard;
