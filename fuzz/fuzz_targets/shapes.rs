@@ -5,13 +5,8 @@ use hitsense::parry3d::shape::Capsule;
 use hitsense::parry3d::shape::ShapeType::{HeightField, TriMesh, Triangle};
 use hitsense::{Hit, Pose, Ray, Sweep, Vec3};
 use hitsense_fuzz::{Body, Input, Travel};
-use oracle::Verdict;
+use oracle::{TOUCH, Verdict};
 use std::ops::ControlFlow;
-
-/// Metres. The oracle takes this near as touching.
-const ON_SURFACE: f64 = 1e-5;
-/// Metres. The crate takes this near as touching.
-const TOUCH: f64 = 1e-6;
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let input = &mut Input(bytes);
@@ -20,8 +15,16 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     query(&input.body(site), input, site, tolerance);
 });
 
-fn judge(exact: &oracle::Sweep, hit: Option<Hit>, tolerance: f64) -> Result<(), String> {
-    let verdict = exact.judge(hit.map(|hit| hit.fraction.into()), tolerance);
+fn claim(hit: Option<Hit>) -> Option<f64> {
+    hit.map(|hit| hit.fraction.into())
+}
+
+fn judge(
+    exact: &oracle::Sweep,
+    verdict: Verdict,
+    hit: Option<Hit>,
+    tolerance: f64,
+) -> Result<(), String> {
     if verdict != Verdict::Sound {
         return Err(format!("{verdict:?}: {hit:?}"));
     }
@@ -44,18 +47,10 @@ fn ray(body: &Body, input: &mut Input, site: Vec3, tolerance: f64) {
     let hit = body.collider().cast(&ray);
     // A ray that starts or ends on a surface with no inside may be on either side of it.
     let is_sheet = matches!(body.shape.shape_type(), TriMesh | HeightField | Triangle);
-    let is_unclear = is_sheet && exact.gap(0.0).min(exact.gap(1.0)) <= ON_SURFACE;
-    // One that starts just off a solid touches it for the oracle alone.
-    let starts_just_off = exact.gap(0.0) > 0.0 && exact.gap(0.0) <= ON_SURFACE;
-    // So does one that threads between parts, within that of each, and enters none.
-    let motion = body.collider().motion;
-    let threads = hit.is_none() && motion.start() == motion.end() && exact.gap(0.0) > 0.0 && {
-        let [from, to] =
-            [ray.from, ray.to].map(|end| exact.model_motion.at(0.0).to_local(end.into()));
-        exact.model.crossings(from, to).is_empty()
-    };
-    if !(is_unclear || starts_just_off || threads) {
-        assert_eq!(judge(&exact, hit, tolerance), Ok(()), "{ray:?} at {body:?}");
+    let is_unclear = is_sheet && exact.gap(0.0).min(exact.gap(1.0)) <= TOUCH;
+    if !is_unclear {
+        let verdict = exact.judge_ray(claim(hit), tolerance);
+        assert_eq!(judge(&exact, verdict, hit, tolerance), Ok(()), "{ray:?} at {body:?}");
     }
 
     let mut hits = Vec::new();
@@ -76,10 +71,8 @@ fn sweep(body: &Body, input: &mut Input, site: Vec3, tolerance: f64) {
     let (capsule, travel) = (input.capsule(), input.travel(site));
     let sweep = Sweep::capsule(capsule, travel.motion).during(0.0..1.0);
     let (exact, hit) = (body.swept_by(&capsule, &travel), body.collider().sweep(&sweep));
-    // With a gap between these two, the sweep starts touching for the oracle alone.
-    if !(TOUCH..=ON_SURFACE).contains(&exact.gap(0.0)) {
-        assert_eq!(judge(&exact, hit, tolerance), Ok(()), "{sweep:?} at {body:?}");
-    }
+    let verdict = exact.judge(claim(hit), tolerance);
+    assert_eq!(judge(&exact, verdict, hit, tolerance), Ok(()), "{sweep:?} at {body:?}");
 }
 
 fn nearest_point(body: &Body, input: &mut Input, site: Vec3, tolerance: f64) {

@@ -13,6 +13,12 @@ use std::f64::consts::PI;
 /// The usual tolerance, in metres.
 pub const TOLERANCE: f64 = 1e-3;
 
+/// Shapes this close, in metres, are touching. It is the crate's figure, whatever the tolerance.
+pub const TOUCH: f64 = 1e-6;
+
+/// The crate's rays have no such margin. One that is this close, in metres, meets a shape.
+const RAY_TOUCH: f64 = 1e-9;
+
 /// How many directions the blade is shifted in. They resolve depth to 5% of the tolerance.
 const SHIFTS: u32 = 128;
 
@@ -105,6 +111,14 @@ impl<'a> Sweep<'a> {
         self.judge_before(claim, tolerance)
     }
 
+    /// As [`judge`](Self::judge), for a blade that is a point and must meet a shape to touch it.
+    pub fn judge_ray(&self, claim: Option<f64>, tolerance: f64) -> Verdict {
+        match self.judge(claim, tolerance) {
+            Verdict::Lost { .. } => self.first_lost(claim, tolerance, Self::meet),
+            verdict => verdict,
+        }
+    }
+
     /// Judges only that no contact was lost before the claim, which may be of one with another body.
     pub fn judge_before(&self, claim: Option<f64>, tolerance: f64) -> Verdict {
         if claim == Some(0.0) {
@@ -113,17 +127,28 @@ impl<'a> Sweep<'a> {
         let until = claim.unwrap_or(1.0);
         let unavoidable = (0..SHIFTS).all(|index| {
             let shift = direction(index) * tolerance;
-            let touches = |part| self.touch(part, shift, tolerance / 100.0, until).is_some();
+            let touches = |part| self.touch(part, shift, TOUCH, until).is_some();
             self.model.parts.iter().any(touches)
         });
         if !unavoidable {
             return Verdict::Sound;
         }
-        // In a crevice every shift meets a wall, so the blade itself must have touched as well,
-        // and either from the start or more than the tolerance of travel before the claim.
+        let touch = |sweep: &Self, part: &Part, until| sweep.touch(part, DVec3::ZERO, TOUCH, until);
+        self.first_lost(claim, tolerance, touch)
+    }
+
+    /// In a crevice every shift meets a wall, so the blade itself must have touched as well, and
+    /// either from the start or more than the tolerance of travel before the claim.
+    fn first_lost(
+        &self,
+        claim: Option<f64>,
+        tolerance: f64,
+        touch: impl Fn(&Self, &Part, f64) -> Option<f64>,
+    ) -> Verdict {
+        let until = claim.unwrap_or(1.0);
         let lost = self.model.parts.iter().filter_map(|part| {
             let grace = claim.map_or(0.0, |_| tolerance / self.speed_bound(part, 0.0));
-            self.touch(part, DVec3::ZERO, tolerance / 1000.0, (until - grace).max(0.0))
+            touch(self, part, (until - grace).max(0.0))
         });
         lost.reduce(f64::min).map_or(Verdict::Sound, |fraction| Verdict::Lost { fraction })
     }
@@ -148,6 +173,24 @@ impl<'a> Sweep<'a> {
                 return Some(fraction);
             }
             fraction += gap / speed;
+        }
+        None
+    }
+
+    /// When a blade that is a point first meets `part`. Near the part it follows chords of its path,
+    /// which are so short that they stray by less than [`RAY_TOUCH`].
+    fn meet(&self, part: &Part, until: f64) -> Option<f64> {
+        const CHORD: f64 = 1e-5;
+        let speed = self.speed_bound(part, 0.0);
+        let mut fraction = 0.0;
+        while fraction <= until {
+            let point = self.ends(fraction)[0];
+            let gap = part.distance(point);
+            let next = fraction + gap.max(CHORD) / speed;
+            if gap < CHORD && part.lowest(point, self.ends(next.min(until))[0]).1 <= RAY_TOUCH {
+                return Some(fraction);
+            }
+            fraction = next;
         }
         None
     }

@@ -23,7 +23,7 @@ pub use crossing::{Crossing, Passage};
 pub use distance::Bracket;
 pub use frustum::frustum_box_margin;
 pub use glam::{DQuat, DVec2, DVec3};
-pub use judge::{Blade, Sweep, TOLERANCE, Verdict};
+pub use judge::{Blade, Sweep, TOLERANCE, TOUCH, Verdict};
 pub use model::Model;
 pub use motion::{Motion, Rigid};
 pub use random::Random;

@@ -4,6 +4,7 @@ use glam::{Vec3, dvec3, vec3};
 use oracle::{
     Blade, DQuat, DVec3, Kind, Mesh, Model, Motion, Random, Rigid, Sweep, TOLERANCE, Verdict,
 };
+use parry3d::math::Pose;
 use parry3d::shape::SharedShape;
 
 fn pose(place: DVec3, degrees: f64) -> Rigid {
@@ -151,4 +152,21 @@ fn skipping_time_loses_nothing_that_even_steps_find() {
             assert!(sweep.gap(fraction) > 0.0, "{kind:?} at {fraction}");
         }
     }
+}
+
+#[test]
+fn a_sweep_touches_within_a_micrometre_and_a_ray_only_where_it_meets() {
+    let slot = [-1.0, 1.0].map(|side| {
+        let place = Pose::translation(0.0, side * 0.125, 0.0);
+        (place, SharedShape::cuboid(0.01, 0.125 - 5e-7, 1.0))
+    });
+    let model = Model::new(&*SharedShape::compound(slot.into()));
+    let through = |y| {
+        let [from, to] = [-1.0, 1.0].map(|x| DVec3::new(x, y, 0.0));
+        Sweep::ray(from, to, 0.0, &model, Motion::still(Rigid::IDENTITY))
+    };
+    let is_lost = |verdict| matches!(verdict, Verdict::Lost { .. });
+    assert!(is_lost(through(0.0).judge(None, TOLERANCE)));
+    assert_eq!(through(0.0).judge_ray(None, TOLERANCE), Verdict::Sound);
+    assert!(is_lost(through(1e-6).judge_ray(None, TOLERANCE)));
 }
