@@ -9,4 +9,5 @@ mod joined;
 #[cfg(feature = "rapier")]
 mod rapier;
 mod recorded;
+mod seams;
 mod slice;

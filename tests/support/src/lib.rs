@@ -4,6 +4,7 @@
 
 pub mod any;
 pub mod disguise;
+pub mod exposed;
 pub mod mirror;
 pub mod near;
 pub mod plain;

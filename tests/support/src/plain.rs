@@ -1,6 +1,7 @@
 //! A plain loop over colliders, which a world must agree with bit for bit, but for normals in seams.
 
 use crate::any::{Probe, Queries};
+use crate::exposed::{SAME_FACE, Surroundings};
 use crate::near::MILLIMETRE;
 use crate::stage::Stage;
 use hitsense::parry3d::{bounding_volume::BoundingVolume, shape::Cuboid};
@@ -9,8 +10,11 @@ use std::fmt::Debug;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 use std::ops::ControlFlow;
 
-/// Metres. A glancing ray into a seam takes its normal from up to this far away.
+/// Metres. With no other collider this near, a hit must have the very normal that its own gives.
 const SEAM_REACH: f32 = 0.051;
+/// Metres. Far beyond 10 km the accuracy is worse than this, and whole shapes fit within it. No
+/// oracle can then say which face is at a point.
+const COARSEST_ACCURACY: f32 = 0.02;
 /// The turn of a ray of that length whose ends are rounded to `f32` at 10 km, in radians.
 const FACING_ERROR: f32 = 0.02;
 
@@ -106,7 +110,12 @@ impl<Id: Copy + Eq + Hash + Debug> Plain<Id> {
                 let height = (got.point - other.point).dot(other.normal);
                 other.fraction == 0.0 && other.normal == got.normal && height.abs() <= accuracy
             };
-            expected.normal = if all.iter().any(covers) { got.normal } else { expected.normal };
+            if got.normal != expected.normal && all.iter().any(covers) {
+                let is_exposed = accuracy > COARSEST_ACCURACY
+                    || self.is_exposed(query, &got, sweep.span().start);
+                assert!(is_exposed, "nothing there has the normal of {got:?}, from {sweep:?}");
+                expected.normal = got.normal;
+            }
         }
         assert_same(got.as_slice(), expected.as_slice(), sweep);
 
@@ -115,6 +124,16 @@ impl<Id: Copy + Eq + Hash + Debug> Plain<Id> {
         let mut ids: Vec<_> = self.0.iter().take(1).map(|(id, ..)| *id).collect();
         world.overlaps(probe, &keep, &mut ids).unwrap();
         assert_eq!(ids, touching.map(|each| each.id).collect::<Vec<_>>(), "{probe:?}");
+    }
+
+    /// Whether a sweep's normal is that of a face or an edge that is exposed at its point.
+    fn is_exposed(&self, query: usize, hit: &Hit<Id>, instant: f32) -> bool {
+        let own = self.colliders(query).filter(|each| each.id == hit.id);
+        let around = Surroundings::new(self.colliders(query), hit.point, instant);
+        // A sweep that starts deep in a solid has a point inside it, where there is no face to judge by.
+        Surroundings::new(own, hit.point, instant).is_empty()
+            || around.has_face(hit.normal)
+            || around.has_edge(hit.normal)
     }
 
     fn check_visit(&self, world: &dyn ShapeWorld<Id = Id>, bounds: Aabb) {
@@ -176,17 +195,19 @@ impl<Id: Copy + Eq + Hash + Debug> Plain<Id> {
         firsts.iter().flatten().count()
     }
 
-    /// One collider alone cannot tell which of its faces a neighbour covers. So where a neighbour is at
-    /// hand, the normal need only face the ray. The tests of touching say which one it must be.
+    /// One collider alone cannot tell which of its faces a neighbour covers. So where a neighbour is
+    /// near, the world may give the normal of another face, which the oracle must find exposed there.
     fn allow_for_seams(&self, query: usize, ray: &Ray, got: &[Hit<Id>], expected: &mut [Hit<Id>]) {
-        for (got, own) in got.iter().zip(expected).filter(|(got, own)| got.normal != own.normal) {
+        for (got, own) in got.iter().zip(expected).filter(|(got, own)| bits(got) != bits(own)) {
             let instant = ray.span().start + (ray.span().end - ray.span().start) * own.fraction;
-            let around = Sweep::ball(own.point, own.point, SEAM_REACH).during(instant..instant);
-            let is_seam = self
-                .colliders(query)
-                .any(|each| each.id != own.id && each.sweep(&around).is_some());
+            let reach = Sweep::ball(own.point, own.point, SEAM_REACH).during(instant..instant);
+            let is_seam =
+                self.colliders(query).any(|each| each.id != own.id && each.sweep(&reach).is_some());
+            let around = Surroundings::new(self.colliders(query), own.point, instant);
             let facing = got.normal.dot((ray.from - ray.to).normalize_or_zero());
-            if is_seam && got.normal.is_normalized() && facing >= -FACING_ERROR {
+            let is_sound = got.normal.is_normalized() && facing >= -FACING_ERROR;
+            let is_own_face = f64::from(got.normal.dot(own.normal)) >= SAME_FACE;
+            if is_sound && is_seam && (is_own_face || around.has_face(got.normal)) {
                 own.normal = got.normal;
             }
         }

@@ -1,0 +1,106 @@
+//! Which faces the oracle finds exposed at a point where colliders meet.
+
+use crate::near::MILLIMETRE;
+use hitsense::{Collider, Vec3};
+use oracle::{DVec3, Model, Passage};
+use std::f64::consts::TAU;
+
+/// The cosine of the angle, about 1 degree, within which two normals are of one face.
+pub const SAME_FACE: f64 = 0.9998;
+
+/// The colliders whose surfaces are within the crate's accuracy of a point, at one instant.
+pub struct Surroundings {
+    point: DVec3,
+    accuracy: f64,
+    models: Vec<Model>,
+    /// Whether one of them is thinner than the accuracy, so that short lines may all miss it.
+    has_speck: bool,
+}
+
+impl Surroundings {
+    pub fn new<'a, Id: Copy>(
+        colliders: impl Iterator<Item = Collider<'a, Id>>,
+        point: Vec3,
+        instant: f32,
+    ) -> Self {
+        let accuracy = f64::from(MILLIMETRE.max(1e-6 * point.length()));
+        let mut has_speck = false;
+        let placed = |each: Collider<Id>| {
+            let bounds = each.bounds()?;
+            (point.clamp(bounds.mins, bounds.maxs).distance(point) < 0.1).then_some(())?;
+            let model = Model::new(each.shape).placed(each.motion.pose_at(instant)?);
+            // A solid that the point is deep in is one that the query has already entered.
+            (model.distance(point.into()).abs() <= 2.0 * accuracy).then_some(())?;
+            has_speck |= each.shape.is_convex() && f64::from(each.shape.ccd_thickness()) < accuracy;
+            Some(model)
+        };
+        let models = colliders.filter_map(placed).collect();
+        Self { point: point.into(), accuracy, models, has_speck }
+    }
+
+    /// Whether no surface is at the point.
+    pub fn is_empty(&self) -> bool {
+        self.models.is_empty()
+    }
+
+    /// Whether a face with this normal comes within the accuracy of the point, with no solid on it.
+    pub fn has_face(&self, normal: Vec3) -> bool {
+        let way = normal.as_dvec3();
+        self.faces_toward(way).any(|face| face.dot(way) >= SAME_FACE)
+            || self.has_speck && self.has_edge(normal)
+    }
+
+    /// Whether this normal is between those of the exposed faces at an edge or a corner there.
+    ///
+    /// That is so if the edge is the nearest thing to a point that is straight out from it along the
+    /// normal. Stepping out and dropping back, over and over, climbs to such an edge.
+    pub fn has_edge(&self, normal: Vec3) -> bool {
+        let (normal, lift) = (normal.as_dvec3(), self.accuracy);
+        let distance = |point| {
+            self.models.iter().map(|model| model.distance(point)).fold(f64::INFINITY, f64::min)
+        };
+        let mut foot = self.point;
+        (0..64).any(|_| {
+            let (above, nudge) = (foot + normal * lift, lift * 1e-3);
+            let rise = |axis| distance(above + axis * nudge) - distance(above - axis * nudge);
+            let outward = DVec3::from(DVec3::AXES.map(rise)).normalize_or_zero();
+            foot = above - outward * distance(above);
+            outward.dot(normal) >= SAME_FACE && foot.distance(self.point) <= 2.0 * self.accuracy
+        })
+    }
+
+    /// The normals of the exposed faces that a bundle of short lines meets, coming from `way`.
+    fn faces_toward(&self, way: DVec3) -> impl Iterator<Item = DVec3> {
+        let (side, up) = way.any_orthonormal_pair();
+        let ring = move |radius: f64| {
+            (0..12).map(move |index| {
+                // The odd angle keeps each line off the edges of shapes that lie along the axes.
+                let (sine, cosine) = (0.1 + TAU * f64::from(index) / 12.0).sin_cos();
+                (side * cosine + up * sine) * radius * self.accuracy
+            })
+        };
+        let offsets = [0.01, 0.1, 0.5, 1.0].into_iter().flat_map(ring);
+        offsets.flat_map(move |offset| {
+            let (middle, reach) = (self.point + offset, way * self.accuracy);
+            let crossings = self
+                .models
+                .iter()
+                .flat_map(move |model| model.crossings(middle + reach, middle - reach));
+            crossings.filter_map(move |crossing| {
+                let normal = match crossing.passage {
+                    Passage::Entry | Passage::Front => crossing.normal,
+                    Passage::Back => -crossing.normal,
+                    Passage::Exit => return None,
+                };
+                // A crack that is a tenth of the accuracy wide is only the rounding of two poses.
+                let crack = self.accuracy / 10.0;
+                // A solid that the point is deeper in than that would bury every face, and so counts for none.
+                let buries = |model: &Model| {
+                    model.contains(crossing.point + normal * crack)
+                        && model.distance(self.point) > -crack
+                };
+                (!self.models.iter().any(buries)).then_some(normal)
+            })
+        })
+    }
+}

@@ -1,0 +1,67 @@
+//! Normals where colliders meet, against the faces that the oracle finds exposed.
+
+use super::slice::plain;
+use hitsense::{Collider, Motion, Pose, Ray, RayWorld, ShapeWorld, SharedShape, Sweep, Vec3};
+use proptest::strategy::Strategy;
+use support::exposed::Surroundings;
+use support::scale::scaled;
+use support::{any, for_all};
+
+/// Two cubes side by side. Their tops are at y = 0, and they meet at x = 0.
+fn tiles() -> [(Motion, SharedShape); 2] {
+    [-0.5, 0.5]
+        .map(|x| (Pose::translation(x, -0.5, 0.0).into(), SharedShape::cuboid(0.5, 0.5, 0.5)))
+}
+
+#[test]
+fn the_oracle_tells_exposed_faces_and_edges_from_buried_ones() {
+    let tiles = tiles();
+    let around = |point| {
+        let colliders = tiles.iter().map(|(motion, shape)| Collider::new(&**shape, *motion));
+        Surroundings::new(colliders, point, 1.0)
+    };
+    let (middle, ledge) = (around(Vec3::ZERO), around(Vec3::Z * 0.5));
+    let [across, outward] = [Vec3::X, Vec3::Z].map(|side| (side + Vec3::Y).normalize());
+    assert!(!middle.is_empty() && around(Vec3::Y * 0.01).is_empty());
+    assert!(middle.has_face(Vec3::Y) && ledge.has_face(Vec3::Y) && ledge.has_face(Vec3::Z));
+    assert!(ledge.has_edge(outward) && !ledge.has_face(outward));
+    for buried in [Vec3::X, -Vec3::X, Vec3::Z, across, outward] {
+        assert!(!middle.has_face(buried) && !middle.has_edge(buried), "{buried}");
+    }
+    assert!(!ledge.has_edge(across) && !around(Vec3::Z * 0.49).has_face(Vec3::Z));
+}
+
+#[test]
+fn a_ray_into_a_seam_has_the_normal_of_an_exposed_face() {
+    let (tiles, mut changed) = (tiles(), 0);
+    for_all!(
+        400,
+        [
+            along = any::sometimes(0.3, 0.5, any::range(-0.5, 0.5)),
+            from = any::point(2.0).prop_map(|from| (from * 4.0).round() / 4.0),
+        ],
+        {
+            let point = Vec3::Z * along;
+            let ray = Ray::new(point + from, point - from);
+            plain(&tiles, |index| index).check_rays(&tiles.as_slice(), &[ray]);
+            if let Some(hit) = tiles.cast(&ray, &|_| true) {
+                let alone = tiles.cast(&ray, &|index| index == hit.id).unwrap();
+                changed += usize::from(alone.normal != hit.normal);
+            }
+        }
+    );
+    assert!(changed > scaled(20), "the neighbour changed only {changed} normals");
+}
+
+#[test]
+fn a_sunk_sweep_does_not_take_the_normal_of_a_collider_that_is_elsewhere() {
+    // The ball is sunk 1 cm in a post on its right, and 10 cm in a shelf that ends on its left. The
+    // plane of the shelf's face passes through the contact with the post, but the shelf does not.
+    let ball = Sweep::ball(Vec3::ZERO, Vec3::Z, 0.5);
+    let toward_post = Vec3::new(0.3, -0.4, 0.0) / 0.5;
+    let post = (Pose::from_translation(toward_post * 0.59), SharedShape::ball(0.1));
+    let shelf = (Pose::translation(-0.45, -0.892, 0.0), SharedShape::cuboid(0.5, 0.5, 0.5));
+    let hit = [post, shelf].sweep(&ball, &|_| true).unwrap();
+    let expected = [-toward_post, Vec3::Y][hit.id];
+    assert!(hit.normal.abs_diff_eq(expected, 1e-3), "{hit:?}");
+}
