@@ -17,6 +17,7 @@ fn systems(criterion: &mut Criterion) {
         ("polygon", 1_000, work::polygon),
         ("guns", 100, work::guns),
         ("bullets_with_drag", 10_000, work::bullets),
+        ("piercing", 100, work::piercing),
         ("history_of_fighters", 16, work::history),
         ("near_misses", 10, work::near_misses),
         ("pairs", 10_000, work::pairs),

@@ -41,18 +41,19 @@
 //!
 //! # Worlds
 //!
-//! A system runs on any [`RayWorld`], which is anything that casts a ray, and does more on a
-//! [`ShapeWorld`], which also shows its shapes.
+//! A [`RayWorld`] is anything that casts a ray, and a [`ShapeWorld`] also shows what shapes it can. Each
+//! collider is met exactly if it shows its shape, and by rays if not.
 //!
 //! | World | Is |
 //! |---|---|
 //! | [`Scene`] | The built-in one: the fastest, and it knows how things move within a step |
 //! | A slice of `(Pose, SharedShape)` | Enough for a one-off question |
-//! | [`FnWorld`], or your own [`RayWorld`] | An engine's ray cast, which [`conformance`] checks |
+//! | [`FnWorld`], or your own [`RayWorld`] in [`RaysOnly`] | An engine's ray cast, which [`conformance`] checks |
 //! | [`ExactWorld`](broad_phase::ExactWorld) | An engine's own tree and parry shapes, with exact answers |
 //! | `RapierWorld` | rapier's query view, with the feature `rapier` |
 //! | [`Joined`] | Two as one, such as an engine's walls and a scene of hitboxes |
 //! | [`Past`] | Hitboxes as they were, from a [`History`], for lag compensation |
+//! | [`ByPart`] | Another world, with an id for each triangle or child, for windows in a level's mesh |
 //! | [`Recorded`] | Another world, with every query kept for [drawing](draw) |
 //!
 //! # Conventions
@@ -114,7 +115,8 @@ pub use geometry::sweep::Sweep;
 pub use history::{History, Past};
 pub use scene::{ColliderId, Scene, SceneIds, SceneView};
 pub use world::{
-    FnWorld, Hitbox, Joined, JoinedId, Key, OwnerId, Query, RayWorld, Recorded, ShapeWorld,
+    ByPart, FnWorld, Hitbox, Interval, Joined, JoinedId, Key, OwnerId, Query, RayWorld, RaysOnly,
+    Recorded, Revision, ShapeWorld,
 };
 pub use world::{broad_phase, conformance};
 

@@ -4,16 +4,20 @@ use std::hint::black_box;
 use std::time::Duration;
 
 use hitsense::aim::{self, NearMissSettings, Standoff};
-use hitsense::bullet::{BulletPool, BulletSettings, Drag, Response, Shot};
+use hitsense::bullet::{BulletPool, BulletSettings, Drag, Material, Response, Shot};
 use hitsense::frustum::{BoxSet, Fov, Frustum};
 use hitsense::gun::{Gun, GunSettings};
 use hitsense::melee::{self, Role, Swing, SwingSettings, Weapon};
 use hitsense::overlap::{self, OverlapTracker, PairCache};
+use hitsense::parry3d::shape::{Cuboid, TriMesh};
 use hitsense::vision::{
     BodyPoint, Crowd, CrowdSettings, Observer, Occluder, Sector, Target, VisibilityPolygon, Vision,
     VisionSettings,
 };
-use hitsense::{Angle, Collider, Eye, History, Pose, RayWorld, Scene, SharedShape, Vec2, Vec3};
+use hitsense::{
+    Angle, Collider, Eye, History, Pose, RayWorld, RaysOnly, Scene, ShapeWorld, SharedShape, Vec2,
+    Vec3,
+};
 
 use super::levels::{self, Cut, GRAVITY, Random, SIDE, STEP, SWORD, side_for};
 use super::timing::time;
@@ -66,6 +70,30 @@ pub fn bullets(count: usize) -> Work {
     })
 }
 
+/// Rifle rounds through eight walls, every other one a plain mesh.
+pub fn piercing(count: usize) -> Work {
+    let (solid, mut scene) = (Cuboid::new(Vec3::new(0.05, 30.0, 30.0)), Scene::new());
+    let shapes = [SharedShape::new(solid), SharedShape::new(TriMesh::from(solid))];
+    for (place, shape) in (1..9_u8).zip(shapes.iter().cycle()) {
+        scene.insert(shape.clone(), Pose::translation(f32::from(place), 0.0, 0.0), ()).unwrap();
+    }
+    let (mut full, mut events) =
+        (BulletPool::new(BulletSettings::default().capacity(count)).unwrap(), Vec::new());
+    for index in 0..count {
+        full.fire(Shot::new(
+            Vec3::ZERO,
+            Vec3::new(900.0, 300.0 * index as f32 / count as f32, 50.0),
+            (),
+        ))
+        .unwrap();
+    }
+    let wood = Response::Pierce(Material::default().loss_per_metre(300.0));
+    Box::new(move || {
+        let mut pool = full.clone();
+        time(|| pool.step(&scene, STEP, |_, _| true, |_| wood, &mut events).unwrap())
+    })
+}
+
 pub fn guns(count: usize) -> Work {
     let (mut guns, mut events) =
         (vec![Gun::new(GunSettings::default()).unwrap(); count], Vec::new());
@@ -83,8 +111,9 @@ fn swings_by(count: usize, traced: bool) -> Work {
             swing.begin(cut.start).and(swing.move_to(cut.end())).unwrap();
         }
         let role = |_, id| Role::Target(scene.data(id).unwrap() / 12);
-        let step = if traced { melee::step_all_traced } else { melee::step_all };
-        time(|| step(&mut swings, &scene, STEP, role, |_, _| true, &mut events).unwrap())
+        let rays = RaysOnly(&scene);
+        let world: &dyn ShapeWorld<Id = _> = if traced { &rays } else { &scene };
+        time(|| melee::step_all(&mut swings, world, STEP, role, |_, _| true, &mut events).unwrap())
     })
 }
 

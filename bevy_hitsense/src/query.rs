@@ -181,6 +181,10 @@ impl RayWorld for HitQuery<'_, '_> {
         self.joined().motion_of(either(id))
     }
 
+    fn shape_of(&self, id: ColliderRef) -> Option<Collider<'_, ColliderRef>> {
+        ShapeWorld::collider(self, id)
+    }
+
     fn knows_motion(&self) -> bool {
         true
     }

@@ -8,6 +8,7 @@ use hitsense::bullet::{
 use hitsense::gun::{FireMode, Gun, GunAction, GunSettings};
 use hitsense::{Error, Pose, Scene, Vec3};
 use hitsense_fuzz::Input;
+use support::route::routed;
 use oracle::Mesh;
 
 /// Metres from the middle of the room to each wall.
@@ -130,10 +131,9 @@ fn pool(input: &mut Input) {
             }
             _ => {
                 let respond = |impact: &Impact<_, _>| *scene.data(impact.hit.id).unwrap();
-                let step = if is_traced { BulletPool::step_traced } else { BulletPool::step };
                 let seconds = input.pick(&STEPS);
                 log.push(format!("{seconds} s"));
-                step(&mut pool, &scene, seconds, |_: &_, _| true, respond, &mut events).unwrap();
+                BulletPool::step(&mut pool, &*routed(&scene, is_traced), seconds, |_: &_, _| true, respond, &mut events).unwrap();
                 assert!(events.is_sorted_by_key(|event| event.fraction), "{events:?}");
                 for event in &events {
                     let bullet = (event.bullet.unwrap(), event.payload);

@@ -3,8 +3,9 @@
 
 use hitsense::melee::{self, Grip, MeleeEvent, Outcome, Role, Swing, SwingSettings, Weapon};
 use hitsense::parry3d::shape::Capsule;
-use hitsense::{Error, Motion, SharedShape, Vec3};
+use hitsense::{RaysOnly, Error, Motion, SharedShape, Vec3};
 use hitsense_fuzz::{Body, Input, Travel};
+use support::route::routed;
 use oracle::Verdict;
 
 /// Seconds.
@@ -60,7 +61,7 @@ fn one_stroke(input: &mut Input, bodies: &[Body], world: &World, site: Vec3, tol
     let mut swing = begun(&[capsule], SwingSettings::default(), grips);
     let (mut exact, mut traced) = (Vec::new(), Vec::new());
     swing.clone().step(world, STEP, Role::Target, &mut exact).unwrap();
-    swing.step_traced(world, STEP, Role::Target, &mut traced).unwrap();
+    swing.step(&RaysOnly(world), STEP, Role::Target, &mut traced).unwrap();
     for (id, body) in bodies.iter().enumerate() {
         let [exact, traced] = [&exact, &traced].map(|events| {
             assert_well_formed(events);
@@ -92,8 +93,7 @@ fn brawl(input: &mut Input, _: &[Body], world: &World, site: Vec3, _: f64) {
     let (mut events, mut stopped) = (Vec::new(), [false; 3]);
     let mut struck = [(); 3].map(|()| std::collections::BTreeSet::new());
     for _ in 0..3 {
-        let step = if is_traced { melee::step_all_traced } else { melee::step_all };
-        match step(&mut swings[..], world, STEP, role, |_, _| true, &mut events) {
+        match melee::step_all(&mut swings[..], &*routed(world, is_traced), STEP, role, |_, _| true, &mut events) {
             Err(Error::BeyondLimit { .. }) if is_traced => return,
             stepped => stepped.unwrap(),
         }

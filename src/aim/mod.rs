@@ -33,7 +33,7 @@ mod visible;
 
 pub use drag_lead::lead_with_drag;
 pub use lead::{Lead, Trajectory, lead, lead_with_gravity};
-pub use near_miss::{near_miss, near_miss_traced};
+pub use near_miss::near_miss;
 pub use pacing::{Pacing, PacingSettings};
 pub use search::NearMiss;
 pub use settings::NearMissSettings;

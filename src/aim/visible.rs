@@ -11,8 +11,8 @@ use crate::base::{check, math};
 use crate::geometry::aabb::DAabb;
 use crate::geometry::collider::Collider;
 use crate::geometry::hit::{Face, Hit};
+use crate::geometry::ray::Ray;
 use crate::geometry::ray::local_ray::{self, LocalRay};
-use crate::geometry::ray::{Ray, seams};
 use crate::geometry::shape::bounds::local_bounds;
 use crate::geometry::shape::convex::{Convex, Core};
 use crate::geometry::transform::DTransform;
@@ -67,7 +67,7 @@ pub(super) fn draw<Id: Copy>(
         &crossing.entry,
         crossing.part,
     );
-    (crossing.entry.face != Face::Inside).then(|| seams::settled(hit))
+    (crossing.entry.face != Face::Inside).then_some(hit)
 }
 
 /// The axes of a box that fits a capsule or a triangle, and the box along them. Either can lie

@@ -26,6 +26,14 @@ pub(crate) const DISTANCE: f64 = 1e-8;
 /// or compound children placed face to face with `f32` poses.
 pub(crate) const SEAM: f64 = 2e-5;
 
+/// Metres by which a line is moved aside so that it meets no edge exactly: far less than `f32` inputs can
+/// tell, far more than `f64` rounding, and in no direction that a level has.
+#[inline]
+pub(crate) fn perturbation_at(position: glam::DVec3) -> glam::DVec3 {
+    glam::DVec3::new(0.577_215_66, 0.236_067_98, -0.781_212_82)
+        * (1e-9 + position.abs().max_element() * 1e-12)
+}
+
 /// Metres. A ray bends as a turning body sees it; the chords that stand for it stay this close.
 pub(crate) const CHORD: f64 = 2.5e-5;
 
@@ -59,6 +67,12 @@ pub(crate) const GLANCING: f64 = 0.01;
 #[inline]
 pub(crate) fn standoff(point: glam::Vec3, normal: glam::Vec3, direction: glam::DVec3) -> f64 {
     joint_at(point.as_dvec3()) / direction.dot(normal.as_dvec3()).abs().max(GLANCING)
+}
+
+/// The most that [`standoff`] can be at `position`.
+#[inline]
+pub(crate) fn longest_standoff(position: glam::DVec3) -> f64 {
+    joint_at(position) / GLANCING
 }
 
 /// Metres. The accuracy that the crate promises at `position`: 1 mm up to 1 km from the origin and
@@ -164,13 +178,6 @@ pub(crate) const SCALE_BITS: u32 = 11;
 
 /// Seconds. A slow bullet's substep is flown again in finer ones until its impact is timed this well.
 pub(crate) const IMPACT_TIME: f64 = 1e-4;
-
-/// Multiples of [`standoff`]. A piercing bullet this near the next part of a collider has reached it. A ray
-/// would take a part within two for the surface that the bullet is at, and the rest allows for rounding.
-pub(crate) const PART_REACHED: f64 = 2.5;
-
-/// The same. A part that was reached is looked for this far, which allows for rounding once more.
-pub(crate) const PART_AT_HAND: f64 = PART_REACHED + 0.5;
 
 /// Metres a second. A sliding bullet that is slower than this over its support may come to rest.
 pub(crate) const REST_SPEED: f64 = 1e-3;

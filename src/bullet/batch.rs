@@ -1,5 +1,6 @@
 //! A whole pool's step, with the rays or balls of many plain bullets cast in one call.
 
+use super::casting::CastSubstep;
 use super::event::Happening;
 use super::flight::Refinement;
 use super::notes::Chain;
@@ -10,7 +11,7 @@ use super::substep::{Overshoot, Substep};
 use crate::ballistics::integration::Airflow;
 use crate::geometry::hit::Hit;
 use crate::geometry::ray::Ray;
-use crate::world::RayWorld;
+use crate::world::ShapeWorld;
 
 /// The bullets whose rays are cast in one call.
 const GROUP: usize = 128;
@@ -25,7 +26,7 @@ struct BulletGroup<Id> {
     hits: [Option<Hit<Id>>; GROUP],
 }
 
-impl<W: RayWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
+impl<W: ShapeWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
     pub fn step(&mut self, rounds: &mut Rounds<T>) {
         let mut group = BulletGroup {
             active: [(0, 0.0); GROUP],
@@ -38,9 +39,8 @@ impl<W: RayWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
         loop {
             // Those with substeps still to fly stay in the group, and it is topped up with more.
             while count < GROUP && next < rounds.by_slot.len() {
-                if let Some(round) = &mut rounds.by_slot[next]
-                    && let Some(time) = self.clock.take_start(&mut round.start)
-                {
+                if let Some(round) = &mut rounds.by_slot[next] {
+                    let time = self.clock.take_start(&mut round.start);
                     let is_plain =
                         round.notes == Chain::EMPTY && round.state == BulletState::Flying;
                     if is_plain && time < self.clock.seconds {
@@ -63,7 +63,7 @@ impl<W: RayWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
     pub fn step_one(&mut self, rounds: &mut Rounds<T>, id: BulletId) {
         if rounds.slots.find(id.0).is_some()
             && let Some(time) =
-                rounds.at(id.0.index).and_then(|round| self.clock.take_start(&mut round.start))
+                rounds.at(id.0.index).map(|round| self.clock.take_start(&mut round.start))
         {
             self.fly_alone(rounds, id.0.index, time, Self::take_through_step);
         }
@@ -104,7 +104,7 @@ impl<W: RayWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
             let round = rounds.by_slot[active[index].0 as usize].as_ref();
             round.is_some_and(|round| (self.keep)(&round.payload, id))
         };
-        self.caster.cast_batch(&rays[..count], self.settings.radius, &keep, &mut hits[..count]);
+        self.cast_batch(&rays[..count], &keep, &mut hits[..count]);
 
         let mut remaining = 0;
         for index in 0..count {
@@ -115,7 +115,13 @@ impl<W: RayWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
             if let Some(hit) = hits[index].as_ref().filter(|hit| substep.reaches(hit)) {
                 self.fly_alone(rounds, slot, time, |simulation, bullet| {
                     let mut refinement = Refinement::NONE;
-                    simulation.fly_to_hit(bullet, (substep, &rays[index], hit), &mut refinement)?;
+                    let cast = CastSubstep {
+                        substep: *substep,
+                        ray: rays[index],
+                        hit: Some(*hit),
+                        is_crossing: false,
+                    };
+                    simulation.fly_to_hit(bullet, (&cast, hit), &mut refinement)?;
                     simulation.run_states(bullet, refinement)
                 });
             } else if substep.expiry.is_some() || self.listeners.any_in_earshot(from, to, &clock) {
@@ -154,7 +160,7 @@ impl<W: RayWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
     ) {
         let id = Some(BulletId(rounds.slots.handle(slot)));
         let Some(round) = &mut rounds.by_slot[slot as usize] else { return };
-        self.cache.unpack(rounds.notes.iter(round.notes));
+        self.take_up(rounds.notes.iter(round.notes));
         let mut bullet = Projectile::new(id, &round.payload, round.kinematics, time);
         (bullet.state, bullet.fresh, bullet.radius) =
             (round.state, round.fresh, self.settings.radius);

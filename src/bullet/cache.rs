@@ -2,13 +2,10 @@
 
 use alloc::vec::Vec;
 
-use glam::DVec3;
-
 use super::listeners::Approach;
-use super::notes::{Anchor, Crossing, Mark, MetOwner, Note, Penetration, Support};
+use super::notes::{Anchor, Mark, MetOwner, Note, Support, Wall};
 use super::shot::Homing;
 use crate::base::tolerance::SAME_SURFACE;
-use crate::world::Key;
 
 /// The most surfaces that hold a bullet at once, which is enough to fix a point.
 pub(super) const MAX_SUPPORTS: usize = 3;
@@ -19,7 +16,7 @@ pub(super) struct ContactCache {
     pub met: Vec<MetOwner>,
     pub heard: Vec<u32>,
     /// In the order in which they were entered.
-    pub penetrations: Vec<Penetration>,
+    pub walls: Vec<Wall>,
     pub supports: Vec<Support>,
     pub single: SingleNotes,
     /// Working memory for one substep's fly-bys.
@@ -30,7 +27,6 @@ pub(super) struct ContactCache {
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct SingleNotes {
     pub bounced: bool,
-    pub wait: Option<f32>,
     pub owed: Option<f32>,
     pub anchor: Option<Anchor>,
     pub homing: Option<Homing>,
@@ -44,7 +40,7 @@ impl ContactCache {
         self.marks.clear();
         self.met.clear();
         self.heard.clear();
-        self.penetrations.clear();
+        self.walls.clear();
         self.supports.clear();
         self.single = SingleNotes::default();
         notes.for_each(|note| match note {
@@ -52,8 +48,7 @@ impl ContactCache {
             Note::Met(met) => self.met.push(met),
             Note::Heard(listener) => self.heard.push(listener),
             Note::Bounced => self.single.bounced = true,
-            Note::Wait(seconds) => self.single.wait = Some(seconds),
-            Note::Penetration(penetration) => self.penetrations.push(penetration),
+            Note::Wall(wall) => self.walls.push(wall),
             Note::Owed(speed) => self.single.owed = Some(speed),
             Note::Support(support) => self.supports.push(support),
             Note::Anchor(anchor) => self.single.anchor = Some(anchor),
@@ -64,14 +59,12 @@ impl ContactCache {
     }
 
     pub fn pack(&self) -> impl Iterator<Item = Note> + '_ {
-        let SingleNotes { bounced, wait, owed, anchor, homing, radius, gravity_scale } =
-            self.single;
+        let SingleNotes { bounced, owed, anchor, homing, radius, gravity_scale } = self.single;
         (self.marks.iter().copied().map(Note::Mark))
             .chain(self.met.iter().copied().map(Note::Met))
             .chain(self.heard.iter().copied().map(Note::Heard))
             .chain(bounced.then_some(Note::Bounced))
-            .chain(wait.map(Note::Wait))
-            .chain(self.penetrations.iter().copied().map(Note::Penetration))
+            .chain(self.walls.iter().copied().map(Note::Wall))
             .chain(owed.map(Note::Owed))
             .chain(self.supports.iter().copied().map(Note::Support))
             .chain(anchor.map(Note::Anchor))
@@ -80,30 +73,19 @@ impl ContactCache {
             .chain(gravity_scale.map(Note::GravityScale))
     }
 
-    /// Marks a collider, in place of any mark that it has.
-    pub fn mark(&mut self, key: Key, crossing: Option<Crossing>) {
-        self.marks.retain(|mark| mark.key != key);
-        self.marks.push(Mark { key, crossing });
-    }
-
-    /// Marks a collider whose surface, which moves at `drift`, the bullet is going through.
-    pub fn mark_crossing(&mut self, key: Key, drift: DVec3, by_centre: bool) {
-        self.mark(key, Some(Crossing { drift: drift.as_vec3(), travelled: 0.0, by_centre }));
-    }
-
     /// The game has sent the bullet another way, on which it may meet an owner again.
     pub fn turn(&mut self) {
         self.lose_track();
-        if self.penetrations.is_empty() {
+        if self.walls.is_empty() {
             self.met.clear();
         }
     }
 
     /// The bullet has left its line. Any surface is now a new impact, and any exit is elsewhere.
     pub fn lose_track(&mut self) {
-        self.marks.iter_mut().for_each(|mark| mark.crossing = None);
-        for penetration in &mut self.penetrations {
-            penetration.remaining = Penetration::UNKNOWN;
+        self.marks.iter_mut().for_each(|mark| *mark = Mark::new(mark.key, 0.0, None));
+        for wall in &mut self.walls {
+            wall.remaining = Wall::UNKNOWN;
         }
         self.single.owed = None;
     }

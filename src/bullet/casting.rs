@@ -1,221 +1,44 @@
-//! Finds a bullet's next impact, leaving out what the game has answered for already.
+//! Finds the next surface on a bullet's path that the game has not answered for.
+//!
+//! The world is asked about every collider that has no [mark](super::marks). Each marked one is clipped in
+//! `f64` from its cursor on, so that a crossing can neither repeat nor vanish.
 
 use core::ops::ControlFlow;
 
-use glam::{DVec3, Vec3};
+use glam::DVec3;
 use smallvec::SmallVec;
 
-use super::notes::{Crossing, Mark};
-use crate::base::limits::MAX_DIVISIONS;
-use crate::base::tolerance::{GLANCING, joint_at};
-use crate::geometry::aabb::DAabb;
-use crate::geometry::collider::Collider;
+use super::listeners::Waypoint;
+use super::notes::{Ahead, Mark};
+use super::simulation::{Projectile, Simulation};
+use super::substep::{Overshoot, Substep};
+use crate::base::tolerance::{DISTANCE, GLANCING, SEAM, joint_at, longest_standoff, standoff};
+use crate::geometry::clip::{Clipper, Crossing, Segment};
 use crate::geometry::hit::{Face, Hit};
-use crate::geometry::motion::Motion;
 use crate::geometry::ray::Ray;
 use crate::geometry::sweep::Sweep;
-use crate::world::{BATCH, Key, RayWorld, ShapeWorld, keep_first, visit_kept};
+use crate::world::{BATCH, ShapeWorld, keep_first, with_clipper};
 
-/// How many colliders a bullet can be inside at once before its step allocates.
-pub(super) const NESTING: usize = 32;
-
-/// The marks that are still needed at the end of a ray.
-pub(super) type NeededMarks = SmallVec<[Mark; NESTING]>;
-
-/// What a bullet asks of a world: exactly where there are shapes, and as well as rays allow elsewhere.
-pub(super) struct BulletCaster<'a, W: RayWorld + ?Sized> {
-    pub world: &'a W,
-    /// The same world, if it has shapes.
-    pub shapes: Option<&'a dyn ShapeWorld<Id = W::Id>>,
-    /// Whether its colliders may have motions that it does not give by `motion_of`.
-    asks_colliders: bool,
-}
-
-/// A bullet of this radius, with these marks, among the colliders that `keep` accepts.
+/// A substep, its ray, and what that met.
 #[derive(Clone, Copy)]
-pub(super) struct BulletQuery<'a, Id> {
-    pub radius: f32,
-    pub marks: &'a [Mark],
-    pub keep: &'a dyn Fn(Id) -> bool,
-    /// The share of the ray that lies behind the bullet.
-    pub behind: f64,
+pub(super) struct CastSubstep<Id> {
+    pub substep: Substep,
+    pub ray: Ray,
+    pub hit: Option<Hit<Id>>,
+    /// Whether the hit is where the bullet's centre crosses a marked collider.
+    pub is_crossing: bool,
 }
 
-impl<Id> BulletQuery<'_, Id> {
-    fn mark_on(&self, key: Key) -> Option<Mark> {
-        self.marks.iter().copied().find(|mark| mark.key == key)
-    }
-}
-
-impl<'a, W: RayWorld + ?Sized> BulletCaster<'a, W> {
-    pub fn new(world: &'a W, shapes: Option<&'a dyn ShapeWorld<Id = W::Id>>) -> Self {
-        Self { world, shapes, asks_colliders: shapes.is_some() && world.knows_motion() }
-    }
-
-    #[inline]
-    pub fn motion_of(&self, id: W::Id) -> Option<Motion> {
-        let by_collider =
-            || Some(self.shapes.filter(|_| self.asks_colliders)?.collider(id)?.motion);
-        self.world.motion_of(id).or_else(by_collider)
-    }
-
-    /// The id of the collider with this key, if the world has shapes and it reaches into `bounds`.
-    pub fn find(&self, key: Key, bounds: &DAabb) -> Option<W::Id> {
-        let mut found = None;
-        self.shapes?.visit(bounds.to_aabb(), &mut |collider| {
-            found = (self.world.key(collider.id) == key).then_some(collider.id);
-            if found.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
-        });
-        found
-    }
-
-    /// The first new impact of a bullet whose centre follows `ray`.
-    pub fn cast(
-        &self,
-        ray: &Ray,
-        query: &BulletQuery<W::Id>,
-        needed: &mut NeededMarks,
-    ) -> Option<Hit<W::Id>> {
-        match self.shapes {
-            Some(world) if query.radius > 0.0 => self.cast_ball(world, ray, query, needed),
-            _ => self.cast_ray(ray, query, needed),
-        }
-    }
-
-    /// The first impacts of bullets that have no marks, and all have one radius.
-    #[inline]
-    pub fn cast_batch(
-        &self,
-        rays: &[Ray],
-        radius: f32,
-        keep: &dyn Fn(usize, W::Id) -> bool,
-        hits: &mut [Option<Hit<W::Id>>],
-    ) {
-        let Some(world) = self.shapes.filter(|_| radius > 0.0) else {
-            return self.world.cast_batch(rays, keep, hits);
-        };
-        let mut sweeps = SmallVec::<[Sweep; BATCH]>::new();
-        for (batch, (rays, hits)) in rays.chunks(BATCH).zip(hits.chunks_mut(BATCH)).enumerate() {
-            sweeps.clear();
-            sweeps.extend(rays.iter().map(|ray| ball_along(ray, radius)));
-            world.sweep_batch(&sweeps, &|index, id| keep(batch * BATCH + index, id), hits);
-        }
-    }
-
-    fn cast_ray(
-        &self,
-        ray: &Ray,
-        query: &BulletQuery<W::Id>,
-        needed: &mut NeededMarks,
-    ) -> Option<Hit<W::Id>> {
-        let mut next = self.world.cast(ray, query.keep);
-        let mut repeats = RepeatFilter::default();
-        for _ in 0..MAX_DIVISIONS {
-            let hit = next?;
-            match query.mark_on(self.world.key(hit.id)) {
-                Some(mark) if repeats.is_repeat(mark, ray, &hit, self.motion_of(hit.id), 0.0) => {
-                    needed.push(mark);
-                }
-                None if self.is_left_behind(ray, &hit, query.behind) => {}
-                _ => break,
-            }
-            next = self.world.cast_after(ray, &hit, query.keep);
-        }
-        next
-    }
-
-    /// Whether `hit` is only the start of a ray reaching back into a solid that the bullet has left.
-    fn is_left_behind(&self, ray: &Ray, hit: &Hit<W::Id>, behind: f64) -> bool {
-        let is_inside = |hit: &Hit<W::Id>| hit.face == Face::Inside;
-        behind > 0.0 && is_inside(hit) && {
-            let ahead = ray.rest((2.0 * behind).min(1.0));
-            !self.world.cast(&ahead, &|id| id == hit.id).as_ref().is_some_and(is_inside)
-        }
-    }
-
-    fn cast_ball(
-        &self,
-        world: &dyn ShapeWorld<Id = W::Id>,
-        ray: &Ray,
-        query: &BulletQuery<W::Id>,
-        needed: &mut NeededMarks,
-    ) -> Option<Hit<W::Id>> {
-        let sweep = ball_along(ray, query.radius);
-        if query.marks.is_empty() {
-            return world.sweep(&sweep, query.keep);
-        }
-        let mut best =
-            world.sweep(&sweep, &|id| query.mark_on(world.key(id)).is_none() && (query.keep)(id));
-        visit_kept(world, sweep.bounds()?, query.keep, |collider| {
-            if let Some(mark) = query.mark_on(world.key(collider.id)) {
-                keep_first(
-                    world,
-                    &mut best,
-                    cast_through(&collider, ray, query.radius, mark, needed),
-                );
-            }
-        });
-        best
-    }
-}
-
-/// A ball that still overlaps a collider that it was let into would touch it again at once. So until
-/// the ball is clear, only its centre can hit that collider.
-fn cast_through<Id: Copy>(
-    collider: &Collider<Id>,
-    ray: &Ray,
-    radius: f32,
-    mark: Mark,
-    needed: &mut NeededMarks,
-) -> Option<Hit<Id>> {
-    let reach = f64::from(radius) + 2.0 * joint_at(ray.from.as_dvec3());
-    let overlaps = |fraction: f64| {
-        let rest = ray.rest(fraction);
-        let here = Ray::new(rest.from, rest.from).during(rest.span.start..rest.span.start);
-        collider.sweep(&ball_along(&here, reach as f32)).is_some()
-    };
-    if !overlaps(0.0) {
-        return collider.sweep(&ball_along(ray, radius));
-    }
-    let (path, to) = (collider.path(ray.span)?, ray.to.as_dvec3());
-    let length = path.carry(to, 1.0, 0.0).distance(ray.from.as_dvec3());
-    let (mut by_centre, mut repeats, mut next_mark) = (None, RepeatFilter::default(), mark);
-    collider.each_hit(ray, |hit| {
-        if !repeats.is_repeat(mark, ray, &hit, Some(collider.motion), radius.into()) {
-            by_centre = Some(hit);
-            return ControlFlow::Break(());
-        }
-        if hit.height_of(path.carry(to, 1.0, hit.fraction.into())).abs() > 2.0 * joint_at(to) {
-            next_mark.crossing = None;
-        } else if let Some(crossing) = &mut next_mark.crossing
-            && !crossing.by_centre
-            && hit.face != Face::Inside
-        {
-            // The centre gets there partway along the ray, all of which is yet to be counted.
-            (crossing.by_centre, crossing.travelled) = (true, -hit.fraction * length as f32);
-        }
-        ControlFlow::Continue(())
-    });
-    let doubling =
-        core::iter::successors(Some(2.0 * reach / length), |fraction| Some(fraction * 2.0));
-    let clear = doubling
-        .take_while(|&fraction| fraction < 1.0)
-        .chain([1.0])
-        .find(|&fraction| !overlaps(fraction));
-    needed.extend(clear.is_none().then_some(next_mark));
-    let by_ball = clear.and_then(|clear| {
-        let hit = collider.sweep(&ball_along(&ray.rest(clear), radius))?;
-        Some(Hit { fraction: (clear + (1.0 - clear) * f64::from(hit.fraction)) as f32, ..hit })
-    });
-    by_ball
-        .filter(|ball| by_centre.is_none_or(|centre| ball.fraction <= centre.fraction))
-        .or(by_centre)
-}
-
-/// Whether the surface of `hit` is the one that a ball of radius `reach` touches from `center`.
-pub(super) fn is_at_hand<Id>(hit: &Hit<Id>, center: DVec3, reach: f64) -> bool {
-    hit.height_of(center).abs() <= reach
-        && center.distance(hit.point.as_dvec3()) <= reach / GLANCING
+/// What the centre of a bullet finds of one marked collider.
+struct Survey<Id> {
+    /// Its fraction is a share of the path.
+    crossing: Option<Hit<Id>>,
+    /// Whether the path is in the collider or at one of its surfaces.
+    is_near: bool,
+    /// The share of the path from which it is in no solid part, as far as that crossing.
+    in_the_open: Option<f64>,
+    /// The path's unit direction, as the collider sees it.
+    direction: DVec3,
 }
 
 #[inline(always)]
@@ -223,48 +46,257 @@ fn ball_along(ray: &Ray, radius: f32) -> Sweep {
     Sweep::ball(ray.from, ray.to, radius).during(ray.span())
 }
 
-/// The crossings that one cast has let go. Beyond its very start, that is for each collider at most the
-/// two faces of one surface.
-#[derive(Default)]
-struct RepeatFilter(SmallVec<[(Key, Face, Vec3); NESTING]>);
-
-impl RepeatFilter {
-    /// Whether `hit` is only the marked impact, met again by a ray that starts there.
-    fn is_repeat<Id>(
-        &mut self,
-        mark: Mark,
+impl<W: ShapeWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
+    /// The first hit of a ball of `radius`, which may be none, whose centre follows `ray`.
+    #[inline]
+    pub fn cast_ball(
+        &self,
         ray: &Ray,
-        hit: &Hit<Id>,
-        motion: Option<Motion>,
-        radius: f64,
-    ) -> bool {
-        let from = ray.from.as_dvec3();
-        // Where the ray would start had the bullet not flown on since, carried along with the collider
-        // to the time of the hit.
-        let crossed_at = |crossing: Crossing| {
-            let path = motion
-                .filter(|motion| motion.validate().is_ok())
-                .map(|motion| motion.path(ray.span));
-            let carry = |point, time| {
-                path.map_or(point, |path| path.carry(point, time, hit.fraction.into()))
-            };
-            let (start, end) = (carry(from, 0.0), carry(ray.to.as_dvec3(), 1.0));
-            start - (end - start).normalize_or_zero() * f64::from(crossing.travelled)
-        };
-        let slack = 2.0 * joint_at(from);
-        let at_hand = mark.crossing.and_then(|crossing| {
-            let reach = if crossing.by_centre { slack } else { radius + slack };
-            Some(crossed_at(crossing)).filter(|&at| is_at_hand(hit, at, reach))
-        });
-        let is_first = self.0.iter().all(|&(key, face, point)| {
-            key != mark.key || (face != hit.face && hit.height_of(point.into()).abs() <= slack)
-        });
-        // A ray starts a little behind its bullet, and would meet a second surface there for ever.
-        let same_surface =
-            at_hand.is_some_and(|at| is_first || at.distance(hit.point.into()) <= slack);
-        if same_surface && is_first && hit.face != Face::Inside {
-            self.0.push((mark.key, hit.face, hit.point));
+        radius: f32,
+        keep: &dyn Fn(W::Id) -> bool,
+    ) -> Option<Hit<W::Id>> {
+        if radius > 0.0 {
+            self.world.sweep(&ball_along(ray, radius), keep)
+        } else {
+            self.world.cast(ray, keep)
         }
-        same_surface || hit.face == Face::Inside
+    }
+
+    /// The same for many bullets that have no marks.
+    #[inline]
+    pub fn cast_batch(
+        &self,
+        rays: &[Ray],
+        keep: &dyn Fn(usize, W::Id) -> bool,
+        hits: &mut [Option<Hit<W::Id>>],
+    ) {
+        if self.settings.radius == 0.0 {
+            return self.world.cast_batch(rays, keep, hits);
+        }
+        let mut sweeps = SmallVec::<[Sweep; BATCH]>::new();
+        for (batch, (rays, hits)) in rays.chunks(BATCH).zip(hits.chunks_mut(BATCH)).enumerate() {
+            sweeps.clear();
+            sweeps.extend(rays.iter().map(|ray| ball_along(ray, self.settings.radius)));
+            self.world.sweep_batch(&sweeps, &|index, id| keep(batch * BATCH + index, id), hits);
+        }
+    }
+
+    /// Has `work` clip paths against one collider.
+    #[inline]
+    pub fn clip<R>(&self, id: W::Id, work: impl FnOnce(&Clipper) -> R) -> R {
+        match self.world.collider(id) {
+            Some(collider) => work(&Clipper::Exact(&collider.with_id(()))),
+            None => with_clipper(self.world, id, work),
+        }
+    }
+
+    /// What would stop a ball of `radius` on a `path` that the bullet is not about to fly, among the colliders
+    /// that both the game and `also` accept.
+    pub fn cast(
+        &self,
+        bullet: &Projectile<W::Id, T>,
+        (path, radius): ([Waypoint; 2], f32),
+        also: &dyn Fn(W::Id) -> bool,
+    ) -> Option<Hit<W::Id>> {
+        let (ray, keep) =
+            (self.clock.ray(path[0], path[1]), |id| also(id) && (self.keep)(bullet.payload, id));
+        let mut first = self.cast_ball(&ray, radius, &|id| !self.is_marked(id) && keep(id));
+        for (mark, id) in self.marked().filter(|(mark, id)| mark.touch.is_none() && keep(*id)) {
+            let survey = self.survey((mark, id), path, false);
+            keep_first(self.world, &mut first, survey.crossing);
+            keep_first(
+                self.world,
+                &mut first,
+                self.rim_contact((mark, id), (path, &survey), radius).0,
+            );
+        }
+        first
+    }
+
+    /// Casts the substep that the bullet is about to fly, and notes which marks it is still near.
+    pub fn cast_substep(
+        &mut self,
+        bullet: &Projectile<W::Id, T>,
+        mut substep: Substep,
+        overshoot: Overshoot,
+        also: &dyn Fn(W::Id) -> bool,
+    ) -> CastSubstep<W::Id> {
+        self.drop_marks(bullet);
+        // Starting early from anywhere but a surface could start behind a wall that it has bounced off.
+        let crossed = self.marked().find(|(mark, _)| mark.cursor > 0.0).filter(|_| !bullet.fresh);
+        let drift = crossed
+            .map(|(_, id)| self.frame_of(id).velocity(bullet.kinematics.position, bullet.time));
+        let mut overshoot = if bullet.radius > 0.0 { Overshoot::None } else { overshoot };
+        let keep = |id| also(id) && (self.keep)(bullet.payload, id);
+        let (path, mut ray) = (
+            [bullet.here(), (substep.end.position, substep.end_time)],
+            self.clock.ray_for(bullet.here(), &mut substep, drift, overshoot),
+        );
+        // The first hit on a marked collider, whose fraction is a share of the substep, and whether it is a crossing.
+        let mut marked = None::<(Hit<W::Id>, bool)>;
+        for index in 0..self.cache.marks.len() {
+            let mark = self.cache.marks[index];
+            let Some(id) = self.id_of(mark.key).filter(|&id| keep(id) || self.is_in_wall(mark.key))
+            else {
+                continue;
+            };
+            let survey = self.survey((mark, id), path, true);
+            let (rim, overlaps) = self.rim_contact((mark, id), (path, &survey), bullet.radius);
+            self.cache.marks[index].ahead = match survey.crossing {
+                Some(_) => Ahead::Crossing,
+                None if survey.is_near || overlaps => Ahead::Passage,
+                None => Ahead::Nothing,
+            };
+            for (hit, is_crossing) in [(survey.crossing, true), (rim, false)] {
+                let is_sooner = |hit: &Hit<W::Id>| {
+                    marked.is_none_or(|(first, _)| hit.fraction < first.fraction)
+                };
+                marked = hit.filter(is_sooner).map(|hit| (hit, is_crossing)).or(marked);
+            }
+        }
+        let keep = &|id| !self.is_marked(id) && keep(id);
+        if let Some((marked, is_crossing)) = marked {
+            // Where one wall ends as another begins, the exit comes first.
+            let fraction = substep.ray_fraction(marked.fraction.into());
+            let [then, now] = [marked.fraction, fraction]
+                .map(|share| path[0].1 + (path[1].1 - path[0].1) * f64::from(share));
+            let point = self.frame_of(marked.id).carry(marked.point.into(), then, now).as_vec3();
+            let metres = ray.delta().length() * f64::from(fraction);
+            let is_sooner = |hit: &Hit<W::Id>| {
+                f64::from(1.0 - hit.fraction) * metres > SEAM || hit.face == Face::Inside
+            };
+            let other = self
+                .cast_ball(&ray.part(0.0, fraction.into()), bullet.radius, keep)
+                .filter(is_sooner);
+            let hit = other.map_or(Hit { fraction, point, ..marked }, |hit| Hit {
+                fraction: hit.fraction * fraction,
+                ..hit
+            });
+            return CastSubstep {
+                substep,
+                ray,
+                hit: Some(hit),
+                is_crossing: is_crossing && other.is_none(),
+            };
+        }
+        loop {
+            let hit = self.cast_ball(&ray, bullet.radius, keep).filter(|hit| substep.reaches(hit));
+            // Along a wall, rounding can put the substep's own end through it though a longer ray is clear.
+            if hit.is_some() || overshoot == Overshoot::None || !self.cache.single.bounced {
+                return CastSubstep { substep, ray, hit, is_crossing: false };
+            }
+            overshoot = Overshoot::None;
+            ray = self.clock.ray_for(bullet.here(), &mut substep, drift, overshoot);
+        }
+    }
+
+    /// The first crossing of a marked collider by a bullet's centre that is a way in, or with `exits` the way out
+    /// of a wall that it is piercing.
+    fn survey(
+        &self,
+        (mark, id): (Mark, W::Id),
+        [(from, start), (to, end)]: [Waypoint; 2],
+        exits: bool,
+    ) -> Survey<W::Id> {
+        let relative = to - from - self.frame_of(id).velocity(from, start) * (end - start);
+        let ((direction, metres), margin) =
+            (relative.normalize_and_length(), longest_standoff(from));
+        let (behind, ahead) = (f64::from(mark.cursor), metres + margin);
+        // A path of next to no length has no direction.
+        let mut survey = Survey {
+            crossing: None,
+            is_near: metres <= DISTANCE || behind >= ahead,
+            in_the_open: Some(0.0),
+            direction,
+            metres,
+        };
+        if survey.is_near {
+            return survey;
+        }
+        let (origin, span) = (from + direction * behind, self.clock.span(start, end));
+        let segment = &Segment {
+            origin,
+            delta: to + direction * margin - origin,
+            start: 0.0,
+            end: 1.0,
+            span,
+        };
+        let mut depth = 0;
+        self.clip(id, |clipper| {
+            clipper.each_crossing(segment, &mut |crossing| {
+                let at = behind + (ahead - behind) * crossing.at;
+                survey.is_near = true;
+                let is_exit =
+                    || exits && self.walls_of(mark.key).any(|wall| crossing.ends(&wall.entry));
+                if crossing.face == Face::Inside || (crossing.leaves_solid() && !is_exit()) {
+                    depth += if crossing.face == Face::Inside { 1 } else { -1 };
+                    survey.in_the_open =
+                        Some((at / metres).max(0.0)).filter(|&share| depth <= 0 && share < 1.0);
+                    return ControlFlow::Continue(());
+                }
+                let hit = crossing.hit(id, segment);
+                if at <= metres + 0.5 * standoff(hit.point, hit.normal, direction) {
+                    survey.crossing =
+                        Some(Hit { fraction: (at / metres).clamp(0.0, 1.0) as f32, ..hit });
+                }
+                ControlFlow::Break(())
+            });
+        });
+        survey
+    }
+
+    /// A ball that overlaps a marked collider would touch it again at once. So its rim meets only the parts that it
+    /// is clear of once its centre is in the open, and none of a collider that shows no shape. Gives that contact,
+    /// and whether the ball still overlaps any part.
+    fn rim_contact(
+        &self,
+        (mark, id): (Mark, W::Id),
+        ([from, to], survey): ([Waypoint; 2], &Survey<W::Id>),
+        radius: f32,
+    ) -> (Option<Hit<W::Id>>, bool) {
+        if radius == 0.0 {
+            return (None, false);
+        }
+        let Some(start) =
+            survey.in_the_open.filter(|_| mark.touch.is_none() && !self.is_in_wall(mark.key))
+        else {
+            return (None, true);
+        };
+        let ray = self.clock.ray(from, to);
+        let (rest, reach) =
+            (ray.rest(start), f64::from(radius) + 2.0 * joint_at(ray.from.as_dvec3()));
+        let Some(collider) = self.world.collider(id) else {
+            return (
+                None,
+                self.cast_ball(&ray.part(1.0, 1.0), reach as f32, &|other| other == id).is_some(),
+            );
+        };
+        let (contact, overlaps) = collider.sweep_onward(&ball_along(&rest, radius), reach);
+        // A surface that the centre will cross before that one comes first.
+        let is_next = |hit: &Hit<W::Id>| {
+            let (center, instant) =
+                (rest.point(hit.fraction.into()), rest.span.at(hit.fraction.into()));
+            let next = self.next_entry(
+                id,
+                &Segment::frozen(center, survey.direction, 0.0..reach / GLANCING, instant),
+            );
+            next.is_none_or(|next| {
+                hit.height_of(center + survey.direction * next.at) <= 2.0 * joint_at(center)
+            })
+        };
+        let fraction = |hit: &Hit<W::Id>| (start + (1.0 - start) * f64::from(hit.fraction)) as f32;
+        (contact.filter(is_next).map(|hit| Hit { fraction: fraction(&hit), ..hit }), overlaps)
+    }
+
+    /// The first crossing of `line` that the game would be asked about.
+    pub fn next_entry(&self, id: W::Id, line: &Segment) -> Option<Crossing> {
+        let mut next = None;
+        self.clip(id, |clipper| {
+            clipper.each_crossing(line, &mut |crossing| {
+                next = Some(*crossing).filter(|it| it.face != Face::Inside && !it.leaves_solid());
+                if next.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+            });
+        });
+        next
     }
 }

@@ -25,7 +25,7 @@ use crate::base::tolerance::{
 };
 use crate::geometry::distance::half_spaces::{HalfSpace, HalfSpaces};
 use crate::geometry::hit::{Face, Hit};
-use crate::world::RayWorld;
+use crate::world::ShapeWorld;
 
 /// Seconds. A slide looks at its supports at least this often.
 const LONGEST_SLIDE: f64 = 1.0 / 50.0;
@@ -38,18 +38,18 @@ const SLIP_CHANGE: f64 = 0.2;
 
 /// A support as it has just been found.
 #[derive(Clone, Copy)]
-pub(super) struct SupportContact<Id> {
+pub(super) struct SupportContact<'a, Id> {
     /// Its key is that of the collider that the game last answered for.
     pub support: Support,
     pub hit: Hit<Id>,
-    pub frame: SurfaceFrame,
+    pub frame: SurfaceFrame<'a>,
     /// Metres from the bullet's skin to it.
     pub gap: f64,
 }
 
-pub(super) type SupportContacts<Id> = SmallVec<[SupportContact<Id>; MAX_SUPPORTS]>;
+pub(super) type SupportContacts<'a, Id> = SmallVec<[SupportContact<'a, Id>; MAX_SUPPORTS]>;
 
-impl<Id> SupportContact<Id> {
+impl<Id> SupportContact<'_, Id> {
     /// Its plane, which was found at `then`, for a bullet at `position` at `time`.
     fn plane(&self, then: f64, (position, time): (DVec3, f64)) -> ContactPlane {
         let normal = self.frame.rotate(self.support.normal.as_dvec3(), then, time).normalize();
@@ -65,7 +65,7 @@ fn planes<Id>(contacts: &[SupportContact<Id>], then: f64, at: (DVec3, f64)) -> C
     contacts.iter().map(|contact| contact.plane(then, at)).collect()
 }
 
-impl<W: RayWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
+impl<'a, W: ShapeWorld + ?Sized, T: Clone> Simulation<'a, W, T> {
     /// Slides until the step ends, the bullet meets something, or its state changes.
     pub fn slide(&mut self, bullet: &mut Projectile<W::Id, T>) -> Fate {
         let supports: SmallVec<[Support; MAX_SUPPORTS]> =
@@ -77,7 +77,7 @@ impl<W: RayWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
         while bullet.time < self.clock.seconds {
             self.set_supports(&contacts);
             let is_new = |contact: &&SupportContact<_>| {
-                self.caster.world.key(contact.hit.id) != contact.support.key
+                self.world.key(contact.hit.id) != contact.support.key
             };
             if let Some(&SupportContact { hit, ref frame, .. }) = contacts.iter().find(is_new) {
                 bullet.waits = bullet.impacts >= self.settings.max_impacts;
@@ -105,7 +105,7 @@ impl<W: RayWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
                 return if bullet.waits {
                     GOES_ON
                 } else {
-                    self.reach(bullet, (&cast.substep, &cast.ray, hit), &frame)
+                    self.reach(bullet, (&cast, hit), &frame)
                 };
             }
 
@@ -117,7 +117,7 @@ impl<W: RayWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
             let next = self.find_supports(bullet, carried.clone(), end, substep.end.velocity);
             let goes_on = |old: Support| {
                 next.iter().any(|new| {
-                    self.caster.world.key(new.hit.id) == old.key
+                    self.world.key(new.hit.id) == old.key
                         && f64::from(new.support.normal.dot(old.normal)) >= SAME_SURFACE
                 })
             };
@@ -215,10 +215,9 @@ impl<W: RayWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
         };
         let drift = carrier.frame.velocity(position, time);
         let has_stopped = bullet.kinematics.velocity.distance(drift)
-            <= REST_SPEED + carrier.frame.velocity_error(position);
-        let is_known = |contact: &SupportContact<_>| {
-            self.caster.world.key(contact.hit.id) == contact.support.key
-        };
+            <= REST_SPEED + carrier.frame.velocity_error(position, time);
+        let is_known =
+            |contact: &SupportContact<_>| self.world.key(contact.hit.id) == contact.support.key;
         if !(has_stopped
             && contacts.iter().all(is_known)
             && self.creep(bullet.here(), drift, contacts, 1) <= 0.5 * REST_ACCELERATION)
@@ -256,8 +255,10 @@ impl<W: RayWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
         let planes = planes(contacts, time, end);
         let free = velocity + self.ballistics.acceleration(velocity) * seconds;
         let held = friction::solve(velocity, free, &planes).velocity;
-        let error: f64 =
-            contacts[exact..].iter().map(|contact| contact.frame.velocity_error(position)).sum();
+        let error: f64 = contacts[exact..]
+            .iter()
+            .map(|contact| contact.frame.velocity_error(position, time))
+            .sum();
         let slip = planes.iter().map(|plane| held.distance(plane.drift)).fold(0.0, f64::max);
         (slip - 2.0 * error) / seconds
     }
@@ -269,7 +270,7 @@ impl<W: RayWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
         supports: impl IntoIterator<Item = Support>,
         at: (DVec3, f64),
         velocity: DVec3,
-    ) -> SupportContacts<W::Id> {
+    ) -> SupportContacts<'a, W::Id> {
         let mut found = SupportContacts::new();
         for contact in supports
             .into_iter()
@@ -291,14 +292,13 @@ impl<W: RayWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
         support: Support,
         at: (DVec3, f64),
         velocity: DVec3,
-    ) -> Option<SupportContact<W::Id>> {
+    ) -> Option<SupportContact<'a, W::Id>> {
         let facing = |contact: &SupportContact<_>| {
             contact.hit.normal.as_dvec3().normalize().dot(support.normal.as_dvec3().normalize())
         };
         // Its own collider comes first, or a slide along the seam of two would flicker between them.
-        let own = self.probe(bullet, support, at, bullet.radius, &|id| {
-            self.caster.world.key(id) == support.key
-        });
+        let own =
+            self.probe(bullet, support, at, bullet.radius, &|id| self.world.key(id) == support.key);
         if own.as_ref().is_some_and(|own| facing(own) >= SAME_NORMAL) {
             return own;
         }
@@ -321,16 +321,16 @@ impl<W: RayWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
         (position, time): (DVec3, f64),
         radius: f32,
         also: &dyn Fn(W::Id) -> bool,
-    ) -> Option<SupportContact<W::Id>> {
+    ) -> Option<SupportContact<'a, W::Id>> {
         let (clearance, down) = (clearance_at(position), -support.normal.as_dvec3());
         let slack = f64::from(support.slack);
         let short_of_skin = f64::from(bullet.radius) - f64::from(radius);
         // Engines are unreliable on very short rays, so it looks much farther than it needs.
-        let ray = self.clock.ray(
-            (position, time),
-            (position + down * (short_of_skin + slack + clearance / GLANCING), time),
+        let end = (position + down * (short_of_skin + slack + clearance / GLANCING), time);
+        let (ray, hit) = (
+            self.clock.ray((position, time), end),
+            self.cast(bullet, ([(position, time), end], radius), also)?,
         );
-        let hit = self.cast(bullet, (&ray, radius), also)?;
         let gap = match hit.face {
             Face::Inside if hit.height_of(position) <= 0.0 => return None,
             Face::Inside => hit.height_of(position) - f64::from(bullet.radius),

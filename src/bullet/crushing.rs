@@ -8,7 +8,7 @@ use crate::base::tolerance::{GLANCING, clearance_at};
 use crate::geometry::aabb::DAabb;
 use crate::geometry::hit::Face;
 use crate::geometry::transform::DTransform;
-use crate::world::{RayWorld, hits};
+use crate::world::{ShapeWorld, hits};
 
 /// The most times that a firmer jaw takes a crushed bullet over.
 const MAX_JAWS: usize = 8;
@@ -16,7 +16,7 @@ const MAX_JAWS: usize = 8;
 /// Metres to which the walls of a room are looked for: as far as the full accuracy reaches.
 const LARGEST_ROOM: f64 = 1000.0;
 
-impl<W: RayWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
+impl<W: ShapeWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
     /// Where a bullet that is at `from` is at `time`, when `jaw` carries it unless something firmer is in
     /// the way. With no jaw it stands still.
     #[cold]
@@ -61,7 +61,7 @@ impl<W: RayWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
     /// Whether two colliders have one velocity at a place and time, as the parts of one thing do.
     pub fn move_as_one(&self, one: W::Id, other: W::Id, (place, time): (DVec3, f64)) -> bool {
         let [one, other] = [one, other].map(|id| self.frame_of(id));
-        let error = one.velocity_error(place) + other.velocity_error(place);
+        let error = one.velocity_error(place, time) + other.velocity_error(place, time);
         one.velocity(place, time).distance(other.velocity(place, time)) <= error
     }
 
@@ -84,8 +84,7 @@ impl<W: RayWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
         let wall_toward = |way: DVec3| {
             let ray = self.clock.ray(at, (at.0 + way * LARGEST_ROOM, at.1));
             // A solid that is all around, such as water, is no wall.
-            let hit =
-                hits(self.caster.world, &ray, &is_part).find(|hit| hit.face != Face::Inside)?;
+            let hit = hits(self.world, &ray, &is_part).find(|hit| hit.face != Face::Inside)?;
             self.oriented_box(hit.id)
         };
         let mut walls = DVec3::AXES.into_iter().flat_map(|axis| [axis, -axis]).map(wall_toward);
@@ -103,7 +102,7 @@ impl<W: RayWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
 
     /// A collider's box in its own space, which no speed or turn makes larger, and where that ends the step.
     fn oriented_box(&self, id: W::Id) -> Option<(DAabb, DTransform)> {
-        let collider = self.caster.shapes?.collider(id)?;
+        let collider = self.world.collider(id)?;
         collider.shape_ref().local_bounds().zip(collider.end_transform())
     }
 }

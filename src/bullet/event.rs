@@ -73,7 +73,8 @@ pub enum Happening<Id> {
         /// What the game answered.
         response: Response,
     },
-    /// It came out of something that it pierced. Of an owner's hitboxes that overlap, only the last gives this.
+    /// It came out of something that it pierced. Parts of one collider that touch and are of one
+    /// material give this once, and so do an owner's hitboxes.
     #[non_exhaustive]
     Exit {
         /// Where. The normal points out of the thing, and the fraction is of the step.

@@ -1,5 +1,6 @@
 //! Free flight, in straight substeps.
 
+use super::casting::CastSubstep;
 use super::simulation::{Fate, GOES_ON, Projectile, Simulation};
 use super::substep::Substep;
 use super::surface::SurfaceFrame;
@@ -7,8 +8,7 @@ use crate::base::limits::MAX_DIVISIONS;
 use crate::base::tolerance::IMPACT_TIME;
 use crate::geometry::hit::{Face, Hit};
 use crate::geometry::path::sag;
-use crate::geometry::ray::Ray;
-use crate::world::RayWorld;
+use crate::world::ShapeWorld;
 
 /// A chord that meets a surface at a glance, or slowly, does so far from where the curve does. It is
 /// flown again in pieces of this share until the two agree, at most [`REFINEMENTS`] times.
@@ -27,7 +27,7 @@ impl Refinement {
     pub const NONE: Self = Self { longest: f64::INFINITY, count: 0, until: 0.0 };
 }
 
-impl<W: RayWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
+impl<W: ShapeWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
     /// Flies one substep.
     pub fn fly(&mut self, bullet: &mut Projectile<W::Id, T>, refinement: &mut Refinement) -> Fate {
         if bullet.time >= refinement.until {
@@ -50,7 +50,7 @@ impl<W: RayWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
         let substep = self.clock.substep(start, bullet.time, seconds, motion);
         let cast = self.cast_substep(bullet, substep, self.overshoot, &|_| true);
         match &cast.hit {
-            Some(hit) => self.fly_to_hit(bullet, (&cast.substep, &cast.ray, hit), refinement),
+            Some(hit) => self.fly_to_hit(bullet, (&cast, hit), refinement),
             None => self.complete(bullet, &cast),
         }
     }
@@ -60,10 +60,10 @@ impl<W: RayWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
     pub fn fly_to_hit(
         &mut self,
         bullet: &mut Projectile<W::Id, T>,
-        (substep, ray, hit): (&Substep, &Ray, &Hit<W::Id>),
+        (cast, hit): (&CastSubstep<W::Id>, &Hit<W::Id>),
         refinement: &mut Refinement,
     ) -> Fate {
-        let frame = self.frame_of(hit.id);
+        let (frame, substep) = (self.frame_of(hit.id), &cast.substep);
         if refinement.count < REFINEMENTS && self.lands_wide(bullet, substep, hit, &frame) {
             let longest = (substep.end_time - bullet.time) * REFINEMENT;
             *refinement =
@@ -71,7 +71,7 @@ impl<W: RayWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
             return GOES_ON;
         }
         *refinement = Refinement::NONE;
-        self.reach(bullet, (substep, ray, hit), &frame)
+        self.reach(bullet, (cast, hit), &frame)
     }
 
     /// Whether the curve meets the plane of `hit` farther from it than the path's tolerance, or

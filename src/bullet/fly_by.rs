@@ -4,9 +4,9 @@ use super::event::Happening;
 use super::listeners::{Approach, Waypoint};
 use super::round::Kinematics;
 use super::simulation::{Projectile, Simulation};
-use crate::world::RayWorld;
+use crate::world::ShapeWorld;
 
-impl<W: RayWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
+impl<W: ShapeWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
     /// Reports the fly-bys of a bullet that has just come straight from `start`.
     pub fn report_fly_bys(
         &mut self,

@@ -2,6 +2,8 @@
 
 use glam::DVec3;
 
+use super::casting::CastSubstep;
+use super::crossing::Cause;
 use super::event::Happening;
 use super::response::{Impact, Response};
 use super::round::Kinematics;
@@ -9,47 +11,76 @@ use super::shot::BulletState;
 use super::simulation::{Fate, GOES_ON, Projectile, Simulation};
 use super::substep::Substep;
 use super::surface::SurfaceFrame;
-use crate::base::tolerance::{SAME_SURFACE, accuracy_at, clearance_at, joint_at};
+use crate::base::tolerance::{SAME_SURFACE, accuracy_at, clearance_at};
 use crate::geometry::hit::{Face, Hit};
 use crate::geometry::ray::Ray;
 use crate::geometry::ray::leaving::surfaces_at;
-use crate::world::{Hitbox, RayWorld};
+use crate::world::{Hitbox, ShapeWorld};
 
 /// The most contacts in one step that are settled without asking the game. Any more are impacts, and
 /// so are bounded.
 const MAX_CORRECTIONS: u32 = 256;
 
+type Answer<Id> = (Response, Option<Happening<Id>>);
+
 /// How a bullet came to a hit, which it is now at.
 #[derive(Clone, Copy)]
 pub(super) struct Arrival<'a, Id> {
     pub hit: Hit<Id>,
-    pub frame: &'a SurfaceFrame,
+    pub frame: &'a SurfaceFrame<'a>,
     /// The start of its ray, which is known to be clear, and the time there.
     pub from: (DVec3, f64),
     /// The curve that the ray is a chord of, by its start and the substep, if it is a parabola.
     pub curve: Option<(&'a Kinematics, &'a Substep)>,
 }
 
-impl<W: RayWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
+impl<W: ShapeWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
     /// Flies a substep as far as its hit, and deals with that.
     #[inline(always)]
     pub fn reach(
         &mut self,
         bullet: &mut Projectile<W::Id, T>,
-        (substep, ray, hit): (&Substep, &Ray, &Hit<W::Id>),
+        (CastSubstep { substep, ray, is_crossing, .. }, hit): (&CastSubstep<W::Id>, &Hit<W::Id>),
         frame: &SurfaceFrame,
     ) -> Fate {
         let (start, start_time) = (bullet.kinematics, bullet.time);
         let (mut there, time) = substep.partway(&start, start_time, substep.share(hit).min(1.0));
-        // On the ray that was cast, which rounding has moved a little from the substep.
-        there.position = ray.point(hit.fraction.into());
+        // On the ray that was cast, which rounding has moved a little from the substep. One that is longer than its
+        // substep passes each place at another time, so the place is carried along with the surface.
+        let when =
+            |fraction: f32| start_time + (substep.end_time - start_time) * f64::from(fraction);
+        let fraction = hit.fraction.max(substep.ray_fraction(0.0));
+        there.position = frame.carry(ray.point(fraction.into()), when(fraction), time);
+        let hit = &Hit {
+            point: frame.carry(hit.point.into(), when(hit.fraction), time).as_vec3(),
+            ..*hit
+        };
         self.travel(bullet, there, time);
         let mut from = (ray.from.as_dvec3(), start_time);
         // A shot from exactly on a sheet is on neither side of it, and is given the one that it hit.
         if start.age == 0.0 && hit.fraction == 0.0 && hit.face != Face::Inside {
             from.0 += hit.normal.as_dvec3() * (0.5 * clearance_at(from.0));
         }
-        self.impact(bullet, Arrival { hit: *hit, frame, from, curve: Some((&start, substep)) })
+        self.arrive(
+            bullet,
+            Arrival { hit: *hit, frame, from, curve: Some((&start, substep)) },
+            *is_crossing,
+        )
+    }
+
+    /// Deals with the hit of a cast, which `is_crossing` a marked collider or else is an impact.
+    #[inline(always)]
+    pub fn arrive(
+        &mut self,
+        bullet: &mut Projectile<W::Id, T>,
+        arrival: Arrival<W::Id>,
+        is_crossing: bool,
+    ) -> Fate {
+        if is_crossing {
+            self.cross(bullet, &arrival, Cause::Crossing)
+        } else {
+            self.impact(bullet, arrival)
+        }
     }
 
     #[inline(always)]
@@ -63,14 +94,26 @@ impl<W: RayWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
         if may_only_touch && self.settle_touch(bullet, &mut arrival) {
             return GOES_ON;
         }
-        arrival.hit.fraction = self.clock.reported(bullet.time);
-        let (mut hit, mut hitbox) = (arrival.hit, self.caster.world.hitbox(arrival.hit.id));
+        let answer = self.ask(bullet, &arrival);
+        self.obey(bullet, &arrival, answer)
+    }
+
+    /// The game's answer, and the impact to report. There is none if it has answered for this owner already.
+    #[inline(always)]
+    pub fn ask(
+        &mut self,
+        bullet: &Projectile<W::Id, T>,
+        arrival: &Arrival<W::Id>,
+    ) -> Answer<W::Id> {
+        let mut hit = Hit { fraction: self.clock.reported(bullet.time), ..arrival.hit };
+        let mut hitbox = self.hitbox(hit.id, bullet.time);
         if let Some(Hitbox { owner, .. }) = hitbox {
-            if let Some(response) = self.answer_for(owner) {
-                return self.go_on(bullet, &arrival, response, false);
+            if let Some(response) = self.answer_for(bullet, &hit, owner) {
+                return (response, None);
             }
-            hit = self.ranked(bullet, &arrival);
-            hitbox = self.caster.world.hitbox(hit.id);
+            let position = bullet.kinematics.position;
+            hit = self.ranked(bullet, &hit, (position, self.way_through(bullet, hit.id, position)));
+            hitbox = self.hitbox(hit.id, bullet.time);
         }
         let velocity = bullet.kinematics.velocity.as_vec3();
         let surface_velocity = arrival.frame.velocity(hit.point.as_dvec3(), bullet.time).as_vec3();
@@ -79,49 +122,45 @@ impl<W: RayWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
             Response::Stick if self.clock.seconds.is_infinite() => Response::Stop,
             response => response,
         };
-        let happening = Happening::Impact { hit, hitbox, velocity, surface_velocity, response };
-        if matches!(response, Response::Stop) {
-            return self.end(bullet, happening);
-        }
-        self.emit(bullet, bullet.time, happening);
-        if let Some(Hitbox { owner, .. }) = hitbox {
-            self.remember(owner, response);
-        }
-        self.go_on(bullet, &arrival, response, true)
+        (response, Some(Happening::Impact { hit, hitbox, velocity, surface_velocity, response }))
     }
 
-    /// Does as `response` says. The game was `told` of this impact, or else of another on the same owner.
-    fn go_on(
+    /// Reports an impact that the bullet outlives.
+    pub fn report(&mut self, bullet: &mut Projectile<W::Id, T>, impact: Happening<W::Id>) {
+        self.emit(bullet, bullet.time, impact);
+        bullet.impacts += 1;
+        if let Happening::Impact { hitbox: Some(Hitbox { owner, .. }), response, .. } = impact {
+            self.remember(bullet, owner, response);
+        }
+    }
+
+    /// Reports an impact, and does as the game has answered.
+    #[inline(always)]
+    pub fn obey(
         &mut self,
         bullet: &mut Projectile<W::Id, T>,
         arrival: &Arrival<W::Id>,
-        response: Response,
-        told: bool,
+        (response, impact): Answer<W::Id>,
     ) -> Fate {
-        let hit = &arrival.hit;
-        (bullet.impacts, bullet.carrier) = (bullet.impacts + u32::from(told), Some(hit.id));
+        match impact {
+            Some(impact) if matches!(response, Response::Stop) => return self.end(bullet, impact),
+            Some(impact) => self.report(bullet, impact),
+            None => {}
+        }
+        bullet.carrier = Some(arrival.hit.id);
         match response {
             Response::Bounce { restitution, friction } => {
-                self.ricochet(bullet, arrival, restitution, friction);
-                self.cache.turn();
+                self.ricochet(bullet, arrival, restitution, friction)
             }
-            Response::Stick => {
-                self.stick(bullet, arrival);
-                self.cache.turn();
+            Response::Stick => self.stick(bullet, arrival),
+            Response::Pierce(material) => {
+                return self.let_in(bullet, arrival, Some(material), impact.is_some());
             }
-            _ => {
-                let drift = arrival.frame.velocity(hit.point.as_dvec3(), bullet.time);
-                let position = bullet.kinematics.position;
-                let by_centre = bullet.radius > 0.0
-                    && hit.face != Face::Inside
-                    && hit.height_of(position).abs() <= joint_at(position);
-                self.cache.mark_crossing(self.caster.world.key(hit.id), drift, by_centre);
-                bullet.fresh &= hit.face == Face::Inside;
-                if let Response::Pierce(material) = &response {
-                    return self.pierce(bullet, hit, arrival.frame, material, told);
-                }
+            Response::Pass | Response::Stop => {
+                return self.let_in(bullet, arrival, None, impact.is_some());
             }
         }
+        self.cache.turn();
         GOES_ON
     }
 
@@ -140,13 +179,13 @@ impl<W: RayWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
         let mut starts_on = arrival.hit.face == Face::Inside && bullet.radius > 0.0;
         // A ray from inside a solid tells nothing of its surface, which a thin shot may be fired from.
         if arrival.hit.face == Face::Inside && bullet.radius == 0.0 && age == 0.0 {
-            let collider = self.caster.shapes.and_then(|world| world.collider(arrival.hit.id));
+            let collider = self.world.collider(arrival.hit.id);
             let (instant, depth) = (self.clock.fraction(time), 2.0 * accuracy_at(position));
             let is_deep =
                 collider.is_some_and(|it| it.with_id(()).surely_holds(position, depth, instant));
             let cast = |ray: &Ray| match &collider {
                 Some(collider) => collider.cast(ray),
-                None => self.caster.world.cast(ray, &|id| id == arrival.hit.id),
+                None => self.world.cast(ray, &|id| id == arrival.hit.id),
             };
             if !is_deep && let Some(surface) = surfaces_at(position, instant, &cast).first() {
                 let point = position - surface.normal.as_dvec3() * surface.height_of(position);
@@ -154,7 +193,7 @@ impl<W: RayWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
                 (arrival.from.0, arrival.curve) = (surface.off_surface().as_dvec3(), None);
             }
         }
-        let (hit, key) = (&arrival.hit, self.caster.world.key(arrival.hit.id));
+        let (hit, key) = (&arrival.hit, self.world.key(arrival.hit.id));
         let normal = hit.normal.as_dvec3();
         let leaves = starts_on
             && hit.height_of(position) >= f64::from(bullet.radius) - accuracy_at(position)

@@ -70,7 +70,7 @@ impl Listeners {
         found: &mut dyn FnMut(usize, Approach),
     ) {
         let to_go = |time: f64| {
-            if clock.per_second > 0.0 { clock.seconds - time + clock.after } else { 0.0 }
+            if clock.per_second > 0.0 { clock.seconds - time } else { 0.0 }
         };
         let mut leaf = |index: usize| {
             let Listener { position, radius, velocity } = self.all[index];

@@ -39,9 +39,9 @@ mod saved;
 
 // What a step is made of.
 mod casting;
-mod far_side;
 mod friction;
 mod homing;
+mod marks;
 mod simulation;
 mod substep;
 mod surface;
@@ -49,6 +49,7 @@ mod surface;
 // The states, and what leads from one to another.
 mod batch;
 mod contact;
+mod crossing;
 mod crushing;
 mod flight;
 mod fly_by;

@@ -9,25 +9,43 @@ use glam::Vec3;
 
 use super::response::Material;
 use super::shot::{Homing, Shot};
+use crate::geometry::clip::{Crossing, Entry};
 use crate::world::{Key, OwnerId};
 
-/// A collider that the game has answered for, so that being in it is no new impact.
+/// A collider that the bullet has been let into, so that being in it is no new impact.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Mark {
     pub key: Key,
-    /// While the bullet is still at a surface of it that it was let through.
-    pub crossing: Option<Crossing>,
+    /// Metres ahead of the bullet, in the collider's frame, up to which its surfaces have been dealt with.
+    pub cursor: f32,
+    pub touch: Option<Touch>,
+    /// Metres that the bullet has gone since it was in the collider or at one of its surfaces.
+    pub gone: f32,
+    pub ahead: Ahead,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(super) struct Crossing {
-    /// The surface's velocity.
-    pub drift: Vec3,
-    /// Metres that the bullet has gone since, in the surface's frame. It is below zero only between a
-    /// cast that finds the crossing ahead and the move that follows.
-    pub travelled: f32,
-    /// Whether it is a thick bullet's centre that is at the surface, as at an exit, and not its rim.
-    pub by_centre: bool,
+impl Mark {
+    pub fn new(key: Key, cursor: f32, touch: Option<Touch>) -> Self {
+        Self { key, cursor, touch, gone: 0.0, ahead: Ahead::Unknown }
+    }
+}
+
+/// What the last cast found of a marked collider, which holds until the bullet has moved.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Ahead {
+    Unknown,
+    Nothing,
+    /// The bullet is in it or leaves it, with nothing to ask or to report.
+    Passage,
+    Crossing,
+}
+
+/// The game's answer for a part that the bullet has touched, and that its centre is yet to go into.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Touch {
+    pub part: Option<u32>,
+    /// `None` if the bullet passes it.
+    pub material: Option<Material>,
 }
 
 /// An owner that the game has let the bullet into, with the material if it pierces them.
@@ -37,25 +55,42 @@ pub(super) struct MetOwner {
     pub material: Option<Material>,
 }
 
-/// A wall that the bullet is partway through. Lengths are along its path, in the wall's frame.
+/// A part that the bullet is partway through. Lengths are along its path, in the part's frame.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Penetration {
+pub(super) struct Wall {
     pub key: Key,
-    /// Metres to the exit, or [`UNKNOWN`](Self::UNKNOWN).
+    pub entry: Entry,
+    /// Metres to where the exit is expected, or [`UNKNOWN`](Self::UNKNOWN).
     pub remaining: f32,
-    /// Metres until a thick bullet's centre is in the wall.
-    pub lead: f32,
-    /// Metres of the wall that are behind it.
+    /// Metres of the wall that are behind it, in this part and those before.
     pub thickness: f32,
     pub loss_per_metre: f32,
     pub max_thickness: f32,
-    /// Whether it went in by a back face, as it does where a mesh is mirrored.
-    pub inside_out: bool,
 }
 
-impl Penetration {
+impl Wall {
     /// The way to the exit, once the bullet has changed direction.
     pub const UNKNOWN: f32 = -1.0;
+
+    pub fn new(
+        key: Key,
+        entry: &Crossing,
+        &Material { loss_per_metre, max_thickness, .. }: &Material,
+    ) -> Self {
+        Self {
+            key,
+            entry: entry.as_entry(),
+            remaining: 0.0,
+            thickness: 0.0,
+            loss_per_metre,
+            max_thickness,
+        }
+    }
+
+    /// Whether the two are of one material.
+    pub fn is_like(&self, other: &Self) -> bool {
+        (self.loss_per_metre, self.max_thickness) == (other.loss_per_metre, other.max_thickness)
+    }
 }
 
 /// A surface that the bullet slides or rests on.
@@ -88,9 +123,7 @@ pub(super) enum Note {
     Heard(u32),
     /// It has bounced in a world that is not watertight, and so may be flying along a wall.
     Bounced,
-    /// Seconds that it waits before it flies on. Only a save of format 1 has this.
-    Wait(f32),
-    Penetration(Penetration),
+    Wall(Wall),
     /// The speed, in metres a second, that the wall behind it has cost and that it has yet to lose.
     Owed(f32),
     Support(Support),
@@ -143,13 +176,6 @@ impl Notes {
             last = new;
         });
         first
-    }
-
-    /// The greatest radius that any bullet has of its own.
-    pub fn greatest_radius(&self) -> f32 {
-        let radius =
-            |(note, _): &(Note, Chain)| if let Note::Radius(radius) = *note { radius } else { 0.0 };
-        self.nodes.iter().map(radius).fold(0.0, f32::max)
     }
 
     /// Gives each point that a bullet homes on.

@@ -64,12 +64,12 @@ settings! {
     /// How something resists being pierced.
     #[derive(Copy)]
     pub struct Material {
-        /// How far past the entry, in metres along the path, the exit is looked for.
+        /// The most metres of it, along the path, that a bullet can go through.
         max_thickness: f32 = 0.5,
         /// The speed lost for each metre of it, in metres a second.
         loss_per_metre: f32 = 1000.0,
-        /// For a surface with no exit in reach, such as a wall of one quad: the speed lost in going
-        /// through it as a thin sheet, or `None` to lodge in it. A solid that is too thick always lodges.
+        /// The speed lost in going through a sheet, such as a fence of one quad, or `None` to lodge in it. A
+        /// wall that is too thick always lodges a bullet, even if it is only the faces of a mesh.
         sheet_loss: Option<f32> = None,
     }
 }

@@ -6,13 +6,14 @@ use glam::{DVec3, Vec3};
 use smallvec::SmallVec;
 
 use super::cache::MAX_SUPPORTS;
+use super::casting::CastSubstep;
 use super::contact::{SupportContact, SupportContacts};
 use super::event::Happening;
 use super::impact::Arrival;
 use super::notes::{Anchor, Support};
 use super::round::Kinematics;
 use super::shot::BulletState;
-use super::simulation::{CastSubstep, Fate, GOES_ON, Projectile, Simulation};
+use super::simulation::{Fate, GOES_ON, Projectile, Simulation};
 use super::substep::{Overshoot, Substep};
 use super::surface::SurfaceFrame;
 use crate::base::check;
@@ -20,7 +21,7 @@ use crate::base::tolerance::{GLANCING, SAME_SURFACE, clearance_at};
 use crate::geometry::aabb::DAabb;
 use crate::geometry::path::{chords_needed, sag};
 use crate::geometry::transform::DTransform;
-use crate::world::RayWorld;
+use crate::world::ShapeWorld;
 
 /// The most chords for one step's ride on something that turns.
 const MAX_CHORDS: usize = 1024;
@@ -28,7 +29,7 @@ const MAX_CHORDS: usize = 1024;
 /// The impacts, beyond the pool's most, that a waiting bullet can have from what comes at it.
 pub(super) const SPARE_IMPACTS: u32 = 16;
 
-impl<W: RayWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
+impl<'a, W: ShapeWorld + ?Sized, T: Clone> Simulation<'a, W, T> {
     /// Rides the supports to the end of the step, or wakes.
     pub fn rest(&mut self, bullet: &mut Projectile<W::Id, T>) -> Fate {
         let contacts = self.cache.supports.iter().map(|&support| self.confirm(bullet, support));
@@ -59,7 +60,6 @@ impl<W: RayWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
                     met = Some(cast);
                     continue;
                 }
-                self.keep_marks(bullet);
             }
             self.be_carried(bullet, &substep)?;
         }
@@ -76,8 +76,8 @@ impl<W: RayWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
         &self,
         bullet: &Projectile<W::Id, T>,
         support: Support,
-    ) -> Option<SupportContact<W::Id>> {
-        let is_own = |id| self.caster.world.key(id) == support.key;
+    ) -> Option<SupportContact<'a, W::Id>> {
+        let is_own = |id| self.world.key(id) == support.key;
         let is_same = |found: &SupportContact<_>| {
             f64::from(found.hit.normal.dot(support.normal)) >= SAME_SURFACE
         };
@@ -94,9 +94,7 @@ impl<W: RayWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
         frame: &SurfaceFrame,
         is_other: &dyn Fn(W::Id) -> bool,
     ) -> bool {
-        let (Some(shapes), (position, time)) = (self.caster.shapes, bullet.here()) else {
-            return true;
-        };
+        let (position, time) = bullet.here();
         let stray = sag(
             frame.acceleration(position, DVec3::ZERO, time).length(),
             self.clock.seconds - time,
@@ -104,22 +102,22 @@ impl<W: RayWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
         let reach = f64::from(bullet.radius) + 2.0 * stray + clearance_at(position);
         let bounds =
             DAabb::between(position, frame.carry(position, time, self.clock.seconds)).padded(reach);
-        let mut found = !self.cache.marks.is_empty();
-        shapes.visit(bounds.to_aabb(), &mut |collider| {
+        let mut found = !self.cache.marks.is_empty() || !self.world.shows_every_shape();
+        self.world.visit(bounds.to_aabb(), &mut |collider| {
             found |= is_other(collider.id) && (self.keep)(bullet.payload, collider.id);
             if found { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         });
         found
     }
 
-    /// Waits until `until`, carried by what it last hit. What comes at it still meets it.
-    pub fn wait(&mut self, bullet: &mut Projectile<W::Id, T>, until: f64) -> Fate {
-        let frame =
-            SurfaceFrame::new(bullet.carrier.and_then(|id| self.caster.motion_of(id)), &self.clock);
+    /// Waits for the next step, carried by what it last hit. What comes at it still meets it.
+    pub fn wait(&mut self, bullet: &mut Projectile<W::Id, T>) -> Fate {
+        let (world, clock, until) = (self.world, self.clock, self.clock.seconds);
+        let frame = bullet.carrier.map_or(SurfaceFrame::STILL, |id| self.frame_of(id));
         let (chord, start_time) = (self.chord_seconds(bullet, &frame), bullet.time);
         while bullet.time < until {
             let mut substep = self.ride(bullet, &frame, chord.min(until - bullet.time));
-            let may_meet = |id| frame.moves() || self.frame_of(id).moves();
+            let may_meet = |id| frame.moves() || SurfaceFrame::of(world, id, &clock).moves();
             let cast = self.cast_substep(bullet, substep, Overshoot::None, &may_meet);
             if let Some(hit) = &cast.hit {
                 let (other, point) = (self.frame_of(hit.id), hit.point.as_dvec3());
@@ -127,8 +125,9 @@ impl<W: RayWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
                     .normal
                     .as_dvec3()
                     .dot(other.velocity(point, bullet.time) - frame.velocity(point, bullet.time));
-                let comes_at_it =
-                    closing > frame.velocity_error(point) + other.velocity_error(point);
+                let comes_at_it = closing
+                    > frame.velocity_error(point, bullet.time)
+                        + other.velocity_error(point, bullet.time);
                 if comes_at_it && bullet.impacts < self.settings.max_impacts + SPARE_IMPACTS {
                     return self.be_met(bullet, &cast);
                 }
@@ -185,13 +184,21 @@ impl<W: RayWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
     fn be_met(&mut self, bullet: &mut Projectile<W::Id, T>, cast: &CastSubstep<W::Id>) -> Fate {
         let Some(hit) = cast.hit else { return GOES_ON };
         let from = (cast.ray.from.as_dvec3(), bullet.time);
-        (bullet.kinematics, bullet.time) =
+        let (there, time) =
             cast.substep.partway(&bullet.kinematics, bullet.time, cast.substep.share(&hit));
-        bullet.kinematics.position = cast.ray.point(hit.fraction.into());
+        self.move_to(
+            bullet,
+            Kinematics { position: cast.ray.point(hit.fraction.into()), ..there },
+            time,
+        );
         if bullet.state == BulletState::Resting {
             self.wake(bullet, BulletState::Sliding)?;
         }
-        self.impact(bullet, Arrival { hit, frame: &self.frame_of(hit.id), from, curve: None })
+        self.arrive(
+            bullet,
+            Arrival { hit, frame: &self.frame_of(hit.id), from, curve: None },
+            cast.is_crossing,
+        )
     }
 
     fn wake(&mut self, bullet: &mut Projectile<W::Id, T>, state: BulletState) -> Fate {
@@ -211,9 +218,9 @@ impl<W: RayWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
         let local =
             self.local_place(hit.id, arrival.frame.carry(position, time, self.clock.seconds));
         self.cache.single.anchor =
-            Some(Anchor { key: self.caster.world.key(hit.id), normal: hit.normal, local });
+            Some(Anchor { key: self.world.key(hit.id), normal: hit.normal, local });
         self.cache.supports.clear();
-        self.cache.penetrations.clear();
+        self.cache.walls.clear();
         (bullet.state, bullet.carrier) = (BulletState::Stuck, Some(hit.id));
     }
 
@@ -242,20 +249,19 @@ impl<W: RayWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
     fn find_anchor(&self, bullet: &Projectile<W::Id, T>, anchor: &Anchor) -> Option<W::Id> {
         let (position, time) = bullet.here();
         let reach = f64::from(bullet.radius) + clearance_at(position) / GLANCING;
-        if self.caster.shapes.is_some() {
-            // Ever wider, since it has most likely not gone far.
-            let around = |reach: f64| DAabb::between(position, position).padded(reach);
-            let searches = [around(reach), around(reach + 2.0), DAabb::EVERYWHERE];
-            return searches.iter().find_map(|bounds| self.caster.find(anchor.key, bounds));
-        }
         let ray =
             self.clock.ray((position, time), (position - anchor.normal.as_dvec3() * reach, time));
-        Some(self.caster.world.cast(&ray, &|id| self.caster.world.key(id) == anchor.key)?.id)
+        let by_ray = || Some(self.world.cast(&ray, &|id| self.world.key(id) == anchor.key)?.id);
+        // Ever wider, since it has most likely not gone far.
+        let around = |reach: f64| DAabb::between(position, position).padded(reach);
+        let searches = [around(reach), around(reach + 2.0), DAabb::EVERYWHERE];
+        let by_shape = || searches.iter().find_map(|bounds| self.find_shown(anchor.key, bounds));
+        (!self.world.shows_every_shape()).then(by_ray).flatten().or_else(by_shape)
     }
 
     /// Where a collider is as the bullet's step ends.
     fn end_transform(&self, id: W::Id) -> Option<DTransform> {
-        self.caster.shapes?.collider(id)?.end_transform()
+        self.world.collider(id)?.end_transform()
     }
 
     fn local_place(&self, id: W::Id, at_end: DVec3) -> Option<Vec3> {

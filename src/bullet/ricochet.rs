@@ -5,11 +5,10 @@
 
 use glam::DVec3;
 
-use super::casting::{BulletQuery, NeededMarks};
 use super::event::Happening;
 use super::friction::{self, ContactPlane};
 use super::impact::Arrival;
-use super::notes::{Crossing, Mark, Support};
+use super::notes::Support;
 use super::shot::BulletState;
 use super::simulation::{Projectile, Simulation};
 use super::substep::Overshoot;
@@ -19,12 +18,12 @@ use crate::base::math;
 use crate::base::tolerance::{GLANCING, SAME_SURFACE, SHORTEST_SLIDE, accuracy_at, clearance_at};
 use crate::geometry::distance::half_spaces::{HalfSpace, HalfSpaces};
 use crate::geometry::hit::{Face, Hit};
-use crate::world::RayWorld;
+use crate::world::ShapeWorld;
 
 /// The most walls that a bullet is moved clear of at once.
 const MAX_WALLS: usize = 5;
 
-impl<W: RayWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
+impl<W: ShapeWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
     pub fn ricochet(
         &mut self,
         bullet: &mut Projectile<W::Id, T>,
@@ -68,7 +67,7 @@ impl<W: RayWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
         let stays_put = is_buried || (is_sunk && !settles);
         self.restart(bullet, arrival, behind, (!stays_put).then_some(wall));
         if settles {
-            let (key, drift) = (self.caster.world.key(hit.id), drift.as_vec3());
+            let (key, drift) = (self.world.key(hit.id), drift.as_vec3());
             self.cache.add_support(Support {
                 key,
                 normal: normal.as_vec3(),
@@ -176,12 +175,9 @@ impl<W: RayWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
         from: (DVec3, f64),
         to: (DVec3, f64),
     ) -> Option<Hit<W::Id>> {
-        let crossing = Some(Crossing::default());
-        let marks: NeededMarks =
-            self.cache.marks.iter().map(|&mark| Mark { crossing, ..mark }).collect();
-        let keep = |id| (self.keep)(bullet.payload, id);
-        let query = BulletQuery { radius: 0.0, marks: &marks, keep: &keep, behind: 0.0 };
-        self.caster.cast(&self.clock.ray(from, to), &query, &mut NeededMarks::new())
+        self.world.cast(&self.clock.ray(from, to), &|id| {
+            !self.is_marked(id) && (self.keep)(bullet.payload, id)
+        })
     }
 
     /// Puts the bullet clear of `wall`, or failing that back at `behind`. With no wall it stays put.
@@ -206,7 +202,7 @@ impl<W: RayWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
         self.cache.lose_track();
         self.cache.single.bounced |= self.overshoot != Overshoot::None && bullet.radius == 0.0;
         if clear.is_none() && arrival.hit.face == Face::Inside {
-            self.cache.mark(self.caster.world.key(arrival.hit.id), None);
+            self.mark(arrival.hit.id, 0.0, None);
         }
     }
 
@@ -261,7 +257,7 @@ impl<W: RayWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
         radius: f32,
         also: &dyn Fn(W::Id) -> bool,
     ) -> Option<(Hit<W::Id>, f64)> {
-        let hit = self.cast(bullet, (&self.clock.ray(from, to), radius), also)?;
+        let hit = self.cast(bullet, ([from, to], radius), also)?;
         Some((hit, from.1 + (to.1 - from.1) * f64::from(hit.fraction)))
     }
 
@@ -273,7 +269,7 @@ impl<W: RayWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
         clearance: f64,
         also: &dyn Fn(W::Id) -> bool,
     ) -> Option<Hit<W::Id>> {
-        self.caster.shapes?;
+        (bullet.radius > 0.0 || self.world.shows_every_shape()).then_some(())?;
         Some(self.blocker(bullet, (at, at), bullet.radius + (0.5 * clearance) as f32, also)?.0)
     }
 }

@@ -1,17 +1,17 @@
 //! What the bullets of one step share, and what every state does with it.
 
 use alloc::vec::Vec;
-use core::cell::RefCell;
 use core::ops::ControlFlow;
 
 use glam::DVec3;
+use smallvec::SmallVec;
 
 use super::cache::ContactCache;
-use super::casting::{BulletCaster, BulletQuery, NeededMarks};
+use super::casting::CastSubstep;
 use super::event::{BulletEvent, Expiry, Happening};
-use super::far_side::Passage;
 use super::listeners::Listeners;
-use super::notes::Crossing;
+use super::notes::Note;
+use super::owners::OpenImpact;
 use super::response::{Impact, Response};
 use super::round::Kinematics;
 use super::shot::{BulletId, BulletState};
@@ -19,10 +19,10 @@ use super::substep::{Clock, Overshoot, Substep};
 use super::surface::SurfaceFrame;
 use crate::ballistics::integration::Ballistics;
 use crate::ballistics::settings::BulletSettings;
-use crate::base::tolerance::{GLANCING, joint_at};
-use crate::geometry::hit::Hit;
-use crate::geometry::ray::Ray;
-use crate::world::RayWorld;
+use crate::world::{Key, ShapeWorld};
+
+/// How many colliders a bullet can be inside at once before its step allocates.
+pub(super) const NESTING: usize = 32;
 
 /// The game's answer to an impact.
 pub(super) type Respond<'a, Id, T> = dyn FnMut(&Impact<Id, T>) -> Response + 'a;
@@ -35,8 +35,8 @@ pub(super) type Fate = ControlFlow<Ended>;
 
 pub(super) const GOES_ON: Fate = ControlFlow::Continue(());
 
-pub(super) struct Simulation<'a, W: RayWorld + ?Sized, T> {
-    pub caster: BulletCaster<'a, W>,
+pub(super) struct Simulation<'a, W: ShapeWorld + ?Sized, T> {
+    pub world: &'a W,
     pub settings: &'a BulletSettings,
     pub clock: Clock,
     /// For the bullet that is being flown.
@@ -45,8 +45,9 @@ pub(super) struct Simulation<'a, W: RayWorld + ?Sized, T> {
     pub tracers: bool,
     pub listeners: &'a Listeners,
     pub cache: &'a mut ContactCache,
-    /// What the last [`cast_substep`](Self::cast_substep) found.
-    pub needed: RefCell<NeededMarks>,
+    /// The ids of the marked colliders of the bullet that is being flown, and its impacts on owners.
+    pub ids: SmallVec<[(Key, W::Id); NESTING]>,
+    pub open_impacts: SmallVec<[OpenImpact; NESTING]>,
     pub keep: &'a dyn Fn(&T, W::Id) -> bool,
     pub respond: &'a mut Respond<'a, W::Id, T>,
     pub events: &'a mut Vec<BulletEvent<W::Id, T>>,
@@ -69,8 +70,6 @@ pub(super) struct Projectile<'a, Id, T> {
     pub waits: bool,
     /// What it last hit in this step, which carries it while it waits.
     pub carrier: Option<Id>,
-    /// The way through the wall that it has just entered.
-    pub passage: Option<Passage<Id>>,
 }
 
 impl<'a, Id, T> Projectile<'a, Id, T> {
@@ -89,7 +88,6 @@ impl<'a, Id, T> Projectile<'a, Id, T> {
             corrections: 0,
             waits: false,
             carrier: None,
-            passage: None,
         }
     }
 
@@ -100,63 +98,18 @@ impl<'a, Id, T> Projectile<'a, Id, T> {
     }
 }
 
-/// A substep, its ray, and what that met.
-pub(super) struct CastSubstep<Id> {
-    pub substep: Substep,
-    pub ray: Ray,
-    pub hit: Option<Hit<Id>>,
-}
-
-impl<W: RayWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
+impl<'a, W: ShapeWorld + ?Sized, T: Clone> Simulation<'a, W, T> {
     #[inline(always)]
-    pub fn frame_of(&self, id: W::Id) -> SurfaceFrame {
-        SurfaceFrame::new(self.caster.motion_of(id), &self.clock)
+    pub fn frame_of(&self, id: W::Id) -> SurfaceFrame<'a> {
+        SurfaceFrame::of(self.world, id, &self.clock)
     }
 
-    /// The first new impact along `ray` of a ball of `radius`, among the colliders that both the game
-    /// and `also` accept.
-    pub fn cast(
-        &self,
-        bullet: &Projectile<W::Id, T>,
-        (ray, radius): (&Ray, f32),
-        also: &dyn Fn(W::Id) -> bool,
-    ) -> Option<Hit<W::Id>> {
-        let keep = |id| also(id) && (self.keep)(bullet.payload, id);
-        let query = BulletQuery { radius, marks: &self.cache.marks, keep: &keep, behind: 0.0 };
-        self.caster.cast(ray, &query, &mut NeededMarks::new())
-    }
-
-    pub fn cast_substep(
-        &self,
-        bullet: &Projectile<W::Id, T>,
-        mut substep: Substep,
-        overshoot: Overshoot,
-        also: &dyn Fn(W::Id) -> bool,
-    ) -> CastSubstep<W::Id> {
-        // Starting early from anywhere but a surface could start behind a wall that it has bounced off.
-        let crossing =
-            self.cache.marks.iter().rev().find_map(|mark| mark.crossing).filter(|_| !bullet.fresh);
-        let drift = crossing.map(|crossing| crossing.drift.as_dvec3());
-        let mut overshoot = if bullet.radius > 0.0 { Overshoot::None } else { overshoot };
-        let keep = |id| also(id) && (self.keep)(bullet.payload, id);
-        loop {
-            let ray = self.clock.ray_for(bullet.here(), &mut substep, drift, overshoot);
-            let mut needed = self.needed.borrow_mut();
-            needed.clear();
-            let query = BulletQuery {
-                radius: bullet.radius,
-                marks: &self.cache.marks,
-                keep: &keep,
-                behind: substep.behind(),
-            };
-            let hit =
-                self.caster.cast(&ray, &query, &mut needed).filter(|hit| substep.reaches(hit));
-            // Along a wall, rounding can put the substep's own end through it though a longer ray is clear.
-            if hit.is_some() || overshoot == Overshoot::None || !self.cache.single.bounced {
-                return CastSubstep { substep, ray, hit };
-            }
-            overshoot = Overshoot::None;
-        }
+    /// Makes the bullet with these notes the one that is being flown.
+    #[inline]
+    pub fn take_up(&mut self, notes: impl Iterator<Item = Note>) {
+        self.cache.unpack(notes);
+        self.ids.clear();
+        self.open_impacts.clear();
     }
 
     /// Flies a whole substep that met nothing.
@@ -166,21 +119,8 @@ impl<W: RayWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
         cast: &CastSubstep<W::Id>,
     ) -> Fate {
         bullet.fresh &= cast.substep.end.position == bullet.kinematics.position;
-        self.keep_marks(bullet);
         self.travel(bullet, cast.substep.end, cast.substep.end_time);
         self.expire_after(bullet, &cast.substep)
-    }
-
-    /// Drops the marks on colliders that the last substep's cast has left behind. A thin bullet may still be on a
-    /// surface that its ray has not reached, which [`travel`](Self::travel) keeps track of.
-    pub fn keep_marks(&mut self, bullet: &Projectile<W::Id, T>) {
-        let needed = self.needed.get_mut();
-        self.cache.marks.retain_mut(|mark| {
-            let still_needed = needed.iter().find(|needed| needed.key == mark.key);
-            let is_on_surface = bullet.radius == 0.0 && mark.crossing.is_some();
-            *mark = still_needed.copied().unwrap_or(*mark);
-            still_needed.is_some() || is_on_surface
-        });
     }
 
     /// Moves the bullet in a straight line, and reports the tracer and the fly-bys.
@@ -200,24 +140,10 @@ impl<W: RayWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
     /// The same with no reports.
     #[inline(always)]
     pub fn move_to(&mut self, bullet: &mut Projectile<W::Id, T>, end: Kinematics, end_time: f64) {
-        let (start, start_time) = bullet.here();
+        let start = bullet.here();
         (bullet.kinematics, bullet.time) = (end, end_time);
         if !self.cache.marks.is_empty() {
-            self.leave_crossings(bullet, end.position - start, end_time - start_time);
-        }
-    }
-
-    /// Counts the way from each surface that the bullet's centre has crossed.
-    fn leave_crossings(&mut self, bullet: &Projectile<W::Id, T>, delta: DVec3, seconds: f64) {
-        let end = bullet.kinematics.position;
-        let is_crossed = |crossing: Crossing| bullet.radius == 0.0 || crossing.by_centre;
-        for mark in self.cache.marks.iter_mut().filter(|mark| mark.crossing.is_some_and(is_crossed))
-        {
-            mark.crossing = mark.crossing.and_then(|mut crossing| {
-                let way = (delta - crossing.drift.as_dvec3() * seconds).length() as f32;
-                crossing.travelled = (crossing.travelled + way).max(0.0);
-                (f64::from(crossing.travelled) <= joint_at(end) / GLANCING).then_some(crossing)
-            });
+            self.advance_marks(start, bullet.here());
         }
     }
 

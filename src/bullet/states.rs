@@ -13,17 +13,17 @@ use super::shot::BulletState;
 use super::simulation::{Fate, GOES_ON, Projectile, Simulation};
 use crate::ballistics::integration::Ballistics;
 use crate::base::limits::MAX_DIVISIONS;
-use crate::world::RayWorld;
+use crate::world::ShapeWorld;
 
 /// The most turns of the state machine for one bullet in one step: a few for each substep and impact
 /// that the limits allow. One that has had them all waits.
 const MAX_TURNS: usize = 8 * MAX_DIVISIONS;
 
-impl<W: RayWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
+impl<W: ShapeWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
     /// Takes a bullet whose notes are in the cache to the end of the step, by its own ballistics.
     pub fn take_through_step(&mut self, bullet: &mut Projectile<W::Id, T>) -> Fate {
         bullet.radius = self.cache.single.radius.unwrap_or(self.settings.radius);
-        self.wait_as_saved(bullet)?;
+        self.find_marked(bullet);
         let Some(scale) =
             self.cache.single.gravity_scale.filter(|_| self.clock.seconds.is_finite())
         else {
@@ -54,22 +54,17 @@ impl<W: RayWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
             match bullet.state {
                 BulletState::Stuck => self.follow_anchor(bullet),
                 _ if bullet.waits && self.clock.seconds.is_infinite() => break,
-                _ if bullet.waits => self.wait(bullet, self.clock.seconds),
+                _ if bullet.waits => self.wait(bullet),
                 BulletState::Flying => self.fly(bullet, &mut refinement),
                 BulletState::Piercing => self.penetrate(bullet),
                 BulletState::Sliding => self.slide(bullet),
                 BulletState::Resting => self.rest(bullet),
             }?;
         }
+        if self.clock.seconds.is_finite() {
+            self.drop_marks(bullet);
+            self.close_impacts(bullet);
+        }
         GOES_ON
-    }
-
-    /// Format 1 moved a bullet through a wall ahead of time, and saved how long it then had to wait.
-    fn wait_as_saved(&mut self, bullet: &mut Projectile<W::Id, T>) -> Fate {
-        let Some(seconds) = self.cache.single.wait.take() else { return GOES_ON };
-        let until = bullet.time + f64::from(seconds);
-        let left = (until - self.clock.seconds) as f32;
-        self.cache.single.wait = (left > 0.0).then_some(left);
-        self.wait(bullet, until.min(self.clock.seconds))
     }
 }

@@ -8,7 +8,7 @@ use super::response::{Impact, Response};
 use super::shot::{BulletId, Shot};
 use super::work::{Prediction, Work};
 use crate::base::error::Result;
-use crate::world::{RayWorld, ShapeWorld};
+use crate::world::ShapeWorld;
 
 impl<T: Clone> BulletPool<T> {
     /// Flies every bullet through a step of `seconds`, and replaces the contents of `events` with
@@ -31,27 +31,7 @@ impl<T: Clone> BulletPool<T> {
         mut respond: impl FnMut(&Impact<W::Id, T>) -> Response,
         events: &mut Vec<BulletEvent<W::Id, T>>,
     ) -> Result<()> {
-        self.run((world, |window| Some(window)), Work::Step(seconds), &keep, &mut respond, events)
-    }
-
-    /// As [`step`](Self::step), by rays alone.
-    ///
-    /// Piercing is then a best effort. A solid's exit is found by casting back from the greatest
-    /// thickness, so two parts of one collider within that count as one, and a wall under 0.1 mm
-    /// thick (0.4 mm at 1 km from the origin) counts as a sheet. In a world that gives no faces, the
-    /// next surface of the same mesh is taken as the exit.
-    ///
-    /// # Errors
-    /// As [`step`](Self::step), or if a bullet has a radius.
-    pub fn step_traced<W: RayWorld + ?Sized>(
-        &mut self,
-        world: &W,
-        seconds: f32,
-        keep: impl Fn(&T, W::Id) -> bool,
-        mut respond: impl FnMut(&Impact<W::Id, T>) -> Response,
-        events: &mut Vec<BulletEvent<W::Id, T>>,
-    ) -> Result<()> {
-        self.run((world, |_| None), Work::Step(seconds), &keep, &mut respond, events)
+        self.run(world, Work::Step(seconds), &keep, &mut respond, events)
     }
 
     /// As [`step`](Self::step), for one bullet alone. Fire a late shooter's bullet, and catch it up through
@@ -83,29 +63,7 @@ impl<T: Clone> BulletPool<T> {
         mut respond: impl FnMut(&Impact<W::Id, T>) -> Response,
         events: &mut Vec<BulletEvent<W::Id, T>>,
     ) -> Result<()> {
-        self.run(
-            (world, |window| Some(window)),
-            Work::CatchUp(bullet, seconds),
-            &keep,
-            &mut respond,
-            events,
-        )
-    }
-
-    /// As [`catch_up`](Self::catch_up), by rays alone, with the limits of [`step_traced`](Self::step_traced).
-    ///
-    /// # Errors
-    /// As [`step_traced`](Self::step_traced), or if the id is stale.
-    pub fn catch_up_traced<W: RayWorld + ?Sized>(
-        &mut self,
-        bullet: BulletId,
-        world: &W,
-        seconds: f32,
-        keep: impl Fn(&T, W::Id) -> bool,
-        mut respond: impl FnMut(&Impact<W::Id, T>) -> Response,
-        events: &mut Vec<BulletEvent<W::Id, T>>,
-    ) -> Result<()> {
-        self.run((world, |_| None), Work::CatchUp(bullet, seconds), &keep, &mut respond, events)
+        self.run(world, Work::CatchUp(bullet, seconds), &keep, &mut respond, events)
     }
 
     /// Flies one shot at once, in a straight line, to the end of the pool's range, by the rules of
@@ -121,22 +79,7 @@ impl<T: Clone> BulletPool<T> {
         mut respond: impl FnMut(&Impact<W::Id, T>) -> Response,
         events: &mut Vec<BulletEvent<W::Id, T>>,
     ) -> Result<()> {
-        self.run((world, |window| Some(window)), Work::Hitscan(shot), &keep, &mut respond, events)
-    }
-
-    /// As [`hitscan`](Self::hitscan), by rays alone, with the limits of [`step_traced`](Self::step_traced).
-    ///
-    /// # Errors
-    /// As [`hitscan`](Self::hitscan), or if a bullet has a radius.
-    pub fn hitscan_traced<W: RayWorld + ?Sized>(
-        &mut self,
-        world: &W,
-        shot: Shot<T>,
-        keep: impl Fn(&T, W::Id) -> bool,
-        mut respond: impl FnMut(&Impact<W::Id, T>) -> Response,
-        events: &mut Vec<BulletEvent<W::Id, T>>,
-    ) -> Result<()> {
-        self.run((world, |_| None), Work::Hitscan(shot), &keep, &mut respond, events)
+        self.run(world, Work::Hitscan(shot), &keep, &mut respond, events)
     }
 
     /// Flies one shot ahead of time without firing it, as for an aiming arc, and replaces the contents
@@ -171,27 +114,6 @@ impl<T: Clone> BulletPool<T> {
         mut respond: impl FnMut(&Impact<W::Id, T>) -> Response,
         events: &mut Vec<BulletEvent<W::Id, T>>,
     ) -> Result<()> {
-        self.run(
-            (world, |window| Some(window)),
-            Work::Predict(prediction),
-            &keep,
-            &mut respond,
-            events,
-        )
-    }
-
-    /// As [`predict`](Self::predict), by rays alone, with the limits of [`step_traced`](Self::step_traced).
-    ///
-    /// # Errors
-    /// As [`predict`](Self::predict), or if the shot has a radius.
-    pub fn predict_traced<W: RayWorld + ?Sized>(
-        &mut self,
-        world: &W,
-        prediction: Prediction<T>,
-        keep: impl Fn(&T, W::Id) -> bool,
-        mut respond: impl FnMut(&Impact<W::Id, T>) -> Response,
-        events: &mut Vec<BulletEvent<W::Id, T>>,
-    ) -> Result<()> {
-        self.run((world, |_| None), Work::Predict(prediction), &keep, &mut respond, events)
+        self.run(world, Work::Predict(prediction), &keep, &mut respond, events)
     }
 }

@@ -55,9 +55,6 @@ pub(super) struct Clock {
     pub per_second: f64,
     /// The same two for the fractions that the game is told, where those differ, as in a prediction.
     pub report: Option<[f64; 2]>,
-    /// The window of the game's step that this is, and the seconds of that step that come after it.
-    pub span: Span,
-    pub after: f64,
     pub life: f64,
     pub range: f64,
 }
@@ -75,44 +72,20 @@ pub(super) struct Substep {
 }
 
 impl Clock {
-    /// The clock for one window of this step, if any time passes in it. A frozen one has the window
-    /// that holds its instant.
-    #[inline]
-    pub fn window(&self, span: Span) -> Option<Self> {
-        if span == Span::WHOLE {
-            return (self.seconds > 0.0).then_some(*self);
-        }
-        if self.per_second == 0.0 {
-            let (instant, report) = (self.first as f32, Some([self.first, 0.0]));
-            let is_own = span.start <= instant && (instant < span.end || span.end == 1.0);
-            return is_own.then(|| Self { first: span.share(instant), report, ..*self });
-        }
-        let (seconds, after) =
-            (self.seconds * span.length(), self.seconds * (1.0 - f64::from(span.end)));
-        let report = Some([span.start.into(), self.per_second]);
-        (seconds > 0.0).then_some(Self {
-            seconds,
-            per_second: 1.0 / seconds,
-            report,
-            span,
-            after,
-            ..*self
-        })
-    }
-
     /// The time at which a bullet flies that leaves at the fraction `start`, which is then spent.
-    /// `None` if that is in a later window.
     #[inline(always)]
-    pub fn take_start(&self, start: &mut f32) -> Option<f64> {
-        if *start == 0.0 {
-            return Some(0.0);
-        }
-        (*start <= self.span.end).then(|| self.span.share(core::mem::take(start)) * self.seconds)
+    pub fn take_start(&self, start: &mut f32) -> f64 {
+        f64::from(core::mem::take(start)) * self.seconds
     }
 
     #[inline(always)]
     pub fn fraction(&self, time: f64) -> f32 {
         ((self.first + time * self.per_second) as f32).min(1.0)
+    }
+
+    #[inline(always)]
+    pub fn span(&self, start: f64, end: f64) -> Span {
+        Span { start: self.fraction(start), end: self.fraction(end) }
     }
 
     /// The fraction that the game is told for a time in the step.
@@ -216,10 +189,10 @@ impl Clock {
 }
 
 impl Substep {
-    /// The share of its ray that lies before its start.
-    pub fn behind(&self) -> f64 {
+    /// The fraction of its ray that lies `share` of the way along it.
+    pub fn ray_fraction(&self, share: f64) -> f32 {
         let [early, late] = self.margins;
-        early / (early + 1.0 + late)
+        ((early + share) / (early + 1.0 + late)) as f32
     }
 
     /// How far along the substep a hit of its ray is: over 1 if it is past the end.

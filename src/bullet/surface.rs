@@ -1,90 +1,162 @@
 //! The frame of a collider that a bullet meets, in metres and seconds.
 
 use glam::DVec3;
+use smallvec::SmallVec;
 
 use super::substep::Clock;
 use crate::base::limits::MAX_COORDINATE;
 use crate::base::tolerance::{ROUNDING, clearance_at};
 use crate::geometry::distance::half_spaces::HalfSpace;
 use crate::geometry::hit::Hit;
-use crate::geometry::motion::Motion;
+use crate::geometry::keyframes::Track;
 use crate::geometry::path::RigidPath;
 use crate::geometry::span::Span;
+use crate::world::ShapeWorld;
 
 #[derive(Clone, Copy)]
-pub(super) struct SurfaceFrame {
-    /// Through the whole step. `None` if it is still, or the world is frozen or does not say.
-    path: Option<RigidPath>,
+pub(super) struct SurfaceFrame<'a> {
+    course: Course<'a>,
     /// Steps in a second.
     rate: f64,
 }
 
-impl SurfaceFrame {
-    #[inline(always)]
-    pub fn new(motion: Option<Motion>, clock: &Clock) -> Self {
-        match motion {
-            Some(motion) if !motion.is_still() => Self::moving(&motion, clock),
-            _ => Self { path: None, rate: 0.0 },
-        }
-    }
+#[derive(Clone, Copy)]
+enum Course<'a> {
+    /// It is still, or the world is frozen or does not say.
+    Still,
+    /// One path, through the whole step.
+    Steady(RigidPath),
+    Keyframed(Track<'a>),
+}
 
-    fn moving(motion: &Motion, clock: &Clock) -> Self {
-        let moves = clock.per_second > 0.0 && motion.validate().is_ok();
-        Self { path: moves.then(|| motion.path(Span::WHOLE)), rate: clock.per_second }
+/// A path that the frame keeps to between two times.
+struct Leg {
+    path: RigidPath,
+    start: f64,
+    /// The share of the path that passes in a second.
+    rate: f64,
+}
+
+impl Leg {
+    fn fraction(&self, time: f64) -> f64 {
+        ((time - self.start) * self.rate).clamp(0.0, 1.0)
+    }
+}
+
+impl<'a> SurfaceFrame<'a> {
+    pub const STILL: Self = Self { course: Course::Still, rate: 0.0 };
+
+    #[inline(always)]
+    pub fn of<W: ShapeWorld + ?Sized>(world: &'a W, id: W::Id, clock: &Clock) -> Self {
+        if clock.per_second == 0.0 {
+            return Self::STILL;
+        }
+        let collider = world.knows_motion().then(|| world.collider(id)).flatten();
+        let course = match (
+            collider.and_then(|it| it.track()),
+            world.motion_of(id).or(collider.map(|it| it.motion)),
+        ) {
+            (Some(track), _) => Course::Keyframed(track),
+            (None, Some(motion)) if !motion.is_still() && motion.validate().is_ok() => {
+                Course::Steady(motion.path(Span::WHOLE))
+            }
+            _ => Course::Still,
+        };
+        Self { course, rate: clock.per_second }
     }
 
     #[inline]
     pub fn moves(&self) -> bool {
-        self.path.is_some()
+        !matches!(self.course, Course::Still)
     }
 
-    /// The fraction of the step, which is held to its end.
-    fn fraction(&self, time: f64) -> f64 {
-        (time * self.rate).min(1.0)
+    #[inline(always)]
+    fn leg(&self, time: f64) -> Option<Leg> {
+        match self.course {
+            Course::Still => None,
+            Course::Steady(path) => Some(Leg { path, start: 0.0, rate: self.rate }),
+            Course::Keyframed(track) => {
+                let (span, collider) = track.at((time * self.rate) as f32);
+                let (start, rate) = (f64::from(span.start) / self.rate, self.rate / span.length());
+                Some(Leg { path: collider?.motion.path(Span::WHOLE), start, rate })
+                    .filter(|_| rate.is_finite())
+            }
+        }
+    }
+
+    /// The time until which it keeps to the motion that it has at `time`.
+    pub fn steady_until(&self, time: f64) -> f64 {
+        let Course::Keyframed(track) = self.course else { return f64::INFINITY };
+        let end = track.at((time * self.rate) as f32).0.end;
+        if end < 1.0 { f64::from(end) / self.rate } else { f64::INFINITY }
     }
 
     /// The velocity of its point that is at `point` at `time`.
     #[inline(always)]
     pub fn velocity(&self, point: DVec3, time: f64) -> DVec3 {
-        self.path.as_ref().map_or(DVec3::ZERO, |path| {
-            let velocity = path.at(self.fraction(time)).velocity_at(point) * self.rate;
+        self.leg(time).map_or(DVec3::ZERO, |leg| {
+            let velocity = leg.path.at(leg.fraction(time)).velocity_at(point) * leg.rate;
             velocity.clamp_length_max(MAX_COORDINATE.into())
         })
     }
 
     /// How far off that velocity may be, since it comes from poses in `f32`.
-    pub fn velocity_error(&self, point: DVec3) -> f64 {
-        let size =
-            |path: &RigidPath| point.abs().max(path.transform(1.0).origin.abs()).max_element();
-        self.path.as_ref().map_or(0.0, |path| size(path) * f64::from(ROUNDING) * 0.25 * self.rate)
+    pub fn velocity_error(&self, point: DVec3, time: f64) -> f64 {
+        self.leg(time).map_or(0.0, |leg| {
+            let size = point.abs().max(leg.path.transform(1.0).origin.abs()).max_element();
+            size * f64::from(ROUNDING) * 0.25 * leg.rate
+        })
     }
 
     /// Radians a second.
-    pub fn spin(&self) -> DVec3 {
-        self.path.as_ref().map_or(DVec3::ZERO, |path| path.at(0.0).spin * self.rate)
+    pub fn spin(&self, time: f64) -> DVec3 {
+        self.leg(time).map_or(DVec3::ZERO, |leg| leg.path.first_state().spin * leg.rate)
     }
 
     /// The acceleration that keeps a bullet at `point` moving steadily at `relative` in this frame:
     /// centripetal plus Coriolis.
     pub fn acceleration(&self, point: DVec3, relative: DVec3, time: f64) -> DVec3 {
-        self.path.as_ref().map_or(DVec3::ZERO, |path| {
-            let own = path.acceleration_at(point, self.fraction(time)) * (self.rate * self.rate);
-            own + self.spin().cross(relative) * 2.0
+        self.leg(time).map_or(DVec3::ZERO, |leg| {
+            let own = leg.path.acceleration_at(point, leg.fraction(time)) * (leg.rate * leg.rate);
+            own + self.spin(time).cross(relative) * 2.0
         })
     }
 
     /// Where its point that is at `point` at time `start` is at time `end`.
     pub fn carry(&self, point: DVec3, start: f64, end: f64) -> DVec3 {
-        self.path
-            .as_ref()
-            .map_or(point, |path| path.carry(point, self.fraction(start), self.fraction(end)))
+        self.follow(point, start, end, &|path, point, [start, end]| path.carry(point, start, end))
     }
 
     /// The same for a direction.
     pub fn rotate(&self, vector: DVec3, start: f64, end: f64) -> DVec3 {
-        self.path
-            .as_ref()
-            .map_or(vector, |path| path.rotate(vector, self.fraction(end) - self.fraction(start)))
+        self.follow(vector, start, end, &|path, vector, [start, end]| {
+            path.rotate(vector, end - start)
+        })
+    }
+
+    /// Moves `value` by each leg between two times, which may run backward.
+    #[inline]
+    fn follow(
+        &self,
+        value: DVec3,
+        start: f64,
+        end: f64,
+        by: &dyn Fn(&RigidPath, DVec3, [f64; 2]) -> DVec3,
+    ) -> DVec3 {
+        let along =
+            |value, leg: Leg| by(&leg.path, value, [leg.fraction(start), leg.fraction(end)]);
+        let next = |&time: &f64| {
+            Some(self.steady_until(time)).filter(|&until| time < until && until < start.max(end))
+        };
+        if !matches!(self.course, Course::Keyframed(_)) {
+            return self.leg(start).map_or(value, |leg| along(value, leg));
+        }
+        let mut times: SmallVec<[f64; 64]> =
+            core::iter::successors(Some(start.min(end)), next).collect();
+        if end < start {
+            times.reverse();
+        }
+        times.into_iter().filter_map(|time| self.leg(time)).fold(value, along)
     }
 }
 

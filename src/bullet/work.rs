@@ -1,8 +1,7 @@
-//! What a call asks of a pool: its checks, its clock, and its run through the world's windows.
+//! What a call asks of a pool: its checks, its clock, and its run.
 
 use alloc::vec::Vec;
 
-use super::casting::BulletCaster;
 use super::event::{BulletEvent, Expiry};
 use super::listeners::Listeners;
 use super::notes::Note;
@@ -15,8 +14,7 @@ use crate::ballistics::integration::{Ballistics, ENDLESS};
 use crate::ballistics::settings::BulletSettings;
 use crate::base::error::{Error, Result};
 use crate::base::{check, math};
-use crate::geometry::span::Span;
-use crate::world::{RayWorld, ShapeWorld, Window};
+use crate::world::ShapeWorld;
 
 /// A shot to [predict](BulletPool::predict), and how far ahead.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -41,23 +39,14 @@ impl<T> Prediction<T> {
 }
 
 impl<T: Clone> BulletPool<T> {
-    pub(super) fn run<'a, W: RayWorld + ?Sized>(
+    pub(super) fn run<W: ShapeWorld + ?Sized>(
         &mut self,
-        (world, shapes): (&'a W, ShapesOf<'a, W>),
+        world: &W,
         work: Work<T>,
         keep: &dyn Fn(&T, W::Id) -> bool,
         respond: &mut Respond<W::Id, T>,
         events: &mut Vec<BulletEvent<W::Id, T>>,
     ) -> Result<()> {
-        if shapes(&Window::frozen(world, 1.0)).is_none() {
-            let radius = self.greatest_radius(&work);
-            check::that(
-                radius == 0.0,
-                "radius",
-                radius,
-                "zero for bullets that fly by rays alone",
-            )?;
-        }
         if let Work::CatchUp(id, _) = work {
             self.get(id).ok_or(Error::StaleId)?;
         }
@@ -65,18 +54,18 @@ impl<T: Clone> BulletPool<T> {
         let (clock, ballistics) = work.plan(settings)?;
         let is_prediction = matches!(work, Work::Predict(_));
         events.clear();
-        for window in Window::all(world) {
-            let Some(clock) = clock.window(window.span) else { continue };
+        if clock.seconds > 0.0 {
             let mut simulation = Simulation {
                 overshoot: Overshoot::for_world(world),
-                caster: BulletCaster::new(&window, shapes(&window)),
+                world,
                 settings,
                 clock,
                 ballistics,
                 tracers: settings.tracers || is_prediction,
                 listeners: if is_prediction { Listeners::NONE } else { listeners },
                 cache,
-                needed: Default::default(),
+                ids: Default::default(),
+                open_impacts: Default::default(),
                 keep,
                 respond,
                 events,
@@ -93,18 +82,7 @@ impl<T: Clone> BulletPool<T> {
         }
         Ok(())
     }
-
-    fn greatest_radius(&self, work: &Work<T>) -> f32 {
-        let (Work::Hitscan(shot) | Work::Predict(Prediction { shot, .. })) = work else {
-            return self.rounds.notes.greatest_radius().max(self.settings.radius);
-        };
-        shot.radius.unwrap_or(self.settings.radius)
-    }
 }
-
-/// Gives a window's shapes, if its world has them.
-type ShapesOf<'a, W> =
-    for<'w> fn(&'w Window<'a, W>) -> Option<&'w dyn ShapeWorld<Id = <W as RayWorld>::Id>>;
 
 pub(super) enum Work<T> {
     Step(f32),
@@ -117,16 +95,8 @@ impl<T> Work<T> {
     /// Checks the work, and gives its clock and ballistics.
     fn plan<'a>(&self, settings: &'a BulletSettings) -> Result<(Clock, Ballistics<'a>)> {
         let (life, range) = (settings.life.into(), settings.range.into());
-        let frozen = |seconds, first| Clock {
-            seconds,
-            first,
-            per_second: 0.0,
-            report: None,
-            span: Span::WHOLE,
-            after: 0.0,
-            life,
-            range,
-        };
+        let frozen =
+            |seconds, first| Clock { seconds, first, per_second: 0.0, report: None, life, range };
         match self {
             &(Self::Step(seconds) | Self::CatchUp(_, seconds)) => {
                 check::step(seconds)?;
@@ -157,9 +127,9 @@ impl<T> Work<T> {
     }
 }
 
-impl<W: RayWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
+impl<W: ShapeWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
     fn hitscan(&mut self, shot: &Shot<T>) {
-        self.cache.unpack(Note::of_shot(shot));
+        self.take_up(Note::of_shot(shot));
         let mut bullet = Projectile::new(None, &shot.payload, Kinematics::of_shot(shot), 0.0);
         if self.take_through_step(&mut bullet).is_continue() {
             let _ = self.expire(&bullet, Expiry::Impacts);
@@ -168,7 +138,7 @@ impl<W: RayWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
 
     /// Nothing wakes a bullet in a frozen world, so this ends once it is at rest or stuck.
     fn predict(&mut self, Prediction { shot, seconds, .. }: &Prediction<T>) {
-        self.cache.unpack(Note::of_shot(shot));
+        self.take_up(Note::of_shot(shot));
         let mut bullet = Projectile::new(None, &shot.payload, Kinematics::of_shot(shot), 0.0);
         let (step, whole) = (self.clock.seconds, f64::from(*seconds));
         let mut time = f64::from(shot.fraction.unwrap_or_default()) * step;

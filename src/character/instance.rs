@@ -73,7 +73,7 @@ impl Character {
             let id = scene.insert_prepared(shape, placed.pose, data.clone())?;
             scene.set_hitbox(
                 id,
-                Some(Hitbox::new(owner, index as u32).rank(rig.hitboxes()[index].rank)),
+                Some(rig.hitboxes()[index].ranking(Hitbox::new(owner, index as u32))),
             )?;
             *placed = Placed { id, scale: Some(scale), offset, ..*placed };
         }
@@ -231,8 +231,8 @@ impl Character {
             let placed = &mut self.hitboxes[index];
             (placed.scale, placed.offset) = (Some(scale), offset);
             if let Ok(slot) = set.find(placed.id) {
-                let rank = self.rig.hitboxes()[index].rank;
-                set.set_hitbox(placed.id, set.hitbox(slot).map(|hitbox| hitbox.rank(rank)))?;
+                let own = &self.rig.hitboxes()[index];
+                set.set_hitbox(placed.id, set.hitbox(slot).map(|hitbox| own.ranking(hitbox)))?;
                 set.set_shape(placed.id, shape)?;
             }
         }

@@ -14,6 +14,7 @@ use crate::base::limits::MAX_DIVISIONS;
 use crate::base::tolerance::SAME_SURFACE;
 use crate::geometry::prepared_shape::PreparedShape;
 use crate::geometry::shape::primitive::Primitive;
+use crate::world::Hitbox;
 
 /// A shape that is fixed to a bone.
 ///
@@ -34,12 +35,14 @@ pub struct BoneHitbox {
     pub offset: Pose,
     /// Its [rank](crate::Hitbox#structfield.rank).
     pub rank: i32,
+    /// Its [depth](crate::Hitbox::rank_depth) in metres, or `None` for twice its width.
+    pub rank_depth: Option<f32>,
 }
 
 impl BoneHitbox {
     /// A hitbox of rank 0, at the bone's origin.
     pub fn new(bone: usize, shape: SharedShape) -> Self {
-        Self { bone, shape, offset: Pose::IDENTITY, rank: 0 }
+        Self { bone, shape, offset: Pose::IDENTITY, rank: 0, rank_depth: None }
     }
 
     /// Sets [`offset`](Self#structfield.offset).
@@ -52,6 +55,17 @@ impl BoneHitbox {
     #[must_use]
     pub fn rank(self, rank: i32) -> Self {
         Self { rank, ..self }
+    }
+
+    /// Sets [`rank_depth`](Self#structfield.rank_depth).
+    #[must_use]
+    pub fn rank_depth(self, metres: f32) -> Self {
+        Self { rank_depth: Some(metres), ..self }
+    }
+
+    /// `hitbox`, ranked as this one is.
+    pub(super) fn ranking(&self, hitbox: Hitbox) -> Hitbox {
+        hitbox.rank(self.rank).with_depth(self.rank_depth)
     }
 }
 
@@ -79,7 +93,8 @@ impl Rig {
         check::at_least_one("the number of hitboxes", hitboxes.len())?;
         check::divisions("the number of hitboxes", hitboxes.len())?;
         check::divisions("the number of bones", bones)?;
-        let prepare = |BoneHitbox { bone, shape, offset, .. }: &BoneHitbox| {
+        let prepare = |BoneHitbox { bone, shape, offset, rank_depth, .. }: &BoneHitbox| {
+            check::amount("rank_depth", rank_depth.unwrap_or_default())?;
             check::that(
                 *bone < bones,
                 "a hitbox's bone",

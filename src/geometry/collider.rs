@@ -8,19 +8,21 @@ use parry3d::shape::Shape;
 
 use super::distance::{overlap, shapes};
 use super::hit::{Face, Hit};
+use super::keyframes::Track;
 use super::motion::Motion;
 use super::path::RigidPath;
-use super::ray::crossings::CrossingWalk;
 use super::ray::local_ray::{self, LocalRay, SubShapeHit};
-use super::ray::{Ray, leaving, seams};
+use super::ray::surface_walk::SurfaceWalk;
+use super::ray::{Ray, leaving};
+use super::seams;
 use super::shape::bounds::bounds_at;
 use super::shape::prepared::{Prepared, ShapeRef};
-use super::shape::solid_mesh::SolidMesh;
 use super::shape::wireframe;
 use super::span::Span;
 use super::sweep::Sweep;
 use super::sweep::contact::Contact;
 use super::sweep::swept_capsule::SweptCapsule;
+use super::sweep::swept_shape::{PartFilter, SweepTarget, SweptShape};
 use super::transform::DTransform;
 use crate::base::check;
 use crate::base::draw::Draw;
@@ -53,6 +55,7 @@ pub struct Collider<'a, Id = ()> {
     /// Where it is, through the step.
     pub motion: Motion,
     prepared: Option<&'a Prepared>,
+    pub(crate) track: Option<Track<'a>>,
 }
 
 impl<Id: core::fmt::Debug> core::fmt::Debug for Collider<'_, Id> {
@@ -70,12 +73,12 @@ impl<'a> Collider<'a> {
     /// A shape at a [`Pose`](crate::Pose) or on a [`Motion`].
     #[inline]
     pub fn new(shape: &'a dyn Shape, motion: impl Into<Motion>) -> Self {
-        Self { id: (), shape, motion: motion.into(), prepared: None }
+        Self { id: (), shape, motion: motion.into(), prepared: None, track: None }
     }
 
     #[inline(always)]
     pub(crate) fn of(ShapeRef { shape, prepared }: ShapeRef<'a>, motion: Motion) -> Self {
-        Self { id: (), shape, motion, prepared }
+        Self { id: (), shape, motion, prepared, track: None }
     }
 }
 
@@ -83,7 +86,13 @@ impl<'a, Id: Copy> Collider<'a, Id> {
     /// The same collider under another id.
     #[inline]
     pub fn with_id<Other>(self, id: Other) -> Collider<'a, Other> {
-        Collider { id, shape: self.shape, motion: self.motion, prepared: self.prepared }
+        Collider {
+            id,
+            shape: self.shape,
+            motion: self.motion,
+            prepared: self.prepared,
+            track: self.track,
+        }
     }
 
     /// The shape, with what is prepared for it unless the game has put another in its place.
@@ -99,7 +108,7 @@ impl<'a, Id: Copy> Collider<'a, Id> {
     pub fn cast(&self, ray: &Ray) -> Option<Hit<Id>> {
         let own = self.with_id(());
         let ray = &own.plain_ray(ray);
-        Some(own.exposed(own.first(ray)?, ray).with_id(self.id))
+        Some(seams::settle_ray(own.first(ray)?, ray, &own.caster()).with_id(self.id))
     }
 
     /// Gives every hit of `ray` on the collider, in order: each entry to a solid and each crossing
@@ -107,7 +116,9 @@ impl<'a, Id: Copy> Collider<'a, Id> {
     pub fn each_hit(&self, ray: &Ray, mut found: impl FnMut(Hit<Id>) -> ControlFlow<()>) {
         let own = self.with_id(());
         let ray = &own.plain_ray(ray);
-        own.each_entry(ray, 0.0, &mut |hit| found(own.exposed(hit, ray).with_id(self.id)));
+        own.each_entry(ray, 0.0, &mut |hit| {
+            found(seams::settle_ray(hit, ray, &own.caster()).with_id(self.id))
+        });
     }
 
     /// Where `ray` first leaves the collider: the far side of a solid, or the back of a triangle.
@@ -115,7 +126,7 @@ impl<'a, Id: Copy> Collider<'a, Id> {
     pub fn exit(&self, ray: &Ray) -> Option<Hit<Id>> {
         let mut exit = None;
         let own = self.with_id(());
-        own.walk(CrossingWalk::new(own.shape_ref()), &own.plain_ray(ray), &mut |hit, _| {
+        own.walk(SurfaceWalk::new(own.shape_ref()), &own.plain_ray(ray), &mut |hit, _| {
             exit = (hit.face == Face::Back).then(|| hit.with_id(self.id));
             if exit.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         });
@@ -124,7 +135,8 @@ impl<'a, Id: Copy> Collider<'a, Id> {
 
     /// Where `sweep` first touches the collider. One that starts touching hits at fraction 0.
     pub fn sweep(&self, sweep: &Sweep) -> Option<Hit<Id>> {
-        Some(self.contact(&sweep.swept_capsule()?, sweep.span, 1.0)?.hit.with_id(self.id))
+        let hit = self.contact(&sweep.swept_capsule()?, sweep.span, 1.0)?.hit;
+        Some(seams::settle_sweep(hit, sweep.span, &self.with_id(()).caster()).with_id(self.id))
     }
 
     /// The point of the collider, at its end pose, that is nearest to `point`: that point itself
@@ -185,12 +197,6 @@ impl<'a, Id: Copy> Collider<'a, Id> {
         self.motion.validate().ok().map(|()| self.motion.path(span))
     }
 
-    /// The same collider, with the part of its motion that falls in `span`.
-    #[inline]
-    pub(crate) fn window(self, span: Span) -> Self {
-        Self { motion: self.motion.window(span), ..self }
-    }
-
     /// The first contact, up to `limit`, of a swept capsule that travels during `span`.
     pub(crate) fn contact(&self, swept: &SweptCapsule, span: Span, limit: f32) -> Option<Contact> {
         swept.first_contact(self.shape_ref(), &self.path(span)?, limit)
@@ -230,14 +236,14 @@ impl Collider<'_> {
         start: f32,
         found: &mut dyn FnMut(Hit) -> ControlFlow<()>,
     ) {
-        let walk = CrossingWalk::new(self.shape_ref()).resumed_at(start.next_down().into());
+        let walk = SurfaceWalk::new(self.shape_ref()).resumed_at(start.next_down().into());
         self.walk(walk, ray, &mut |hit, is_sheet| {
             let leaves_solid = hit.face == Face::Back && !is_sheet;
             if leaves_solid { ControlFlow::Continue(()) } else { found(hit) }
         });
     }
 
-    /// The first hit of a plain ray, with an [edge](Face::EDGE) marked.
+    /// The first hit of a plain ray, with an edge marked.
     pub(crate) fn first(&self, ray: &Ray) -> Option<Hit> {
         self.along(ray, |local_ray, hit| match local_ray.cast(self.shape_ref()) {
             Some(crossing) => ControlFlow::Break(hit(&crossing)),
@@ -245,26 +251,40 @@ impl Collider<'_> {
         })
     }
 
-    /// A hit with the normal of a face that the collider's other parts leave exposed.
+    /// Its casts, as those of a world that holds nothing else.
     #[inline(always)]
-    fn exposed(&self, hit: Hit, ray: &Ray) -> Hit {
-        seams::expose(hit, ray, &|ray, keep| keep(()).then(|| self.first(ray))?)
+    fn caster(&self) -> impl Fn(&Ray, &dyn Fn(()) -> bool) -> Option<Hit> {
+        |ray, keep| keep(()).then(|| self.first(ray))?
     }
 
-    /// Gives entries, exits and sheets in order, each with whether it is a sheet. A solid mesh counts
-    /// as its triangles.
-    pub(crate) fn each_surface(
+    /// The first contact, up to `limit`, of a shape that travels during `span`, through all the keyframes.
+    pub(crate) fn contact_in_pieces(
         &self,
-        ray: &Ray,
-        found: &mut dyn FnMut(Hit, bool) -> ControlFlow<()>,
-    ) {
-        let surface = ShapeRef { shape: SolidMesh::surface_of(self.shape), ..self.shape_ref() };
-        self.walk(CrossingWalk::new(surface), ray, found);
+        swept: &SweptShape,
+        span: Span,
+        limit: f32,
+        parts: Option<PartFilter>,
+    ) -> Option<Contact> {
+        self.pieces(span).find_map(|piece| {
+            let shape = piece.collider.shape_ref();
+            let target =
+                parts.map_or(SweepTarget::Shape(shape), |parts| SweepTarget::Parts(shape, parts));
+            let path = piece.collider.motion.path(piece.local);
+            if piece.span == span {
+                return swept.first_contact(target, &path, limit);
+            }
+            let (share, mut part) = (span.local(piece.span), *swept);
+            part.capsule.path = swept.capsule.path.window(share.start.into(), share.end.into());
+            let mut contact =
+                (share.start <= limit).then(|| part.first_contact(target, &path, 1.0))??;
+            contact.hit.fraction = share.at(contact.hit.fraction.into());
+            Some(contact)
+        })
     }
 
     fn walk(
         &self,
-        mut walk: CrossingWalk,
+        mut walk: SurfaceWalk,
         ray: &Ray,
         found: &mut dyn FnMut(Hit, bool) -> ControlFlow<()>,
     ) {
@@ -297,7 +317,7 @@ impl Collider<'_> {
             return visit(&LocalRay::whole(ray, &transform), &|_| transform).break_value();
         }
         let path = self.motion.path(ray.span);
-        local_ray::each(ray, self.shape_ref(), &path, |local_ray| {
+        local_ray::each((ray.from.as_dvec3(), ray.delta()), self.shape_ref(), &path, |local_ray| {
             visit(local_ray, &|time| path.transform(time))
         })
     }

@@ -20,12 +20,6 @@ pub enum Face {
     Unknown,
 }
 
-impl Face {
-    /// Inside the crate: the front of a solid, met at an edge, where the face may be buried in a
-    /// seam. [`seams::expose`](super::ray::seams::expose) settles it before a user sees it.
-    pub(crate) const EDGE: Self = Self::Unknown;
-}
-
 /// Where a ray or a sweep met a collider.
 ///
 /// Hits are ordered by fraction, then by the collider's [`Key`](crate::Key), then by part.
@@ -38,7 +32,7 @@ impl Face {
 /// assert_eq!((hit.id, hit.fraction, hit.normal, hit.face), (0, 0.5, -Vec3::X, Face::Front));
 /// ```
 #[doc(alias("RaycastHit", "FHitResult"))]
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy)]
 #[non_exhaustive]
 pub struct Hit<Id = ()> {
     /// The collider.
@@ -56,6 +50,29 @@ pub struct Hit<Id = ()> {
     /// The index of the triangle, polyline segment, compound child or voxel, as parry numbers
     /// them, where the shape has parts and the world knows.
     pub part: Option<u32>,
+    /// Whether it may be on a [seam](super::seams), which each world that it goes out through then looks at.
+    pub(crate) is_at_edge: bool,
+}
+
+impl<Id: PartialEq> PartialEq for Hit<Id> {
+    fn eq(&self, other: &Self) -> bool {
+        let fields = |hit: &Self| (hit.fraction, hit.point, hit.normal, hit.face, hit.part);
+        self.id == other.id && fields(self) == fields(other)
+    }
+}
+
+impl<Id: core::fmt::Debug> core::fmt::Debug for Hit<Id> {
+    fn fmt(&self, formatter: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+        formatter
+            .debug_struct("Hit")
+            .field("id", &self.id)
+            .field("fraction", &self.fraction)
+            .field("point", &self.point)
+            .field("normal", &self.normal)
+            .field("face", &self.face)
+            .field("part", &self.part)
+            .finish()
+    }
 }
 
 impl<Id> Hit<Id> {
@@ -80,7 +97,19 @@ impl<Id> Hit<Id> {
             normal: if normal.dot(backward) < 0.0 { -normal } else { normal }.as_vec3(),
             face: if fraction == 0.0 { Face::Inside } else { Face::Unknown },
             part: None,
+            is_at_edge: false,
         }
+    }
+
+    #[inline(always)]
+    pub(crate) fn new(
+        id: Id,
+        fraction: f32,
+        (point, normal): (Vec3, Vec3),
+        face: Face,
+        part: Option<u32>,
+    ) -> Self {
+        Self { id, fraction, point, normal, face, part, is_at_edge: false }
     }
 
     /// The point moved just off the surface, on the side that was met, by a little more than the
@@ -111,7 +140,7 @@ impl<Id> Hit<Id> {
     /// The same hit under another id, for a world that wraps another.
     #[inline]
     pub fn with_id<Other>(self, id: Other) -> Hit<Other> {
-        let Self { fraction, point, normal, face, part, .. } = self;
-        Hit { id, fraction, point, normal, face, part }
+        let Self { fraction, point, normal, face, part, is_at_edge, .. } = self;
+        Hit { id, fraction, point, normal, face, part, is_at_edge }
     }
 }

@@ -113,15 +113,7 @@ impl Motion {
         }
     }
 
-    /// The part of the motion that falls in `span`, as a whole step's. One that is not valid stays so.
-    #[inline]
-    pub(crate) fn window(&self, span: Span) -> Self {
-        if span == Span::WHOLE || !span.is_valid() || self.validate().is_err() {
-            return *self;
-        }
-        self.valid_window(span)
-    }
-
+    /// The part of a valid motion that falls in a valid `span`, as a whole step's.
     pub(crate) fn valid_window(&self, span: Span) -> Self {
         let start = self.pose_within(span.start);
         if span.start == span.end {

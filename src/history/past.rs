@@ -3,15 +3,17 @@
 use alloc::collections::VecDeque;
 use alloc::sync::Arc;
 use alloc::vec::Vec;
-use core::ops::{ControlFlow, Range};
+use core::ops::ControlFlow;
 
-use parry3d::bounding_volume::{Aabb, BoundingVolume};
+use parry3d::bounding_volume::Aabb;
+use smallvec::SmallVec;
 
 use super::frame::{Frame, Presence};
 use super::view::FrameView;
 use crate::base::limits::MAX_DIVISIONS;
 use crate::geometry::collider::Collider;
 use crate::geometry::hit::{Face, Hit};
+use crate::geometry::keyframes::{Keyframes, Track};
 use crate::geometry::motion::{Motion, Pivot};
 use crate::geometry::ray::{Ray, leaving};
 use crate::geometry::span::Span;
@@ -22,8 +24,11 @@ use crate::world::{Hitbox, Key, RayWorld, ShapeWorld, hit_order};
 /// or moving [`during`](crate::History::during) a span. Every system runs on it, usually
 /// [`Joined`](crate::Joined) with today's walls.
 ///
-/// Over several frames, rays, sweeps, bullets and swings follow each frame's motion. A [`Collider`] has
-/// room for only one, which runs from its first pose in the span to its last.
+/// Over several frames, rays, sweeps, bullets and swings follow each frame's motion. A [`Collider`]'s
+/// own `motion` runs from its first pose in the span to its last.
+///
+/// [`hitbox_at`](RayWorld::hitbox_at) tells whose a collider was at an event's fraction, even if it has since
+/// been removed, and its [`life`](Hitbox#structfield.life) tells one who has respawned since.
 ///
 /// ```
 /// use hitsense::{History, Joined, JoinedId, Pose, Ray, RayWorld, Scene, SharedShape, Vec3};
@@ -76,10 +81,7 @@ impl<'a> Past<'a> {
         Self { frames, times: [from, to], ends: [first, last], presence }
     }
 
-    /// Whose hitbox a collider was at a `fraction` of the step, such as an event's, even if it has since
-    /// been removed. Its [`life`](Hitbox#structfield.life) tells one who has respawned since.
-    ///
-    /// [`hitbox`](RayWorld::hitbox) gives the first that it had in the span.
+    /// As [`RayWorld::hitbox_at`].
     pub fn hitbox_at(&self, id: ColliderId, fraction: f32) -> Option<Hitbox> {
         self.view(self.index_at(fraction)).entry(id)?.hitbox
     }
@@ -129,12 +131,6 @@ impl<'a> Past<'a> {
         let index = self.index_at(span.start);
         let own = self.span_of(index);
         (span.end <= own.end).then(|| (self.view(index), own.local(span)))
-    }
-
-    fn view_during(&self, span: Range<f32>) -> Option<FrameView<'a>> {
-        self.within_one(span.into())
-            .filter(|(_, span)| span.is_valid())
-            .map(|(view, span)| view.during(span))
     }
 
     /// The first hit, or the first that follows `after`, of a ray that lasts several frames.
@@ -237,16 +233,12 @@ impl RayWorld for Past<'_> {
         true
     }
 
-    fn hitbox_then(&self, id: ColliderId, fraction: f32) -> Option<Hitbox> {
-        self.hitbox_at(id, fraction)
+    fn hitbox_at(&self, id: ColliderId, fraction: f32) -> Option<Hitbox> {
+        Past::hitbox_at(self, id, fraction)
     }
 
-    fn steady_until(&self, fraction: f32) -> f32 {
-        self.span_of(self.index_at(fraction)).end
-    }
-
-    fn motion_during(&self, id: ColliderId, span: Range<f32>) -> Option<Motion> {
-        Some(self.collider_during(id, span)?.motion)
+    fn shape_of(&self, id: Self::Id) -> Option<Collider<'_, Self::Id>> {
+        self.collider(id)
     }
 }
 
@@ -264,6 +256,7 @@ impl ShapeWorld for Past<'_> {
                 last.motion.end(),
                 pivot,
             );
+            last.track = Some(Track { keyframes: self, id: id.to_bits() });
         }
         Some(last)
     }
@@ -277,40 +270,31 @@ impl ShapeWorld for Past<'_> {
             let _ = self.view(self.ends[0].0).visit(&bounds, found);
             return;
         }
-        // Each is given in the first frame in which it comes into the box.
-        let reaches = |collider: &Collider<ColliderId>| {
-            collider.bounds().is_some_and(|own| own.intersects(&bounds))
-        };
+        // Each is given in the first frame in which it comes near.
+        let mut given = SmallVec::<[ColliderId; 256]>::new();
         let _ = self.indices().try_for_each(|index| {
             self.view(index).visit(&bounds, &mut |collider| {
-                let mut earlier = (self.ends[0].0..index).rev().map(|index| self.view(index));
-                let had_come = |view: FrameView| {
-                    view.entry(collider.id).is_some_and(|entry| reaches(&view.place(entry)))
+                let Err(place) = given.binary_search(&collider.id) else {
+                    return ControlFlow::Continue(());
                 };
-                let whole = (reaches(&collider) && !earlier.any(had_come))
-                    .then(|| self.collider(collider.id));
-                whole.flatten().map_or(ControlFlow::Continue(()), &mut *found)
+                given.insert(place, collider.id);
+                self.collider(collider.id).map_or(ControlFlow::Continue(()), &mut *found)
             })
         });
     }
+}
 
-    fn collider_during(
-        &self,
-        id: ColliderId,
-        span: Range<f32>,
-    ) -> Option<Collider<'_, ColliderId>> {
-        let view = self.view_during(span)?;
-        Some(view.place(view.entry(id)?))
+impl Keyframes for Past<'_> {
+    fn whole(&self, id: u64) -> Option<Collider<'_>> {
+        Some(self.collider(ColliderId::from_bits(id))?.with_id(()))
     }
 
-    fn visit_during(
-        &self,
-        bounds: Aabb,
-        span: Range<f32>,
-        found: &mut dyn FnMut(Collider<'_, ColliderId>) -> ControlFlow<()>,
-    ) {
-        if let Some(view) = self.view_during(span) {
-            let _ = view.visit(&bounds, found);
-        }
+    fn piece(&self, id: u64, fraction: f32) -> (Span, Option<Collider<'_>>) {
+        let index = self.index_at(fraction);
+        let view = self.view(index);
+        (
+            self.span_of(index),
+            view.entry(ColliderId::from_bits(id)).map(|entry| view.place(entry).with_id(())),
+        )
     }
 }

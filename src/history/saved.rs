@@ -17,7 +17,7 @@ use crate::geometry::motion::{Motion, Pivot};
 use crate::geometry::prepared_shape::PreparedShape;
 use crate::geometry::shape::saved::SavedShape;
 use crate::scene::ColliderId;
-use crate::world::hitbox::SavedHitbox;
+use crate::world::hitbox::{SavedHitbox, load_depths, save_depths};
 
 impl Serialize for History {
     fn serialize<S: Serializer>(&self, to: S) -> core::result::Result<S::Ok, S::Error> {
@@ -40,6 +40,10 @@ saved_form! {
         shapes: Vec<SavedShape>,
         /// Oldest first.
         frames: Vec<SavedFrame>,
+    }
+    format 2 {
+        /// For each frame, as far as they go: the depths of its hitboxes that have one, by their places.
+        rank_depths: Vec<Vec<(u32, f32)>> = Vec::new(),
     }
 }
 
@@ -91,7 +95,11 @@ impl SavedHistory {
             Some(SavedFrame { time: frame.time, present: present?, gone: gone? })
         });
         let frames = frames.collect::<Option<_>>()?;
-        Some(Self { capacity: history.capacity, shapes, frames })
+        let depths = |frame: &Arc<Frame>| {
+            save_depths(frame.entries.iter().filter_map(|entry| entry.hitbox.as_ref()))
+        };
+        let rank_depths = history.frames.iter().map(depths).collect();
+        Some(Self { capacity: history.capacity, shapes, frames, rank_depths })
     }
 
     fn load(self) -> Result<History> {
@@ -104,7 +112,7 @@ impl SavedHistory {
         )?;
         let shapes = self.shapes.into_iter().map(|shape| PreparedShape::new(shape.load()?));
         let shapes = shapes.collect::<Result<Vec<_>>>()?;
-        for SavedFrame { time, present, gone } in self.frames {
+        for (place, SavedFrame { time, present, gone }) in self.frames.into_iter().enumerate() {
             history.check_later(time)?;
             check::capacity("the number of colliders", present.len() + gone.len())?;
             let mut frame = Frame { time, present: present.len(), ..Frame::default() };
@@ -114,6 +122,11 @@ impl SavedHistory {
                     frame.entries.push(collider.load(&shapes, at_end)?);
                 }
             }
+            let depths = self.rank_depths.get(place).map_or(&[][..], Vec::as_slice);
+            load_depths(
+                depths,
+                frame.entries.iter_mut().filter_map(|entry| entry.hitbox.as_mut()),
+            )?;
             let item = |(index, entry): (usize, &RecordedCollider)| {
                 BuildPrimitive::new(index, &entry.aabb())
             };

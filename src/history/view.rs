@@ -32,11 +32,6 @@ pub(super) struct FrameView<'a> {
 }
 
 impl<'a> FrameView<'a> {
-    /// The same colliders, in a `span` of this view's step.
-    pub fn during(self, span: Span) -> Self {
-        Self { part: self.part.part(span), ..self }
-    }
-
     pub fn entry(&self, id: ColliderId) -> Option<&'a RecordedCollider> {
         self.frame.find(id, self.presence)
     }

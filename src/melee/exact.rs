@@ -3,39 +3,72 @@
 use glam::DVec3;
 
 use super::candidates::Candidates;
-use super::event::MeleeEvent;
+use super::event::{MeleeEvent, Outcome};
+use super::scrapes::Scrapes;
 use super::weapon_sweep::{Stroke, state_within};
 use crate::geometry::hit::Hit;
+use crate::geometry::keyframes::Piece;
+use crate::geometry::seams;
 use crate::geometry::shape::convex::Core;
 use crate::geometry::shape::sub_shape::SubShape;
 use crate::geometry::span::Span;
 use crate::geometry::sweep::contact::Contact;
 use crate::geometry::sweep::swept_shape::SweepTarget;
 use crate::geometry::transform::DTransform;
-use crate::world::{RayWorld, ShapeWorld, Window, visit_kept};
+use crate::world::{ShapeWorld, visit_kept};
 
+/// The world moves with the stroke, unless it is `frozen` at a fraction of its step.
 pub(super) fn gather<W: ShapeWorld + ?Sized, Owner: Copy>(
-    world: &Window<W>,
+    (world, frozen): (&W, Option<f32>),
     stroke: &Stroke,
-    _gap: f32,
     found: &mut Candidates<W::Id, Owner>,
 ) {
-    let (swept, local, is_first) = (&stroke.swept, world.span.local(stroke.span), found.is_empty());
-    visit_kept(world, swept.capsule.bounds().to_aabb(), &|_| true, |collider| {
+    let is_first = found.is_empty();
+    visit_kept(world, stroke.swept.capsule.bounds().to_aabb(), &|_| true, |collider| {
         let Some(outcome) = found.outcome(collider.id, stroke.span.start) else { return };
-        let Some(path) = collider.path(local) else { return };
-        let shape = collider.shape_ref();
-        let contact = match (outcome.owner(), found.scrapes_for(&outcome)) {
+        let target =
+            Target { world, id: collider.id, outcome, scrapes: found.scrapes_for(&outcome) };
+        let event = collider.pieces(frozen.map_or(stroke.span, Span::instant)).find_map(|piece| {
+            if frozen.is_some() || piece.span == stroke.span {
+                target.first_contact(stroke, &piece)
+            } else {
+                target.first_contact(&stroke.during(piece.span)?, &piece)
+            }
+        });
+        let Some(event) = event else { return };
+        if is_first { found.push(event) } else { found.offer(event) }
+    });
+}
+
+/// A collider that the swing wants, and what touching it comes to.
+struct Target<'a, W: ShapeWorld + ?Sized, Owner> {
+    world: &'a W,
+    id: W::Id,
+    outcome: Outcome<W::Id, Owner>,
+    scrapes: Option<&'a Scrapes>,
+}
+
+impl<W: ShapeWorld + ?Sized, Owner: Copy> Target<'_, W, Owner> {
+    #[inline]
+    fn first_contact(&self, stroke: &Stroke, piece: &Piece) -> Option<MeleeEvent<W::Id, Owner>> {
+        let (swept, world, motion) = (&stroke.swept, self.world, &piece.collider.motion);
+        let (shape, path) = (piece.collider.shape_ref(), motion.path(piece.local));
+        let Contact { hit, along, .. } = match (self.outcome.owner(), self.scrapes) {
             (Some(_), _) => swept.first_contact(SweepTarget::Shape(shape), &path, 1.0),
             // A blade that only rests on a blocker can draw back from it, or slide along it.
             (None, None) => swept.first_contact_or_leave(SweepTarget::Shape(shape), &path),
             (None, Some(scrapes)) => {
                 let unscraped = |part: &SubShape, test: &dyn Fn() -> Option<Contact>| {
-                    let is_new = !scrapes.has_part(world.key(collider.id), part.index);
+                    let is_new = !scrapes.has_part(world.key(self.id), part.index);
                     let contact = is_new.then(test)??;
                     let time = contact.hit.fraction.into();
-                    if scrapes.cover_part(world, part, &path.start(), &contact.hit, local.at(time))
-                    {
+                    if scrapes.cover_part(
+                        world,
+                        part,
+                        &path.start(),
+                        &contact.hit,
+                        piece.span.at(time),
+                    ) {
                         return None;
                     }
                     let hilt = swept.capsule.path.transform(time).point(stroke.hilt);
@@ -43,16 +76,21 @@ pub(super) fn gather<W: ShapeWorld + ?Sized, Owner: Copy>(
                 };
                 swept.first_contact_or_leave(SweepTarget::Parts(shape, &unscraped), &path)
             }
-        };
-        let Some(Contact { hit, along, .. }) = contact else { return };
+        }?;
+        let hit = seams::settle_sweep(hit.with_id(self.id), piece.span, &|ray, also| {
+            world.cast(ray, &|id| id == self.id && also(id))
+        });
         let hit = Hit { fraction: stroke.span.at(hit.fraction.into()), ..hit };
-        let whole = if local == Span::WHOLE { &path } else { &collider.motion.path(Span::WHOLE) };
-        let other = state_within(whole, world.span, hit.fraction);
+        // Its whole motion gives a body's velocity more precisely than a short part of it does.
+        let other = if piece.local == Span::WHOLE || piece.span.length() == 0.0 {
+            state_within(&path, piece.span, hit.fraction)
+        } else {
+            state_within(&motion.path(Span::WHOLE), piece.motion_span, hit.fraction)
+        };
         let weapon_point =
             stroke.weapon_point(along, hit.point.as_dvec3(), hit.fraction, Some(&other));
-        let event = MeleeEvent::new(outcome, &hit, weapon_point);
-        if is_first { found.push(event) } else { found.offer(event) }
-    });
+        Some(MeleeEvent::new(self.outcome, &hit, weapon_point))
+    }
 }
 
 /// A blade that is sunk in uneven ground meets each triangle by an edge, whose normal is not the

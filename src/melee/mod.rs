@@ -45,7 +45,6 @@ mod clash;
 mod exact;
 mod traced;
 mod weapon_sweep;
-mod wires;
 
 // Deciding which of them happen.
 mod queue;
@@ -56,6 +55,6 @@ pub use event::{MeleeEvent, Outcome, Reaction, Role};
 pub use grip::Grip;
 pub use hit_list::SwingSettings;
 pub use points::PointTracker;
-pub use step::{step_all, step_all_traced, step_all_traced_with, step_all_with};
+pub use step::{step_all, step_all_with};
 pub use swing::Swing;
 pub use weapon::Weapon;

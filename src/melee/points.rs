@@ -8,16 +8,16 @@ use glam::Vec3;
 use super::candidates::Candidates;
 use super::event::{MeleeEvent, Reaction, Role, WeaponPoint};
 use super::hit_list::{HitList, SwingSettings};
-use super::resolve::{FARTHEST_ONWARD, Resolver, Strikers};
-use super::traced::RayBatcher;
+use super::resolve::{Resolver, Strikers};
+use super::traced::{RayBatcher, Tracing};
 use crate::base::check;
 use crate::base::draw::{Color, Draw};
 use crate::base::error::Result;
 use crate::base::origin;
 use crate::geometry::hit::Hit;
 use crate::geometry::ray::Ray;
-use crate::geometry::span::Span;
-use crate::world::{RayWorld, Window};
+use crate::world::RayWorld;
+use crate::world::rank::LARGEST_HITBOX;
 
 /// Sweeps any set of points, on any [`RayWorld`]: claws, the joints of a whip, a blade's sockets.
 ///
@@ -169,7 +169,7 @@ impl<Owner: Copy + Eq> PointTracker<Owner> {
     /// Casts rays that are tagged with their points.
     fn cast<W: RayWorld + ?Sized>(
         &self,
-        world: &W,
+        (world, frozen): (&W, Option<f32>),
         rays: impl Iterator<Item = (usize, Ray)>,
         found: &mut Candidates<W::Id, Owner>,
     ) {
@@ -179,7 +179,9 @@ impl<Owner: Copy + Eq> PointTracker<Owner> {
             reach: part as f32,
             velocity: self.ray(part).delta(),
         };
-        let mut batcher = RayBatcher::new(world, (Span::WHOLE, 0.0), &weapon_point, found);
+        let tracing =
+            Tracing { world, frozen, gap: 0.0, keep: &|_| true, weapon_point: &weapon_point };
+        let mut batcher = RayBatcher::new(tracing, found);
         rays.for_each(|(point, ray)| batcher.push(point, ray));
         batcher.flush();
     }
@@ -221,20 +223,20 @@ impl<W: RayWorld + ?Sized, Owner: Copy + Eq> Strikers<W, Owner> for PointTracker
 
     fn gather(&self, _: usize, world: &W, start: f32, found: &mut Candidates<W::Id, Owner>) {
         self.cast(
-            world,
+            (world, None),
             (0..self.points.len()).map(|point| (point, self.ray(point).rest(start.into()))),
             found,
         );
     }
 
     fn reach_onward(&self, _: &MeleeEvent<W::Id, Owner>) -> f64 {
-        FARTHEST_ONWARD
+        LARGEST_HITBOX
     }
 
     fn gather_onward(
         &self,
         contact: &MeleeEvent<W::Id, Owner>,
-        world: &Window<W>,
+        world: &W,
         metres: Range<f64>,
         found: &mut Candidates<W::Id, Owner>,
     ) {
@@ -242,7 +244,7 @@ impl<W: RayWorld + ?Sized, Owner: Copy + Eq> Strikers<W, Owner> for PointTracker
         let [from, to] = [metres.start, metres.end]
             .map(|metres| (contact.point.as_dvec3() + way * metres).as_vec3());
         self.cast(
-            world,
+            (world, Some(contact.fraction)),
             [(contact.weapon_part, Ray::new(from, to).during(0.0..1.0))].into_iter(),
             found,
         );

@@ -16,8 +16,8 @@ use crate::base::limits::MAX_COORDINATE;
 use crate::base::tolerance::{LONGEST_MELEE_TIE, MELEE_TIE};
 use crate::geometry::hit::{Face, Hit};
 use crate::geometry::ray::Ray;
-use crate::world::hitbox::counts_as;
-use crate::world::{RayWorld, Window};
+use crate::world::RayWorld;
+use crate::world::rank::Attack;
 
 /// What is stepped: some swings, or a tracker.
 pub(super) trait Strikers<W: RayWorld + ?Sized, Owner> {
@@ -33,11 +33,12 @@ pub(super) trait Strikers<W: RayWorld + ?Sized, Owner> {
     /// How many metres the place that made `contact` can be carried on as it was going.
     fn reach_onward(&self, contact: &MeleeEvent<W::Id, Owner>) -> f64;
 
-    /// Finds what its part meets between two such distances. The fractions are of that stretch.
+    /// Finds what its part meets between two such distances, with the world frozen. The fractions are of
+    /// that stretch.
     fn gather_onward(
         &self,
         contact: &MeleeEvent<W::Id, Owner>,
-        world: &Window<W>,
+        world: &W,
         metres: Range<f64>,
         found: &mut Candidates<W::Id, Owner>,
     );
@@ -45,9 +46,6 @@ pub(super) trait Strikers<W: RayWorld + ?Sized, Owner> {
     /// Where the wielder and the hilt are at `contact`, if that is known.
     fn wielder_and_hilt(&self, contact: &MeleeEvent<W::Id, Owner>) -> Option<[Vec3; 2]>;
 }
-
-/// Metres. No hitbox is so large that a weapon need be carried on farther to leave it.
-pub(super) const FARTHEST_ONWARD: f64 = 1e3;
 
 /// The game's answer to a contact.
 pub(super) type React<'a, Id, Owner> = dyn FnMut(&MeleeEvent<Id, Owner>) -> Reaction + 'a;
@@ -145,7 +143,7 @@ impl<W: RayWorld + ?Sized, S: Strikers<W, Owner>, Owner: Copy + Eq> Resolver<'_,
             } else {
                 per_second.clamp_length_max(MAX_COORDINATE.into()).as_vec3()
             },
-            hitbox: event.kind.collider().and_then(|id| self.world.hitbox_then(id, event.fraction)),
+            hitbox: event.kind.collider().and_then(|id| self.world.hitbox_at(id, event.fraction)),
             ticket: Ticket::None,
             ..*event
         };
@@ -188,7 +186,7 @@ impl<W: RayWorld + ?Sized, S: Strikers<W, Owner>, Owner: Copy + Eq> Resolver<'_,
                 _ => return,
             }
         }
-        if self.world.hitbox_then(collider, event.fraction).is_some() {
+        if self.world.hitbox_at(collider, event.fraction).is_some() {
             let hit = self.ranked(&event, collider, owner, queue.events);
             (event.kind, event.collider_part) =
                 (Outcome::Struck { collider: hit.id, owner }, hit.part);
@@ -221,11 +219,10 @@ impl<W: RayWorld + ?Sized, S: Strikers<W, Owner>, Owner: Copy + Eq> Resolver<'_,
         owner: Owner,
         scratch: &mut Events<W::Id, Owner>,
     ) -> Hit<W::Id> {
-        let (world, role) =
-            (Window::frozen(self.world, contact.fraction), |id| (self.role)(contact.swing, id));
+        let (world, role) = (self.world, |id| (self.role)(contact.swing, id));
         let hit_of = |event: &MeleeEvent<W::Id, Owner>, id| {
             let MeleeEvent { fraction, point, normal, collider_part: part, .. } = *event;
-            Hit { id, fraction, point, normal, face: Face::Unknown, part }
+            Hit::new(id, fraction, (point, normal), Face::Unknown, part)
         };
         let mut onward = |metres: Range<f64>, only: &dyn Fn(W::Id) -> bool| {
             let wanted = |collider| {
@@ -235,7 +232,7 @@ impl<W: RayWorld + ?Sized, S: Strikers<W, Owner>, Owner: Copy + Eq> Resolver<'_,
             let (scrapes, first) = (&self.strikers.hit_list(contact.swing).scrapes, scratch.len());
             self.strikers.gather_onward(
                 contact,
-                &world,
+                world,
                 metres.clone(),
                 &mut Candidates::new(&wanted, scrapes, scratch),
             );
@@ -247,15 +244,10 @@ impl<W: RayWorld + ?Sized, S: Strikers<W, Owner>, Owner: Copy + Eq> Resolver<'_,
                 metres.start + (metres.end - metres.start) * f64::from(next.fraction),
             ))
         };
-        let hitbox = |id| world.hitbox(id).filter(|_| role(id) == Role::Target(owner));
-        let holds = |holder, point, _| world.any_hit(&Ray::new(point, point), &|id| id == holder);
-        counts_as(
-            hit_of(contact, id),
-            &hitbox,
-            &holds,
-            self.strikers.reach_onward(contact),
-            &mut onward,
-        )
+        let (instant, most) = (contact.fraction, self.strikers.reach_onward(contact));
+        let hitbox = &|id| world.hitbox_at(id, instant).filter(|_| role(id) == Role::Target(owner));
+        let way = contact.velocity.as_dvec3().normalize_or_zero();
+        Attack { world, instant, way, most, hitbox }.counts_as(hit_of(contact, id), &mut onward)
     }
 
     fn block(

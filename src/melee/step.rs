@@ -8,17 +8,20 @@ use super::event::{MeleeEvent, Outcome, Reaction, Role};
 use super::resolve::{React, Resolver};
 use super::strikers::Swings;
 use super::swing::Swing;
-use super::{broad_phase, exact, traced, wires};
+use super::{broad_phase, traced};
 use crate::base::check;
 use crate::base::error::Result;
-use crate::world::{RayWorld, ShapeWorld};
+use crate::world::ShapeWorld;
 
 impl<Owner: Copy + Eq> Swing<Owner> {
-    /// Sweeps the weapon through a step of `seconds`, exactly, and replaces the contents of
-    /// `events` with what it touched. `role` says what each collider is to this swing.
+    /// Sweeps the weapon through a step of `seconds`, and replaces the contents of `events` with what it
+    /// touched. `role` says what each collider is to this swing.
+    ///
+    /// A collider that shows its shape is met exactly. Any other is met by rays: nothing wider than the
+    /// [`gap`](super::SwingSettings#structfield.gap) is missed, and contacts are placed to within it.
     ///
     /// # Errors
-    /// If `seconds` is not valid.
+    /// If `seconds` is not valid, or rays are needed and the gap is so small that they are too many.
     pub fn step<W: ShapeWorld + ?Sized>(
         &mut self,
         world: &W,
@@ -35,31 +38,9 @@ impl<Owner: Copy + Eq> Swing<Owner> {
             events,
         )
     }
-
-    /// As [`step`](Self::step), by rays alone. Nothing wider than the
-    /// [`gap`](super::SwingSettings#structfield.gap) is missed, and contacts are placed to within it.
-    ///
-    /// # Errors
-    /// If `seconds` is not valid, or the gap is so small that the step needs too many rays.
-    pub fn step_traced<W: RayWorld + ?Sized>(
-        &mut self,
-        world: &W,
-        seconds: f32,
-        role: impl Fn(W::Id) -> Role<Owner>,
-        events: &mut Vec<MeleeEvent<W::Id, Owner>>,
-    ) -> Result<()> {
-        step_all_traced(
-            core::slice::from_mut(self),
-            world,
-            seconds,
-            |_, id| role(id),
-            |_, _| false,
-            events,
-        )
-    }
 }
 
-/// Steps many swings together, exactly, and replaces the contents of `events` with what all of
+/// Steps many swings together, and replaces the contents of `events` with what all of
 /// them touched, in time order.
 ///
 /// `role` says what a collider is to the swing with that index. Two weapons that touch stop each
@@ -86,7 +67,7 @@ impl<Owner: Copy + Eq> Swing<Owner> {
 /// ```
 ///
 /// # Errors
-/// If `seconds` is not valid.
+/// As [`Swing::step`].
 pub fn step_all<W: ShapeWorld + ?Sized, Owner: Copy + Eq, S: BorrowMut<Swing<Owner>>>(
     swings: &mut [S],
     world: &W,
@@ -96,7 +77,7 @@ pub fn step_all<W: ShapeWorld + ?Sized, Owner: Copy + Eq, S: BorrowMut<Swing<Own
     events: &mut Vec<MeleeEvent<W::Id, Owner>>,
 ) -> Result<()> {
     let rules = Rules { role: &role, parries: &parries, react: &mut Reaction::usual };
-    run(&mut Swings { swings, gather: exact::gather }, world, seconds, rules, events)
+    run(swings, world, seconds, rules, events)
 }
 
 /// As [`step_all`], with the game deciding each contact. Any two weapons may touch.
@@ -127,7 +108,7 @@ pub fn step_all<W: ShapeWorld + ?Sized, Owner: Copy + Eq, S: BorrowMut<Swing<Own
 /// ```
 ///
 /// # Errors
-/// If `seconds` is not valid.
+/// As [`Swing::step`].
 pub fn step_all_with<W: ShapeWorld + ?Sized, Owner: Copy + Eq, S: BorrowMut<Swing<Owner>>>(
     swings: &mut [S],
     world: &W,
@@ -137,49 +118,7 @@ pub fn step_all_with<W: ShapeWorld + ?Sized, Owner: Copy + Eq, S: BorrowMut<Swin
     events: &mut Vec<MeleeEvent<W::Id, Owner>>,
 ) -> Result<()> {
     let rules = Rules { role: &role, parries: &|_, _| true, react: &mut react };
-    run(&mut Swings { swings, gather: exact::gather }, world, seconds, rules, events)
-}
-
-/// As [`step_all`], meeting the world by rays alone. Parries are still exact.
-///
-/// # Errors
-/// If `seconds` is not valid, or a swing's gap is so small that it needs too many rays.
-pub fn step_all_traced<W: RayWorld + ?Sized, Owner: Copy + Eq, S: BorrowMut<Swing<Owner>>>(
-    swings: &mut [S],
-    world: &W,
-    seconds: f32,
-    role: impl Fn(usize, W::Id) -> Role<Owner>,
-    parries: impl Fn(usize, usize) -> bool,
-    events: &mut Vec<MeleeEvent<W::Id, Owner>>,
-) -> Result<()> {
-    run_traced(
-        swings,
-        world,
-        seconds,
-        Rules { role: &role, parries: &parries, react: &mut Reaction::usual },
-        events,
-    )
-}
-
-/// As [`step_all_with`], meeting the world by rays alone.
-///
-/// # Errors
-/// As [`step_all_traced`].
-pub fn step_all_traced_with<W: RayWorld + ?Sized, Owner: Copy + Eq, S: BorrowMut<Swing<Owner>>>(
-    swings: &mut [S],
-    world: &W,
-    seconds: f32,
-    role: impl Fn(usize, W::Id) -> Role<Owner>,
-    mut react: impl FnMut(&MeleeEvent<W::Id, Owner>) -> Reaction,
-    events: &mut Vec<MeleeEvent<W::Id, Owner>>,
-) -> Result<()> {
-    run_traced(
-        swings,
-        world,
-        seconds,
-        Rules { role: &role, parries: &|_, _| true, react: &mut react },
-        events,
-    )
+    run(swings, world, seconds, rules, events)
 }
 
 /// The game's callbacks for one step.
@@ -189,57 +128,40 @@ struct Rules<'a, Id, Owner> {
     react: &'a mut React<'a, Id, Owner>,
 }
 
-fn run_traced<W: RayWorld + ?Sized, Owner: Copy + Eq, S: BorrowMut<Swing<Owner>>>(
+fn run<W: ShapeWorld + ?Sized, Owner: Copy + Eq, S: BorrowMut<Swing<Owner>>>(
     swings: &mut [S],
-    world: &W,
-    seconds: f32,
-    rules: Rules<W::Id, Owner>,
-    events: &mut Events<W::Id, Owner>,
-) -> Result<()> {
-    for swing in swings.iter().map(S::borrow) {
-        swing.sweep().map_or(Ok(()), |sweep| wires::check_rays(sweep, swing.settings().gap))?;
-    }
-    run(
-        &mut Swings { swings: &mut *swings, gather: traced::gather },
-        world,
-        seconds,
-        rules,
-        events,
-    )?;
-    for event in events.iter() {
-        if let Outcome::Blocked { collider } = event.kind {
-            let swing = swings[event.swing].borrow_mut();
-            let gap = swing.settings().gap;
-            swing.stop_earlier(|sweep, cut| traced::last_clear(world, collider, sweep, cut, gap));
-        }
-    }
-    Ok(())
-}
-
-fn run<W: RayWorld + ?Sized, Owner: Copy + Eq, S: BorrowMut<Swing<Owner>>>(
-    strikers: &mut Swings<W, S, Owner>,
     world: &W,
     seconds: f32,
     Rules { role, parries, react }: Rules<W::Id, Owner>,
     events: &mut Events<W::Id, Owner>,
 ) -> Result<()> {
     check::step(seconds)?;
-    strikers.swings.iter().try_for_each(|swing| swing.borrow().hit_list.check_step(seconds))?;
-    events.clear();
-    if strikers.swings.len() > 1 {
-        broad_phase::find_parries(strikers.swings, parries, events);
+    let needs_rays = !world.shows_every_shape();
+    for swing in swings.iter().map(S::borrow) {
+        swing.hit_list.check_step(seconds)?;
+        let sweep = swing.sweep().filter(|_| needs_rays);
+        sweep.map_or(Ok(()), |sweep| traced::check_rays(sweep, swing.settings().gap))?;
     }
-    Resolver { strikers, world, seconds, role, react }.resolve(events);
-    for swing in strikers.swings.iter_mut() {
+    events.clear();
+    if swings.len() > 1 {
+        broad_phase::find_parries(swings, parries, events);
+    }
+    Resolver { strikers: &mut Swings(&mut *swings), world, seconds, role, react }.resolve(events);
+    for swing in swings.iter_mut() {
         swing.borrow_mut().finish(seconds);
     }
-    for event in events
-        .iter()
-        .filter(|event| matches!(event.kind, Outcome::Blocked { .. } | Outcome::Parried { .. }))
-    {
-        strikers.swings[event.swing]
-            .borrow_mut()
-            .stop_earlier(|sweep, cut| sweep.clear_of(event, cut, seconds));
+    for event in events.iter() {
+        let swing = swings[event.swing].borrow_mut();
+        if matches!(event.kind, Outcome::Blocked { .. } | Outcome::Parried { .. }) {
+            swing.stop_earlier(|sweep, cut| sweep.clear_of(event, cut, seconds));
+        }
+        if let Outcome::Blocked { collider } = event.kind
+            && needs_rays
+            && world.collider(collider).is_none()
+        {
+            let gap = swing.settings().gap;
+            swing.stop_earlier(|sweep, cut| traced::last_clear(world, collider, sweep, cut, gap));
+        }
     }
     Ok(())
 }

@@ -1,7 +1,4 @@
-//! A stroke's contacts with a world that has only rays: a grid of rays with no hole wider than the gap.
-//!
-//! The weapon is drawn as straight wires. Rays along each wire, at instants a gap apart, catch what
-//! stands across the swing. Rays that follow points a gap apart on each wire catch what lies along it.
+//! A stroke's contacts with the colliders that show no shape, by a grid of rays.
 
 use glam::DVec3;
 use smallvec::SmallVec;
@@ -9,59 +6,54 @@ use smallvec::SmallVec;
 use super::candidates::Candidates;
 use super::event::{MeleeEvent, WeaponPoint};
 use super::weapon_sweep::{Stroke, WeaponSweep};
-use super::wires::Wires;
+use crate::base::error::Result;
 use crate::base::limits::MAX_DIVISIONS;
 use crate::base::tolerance::clearance_at;
+use crate::base::{check, math};
 use crate::geometry::hit::{Face, Hit};
 use crate::geometry::ray::Ray;
 use crate::geometry::ray::exclusions::Exclusions;
 use crate::geometry::span::Span;
+use crate::geometry::sweep::wires::Wires;
 use crate::geometry::transform::DTransform;
-use crate::world::{BATCH, RayWorld, Window};
+use crate::world::{BATCH, RayWorld, ShapeWorld};
 
 /// The ray along a wire of a part that is at `transform`, at one fraction.
 fn wire_ray(transform: &DTransform, from: DVec3, to: DVec3, when: f32) -> Ray {
     Ray::new(transform.point(from).as_vec3(), transform.point(to).as_vec3()).during(when..when)
 }
 
-pub(super) fn gather<W: RayWorld + ?Sized, Owner: Copy>(
-    world: &Window<W>,
+/// Refuses a weapon sweep that would take too many rays.
+pub(super) fn check_rays(sweep: WeaponSweep, gap: f32) -> Result<()> {
+    let mut rays = 0.0;
+    sweep.strokes(Span::WHOLE).try_for_each(|stroke| {
+        rays += Wires::new(&stroke.swept, gap).rays();
+        check::divisions("the number of rays that this gap needs", math::divisions(rays))
+    })
+}
+
+/// The world moves with the stroke, unless it is `frozen` at a fraction of its step.
+pub(super) fn gather<W: ShapeWorld + ?Sized, Owner: Copy>(
+    (world, frozen): (&W, Option<f32>),
     stroke: &Stroke,
     gap: f32,
     found: &mut Candidates<W::Id, Owner>,
 ) {
-    let (wires, path) = (Wires::new(&stroke.swept, gap), &stroke.swept.capsule.path);
+    let wires = Wires::new(&stroke.swept, gap);
     // A step has been checked already. This bounds the look ahead for a hitbox's rank.
     if wires.rays() > 2.0 * MAX_DIVISIONS as f64 {
         return;
     }
-    let weapon_point = |_: usize, hit: &Hit<W::Id>| {
+    let weapon_point = &|_: usize, hit: &Hit<W::Id>| {
         let point = hit.point.as_dvec3();
         stroke.weapon_point(stroke.along(point, hit.fraction), point, hit.fraction, None)
     };
-    // A frozen world takes any span as its one instant, so the stroke's own serves.
-    let is_frozen = world.span.start == world.span.end;
-    let step = if is_frozen { Span::WHOLE } else { world.span };
-    let (span, mut batcher) =
-        (step.local(stroke.span), RayBatcher::new(world, (step, gap.into()), &weapon_point, found));
-    for instant in 0..=wires.instants() {
-        let time = instant as f64 / wires.instants() as f64;
-        let transform = path.transform(time);
-        wires.each(|from, to| batcher.push(0, wire_ray(&transform, from, to, span.at(time))));
-    }
-    let start = path.transform(0.0);
-    wires.each_inner(|from, to| batcher.push(0, wire_ray(&start, from, to, span.start)));
-    for chord in 0..wires.chords() {
-        let times = [chord, chord + 1].map(|chord| chord as f64 / wires.chords() as f64);
-        let transforms = times.map(|time| path.transform(time));
-        wires.each_point(|local| {
-            let [from, to] = transforms.map(|transform| transform.point(local).as_vec3());
-            // A point that stays put can only be met by something that moves.
-            if from != to || world.knows_motion() {
-                batcher.push(0, Ray::new(from, to).during(span.at(times[0])..span.at(times[1])));
-            }
-        });
-    }
+    let keep = &|id| world.collider(id).is_none();
+    let mut batcher =
+        RayBatcher::new(Tracing { world, frozen, gap: gap.into(), keep, weapon_point }, found);
+    wires.each_ray(world.knows_motion(), |ray| {
+        batcher.push(0, Ray { span: stroke.span.part(ray.span), ..ray })
+    });
     batcher.flush();
 }
 
@@ -104,76 +96,78 @@ pub(super) fn last_clear<W: RayWorld + ?Sized>(
     (clear - margin).max(0.0) as f32
 }
 
+/// What a batch of rays is cast at, and how its hits are read.
+pub(super) struct Tracing<'a, W: RayWorld + ?Sized> {
+    pub world: &'a W,
+    /// The fraction of its step at which the world stands still, if it does.
+    pub frozen: Option<f32>,
+    /// Metres by which a contact may be found late.
+    pub gap: f64,
+    pub keep: &'a dyn Fn(W::Id) -> bool,
+    /// Finds the place on the weapon from a ray's tag and its hit, whose fraction is of the step.
+    pub weapon_point: &'a dyn Fn(usize, &Hit<W::Id>) -> WeaponPoint,
+}
+
 /// Casts rays in batches, and keeps the first contact with each wanted collider that any of them meets.
 pub(super) struct RayBatcher<'a, 'c, W: RayWorld + ?Sized, Owner> {
-    world: &'a W,
-    /// The part of the game's step that is the world's.
-    step: Span,
-    /// Metres by which a contact may be found late.
-    gap: f64,
-    /// Finds the place on the weapon from a ray's tag and its hit, whose fraction is of the game's step.
-    weapon_point: &'a dyn Fn(usize, &Hit<W::Id>) -> WeaponPoint,
+    tracing: Tracing<'a, W>,
     found: &'a mut Candidates<'c, W::Id, Owner>,
     rays: SmallVec<[Ray; BATCH]>,
-    tags: [usize; BATCH],
+    /// Each ray's tag, and when it travels for the weapon, which is not when it does for a frozen world.
+    tags: [(usize, Span); BATCH],
 }
 
 impl<'a, 'c, W: RayWorld + ?Sized, Owner: Copy> RayBatcher<'a, 'c, W, Owner> {
-    pub fn new(
-        world: &'a W,
-        (step, gap): (Span, f64),
-        weapon_point: &'a dyn Fn(usize, &Hit<W::Id>) -> WeaponPoint,
-        found: &'a mut Candidates<'c, W::Id, Owner>,
-    ) -> Self {
-        Self { world, step, gap, weapon_point, found, rays: SmallVec::new(), tags: [0; BATCH] }
+    pub fn new(tracing: Tracing<'a, W>, found: &'a mut Candidates<'c, W::Id, Owner>) -> Self {
+        Self { tracing, found, rays: SmallVec::new(), tags: [(0, Span::WHOLE); BATCH] }
     }
 
     pub fn push(&mut self, tag: usize, ray: Ray) {
-        self.tags[self.rays.len()] = tag;
-        self.rays.push(ray);
+        self.tags[self.rays.len()] = (tag, ray.span);
+        self.rays.push(Ray { span: self.tracing.frozen.map_or(ray.span, Span::instant), ..ray });
         if self.rays.len() == BATCH {
             self.flush();
         }
     }
 
     pub fn flush(&mut self) {
-        let rays = core::mem::take(&mut self.rays);
-        let mut hits = [None; BATCH];
-        self.world.cast_batch(&rays, &|index, id| self.could_improve(&rays[index], id), &mut hits);
+        let (rays, world, mut hits) =
+            (core::mem::take(&mut self.rays), self.tracing.world, [None; BATCH]);
+        world.cast_batch(&rays, &|index, id| self.could_improve(index, id), &mut hits);
         for (index, (ray, mut next)) in rays.iter().zip(hits).enumerate() {
             let mut exclusions = Exclusions::new();
             while let Some(hit) = next {
                 self.keep(self.tags[index], ray, hit);
                 next = exclusions.cast_without(hit.id, |left| {
-                    self.world.cast(ray, &|id| left(id) && self.could_improve(ray, id))
+                    world.cast(ray, &|id| left(id) && self.could_improve(index, id))
                 });
             }
         }
     }
 
-    fn could_improve(&self, ray: &Ray, id: W::Id) -> bool {
-        self.found.outcome(id, self.step.at(ray.span.start.into())).is_some()
+    fn could_improve(&self, ray: usize, id: W::Id) -> bool {
+        self.found.outcome(id, self.tags[ray].1.start).is_some() && (self.tracing.keep)(id)
     }
 
     /// Takes a ray's first hit on a collider.
-    fn keep(&mut self, tag: usize, ray: &Ray, first: Hit<W::Id>) -> Option<()> {
+    fn keep(&mut self, (tag, span): (usize, Span), ray: &Ray, first: Hit<W::Id>) -> Option<()> {
+        let Tracing { world, gap, weapon_point, .. } = self.tracing;
         let (outcome, when) = (self.found.outcome(first.id, 0.0)?, |hit: &Hit<W::Id>| {
             ray.span.at(hit.fraction.into())
         });
         let mut hit = first;
         if let Some(scrapes) = self.found.scrapes_for(&outcome) {
             let mut passed = 0..MAX_DIVISIONS;
-            while scrapes.cover_hit(self.world, &hit, when(&hit)) && passed.next().is_some() {
-                hit = self.world.cast_after(ray, &hit, &|id| id == first.id)?;
+            while scrapes.cover_hit(world, &hit, when(&hit)) && passed.next().is_some() {
+                hit = world.cast_after(ray, &hit, &|id| id == first.id)?;
             }
         }
-        hit.fraction = self.step.at(when(&hit).into());
-        let weapon_point = (self.weapon_point)(tag, &hit);
+        hit.fraction = span.at(hit.fraction.into());
+        let weapon_point = weapon_point(tag, &hit);
         // A wire that is in a solid tells nothing of its surface. The way that the wire came in does.
         if hit.face == Face::Inside && hit.fraction > 0.0 {
-            let from = hit.point - (weapon_point.velocity.normalize_or_zero() * self.gap).as_vec3();
-            let way_in = self
-                .world
+            let from = hit.point - (weapon_point.velocity.normalize_or_zero() * gap).as_vec3();
+            let way_in = world
                 .cast(&Ray::new(from, hit.point).during(ray.span.start..ray.span.start), &|id| {
                     id == hit.id
                 });

@@ -12,7 +12,7 @@ use crate::base::limits::MAX_PAIRS;
 use crate::bvh::node::Aabb3A;
 use crate::bvh::pairs::PairFinder;
 use crate::geometry::aabb::DAabb;
-use crate::world::revision::Revision;
+use crate::world::Revision;
 use crate::world::{Key, ShapeWorld, visit_kept};
 
 /// Two things, the one with the lower key first.

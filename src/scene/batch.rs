@@ -9,10 +9,11 @@ use super::id::ColliderId;
 use crate::base::simd;
 use crate::bvh::batch::{FEWEST_RAYS, FIRST_STAGE, Leaves, Queues, RAYS, WorkItem};
 use crate::bvh::node::{WIDTH, set_bits};
-use crate::geometry::hit::{Face, Hit};
+use crate::geometry::hit::Hit;
+use crate::geometry::ray::Ray;
 use crate::geometry::ray::local_ray::LocalRay;
 use crate::geometry::ray::ray_mesh::{MeshHit, MeshRay};
-use crate::geometry::ray::{Ray, seams};
+use crate::geometry::seams;
 use crate::geometry::shape::prepared::mesh::MeshBvh;
 
 /// How many meshes can wait for the rays of a batch to gather. Any more are tested ray by ray.
@@ -27,8 +28,8 @@ impl ColliderSet {
     pub fn cast_batch(&self, rays: &[Ray], keep: Keep, hits: &mut [Option<Hit<ColliderId>>]) {
         dispatch!(simd::level(), simd => self.collect_batch(simd, rays, keep, hits));
         for (index, (ray, hit)) in rays.iter().zip(hits).enumerate() {
-            if let Some(hit) = hit.as_mut().filter(|hit| hit.face == Face::EDGE) {
-                *hit = seams::expose(*hit, ray, &|ray, also| {
+            if let Some(hit) = hit.as_mut().filter(|hit| hit.is_at_edge) {
+                *hit = seams::settle_ray(*hit, ray, &|ray, also| {
                     self.first(ray, &|id| also(id) && keep(index, id))
                 });
             }

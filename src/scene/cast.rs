@@ -13,7 +13,8 @@ use crate::geometry::hit::Hit;
 use crate::geometry::ray::convex_hit::ConvexHit;
 use crate::geometry::ray::local_ray::{self, LocalRay, SubShapeHit};
 use crate::geometry::ray::ray_mesh::{MeshHit, MeshRay};
-use crate::geometry::ray::{Ray, ray_convex, seams};
+use crate::geometry::ray::{Ray, ray_convex};
+use crate::geometry::seams;
 use crate::geometry::shape::convex::Core;
 use crate::geometry::shape::prepared::Prepared;
 use crate::geometry::shape::prepared::mesh::MeshBvh;
@@ -112,7 +113,7 @@ impl MeshHit {
 
 impl ColliderSet {
     pub fn cast(&self, ray: &Ray, keep: &dyn Fn(ColliderId) -> bool) -> Option<Hit<ColliderId>> {
-        Some(seams::expose(self.first(ray, keep)?, ray, &|ray, also| {
+        Some(seams::settle_ray(self.first(ray, keep)?, ray, &|ray, also| {
             self.first(ray, &|id| also(id) && keep(id))
         }))
     }

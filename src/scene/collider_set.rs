@@ -22,7 +22,7 @@ use crate::geometry::collider::Collider;
 use crate::geometry::motion::{Motion, Pivot};
 use crate::geometry::prepared_shape::PreparedShape;
 use crate::world::Hitbox;
-use crate::world::revision::Revision;
+use crate::world::Revision;
 
 /// The layers of a new collider.
 const DEFAULT_LAYERS: u32 = 1;
@@ -115,6 +115,7 @@ impl ColliderSet {
     }
 
     pub fn set_hitbox(&mut self, id: ColliderId, hitbox: Option<Hitbox>) -> Result<()> {
+        hitbox.as_ref().map_or(Ok(()), Hitbox::validate)?;
         self.find(id).map(|slot| put(&mut self.hitboxes, slot, hitbox, || None))
     }
 

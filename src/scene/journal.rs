@@ -4,7 +4,7 @@ use alloc::sync::Arc;
 use alloc::vec::Vec;
 
 use super::id::ColliderId;
-use crate::world::revision::Revision;
+use crate::world::Revision;
 
 /// It keeps at least one edit for so many colliders. After more, looking at them all costs little more.
 const COLLIDERS_FOR_AN_EDIT: usize = 4;

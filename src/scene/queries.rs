@@ -19,6 +19,7 @@ use crate::geometry::distance::overlap::ConvexProbe;
 use crate::geometry::frustum::Frustum;
 use crate::geometry::hit::Hit;
 use crate::geometry::path::RigidPath;
+use crate::geometry::seams;
 use crate::geometry::shape::bounds::bounds_at;
 use crate::geometry::shape::region::SweptVolume;
 use crate::geometry::span::Span;
@@ -54,7 +55,20 @@ impl ColliderSet {
             }
             first.limit()
         });
-        first.finish()
+        Some(self.settled(first.finish()?, sweep, keep))
+    }
+
+    /// A sweep's hit, with the normal that it has among its neighbours.
+    #[inline(always)]
+    pub(super) fn settled(
+        &self,
+        hit: Hit<ColliderId>,
+        sweep: &Sweep,
+        keep: &dyn Fn(ColliderId) -> bool,
+    ) -> Hit<ColliderId> {
+        seams::settle_sweep(hit, sweep.span, &|ray, also| {
+            self.first(ray, &|id| also(id) && keep(id))
+        })
     }
 
     /// As [`Collider::contact`], and sooner for a body at rest.

@@ -71,9 +71,11 @@ impl SweepBatch<'_> {
             }
         }
         queues.run_stage(simd, self.set.tree.nodes(), together, self);
-        for (hit, &place) in self.hits.iter_mut().zip(&self.places).filter(|(_, place)| **place > 0)
-        {
-            *hit = self.collectors[usize::from(place) - 1].finish();
+        for (index, &place) in self.places.iter().enumerate().filter(|(_, place)| **place > 0) {
+            let (first, keep) = (self.collectors[usize::from(place) - 1].finish(), |id| {
+                (self.keep)(self.base + index, id)
+            });
+            self.hits[index] = first.map(|hit| self.set.settled(hit, &self.sweeps[index], &keep));
         }
     }
 

@@ -19,8 +19,7 @@ use crate::geometry::motion::Motion;
 use crate::geometry::ray::Ray;
 use crate::geometry::sweep::Sweep;
 use crate::world::exact_rays::{RayBroadPhase, exact_ray_queries};
-use crate::world::revision::Revision;
-use crate::world::{Hitbox, Key, RayWorld, ShapeWorld};
+use crate::world::{Hitbox, Key, RayWorld, Revision, ShapeWorld};
 
 /// The colliders of a [`Scene`] that are on any of some layers, as a world. See [`Scene::view`].
 #[derive(Clone, Copy)]
@@ -171,6 +170,11 @@ macro_rules! scene_world {
             fn hitbox(&$this, id: ColliderId) -> Option<Hitbox> {
                 let view = $view;
                 view.set.hitbox(id.0.index as usize).filter(|_| view.set.find(id).is_ok() && view.shows(id))
+            }
+
+            #[inline]
+            fn shape_of(&$this, id: ColliderId) -> Option<Collider<'_, ColliderId>> {
+                $view.find(id)
             }
 
             fn knows_motion(&self) -> bool {

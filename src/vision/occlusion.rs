@@ -1,14 +1,20 @@
 //! How much gets along a line: of sight, of a sound or of a blast.
 
+use core::cell::Cell;
+
 use smallvec::SmallVec;
 
 use crate::base::limits::MAX_DIVISIONS;
-use crate::base::tolerance::{LEAST_CLARITY, accuracy_at, standoff};
+use crate::base::tolerance::{LEAST_CLARITY, accuracy_at};
+use crate::geometry::clip::traced::TracedCollider;
+use crate::geometry::clip::{Clipper, Segment};
 use crate::geometry::hit::{Face, Hit};
 use crate::geometry::ray::Ray;
 use crate::world::{BATCH, RayWorld};
 
 /// What a collider does to a line of sight, a sound or a blast. The function that gives it must be pure.
+///
+/// To answer for each triangle of a mesh or child of a compound, ask on a [`ByPart`](crate::ByPart) world.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Occluder<Who> {
@@ -123,7 +129,7 @@ impl<W: RayWorld + ?Sized, Who: Copy + Eq, F: Fn(W::Id) -> Occluder<Who>> Tracer
             ray = self.world.plain_ray(&line.ray, &keep);
             next = self.world.cast(&ray, &keep);
         }
-        let mut share = 1.0;
+        let (mut share, mut measured) = (1.0, SmallVec::<[W::Id; 32]>::new());
         for _ in 0..MAX_DIVISIONS {
             let Some(hit) = next else { return Some(share) };
             let accuracy = accuracy_at(end);
@@ -134,7 +140,8 @@ impl<W: RayWorld + ?Sized, Who: Copy + Eq, F: Fn(W::Id) -> Occluder<Who>> Tracer
             }
             share *= match occluder(hit.id) {
                 Occluder::Absorbs(density) if density > 0.0 && density.is_finite() => {
-                    libm::exp(-f64::from(density) * self.depth(&ray, &hit)?) as f32
+                    measured.push(hit.id);
+                    libm::exp(-f64::from(density) * self.depth(&ray, hit.id)?) as f32
                 }
                 _ if !hides => 1.0,
                 Occluder::Passes(passed) if passed > 0.0 => passed.min(1.0),
@@ -144,43 +151,27 @@ impl<W: RayWorld + ?Sized, Who: Copy + Eq, F: Fn(W::Id) -> Occluder<Who>> Tracer
                 break;
             }
             self.spend()?;
-            next = self.world.cast_after(&ray, &hit, &keep);
+            next = self.world.cast_after(&ray, &hit, &|id| keep(id) && !measured.contains(&id));
         }
         Some(0.0)
     }
 
-    /// The metres that `ray` goes in the solid that it enters at `entry`. Worlds report no exits, so
-    /// that is found by a ray back from just before the collider's next entry.
-    fn depth(&mut self, ray: &Ray, entry: &Hit<W::Id>) -> Option<f64> {
-        let (only, length) = (|id| id == entry.id, ray.delta().length());
-        let start = f64::from(entry.fraction) * length;
+    /// The metres that `ray` goes in a collider. Asking for its shape counts as one ray.
+    fn depth(&mut self, ray: &Ray, id: W::Id) -> Option<f64> {
+        let (world, segment) = (self.world, &Segment::of(ray));
         self.spend()?;
-        if entry.face == Face::Back {
-            // The way out of a closed mesh was counted at the way in, unless the ray began inside.
-            let first = self.world.cast(ray, &only);
-            return Some(if first.is_some_and(|first| first.fraction < entry.fraction) {
-                0.0
-            } else {
-                start
-            });
-        }
-        let (limit, from) = match self.world.cast_after(ray, entry, &only) {
-            Some(exit) if exit.face == Face::Back => {
-                return Some(f64::from(exit.fraction) * length - start);
-            }
-            Some(next) => {
-                let back = standoff(next.point, next.normal, ray.delta().normalize_or_zero());
-                let limit = (f64::from(next.fraction) * length - back).max(start);
-                (limit, ray.from.as_dvec3().move_towards(ray.to.as_dvec3(), limit).as_vec3())
-            }
-            None => (length, ray.to),
+        let share = if let Some(collider) = world.shape_of(id) {
+            Clipper::Exact(&collider.with_id(())).depth(segment)
+        } else {
+            let spare = Cell::new(Some(self.spare));
+            let cast = &|ray: &Ray| {
+                spare.set(spare.get().and_then(|spare| spare.checked_sub(1)));
+                Some(spare.get().and_then(|_| world.cast(ray, &|other| other == id))?.with_id(()))
+            };
+            let share = Clipper::Traced(TracedCollider { cast, motion: None }).depth(segment);
+            self.spare = spare.get().unwrap_or_default();
+            spare.get().map(|_| share)?
         };
-        self.spend()?;
-        let exit = match self.world.cast(&Ray::new(from, ray.from), &only) {
-            Some(exit) if exit.face == Face::Back => limit,
-            Some(exit) => limit * (1.0 - f64::from(exit.fraction)),
-            None => start,
-        };
-        Some((exit - start).max(0.0))
+        Some(share * ray.delta().length())
     }
 }

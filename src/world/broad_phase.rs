@@ -153,6 +153,10 @@ impl<B: BroadPhase> RayWorld for ExactWorld<B> {
 
     exact_ray_queries!();
 
+    fn shape_of(&self, id: Self::Id) -> Option<Collider<'_, Self::Id>> {
+        self.collider(id)
+    }
+
     fn motion_of(&self, id: B::Id) -> Option<Motion> {
         Some(self.0.collider(id)?.motion).filter(|motion| !motion.is_still())
     }

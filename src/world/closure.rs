@@ -3,11 +3,13 @@
 use core::marker::PhantomData;
 
 use super::key::Key;
+use super::rays_only::shows_no_shapes;
 use super::traits::RayWorld;
 use crate::geometry::hit::Hit;
 use crate::geometry::ray::Ray;
 
 /// A [`RayWorld`] whose [`cast`](RayWorld::cast) is a closure, which only sees valid, plain rays.
+/// Every system takes one, and meets it by rays.
 ///
 /// ```
 /// use hitsense::{FnWorld, Hit, Ray, RayWorld, Vec3};
@@ -51,6 +53,8 @@ where
         ray.is_valid().then(|| (self.cast)(&self.plain_ray(ray, keep), keep))?
     }
 }
+
+shows_no_shapes!([Id, F] FnWorld<Id, F>);
 
 impl<Id, F> core::fmt::Debug for FnWorld<Id, F> {
     fn fmt(&self, formatter: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {

@@ -6,7 +6,8 @@ use core::ops::ControlFlow;
 use super::traits::{RayWorld, hit_order, keep_first, sort_hits};
 use crate::geometry::collider::Collider;
 use crate::geometry::hit::Hit;
-use crate::geometry::ray::{Ray, seams};
+use crate::geometry::ray::Ray;
+use crate::geometry::seams;
 
 /// A world that can list the colliders near a ray, which is all that exact ray queries need.
 pub(crate) trait RayBroadPhase: RayWorld {
@@ -32,7 +33,7 @@ fn exposed<W: RayBroadPhase + ?Sized>(
     ray: &Ray,
     keep: &dyn Fn(W::Id) -> bool,
 ) -> Hit<W::Id> {
-    seams::expose(hit, ray, &|ray, also| first(world, ray, None, &|id| also(id) && keep(id)))
+    seams::settle_ray(hit, ray, &|ray, also| first(world, ray, None, &|id| also(id) && keep(id)))
 }
 
 /// As [`cast`], for a plain ray, with an edge marked.

@@ -2,12 +2,13 @@
 
 use alloc::boxed::Box;
 use alloc::vec::Vec;
-use core::ops::{ControlFlow, Range};
+use core::ops::ControlFlow;
 
 use parry3d::bounding_volume::Aabb;
 use parry3d::shape::Shape;
 
 use super::hitbox::Hitbox;
+use super::interval::Interval;
 use super::key::Key;
 use super::revision::Revision;
 use super::traits::{RayWorld, ShapeWorld};
@@ -18,47 +19,73 @@ use crate::geometry::motion::Motion;
 use crate::geometry::ray::Ray;
 use crate::geometry::sweep::Sweep;
 
+/// Writes methods that pass their arguments on to `$world`, which is a reference to an `$inner`.
+macro_rules! forward_methods {
+    (|$this:ident| $inner:ty: $world:expr; $(fn $name:ident($($argument:ident: $type:ty),*) $(-> $output:ty)?;)*) => {
+        $(
+            #[inline]
+            fn $name(&$this, $($argument: $type),*) $(-> $output)? {
+                <$inner>::$name($world, $($argument),*)
+            }
+        )*
+    };
+}
+
+/// Forwards every method of [`RayWorld`] that shows no shape.
+macro_rules! forward_rays {
+    (|$this:ident| $inner:ty: $world:expr) => {
+        $crate::world::forward::forward_methods!(|$this| $inner: $world;
+            fn key(id: Self::Id) -> Key;
+            fn cast(ray: &Ray, keep: &dyn Fn(Self::Id) -> bool) -> Option<Hit<Self::Id>>;
+            fn any_hit(ray: &Ray, keep: &dyn Fn(Self::Id) -> bool) -> bool;
+            fn cast_after(ray: &Ray, after: &Hit<Self::Id>, keep: &dyn Fn(Self::Id) -> bool)
+                -> Option<Hit<Self::Id>>;
+            fn cast_all(ray: &Ray, keep: &dyn Fn(Self::Id) -> bool, hits: &mut Vec<Hit<Self::Id>>);
+            fn cast_batch(
+                rays: &[Ray],
+                keep: &dyn Fn(usize, Self::Id) -> bool,
+                hits: &mut [Option<Hit<Self::Id>>]
+            );
+            fn any_hit_batch(
+                rays: &[Ray], keep: &dyn Fn(usize, Self::Id) -> bool, blocked: &mut [bool]
+            );
+            fn plain_ray(ray: &Ray, keep: &dyn Fn(Self::Id) -> bool) -> Ray;
+            fn motion_of(id: Self::Id) -> Option<Motion>;
+            fn hitbox(id: Self::Id) -> Option<Hitbox>;
+            fn hitbox_at(id: Self::Id, fraction: f32) -> Option<Hitbox>;
+            fn cast_ranked(ray: &Ray, keep: &dyn Fn(Self::Id) -> bool) -> Option<Hit<Self::Id>>;
+            fn knows_motion() -> bool;
+            fn is_watertight() -> bool;
+        );
+    };
+}
+
+pub(super) use {forward_methods, forward_rays};
+
 /// Makes `$outer` a world wherever `$inner`, which a reference to it coerces to, is one.
 macro_rules! forward {
     ([$($generics:tt)*] $outer:ty => $inner:ty) => {
         impl<$($generics)*> RayWorld for $outer where $inner: RayWorld {
             type Id = <$inner as RayWorld>::Id;
 
-            forward!($inner:
-                fn key(id: Self::Id) -> Key;
-                fn cast(ray: &Ray, keep: &dyn Fn(Self::Id) -> bool) -> Option<Hit<Self::Id>>;
-                fn any_hit(ray: &Ray, keep: &dyn Fn(Self::Id) -> bool) -> bool;
-                fn cast_after(ray: &Ray, after: &Hit<Self::Id>, keep: &dyn Fn(Self::Id) -> bool)
-                    -> Option<Hit<Self::Id>>;
-                fn cast_all(
-                    ray: &Ray, keep: &dyn Fn(Self::Id) -> bool, hits: &mut Vec<Hit<Self::Id>>
+            forward_rays!(|self| $inner: self);
+            forward_methods!(|self| $inner: self;
+                fn shape_of(id: Self::Id) -> Option<Collider<'_, Self::Id>>;
+                fn intervals(
+                    ray: &Ray,
+                    keep: &dyn Fn(Self::Id) -> bool,
+                    intervals: &mut Vec<Interval<Self::Id>>
                 );
-                fn cast_batch(
-                    rays: &[Ray],
-                    keep: &dyn Fn(usize, Self::Id) -> bool,
-                    hits: &mut [Option<Hit<Self::Id>>]
-                );
-                fn any_hit_batch(
-                    rays: &[Ray], keep: &dyn Fn(usize, Self::Id) -> bool, blocked: &mut [bool]
-                );
-                fn plain_ray(ray: &Ray, keep: &dyn Fn(Self::Id) -> bool) -> Ray;
-                fn motion_of(id: Self::Id) -> Option<Motion>;
-                fn hitbox(id: Self::Id) -> Option<Hitbox>;
-                fn cast_ranked(ray: &Ray, keep: &dyn Fn(Self::Id) -> bool) -> Option<Hit<Self::Id>>;
-                fn steady_until(fraction: f32) -> f32;
-                fn hitbox_then(id: Self::Id, fraction: f32) -> Option<Hitbox>;
-                fn motion_during(id: Self::Id, span: Range<f32>) -> Option<Motion>;
-                fn knows_motion() -> bool;
-                fn is_watertight() -> bool;
             );
         }
 
         impl<$($generics)*> ShapeWorld for $outer where $inner: ShapeWorld {
-            forward!($inner:
+            forward_methods!(|self| $inner: self;
                 fn collider(id: Self::Id) -> Option<Collider<'_, Self::Id>>;
                 fn visit(
                     bounds: Aabb, found: &mut dyn FnMut(Collider<'_, Self::Id>) -> ControlFlow<()>
                 );
+                fn shows_every_shape() -> bool;
                 fn sweep(sweep: &Sweep, keep: &dyn Fn(Self::Id) -> bool) -> Option<Hit<Self::Id>>;
                 fn sweep_batch(
                     sweeps: &[Sweep],
@@ -67,26 +94,12 @@ macro_rules! forward {
                 );
                 fn sweep_convex(sweep: &Sweep<&dyn Shape>, keep: &dyn Fn(Self::Id) -> bool)
                     -> Option<Hit<Self::Id>>;
-                fn collider_during(id: Self::Id, span: Range<f32>) -> Option<Collider<'_, Self::Id>>;
-                fn visit_during(
-                    bounds: Aabb,
-                    span: Range<f32>,
-                    found: &mut dyn FnMut(Collider<'_, Self::Id>) -> ControlFlow<()>
-                );
                 fn changes(since: &mut Revision, changed: &mut dyn FnMut(Self::Id)) -> bool;
                 fn overlaps(
                     probe: &Collider<'_>, keep: &dyn Fn(Self::Id) -> bool, ids: &mut Vec<Self::Id>
                 ) -> Result<()>;
             );
         }
-    };
-    ($inner:ty: $(fn $name:ident($($argument:ident: $type:ty),*) $(-> $output:ty)?;)*) => {
-        $(
-            #[inline]
-            fn $name(&self, $($argument: $type),*) $(-> $output)? {
-                <$inner>::$name(self, $($argument),*)
-            }
-        )*
     };
 }
 

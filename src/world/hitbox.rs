@@ -1,13 +1,7 @@
-//! Whose a collider is, and the one rule for which of an owner's hitboxes a hit counts as.
+//! Whose a collider is.
 
-use core::ops::Range;
-
-use glam::Vec3;
-use smallvec::SmallVec;
-
-use crate::base::limits::MAX_DIVISIONS;
-use crate::base::tolerance::joint_at;
-use crate::geometry::hit::Hit;
+use crate::base::check;
+use crate::base::error::Result;
 
 /// The game's own number for something that has hitboxes: a player's index, or an entity's bits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -17,8 +11,9 @@ pub struct OwnerId(pub u64);
 /// Says that a collider is one part of an owner. A [`Character`](crate::character::Character) gives
 /// its colliders these, and [`RayWorld::hitbox`](crate::RayWorld::hitbox) reads them.
 ///
-/// An attack meets an owner once, where it first touches a hitbox. If, going on as it was, it would
-/// touch one of higher [`rank`](Self#structfield.rank) within that one, it counts as the higher.
+/// An attack meets an owner once, where it first touches a hitbox. Hitboxes may overlap: give the head a
+/// higher [`rank`](Self#structfield.rank) than the body capsule around it, and a hit through both is a
+/// headshot. That holds only near where the hit lands, so a weak point on the back is not hit from the front.
 ///
 /// ```
 /// use hitsense::{Hitbox, OwnerId, Pose, Ray, RayWorld, Scene, SharedShape, Vec3};
@@ -46,12 +41,14 @@ pub struct Hitbox {
     /// Which of the owner's lives it is in. Any [`teleport`](crate::Scene::teleport) begins the next, even a
     /// blink. It starts at 0 in each new collider.
     pub life: u32,
+    /// The bits of its [depth](Self::rank_depth), which unlike a float can be compared and hashed.
+    depth: Option<u32>,
 }
 
 impl Hitbox {
     /// A hitbox of rank 0, in life 0.
     pub const fn new(owner: OwnerId, index: u32) -> Self {
-        Self { owner, index, rank: 0, life: 0 }
+        Self { owner, index, rank: 0, life: 0, depth: None }
     }
 
     /// Sets [`rank`](Self#structfield.rank).
@@ -59,71 +56,29 @@ impl Hitbox {
     pub const fn rank(self, rank: i32) -> Self {
         Self { rank, ..self }
     }
-}
 
-/// Carries an attack on, between two distances from where it touched an owner, and gives its first
-/// contact with what the filter accepts and the distance of that.
-pub(crate) type Onward<'a, Id> =
-    dyn FnMut(Range<f64>, &dyn Fn(Id) -> bool) -> Option<(Hit<Id>, f64)> + 'a;
-
-/// Metres. The first stretch that is looked along, which doubles until it is out of the hitbox.
-const FIRST_REACH: f64 = 0.25;
-
-/// Whether a collider holds a point, when the attack has gone on for so many metres.
-pub(crate) type Holds<'a, Id> = dyn Fn(Id, Vec3, f64) -> bool + 'a;
-
-/// `first`, with the id and part of the hitbox that it counts as. The attack goes `most` metres on.
-pub(crate) fn counts_as<Id: Copy + Eq>(
-    first: Hit<Id>,
-    hitbox: &dyn Fn(Id) -> Option<Hitbox>,
-    holds: &Holds<Id>,
-    most: f64,
-    onward: &mut Onward<Id>,
-) -> Hit<Id> {
-    let (mut winner, mut start) = (first, 0.0);
-    // Just past a surface, so that a head that is flush with its body is inside that.
-    let nudge = 2.0 * joint_at(first.point.as_dvec3()) as f32;
-    for _ in 0..MAX_DIVISIONS {
-        let Some(own) = hitbox(winner.id) else { break };
-        let mut reach = FIRST_REACH;
-        while start + reach < most
-            && onward(start + reach..start + reach, &|id| id == winner.id).is_some()
-        {
-            reach *= 2.0;
-        }
-        let outranks =
-            |id| hitbox(id).is_some_and(|other| other.owner == own.owner && other.rank > own.rank);
-        let Some((next, at)) = onward(start..most.min(start + reach), &outranks) else { break };
-        let is_foreign = |id| hitbox(id).is_none_or(|other| other.owner != own.owner);
-        if !holds(winner.id, next.point - next.normal * nudge, at)
-            || is_covered(onward, start..at, &is_foreign)
-        {
-            break;
-        }
-        (winner, start) = (next, at);
+    /// Sets how many metres below the surface of a lower-ranked hitbox this one may lie, along the attack, and
+    /// still outrank it. The default is twice its own width.
+    #[must_use]
+    pub const fn rank_depth(self, metres: f32) -> Self {
+        Self { depth: Some(metres.to_bits()), ..self }
     }
-    Hit { id: winner.id, part: winner.part, ..first }
-}
 
-/// Whether something that `covers` begins in `stretch`. What the attack is in already, such as water,
-/// hides nothing.
-fn is_covered<Id: Copy + Eq>(
-    onward: &mut Onward<Id>,
-    stretch: Range<f64>,
-    covers: &dyn Fn(Id) -> bool,
-) -> bool {
-    let mut around = SmallVec::<[Id; 8]>::new();
-    loop {
-        match onward(stretch.clone(), &|id| covers(id) && !around.contains(&id)) {
-            Some((hit, at)) if at == stretch.start && !around.contains(&hit.id) => {
-                around.push(hit.id)
-            }
-            found => return found.is_some(),
-        }
+    /// What [`rank_depth`](Self::rank_depth) has set.
+    pub fn depth(&self) -> Option<f32> {
+        self.depth.map(f32::from_bits)
+    }
+
+    pub(crate) fn with_depth(self, metres: Option<f32>) -> Self {
+        Self { depth: metres.map(f32::to_bits), ..self }
+    }
+
+    pub(crate) fn validate(&self) -> Result<()> {
+        check::amount("rank_depth", self.depth().unwrap_or_default())
     }
 }
 
-/// The saved form of a [`Hitbox`].
+/// The saved form of a [`Hitbox`], but for its depth.
 #[cfg(feature = "serde")]
 #[derive(PartialEq, serde::Serialize, serde::Deserialize)]
 #[serde(rename = "Hitbox", deny_unknown_fields)]
@@ -136,12 +91,35 @@ pub(crate) struct SavedHitbox {
 
 #[cfg(feature = "serde")]
 impl SavedHitbox {
-    pub fn save(Hitbox { owner, index, rank, life }: Hitbox) -> Self {
+    pub fn save(Hitbox { owner, index, rank, life, .. }: Hitbox) -> Self {
         Self { owner, index, rank, life }
     }
 
     pub fn load(self) -> Hitbox {
         let Self { owner, index, rank, life } = self;
-        Hitbox { owner, index, rank, life }
+        Hitbox { owner, index, rank, life, depth: None }
     }
+}
+
+/// The depths of those of `hitboxes` that have one, each with its place among them.
+#[cfg(feature = "serde")]
+pub(crate) fn save_depths<'a>(
+    hitboxes: impl Iterator<Item = &'a Hitbox>,
+) -> alloc::vec::Vec<(u32, f32)> {
+    (0..).zip(hitboxes).filter_map(|(place, hitbox)| Some((place, hitbox.depth()?))).collect()
+}
+
+#[cfg(feature = "serde")]
+pub(crate) fn load_depths<'a>(
+    depths: &[(u32, f32)],
+    hitboxes: impl Iterator<Item = &'a mut Hitbox>,
+) -> Result<()> {
+    let mut hitboxes = (0..).zip(hitboxes);
+    depths.iter().try_for_each(|&(place, metres)| {
+        let unknown =
+            check::invalid("the place of a rank depth", place, "that of a hitbox, in order");
+        let (_, hitbox) = hitboxes.find(|(own, _)| *own == place).ok_or(unknown)?;
+        *hitbox = hitbox.rank_depth(metres);
+        hitbox.validate()
+    })
 }

@@ -1,7 +1,7 @@
 //! Two worlds as one.
 
 use alloc::vec::Vec;
-use core::ops::{ControlFlow, Range};
+use core::ops::ControlFlow;
 
 use parry3d::bounding_volume::Aabb;
 use parry3d::shape::Shape;
@@ -9,15 +9,17 @@ use parry3d::shape::Shape;
 use self::JoinedId::{First, Second};
 use super::hitbox::Hitbox;
 use super::key::Key;
-use super::traits::{BATCH, RayWorld, ShapeWorld, first_touch, hits, sort_hits};
+use super::traits::{BATCH, RayWorld, ShapeWorld, hits, sort_hits};
 use crate::geometry::collider::Collider;
 use crate::geometry::hit::Hit;
 use crate::geometry::motion::Motion;
 use crate::geometry::ray::Ray;
+use crate::geometry::seams;
+use crate::geometry::span::Span;
 use crate::geometry::sweep::Sweep;
 
 /// Two worlds as one: usually an engine's walls, and a [`Scene`](crate::Scene) of moving hitboxes.
-/// A tie goes to the first. It is a [`ShapeWorld`] if both are.
+/// A tie goes to the first. Each collider is met exactly if its own world shows its shape, and by rays if not.
 ///
 /// Every query uses each world's own method of that name, except the two that fill a list of one id
 /// type: `cast_all` uses their `cast_after`, and `overlaps` their `visit`. A leaving ray is made
@@ -55,34 +57,39 @@ fn earlier<A: Copy, B: Copy>(
     second.map(|hit| hit.with_id(Second(hit.id))).or(first.map(|hit| hit.with_id(First(hit.id))))
 }
 
-/// As [`earlier`]. A sweep that starts in both worlds may be on a seam between them, so its normal is
-/// that of a search of the two `together`.
-fn earlier_contact<A: Copy + Eq, B: Copy + Eq>(
-    first: Option<Hit<A>>,
-    second: Option<Hit<B>>,
-    together: impl FnOnce() -> Option<Hit<JoinedId<A, B>>>,
-) -> Option<Hit<JoinedId<A, B>>> {
-    let hit = earlier(first, second)?;
-    let is_in_both = first.zip(second).is_some_and(|(a, b)| a.fraction == 0.0 && b.fraction == 0.0);
-    let mended = is_in_both.then(together).flatten().filter(|mended| mended.id == hit.id);
-    Some(mended.map_or(hit, |mended| Hit { normal: mended.normal, ..hit }))
-}
+type Id<A, B> = JoinedId<<A as RayWorld>::Id, <B as RayWorld>::Id>;
 
-type Visitor<'a, Id> = dyn FnMut(Collider<'_, Id>) -> ControlFlow<()> + 'a;
+impl<A: RayWorld, B: RayWorld> Joined<A, B> {
+    /// The first hit of a plain ray, as its own world has it.
+    fn first(&self, ray: &Ray, keep: &dyn Fn(Id<A, B>) -> bool) -> Option<Hit<Id<A, B>>> {
+        earlier(self.0.cast(ray, &|id| keep(First(id))), self.1.cast(ray, &|id| keep(Second(id))))
+    }
 
-/// Visits one world and then the other, until `found` breaks.
-fn visit_both<A: Copy, B: Copy>(
-    found: &mut Visitor<JoinedId<A, B>>,
-    first: impl FnOnce(&mut Visitor<A>),
-    second: impl FnOnce(&mut Visitor<B>),
-) {
-    let mut flow = ControlFlow::Continue(());
-    first(&mut |collider| {
-        flow = found(collider.with_id(First(collider.id)));
-        flow
-    });
-    if flow.is_continue() {
-        second(&mut |collider| found(collider.with_id(Second(collider.id))));
+    /// A ray's hit, with the normal that it has among the colliders of both.
+    #[inline]
+    fn settled(
+        &self,
+        hit: Hit<Id<A, B>>,
+        ray: &Ray,
+        keep: &dyn Fn(Id<A, B>) -> bool,
+    ) -> Hit<Id<A, B>> {
+        seams::settle_ray(hit, ray, &|ray, also| self.first(ray, &|id| also(id) && keep(id)))
+    }
+
+    /// The same for the earlier of a sweep's two hits. One that starts in both may be on a seam between them.
+    fn first_contact(
+        &self,
+        first: Option<Hit<A::Id>>,
+        second: Option<Hit<B::Id>>,
+        span: Span,
+        keep: &dyn Fn(Id<A, B>) -> bool,
+    ) -> Option<Hit<Id<A, B>>> {
+        let mut hit = earlier(first, second)?;
+        hit.is_at_edge |=
+            first.zip(second).is_some_and(|(a, b)| a.fraction == 0.0 && b.fraction == 0.0);
+        Some(seams::settle_sweep(hit, span, &|ray, also| {
+            self.first(ray, &|id| also(id) && keep(id))
+        }))
     }
 }
 
@@ -98,7 +105,7 @@ impl<A: RayWorld, B: RayWorld> RayWorld for Joined<A, B> {
 
     fn cast(&self, ray: &Ray, keep: &dyn Fn(Self::Id) -> bool) -> Option<Hit<Self::Id>> {
         let ray = &self.plain_ray(ray, keep);
-        earlier(self.0.cast(ray, &|id| keep(First(id))), self.1.cast(ray, &|id| keep(Second(id))))
+        Some(self.settled(self.first(ray, keep)?, ray, keep))
     }
 
     fn any_hit(&self, ray: &Ray, keep: &dyn Fn(Self::Id) -> bool) -> bool {
@@ -114,7 +121,7 @@ impl<A: RayWorld, B: RayWorld> RayWorld for Joined<A, B> {
     ) -> Option<Hit<Self::Id>> {
         let ray = &self.plain_ray(ray, keep);
         let (keep_first, keep_second) = (|id| keep(First(id)), |id| keep(Second(id)));
-        match after.id {
+        let next = match after.id {
             First(id) => earlier(
                 self.0.cast_after(ray, &after.with_id(id), &keep_first),
                 hits(&self.1, ray, &keep_second).find(|hit| hit.fraction >= after.fraction),
@@ -123,7 +130,8 @@ impl<A: RayWorld, B: RayWorld> RayWorld for Joined<A, B> {
                 hits(&self.0, ray, &keep_first).find(|hit| hit.fraction > after.fraction),
                 self.1.cast_after(ray, &after.with_id(id), &keep_second),
             ),
-        }
+        };
+        Some(self.settled(next?, ray, keep))
     }
 
     fn cast_all(&self, ray: &Ray, keep: &dyn Fn(Self::Id) -> bool, all: &mut Vec<Hit<Self::Id>>) {
@@ -134,6 +142,7 @@ impl<A: RayWorld, B: RayWorld> RayWorld for Joined<A, B> {
         all.extend(
             hits(&self.1, ray, &|id| keep(Second(id))).map(|hit| hit.with_id(Second(hit.id))),
         );
+        all.iter_mut().for_each(|hit| *hit = self.settled(*hit, ray, keep));
         sort_hits(self, all);
     }
 
@@ -149,10 +158,11 @@ impl<A: RayWorld, B: RayWorld> RayWorld for Joined<A, B> {
             self.0.cast_batch(rays, &|index, id| keep(base + index, First(id)), &mut firsts);
             self.1.cast_batch(rays, &|index, id| keep(base + index, Second(id)), &mut seconds);
             for index in 0..rays.len() {
-                hits[index] = if rays[index].leaving {
-                    self.cast(&rays[index], &|id| keep(base + index, id))
+                let (ray, keep) = (&rays[index], &|id| keep(base + index, id));
+                hits[index] = if ray.leaving {
+                    self.cast(ray, keep)
                 } else {
-                    earlier(firsts[index], seconds[index])
+                    earlier(firsts[index], seconds[index]).map(|hit| self.settled(hit, ray, keep))
                 };
             }
         }
@@ -199,21 +209,17 @@ impl<A: RayWorld, B: RayWorld> RayWorld for Joined<A, B> {
         }
     }
 
-    fn hitbox_then(&self, id: Self::Id, fraction: f32) -> Option<Hitbox> {
+    fn hitbox_at(&self, id: Self::Id, fraction: f32) -> Option<Hitbox> {
         match id {
-            First(id) => self.0.hitbox_then(id, fraction),
-            Second(id) => self.1.hitbox_then(id, fraction),
+            First(id) => self.0.hitbox_at(id, fraction),
+            Second(id) => self.1.hitbox_at(id, fraction),
         }
     }
 
-    fn steady_until(&self, fraction: f32) -> f32 {
-        self.0.steady_until(fraction).min(self.1.steady_until(fraction))
-    }
-
-    fn motion_during(&self, id: Self::Id, span: Range<f32>) -> Option<Motion> {
+    fn shape_of(&self, id: Self::Id) -> Option<Collider<'_, Self::Id>> {
         match id {
-            First(id) => self.0.motion_during(id, span),
-            Second(id) => self.1.motion_during(id, span),
+            First(inner) => Some(self.0.shape_of(inner)?.with_id(id)),
+            Second(inner) => Some(self.1.shape_of(inner)?.with_id(id)),
         }
     }
 
@@ -239,22 +245,18 @@ impl<A: ShapeWorld, B: ShapeWorld> ShapeWorld for Joined<A, B> {
         bounds: Aabb,
         found: &mut dyn FnMut(Collider<'_, Self::Id>) -> ControlFlow<()>,
     ) {
-        visit_both(found, |found| self.0.visit(bounds, found), |found| self.1.visit(bounds, found));
-    }
-
-    fn collider_during(&self, id: Self::Id, span: Range<f32>) -> Option<Collider<'_, Self::Id>> {
-        match id {
-            First(inner) => Some(self.0.collider_during(inner, span)?.with_id(id)),
-            Second(inner) => Some(self.1.collider_during(inner, span)?.with_id(id)),
+        let mut flow = ControlFlow::Continue(());
+        self.0.visit(bounds, &mut |collider| {
+            flow = found(collider.with_id(First(collider.id)));
+            flow
+        });
+        if flow.is_continue() {
+            self.1.visit(bounds, &mut |collider| found(collider.with_id(Second(collider.id))));
         }
     }
 
-    fn visit_during(&self, bounds: Aabb, span: Range<f32>, found: &mut Visitor<Self::Id>) {
-        visit_both(
-            found,
-            |found| self.0.visit_during(bounds, span.clone(), found),
-            |found| self.1.visit_during(bounds, span.clone(), found),
-        );
+    fn shows_every_shape(&self) -> bool {
+        self.0.shows_every_shape() && self.1.shows_every_shape()
     }
 
     fn sweep_convex(
@@ -262,19 +264,18 @@ impl<A: ShapeWorld, B: ShapeWorld> ShapeWorld for Joined<A, B> {
         sweep: &Sweep<&dyn Shape>,
         keep: &dyn Fn(Self::Id) -> bool,
     ) -> Option<Hit<Self::Id>> {
-        earlier_contact(
-            self.0.sweep_convex(sweep, &|id| keep(First(id))),
+        let first = self.0.sweep_convex(sweep, &|id| keep(First(id)));
+        self.first_contact(
+            first,
             self.1.sweep_convex(sweep, &|id| keep(Second(id))),
-            || first_touch(self, &sweep.swept_shape()?, sweep.span, keep),
+            sweep.span,
+            keep,
         )
     }
 
     fn sweep(&self, sweep: &Sweep, keep: &dyn Fn(Self::Id) -> bool) -> Option<Hit<Self::Id>> {
-        earlier_contact(
-            self.0.sweep(sweep, &|id| keep(First(id))),
-            self.1.sweep(sweep, &|id| keep(Second(id))),
-            || first_touch(self, &sweep.swept_capsule()?.into(), sweep.span, keep),
-        )
+        let first = self.0.sweep(sweep, &|id| keep(First(id)));
+        self.first_contact(first, self.1.sweep(sweep, &|id| keep(Second(id))), sweep.span, keep)
     }
 
     fn sweep_batch(
@@ -290,9 +291,9 @@ impl<A: ShapeWorld, B: ShapeWorld> ShapeWorld for Joined<A, B> {
             self.0.sweep_batch(sweeps, &|index, id| keep(base + index, First(id)), &mut firsts);
             self.1.sweep_batch(sweeps, &|index, id| keep(base + index, Second(id)), &mut seconds);
             for (index, sweep) in sweeps.iter().enumerate() {
-                hits[index] = earlier_contact(firsts[index], seconds[index], || {
-                    self.sweep(sweep, &|id| keep(base + index, id))
-                });
+                let (first, second) = (firsts[index], seconds[index]);
+                hits[index] =
+                    self.first_contact(first, second, sweep.span, &|id| keep(base + index, id));
             }
         }
     }

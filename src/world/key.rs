@@ -23,6 +23,11 @@ impl Key {
     pub(crate) fn in_join(self, second: bool) -> Self {
         Self { branch: self.branch >> 1 | u64::from(second) << 63, ..self }
     }
+
+    /// The key of one part of the collider, in the bits that fewer than 32 nested joins leave free.
+    pub(crate) fn of_part(self, part: Option<u32>) -> Self {
+        Self { branch: self.branch ^ part.map_or(0, |part| u64::from(part) + 1), ..self }
+    }
 }
 
 impl From<u64> for Key {

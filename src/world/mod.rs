@@ -1,30 +1,37 @@
 //! The two traits that every system runs on, and the worlds that wrap or join others.
 
 pub mod broad_phase;
+mod by_part;
 mod closure;
 pub mod conformance;
 pub(crate) mod exact_rays;
 mod forward;
 pub(crate) mod hitbox;
+mod interval;
 mod joined;
 mod key;
+pub(crate) mod rank;
 #[cfg(feature = "rapier")]
 mod rapier;
+mod rays_only;
 mod recast;
 mod recorded;
-
-pub(crate) mod revision;
+mod revision;
 mod slice;
+mod sweeps;
 mod traits;
-mod window;
 
+pub use by_part::ByPart;
 pub use closure::FnWorld;
 pub use hitbox::{Hitbox, OwnerId};
+pub use interval::Interval;
+pub(crate) use interval::with_clipper;
 pub use joined::{Joined, JoinedId};
 pub use key::Key;
 #[cfg(feature = "rapier")]
 pub use rapier::RapierWorld;
+pub use rays_only::RaysOnly;
 pub use recorded::{Query, Recorded};
+pub use revision::Revision;
 pub(crate) use traits::{BATCH, hit_order, hits, keep_first, visit_kept};
 pub use traits::{RayWorld, ShapeWorld};
-pub(crate) use window::Window;

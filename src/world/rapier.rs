@@ -87,6 +87,10 @@ impl RayWorld for RapierWorld<'_> {
     }
 
     exact_ray_queries!();
+
+    fn shape_of(&self, id: Self::Id) -> Option<Collider<'_, Self::Id>> {
+        self.collider(id)
+    }
 }
 
 impl ShapeWorld for RapierWorld<'_> {

@@ -7,13 +7,11 @@ use alloc::vec::Vec;
 use core::ops::ControlFlow;
 
 use crate::base::limits::MAX_DIVISIONS;
-use crate::base::tolerance::standoff;
+use crate::geometry::clip::traced::TracedCollider;
+use crate::geometry::clip::{Boundary, Crossing, Segment};
 use crate::geometry::hit::{Face, Hit};
 use crate::geometry::ray::Ray;
 use crate::geometry::ray::exclusions::{Cast, Exclusions};
-
-/// How many places inside a solid's span are tried for a gap between its parts.
-const GAP_PROBES: u32 = 4;
 
 pub(super) fn after<Id: Copy + Eq>(
     cast: Cast<Id>,
@@ -81,24 +79,18 @@ fn hits_on<Id: Copy + Eq>(
 
 /// The next hit on the same collider as `hit`.
 fn following<Id: Copy + Eq>(cast: Cast<Id>, ray: &Ray, hit: &Hit<Id>) -> Option<Hit<Id>> {
-    let only = |id| id == hit.id;
-    let cast_from = |start: f64| {
-        let found = cast(&ray.rest(start), &only)?;
-        let fraction = (start + (1.0 - start) * f64::from(found.fraction)) as f32;
-        Some(Hit { fraction, ..found })
-    };
-    // Measured square to the surface, so that a glancing ray also gets clear of it.
-    let nudge =
-        standoff(hit.point, hit.normal, ray.delta().normalize_or_zero()) / ray.delta().length();
-    let start = f64::from(hit.fraction.next_up()) + nudge;
-    let next = (start < 1.0).then(|| cast_from(start))??;
-    if next.face != Face::Inside {
-        return Some(next);
+    let (segment, cast) =
+        (&Segment::of(ray), &|ray: &Ray| Some(cast(ray, &|id| id == hit.id)?.with_id(())));
+    let trace = TracedCollider { cast, motion: None }.along(segment);
+    let (at, normal) = (hit.fraction.next_up().into(), hit.normal.as_dvec3());
+    let mut last =
+        Crossing { at, normal, face: hit.face, part: hit.part, boundary: Boundary::Surface };
+    for _ in 0..MAX_DIVISIONS {
+        let next = trace.forward(last.at + trace.standoff(&last))?;
+        if next.face != Face::Inside {
+            return Some(next.hit(hit.id, segment));
+        }
+        last = trace.exit(next.at)?;
     }
-    // Inside a solid. It has another part only if there is a gap before its last exit.
-    let end = 1.0 - f64::from(cast(&Ray { from: ray.to, to: ray.from, ..*ray }, &only)?.fraction);
-    (1..=GAP_PROBES)
-        .map(|probe| start + (end - start) * f64::from(probe) / f64::from(GAP_PROBES + 1))
-        .filter(|&probe| probe > start)
-        .find_map(|probe| cast_from(probe).filter(|next| next.face != Face::Inside))
+    None
 }

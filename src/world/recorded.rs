@@ -2,7 +2,7 @@
 
 use alloc::vec::Vec;
 use core::cell::RefCell;
-use core::ops::{ControlFlow, Range};
+use core::ops::ControlFlow;
 
 use glam::Vec3;
 use parry3d::bounding_volume::Aabb;
@@ -204,16 +204,12 @@ impl<W: RayWorld> RayWorld for Recorded<W> {
         self.record_cast(ray, self.world.cast_ranked(ray, keep))
     }
 
-    fn hitbox_then(&self, id: W::Id, fraction: f32) -> Option<Hitbox> {
-        self.world.hitbox_then(id, fraction)
+    fn hitbox_at(&self, id: W::Id, fraction: f32) -> Option<Hitbox> {
+        self.world.hitbox_at(id, fraction)
     }
 
-    fn steady_until(&self, fraction: f32) -> f32 {
-        self.world.steady_until(fraction)
-    }
-
-    fn motion_during(&self, id: W::Id, span: Range<f32>) -> Option<Motion> {
-        self.world.motion_during(id, span)
+    fn shape_of(&self, id: W::Id) -> Option<Collider<'_, W::Id>> {
+        self.world.shape_of(id)
     }
 
     fn knows_motion(&self) -> bool {
@@ -263,18 +259,8 @@ impl<W: ShapeWorld> ShapeWorld for Recorded<W> {
         self.world.sweep_convex(sweep, keep)
     }
 
-    fn collider_during(&self, id: W::Id, span: Range<f32>) -> Option<Collider<'_, W::Id>> {
-        self.world.collider_during(id, span)
-    }
-
-    fn visit_during(
-        &self,
-        bounds: Aabb,
-        span: Range<f32>,
-        found: &mut dyn FnMut(Collider<'_, W::Id>) -> ControlFlow<()>,
-    ) {
-        self.record(Query::Region { bounds });
-        self.world.visit_during(bounds, span, found);
+    fn shows_every_shape(&self) -> bool {
+        self.world.shows_every_shape()
     }
 
     fn changes(&self, since: &mut Revision, changed: &mut dyn FnMut(W::Id)) -> bool {

@@ -2,7 +2,7 @@
 
 use alloc::sync::Arc;
 
-/// A point in a scene's edits. Users cannot name this type, so it is no part of the API.
+/// A point in a world's edits, for [`ShapeWorld::changes`](crate::ShapeWorld::changes). The default is none.
 #[derive(Clone, Debug, Default)]
 pub struct Revision {
     /// Held, so that no other scene can come to have the same address.

@@ -42,6 +42,10 @@ impl<P: Copy + Into<Motion>, S: Deref<Target = dyn Shape>> RayWorld for [(P, S)]
 
     exact_ray_queries!();
 
+    fn shape_of(&self, id: Self::Id) -> Option<Collider<'_, Self::Id>> {
+        self.collider(id)
+    }
+
     fn motion_of(&self, id: usize) -> Option<Motion> {
         self.get(id).map(|&(motion, _)| motion.into()).filter(|motion: &Motion| !motion.is_still())
     }

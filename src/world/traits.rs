@@ -2,25 +2,25 @@
 
 use alloc::vec::Vec;
 use core::cmp::Ordering;
-use core::ops::{ControlFlow, Range};
+use core::ops::ControlFlow;
 
 use parry3d::bounding_volume::Aabb;
 use parry3d::shape::Shape;
 
-use super::hitbox::{self, Hitbox};
+use super::hitbox::Hitbox;
+use super::interval::{self, Interval};
 use super::key::Key;
+use super::rank;
 use super::recast;
 use super::revision::Revision;
+use super::sweeps::first_touch;
 use crate::base::error::Result;
 use crate::base::limits::MAX_DIVISIONS;
 use crate::geometry::collider::Collider;
 use crate::geometry::hit::Hit;
 use crate::geometry::motion::Motion;
 use crate::geometry::ray::{Ray, leaving};
-use crate::geometry::span::Span;
 use crate::geometry::sweep::Sweep;
-use crate::geometry::sweep::contact::ContactCollector;
-use crate::geometry::sweep::swept_shape::{SweepTarget, SweptShape};
 
 /// Anything that can cast a ray. Every engine can.
 ///
@@ -79,7 +79,7 @@ pub trait RayWorld {
     ///
     /// The crate's own worlds answer exactly. The provided method casts again from a tenth of a
     /// millimetre past each hit, so it can miss a second surface of one collider within that, or a
-    /// later solid part of a compound that follows a narrow gap.
+    /// later solid part of a compound that follows a [narrow gap](Self::intervals).
     fn cast_after(
         &self,
         ray: &Ray,
@@ -145,29 +145,54 @@ pub trait RayWorld {
         None
     }
 
+    /// As [`hitbox`](Self::hitbox), at one `fraction` of the step, such as an event's. The two differ only in
+    /// a [`Past`](crate::Past) in which someone respawns or is removed.
+    #[inline]
+    fn hitbox_at(&self, id: Self::Id, fraction: f32) -> Option<Hitbox> {
+        let _ = fraction;
+        self.hitbox(id)
+    }
+
     /// As [`cast`](Self::cast), with the id of the [`Hitbox`] that the hit counts as: a head, say,
     /// and not the body capsule around it. The place is still where the ray first meets the owner.
     fn cast_ranked(&self, ray: &Ray, keep: &dyn Fn(Self::Id) -> bool) -> Option<Hit<Self::Id>> {
-        let ray = &self.plain_ray(ray, keep);
-        let first = self.cast(ray, keep)?;
-        let (start, length) = (f64::from(first.fraction), ray.delta().length());
-        let mut onward = |metres: Range<f64>, only: &dyn Fn(Self::Id) -> bool| {
-            let [from, to] =
-                [metres.start, metres.end].map(|metres| (start + metres / length).min(1.0));
-            let hit = self.cast(&ray.part(from, to), &|id| only(id) && keep(id))?;
-            Some((hit, metres.start + (metres.end - metres.start) * f64::from(hit.fraction)))
-        };
-        let holds = |holder, point, metres: f64| {
-            let when = ray.span.at((start + metres / length).min(1.0));
-            self.any_hit(&Ray::new(point, point).during(when..when), &|id| id == holder)
-        };
-        Some(hitbox::counts_as(
-            first,
-            &|id| self.hitbox(id),
-            &holds,
-            length * (1.0 - start),
-            &mut onward,
-        ))
+        rank::cast_ranked(self, ray, keep)
+    }
+
+    /// Replaces the contents of `intervals` with the stretches of `ray` that are inside colliders, in the
+    /// order of their entries: how thick a wall is, or how deep the water.
+    ///
+    /// Each child of a compound, voxel, or shell of a mesh has its own, so they may overlap. In a plain mesh a
+    /// front face and the next back face are a wall if they are within half a metre, or if the mesh encloses
+    /// the space between. Any other triangle is a sheet, whose interval has no length.
+    ///
+    /// It is exact for a collider that [shows its shape](Self::shape_of). By rays, solid parts that touch are
+    /// one, and a gap between two is found if it is 5 cm wide and as wide as the solid before it is thick.
+    ///
+    /// ```
+    /// use hitsense::{Interval, Pose, Ray, RayWorld, SharedShape, Vec3};
+    ///
+    /// let pond = (Pose::translation(0.0, -2.0, 0.0), SharedShape::cuboid(9.0, 1.5, 9.0));
+    /// let mut intervals = Vec::new();
+    /// [pond].intervals(&Ray::new(Vec3::ZERO, Vec3::Y * -8.0), &|_| true, &mut intervals);
+    /// assert_eq!((intervals[0].entry.point.y, intervals[0].exit.point.y), (-0.5, -3.5));
+    /// assert_eq!(Interval::total_length(&intervals), 3.0);
+    /// ```
+    fn intervals(
+        &self,
+        ray: &Ray,
+        keep: &dyn Fn(Self::Id) -> bool,
+        intervals: &mut Vec<Interval<Self::Id>>,
+    ) {
+        interval::fill(self, ray, keep, intervals);
+    }
+
+    /// A collider's shape, if the world can show it, which makes [`intervals`](Self::intervals) and the depth
+    /// of smoke exact. A [`ShapeWorld`] writes it as `self.collider(id)`.
+    #[inline]
+    fn shape_of(&self, id: Self::Id) -> Option<Collider<'_, Self::Id>> {
+        let _ = id;
+        None
     }
 
     /// How a collider moves in this step, if the world knows. Bullets take a surface's
@@ -187,32 +212,13 @@ pub trait RayWorld {
     fn is_watertight(&self) -> bool {
         false
     }
-
-    /// The fraction of the step up to which everything keeps to the motion that it has at `fraction`.
-    #[doc(hidden)]
-    #[inline]
-    fn steady_until(&self, fraction: f32) -> f32 {
-        let _ = fraction;
-        1.0
-    }
-
-    /// [`hitbox`](Self::hitbox), at one `fraction` of the step.
-    #[doc(hidden)]
-    #[inline]
-    fn hitbox_then(&self, id: Self::Id, fraction: f32) -> Option<Hitbox> {
-        let _ = fraction;
-        self.hitbox(id)
-    }
-
-    /// A collider's motion in a steady `span` of the step.
-    #[doc(hidden)]
-    fn motion_during(&self, id: Self::Id, span: Range<f32>) -> Option<Motion> {
-        Some(self.motion_of(id)?.window(span.into()))
-    }
 }
 
-/// A world that can also show its parry shapes, which exact melee, thick bullets, exact piercing,
-/// collider picking and 3D overlaps need.
+/// A world that also shows its colliders' parry shapes, or some of them. A collider that shows its shape is
+/// met exactly, and any other by rays. [`RaysOnly`](crate::RaysOnly) makes one of a world that shows none.
+///
+/// A world that wraps another passes on the methods of both traits, and loses nothing: a [`Collider`] from a
+/// [`Past`](crate::Past) carries its motion in every frame.
 ///
 /// ```
 /// use hitsense::{Collider, Pose, ShapeWorld, SharedShape, parry3d::shape::Ball};
@@ -224,7 +230,7 @@ pub trait RayWorld {
 /// # Ok::<(), hitsense::Error>(())
 /// ```
 pub trait ShapeWorld: RayWorld {
-    /// The collider with this id, or `None` if it is gone.
+    /// The collider with this id, or `None` if it is gone or shows no shape.
     fn collider(&self, id: Self::Id) -> Option<Collider<'_, Self::Id>>;
 
     /// Gives every collider that is in `bounds` at any time in the step, until `found` breaks. Each
@@ -232,7 +238,17 @@ pub trait ShapeWorld: RayWorld {
     #[doc(alias("broad_phase"))]
     fn visit(&self, bounds: Aabb, found: &mut dyn FnMut(Collider<'_, Self::Id>) -> ControlFlow<()>);
 
+    /// Whether [`visit`](Self::visit) finds everything that a ray can hit. If not, swings and sweeps also
+    /// cast rays, at the colliders that it leaves out.
+    #[inline]
+    fn shows_every_shape(&self) -> bool {
+        true
+    }
+
     /// The first collider that the sweep touches. One that starts touching hits at fraction 0.
+    ///
+    /// Where a collider shows no shape, a ball meets its faces exactly and may pass an edge or a thing that is
+    /// smaller than itself. Any other shape is a grid of rays 5 cm apart, and may meet it that much late.
     #[doc(alias(
         "shape_cast",
         "time_of_impact",
@@ -278,7 +294,7 @@ pub trait ShapeWorld: RayWorld {
     }
 
     /// Replaces the contents of `ids` with the colliders that touch or overlap `probe`, in the
-    /// order of their keys. Everything is at its end pose. To probe with a world's own collider,
+    /// order of their keys. Only shapes that are shown count, at their end poses. To probe with a world's own collider,
     /// pass it [`with_id(())`](Collider::with_id).
     ///
     /// # Errors
@@ -305,84 +321,14 @@ pub trait ShapeWorld: RayWorld {
     }
 
     /// Brings `since` up to date. If it returns true, it has given every collider that has been
-    /// added, removed or changed since then, or that moves.
-    #[doc(hidden)]
+    /// added, removed or changed since then, or that moves. That spares an
+    /// [`OverlapTracker`](crate::overlap::OverlapTracker) from looking at the rest. A wrapper passes it on if it
+    /// shows the same colliders in every step.
     fn changes(&self, since: &mut Revision, changed: &mut dyn FnMut(Self::Id)) -> bool {
         let _ = changed;
         *since = Revision::default();
         false
     }
-
-    /// [`collider`](Self::collider), with its motion in a steady `span` of the step.
-    #[doc(hidden)]
-    fn collider_during(&self, id: Self::Id, span: Range<f32>) -> Option<Collider<'_, Self::Id>> {
-        Some(self.collider(id)?.window(span.into()))
-    }
-
-    /// The same for [`visit`](Self::visit).
-    #[doc(hidden)]
-    fn visit_during(
-        &self,
-        bounds: Aabb,
-        span: Range<f32>,
-        found: &mut dyn FnMut(Collider<'_, Self::Id>) -> ControlFlow<()>,
-    ) {
-        let span = span.into();
-        self.visit(bounds, &mut |collider| found(collider.window(span)));
-    }
-}
-
-/// The parts of `span`, in order, in each of which everything keeps to one motion.
-#[inline]
-pub(super) fn steady_spans<W: RayWorld + ?Sized>(
-    world: &W,
-    span: Span,
-) -> impl Iterator<Item = Span> {
-    let from = move |start: f32| {
-        let until = world.steady_until(start);
-        Span { start, end: if until > start { until.min(span.end) } else { span.end } }
-    };
-    core::iter::successors(Some(from(span.start)), move |last| {
-        (last.end < span.end).then(|| from(last.end))
-    })
-}
-
-/// The first collider that a shape touches, as it makes its whole motion during `span`.
-pub(super) fn first_touch<W: ShapeWorld + ?Sized>(
-    world: &W,
-    swept: &SweptShape,
-    span: Span,
-    keep: &dyn Fn(W::Id) -> bool,
-) -> Option<Hit<W::Id>> {
-    let touch = |swept: &SweptShape, window: Span, span: Span| {
-        let mut first = ContactCollector::new();
-        world.visit_during(
-            swept.capsule.bounds().to_aabb(),
-            window.start..window.end,
-            &mut |collider| {
-                if let Some(path) = keep(collider.id).then(|| collider.path(span)).flatten() {
-                    let contact = swept.first_contact(
-                        SweepTarget::Shape(collider.shape_ref()),
-                        &path,
-                        first.limit(),
-                    );
-                    first.offer(collider.id, world.key(collider.id), contact);
-                }
-                ControlFlow::Continue(())
-            },
-        );
-        first.finish()
-    };
-    if world.steady_until(0.0) == 1.0 {
-        return touch(swept, Span::WHOLE, span);
-    }
-    steady_spans(world, span).find_map(|window| {
-        let (share, mut part) =
-            (if window == span { Span::WHOLE } else { span.local(window) }, *swept);
-        part.capsule.path = swept.capsule.path.window(share.start.into(), share.end.into());
-        let hit = touch(&part, window, Span::WHOLE)?;
-        Some(Hit { fraction: share.at(hit.fraction.into()), ..hit })
-    })
 }
 
 /// The one order of hits: by fraction, then key, then part.

@@ -1,7 +1,7 @@
 //! Near misses in random scenes, judged by the oracle.
 
-use hitsense::aim::{NearMiss, NearMissSettings, Standoff, near_miss, near_miss_traced};
-use hitsense::{Collider, ColliderId, Eye, Pose, Quat, Scene, SharedShape, Vec3};
+use hitsense::aim::{NearMiss, NearMissSettings, Standoff, near_miss};
+use hitsense::{Collider, ColliderId, Eye, Pose, Quat, RaysOnly, Scene, SharedShape, Vec3};
 use oracle::{DVec3, Kind, Mesh, Model, Random, TOLERANCE};
 use proptest::strategy::BoxedStrategy;
 use support::any::ShapeDesc;
@@ -150,7 +150,7 @@ fn no_near_miss_in_a_random_scene_breaks_its_clearance() {
             let mut random = Random::new(warning.seed);
             let (scene, weight) = (&arena.scene, |id| arena.scene.data(id).unwrap().0);
             let miss = if warning.by_rays {
-                near_miss_traced(scene, &standoff, &settings, weight, || random.unit())
+                near_miss(&RaysOnly(scene), &standoff, &settings, weight, || random.unit())
             } else {
                 near_miss(scene, &standoff, &settings, weight, || random.unit())
             };

@@ -1,6 +1,6 @@
 //! Near misses with known answers. The player is a ball of radius 0.4, 10 m along the x axis.
 
-use hitsense::aim::{NearMiss, NearMissSettings, Standoff, near_miss, near_miss_traced};
+use hitsense::aim::{NearMiss, NearMissSettings, Standoff, near_miss};
 use hitsense::parry3d::shape::Ball;
 use hitsense::{Collider, Eye, FnWorld, Hit, Pose, RayWorld, Recorded, SharedShape, Vec3};
 use oracle::{Mesh, Random};
@@ -60,7 +60,7 @@ impl Range {
             shapes.cast(ray, keep).map(|hit| Hit::on(ray, hit.id, hit.fraction, hit.normal))
         });
         let shot = |_| match traced {
-            true => near_miss_traced(&rays, &standoff, &self.settings, weight, || random.unit()),
+            true => near_miss(&rays, &standoff, &self.settings, weight, || random.unit()),
             false => near_miss(shapes, &standoff, &self.settings, weight, || random.unit()),
         };
         (0..SHOTS).map(shot).map(Result::unwrap).collect()

@@ -1,8 +1,10 @@
 //! Warning shots land where the player is looking.
 
-use hitsense::aim::{NearMiss, NearMissSettings, Standoff, near_miss, near_miss_traced};
+use hitsense::aim::{NearMiss, NearMissSettings, Standoff, near_miss};
 use hitsense::frustum::{Fov, Frustum};
-use hitsense::{Angle, Collider, Eye, Hit, Pose, Ray, RayWorld, Scene, SharedShape, Vec2, Vec3};
+use hitsense::{
+    Angle, Collider, Eye, Hit, Pose, Ray, RayWorld, RaysOnly, Scene, SharedShape, Vec2, Vec3,
+};
 use oracle::{Mesh, Model, Random};
 use support::scale::scaled;
 
@@ -123,9 +125,13 @@ fn when_safe_cover_is_on_screen_at_least_95_percent_land_on_it() {
         let standoff = Standoff::new(muzzle, CHEST, &spared).on_screen(&frustum);
         for by_rays in [false, true] {
             let miss = match by_rays {
-                true => {
-                    near_miss_traced(&scene, &standoff, &settings, |_| Some(1.0), || random.unit())
-                }
+                true => near_miss(
+                    &RaysOnly(&scene),
+                    &standoff,
+                    &settings,
+                    |_| Some(1.0),
+                    || random.unit(),
+                ),
                 false => near_miss(&scene, &standoff, &settings, |_| Some(1.0), || random.unit()),
             };
             let NearMiss { point, seen, .. } = miss.unwrap().unwrap();

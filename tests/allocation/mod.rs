@@ -21,11 +21,12 @@ use hitsense::vision::{
     Target, VisibilityPolygon, Vision,
 };
 use hitsense::{
-    Angle, Collider, ColliderId, Eye, History, Joined, Motion, Pose, Ray, Scene, ShapeWorld,
-    SharedShape, Sweep, Vec2, Vec3,
+    Angle, Collider, ColliderId, Eye, History, Joined, Motion, Pose, Ray, RaysOnly, Scene,
+    ShapeWorld, SharedShape, Sweep, Vec2, Vec3,
 };
 use oracle::{Kind, Random};
 use std::hint::black_box;
+use support::route::routed;
 
 const CYCLE: u64 = 6;
 /// Buffers that are swapped each step, and the frames of a history, take more than one.
@@ -180,7 +181,8 @@ fn melee() {
             claws.step(step.scene, SECONDS, Role::Target, &mut events).unwrap();
             let (exact, traced) = swings.split_at_mut(2);
             let (scene, role) = (step.scene, |_, id| Role::Target(id));
-            melee::step_all_traced(traced, scene, SECONDS, role, |_, _| true, &mut events).unwrap();
+            melee::step_all(traced, &RaysOnly(scene), SECONDS, role, |_, _| true, &mut events)
+                .unwrap();
             melee::step_all(exact, scene, SECONDS, role, |_, _| true, &mut events).unwrap();
             exact[0].draw(&mut |from, _, _| _ = black_box(from));
             events.len()
@@ -220,11 +222,25 @@ fn guns_and_bullets() {
                 for (pellet, way) in gun.pellets(-eye, || step.random.unit()).enumerate() {
                     pool.fire(Shot::new(muzzle, way * 70.0, pellet)).unwrap();
                 }
-                let scan = if is_traced { BulletPool::hitscan_traced } else { BulletPool::hitscan };
                 let shot = Shot::new(muzzle, -eye * 90.0, 0);
-                scan(pool, scene, shot, |_: &_, _| true, respond, &mut events).unwrap();
-                let fly = if is_traced { BulletPool::step_traced } else { BulletPool::step };
-                fly(pool, scene, SECONDS, |_: &_, _| true, respond, &mut events).unwrap();
+                BulletPool::hitscan(
+                    pool,
+                    &*routed(scene, is_traced),
+                    shot,
+                    |_: &_, _| true,
+                    respond,
+                    &mut events,
+                )
+                .unwrap();
+                BulletPool::step(
+                    pool,
+                    &*routed(scene, is_traced),
+                    SECONDS,
+                    |_: &_, _| true,
+                    respond,
+                    &mut events,
+                )
+                .unwrap();
                 for event in &events {
                     if let Happening::Impact { .. } = &event.kind {
                         holes.push(Decal::new(scene, event).unwrap());
@@ -321,7 +337,7 @@ fn aim() {
             let (settings, mut random) = (NearMissSettings::default(), || step.random.unit());
             let misses = [
                 aim::near_miss(scene, &standoff, &settings, |_| Some(1.0), &mut random),
-                aim::near_miss_traced(scene, &standoff, &settings, |_| Some(1.0), &mut random),
+                aim::near_miss(&RaysOnly(scene), &standoff, &settings, |_| Some(1.0), &mut random),
             ];
             black_box(surface.as_ref().map(|surface| surface.sample(Pose::IDENTITY, &mut random)));
             let collider = scene.collider(step.ids[0]).unwrap();

@@ -1,6 +1,6 @@
 //! Piercing walls whose parts overlap, nest, are mirrored or have one side.
 
-use super::kit::{Route, Thing, bounce, hollow_slab, slab};
+use super::kit::{Route, Thing, bounce, hollow_slab, quads, slab};
 use super::yard::{Body, Kind, ROUTES, Yard, thrown};
 use hitsense::bullet::{BulletPool, BulletSettings, Expiry, Happening, Material, Response, Shot};
 use hitsense::{Face, FnWorld, Hit, Pose, RayWorld, SharedShape, SolidMesh, Vec3};
@@ -145,7 +145,7 @@ fn walls_are_pierced_in_an_engine_that_only_hits_the_fronts_of_triangles() {
         let mut exits = Vec::new();
         while pool.get(id).unwrap().position.x < 6.0 {
             let wood = Response::Pierce(Material::default());
-            pool.step_traced(&engine, step, |_, _| true, |_| wood, &mut events).unwrap();
+            pool.step(&engine, step, |_, _| true, |_| wood, &mut events).unwrap();
             exits.extend(events.iter().filter_map(|event| match event.kind {
                 Happening::Exit { hit, .. } => Some((hit.point.x * 1e3).round()),
                 _ => None,
@@ -153,5 +153,62 @@ fn walls_are_pierced_in_an_engine_that_only_hits_the_fronts_of_triangles() {
         }
         assert_eq!(exits, [5200.0, 5450.0]);
         assert_near(pool.get(id).unwrap().velocity.x, 550.0, 1.0);
+    }
+}
+
+/// The meshes as one.
+fn together(things: &[Thing]) -> Mesh {
+    let mut all = Mesh { vertices: Vec::new(), indices: Vec::new() };
+    for (pose, shape) in things {
+        let (mesh, first) = (shape.as_trimesh().unwrap(), all.vertices.len() as u32);
+        all.vertices.extend(mesh.vertices().iter().map(|&vertex| pose * vertex));
+        all.indices.extend(mesh.indices().iter().map(|corners| corners.map(|at| first + at)));
+    }
+    all
+}
+
+fn turned_over(mesh: &Mesh) -> Mesh {
+    Mesh {
+        vertices: mesh.vertices.clone(),
+        indices: mesh.indices.iter().map(|&[a, b, c]| [a, c, b]).collect(),
+    }
+}
+
+#[test]
+fn in_a_level_of_one_mesh_fences_are_sheets_and_walls_are_not() {
+    let room = (
+        Pose::translation(0.0, 3.0, 1.0),
+        turned_over(&Mesh::cuboid(Vec3::new(12.0, 30.0, 31.0))).shape(),
+    );
+    let fence = |x, face| quads(&[(x, face)]);
+    let mut bottomless = blocks(&[(8.0, 10.0)]);
+    let is_low = |corner: &u32| bottomless.vertices[*corner as usize].y < 0.0;
+    bottomless.indices =
+        bottomless.indices.iter().copied().filter(|corners| !corners.iter().all(is_low)).collect();
+    let (enter, leave) = (Kind::Impact(0), Kind::Exit(0));
+    let through = |fences: &[f32], wall| {
+        let sheets = fences.iter().flat_map(|&x| [(enter, x), (leave, x)]);
+        Vec::from_iter(sheets.chain([(enter, wall), (LODGED, wall)]))
+    };
+    let levels = [
+        (vec![], through(&[], 12.0)),
+        (vec![fence(3.0, Face::Front), fence(8.0, Face::Back)], through(&[3.0, 8.0], 12.0)),
+        (vec![fence(3.0, Face::Front), fence(3.0, Face::Back)], through(&[3.0], 12.0)),
+        (
+            vec![fence(7.8, Face::Back), (Pose::IDENTITY, blocks(&[(8.0, 10.0)]).shape())],
+            through(&[7.8], 8.0),
+        ),
+        (vec![(Pose::IDENTITY, bottomless.shape())], through(&[], 8.0)),
+    ];
+    let plaster = Response::Pierce(Material::default().sheet_loss(Some(10.0)));
+    for (mut things, story) in levels {
+        things.push(room.clone());
+        // A front with a back close behind it is a thin wall, so that fence has no twin that is inside out.
+        let twin = (story[0].1 != 7.8).then(|| turned_over(&together(&things)));
+        for mesh in twin.into_iter().chain([together(&things)]) {
+            for mut yard in shots(&[(Pose::IDENTITY, mesh.shape())], 800.0, &Route::EXACT) {
+                assert_story(yard.run(0.05, plaster), &story);
+            }
+        }
     }
 }

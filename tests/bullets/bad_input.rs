@@ -73,11 +73,6 @@ fn a_refused_call_leaves_the_pool_as_it_was() {
             pool.step(&NOTHING, seconds, |_, _| true, |_| Response::Stop, &mut events).is_err()
         );
     }
-    // Rays cannot fly a bullet with a radius.
-    assert!(pool.step_traced(&NOTHING, 0.1, |_, _| true, |_| Response::Stop, &mut events).is_err());
-    assert!(
-        pool.hitscan_traced(&NOTHING, good, |_, _| true, |_| Response::Stop, &mut events).is_err()
-    );
     assert!(pool.set_wind(Vec3::NAN).is_err());
     for listener in [Listener::new(Vec3::NAN, 1.0), Listener::new(Vec3::ZERO, -1.0)] {
         assert!(pool.set_listeners(&[Listener::new(Vec3::Y, 1.0), listener]).is_err());

@@ -308,8 +308,8 @@ impl Trial {
                 (Route::Slice, None) => {
                     pool.hitscan(slice, shot, |_, _| true, respond, &mut events)
                 }
-                (_, Some(step)) => pool.step_traced(&rays, step, |_, _| true, respond, &mut events),
-                (_, None) => pool.hitscan_traced(&rays, shot, |_, _| true, respond, &mut events),
+                (_, Some(step)) => pool.step(&rays, step, |_, _| true, respond, &mut events),
+                (_, None) => pool.hitscan(&rays, shot, |_, _| true, respond, &mut events),
             }
             .unwrap();
             log.add(&scene_events, |id| level.index(id), (start, length));

@@ -7,6 +7,7 @@ use hitsense::bullet::{
 use hitsense::{ColliderId, Motion, Pose, Scene, SharedShape, Vec3};
 use oracle::{Model, Sweep, TOLERANCE, Verdict};
 use support::near::{MILLIMETRE, assert_near};
+use support::route::routed;
 use support::{any, for_all};
 
 fn impacts<Id>(events: &[BulletEvent<Id, ()>]) -> Vec<f32> {
@@ -28,8 +29,8 @@ fn a_bullet_meets_a_ball_that_both_end_poses_miss() {
         let (mut pool, mut events) =
             (BulletPool::new(BulletSettings::default()).unwrap(), Vec::new());
         pool.fire(Shot::new(Vec3::ZERO, Vec3::X * 100.0, ())).unwrap();
-        let run = if traced { BulletPool::step_traced } else { BulletPool::step };
-        run(&mut pool, &jumper(), 0.1, keep_all, stop, &mut events).unwrap();
+        BulletPool::step(&mut pool, &*routed(&jumper(), traced), 0.1, keep_all, stop, &mut events)
+            .unwrap();
         assert_eq!(events.len(), 1);
         assert_near(events[0].fraction * 0.1, 0.045097, MILLIMETRE / 100.0);
     }

@@ -61,6 +61,7 @@ impl Case {
     fn holds_everywhere(&self) {
         self.holds_on_shapes();
         self.holds(&Route::TRACED, 0.0);
+        self.holds(&Route::TRACED, 0.02);
     }
 }
 
@@ -133,7 +134,7 @@ fn separate_walls_of_one_collider_are_pierced_one_by_one() {
         quads(&[(2.0, Front), (2.1, Back), (2.3, Front), (2.4, Back)]),
     ];
     for thing in near {
-        Case::new([thing], &[2.0, 2.3], &[2.1, 2.4]).holds_on_shapes();
+        Case::new([thing], &[2.0, 2.3], &[2.1, 2.4]).holds_everywhere();
     }
     let apart = [
         compound([slab(2.0, 2.1), slab(3.0, 3.1)]),
@@ -142,12 +143,6 @@ fn separate_walls_of_one_collider_are_pierced_one_by_one() {
     for thing in apart {
         Case::new([thing], &[2.0, 3.0], &[2.1, 3.1]).holds_everywhere();
     }
-}
-
-#[test]
-fn by_rays_two_solid_parts_within_the_greatest_thickness_count_as_one() {
-    let thing = compound([slab(2.0, 2.1), slab(2.3, 2.4)]);
-    Case::new([thing], &[2.0], &[2.4]).holds(&Route::TRACED, 0.0);
 }
 
 #[test]

@@ -8,6 +8,7 @@ use proptest::prop_oneof;
 use proptest::strategy::{BoxedStrategy, Just, Strategy};
 use support::any::ShapeDesc;
 use support::near::MILLIMETRE;
+use support::scale::scaled;
 use support::{any, for_all};
 
 const LENGTH: f32 = 12.0;
@@ -50,19 +51,21 @@ fn pierces_as_the_oracle_says(shape: BoxedStrategy<ShapeDesc>, routes: &[Route],
             stride = stride,
             radius = radius(thick, 0.05),
             pose = near_or_far(0.0, 2.0),
-            place = any::point(0.7),
+            places = [(); 12].map(|()| any::point(0.7)),
             heading = any::direction(),
             shape = shape
         ],
         {
             let shape = shape.build();
             let bounds = shape.compute_local_aabb();
-            let through: Vec3 = pose * (bounds.center() + bounds.half_extents() * place);
-            let from = through - heading * LENGTH / 2.0;
-            let Some(crossings) = firm_crossings(&Model::new(&*shape).placed(pose), from, heading)
-            else {
-                return;
-            };
+            // A sparse shape is missed by most lines, so the first of several that goes through it is taken.
+            let model = Model::new(&*shape).placed(pose);
+            let through = places.iter().find_map(|&place| {
+                let from = pose * (bounds.center() + bounds.half_extents() * place)
+                    - heading * LENGTH / 2.0;
+                Some((from, firm_crossings(&model, from, heading)?))
+            });
+            let Some((from, crossings)) = through else { return };
             let is_sheet_to_rays = |pair: &[Crossing]| {
                 (pair[1].point - pair[0].point).dot(pair[0].normal).abs() < THINNEST_BY_RAYS
             };
@@ -95,7 +98,7 @@ fn pierces_as_the_oracle_says(shape: BoxedStrategy<ShapeDesc>, routes: &[Route],
             flown += 1;
         }
     );
-    assert!(flown > 0);
+    assert!(flown * 10 > scaled(1500) * 7, "only {flown} were judged");
 }
 
 fn primitive() -> BoxedStrategy<ShapeDesc> {
@@ -124,7 +127,8 @@ fn voxels_are_pierced_exactly() {
 
 #[test]
 fn neither_of_two_walls_is_lost_or_met_twice_however_narrow_the_gap() {
-    let material = Material::default().max_thickness(1.0).loss_per_metre(LOSS_PER_METRE);
+    // Parts that touch are one wall, which is up to 1.15 m along these paths.
+    let material = Material::default().max_thickness(1.2).loss_per_metre(LOSS_PER_METRE);
     for_all!(
         1500,
         [

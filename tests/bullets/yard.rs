@@ -8,6 +8,7 @@ use hitsense::bullet::{
 use hitsense::{ColliderId, Hit, Motion, Pose, Quat, Scene, SharedShape, Vec3};
 use oracle::Mesh;
 use std::rc::Rc;
+use support::route::routed;
 
 pub const RATES: [u16; 5] = [20, 30, 50, 64, 144];
 /// The routes that know how things move. `Rays` is a scene that is only asked for rays.
@@ -195,9 +196,15 @@ impl Yard {
         }
         let (index, mut events) = (|id| *scene.data(id).unwrap(), Vec::new());
         let respond = |impact: &Impact<_, _>| answer(impact.hit.with_id(index(impact.hit.id)));
-        let step =
-            if self.route == Route::Scene { BulletPool::step } else { BulletPool::step_traced };
-        step(pool, scene, length, |_: &(), _| true, respond, &mut events).unwrap();
+        BulletPool::step(
+            pool,
+            &*routed(scene, self.route != Route::Scene),
+            length,
+            |_: &(), _| true,
+            respond,
+            &mut events,
+        )
+        .unwrap();
         log.extend(records(&events, index, start, length));
     }
 

@@ -1,7 +1,7 @@
 //! Hitboxes along the X axis, and a bullet to fire through them.
 
 use hitsense::bullet::{BulletEvent, BulletPool, BulletSettings, Happening, Response, Shot};
-use hitsense::{ColliderId, Hitbox, OwnerId, Pose, Scene, ShapeWorld, SharedShape, Vec3};
+use hitsense::{ColliderId, Hitbox, OwnerId, Pose, RaysOnly, Scene, ShapeWorld, SharedShape, Vec3};
 
 pub const ORC: OwnerId = OwnerId(7);
 pub const ELF: OwnerId = OwnerId(8);
@@ -37,7 +37,7 @@ pub fn fire<W: ShapeWorld>(
     pool.fire(shot).unwrap();
     for index in 0..steps {
         match is_traced {
-            true => pool.step_traced(world, seconds, |_, _| true, |_| response, &mut events),
+            true => pool.step(&RaysOnly(world), seconds, |_, _| true, |_| response, &mut events),
             false => pool.step(world, seconds, |_, _| true, |_| response, &mut events),
         }
         .unwrap();

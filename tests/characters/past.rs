@@ -4,10 +4,11 @@ use super::kit::*;
 use hitsense::bullet::{BulletPool, BulletSettings, Happening, Response, Shot};
 use hitsense::melee::{Role, Swing, SwingSettings, Weapon};
 use hitsense::{
-    ColliderId, Error, History, Hitbox, Joined, Pose, Ray, RayWorld, Scene, ShapeWorld,
-    SharedShape, Sweep, Vec3,
+    Aabb, Collider, ColliderId, Error, History, Hit, Hitbox, Joined, Key, Pose, Ray, RayWorld,
+    RaysOnly, Scene, ShapeWorld, SharedShape, Sweep, Vec3,
 };
 use oracle::{DVec3, Model};
+use std::ops::ControlFlow;
 use support::near::{MILLIMETRE, assert_at, assert_near};
 use support::{any, for_all};
 
@@ -63,7 +64,7 @@ fn a_late_bullet_catches_up_alone_and_goes_on_live() {
     pool.step(&scene, 0.1, |_, _| true, |_| Response::Stop, &mut events).unwrap();
     assert_eq!((events.len(), pool.len()), (0, 1));
     assert_eq!(
-        pool.catch_up_traced(other, &past, 0.3, |_, _| true, |_| Response::Stop, &mut events),
+        pool.catch_up(other, &RaysOnly(&past), 0.3, |_, _| true, |_| Response::Stop, &mut events),
         Err(Error::StaleId)
     );
 }
@@ -98,6 +99,53 @@ fn a_late_shot_names_the_earlier_life_and_the_owner_of_what_is_gone() {
         [1.15, 1.25].map(|time| history.at(time).unwrap().hitbox(ball).unwrap().life),
         [0, 1]
     );
+}
+
+/// A game's own world round another, which knows nothing of frames.
+struct Wrapper<W>(W);
+
+impl<W: RayWorld> RayWorld for Wrapper<W> {
+    type Id = W::Id;
+
+    fn key(&self, id: W::Id) -> Key {
+        self.0.key(id)
+    }
+
+    fn cast(&self, ray: &Ray, keep: &dyn Fn(W::Id) -> bool) -> Option<Hit<W::Id>> {
+        self.0.cast(ray, keep)
+    }
+
+    fn knows_motion(&self) -> bool {
+        self.0.knows_motion()
+    }
+
+    fn is_watertight(&self) -> bool {
+        self.0.is_watertight()
+    }
+}
+
+impl<W: ShapeWorld> ShapeWorld for Wrapper<W> {
+    fn collider(&self, id: W::Id) -> Option<Collider<'_, W::Id>> {
+        self.0.collider(id)
+    }
+
+    fn visit(&self, bounds: Aabb, found: &mut dyn FnMut(Collider<'_, W::Id>) -> ControlFlow<()>) {
+        self.0.visit(bounds, found);
+    }
+}
+
+#[test]
+fn a_bullet_in_a_wrapped_past_bounces_off_the_motion_of_that_frame() {
+    // The ball comes at the bullet at 10 m/s, and is back where it was as the span ends.
+    let (_, history, _) = recorded(&[6.0, 5.0, 6.0].map(|x| Vec3::X * x));
+    let (mut pool, mut events) = (pool(), Vec::new());
+    let id = pool.fire(Shot::new(Vec3::ZERO, Vec3::X * 100.0, ())).unwrap().id;
+    let (world, bounce) = (
+        Wrapper(history.during(1.0..1.2).unwrap()),
+        Response::Bounce { restitution: 1.0, friction: 0.0 },
+    );
+    pool.step(&world, 0.2, |_, _| true, |_| bounce, &mut events).unwrap();
+    assert_at(pool.get(id).unwrap().velocity, Vec3::X * -120.0, 0.01);
 }
 
 fn weapons() -> [SharedShape; 2] {
@@ -197,7 +245,7 @@ fn a_span_of_several_frames_has_the_contacts_of_its_steps_live() {
                     contacts(
                         &Joined(
                             &far,
-                            history.during(f64::from(times[0])..times[1].into()).unwrap(),
+                            Wrapper(history.during(f64::from(times[0])..times[1].into()).unwrap()),
                         ),
                         [from, to],
                         [times[0], times[1]],

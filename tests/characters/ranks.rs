@@ -1,10 +1,11 @@
 //! Rays, bullets, swings and points agree on which hitbox a hit counts as.
 
 use super::kit::*;
-use hitsense::bullet::{Happening, Response};
+use hitsense::bullet::{BulletPool, BulletSettings, Happening, Material, Response, Shot};
 use hitsense::melee::{PointTracker, Role, Swing, SwingSettings, Weapon};
 use hitsense::{Hitbox, Pose, Ray, RayWorld, Scene, SharedShape, Vec3};
 use support::near::assert_near;
+use support::route::routed;
 
 /// A body capsule about x = 5, and in it a head that is `height` above the X axis.
 fn orc(height: f32) -> Scene {
@@ -47,8 +48,7 @@ fn assert_counts_as(scene: &Scene, index: u32, x: f32) {
         )
         .unwrap();
         spear.begin(Pose::IDENTITY).and(spear.move_to(Pose::translation(reach, 0.0, 0.0))).unwrap();
-        let step = if is_traced { Swing::step_traced } else { Swing::step };
-        step(&mut spear, scene, 0.1, role, &mut events).unwrap();
+        Swing::step(&mut spear, &*routed(scene, is_traced), 0.1, role, &mut events).unwrap();
         answers.push((events[0].hitbox, events[0].point));
     }
     let mut claw = PointTracker::new(SwingSettings::default()).unwrap();
@@ -113,5 +113,91 @@ fn a_cut_counts_as_the_head_that_its_arc_would_reach_at_any_step_rate() {
             struck.extend(events.iter().map(|event| event.hitbox.unwrap().index));
         }
         assert_eq!(struck, [1]);
+    }
+}
+
+/// A body 4 m across, whose front is at x = 3, with a weak point on its back.
+fn beast(weak_point: Hitbox) -> Scene {
+    let mut scene = Scene::new();
+    add(&mut scene, SharedShape::ball(2.0), Vec3::X * 5.0, Hitbox::new(ORC, 0));
+    add(&mut scene, SharedShape::ball(0.4), Vec3::X * 7.0, weak_point);
+    scene
+}
+
+#[test]
+fn a_weak_point_on_the_back_is_not_hit_from_the_front_unless_its_rig_says_so() {
+    let weak_point = Hitbox::new(ORC, 1).rank(1);
+    assert_counts_as(&beast(weak_point), 0, 3.0);
+    assert_counts_as(&beast(weak_point.rank_depth(3.5)), 0, 3.0);
+    assert_counts_as(&beast(weak_point.rank_depth(3.7)), 1, 3.0);
+}
+
+#[test]
+fn a_depth_that_is_no_length_is_refused() {
+    let mut scene = Scene::new();
+    let id = add(&mut scene, SharedShape::ball(1.0), Vec3::ZERO, Hitbox::new(ORC, 0));
+    for depth in [-1.0, f32::NAN] {
+        let error = scene.set_hitbox(id, Some(Hitbox::new(ORC, 1).rank_depth(depth))).unwrap_err();
+        assert!(error.to_string().starts_with("rank_depth is"), "{error}");
+    }
+    assert_eq!(scene.hitbox(id), Some(Hitbox::new(ORC, 0)));
+}
+
+/// The hitboxes that a bullet's impacts name.
+fn named(events: &[Timed<hitsense::ColliderId>]) -> Vec<u32> {
+    let index = |(_, kind): &Timed<_>| match kind {
+        Happening::Impact { hitbox, .. } => Some(hitbox.unwrap().index),
+        _ => None,
+    };
+    events.iter().filter_map(index).collect()
+}
+
+#[test]
+fn a_round_through_a_hand_names_the_head_behind_it_if_it_gets_there() {
+    let mut scene = Scene::new();
+    add(&mut scene, SharedShape::ball(0.05), Vec3::X * 5.0, Hitbox::new(ORC, 0));
+    add(&mut scene, SharedShape::ball(0.12), Vec3::X * 5.47, Hitbox::new(ORC, 1).rank(1));
+    let flesh = |loss| Response::Pierce(Material::default().loss_per_metre(loss));
+    // The shorter steps end in the hand, and between the two.
+    for (steps, is_traced, radius) in [1, 3, 100, 500]
+        .into_iter()
+        .flat_map(|steps| [(steps, false, 0.0), (steps, true, 0.0), (steps, false, 0.01)])
+    {
+        for (response, index) in [
+            (Response::Pass, 1),
+            (flesh(1000.0), 1),
+            (flesh(7500.0), 1),
+            (flesh(8500.0), 0),
+            (Response::Stop, 0),
+        ] {
+            let events = fire(&scene, rifle().radius(radius), steps, is_traced, response);
+            assert_eq!(named(&events), [index], "{steps} steps, {response:?}: {events:?}");
+        }
+    }
+}
+
+#[test]
+fn an_arrow_through_a_hand_names_the_head_only_if_that_comes_into_its_way() {
+    for rate in [20.0, 60.0, 144.0, 1000.0] {
+        // The arrow is at the head after 0.137 s.
+        for (height, expected) in [(0.55, 1), (0.0, 0)] {
+            let mut scene = Scene::new();
+            add(&mut scene, SharedShape::ball(0.05), Vec3::X * 5.0, Hitbox::new(ORC, 0));
+            let place = |seconds: f32| Vec3::new(5.5, height - 4.0 * seconds, 0.0);
+            let head =
+                add(&mut scene, SharedShape::ball(0.12), place(0.0), Hitbox::new(ORC, 1).rank(1));
+            let (mut pool, mut events) =
+                (BulletPool::new(BulletSettings::default()).unwrap(), Vec::new());
+            pool.fire(Shot::new(Vec3::ZERO, Vec3::X * 40.0, ())).unwrap();
+            let mut all = Vec::new();
+            for step in 1..=(rate / 4.0) as u16 {
+                scene.begin_step();
+                scene.move_to(head, Pose::from_translation(place(f32::from(step) / rate))).unwrap();
+                pool.step(&scene, 1.0 / rate, |_, _| true, |_| Response::Pass, &mut events)
+                    .unwrap();
+                all.extend(events.iter().map(|event| (0.0, event.kind)));
+            }
+            assert_eq!(named(&all), [expected], "at {rate} steps a second");
+        }
     }
 }

@@ -6,6 +6,7 @@ use hitsense::aim::{self, NearMissSettings, Standoff, Trajectory};
 use hitsense::limits::MAX_DIVISIONS;
 use hitsense::parry3d::shape::Ball;
 use hitsense::{Collider, Vec3};
+use support::route::routed;
 
 #[test]
 fn near_misses() {
@@ -25,8 +26,16 @@ fn near_misses() {
             let standoff =
                 if is_flat { standoff.in_plane(input.direction(Vec3::Y)) } else { standoff };
             let (weight, random) = (Some(input.any(1.0)), input.random());
-            let near_miss = if is_traced { aim::near_miss_traced } else { aim::near_miss };
-            answer(near_miss(&scene, &standoff, &settings, |_| weight, random).ok())
+            answer(
+                aim::near_miss(
+                    &*routed(&scene, is_traced),
+                    &standoff,
+                    &settings,
+                    |_| weight,
+                    random,
+                )
+                .ok(),
+            )
         });
     }
 }

@@ -9,6 +9,7 @@ use hitsense::bullet::{
 use hitsense::gun::{self, FireMode, Gun, GunSettings, TriggerInput};
 use hitsense::limits::{MAX_CAPACITY, MAX_DIVISIONS};
 use hitsense::{Angle, Ray, RayWorld, Vec3};
+use support::route::routed;
 
 fn small_count(input: &Input, good: u16, most: usize) -> u32 {
     input.count(good, most).try_into().unwrap_or(u32::MAX)
@@ -114,11 +115,17 @@ fn steps() {
         feed(|input| {
             let (mut pool, mut events) = (pool(input, DRAGS[case % 4](input), radius)?, Vec::new());
             change(&mut pool, |pool| pool.fire(shot(input)))?;
-            let step = if is_traced { BulletPool::step_traced } else { BulletPool::step };
             let (seconds, response) = (input.seconds(0.1), RESPONSES[case % 2](input));
             let respond = |_: &Impact<_, _>| response;
             change(&mut pool, |pool| {
-                step(pool, &scene, seconds, |_: &_, _| true, respond, &mut events)
+                BulletPool::step(
+                    pool,
+                    &*routed(&scene, is_traced),
+                    seconds,
+                    |_: &_, _| true,
+                    respond,
+                    &mut events,
+                )
             })?;
             change(&mut pool, |pool| pool.set_wind(input.point(Vec3::X)))?;
             answer(Some((events, Vec::from_iter(pool.iter()), drawn(|to| pool.draw(to)))))
@@ -133,11 +140,17 @@ fn hitscans() {
         let (is_traced, radius) = ROUTES[case % 3];
         feed(|input| {
             let (mut pool, mut events) = (pool(input, Drag::None, radius)?, Vec::new());
-            let scan = if is_traced { BulletPool::hitscan_traced } else { BulletPool::hitscan };
             let (shot, response) = (shot(input), RESPONSES[case % 2](input));
             let respond = |_: &Impact<_, _>| response;
             change(&mut pool, |pool| {
-                scan(pool, &scene, shot, |_: &_, _| true, respond, &mut events)
+                BulletPool::hitscan(
+                    pool,
+                    &*routed(&scene, is_traced),
+                    shot,
+                    |_: &_, _| true,
+                    respond,
+                    &mut events,
+                )
             })?;
             answer(Some(events))
         });

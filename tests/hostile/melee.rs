@@ -4,6 +4,7 @@ use super::kit::{THERE, drawn, scene};
 use super::table::{Input, answer, change, feed};
 use hitsense::melee::{self, Grip, PointTracker, Reaction, Role, Swing, SwingSettings, Weapon};
 use hitsense::{Hitbox, OwnerId, Pose, SharedShape, Vec3};
+use support::route::routed;
 
 fn settings(input: &Input) -> SwingSettings {
     SwingSettings::default()
@@ -35,9 +36,10 @@ fn swings() {
             change(&mut swing, |swing| swing.begin(grip(input, Vec3::ZERO)))?;
             change(&mut swing, |swing| swing.teleport(grip(input, THERE - Vec3::X)))?;
             change(&mut swing, |swing| swing.move_to(grip(input, THERE)))?;
-            let step = if is_traced { Swing::step_traced } else { Swing::step };
             let seconds = input.seconds(0.1);
-            change(&mut swing, |swing| step(swing, &scene, seconds, Role::Target, &mut events))?;
+            change(&mut swing, |swing| {
+                Swing::step(swing, &*routed(&scene, is_traced), seconds, Role::Target, &mut events)
+            })?;
             answer(Some((events, swing.stopped_at(), drawn(|to| swing.draw(to)))))
         });
     }
@@ -46,7 +48,7 @@ fn swings() {
 #[test]
 fn parries() {
     let scene = scene();
-    for step in [melee::step_all, melee::step_all_traced] {
+    for is_traced in [false, true] {
         feed(|input| {
             let blade = |tip: Vec3| Weapon::blade(-tip, input.point(tip), input.amount(0.01)).ok();
             let mut swings = Vec::new();
@@ -60,7 +62,14 @@ fn parries() {
             let role: fn(_, _) -> _ = |_, _| Role::Blocker;
             let parries: fn(_, _) -> _ = |_, _| true;
             change(&mut swings, |all| {
-                step(&mut all[..], &scene, seconds, role, parries, &mut events)
+                melee::step_all(
+                    &mut all[..],
+                    &*routed(&scene, is_traced),
+                    seconds,
+                    role,
+                    parries,
+                    &mut events,
+                )
             })?;
             answer(Some((events, swings[0].stopped_at())))
         });
@@ -105,10 +114,15 @@ fn keyframes_solids_and_reactions() {
                 change(&mut swing, |swing| swing.move_part(1, [(input.fraction(0.7), grip)]))?;
                 change(&mut swing, |swing| swing.strike_during(input.any(0.1)..input.any(0.9)))?;
                 let mut swings = [swing];
-                let step =
-                    if is_traced { melee::step_all_traced_with } else { melee::step_all_with };
-                step(&mut swings, &scene, 0.1, |_, _| role, |_: &_| Reaction::GoOn, &mut events)
-                    .ok()?;
+                melee::step_all_with(
+                    &mut swings,
+                    &*routed(&scene, is_traced),
+                    0.1,
+                    |_, _| role,
+                    |_: &_| Reaction::GoOn,
+                    &mut events,
+                )
+                .ok()?;
                 answer(Some((events, drawn(|to| swings[0].draw(to)))))
             });
         }

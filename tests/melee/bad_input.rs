@@ -2,7 +2,7 @@
 
 use super::kit::*;
 use hitsense::melee::{self, Grip, PointTracker, Role, Swing, SwingSettings, Weapon};
-use hitsense::{Error, Pose, Quat, Vec3};
+use hitsense::{Error, Pose, Quat, RaysOnly, Vec3};
 
 const BAD_POINTS: [Vec3; 3] = [Vec3::NAN, Vec3::INFINITY, Vec3::splat(1e9)];
 const BAD_SECONDS: [f32; 4] = [-0.1, f32::NAN, f32::INFINITY, 61.0];
@@ -63,7 +63,7 @@ fn a_refused_call_leaves_the_swing_and_its_events_as_they_were() {
     let mut events = expected.clone();
     for seconds in BAD_SECONDS {
         assert!(swing.step(&world, seconds, Role::Target, &mut events).is_err());
-        assert!(swing.step_traced(&world, seconds, Role::Target, &mut events).is_err());
+        assert!(swing.step(&RaysOnly(&world), seconds, Role::Target, &mut events).is_err());
     }
     assert_eq!((events.len(), &events), (1, &expected));
     assert_eq!(step(&mut swing, &world), expected);
@@ -75,8 +75,14 @@ fn one_swing_beyond_a_limit_leaves_all_of_them_as_they_were() {
     for settings in [fine.clone().gap(1e-6), fine.repeat_after(Some(1e-9))] {
         let mut swings = [cut(90.0), swing_with(settings, sword(), turn(0.0), turn(90.0))];
         let (before, role) = (format!("{swings:?}"), |_, id| Role::Target(id));
-        let result =
-            melee::step_all_traced(&mut swings, &target(), STEP, role, |_, _| false, &mut vec![]);
+        let result = melee::step_all(
+            &mut swings,
+            &RaysOnly(&target()),
+            STEP,
+            role,
+            |_, _| false,
+            &mut vec![],
+        );
         assert!(matches!(result, Err(Error::BeyondLimit { .. })), "{result:?}");
         assert_eq!(format!("{swings:?}"), before);
     }

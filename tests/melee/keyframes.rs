@@ -2,14 +2,14 @@
 
 use super::kit::*;
 use hitsense::melee::{self, Grip, Outcome, Role, Weapon};
-use hitsense::{Capsule, Pose, Vec3};
+use hitsense::{Capsule, Pose, RaysOnly, Vec3};
 
 #[test]
 fn a_spin_of_270_degrees_in_four_poses_strikes_behind() {
     let mut spin = cut(0.0);
     spin.move_through([0.0, 1.0, 2.0, 3.0].map(|key| (key / 3.0, turn(90.0 * key)))).unwrap();
     let (world, mut traced) = ([ball(polar(135.0, 1.1), 0.1)], Vec::new());
-    spin.clone().step_traced(&world, STEP, Role::Target, &mut traced).unwrap();
+    spin.clone().step(&RaysOnly(&world), STEP, Role::Target, &mut traced).unwrap();
     let event = only(step(&mut spin, &world));
     assert_at(&event, 0.48068, 5.2);
     assert!((event.velocity.length() - 1.095 * 270f32.to_radians() / STEP).abs() < 0.1);

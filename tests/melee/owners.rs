@@ -2,7 +2,7 @@
 
 use super::kit::*;
 use hitsense::melee::{self, Outcome, Role, SwingSettings};
-use hitsense::{Pose, Scene, SharedShape, Vec3};
+use hitsense::{Pose, RaysOnly, Scene, SharedShape, Vec3};
 
 fn row() -> [Body; 4] {
     [20.0, 50.0, 80.0, 110.0].map(|degrees| ball(polar(degrees, 1.0), 0.1))
@@ -108,7 +108,7 @@ fn a_warm_swing_allocates_nothing() {
             swing.begin(turn(-10.0)).unwrap();
             swing.move_to(turn(150.0)).unwrap();
             match traced {
-                true => swing.step_traced(&scene, STEP, role, &mut events).unwrap(),
+                true => swing.step(&RaysOnly(&scene), STEP, role, &mut events).unwrap(),
                 false => swing.step(&scene, STEP, role, &mut events).unwrap(),
             }
             assert_eq!(events.len(), 12);

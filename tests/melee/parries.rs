@@ -4,7 +4,7 @@ use super::kit::*;
 use super::random::{Cut, Hold, Stroke, fault};
 use hitsense::melee::{self, Outcome, Role, Swing, Weapon};
 use hitsense::parry3d::shape::Capsule;
-use hitsense::{Pose, Vec3};
+use hitsense::{Pose, RaysOnly, Vec3};
 use oracle::{Blade, Model, TOLERANCE};
 use proptest::strategy::Strategy;
 use support::scale::scaled;
@@ -202,9 +202,9 @@ fn traced_swings_parry_exactly() {
     let world = [ball(polar(80.0, 1.0), 0.1)];
     let (mut swings, mut events) = ([cut(100.0), guard(50.0)], Vec::new());
     let expected = fight(&mut swings.clone(), &world);
-    melee::step_all_traced(
+    melee::step_all(
         &mut swings,
-        &world,
+        &RaysOnly(&world),
         STEP,
         |_, _| Role::Blocker,
         |_, _| true,

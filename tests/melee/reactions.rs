@@ -4,6 +4,7 @@ use super::kit::*;
 use hitsense::melee::{self, Grip, Outcome, Reaction, Role, Swing, Weapon};
 use hitsense::{Pose, SharedShape, Vec3};
 use oracle::Mesh;
+use support::route::routed;
 
 /// Goes on along what faces up, and stops at anything else that blocks.
 fn scrape_floors(event: &Event) -> Reaction {
@@ -35,8 +36,15 @@ fn drag(world: &[Body], steps: u8, is_traced: bool) -> Vec<Event> {
         swings[0]
             .move_through((1..=10).map(|key| key as f32 / 10.0).map(|key| (key, at(share(key)))))
             .unwrap();
-        let step = if is_traced { melee::step_all_traced_with } else { melee::step_all_with };
-        step(&mut swings, world, STEP, |_, _| Role::Blocker, scrape_floors, &mut events).unwrap();
+        melee::step_all_with(
+            &mut swings,
+            &*routed(world, is_traced),
+            STEP,
+            |_, _| Role::Blocker,
+            scrape_floors,
+            &mut events,
+        )
+        .unwrap();
         events.iter_mut().for_each(|event| event.fraction = share(event.fraction));
         all.append(&mut events);
     }
@@ -153,8 +161,14 @@ fn nothing_is_struck_through_a_door_that_the_hand_has_clipped() {
         };
         let (mut swing, mut events) =
             (swing(blade(0.5, 1.2, 0.01), grip(-35.0), grip(35.0)), Vec::new());
-        let step = if is_traced { Swing::step_traced } else { Swing::step };
-        step(&mut swing, &world(door_reach), STEP, first_blocks, &mut events).unwrap();
+        Swing::step(
+            &mut swing,
+            &*routed(&world(door_reach), is_traced),
+            STEP,
+            first_blocks,
+            &mut events,
+        )
+        .unwrap();
         only(events).kind
     };
     for is_traced in [false, true] {

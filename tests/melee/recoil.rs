@@ -3,12 +3,13 @@
 use super::kit::*;
 use hitsense::melee::{self, Outcome, Role, Swing, SwingSettings, Weapon};
 use hitsense::{Pose, Scene, SharedShape, Vec3};
+use support::route::routed;
 use support::scale::scaled;
 use support::{any, for_all};
 
 fn blocked_at(swing: &mut Swing<usize>, world: &[Body], is_traced: bool) -> Option<f32> {
-    let (step, mut events) = (if is_traced { Swing::step_traced } else { Swing::step }, Vec::new());
-    step(swing, world, STEP, first_blocks, &mut events).unwrap();
+    let mut events = Vec::new();
+    Swing::step(swing, &*routed(world, is_traced), STEP, first_blocks, &mut events).unwrap();
     events.first().map(|event| event.fraction)
 }
 

@@ -2,7 +2,7 @@
 
 use super::kit::*;
 use hitsense::melee::{self, Outcome, Role, Weapon};
-use hitsense::{Error, Pose, SharedShape, Vec3};
+use hitsense::{Error, Pose, RaysOnly, SharedShape, Vec3};
 use oracle::{Kind, Mesh};
 use support::{any, for_all};
 
@@ -90,7 +90,7 @@ fn rays_find_whatever_a_solid_sinks_a_gap_into() {
                 (|radius| step(&mut swing.clone(), &[ball(target, radius)]).pop(), Vec::new());
             swing
                 .clone()
-                .step_traced(&[ball(target, 0.3)], STEP, Role::Target, &mut traced)
+                .step(&RaysOnly(&[ball(target, 0.3)]), STEP, Role::Target, &mut traced)
                 .unwrap();
             // The rays are chords, which cut inside an arc by up to a fiftieth of the gap.
             let [early, late] = [0.304, 0.15]

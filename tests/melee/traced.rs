@@ -3,7 +3,7 @@
 use super::kit::*;
 use super::random::{Cut, Hold, Stroke};
 use hitsense::melee::{Role, Swing, SwingSettings};
-use hitsense::{FnWorld, Pose, RayWorld, SharedShape, Vec3};
+use hitsense::{FnWorld, Pose, RayWorld, RaysOnly, SharedShape, Vec3};
 use oracle::Model;
 use proptest::strategy::Just;
 use proptest::strategy::Strategy;
@@ -24,7 +24,7 @@ fn trace(
         rays.set(rays.get() + 1);
         bodies.cast(ray, keep)
     });
-    swing.step_traced(&world, STEP, role, &mut events).unwrap();
+    swing.step(&RaysOnly(&world), STEP, role, &mut events).unwrap();
     (events, rays.get())
 }
 
@@ -52,7 +52,7 @@ fn nothing_wider_than_the_gap_is_missed_and_contacts_are_within_it() {
             };
             let nothing = FnWorld::new(|_, _| None);
             let fits = |&gap: &f32| {
-                swing_at(gap).step_traced(&nothing, STEP, Role::Target, &mut Vec::new()).is_ok()
+                swing_at(gap).step(&RaysOnly(&nothing), STEP, Role::Target, &mut Vec::new()).is_ok()
             };
             let least = gap.max(stroke.blade.radius as f32 / 2.0);
             let gap = [least, least * 1.5].into_iter().find(fits).unwrap();
@@ -149,7 +149,7 @@ fn on_a_world_that_knows_motion_a_ball_that_crosses_the_blade_is_struck() {
     for degrees in [0.0, 5.0, 30.0] {
         let world = [moving_ball(Vec3::new(0.6, 0.0, 1.0), Vec3::new(0.6, 0.0, -1.0), 0.1)];
         let mut events = Vec::new();
-        cut(degrees).step_traced(&world, STEP, Role::Target, &mut events).unwrap();
+        cut(degrees).step(&RaysOnly(&world), STEP, Role::Target, &mut events).unwrap();
         assert_eq!(outcomes(&events), [struck(0)], "turning {degrees} degrees");
     }
 }
@@ -186,7 +186,10 @@ fn the_finest_gap_that_is_accepted_takes_close_to_the_limit_on_rays() {
                 rays.set(rays.get() + 1);
                 None
             });
-            swing.step_traced(&world, STEP, Role::Target, &mut Vec::new()).ok().map(|()| rays.get())
+            swing
+                .step(&RaysOnly(&world), STEP, Role::Target, &mut Vec::new())
+                .ok()
+                .map(|()| rays.get())
         };
         let gaps = std::iter::successors(Some(0.1), |gap| Some(gap * 0.9));
         let (most, limit) =

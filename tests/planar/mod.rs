@@ -6,7 +6,9 @@ use hitsense::glam::IVec3;
 use hitsense::gun::{Gun, GunSettings};
 use hitsense::melee::{Outcome, Role, Swing, SwingSettings, Weapon};
 use hitsense::vision::{BodyPoint, Observer, Occluder, Target, Vision, VisionSettings};
-use hitsense::{Angle, Collider, Eye, Pose, Quat, Ray, RayWorld, Scene, SharedShape, Vec3};
+use hitsense::{
+    Angle, Collider, Eye, Pose, Quat, Ray, RayWorld, RaysOnly, Scene, SharedShape, Vec3,
+};
 use support::for_all;
 use support::near::{MILLIMETRE, assert_at, assert_near};
 
@@ -116,8 +118,8 @@ fn near_misses_and_fly_bys_keep_to_the_plane() {
             for _ in 0..20 {
                 for miss in [
                     aim::near_miss(world, &standoff, &settings, |_| Some(1.0), || random.f32()),
-                    aim::near_miss_traced(
-                        world,
+                    aim::near_miss(
+                        &RaysOnly(world),
                         &standoff,
                         &settings,
                         |_| Some(1.0),

@@ -44,11 +44,15 @@ fn each_is_the_same_in_every_format_and_after_a_new_save_and_plays_on_alike() {
 }
 
 /// Fields that a new save holds in another way. Each has a test of what it loads as.
-const MIGRATED: [&str; 2] = ["version", "ray_budget"];
+const MIGRATED: [&str; 3] = ["version", "ray_budget", "marks"];
+
+/// The bullet that format 1 saved as waiting at a wall's exit, and which loads on its way there.
+const WAITING: &str = "bullets.pool.bullets[0]";
 
 /// Checks that all that `old` says is still in `new`, which may say more.
 fn assert_kept(old: &Value, new: &Value, path: &str) {
     match (old, new) {
+        _ if path == WAITING => {}
         (Value::Object(old), Value::Object(new)) => {
             for (field, old) in old.iter().filter(|(field, _)| !MIGRATED.contains(&field.as_str()))
             {
@@ -146,6 +150,19 @@ fn a_pool_keeps_its_handles_its_free_list_and_its_order_of_firing() {
     let fired = [(); 3].map(|()| pool.fire(Shot::new(Vec3::ZERO, Vec3::X, 0)).unwrap());
     assert_eq!(ron::to_string(&fired.map(|fired| fired.id)).unwrap(), "((1,3),(3,5),(2,3))");
     assert_eq!(fired.map(|fired| fired.recycled), [None, None, Some((oldest, 70))]);
+}
+
+#[test]
+fn a_bullet_that_waited_at_an_exit_is_there_when_its_wait_is_over() {
+    let (Bullets { mut pool, oldest, .. }, mut events) = (load("bullets"), Vec::new());
+    assert_eq!(pool.get(oldest).map(|bullet| (bullet.age, *bullet.payload)), Some((1.25, 70)));
+    pool.step(&world(), 0.125, |_, _| true, |_| Response::Stop, &mut events).unwrap();
+    let bullet = pool.get(oldest).unwrap();
+    assert_eq!(
+        (bullet.position, bullet.velocity, bullet.distance),
+        (Vec3::X * 5.0, Vec3::X * 2.0, 2.5)
+    );
+    assert_eq!(events, []);
 }
 
 #[test]

@@ -17,6 +17,7 @@ use hitsense::{
 };
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use std::fmt::Debug;
+use support::route::routed;
 
 pub trait Form: Serialize + DeserializeOwned + Debug {
     /// Uses every part. A call may be refused, but may not panic or answer NaN.
@@ -163,8 +164,14 @@ pub struct Melee {
 fn slash(swings: &mut [Swing<usize>]) {
     let (world, mut events, role) = (world(), Vec::new(), |_, id| Role::Target(id));
     for (index, seconds) in STEPS.into_iter().enumerate() {
-        let step = if index == 1 { melee::step_all_traced } else { melee::step_all };
-        _ = step(swings, &world, seconds, role, |_, _| true, &mut events);
+        _ = melee::step_all(
+            swings,
+            &*routed(&world, index == 1),
+            seconds,
+            role,
+            |_, _| true,
+            &mut events,
+        );
         no_nan(&events);
         for swing in &mut *swings {
             swing.draw(&mut |from, to, _| no_nan((from, to)));

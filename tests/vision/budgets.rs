@@ -61,8 +61,8 @@ fn a_long_look_counts_in_full_from_the_first_look_to_the_last() {
 fn max_rays_counts_rays_through_smoke_and_nobody_starves() {
     let thicket = [2.0, 3.0, 4.0].map(|x| block([x, -1.0, 0.0], [x + 0.5, 1.0, 9.0]));
     let (rays, vision, mut events) = (Cell::new(0), plain_vision(), Vec::new());
-    /// Counts each query as one ray, as an engine's own would be.
-    struct Counted<'a, W>(&'a W, &'a Cell<usize>);
+    /// Counts each query as one ray, as an engine's own would be. It may show its shapes.
+    struct Counted<'a, W>(&'a W, &'a Cell<usize>, bool);
     impl<W: RayWorld> RayWorld for Counted<'_, W> {
         type Id = W::Id;
         fn key(&self, id: W::Id) -> hitsense::Key {
@@ -81,6 +81,10 @@ fn max_rays_counts_rays_through_smoke_and_nobody_starves() {
             self.1.set(self.1.get() + 1);
             self.0.cast_after(ray, after, keep)
         }
+        fn shape_of(&self, id: W::Id) -> Option<hitsense::Collider<'_, W::Id>> {
+            self.1.set(self.1.get() + usize::from(self.2));
+            self.0.shape_of(id).filter(|_| self.2)
+        }
     }
     let body = |index: u8| {
         [0.0, 0.3].map(|y| BodyPoint::new(Vec3::new(9.0, y, f32::from(index) * 0.2 - 3.9), 1.0))
@@ -92,20 +96,30 @@ fn max_rays_counts_rays_through_smoke_and_nobody_starves() {
         [Occluder::Absorbs(0.1), Occluder::Passes(0.9)][id % 2]
     });
 
-    // A pair behind the thicket takes 16 rays, which a budget of 5 must also get through.
-    for budget in [5, 16, 50, 100] {
+    // A pair behind the thicket takes 12 queries, or 48 by rays alone. A budget of 5 must also get through.
+    let routes =
+        [5, 16, 50, 100].into_iter().flat_map(|budget| [(budget, true, 12), (budget, false, 48)]);
+    for (budget, has_shapes, one_pair) in routes {
         let (mut crowd, mut total) =
             (Crowd::new(CrowdSettings::default().max_rays(Some(budget))).unwrap(), 0);
         for _ in 0..60 {
             crowd
-                .step(&Counted(&thicket, &rays), &[guard], &targets, STEP, occluder, &mut events)
+                .step(
+                    &Counted(&thicket, &rays, has_shapes),
+                    &[guard],
+                    &targets,
+                    STEP,
+                    occluder,
+                    &mut events,
+                )
                 .unwrap();
-            assert!(rays.get() <= budget.max(16), "{} rays of {budget}", rays.get());
+            assert!(rays.get() <= budget.max(one_pair), "{} rays of {budget}", rays.get());
             total += rays.take();
         }
         assert!(total * 2 > 60 * budget, "only {total} rays were used");
         for target in &targets {
-            assert_eq!(crowd.sight(GUARD, target.who), guard.look(&thicket, target, occluder));
+            let world = Counted(&thicket, &Cell::new(0), has_shapes);
+            assert_eq!(crowd.sight(GUARD, target.who), guard.look(&world, target, occluder));
         }
     }
 }

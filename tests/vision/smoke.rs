@@ -4,7 +4,7 @@ use super::kit::*;
 use hitsense::vision::{
     BodyPoint, FieldOfView, Observer, Occluder, Target, Vision, VisionSettings, Zone,
 };
-use hitsense::{Eye, FnWorld, Pose, RayWorld, SharedShape, SolidMesh, Vec3};
+use hitsense::{ByPart, Eye, FnWorld, Pose, RayWorld, SharedShape, SolidMesh, Vec3};
 use oracle::{Kind, Model};
 use support::near::assert_near;
 use support::{any, for_all};
@@ -99,4 +99,32 @@ fn clouds_of_any_shape_dim_by_the_length_that_the_oracle_finds_inside() {
         }
     );
     assert!(dimmed > 30, "{dimmed}");
+}
+
+#[test]
+fn a_window_can_be_part_of_a_level() {
+    let (glass, wall) =
+        (block([2.0, -1.0, 0.0], [2.01, 1.0, 2.0]), block([2.01, -1.0, 1.0], [2.3, 1.0, 2.0]));
+    let compound = [(Pose::IDENTITY, SharedShape::compound(vec![glass, wall]))];
+    // The first quad is the window, and the second stands behind half of it.
+    let corners =
+        |x, z| [(-1.0, z), (1.0, z), (1.0, 2.0), (-1.0, 2.0)].map(|(y, z)| Vec3::new(x, y, z));
+    let indices = vec![[0, 1, 2], [0, 2, 3], [4, 5, 6], [4, 6, 7]];
+    let mesh = [(
+        Pose::IDENTITY,
+        SharedShape::trimesh([corners(2.0, 0.0), corners(3.0, 1.0)].concat(), indices).unwrap(),
+    )];
+    for (level, panes) in [(compound, 1), (mesh, 2)] {
+        let occluder = |(_, part): (usize, Option<u32>)| {
+            if part < Some(panes) { Occluder::Passes(0.5) } else { Occluder::Opaque }
+        };
+        for (z, share) in [(0.5, 0.5), (1.5, 0.0), (2.5, 1.0)] {
+            let [from, to] = [0.0, 9.0].map(|x| Vec3::new(x, 0.1, z));
+            assert_eq!(
+                passed(&ByPart(&level), from, to, occluder),
+                share,
+                "{panes} panes, z = {z}"
+            );
+        }
+    }
 }

@@ -5,7 +5,9 @@ mod closure;
 mod conformance;
 mod forwarding;
 mod history;
+mod intervals;
 mod joined;
+mod mixed;
 #[cfg(feature = "rapier")]
 mod rapier;
 mod recorded;

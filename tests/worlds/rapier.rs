@@ -10,11 +10,12 @@ use hitsense::rapier3d::prelude::{
 };
 use hitsense::vision::{self, BodyPoint, Crowd, Observer, Occluder, Target, Vision};
 use hitsense::{
-    Aabb, Collider, Eye, Joined, JoinedId, Pose, RapierWorld, Ray, RayWorld, Scene, ShapeWorld,
-    SharedShape, Sweep, Vec3, conformance, gun,
+    Aabb, Collider, Eye, Joined, JoinedId, Pose, RapierWorld, Ray, RayWorld, RaysOnly, Scene,
+    ShapeWorld, SharedShape, Sweep, Vec3, conformance, gun,
 };
 use std::fmt::Debug;
 use std::ops::ControlFlow;
+use support::route::routed;
 use support::stage::Stage;
 
 /// Metres from the middle of the stage to its sides: crowded enough that most queries hit.
@@ -104,7 +105,7 @@ impl<'a, W: ShapeWorld<Id: Debug>> Interview<'a, W> {
 
         swing.clone().step(self.world, STEP, role, &mut events)?;
         self.note("exact swing", &events);
-        swing.clone().step_traced(self.world, STEP, role, &mut events)?;
+        swing.clone().step(&RaysOnly(self.world), STEP, role, &mut events)?;
         self.note("traced swing", &events);
         melee::step_all(
             &mut [swing],
@@ -159,7 +160,7 @@ impl<'a, W: ShapeWorld<Id: Debug>> Interview<'a, W> {
             pool.fire(shot())?;
             for _ in 0..3 {
                 if traced {
-                    pool.step_traced(world, STEP, |_, _| true, respond, &mut events)?;
+                    pool.step(&RaysOnly(world), STEP, |_, _| true, respond, &mut events)?;
                 } else {
                     pool.step(world, STEP, |_, _| true, respond, &mut events)?;
                 }
@@ -181,8 +182,8 @@ impl<'a, W: ShapeWorld<Id: Debug>> Interview<'a, W> {
         let standoff = Standoff::new(self.stage.point() * 2.0, player, &spared);
         let (settings, weight) = (NearMissSettings::default(), |_| Some(1.0));
         let random = || self.stage.random.unit();
-        let choose = if traced { aim::near_miss_traced } else { aim::near_miss };
-        let miss = choose(self.world, &standoff, &settings, weight, random)?;
+        let miss =
+            aim::near_miss(&*routed(self.world, traced), &standoff, &settings, weight, random)?;
         self.note("near miss", miss);
         Ok(())
     }

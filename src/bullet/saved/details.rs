@@ -5,12 +5,13 @@ use alloc::vec::Vec;
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
+use super::walls::SavedWall;
 use crate::ballistics::settings::BulletSettings;
 use crate::base::angle::Angle;
 use crate::base::check;
 use crate::base::error::Result;
 use crate::bullet::cache::{ContactCache, MAX_SUPPORTS, SingleNotes};
-use crate::bullet::notes::{Anchor, Crossing, MetOwner, Penetration, Support};
+use crate::bullet::notes::{Anchor, MetOwner, Support};
 use crate::bullet::response::Material;
 use crate::bullet::shot::{BulletState, Homing, validate_gravity_scale};
 use crate::world::{Key, OwnerId};
@@ -20,8 +21,8 @@ use crate::world::{Key, OwnerId};
 pub(super) struct SavedDetails {
     state: SavedState,
     /// For each of the bullet's `Crossing` marks in turn: its surface's velocity, the metres since, and
-    /// whether a thick bullet's centre made it.
-    crossings: Vec<(Vec3, f32, bool)>,
+    /// whether a thick bullet's centre made it. Only format 2 has any.
+    pub crossings: Vec<(Vec3, f32, bool)>,
     /// The target and the turn rate.
     homing: Option<(Vec3, Angle)>,
     radius: Option<f32>,
@@ -49,18 +50,6 @@ enum SavedState {
 }
 
 #[derive(PartialEq, Serialize, Deserialize)]
-#[serde(rename = "Wall", deny_unknown_fields)]
-struct SavedWall {
-    collider: Key,
-    remaining: Option<f32>,
-    lead: f32,
-    thickness: f32,
-    loss_per_metre: f32,
-    max_thickness: f32,
-    inside_out: bool,
-}
-
-#[derive(PartialEq, Serialize, Deserialize)]
 #[serde(rename = "Support", deny_unknown_fields)]
 struct SavedSupport {
     collider: Key,
@@ -71,13 +60,13 @@ struct SavedSupport {
 }
 
 impl SavedDetails {
-    /// `None` for a bullet that format 1 holds whole.
+    /// `None` for a plain bullet in flight.
     pub fn save(state: BulletState, cache: &ContactCache) -> Option<Self> {
         let SingleNotes { owed, anchor, homing, radius, gravity_scale, .. } = cache.single;
         let supports = || cache.supports.iter().map(SavedSupport::save).collect();
         let state = match (state, anchor) {
             (BulletState::Piercing, _) => SavedState::Piercing {
-                walls: cache.penetrations.iter().map(SavedWall::save).collect(),
+                walls: cache.walls.iter().map(SavedWall::save).collect(),
                 speed_owed: owed,
             },
             (BulletState::Sliding, _) => SavedState::Sliding(supports()),
@@ -87,21 +76,15 @@ impl SavedDetails {
             }
             (BulletState::Flying | BulletState::Stuck, _) => SavedState::Flying,
         };
-        let crossings = cache.marks.iter().filter_map(|mark| mark.crossing);
-        let any_says_more = crossings.clone().any(|crossing| crossing != Crossing::default());
-        let crossings = crossings
-            .filter(|_| any_says_more)
-            .map(|crossing| (crossing.drift, crossing.travelled, crossing.by_centre))
-            .collect();
         let homing = homing.map(|homing| (homing.target, homing.turn_rate));
         let met = cache.met.iter().map(|met| (met.owner, met.material)).collect();
-        Some(Self { state, crossings, homing, radius, gravity_scale, met })
+        Some(Self { state, crossings: Vec::new(), homing, radius, gravity_scale, met })
             .filter(|details| *details != Self::default())
     }
 
     /// Adds to a cache that holds the bullet's marks, and gives its state.
     pub fn load(self, cache: &mut ContactCache, settings: &BulletSettings) -> Result<BulletState> {
-        let Self { state, crossings, homing, radius, gravity_scale, met } = self;
+        let Self { state, homing, radius, gravity_scale, met, .. } = self;
         check::divisions("the number of owners met", met.len())?;
         cache.met = met.into_iter().map(|(owner, material)| MetOwner { owner, material }).collect();
         let homing = homing.map(|(target, turn_rate)| Homing::new(target, turn_rate));
@@ -109,12 +92,6 @@ impl SavedDetails {
         check::amount("radius", radius.unwrap_or_default())?;
         validate_gravity_scale(gravity_scale.unwrap_or(1.0), settings.gravity)?;
         cache.single = SingleNotes { homing, radius, gravity_scale, ..cache.single };
-        let marks = cache.marks.iter_mut().filter_map(|mark| mark.crossing.as_mut());
-        for (crossing, (drift, travelled, by_centre)) in marks.zip(crossings) {
-            check::point("a crossing's velocity", drift)
-                .and(check::amount("the metres since a crossing", travelled))?;
-            *crossing = Crossing { drift, travelled, by_centre };
-        }
         let load_supports = |supports: Vec<SavedSupport>| {
             check::that(
                 supports.len() <= MAX_SUPPORTS,
@@ -129,8 +106,8 @@ impl SavedDetails {
             SavedState::Piercing { walls, speed_owed } => {
                 check::divisions("the number of walls", walls.len())?;
                 check::total("speed_owed", speed_owed.unwrap_or_default().into())?;
-                (cache.penetrations, cache.single.owed) =
-                    (walls.iter().map(SavedWall::load).collect::<Result<_>>()?, speed_owed);
+                walls.iter().try_for_each(|wall| wall.load(cache))?;
+                cache.single.owed = speed_owed;
                 BulletState::Piercing
             }
             SavedState::Sliding(supports) => {
@@ -150,59 +127,6 @@ impl SavedDetails {
                 cache.single.anchor = Some(Anchor { key, normal, local });
                 BulletState::Stuck
             }
-        })
-    }
-}
-
-impl SavedWall {
-    fn save(wall: &Penetration) -> Self {
-        let Penetration {
-            key,
-            remaining,
-            lead,
-            thickness,
-            loss_per_metre,
-            max_thickness,
-            inside_out,
-        } = *wall;
-        let remaining = (remaining != Penetration::UNKNOWN).then_some(remaining);
-        Self {
-            collider: key,
-            remaining,
-            lead,
-            thickness,
-            loss_per_metre,
-            max_thickness,
-            inside_out,
-        }
-    }
-
-    fn load(&self) -> Result<Penetration> {
-        let Self {
-            collider: key,
-            remaining,
-            lead,
-            thickness,
-            loss_per_metre,
-            max_thickness,
-            inside_out,
-        } = *self;
-        for (field, metres) in
-            [("remaining", remaining.unwrap_or_default()), ("lead", lead), ("thickness", thickness)]
-        {
-            check::total(field, metres.into())?;
-        }
-        check::amount("loss_per_metre", loss_per_metre)
-            .and(check::amount("max_thickness", max_thickness))?;
-        let remaining = remaining.unwrap_or(Penetration::UNKNOWN);
-        Ok(Penetration {
-            key,
-            remaining,
-            lead,
-            thickness,
-            loss_per_metre,
-            max_thickness,
-            inside_out,
         })
     }
 }

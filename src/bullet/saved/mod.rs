@@ -7,3 +7,4 @@ mod decals;
 mod details;
 mod pool;
 mod settings;
+mod walls;

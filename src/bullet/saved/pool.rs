@@ -7,6 +7,8 @@ use glam::{DVec3, Vec3};
 use serde::{Deserialize, Serialize};
 
 use super::details::SavedDetails;
+use super::walls::{self, SavedPassage};
+use crate::ballistics::integration::Ballistics;
 use crate::ballistics::settings::BulletSettings;
 use crate::base::check;
 use crate::base::error::Result;
@@ -14,7 +16,7 @@ use crate::base::limits::MAX_COORDINATE;
 use crate::base::saved::{SavedSlots, saved_as, saved_form};
 use crate::bullet::cache::ContactCache;
 use crate::bullet::event::Listener;
-use crate::bullet::notes::{Crossing, Mark, Note};
+use crate::bullet::notes::Note;
 use crate::bullet::pool::BulletPool;
 use crate::bullet::round::{Kinematics, Round, Rounds};
 use crate::bullet::shot::BulletId;
@@ -32,10 +34,14 @@ saved_form! {
         bullets: Vec<SavedBullet<T>>,
     }
     format 2 {
-        /// One for each listener, or none if they all stand still.
+        /// One for each listener, or in format 2 none if they all stand still.
         listener_velocities: Vec<Vec3> = Vec::new(),
-        /// For the bullets that format 1 cannot hold whole.
+        /// For the bullets that do more than fly.
         details: Vec<(BulletId, SavedDetails)> = Vec::new(),
+    }
+    format 3 {
+        /// For the bullets that are in or at something that they have been let into.
+        passages: Vec<(BulletId, SavedPassage)> = Vec::new(),
     }
 }
 
@@ -65,33 +71,29 @@ struct SavedBullet<T> {
 #[derive(Serialize, Deserialize)]
 #[serde(rename = "Mark")]
 enum SavedMark {
+    /// This and the next are only in formats 1 and 2.
     Within(Key),
     Crossing(Key),
     HeardBy(u32),
     Bounced,
-    /// In seconds.
+    /// In seconds. Only format 1 has it.
     Waits(f32),
 }
 
 impl SavedMark {
     fn save(note: Note) -> Option<Self> {
         Some(match note {
-            Note::Mark(Mark { key, crossing: None }) => Self::Within(key),
-            Note::Mark(Mark { key, crossing: Some(_) }) => Self::Crossing(key),
             Note::Heard(listener) => Self::HeardBy(listener),
             Note::Bounced => Self::Bounced,
-            Note::Wait(seconds) => Self::Waits(seconds),
             _ => return None,
         })
     }
 
-    fn load(&self) -> Note {
+    fn load(&self) -> Option<Note> {
         match *self {
-            Self::Within(key) => Note::Mark(Mark { key, crossing: None }),
-            Self::Crossing(key) => Note::Mark(Mark { key, crossing: Some(Crossing::default()) }),
-            Self::HeardBy(listener) => Note::Heard(listener),
-            Self::Bounced => Note::Bounced,
-            Self::Waits(seconds) => Note::Wait(seconds),
+            Self::HeardBy(listener) => Some(Note::Heard(listener)),
+            Self::Bounced => Some(Note::Bounced),
+            Self::Within(_) | Self::Crossing(_) | Self::Waits(_) => None,
         }
     }
 }
@@ -109,7 +111,11 @@ impl<T: Clone> SavedPool<T> {
             cache.unpack(rounds.notes.iter(round.notes));
             Some((id, SavedDetails::save(round.state, &cache)?))
         });
-        let any_moves = pool.listeners.all.iter().any(|listener| listener.velocity != Vec3::ZERO);
+        let details = details.collect();
+        let passages = rounds.iter().filter_map(|(id, round)| {
+            cache.unpack(rounds.notes.iter(round.notes));
+            Some((id, SavedPassage::save(&cache)?))
+        });
         Self {
             settings: pool.settings.clone(),
             listeners: pool
@@ -124,10 +130,10 @@ impl<T: Clone> SavedPool<T> {
                 .listeners
                 .all
                 .iter()
-                .filter(|_| any_moves)
                 .map(|listener| listener.velocity)
                 .collect(),
-            details: details.collect(),
+            details,
+            passages: passages.collect(),
         }
     }
 
@@ -144,8 +150,9 @@ impl<T: Clone> SavedPool<T> {
         let mut pool = BulletPool::with_rounds(self.settings, Rounds::new(slots, Vec::new()));
         pool.set_listeners(&load_listeners(&self.listeners, &self.listener_velocities)?)?;
 
-        let (mut spare_details, mut details) =
-            (self.details.len(), BTreeMap::from_iter(self.details));
+        let mut spare_details = self.details.len() + self.passages.len();
+        let (mut details, mut passages) =
+            (BTreeMap::from_iter(self.details), BTreeMap::from_iter(self.passages));
         for bullet in self.bullets {
             let (id, slot) = (bullet.id, bullet.id.0.index);
             let is_own = unfilled.remove(&id.0);
@@ -155,12 +162,10 @@ impl<T: Clone> SavedPool<T> {
                 slot,
                 "one that is in use at its generation, by no other bullet",
             )?;
-            pool.cache.unpack(bullet.marks.iter().map(SavedMark::load));
-            let mut round = bullet.load()?;
-            if let Some(details) = details.remove(&id) {
-                round.state = details.load(&mut pool.cache, &pool.settings)?;
-                spare_details -= 1;
-            }
+            let (details, passage) = (details.remove(&id), passages.remove(&id));
+            spare_details -= usize::from(details.is_some()) + usize::from(passage.is_some());
+            let mut round = bullet.load(details, &mut pool.cache, &pool.settings)?;
+            passage.map_or(Ok(()), |passage| passage.load(&mut pool.cache))?;
             round.notes = pool.rounds.notes.store(pool.cache.pack());
             pool.rounds.fill(slot, round);
         }
@@ -190,36 +195,68 @@ fn load_listeners(listeners: &[SavedListener], velocities: &[Vec3]) -> Result<Ve
 }
 
 impl<T> SavedBullet<T> {
-    fn load(self) -> Result<Round<T>> {
-        /// A bullet that falls across the whole working range ends up faster than it can be fired.
-        const HEADROOM: f64 = 16.0;
+    /// Leaves its notes in `cache`.
+    fn load(
+        self,
+        mut details: Option<SavedDetails>,
+        cache: &mut ContactCache,
+        settings: &BulletSettings,
+    ) -> Result<Round<T>> {
         let Self { position, velocity, age, distance, leaves_at, fresh, marks, payload, .. } = self;
-        for (field, values) in [
-            ("position", position),
-            ("velocity", velocity),
-            ("age", DVec3::splat(age)),
-            ("distance", DVec3::splat(distance)),
-        ] {
-            for value in values.to_array() {
-                check::that(
-                    value.abs() <= HEADROOM * f64::from(MAX_COORDINATE),
-                    field,
-                    value,
-                    "within reach of MAX_COORDINATE",
-                )?;
-            }
-        }
-        check::total("age", age)
-            .and(check::total("distance", distance))
-            .and(check::fraction("leaves_at", leaves_at))?;
-        for mark in &marks {
-            if let SavedMark::Waits(seconds) = *mark {
-                check::amount("a bullet's wait", seconds)?;
-            }
-        }
         let mut round =
             Round::new(Kinematics { position, velocity, age, flown: distance }, leaves_at, payload);
-        round.fresh = fresh;
+        validate(&round.kinematics).and(check::fraction("leaves_at", leaves_at))?;
+        check::divisions("the number of marks", marks.len())?;
+        cache.unpack(marks.iter().filter_map(SavedMark::load));
+        let mut crossings =
+            details.as_mut().map(|it| core::mem::take(&mut it.crossings)).into_iter().flatten();
+        (round.fresh, round.state) =
+            (fresh, details.map_or(Ok(round.state), |it| it.load(cache, settings))?);
+        let is_thick = cache.single.radius.unwrap_or(settings.radius) > 0.0;
+        let waits = marks.iter().find_map(|mark| {
+            if let SavedMark::Waits(seconds) = *mark { Some(seconds) } else { None }
+        });
+        for mark in &marks {
+            match *mark {
+                SavedMark::Within(key) => _ = walls::mark_on(cache, key),
+                SavedMark::Crossing(key) => {
+                    let (drift, travelled, by_centre) = crossings.next().unwrap_or_default();
+                    check::point("a crossing's velocity", drift)
+                        .and(check::amount("the metres since a crossing", travelled))?;
+                    let by_rim = is_thick && !by_centre && waits.is_none();
+                    walls::mark_surface(cache, key, &round.kinematics, (travelled, by_rim));
+                }
+                _ => {}
+            }
+        }
+        if let Some(seconds) = waits {
+            check::amount("a bullet's wait", seconds)?;
+            walls::rewind(
+                &mut round.kinematics,
+                cache,
+                &Ballistics::new(settings, 1.0),
+                seconds.into(),
+            );
+            validate(&round.kinematics)?;
+        }
         Ok(round)
     }
+}
+
+fn validate(&Kinematics { position, velocity, age, flown }: &Kinematics) -> Result<()> {
+    /// A bullet that falls across the whole working range ends up faster than it can be fired.
+    const HEADROOM: f64 = 16.0;
+    let fields = [
+        ("position", position),
+        ("velocity", velocity),
+        ("age", DVec3::splat(age)),
+        ("distance", DVec3::splat(flown)),
+    ];
+    for (field, values) in fields {
+        for value in values.to_array() {
+            let is_in_reach = value.abs() <= HEADROOM * f64::from(MAX_COORDINATE);
+            check::that(is_in_reach, field, value, "within reach of MAX_COORDINATE")?;
+        }
+    }
+    check::total("age", age).and(check::total("distance", flown))
 }

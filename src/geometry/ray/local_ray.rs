@@ -2,13 +2,13 @@
 
 use core::ops::ControlFlow;
 
-use fearless_simd::{Simd, dispatch};
+use fearless_simd::dispatch;
 use glam::DVec3;
 
 use super::convex_hit::ConvexHit;
 use super::query::Ray;
 use super::ray_convex;
-use super::ray_mesh::MeshRay;
+use super::ray_mesh::{MeshHit, MeshRay};
 use crate::base::tolerance::{CHORD, SEAM, SWEPT_VOLUME_SLACK};
 use crate::base::{math, simd};
 use crate::bvh::node::Child;
@@ -110,7 +110,7 @@ impl LocalRay {
 
     /// The hit of a ray that starts inside `solid`. A later chord got there by crossing its surface.
     pub fn start_in(&self, solid: &SolidMesh, prepared: Option<&Prepared>) -> Option<SubShapeHit> {
-        let entry = ConvexHit { fraction: 0.0, normal: -self.delta, face: Face::Inside };
+        let entry = ConvexHit::new(0.0, -self.delta, Face::Inside);
         let hit = SubShapeHit { entry, part: None, is_sheet: false };
         (self.start == 0.0 && solid.contains(prepared, self.from)).then_some(hit)
     }
@@ -121,7 +121,21 @@ impl LocalRay {
         let earliest = |(last, _): Order| self.chord_fraction(last.next_down().into()).max(0.0);
         let start = after.map_or(start, |after| earliest(after).min(start));
         if let Some(mesh) = shape.prepared.and_then(Prepared::mesh) {
-            return dispatch!(simd::level(), simd => self.first_triangle(simd, mesh, start, after));
+            let mut best = None;
+            self.each_triangle(
+                mesh,
+                start,
+                #[inline(always)]
+                |hit| {
+                    self.keep_first(
+                        &mut best,
+                        SubShapeHit { entry: hit.entry, part: Some(hit.part), is_sheet: true },
+                        after,
+                    );
+                    self.limit(&best)
+                },
+            );
+            return best;
         }
         let mut best = None;
         sub_shape::traverse(shape, &self.volume(start, 1.0), &mut |part| {
@@ -141,17 +155,14 @@ impl LocalRay {
         best
     }
 
+    /// Gives the triangles of a prepared mesh that the chord crosses from `start` on, nearer ones first on the
+    /// whole. `found` returns the greatest fraction that is still of interest.
     #[inline(always)]
-    fn first_triangle<S: Simd>(
-        &self,
-        simd: S,
-        mesh: &MeshBvh,
-        start: f64,
-        after: Option<Order>,
-    ) -> Option<SubShapeHit> {
-        let ((ray, mut simd_ray), mut best) = (MeshRay::new(mesh, self.from, self.delta)?, None);
+    pub fn each_triangle(&self, mesh: &MeshBvh, start: f64, mut found: impl FnMut(MeshHit) -> f64) {
+        let Some((ray, mut simd_ray)) = MeshRay::new(mesh, self.from, self.delta) else { return };
+        let mut limit = 1.0;
         simd_ray.start = (start as f32).next_down().max(0.0);
-        traverse::nearest_first(
+        dispatch!(simd::level(), simd => traverse::nearest_first(
             simd,
             &mesh.nodes,
             Child::ROOT,
@@ -159,15 +170,10 @@ impl LocalRay {
             #[inline(always)]
             |index| {
                 let packet = &mesh.packets[index];
-                ray.each_hit(packet, ray.candidates(simd, packet), |hit| {
-                    let found =
-                        SubShapeHit { entry: hit.entry, part: Some(hit.part), is_sheet: true };
-                    self.keep_first(&mut best, found, after);
-                });
-                (self.limit(&best) as f32).min(1.0)
+                ray.each_hit(packet, ray.candidates(simd, packet), |hit| limit = (found(hit) as f32).next_up().min(1.0));
+                limit
             },
-        );
-        best
+        ));
     }
 
     #[inline(always)]
@@ -203,28 +209,37 @@ pub(crate) fn hit<Id>(
         face => (transform.basis * entry.normal, face),
     };
     let (point, normal) = (ray.point(fraction).as_vec3(), math::unit_or_any(normal).as_vec3());
-    Hit { id, fraction: (fraction as f32).min(1.0), point, normal, face, part }
+    Hit {
+        id,
+        fraction: (fraction as f32).min(1.0),
+        point,
+        normal,
+        face,
+        part,
+        is_at_edge: entry.is_at_edge,
+    }
 }
 
-/// Gives the chords of `ray` that may meet a shape which follows `path` while the ray travels, in
+/// Gives the chords of a ray that may meet a shape which follows `path` while the ray travels, in
 /// order. Consecutive ones join end to end, so nothing leaks between them.
 pub(crate) fn each<T>(
-    ray: &Ray,
+    (origin, delta): (DVec3, DVec3),
     shape: ShapeRef,
     path: &RigidPath,
     mut visit: impl FnMut(&LocalRay) -> ControlFlow<T>,
 ) -> Option<T> {
     let (mut start, mut end, mut count, mut acceleration) = (0.0, 1.0, 1, 0.0);
     if path.angle != 0.0 {
-        (start, end) = time_near(ray, &shape.local_bounds()?, path)?;
-        let transform = DTransform { origin: ray.point(start), ..DTransform::IDENTITY };
-        let tip = RigidPath::straight(transform, ray.delta() * (end - start));
+        (start, end) = time_near((origin, delta), &shape.local_bounds()?, path)?;
+        let transform = DTransform { origin: origin + delta * start, ..DTransform::IDENTITY };
+        let tip = RigidPath::straight(transform, delta * (end - start));
         acceleration = tip.acceleration_seen_from(&path.window(start, end), DVec3::ZERO);
         count = chords_needed(acceleration, 1.0, CHORD).min(MAX_CHORDS);
     }
     let share = (end - start) / count as f64;
     let fraction = |chord: usize| start + share * chord as f64;
-    let seen = |chord| path.transform(fraction(chord)).local_point(ray.point(fraction(chord)));
+    let seen =
+        |chord| path.transform(fraction(chord)).local_point(origin + delta * fraction(chord));
     let stride = (math::sqrt(SWEPT_VOLUME_SLACK / CHORD) as usize).max(RUN);
     let mut next = 0;
     while next < count {
@@ -259,9 +274,14 @@ pub(crate) fn each<T>(
 }
 
 /// The fractions between which the ray is within a ball around the moving `bounds`.
-fn time_near(ray: &Ray, bounds: &DAabb, path: &RigidPath) -> Option<(f64, f64)> {
+fn time_near(
+    (origin, delta): (DVec3, DVec3),
+    bounds: &DAabb,
+    path: &RigidPath,
+) -> Option<(f64, f64)> {
     let center = bounds.center();
-    let [first, last] = [0.0, 1.0].map(|time| ray.point(time) - path.transform(time).point(center));
+    let [first, last] =
+        [0.0, 1.0].map(|time| origin + delta * time - path.transform(time).point(center));
     let stray = sag(path.acceleration(center), 1.0);
     let radius = bounds.half_extents().length() + stray + SEAM + CHORD;
     let (closest, half) = ray_convex::time_in_ball(radius, first, last - first)?;

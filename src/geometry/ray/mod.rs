@@ -1,7 +1,6 @@
 //! Ray casts on one shape.
 
 pub(crate) mod convex_hit;
-pub(crate) mod crossings;
 pub(crate) mod exclusions;
 pub(crate) mod leaving;
 pub(crate) mod local_ray;
@@ -10,6 +9,6 @@ pub(crate) mod ray_convex;
 mod ray_hull;
 pub(crate) mod ray_mesh;
 pub(crate) mod ray_triangle;
-pub(crate) mod seams;
+pub(crate) mod surface_walk;
 
 pub use query::Ray;

@@ -76,6 +76,6 @@ impl ShearedRay {
         let (normal, face) =
             if facing > 0.0 { (-normal, Face::Back) } else { (normal, Face::Front) };
         // Adding zero turns a negative zero positive, so that fractions order by their bits.
-        (normal != DVec3::ZERO).then_some(ConvexHit { fraction: fraction + 0.0, normal, face })
+        (normal != DVec3::ZERO).then_some(ConvexHit::new(fraction + 0.0, normal, face))
     }
 }

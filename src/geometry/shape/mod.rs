@@ -10,7 +10,6 @@ pub(crate) mod primitive;
 pub(crate) mod region;
 #[cfg(feature = "serde")]
 pub(crate) mod saved;
-pub(crate) mod shell;
 pub(crate) mod simd_volume;
 pub(crate) mod solid_mesh;
 pub(crate) mod sub_shape;

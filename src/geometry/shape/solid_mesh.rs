@@ -70,16 +70,20 @@ impl SolidMesh {
         Self::of(shape).map_or(shape, |solid| solid.mesh())
     }
 
-    /// Whether the winding number at `point` is other than zero, by one ray's signed crossings.
     pub(crate) fn contains(&self, prepared: Option<&Prepared>, point: DVec3) -> bool {
+        self.winding(prepared, point) != 0
+    }
+
+    /// How many shells are around `point`: the winding number, by one ray's signed crossings.
+    pub(crate) fn winding(&self, prepared: Option<&Prepared>, point: DVec3) -> i32 {
         /// In no rational proportion, so that the ray meets no edge of a grid and counts twice.
         const DIRECTION: DVec3 = DVec3::new(0.236_067_977_499_79, 1.0, 0.141_592_653_589_79);
         let bounds = DAabb::of(&self.0.local_aabb());
         if bounds.distance(&DAabb::between(point, point)) != 0.0 {
-            return false;
+            return 0;
         }
         let delta = DIRECTION * (bounds.max.y - point.y + 1.0);
-        let Some(ray) = ShearedRay::new(point, delta) else { return false };
+        let Some(ray) = ShearedRay::new(point, delta) else { return 0 };
         let region = SweptVolume::capsule([point; 2], SEAM, delta);
         let mut winding = 0i32;
         sub_shape::traverse(ShapeRef { shape: &self.0, prepared }, &region, &mut |part| {
@@ -90,7 +94,7 @@ impl SolidMesh {
             }
             sub_shape::GO_ON
         });
-        winding != 0
+        winding
     }
 }
 

@@ -1,9 +1,8 @@
 //! A sweep's contacts, and the choice of the first among them.
 
-use glam::{DVec3, Vec3};
+use glam::DVec3;
 
 use super::toi::{self, TimeOfImpact};
-use crate::base::tolerance::accuracy_at;
 use crate::geometry::hit::{Face, Hit};
 use crate::geometry::shape::convex::Core;
 use crate::geometry::shape::sub_shape::SubShape;
@@ -52,8 +51,7 @@ impl Contact {
         }
         let (point, normal) =
             (transform.point(touch.point).as_vec3(), (transform.basis * touch.normal).as_vec3());
-        let hit =
-            Hit { id: (), fraction: touch.time as f32, point, normal, face, part: part.index };
+        let hit = Hit::new((), touch.time as f32, (point, normal), face, part.index);
         Self { hit, along: touch.along as f32, gap: touch.gap }
     }
 }
@@ -69,13 +67,14 @@ pub(super) fn latest_for(limit: f32) -> f64 {
 pub(super) struct PartCollector {
     limit: f32,
     first: Option<Contact>,
-    deepest: Option<Contact>,
+    /// How many parts the sweep starts in. With several, it may be on a seam.
+    overlaps: usize,
 }
 
 impl PartCollector {
     /// Contacts after the fraction `limit` are of no interest.
     pub fn new(limit: f32) -> Self {
-        Self { limit, first: None, deepest: None }
+        Self { limit, first: None, overlaps: 0 }
     }
 
     /// The latest time that is still of interest.
@@ -95,37 +94,29 @@ impl PartCollector {
     }
 
     fn keep(&mut self, found: Contact) {
-        let depth = |contact: &Contact| (contact.gap, contact.hit.part);
-        let order = |contact: &Contact| (contact.hit.fraction, contact.along, depth(contact));
+        let order = |it: &Contact| (it.hit.fraction, it.along, it.gap, it.hit.part);
         if self.first.is_none_or(|first| order(&found) < order(&first)) {
             self.first = Some(found);
         }
-        if found.hit.fraction == 0.0
-            && self.deepest.is_none_or(|deepest| depth(&found) < depth(&deepest))
-        {
-            self.deepest = Some(found);
-        }
+        self.overlaps += usize::from(found.hit.fraction == 0.0);
     }
 
-    /// A capsule that starts sunk in a surface also overlaps the edges between its parts, whose
-    /// normals lean. The deepest contact is on an exposed face, so the normal is taken from that.
     pub fn finish(self) -> Option<Contact> {
         let first = self.first?;
-        let Contact { hit: Hit { normal, .. }, gap, .. } = self.deepest.unwrap_or(first);
-        Some(Contact { hit: Hit { normal, ..first.hit }, gap, ..first })
+        Some(Contact { hit: Hit { is_at_edge: self.overlaps > 1, ..first.hit }, ..first })
     }
 }
 
 /// Keeps a sweep's first contact among colliders, whose ties go by a key of type `K`.
 pub(crate) struct ContactCollector<Id, K> {
     first: Option<(Hit<Id>, K)>,
-    /// The deepest of the colliders that the sweep starts in.
-    deepest: Option<(f64, K, Hit)>,
+    /// How many colliders the sweep starts in. With several, it may be on a seam.
+    overlaps: usize,
 }
 
 impl<Id: Copy, K: Copy + PartialOrd> ContactCollector<Id, K> {
     pub fn new() -> Self {
-        Self { first: None, deepest: None }
+        Self { first: None, overlaps: 0 }
     }
 
     /// The greatest fraction still of interest.
@@ -134,25 +125,16 @@ impl<Id: Copy, K: Copy + PartialOrd> ContactCollector<Id, K> {
     }
 
     pub fn offer(&mut self, id: Id, key: K, contact: Option<Contact>) {
-        let Some(Contact { hit, gap, .. }) = contact else { return };
+        let Some(Contact { hit, .. }) = contact else { return };
         if self.first.is_none_or(|(first, own)| (hit.fraction, key) < (first.fraction, own)) {
             self.first = Some((hit.with_id(id), key));
         }
-        if hit.fraction == 0.0
-            && self.deepest.is_none_or(|(least, own, _)| (gap, key) < (least, own))
-        {
-            self.deepest = Some((gap, key, hit));
-        }
+        self.overlaps += usize::from(hit.fraction == 0.0);
     }
 
-    /// A contact with an edge that lies in the plane of a deeper one is in a seam, and takes its normal.
+    /// The first contact, which is yet to be [settled](crate::geometry::seams::settle_sweep).
     pub fn finish(&self) -> Option<Hit<Id>> {
         let (hit, _) = self.first?;
-        let point = hit.point.as_dvec3();
-        let cover = self.deepest.filter(|&(gap, _, deepest)| {
-            gap.is_finite() && deepest.height_of(point).abs() <= accuracy_at(point)
-        });
-        let normal: Vec3 = cover.map_or(hit.normal, |(.., deepest)| deepest.normal);
-        Some(Hit { normal, ..hit })
+        Some(Hit { is_at_edge: hit.is_at_edge || self.overlaps > 1, ..hit })
     }
 }

@@ -4,10 +4,12 @@ pub(crate) mod contact;
 mod convex_toi;
 mod leaving;
 mod linear;
+mod onward;
 mod query;
 pub(crate) mod segment_path;
 pub(crate) mod swept_capsule;
 pub(crate) mod swept_shape;
 pub(crate) mod toi;
+pub(crate) mod wires;
 
 pub use query::Sweep;

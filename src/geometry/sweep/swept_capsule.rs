@@ -257,7 +257,7 @@ impl SweptCapsule {
         (solid.contains(shape.prepared, middle) && !(self.leaving && is_on_surface())).then(|| {
             let normal = fallback_normal(start.velocities[0] - body.velocity_at(point), middle);
             let (point, normal) = (point.as_vec3(), normal.as_vec3());
-            let hit = Hit { id: (), fraction: 0.0, point, normal, face: Face::Inside, part: None };
+            let hit = Hit::new((), 0.0, (point, normal), Face::Inside, None);
             Contact { hit, along: 0.0, gap: f64::NEG_INFINITY }
         })
     }

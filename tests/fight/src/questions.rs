@@ -4,7 +4,9 @@ use hitsense::aim::{self, NearMissSettings, Standoff, Surface, Trajectory};
 use hitsense::frustum::{BoxSet, Fov, Frustum};
 use hitsense::glam::Vec3Swizzles;
 use hitsense::overlap::{self, PairCache, Rect};
-use hitsense::{Aabb, Angle, Collider, Ray, RayWorld, Result, ShapeWorld, Sweep, Vec2, Vec3};
+use hitsense::{
+    Aabb, Angle, Collider, Ray, RayWorld, RaysOnly, Result, ShapeWorld, Sweep, Vec2, Vec3,
+};
 
 use super::arena::{BODIES, PROPS};
 use super::{Fight, Thing};
@@ -48,7 +50,7 @@ impl Fight {
         let miss = if self.step.is_multiple_of(2) {
             aim::near_miss(scene, &standoff, &settings, weight, || dice.unit())
         } else {
-            aim::near_miss_traced(scene, &standoff, &settings, weight, || dice.unit())
+            aim::near_miss(&RaysOnly(&*scene), &standoff, &settings, weight, || dice.unit())
         };
         log.note_each("near miss", miss?);
 

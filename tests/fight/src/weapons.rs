@@ -7,7 +7,7 @@ use hitsense::bullet::{
 use hitsense::gun::{self, FireMode, Gun, GunAction, GunSettings};
 use hitsense::melee::{self, Grip, Outcome, PointTracker, Role, Swing, SwingSettings, Weapon};
 use hitsense::parry3d::shape::Capsule;
-use hitsense::{Angle, ColliderId, Joined, JoinedId, Pose, Result, Scene, Vec3};
+use hitsense::{Angle, ColliderId, Joined, JoinedId, Pose, RaysOnly, Result, Scene, Vec3};
 
 use super::arena::{LEVEL, PROPS};
 use super::{Fight, Log, Thing};
@@ -140,7 +140,14 @@ impl Fight {
         };
         let seconds = self.seconds;
         melee::step_all(exact, scene, seconds, roles(0), |_, _| true, &mut events[0])?;
-        melee::step_all_traced(traced, scene, seconds, roles(EXACT), |_, _| true, &mut events[1])?;
+        melee::step_all(
+            traced,
+            &RaysOnly(&*scene),
+            seconds,
+            roles(EXACT),
+            |_, _| true,
+            &mut events[1],
+        )?;
         claws.step(scene, seconds, |id| role(scene, SWORDS, id), &mut events[2])?;
         for (strike, events) in ["strike", "traced strike", "scratch"].into_iter().zip(events) {
             for event in events {
@@ -198,7 +205,13 @@ impl Fight {
         for (index, pool) in pools.iter_mut().enumerate() {
             pool.set_listeners(&ears)?;
             if index == 2 {
-                pool.step_traced(scene, seconds, keep, |at| response(scene, at.hit.id), &mut events)
+                pool.step(
+                    &RaysOnly(&*scene),
+                    seconds,
+                    keep,
+                    |at| response(scene, at.hit.id),
+                    &mut events,
+                )
             } else {
                 pool.step(scene, seconds, keep, |at| response(scene, at.hit.id), &mut events)
             }?;

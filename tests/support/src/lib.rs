@@ -9,6 +9,7 @@ pub mod mirror;
 pub mod near;
 pub mod plain;
 pub mod property;
+pub mod route;
 pub mod scale;
 pub mod stage;
 

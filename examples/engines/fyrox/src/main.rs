@@ -11,7 +11,7 @@ use fyrox_impl::scene::graph::Graph;
 use fyrox_impl::scene::rigidbody::{RigidBodyBuilder, RigidBodyType};
 use fyrox_impl::scene::transform::TransformBuilder;
 use hitsense::bullet::{BulletPool, BulletSettings, Happening, Material, Response, Shot};
-use hitsense::{Vec3, conformance};
+use hitsense::{RaysOnly, Vec3, conformance};
 
 const STEP: f32 = 1.0 / 60.0;
 
@@ -46,7 +46,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let (mut bullets, mut events) = (BulletPool::new(BulletSettings::default())?, Vec::new());
     let straw = Response::Pierce(Material::default().max_thickness(2.5).loss_per_metre(10.0));
     bullets.fire(Shot::new(Vec3::ZERO, Vec3::X * 900.0, ()))?;
-    bullets.step_traced(&world, STEP, |_, _| true, |_| straw, &mut events)?;
+    bullets.step(&RaysOnly(&world), STEP, |_, _| true, |_| straw, &mut events)?;
     let pierced: Vec<f32> = events
         .iter()
         .filter_map(|event| match event.kind {

@@ -1,16 +1,17 @@
-//! A weapon's part as straight wires, with no hole between them wider than a traced swing's gap.
+//! A moving shape as a grid of rays with no hole wider than a gap, for colliders that show no shape.
+//!
+//! The shape is drawn as straight wires. Rays along each wire, at instants a gap apart, catch what stands
+//! across its way. Rays that follow points a gap apart on each wire catch what lies along it.
 
 use glam::{DVec3, IVec3};
 
-use super::weapon_sweep::WeaponSweep;
-use crate::base::error::Result;
 use crate::base::limits::MAX_DIVISIONS;
+use crate::base::math;
 use crate::base::tolerance::TRACE_SAG;
-use crate::base::{check, math};
 use crate::geometry::aabb::DAabb;
 use crate::geometry::path::{RigidPath, chords_needed};
+use crate::geometry::ray::Ray;
 use crate::geometry::shape::convex::Convex;
-use crate::geometry::span::Span;
 use crate::geometry::sweep::swept_capsule::SweptCapsule;
 use crate::geometry::sweep::swept_shape::SweptShape;
 use crate::geometry::sweep::toi;
@@ -89,7 +90,7 @@ fn shells(swept: &SweptCapsule, gap: f64) -> impl Iterator<Item = (SweptCapsule,
 }
 
 /// The wires of one part on its path.
-pub(super) struct Wires<'a> {
+pub(crate) struct Wires<'a> {
     swept: &'a SweptShape<'a>,
     gap: f64,
     grid: RayGrid,
@@ -106,7 +107,7 @@ impl<'a> Wires<'a> {
     }
 
     /// Straight rays in each point's arc.
-    pub fn chords(&self) -> usize {
+    fn chords(&self) -> usize {
         self.grid.chords
     }
 
@@ -124,6 +125,32 @@ impl<'a> Wires<'a> {
             * (self.instants() as f64 + 1.0 + 2.0 * self.chords() as f64)
     }
 
+    /// Gives each ray, during its share of the shape's motion. A point that stays put can only be met by
+    /// something that moves, so it has a ray only `among_moving` things.
+    pub fn each_ray(&self, among_moving: bool, mut found: impl FnMut(Ray)) {
+        let path = &self.swept.capsule.path;
+        let mut cast = |[from, to]: [DVec3; 2], [start, end]: [f64; 2]| {
+            found(Ray::new(from.as_vec3(), to.as_vec3()).during(start as f32..end as f32));
+        };
+        for instant in 0..=self.instants() {
+            let time = instant as f64 / self.instants() as f64;
+            let transform = path.transform(time);
+            self.each(|from, to| cast([from, to].map(|end| transform.point(end)), [time; 2]));
+        }
+        let start = path.transform(0.0);
+        self.each_inner(|from, to| cast([from, to].map(|end| start.point(end)), [0.0; 2]));
+        for chord in 0..self.chords() {
+            let times = [chord, chord + 1].map(|chord| chord as f64 / self.chords() as f64);
+            let transforms = times.map(|time| path.transform(time));
+            self.each_point(|local| {
+                let ends = transforms.map(|transform| transform.point(local));
+                if among_moving || ends[0].as_vec3() != ends[1].as_vec3() {
+                    cast(ends, times);
+                }
+            });
+        }
+    }
+
     /// Gives each wire in the part's space.
     pub fn each(&self, mut wire: impl FnMut(DVec3, DVec3)) {
         match &self.swept.convex {
@@ -133,7 +160,7 @@ impl<'a> Wires<'a> {
     }
 
     /// Gives more, for what is inside from the start: a thick capsule's own are all on its outside.
-    pub fn each_inner(&self, mut wire: impl FnMut(DVec3, DVec3)) {
+    fn each_inner(&self, mut wire: impl FnMut(DVec3, DVec3)) {
         for (shell, grid) in
             shells(&self.swept.capsule, self.gap).take_while(|_| self.swept.convex.is_none())
         {
@@ -142,7 +169,7 @@ impl<'a> Wires<'a> {
     }
 
     /// Gives points of the surface that are at most a gap apart.
-    pub fn each_point(&self, mut point: impl FnMut(DVec3)) {
+    fn each_point(&self, mut point: impl FnMut(DVec3)) {
         self.each(|from, to| {
             let intervals = if self.swept.convex.is_some() {
                 1
@@ -191,13 +218,4 @@ fn lattice(convex: &Convex, gap: f64, wire: &mut dyn FnMut(DVec3, DVec3)) {
         let [from, to] = [way, -way].map(|way| convex.core.support(way) + way * convex.radius);
         wire(from, to);
     }
-}
-
-/// Refuses a weapon sweep that would take too many rays.
-pub(super) fn check_rays(sweep: WeaponSweep, gap: f32) -> Result<()> {
-    let mut rays = 0.0;
-    sweep.strokes(Span::WHOLE).try_for_each(|stroke| {
-        rays += Wires::new(&stroke.swept, gap).rays();
-        check::divisions("the number of rays that this gap needs", math::divisions(rays))
-    })
 }

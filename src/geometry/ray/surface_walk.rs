@@ -1,4 +1,4 @@
-//! Every surface that a ray crosses in one shape, in order.
+//! Every hit of a ray on one shape, in order.
 //!
 //! Solid parts count as their union: a ray enters a block of voxels once and leaves it once.
 
@@ -20,7 +20,7 @@ const SEAMS_TO_RESUME: f64 = 16.0;
 
 /// A walk along the chords of one ray. It reports entries to solids as [`Face::Front`] or
 /// [`Face::Inside`], exits from them as [`Face::Back`], and each crossing of a sheet once.
-pub(crate) struct CrossingWalk<'a> {
+pub(crate) struct SurfaceWalk<'a> {
     shape: ShapeRef<'a>,
     /// The solid that the walk is in.
     inside: Option<SubShapeHit>,
@@ -30,7 +30,7 @@ pub(crate) struct CrossingWalk<'a> {
     resume: f64,
 }
 
-impl<'a> CrossingWalk<'a> {
+impl<'a> SurfaceWalk<'a> {
     pub fn new(shape: ShapeRef<'a>) -> Self {
         Self { shape, inside: None, last_sheets: [f64::NEG_INFINITY; 2], resume: 0.0 }
     }
@@ -67,7 +67,7 @@ impl<'a> CrossingWalk<'a> {
             && let Some(solid) = self.inside.take()
         {
             // The previous chord ended exactly on the exit, so that is reported here.
-            let entry = ConvexHit { fraction: 0.0, normal: -local_ray.delta, face: Face::Back };
+            let entry = ConvexHit::new(0.0, -local_ray.delta, Face::Back);
             visit(&SubShapeHit { entry, ..solid })?;
         }
         while let Some(crossing) = next {
@@ -135,7 +135,7 @@ impl<'a> CrossingWalk<'a> {
 
     /// Where the chord leaves the run of solid parts that it is in at `start`, if it does.
     fn exit(&self, local_ray: &LocalRay, start: f64, seam: f64) -> Option<SubShapeHit> {
-        let entry = ConvexHit { fraction: start, normal: -local_ray.delta, face: Face::Back };
+        let entry = ConvexHit::new(start, -local_ray.delta, Face::Back);
         let mut exit = SubShapeHit { entry, part: None, is_sheet: false };
         // How far the parts reach, which rounding can put just before `start` in a flat one.
         let mut farthest = (start - seam, None);
@@ -155,8 +155,7 @@ impl<'a> CrossingWalk<'a> {
                     if (fraction, part.index) > farthest {
                         farthest = (fraction, part.index);
                         let normal = -(part.transform().basis * reverse.normal);
-                        exit.entry =
-                            ConvexHit { fraction: fraction.max(start), normal, face: Face::Back };
+                        exit.entry = ConvexHit::new(fraction.max(start), normal, Face::Back);
                         exit.part = part.index;
                     }
                 }

@@ -1,0 +1,44 @@
+//! A ball that is on its way through one surface of a collider, and may meet another.
+
+use core::cell::Cell;
+
+use super::Sweep;
+use super::contact::Contact;
+use crate::base::tolerance::SAME_SURFACE;
+use crate::geometry::collider::Collider;
+use crate::geometry::hit::Hit;
+use crate::geometry::shape::convex::Core;
+use crate::geometry::shape::sub_shape::SubShape;
+
+impl<Id: Copy> Collider<'_, Id> {
+    /// A ball's first contact with a part that it starts clear of, and whether it touches any other.
+    ///
+    /// The next triangles of the surface that it is going through are no new contact. Those are the ones whose
+    /// plane is within `reach` of its centre as it starts, or that it meets by an edge.
+    pub(crate) fn sweep_onward(&self, ball: &Sweep, reach: f64) -> (Option<Hit<Id>>, bool) {
+        let Some((swept, piece)) = ball.swept_capsule().zip(self.pieces(ball.span).next()) else {
+            return (None, false);
+        };
+        let (path, touches) = (piece.collider.motion.path(piece.local), Cell::new(false));
+        let center = path.start().local_point(swept.ends_at(0.0)[0]);
+        let if_new = |part: &SubShape, test: &dyn Fn() -> Option<Contact>| {
+            let (contact, placement) = (test()?, part.transform());
+            let is_new = contact.hit.fraction > 0.0
+                && match part.convex.core {
+                    Core::Triangle([a, b, c]) if part.convex.is_sheet() => {
+                        let normal = (b - a).cross(c - a).normalize_or_zero();
+                        let turned = path.transform(contact.hit.fraction.into()).basis
+                            * (placement.basis * normal);
+                        normal.dot(placement.local_point(center) - a).abs() > reach
+                            && turned.dot(contact.hit.normal.as_dvec3()).abs() >= SAME_SURFACE
+                    }
+                    _ => true,
+                };
+            touches.set(touches.get() | !is_new);
+            is_new.then_some(contact)
+        };
+        let contact =
+            self.with_id(()).contact_in_pieces(&swept.into(), ball.span, 1.0, Some(&if_new));
+        (contact.map(|contact| contact.hit.with_id(self.id)), touches.get())
+    }
+}
