@@ -208,7 +208,6 @@ impl<W: ShapeWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
             is_near: metres <= DISTANCE || behind >= ahead,
             in_the_open: Some(0.0),
             direction,
-            metres,
         };
         if survey.is_near {
             return survey;
