@@ -7,6 +7,7 @@ mod characters;
 mod cliffs;
 #[path = "../common/mod.rs"]
 mod common;
+mod contacts;
 mod growth;
 mod perception;
 
@@ -46,6 +47,7 @@ fn main() {
         .chain(cliffs::ROWS)
         .chain(characters::ROWS)
         .chain(perception::ROWS)
+        .chain(contacts::ROWS)
         .chain(growth::ROWS)
         .filter(|(name, ..)| wanted.has(name))
     {

@@ -1,8 +1,8 @@
-//! Whatever the room, the smaller props in it and the game do, no projectile leaves the room or is lost.
+//! Whatever the room, the props and the game do, no projectile leaves the room, and none is lost but by being crushed.
 #![no_main]
 
-use hitsense::bullet::{BulletPool, BulletSettings, Homing, Impact, Response, Shot};
-use hitsense::{Angle, Motion, Pose, Scene, Vec3};
+use hitsense::bullet::{BulletPool, BulletSettings, Expiry, Happening, Homing, Impact, Response, Shot};
+use hitsense::{Angle, Hitbox, Motion, OwnerId, Pose, Scene, Vec3};
 use hitsense_fuzz::Input;
 use oracle::{Mesh, Rigid};
 
@@ -27,11 +27,11 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         // Nothing sticks to a prop, which may pass through a wall.
         let bounce = Response::Bounce { restitution: input.fraction(), friction: input.fraction() };
         let (shape, pose) = (input.shape(), input.pose(site));
-        // A larger prop, such as a half-space, is the firmer jaw, and rightly takes a crushed grenade out.
-        if shape.compute_local_aabb().half_extents().length() < Vec3::splat(ROOM).length() {
-            bodies.push(scene.insert(shape, pose, bounce).unwrap());
-        }
+        let prop = scene.insert(shape, pose, bounce).unwrap();
+        scene.set_hitbox(prop, input.flag().then(|| Hitbox::new(OwnerId(1), 0))).unwrap();
+        bodies.push(prop);
     }
+    let lets_props_pass = input.flag();
     let settings = BulletSettings::default().gravity(Vec3::Y * -9.81).life(99.0).range(1e6);
     let (mut pool, mut events) = (BulletPool::new(settings).unwrap(), Vec::new());
     let mut thrown = Vec::new();
@@ -68,10 +68,19 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
             }
             .unwrap();
         }
-        let respond = |impact: &Impact<_, _>| *scene.data(impact.hit.id).unwrap();
+        let respond = |impact: &Impact<_, _>| match impact.pinned_against {
+            Some(_) if lets_props_pass && impact.hit.id != room => Response::Pass,
+            _ => *scene.data(impact.hit.id).unwrap(),
+        };
         pool.step(&scene, input.pick(&STEPS), |_, _| true, respond, &mut events).unwrap();
 
         assert!(events.is_sorted_by_key(|event| event.fraction), "{events:?}");
+        for event in &events {
+            if let Happening::Expired { reason, .. } = event.kind {
+                assert!(reason == Expiry::Crushed && bodies.len() > 1 && !lets_props_pass, "{events:?}");
+                thrown.retain(|&id| Some(id) != event.bullet);
+            }
+        }
         assert_eq!(pool.len(), thrown.len(), "{events:?}");
         let place = Rigid::from(scene.pose(room).unwrap());
         for grenade in pool.iter() {

@@ -39,8 +39,12 @@ settings! {
         life: f32 = 10.0,
         /// A bullet expires after this many metres along its path.
         range: f32 = 10_000.0,
-        /// A bullet is a ball of this radius, unless its shot has one of its own. More than zero needs a [`ShapeWorld`](crate::ShapeWorld).
+        /// A bullet is a ball of this radius, unless its shot has one of its own.
         radius: f32 = 0.0,
+        /// A larger radius for [hitboxes](crate::Hitbox) alone, so that a near miss counts and the shooter's own cover
+        /// is not clipped. The hitbox must be in plain sight of the bullet, and a true hit on the same owner comes
+        /// first. It holds until the bullet bounces.
+        hitbox_radius: f32 = 0.0,
         /// A curved path is flown in straight legs that stay within this many metres of it.
         path_tolerance: f32 = 0.001,
         /// The most impacts of one bullet in one step. It then waits for the next, carried by what it last
@@ -60,6 +64,7 @@ impl BulletSettings {
         check::amount("air_density", self.air_density)
             .and(check::positive("speed_of_sound", self.speed_of_sound))?;
         check::positive("life", self.life).and(check::positive("range", self.range))?;
+        check::amount("hitbox_radius", self.hitbox_radius)?;
         check::amount("radius", self.radius)
             .and(check::positive("path_tolerance", self.path_tolerance))?;
         check::at_least_one("max_impacts", self.max_impacts as usize)

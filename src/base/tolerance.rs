@@ -193,10 +193,10 @@ pub(crate) const SHORTEST_SLIDE: f64 = 5e-4;
 /// The cosine of the angle within which a support's normal has not changed at all: `f32` rounding.
 pub(crate) const SAME_NORMAL: f64 = 1.0 - 2e-7;
 
-/// Metres that a bullet is kept from a surface that it has bounced off or lies on: enough that
-/// rounding its position to `f32` never puts it through.
+/// Metres of air that a bullet keeps around itself once it has touched something, and the least radius that it
+/// then has: enough that rounding its position to `f32` never puts it through a surface.
 #[inline]
-pub(crate) fn clearance_at(position: glam::DVec3) -> f64 {
+pub(crate) fn skin_at(position: glam::DVec3) -> f64 {
     joint_at(position)
 }
 

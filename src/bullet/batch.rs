@@ -41,8 +41,9 @@ impl<W: ShapeWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
             while count < GROUP && next < rounds.by_slot.len() {
                 if let Some(round) = &mut rounds.by_slot[next] {
                     let time = self.clock.take_start(&mut round.start);
-                    let is_plain =
-                        round.notes == Chain::EMPTY && round.state == BulletState::Flying;
+                    let is_plain = round.notes == Chain::EMPTY
+                        && round.state == BulletState::Flying
+                        && self.settings.hitbox_radius <= self.settings.radius;
                     if is_plain && time < self.clock.seconds {
                         group.active[count] = (next as u32, time);
                         count += 1;

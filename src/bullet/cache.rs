@@ -2,13 +2,16 @@
 
 use alloc::vec::Vec;
 
+use smallvec::SmallVec;
+
 use super::listeners::Approach;
 use super::notes::{Anchor, Mark, MetOwner, Note, Support, Wall};
 use super::shot::Homing;
 use crate::base::tolerance::SAME_SURFACE;
+use crate::world::Key;
 
-/// The most surfaces that hold a bullet at once, which is enough to fix a point.
-pub(super) const MAX_SUPPORTS: usize = 3;
+/// The most surfaces that hold a bullet at once, which is as many as can box it in.
+pub(super) const MAX_SUPPORTS: usize = 6;
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct ContactCache {
@@ -17,7 +20,9 @@ pub(super) struct ContactCache {
     pub heard: Vec<u32>,
     /// In the order in which they were entered.
     pub walls: Vec<Wall>,
-    pub supports: Vec<Support>,
+    pub supports: SmallVec<[Support; MAX_SUPPORTS]>,
+    /// The colliders that have pinned the bullet and may pass over it.
+    pub passing_over: Vec<Key>,
     pub single: SingleNotes,
     /// Working memory for one substep's fly-bys.
     pub in_earshot: Vec<(usize, Approach)>,
@@ -26,7 +31,7 @@ pub(super) struct ContactCache {
 /// The notes of which a bullet has at most one.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct SingleNotes {
-    pub bounced: bool,
+    pub has_touched: bool,
     pub owed: Option<f32>,
     pub anchor: Option<Anchor>,
     pub homing: Option<Homing>,
@@ -42,15 +47,17 @@ impl ContactCache {
         self.heard.clear();
         self.walls.clear();
         self.supports.clear();
+        self.passing_over.clear();
         self.single = SingleNotes::default();
         notes.for_each(|note| match note {
             Note::Mark(mark) => self.marks.push(mark),
             Note::Met(met) => self.met.push(met),
             Note::Heard(listener) => self.heard.push(listener),
-            Note::Bounced => self.single.bounced = true,
+            Note::HasTouched => self.single.has_touched = true,
             Note::Wall(wall) => self.walls.push(wall),
             Note::Owed(speed) => self.single.owed = Some(speed),
             Note::Support(support) => self.supports.push(support),
+            Note::PassingOver(key) => self.passing_over.push(key),
             Note::Anchor(anchor) => self.single.anchor = Some(anchor),
             Note::Homing(homing) => self.single.homing = Some(homing),
             Note::Radius(radius) => self.single.radius = Some(radius),
@@ -59,14 +66,15 @@ impl ContactCache {
     }
 
     pub fn pack(&self) -> impl Iterator<Item = Note> + '_ {
-        let SingleNotes { bounced, owed, anchor, homing, radius, gravity_scale } = self.single;
+        let SingleNotes { has_touched, owed, anchor, homing, radius, gravity_scale } = self.single;
         (self.marks.iter().copied().map(Note::Mark))
             .chain(self.met.iter().copied().map(Note::Met))
             .chain(self.heard.iter().copied().map(Note::Heard))
-            .chain(bounced.then_some(Note::Bounced))
+            .chain(has_touched.then_some(Note::HasTouched))
             .chain(self.walls.iter().copied().map(Note::Wall))
             .chain(owed.map(Note::Owed))
             .chain(self.supports.iter().copied().map(Note::Support))
+            .chain(self.passing_over.iter().copied().map(Note::PassingOver))
             .chain(anchor.map(Note::Anchor))
             .chain(homing.map(Note::Homing))
             .chain(radius.map(Note::Radius))

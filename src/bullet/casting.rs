@@ -17,7 +17,7 @@ use crate::geometry::clip::{Clipper, Crossing, Segment};
 use crate::geometry::hit::{Face, Hit};
 use crate::geometry::ray::Ray;
 use crate::geometry::sweep::Sweep;
-use crate::world::{BATCH, ShapeWorld, keep_first, with_clipper};
+use crate::world::{BATCH, ShapeWorld, with_clipper};
 
 /// A substep, its ray, and what that met.
 #[derive(Clone, Copy)]
@@ -90,45 +90,22 @@ impl<W: ShapeWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
         }
     }
 
-    /// What would stop a ball of `radius` on a `path` that the bullet is not about to fly, among the colliders
-    /// that both the game and `also` accept.
-    pub fn cast(
-        &self,
-        bullet: &Projectile<W::Id, T>,
-        (path, radius): ([Waypoint; 2], f32),
-        also: &dyn Fn(W::Id) -> bool,
-    ) -> Option<Hit<W::Id>> {
-        let (ray, keep) =
-            (self.clock.ray(path[0], path[1]), |id| also(id) && (self.keep)(bullet.payload, id));
-        let mut first = self.cast_ball(&ray, radius, &|id| !self.is_marked(id) && keep(id));
-        for (mark, id) in self.marked().filter(|(mark, id)| mark.touch.is_none() && keep(*id)) {
-            let survey = self.survey((mark, id), path, false);
-            keep_first(self.world, &mut first, survey.crossing);
-            keep_first(
-                self.world,
-                &mut first,
-                self.rim_contact((mark, id), (path, &survey), radius).0,
-            );
-        }
-        first
-    }
-
-    /// Casts the substep that the bullet is about to fly, and notes which marks it is still near.
+    /// Casts the substep that the bullet is about to fly, or with `only_marked` only against what it has been let
+    /// into, and notes which marks it is still near.
     pub fn cast_substep(
         &mut self,
         bullet: &Projectile<W::Id, T>,
         mut substep: Substep,
         overshoot: Overshoot,
-        also: &dyn Fn(W::Id) -> bool,
+        only_marked: bool,
     ) -> CastSubstep<W::Id> {
         self.drop_marks(bullet);
         // Starting early from anywhere but a surface could start behind a wall that it has bounced off.
         let crossed = self.marked().find(|(mark, _)| mark.cursor > 0.0).filter(|_| !bullet.fresh);
         let drift = crossed
             .map(|(_, id)| self.frame_of(id).velocity(bullet.kinematics.position, bullet.time));
-        let mut overshoot = if bullet.radius > 0.0 { Overshoot::None } else { overshoot };
-        let keep = |id| also(id) && (self.keep)(bullet.payload, id);
-        let (path, mut ray) = (
+        let overshoot = if bullet.radius > 0.0 { Overshoot::None } else { overshoot };
+        let (path, ray) = (
             [bullet.here(), (substep.end.position, substep.end_time)],
             self.clock.ray_for(bullet.here(), &mut substep, drift, overshoot),
         );
@@ -136,11 +113,13 @@ impl<W: ShapeWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
         let mut marked = None::<(Hit<W::Id>, bool)>;
         for index in 0..self.cache.marks.len() {
             let mark = self.cache.marks[index];
-            let Some(id) = self.id_of(mark.key).filter(|&id| keep(id) || self.is_in_wall(mark.key))
+            let Some(id) = self
+                .id_of(mark.key)
+                .filter(|&id| self.can_meet(bullet, id) || self.is_in_wall(mark.key))
             else {
                 continue;
             };
-            let survey = self.survey((mark, id), path, true);
+            let survey = self.survey((mark, id), path);
             let (rim, overlaps) = self.rim_contact((mark, id), (path, &survey), bullet.radius);
             self.cache.marks[index].ahead = match survey.crossing {
                 Some(_) => Ahead::Crossing,
@@ -154,7 +133,7 @@ impl<W: ShapeWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
                 marked = hit.filter(is_sooner).map(|hit| (hit, is_crossing)).or(marked);
             }
         }
-        let keep = &|id| !self.is_marked(id) && keep(id);
+        let keep = &|id| !only_marked && !self.is_marked(id) && self.can_meet(bullet, id);
         if let Some((marked, is_crossing)) = marked {
             // Where one wall ends as another begins, the exit comes first.
             let fraction = substep.ray_fraction(marked.fraction.into());
@@ -179,24 +158,21 @@ impl<W: ShapeWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
                 is_crossing: is_crossing && other.is_none(),
             };
         }
-        loop {
-            let hit = self.cast_ball(&ray, bullet.radius, keep).filter(|hit| substep.reaches(hit));
-            // Along a wall, rounding can put the substep's own end through it though a longer ray is clear.
-            if hit.is_some() || overshoot == Overshoot::None || !self.cache.single.bounced {
-                return CastSubstep { substep, ray, hit, is_crossing: false };
-            }
-            overshoot = Overshoot::None;
-            ray = self.clock.ray_for(bullet.here(), &mut substep, drift, overshoot);
+        let hit = (!only_marked).then(|| self.cast_ball(&ray, bullet.radius, keep)).flatten();
+        CastSubstep {
+            substep,
+            ray,
+            hit: hit.filter(|hit| substep.reaches(hit)),
+            is_crossing: false,
         }
     }
 
-    /// The first crossing of a marked collider by a bullet's centre that is a way in, or with `exits` the way out
+    /// The first crossing of a marked collider by a bullet's centre that is a way in, or the way out
     /// of a wall that it is piercing.
     fn survey(
         &self,
         (mark, id): (Mark, W::Id),
         [(from, start), (to, end)]: [Waypoint; 2],
-        exits: bool,
     ) -> Survey<W::Id> {
         let relative = to - from - self.frame_of(id).velocity(from, start) * (end - start);
         let ((direction, metres), margin) =
@@ -225,8 +201,7 @@ impl<W: ShapeWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
             clipper.each_crossing(segment, &mut |crossing| {
                 let at = behind + (ahead - behind) * crossing.at;
                 survey.is_near = true;
-                let is_exit =
-                    || exits && self.walls_of(mark.key).any(|wall| crossing.ends(&wall.entry));
+                let is_exit = || self.walls_of(mark.key).any(|wall| crossing.ends(&wall.entry));
                 if crossing.face == Face::Inside || (crossing.leaves_solid() && !is_exit()) {
                     depth += if crossing.face == Face::Inside { 1 } else { -1 };
                     survey.in_the_open =

@@ -41,7 +41,7 @@ impl<T> BulletPool<T> {
     }
 
     /// Makes a bullet home on a point whenever it is in flight, or with `None` stop doing so. For a
-    /// target that moves, call this before each step.
+    /// target that moves, give its [velocity](Homing::velocity), and call this again whenever that changes.
     ///
     /// ```
     /// use hitsense::bullet::{BulletPool, BulletSettings, Homing, Response, Shot};

@@ -412,7 +412,7 @@ impl<W: ShapeWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
         }
     }
 
-    fn emit_exit(&mut self, bullet: &Projectile<W::Id, T>, exit: Hit<W::Id>, thickness: f32) {
+    pub fn emit_exit(&mut self, bullet: &Projectile<W::Id, T>, exit: Hit<W::Id>, thickness: f32) {
         let hit = Hit { fraction: self.clock.reported(bullet.time), face: Face::Back, ..exit };
         let velocity = bullet.kinematics.velocity.as_vec3();
         self.emit(bullet, bullet.time, Happening::Exit { hit, velocity, thickness });

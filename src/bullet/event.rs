@@ -52,6 +52,8 @@ pub enum Expiry {
     Lodged,
     /// It was a hitscan shot, and had its greatest number of impacts.
     Impacts,
+    /// It was [pinned](super::Impact::pinned_against) between two surfaces, and neither might pass over it.
+    Crushed,
 }
 
 /// Something that happened to a bullet. Every bullet ends with an impact that is answered
@@ -70,6 +72,10 @@ pub enum Happening<Id> {
         velocity: Vec3,
         /// The velocity of the surface at that point.
         surface_velocity: Vec3,
+        /// Seconds since it was fired.
+        age: f32,
+        /// Metres along its path.
+        distance: f32,
         /// What the game answered.
         response: Response,
     },

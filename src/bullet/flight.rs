@@ -44,14 +44,21 @@ impl<W: ShapeWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
             self.ballistics.substep_seconds(start.velocity).min(turning).min(refinement.longest);
         let seconds = self.clock.within(start, bullet.time, longest);
         let motion = match &homing {
-            Some(homing) => self.ballistics.advance_homing(start, seconds, homing),
+            Some(homing) => self.ballistics.advance_homing(
+                start,
+                seconds,
+                (homing, self.clock.seconds - bullet.time),
+            ),
             None => self.ballistics.advance(start.velocity, seconds),
         };
         let substep = self.clock.substep(start, bullet.time, seconds, motion);
-        let cast = self.cast_substep(bullet, substep, self.overshoot, &|_| true);
+        let cast = self.cast_substep(bullet, substep, self.overshoot, false);
+        if let Some(hit) = self.near_hit(bullet, &cast) {
+            return self.graze(bullet, &cast, hit);
+        }
         match &cast.hit {
             Some(hit) => self.fly_to_hit(bullet, (&cast, hit), refinement),
-            None => self.complete(bullet, &cast),
+            None => self.complete(bullet, &cast.substep),
         }
     }
 

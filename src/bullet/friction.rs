@@ -1,4 +1,4 @@
-//! The velocity of a bullet that lies on up to three planes, by Moreau's time stepping with Coulomb
+//! The velocity of a bullet that lies on a few planes, by Moreau's time stepping with Coulomb
 //! friction: the planes give whatever impulse keeps it out of them, and each takes off a share of
 //! that along itself.
 
@@ -47,7 +47,7 @@ pub(super) fn solve(start: DVec3, free: DVec3, planes: &[ContactPlane]) -> Conta
         planes.iter().map(bound).collect::<HalfSpaces>()
     };
     let Some(pushed) = bounds(free).project(DVec3::ZERO) else {
-        // It is being crushed, and goes with the first.
+        // It is pinned, which the mover will find. Until then it goes with the first.
         return ContactSolution { velocity: planes[0].drift, impulses: [0.0; MAX_SUPPORTS] };
     };
     let (mut velocity, impulses) =

@@ -11,7 +11,7 @@ use super::shot::BulletState;
 use super::simulation::{Fate, GOES_ON, Projectile, Simulation};
 use super::substep::Substep;
 use super::surface::SurfaceFrame;
-use crate::base::tolerance::{SAME_SURFACE, accuracy_at, clearance_at};
+use crate::base::tolerance::{SAME_SURFACE, accuracy_at, skin_at};
 use crate::geometry::hit::{Face, Hit};
 use crate::geometry::ray::Ray;
 use crate::geometry::ray::leaving::surfaces_at;
@@ -59,7 +59,7 @@ impl<W: ShapeWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
         let mut from = (ray.from.as_dvec3(), start_time);
         // A shot from exactly on a sheet is on neither side of it, and is given the one that it hit.
         if start.age == 0.0 && hit.fraction == 0.0 && hit.face != Face::Inside {
-            from.0 += hit.normal.as_dvec3() * (0.5 * clearance_at(from.0));
+            from.0 += hit.normal.as_dvec3() * (0.5 * skin_at(from.0));
         }
         self.arrive(
             bullet,
@@ -91,8 +91,8 @@ impl<W: ShapeWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
     ) -> Fate {
         let may_only_touch =
             arrival.hit.face == Face::Inside || bullet.state == BulletState::Sliding;
-        if may_only_touch && self.settle_touch(bullet, &mut arrival) {
-            return GOES_ON;
+        if may_only_touch && let Some(fate) = self.settle_touch(bullet, &mut arrival) {
+            return fate;
         }
         let answer = self.ask(bullet, &arrival);
         self.obey(bullet, &arrival, answer)
@@ -105,24 +105,51 @@ impl<W: ShapeWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
         bullet: &Projectile<W::Id, T>,
         arrival: &Arrival<W::Id>,
     ) -> Answer<W::Id> {
-        let mut hit = Hit { fraction: self.clock.reported(bullet.time), ..arrival.hit };
-        let mut hitbox = self.hitbox(hit.id, bullet.time);
-        if let Some(Hitbox { owner, .. }) = hitbox {
+        let mut hit = arrival.hit;
+        if let Some(Hitbox { owner, .. }) = self.hitbox(hit.id, bullet.time) {
             if let Some(response) = self.answer_for(bullet, &hit, owner) {
                 return (response, None);
             }
             let position = bullet.kinematics.position;
             hit = self.ranked(bullet, &hit, (position, self.way_through(bullet, hit.id, position)));
-            hitbox = self.hitbox(hit.id, bullet.time);
         }
-        let velocity = bullet.kinematics.velocity.as_vec3();
-        let surface_velocity = arrival.frame.velocity(hit.point.as_dvec3(), bullet.time).as_vec3();
-        let impact = Impact { hit, hitbox, velocity, surface_velocity, payload: bullet.payload };
+        let (response, impact) = self.consult(bullet, (hit, arrival.frame), None);
+        (response, Some(impact))
+    }
+
+    /// Asks the game about one hit, and gives its answer and the impact to report.
+    #[inline(always)]
+    pub fn consult(
+        &mut self,
+        bullet: &Projectile<W::Id, T>,
+        (hit, frame): (Hit<W::Id>, &SurfaceFrame),
+        pinned_against: Option<W::Id>,
+    ) -> (Response, Happening<W::Id>) {
+        let hit = Hit { fraction: self.clock.reported(bullet.time), ..hit };
+        let (hitbox, velocity) =
+            (self.hitbox(hit.id, bullet.time), bullet.kinematics.velocity.as_vec3());
+        let surface_velocity = frame.velocity(hit.point.as_dvec3(), bullet.time).as_vec3();
+        let (age, distance) =
+            ((bullet.kinematics.age as f32).min(f32::MAX), bullet.kinematics.flown as f32);
+        let impact = Impact {
+            hit,
+            hitbox,
+            velocity,
+            surface_velocity,
+            pinned_against,
+            bullet: bullet.id,
+            age,
+            distance,
+            payload: bullet.payload,
+        };
         let response = match (self.respond)(&impact).or_stop() {
             Response::Stick if self.clock.seconds.is_infinite() => Response::Stop,
             response => response,
         };
-        (response, Some(Happening::Impact { hit, hitbox, velocity, surface_velocity, response }))
+        (
+            response,
+            Happening::Impact { hit, hitbox, velocity, surface_velocity, age, distance, response },
+        )
     }
 
     /// Reports an impact that the bullet outlives.
@@ -150,9 +177,9 @@ impl<W: ShapeWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
         bullet.carrier = Some(arrival.hit.id);
         match response {
             Response::Bounce { restitution, friction } => {
-                self.ricochet(bullet, arrival, restitution, friction)
+                self.ricochet(bullet, arrival, restitution, friction)?
             }
-            Response::Stick => self.stick(bullet, arrival),
+            Response::Stick => self.stick(bullet, arrival)?,
             Response::Pierce(material) => {
                 return self.let_in(bullet, arrival, Some(material), impact.is_some());
             }
@@ -165,16 +192,16 @@ impl<W: ShapeWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
     }
 
     /// The rule of touching: a surface that the bullet is on and is leaving is no impact, and nor is
-    /// one that already supports it. Says whether `arrival` was such a one, and is dealt with.
+    /// one that already supports it. `None` if `arrival` is no such one.
     #[cold]
     fn settle_touch(
         &mut self,
         bullet: &mut Projectile<W::Id, T>,
         arrival: &mut Arrival<W::Id>,
-    ) -> bool {
+    ) -> Option<Fate> {
         let (Kinematics { position, velocity, age, .. }, time) = (bullet.kinematics, bullet.time);
         if bullet.corrections >= MAX_CORRECTIONS || bullet.state == BulletState::Piercing {
-            return false;
+            return None;
         }
         let mut starts_on = arrival.hit.face == Face::Inside && bullet.radius > 0.0;
         // A ray from inside a solid tells nothing of its surface, which a thin shot may be fired from.
@@ -205,12 +232,12 @@ impl<W: ShapeWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
         let support = self.cache.supports.iter().copied().find(|support| {
             support.key == key && f64::from(support.normal.dot(hit.normal)) >= SAME_SURFACE
         });
-        match support {
+        let fate = match support {
             Some(support) => self.ricochet(bullet, arrival, 0.0, support.friction),
             None if leaves => self.stand_clear(bullet, arrival),
-            None => return false,
-        }
+            None => return None,
+        };
         bullet.corrections += 1;
-        true
+        Some(fate)
     }
 }

@@ -2,8 +2,6 @@
 //!
 //! A pool keeps keys, since it outlives any one world. Each step finds their ids again.
 
-use core::ops::ControlFlow;
-
 use glam::DVec3;
 
 use super::listeners::Waypoint;
@@ -12,7 +10,7 @@ use super::simulation::{Projectile, Simulation};
 use crate::base::math;
 use crate::base::tolerance::longest_standoff;
 use crate::geometry::aabb::DAabb;
-use crate::world::{Key, ShapeWorld};
+use crate::world::{Key, ShapeWorld, find_within};
 
 impl<W: ShapeWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
     pub fn id_of(&self, key: Key) -> Option<W::Id> {
@@ -96,7 +94,11 @@ impl<W: ShapeWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
     fn find(&self, bullet: &Projectile<W::Id, T>, key: Key, depth: f64) -> Option<W::Id> {
         let (position, time) = bullet.here();
         let margin = f64::from(bullet.radius) + 2.0 * longest_standoff(position);
-        let shown = self.find_shown(key, &DAabb::between(position, position).padded(margin));
+        let shown = find_within(
+            self.world,
+            key,
+            DAabb::between(position, position).padded(margin).to_aabb(),
+        );
         if shown.is_some() || self.world.shows_every_shape() {
             return shown;
         }
@@ -116,15 +118,5 @@ impl<W: ShapeWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
             )
         };
         Some(rays.find_map(|ray| self.world.cast(&ray, is_own)).or_else(by_ball)?.id)
-    }
-
-    /// The id of the collider with this key, if it shows a shape that reaches into `bounds`.
-    pub fn find_shown(&self, key: Key, bounds: &DAabb) -> Option<W::Id> {
-        let mut found = None;
-        self.world.visit(bounds.to_aabb(), &mut |collider| {
-            found = (self.world.key(collider.id) == key).then_some(collider.id);
-            if found.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
-        });
-        found
     }
 }

@@ -39,25 +39,29 @@ mod saved;
 
 // What a step is made of.
 mod casting;
+mod contacts;
 mod friction;
 mod homing;
 mod marks;
+mod mover;
 mod simulation;
 mod substep;
 mod surface;
 
 // The states, and what leads from one to another.
+mod anchor;
 mod batch;
-mod contact;
 mod crossing;
-mod crushing;
 mod flight;
 mod fly_by;
+mod generous;
 mod impact;
 mod owners;
 mod penetration;
+mod pinning;
 mod rest;
 mod ricochet;
+mod slide;
 mod states;
 
 pub use decal::{Decal, Placement};

@@ -105,6 +105,13 @@ pub(super) struct Support {
     pub slack: f32,
 }
 
+impl Support {
+    /// A surface that is yet to be answered for.
+    pub fn at(key: Key, normal: Vec3) -> Self {
+        Self { key, normal, drift: Vec3::ZERO, friction: 0.0, slack: 0.0 }
+    }
+}
+
 /// Where the bullet is stuck.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Anchor {
@@ -121,12 +128,14 @@ pub(super) enum Note {
     Met(MetOwner),
     /// The listener with this index has had their fly-by.
     Heard(u32),
-    /// It has bounced in a world that is not watertight, and so may be flying along a wall.
-    Bounced,
+    /// It has bounced or stuck, and so is a ball of at least a skin's radius.
+    HasTouched,
     Wall(Wall),
     /// The speed, in metres a second, that the wall behind it has cost and that it has yet to lose.
     Owed(f32),
     Support(Support),
+    /// This collider has pinned it, and may pass over it.
+    PassingOver(Key),
     Anchor(Anchor),
     Homing(Homing),
     Radius(f32),
@@ -210,7 +219,7 @@ impl Notes {
     pub fn release(&mut self, mut chain: Chain) {
         while let Some(node) = self.nodes.get_mut(chain.0 as usize) {
             // A free node holds a note that means nothing by itself.
-            let (_, next) = core::mem::replace(node, (Note::Bounced, self.free));
+            let (_, next) = core::mem::replace(node, (Note::HasTouched, self.free));
             (self.free, chain) = (chain, next);
         }
     }

@@ -1,21 +1,17 @@
 //! Shifting the origin, without rounding a bullet through a surface that it is next to.
 
-use glam::{DVec3, Vec3};
+use glam::Vec3;
 
-use super::contact::CONTACT_RANGE;
-use super::notes::Notes;
+use super::contacts::{Ball, CONTACT_RANGE};
 use super::pool::BulletPool;
-use super::round::{Round, Rounds};
+use super::round::Rounds;
 use super::shot::BulletState;
+use super::substep::Clock;
 use crate::base::error::Result;
 use crate::base::limits::MAX_COORDINATE;
 use crate::base::origin;
-use crate::base::tolerance::{GLANCING, clearance_at};
-use crate::geometry::distance::half_spaces::{HalfSpace, HalfSpaces};
-use crate::geometry::hit::{Face, Hit};
-use crate::geometry::ray::Ray;
-use crate::geometry::ray::exclusions::Exclusions;
-use crate::world::RayWorld;
+use crate::base::tolerance::skin_at;
+use crate::world::{RayWorld, RaysOnly};
 
 impl<T> BulletPool<T> {
     /// Makes the point `origin` the [new origin](crate::Scene::shift_origin) of the bullets, their
@@ -51,59 +47,30 @@ impl<T> BulletPool<T> {
         })?;
         listeners.rebuild();
         for round in by_slot.iter_mut().flatten() {
-            let position = round.kinematics.position;
-            let [old, new] = [position, position - origin.as_dvec3()].map(clearance_at);
-            let mut walls = stay_on_supports(notes, round, new - old);
-
-            // A thick bullet has its radius to spare, and one that has yet to fly is where the game put it.
+            let mut position = round.kinematics.position;
+            let [old, new] = [position, position - origin.as_dvec3()].map(skin_at);
             cache.unpack(notes.iter(round.notes));
-            let is_at_risk = cache.single.radius.unwrap_or(settings.radius) == 0.0
-                && round.kinematics.age > 0.0
-                && round.state != BulletState::Stuck;
-            let is_new = |id| cache.marks.iter().all(|mark| mark.key != world.key(id));
-            let cast = |way| is_at_risk.then(|| first_surface(world, position, way, &is_new))?;
-            let clearance = old.max(new);
-            // Any normal is within 55 degrees of an axis, so these find all that is within half the clearance.
-            let ways = DVec3::AXES.into_iter().flat_map(|axis| [axis, -axis]);
-            for (hit, point) in ways.filter_map(|way| cast(way * clearance)) {
-                let normal = hit.normal.as_dvec3();
-                walls.push(HalfSpace { normal, offset: clearance - normal.dot(position - point) });
+            let radius = f64::from(cache.single.radius.unwrap_or(settings.radius));
+            // One that has yet to fly is where the game put it, and a thick one in the air has its radius to spare.
+            let is_at_risk = round.kinematics.age > 0.0
+                && round.state != BulletState::Stuck
+                && (radius < old.max(new) || !cache.supports.is_empty());
+            if is_at_risk {
+                // The skin grows with the distance from the origin, so the ball is pushed clear at its new size.
+                let radius = (radius.max(new) + new - old) as f32;
+                let keep = &|id| cache.passing_over.iter().all(|&key| key != world.key(id));
+                let (world, clock) = (&RaysOnly(world), Clock::frozen(0.0, 1.0, settings));
+                let (ball, here) =
+                    (Ball { world, clock, radius, keep, marks: &cache.marks }, (position, 0.0));
+                position = ball.push((here, here), &cache.supports).unwrap_or(position);
             }
-            let lift = walls.project(DVec3::ZERO).map(|projection| projection.point);
-            let lift = lift.filter(|&lift| {
-                lift != DVec3::ZERO && lift.length() <= clearance / GLANCING && cast(lift).is_none()
+            // It was only placed as well as the old skin allowed, so it is not moved any nearer.
+            notes.each_support(round.notes, |support| {
+                let slack = f64::from(support.slack) + CONTACT_RANGE * (old - new).max(0.0);
+                support.slack = (slack as f32).min(MAX_COORDINATE);
             });
-            round.kinematics.position = position - origin.as_dvec3() + lift.unwrap_or_default();
+            round.kinematics.position = position - origin.as_dvec3();
         }
         Ok(())
     }
-}
-
-/// The displacements that keep a bullet on its supports when its clearance, which grows with its distance
-/// from the origin, changes by `growth`.
-fn stay_on_supports<T>(notes: &mut Notes, round: &Round<T>, growth: f64) -> HalfSpaces {
-    // It was only placed as well as the old clearance allowed, so it is not moved any nearer.
-    let mut lifts = HalfSpaces::new();
-    notes.each_support(round.notes, |support| {
-        let slack = f64::from(support.slack) - CONTACT_RANGE * growth.min(0.0);
-        support.slack = (slack as f32).min(MAX_COORDINATE);
-        lifts.push(HalfSpace { normal: support.normal.as_dvec3().normalize(), offset: growth });
-    });
-    lifts
-}
-
-/// The first surface on the `way` from a place as the step ends, and its point. What is around the place is
-/// none.
-fn first_surface<W: RayWorld + ?Sized>(
-    world: &W,
-    from: DVec3,
-    way: DVec3,
-    keep: &dyn Fn(W::Id) -> bool,
-) -> Option<(Hit<W::Id>, DVec3)> {
-    let (ray, mut around) = (Ray::new(from.as_vec3(), (from + way).as_vec3()), Exclusions::new());
-    let mut hit = world.cast(&ray, keep)?;
-    while hit.face == Face::Inside {
-        hit = around.cast_without(hit.id, |left| world.cast(&ray, &|id| left(id) && keep(id)))?;
-    }
-    Some((hit, ray.point(hit.fraction.into())))
 }

@@ -114,7 +114,7 @@ impl<W: ShapeWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
             bullet,
             substep_of(distance, seconds, end_speed),
             Overshoot::None,
-            &|_| true,
+            false,
         );
         if let Some(hit) = &mut cast.hit {
             bullet.waits = !cast.is_crossing && bullet.impacts >= self.settings.max_impacts;

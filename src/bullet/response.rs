@@ -2,6 +2,7 @@
 
 use glam::Vec3;
 
+use super::shot::BulletId;
 use crate::base::check;
 use crate::base::error::Result;
 use crate::base::settings::settings;
@@ -20,6 +21,16 @@ pub struct Impact<'a, Id, T> {
     pub velocity: Vec3,
     /// The velocity of the surface at that point: zero if it is still, or the world cannot say.
     pub surface_velocity: Vec3,
+    /// If the collider is about to crush the bullet, what it pins it against. [`Pass`](Response::Pass) then lets the
+    /// collider pass over the bullet. The game is asked about each jaw in turn, the one that moves against the rest
+    /// first, and if none may pass the bullet ends as [`Crushed`](super::Expiry::Crushed). A hitbox passes unasked.
+    pub pinned_against: Option<Id>,
+    /// Which bullet it is, or `None` for a hitscan shot or a prediction.
+    pub bullet: Option<BulletId>,
+    /// Seconds since it was fired, as for a grenade that arms itself.
+    pub age: f32,
+    /// Metres along its path, as for damage that falls off.
+    pub distance: f32,
     /// The game's data for the bullet.
     pub payload: &'a T,
 }
@@ -39,8 +50,8 @@ pub enum Response {
     Bounce {
         /// The share of its speed into the surface that it leaves with, from 0 to 1.
         restitution: f32,
-        /// The share of its speed along the surface that it loses, from 0 to 1. Once it slides, this
-        /// is its coefficient of friction.
+        /// Coulomb's coefficient: the speed that it loses along the surface, for each metre a second that the
+        /// surface changes its speed into it. It is the same in a bounce as in a slide, and 0.4 suits a grenade.
         friction: f32,
     },
     /// It stays where it hit, and goes wherever that collider goes. A hitscan shot stops.
@@ -53,7 +64,7 @@ impl Response {
         let checked = match &self {
             Self::Pierce(material) => material.validate(),
             Self::Bounce { restitution, friction } => check::fraction("restitution", *restitution)
-                .and(check::fraction("friction", *friction)),
+                .and(check::amount("friction", *friction)),
             Self::Stop | Self::Pass | Self::Stick => Ok(()),
         };
         if checked.is_ok() { self } else { Self::Stop }

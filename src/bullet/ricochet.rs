@@ -1,27 +1,32 @@
-//! Bounces, in the frame of the surface, and the place from which a bullet goes on after one.
-//!
-//! A bullet never jumps to a place that a cast has not shown to be on the same side of every wall as
-//! the last. That chain of casts is what keeps it in a closed room, however sharp the corner.
+//! Bounces, in the frame of the surface, with Coulomb friction.
+
+use core::ops::ControlFlow;
 
 use glam::DVec3;
 
+use super::contacts::TOO_NEAR;
 use super::event::Happening;
 use super::friction::{self, ContactPlane};
 use super::impact::Arrival;
+use super::listeners::Waypoint;
 use super::notes::Support;
 use super::shot::BulletState;
-use super::simulation::{Projectile, Simulation};
-use super::substep::Overshoot;
-use super::surface::{SurfaceFrame, clear_of};
+use super::simulation::{Fate, GOES_ON, Projectile, Simulation};
+use super::surface::SurfaceFrame;
 use crate::base::limits::MAX_COORDINATE;
 use crate::base::math;
-use crate::base::tolerance::{GLANCING, SAME_SURFACE, SHORTEST_SLIDE, accuracy_at, clearance_at};
-use crate::geometry::distance::half_spaces::{HalfSpace, HalfSpaces};
-use crate::geometry::hit::{Face, Hit};
+use crate::base::tolerance::{
+    GLANCING, REST_SPEED, SAME_SURFACE, SHORTEST_SLIDE, accuracy_at, skin_at,
+};
+use crate::geometry::aabb::DAabb;
+use crate::geometry::hit::Face;
 use crate::world::ShapeWorld;
 
-/// The most walls that a bullet is moved clear of at once.
-const MAX_WALLS: usize = 5;
+/// Metres from a hitbox within which its owner's trunk is looked for.
+const LONGEST_LIMB: f64 = 4.0;
+
+/// Metres a second. A limb that outruns its owner by less than this only nudges what it touches.
+const NUDGE: f64 = 0.25;
 
 impl<W: ShapeWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
     pub fn ricochet(
@@ -30,65 +35,132 @@ impl<W: ShapeWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
         arrival: &Arrival<W::Id>,
         restitution: f32,
         friction: f32,
-    ) {
+    ) -> Fate {
         let (hit, frame, hit_time) = (&arrival.hit, arrival.frame, bullet.time);
         let behind = self.back_off(bullet, arrival);
         self.meet_plane_exactly(bullet, arrival);
         let (position, time) = bullet.here();
-        let wall = clear_of(hit, (frame, hit_time), bullet.here(), bullet.radius);
-        let (normal, radius) = (wall.normal, f64::from(bullet.radius));
-        let drift = frame.velocity(position - normal * radius, time);
+        let normal = frame.rotate(hit.normal.as_dvec3(), hit_time, time).normalize();
+        let surface = frame.velocity(position - normal * f64::from(bullet.radius), time);
+        let drift =
+            self.swing_of(hit.id, frame, bullet.here()).map_or(surface, |swing| surface - swing);
         let relative = bullet.kinematics.velocity - drift;
         let (closing, along) = (-normal.dot(relative), relative.reject_from_normalized(normal));
 
         // A bounce is over once its hop would be lower than the accuracy.
-        let is_buried = hit.face == Face::Inside && hit.height_of(position) <= 0.0;
+        let height = hit.height_of(position);
+        let is_buried = hit.face == Face::Inside && height <= 0.0;
         let pressing =
             if is_buried { 0.0 } else { self.pressing(bullet, frame, normal, drift + along) };
-        let is_gentle = |speed: f64| speed * speed < 2.0 * pressing * accuracy_at(position);
-        let (leaving, kept) = if closing <= 0.0 {
-            (-closing, 1.0)
-        } else if is_gentle(closing) {
-            // Coulomb friction, so that a soft landing costs what sliding would have.
-            (0.0, (1.0 - f64::from(friction) * closing / along.length()).max(0.0))
-        } else {
-            (closing * f64::from(restitution), 1.0 - f64::from(friction))
-        };
-        let settles = is_gentle(leaving);
-        // It goes on from just off the surface, and pays for that height, or it would bounce for ever.
-        let squared = leaving * leaving - 2.0 * pressing * clearance_at(position);
-        let leaving = if settles { 0.0 } else { math::sqrt(squared.max(0.0)) };
-        let velocity = drift + along * kept + normal * leaving;
+        let leaving = (closing * f64::from(restitution)).max(-closing);
+        let is_sliding = bullet.state == BulletState::Sliding && !is_buried;
+        let settles = leaving * leaving < 2.0 * pressing * accuracy_at(position)
+            || (is_sliding && leaving <= REST_SPEED + frame.velocity_error(position, time));
+        let leaving = if settles { 0.0 } else { leaving };
+        // Friction takes its share of the impulse, and at most stops the slip.
+        let grip = f64::from(friction) * (closing + leaving).max(0.0);
+        let along = along - along.clamp_length_max(grip);
+        // It goes on from a skin's height, and pays for that, or it would bounce for ever.
+        let leaving = math::sqrt((leaving * leaving - 2.0 * pressing * skin_at(position)).max(0.0));
+        let velocity = drift + along + normal * leaving;
         bullet.kinematics.velocity = velocity.clamp_length_max(2.0 * f64::from(MAX_COORDINATE));
 
+        let support = Support {
+            drift: surface.as_vec3(),
+            friction,
+            ..Support::at(self.world.key(hit.id), normal.as_vec3())
+        };
         // One that was fired from within a wall finds its own way out.
-        let is_sunk = hit.face == Face::Inside
-            && wall.offset > accuracy_at(position) + clearance_at(position);
+        let is_sunk =
+            hit.face == Face::Inside && f64::from(bullet.radius) - height > accuracy_at(position);
+        let is_overtaken = normal.dot(surface - velocity) > NUDGE && drift != surface;
+        if is_overtaken {
+            self.let_over(hit.id);
+        } else if is_buried || (is_sunk && !settles) {
+            self.mark(hit.id, 0.0, None);
+        }
         let stays_put = is_buried || (is_sunk && !settles);
-        self.restart(bullet, arrival, behind, (!stays_put).then_some(wall));
-        if settles {
-            let (key, drift) = (self.world.key(hit.id), drift.as_vec3());
-            self.cache.add_support(Support {
-                key,
-                normal: normal.as_vec3(),
-                drift,
-                friction,
-                slack: 0.0,
-            });
+        self.restart(bullet, (!stays_put).then_some((behind, support)))?;
+        if !is_overtaken && !stays_put && (settles || self.is_squeezed(bullet, support)) {
+            self.cache.add_support(support);
             if core::mem::replace(&mut bullet.state, BulletState::Sliding) == BulletState::Flying {
                 let position = bullet.kinematics.position.as_vec3();
                 self.emit(bullet, time, Happening::BeganSliding { position });
             }
         }
+        GOES_ON
     }
 
     /// Moves the bullet just clear of the surface that it has come to.
-    pub fn stand_clear(&mut self, bullet: &mut Projectile<W::Id, T>, arrival: &Arrival<W::Id>) {
-        let (hit, here) = (&arrival.hit, bullet.here());
-        let is_buried = hit.face == Face::Inside && hit.height_of(here.0) <= 0.0;
-        let wall = clear_of(hit, (arrival.frame, bullet.time), here, bullet.radius);
-        let behind = self.back_off(bullet, arrival);
-        self.restart(bullet, arrival, behind, (!is_buried).then_some(wall));
+    pub fn stand_clear(
+        &mut self,
+        bullet: &mut Projectile<W::Id, T>,
+        arrival: &Arrival<W::Id>,
+    ) -> Fate {
+        let (hit, behind) = (&arrival.hit, self.back_off(bullet, arrival));
+        let is_buried =
+            hit.face == Face::Inside && hit.height_of(bullet.kinematics.position) <= 0.0;
+        self.restart(
+            bullet,
+            (!is_buried).then_some((behind, Support::at(self.world.key(hit.id), hit.normal))),
+        )
+    }
+
+    /// Starts the bullet on a new path, as a ball. With a place that it came from, it is pushed clear of a surface.
+    fn restart(
+        &mut self,
+        bullet: &mut Projectile<W::Id, T>,
+        clear_of: Option<(Waypoint, Support)>,
+    ) -> Fate {
+        (bullet.fresh, self.cache.single.has_touched) = (true, true);
+        self.cache.lose_track();
+        if let Some((behind, surface)) = clear_of {
+            let here = bullet.here();
+            bullet.kinematics.position = self.push(bullet, (behind, here), Some(surface))?;
+        }
+        bullet.radius = self.radius_of(bullet);
+        GOES_ON
+    }
+
+    /// Whether the bullet is in a crack that has no room for its skin, where it cannot fly.
+    fn is_squeezed(&self, bullet: &Projectile<W::Id, T>, surface: Support) -> bool {
+        let contacts = self.with_ball(bullet, |ball| ball.contacts(bullet.here(), &[surface]));
+        let least = TOO_NEAR * skin_at(bullet.kinematics.position);
+        bullet.state != BulletState::Piercing
+            && contacts.iter().any(|contact| contact.has_plane() && contact.gap < least)
+    }
+
+    /// The velocity of a hitbox's surface in its owner's frame. That is the frame of their largest hitbox's middle,
+    /// which neither a limb nor a turn on the spot moves.
+    pub fn swing_of(
+        &self,
+        id: W::Id,
+        frame: &SurfaceFrame,
+        (position, time): Waypoint,
+    ) -> Option<DVec3> {
+        let owner = self.hitbox(id, time).filter(|_| frame.moves())?.owner;
+        let mut trunk = None;
+        self.world.visit(
+            DAabb::between(position, position).padded(LONGEST_LIMB).to_aabb(),
+            &mut |collider| {
+                if self.hitbox(collider.id, time).is_some_and(|hitbox| hitbox.owner == owner)
+                    && let Some((bounds, transform)) =
+                        collider.shape_ref().local_bounds().zip(collider.end_transform())
+                {
+                    let size =
+                        (bounds.half_extents().element_product(), self.world.key(collider.id));
+                    if trunk.is_none_or(|(largest, _, _)| size > largest) {
+                        trunk = Some((size, collider.id, transform.point(bounds.center())));
+                    }
+                }
+                ControlFlow::Continue(())
+            },
+        );
+        let own = || Some((id, self.world.motion_of(id)?.end().translation.as_dvec3()));
+        let (id, middle) = trunk.map(|(_, id, middle)| (id, middle)).or_else(own)?;
+        let trunk = self.frame_of(id);
+        let velocity = trunk.velocity(trunk.carry(middle, self.clock.seconds, time), time);
+        Some(frame.velocity(position, time) - velocity).filter(|swing| swing.length() > NUDGE)
     }
 
     /// How hard a bullet that moves along a surface at `velocity` is pressed to it, as an acceleration.
@@ -152,124 +224,27 @@ impl<W: ShapeWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
             (kinematics.age + delay, (time + delay).min(substep.end_time));
     }
 
-    /// A place and time a little way back along the bullet's ray, which is known to be clear.
-    fn back_off(&self, bullet: &Projectile<W::Id, T>, arrival: &Arrival<W::Id>) -> (DVec3, f64) {
+    /// A place and time that is known to be on the bullet's side of everything. A thick bullet is at one. A thin one
+    /// is on a surface, and was at one a little way back along its ray.
+    fn back_off(&self, bullet: &Projectile<W::Id, T>, arrival: &Arrival<W::Id>) -> Waypoint {
         let ((position, time), (from, start)) = (bullet.here(), arrival.from);
         let travel = position - arrival.frame.carry(from, start, time);
         let depth = travel.dot(arrival.hit.normal.as_dvec3()).abs().max(travel.length() * GLANCING);
-        let share = clearance_at(position) / depth;
-        if share >= 1.0 {
+        let height = arrival.hit.height_of(position).clamp(0.0, bullet.radius.into());
+        let share = (2.0 * skin_at(position) - height).max(0.0) / depth;
+        if share >= 1.0 || share.is_nan() {
             return arrival.from;
         }
         let behind = (position.lerp(from, share), time + (start - time) * share);
-        // Rounding can put a thin bullet there through a wall that it was flying along.
-        let is_clear = bullet.radius > 0.0 || self.retrace(bullet, arrival.from, behind).is_none();
-        if is_clear { behind } else { arrival.from }
-    }
-
-    /// Casts the start of a thin bullet's last ray again, through the surfaces that it was let through
-    /// there.
-    fn retrace(
-        &self,
-        bullet: &Projectile<W::Id, T>,
-        from: (DVec3, f64),
-        to: (DVec3, f64),
-    ) -> Option<Hit<W::Id>> {
-        self.world.cast(&self.clock.ray(from, to), &|id| {
-            !self.is_marked(id) && (self.keep)(bullet.payload, id)
-        })
-    }
-
-    /// Puts the bullet clear of `wall`, or failing that back at `behind`. With no wall it stays put.
-    fn restart(
-        &mut self,
-        bullet: &mut Projectile<W::Id, T>,
-        arrival: &Arrival<W::Id>,
-        behind: (DVec3, f64),
-        wall: Option<HalfSpace>,
-    ) {
-        let clear = wall.and_then(|wall| {
-            self.find_clear_place(
-                bullet,
-                (behind, bullet.here()),
-                Some((arrival.hit.id, wall)),
-                &|_| true,
-            )
-        });
-        let crushed = || self.carried_by_firmest(bullet, Some(arrival.hit.id), behind, bullet.time);
-        bullet.kinematics.position = clear.unwrap_or_else(crushed);
-        bullet.fresh = true;
-        self.cache.lose_track();
-        self.cache.single.bounced |= self.overshoot != Overshoot::None && bullet.radius == 0.0;
-        if clear.is_none() && arrival.hit.face == Face::Inside {
-            self.mark(arrival.hit.id, 0.0, None);
+        // Rays are in `f32`, whose rounding can put that place through a wall that the bullet was flying along.
+        let is_lost = || {
+            let keep = |id| !self.is_marked(id) && self.can_meet(bullet, id);
+            self.world.any_hit(&self.clock.ray(arrival.from, behind), &keep)
+        };
+        if share > 0.0 && !self.world.shows_every_shape() && is_lost() {
+            arrival.from
+        } else {
+            behind
         }
-    }
-
-    /// The nearest place to `goal` that is clear of `wall` and of any other that `also` keeps, and that
-    /// the bullet can get to from `from`. Each wall that a cast finds adds a half-space to project on.
-    pub fn find_clear_place(
-        &self,
-        bullet: &Projectile<W::Id, T>,
-        (from, (goal, time)): ((DVec3, f64), (DVec3, f64)),
-        wall: Option<(W::Id, HalfSpace)>,
-        also: &dyn Fn(W::Id) -> bool,
-    ) -> Option<DVec3> {
-        let clearance = clearance_at(goal);
-        let farthest = clearance / GLANCING + 2.0 * f64::from(bullet.radius);
-        // In a crack too narrow for its clearance, a thin bullet makes do with a place that it can reach.
-        // Between jaws that close it cannot, since that place may be right on the firmer one.
-        let (mut first, wall) = wall.unzip();
-        let (mut walls, mut reached, mut is_crack) = (HalfSpaces::from_iter(wall), None, true);
-        for _ in 0..MAX_WALLS {
-            let shift = walls.project(DVec3::ZERO).map(|shift| shift.point);
-            let Some(shift) = shift.filter(|shift| shift.length() <= farthest) else { break };
-            let to = (goal + shift, time);
-            let (blocker, then) = match self.blocker(bullet, (from, to), 0.0, also) {
-                Some((blocker, _)) if blocker.face == Face::Inside => return None,
-                Some(found) => found,
-                None => match self.within_clearance(bullet, to, clearance, also) {
-                    Some(overlap) => {
-                        // Any nearer, rounding could put it on either side.
-                        let has_side = overlap.height_of(to.0) > 0.25 * clearance;
-                        reached = (bullet.radius == 0.0 && has_side).then_some(to.0).or(reached);
-                        (overlap, time)
-                    }
-                    None => return Some(to.0),
-                },
-            };
-            is_crack &= self.move_as_one(*first.get_or_insert(blocker.id), blocker.id, to);
-            walls.push(clear_of(
-                &blocker,
-                (&self.frame_of(blocker.id), then),
-                (goal, time),
-                bullet.radius,
-            ));
-        }
-        reached.filter(|_| is_crack)
-    }
-
-    /// What first stops a ball on its way between two places and times, and when.
-    pub fn blocker(
-        &self,
-        bullet: &Projectile<W::Id, T>,
-        (from, to): ((DVec3, f64), (DVec3, f64)),
-        radius: f32,
-        also: &dyn Fn(W::Id) -> bool,
-    ) -> Option<(Hit<W::Id>, f64)> {
-        let hit = self.cast(bullet, ([from, to], radius), also)?;
-        Some((hit, from.1 + (to.1 - from.1) * f64::from(hit.fraction)))
-    }
-
-    /// Something within half its `clearance` of the bullet at a place and time, if the world has shapes.
-    pub fn within_clearance(
-        &self,
-        bullet: &Projectile<W::Id, T>,
-        at: (DVec3, f64),
-        clearance: f64,
-        also: &dyn Fn(W::Id) -> bool,
-    ) -> Option<Hit<W::Id>> {
-        (bullet.radius > 0.0 || self.world.shows_every_shape()).then_some(())?;
-        Some(self.blocker(bullet, (at, at), bullet.radius + (0.5 * clearance) as f32, also)?.0)
     }
 }

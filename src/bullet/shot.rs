@@ -82,13 +82,15 @@ pub(super) fn validate_gravity_scale(scale: f32, gravity: Vec3) -> Result<()> {
     check::point("gravity times gravity_scale", gravity * scale)
 }
 
-/// Steers a flying bullet toward a point, without changing its speed. See
+/// Steers a flying bullet toward a target, without changing its speed in that target's frame. See
 /// [`BulletPool::set_homing`](super::BulletPool::set_homing).
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Homing {
-    /// The point.
+    /// Where the target is as the coming step ends.
     pub target: Vec3,
+    /// How it moves, in metres a second. The bullet leads it, and follows it in later steps too.
+    pub velocity: Vec3,
     /// The most that it turns in a second.
     pub turn_rate: Angle,
 }
@@ -96,11 +98,24 @@ pub struct Homing {
 impl Homing {
     /// Homing on `target`, by at most `turn_rate` a second.
     pub const fn new(target: Vec3, turn_rate: Angle) -> Self {
-        Self { target, turn_rate }
+        Self { target, velocity: Vec3::ZERO, turn_rate }
+    }
+
+    /// Sets [`velocity`](Self#structfield.velocity), for a target that moves.
+    #[must_use]
+    pub const fn velocity(self, velocity: Vec3) -> Self {
+        Self { velocity, ..self }
+    }
+
+    /// Moves the target on by a step, in case the game does not say where it has gone.
+    pub(super) fn follow(&mut self, seconds: f64) {
+        let next = self.target + self.velocity * seconds as f32;
+        self.target = if check::is_point(next) { next } else { self.target };
     }
 
     pub(super) fn validate(&self) -> Result<()> {
-        check::point("target", self.target)?;
+        check::point("target", self.target)
+            .and(check::point("a target's velocity", self.velocity))?;
         check::amount("turn_rate, in radians", self.turn_rate.to_radians())
     }
 }

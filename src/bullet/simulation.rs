@@ -7,7 +7,7 @@ use glam::DVec3;
 use smallvec::SmallVec;
 
 use super::cache::ContactCache;
-use super::casting::CastSubstep;
+
 use super::event::{BulletEvent, Expiry, Happening};
 use super::listeners::Listeners;
 use super::notes::Note;
@@ -19,6 +19,7 @@ use super::substep::{Clock, Overshoot, Substep};
 use super::surface::SurfaceFrame;
 use crate::ballistics::integration::Ballistics;
 use crate::ballistics::settings::BulletSettings;
+use crate::base::tolerance::skin_at;
 use crate::world::{Key, ShapeWorld};
 
 /// How many colliders a bullet can be inside at once before its step allocates.
@@ -104,6 +105,25 @@ impl<'a, W: ShapeWorld + ?Sized, T: Clone> Simulation<'a, W, T> {
         SurfaceFrame::of(self.world, id, &self.clock)
     }
 
+    /// Whether the game's filter accepts a collider, and that is not passing over the bullet.
+    #[inline]
+    pub fn can_meet(&self, bullet: &Projectile<W::Id, T>, id: W::Id) -> bool {
+        (self.keep)(bullet.payload, id)
+            && self.cache.passing_over.iter().all(|&key| key != self.world.key(id))
+    }
+
+    /// The radius that the game gave the bullet that is being flown.
+    pub fn own_radius(&self) -> f32 {
+        self.cache.single.radius.unwrap_or(self.settings.radius)
+    }
+
+    /// The radius with which it flies, which is at least a skin once it has touched something.
+    pub fn radius_of(&self, bullet: &Projectile<W::Id, T>) -> f32 {
+        let skin =
+            if self.cache.single.has_touched { skin_at(bullet.kinematics.position) } else { 0.0 };
+        self.own_radius().max(skin as f32)
+    }
+
     /// Makes the bullet with these notes the one that is being flown.
     #[inline]
     pub fn take_up(&mut self, notes: impl Iterator<Item = Note>) {
@@ -113,14 +133,10 @@ impl<'a, W: ShapeWorld + ?Sized, T: Clone> Simulation<'a, W, T> {
     }
 
     /// Flies a whole substep that met nothing.
-    pub fn complete(
-        &mut self,
-        bullet: &mut Projectile<W::Id, T>,
-        cast: &CastSubstep<W::Id>,
-    ) -> Fate {
-        bullet.fresh &= cast.substep.end.position == bullet.kinematics.position;
-        self.travel(bullet, cast.substep.end, cast.substep.end_time);
-        self.expire_after(bullet, &cast.substep)
+    pub fn complete(&mut self, bullet: &mut Projectile<W::Id, T>, substep: &Substep) -> Fate {
+        bullet.fresh &= substep.end.position == bullet.kinematics.position;
+        self.travel(bullet, substep.end, substep.end_time);
+        self.expire_after(bullet, substep)
     }
 
     /// Moves the bullet in a straight line, and reports the tracer and the fly-bys.

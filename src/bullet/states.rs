@@ -4,10 +4,12 @@
 //! |---|---|---|
 //! | Flying | `flight` | An impact, whose answer `impact` turns into the next state |
 //! | Piercing | `penetration` | Coming out of the last wall |
-//! | Sliding | `contact` | Leaving its supports, or stopping on them |
-//! | Resting, stuck | `rest` | Waking |
+//! | Sliding | `slide` | Leaving its supports, or stopping on them |
+//! | Resting | `rest` | Waking |
+//! | Stuck | `anchor` | Losing its holder |
 
 use super::flight::Refinement;
+
 use super::rest::SPARE_IMPACTS;
 use super::shot::BulletState;
 use super::simulation::{Fate, GOES_ON, Projectile, Simulation};
@@ -22,7 +24,7 @@ const MAX_TURNS: usize = 8 * MAX_DIVISIONS;
 impl<W: ShapeWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
     /// Takes a bullet whose notes are in the cache to the end of the step, by its own ballistics.
     pub fn take_through_step(&mut self, bullet: &mut Projectile<W::Id, T>) -> Fate {
-        bullet.radius = self.cache.single.radius.unwrap_or(self.settings.radius);
+        bullet.radius = self.radius_of(bullet);
         self.find_marked(bullet);
         let Some(scale) =
             self.cache.single.gravity_scale.filter(|_| self.clock.seconds.is_finite())
@@ -63,7 +65,11 @@ impl<W: ShapeWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
         }
         if self.clock.seconds.is_finite() {
             self.drop_marks(bullet);
+            self.drop_passed_over(bullet);
             self.close_impacts(bullet);
+            if let Some(homing) = &mut self.cache.single.homing {
+                homing.follow(self.clock.seconds);
+            }
         }
         GOES_ON
     }

@@ -79,7 +79,36 @@ impl<T: Clone> BulletPool<T> {
         mut respond: impl FnMut(&Impact<W::Id, T>) -> Response,
         events: &mut Vec<BulletEvent<W::Id, T>>,
     ) -> Result<()> {
-        self.run(world, Work::Hitscan(shot), &keep, &mut respond, events)
+        self.run(world, Work::Hitscan(&[shot]), &keep, &mut respond, events)
+    }
+
+    /// As [`hitscan`](Self::hitscan) for many shots, such as a shotgun's pellets. `events` gets those of all of
+    /// them, and shots of one instant keep their order.
+    ///
+    /// ```
+    /// use hitsense::bullet::{BulletPool, BulletSettings, Response, Shot};
+    /// use hitsense::{Pose, SharedShape, Vec3};
+    ///
+    /// let door = [(Pose::translation(5.0, 0.0, 0.0), SharedShape::cuboid(0.1, 1.0, 1.0))];
+    /// let pellets = [-20.0, 0.0, 20.0].map(|aside| Shot::new(Vec3::ZERO, Vec3::new(400.0, 0.0, aside), ()));
+    /// let (mut pool, mut events) = (BulletPool::new(BulletSettings::default())?, Vec::new());
+    /// pool.hitscan_all(&door, &pellets, |_, _| true, |_| Response::Stop, &mut events)?;
+    /// assert_eq!(events.len(), 3);
+    /// # Ok::<(), hitsense::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If any shot is not valid or has no speed. None is flown then.
+    #[doc(alias("shotgun", "pellets"))]
+    pub fn hitscan_all<W: ShapeWorld + ?Sized>(
+        &mut self,
+        world: &W,
+        shots: &[Shot<T>],
+        keep: impl Fn(&T, W::Id) -> bool,
+        mut respond: impl FnMut(&Impact<W::Id, T>) -> Response,
+        events: &mut Vec<BulletEvent<W::Id, T>>,
+    ) -> Result<()> {
+        self.run(world, Work::Hitscan(shots), &keep, &mut respond, events)
     }
 
     /// Flies one shot ahead of time without firing it, as for an aiming arc, and replaces the contents

@@ -4,6 +4,7 @@ use glam::DVec3;
 
 use super::event::Expiry;
 use super::round::Kinematics;
+use crate::ballistics::settings::BulletSettings;
 use crate::base::limits::MAX_COORDINATE;
 use crate::base::tolerance::{GLANCING, joint_at};
 use crate::geometry::aabb::slabs;
@@ -72,6 +73,12 @@ pub(super) struct Substep {
 }
 
 impl Clock {
+    /// The clock for `seconds` in a world that stands still at the fraction `first`.
+    pub fn frozen(seconds: f64, first: f64, settings: &BulletSettings) -> Self {
+        let (life, range) = (settings.life.into(), settings.range.into());
+        Self { seconds, first, per_second: 0.0, report: None, life, range }
+    }
+
     /// The time at which a bullet flies that leaves at the fraction `start`, which is then spent.
     #[inline(always)]
     pub fn take_start(&self, start: &mut f32) -> f64 {
@@ -210,6 +217,12 @@ impl Substep {
         self.margins[1] == 0.0
             || self.share(hit) <= 1.0
             || hit.height_of(end).abs() <= 0.5 * joint_at(end)
+    }
+
+    /// The first `share` of it.
+    pub fn cut(&self, start: &Kinematics, time: f64, share: f64) -> Self {
+        let (end, end_time) = self.partway(start, time, share);
+        if share < 1.0 { Self { end, end_time, ..Self::default() } } else { *self }
     }
 
     /// The bullet, and the time, at `share` of the way from `start`.

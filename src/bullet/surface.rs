@@ -5,9 +5,7 @@ use smallvec::SmallVec;
 
 use super::substep::Clock;
 use crate::base::limits::MAX_COORDINATE;
-use crate::base::tolerance::{ROUNDING, clearance_at};
-use crate::geometry::distance::half_spaces::HalfSpace;
-use crate::geometry::hit::Hit;
+use crate::base::tolerance::ROUNDING;
 use crate::geometry::keyframes::Track;
 use crate::geometry::path::RigidPath;
 use crate::geometry::span::Span;
@@ -157,21 +155,5 @@ impl<'a> SurfaceFrame<'a> {
             times.reverse();
         }
         times.into_iter().filter_map(|time| self.leg(time)).fold(value, along)
-    }
-}
-
-/// The displacements from `center` at `time` that keep a bullet of `radius` clear of a surface which
-/// was met at `then`.
-pub(super) fn clear_of<Id>(
-    hit: &Hit<Id>,
-    (frame, then): (&SurfaceFrame, f64),
-    (center, time): (DVec3, f64),
-    radius: f32,
-) -> HalfSpace {
-    let point = frame.carry(hit.point.as_dvec3(), then, time);
-    let normal = frame.rotate(hit.normal.as_dvec3(), then, time).normalize();
-    HalfSpace {
-        normal,
-        offset: f64::from(radius) + clearance_at(center) - normal.dot(center - point),
     }
 }

@@ -73,30 +73,28 @@ impl<T: Clone> BulletPool<T> {
             match &work {
                 Work::Step(_) => simulation.step(rounds),
                 Work::CatchUp(id, _) => simulation.step_one(rounds, *id),
-                Work::Hitscan(shot) => simulation.hitscan(shot),
+                Work::Hitscan(shots) => shots.iter().for_each(|shot| simulation.hitscan(shot)),
                 Work::Predict(prediction) => simulation.predict(prediction),
             }
         }
-        if clock.per_second > 0.0 {
+        if clock.per_second > 0.0 || matches!(work, Work::Hitscan([_, _, ..])) {
             sorter.sort(events, |event| event.fraction);
         }
         Ok(())
     }
 }
 
-pub(super) enum Work<T> {
+pub(super) enum Work<'a, T> {
     Step(f32),
     CatchUp(BulletId, f32),
-    Hitscan(Shot<T>),
+    Hitscan(&'a [Shot<T>]),
     Predict(Prediction<T>),
 }
 
-impl<T> Work<T> {
+impl<T> Work<'_, T> {
     /// Checks the work, and gives its clock and ballistics.
     fn plan<'a>(&self, settings: &'a BulletSettings) -> Result<(Clock, Ballistics<'a>)> {
-        let (life, range) = (settings.life.into(), settings.range.into());
-        let frozen =
-            |seconds, first| Clock { seconds, first, per_second: 0.0, report: None, life, range };
+        let frozen = |seconds, first| Clock::frozen(seconds, first, settings);
         match self {
             &(Self::Step(seconds) | Self::CatchUp(_, seconds)) => {
                 check::step(seconds)?;
@@ -104,13 +102,14 @@ impl<T> Work<T> {
                 ballistics.check_step(seconds)?;
                 Ok((Clock { per_second: 1.0 / seconds, ..frozen(seconds, 0.0) }, ballistics))
             }
-            Self::Hitscan(shot) => {
-                shot.validate(settings.gravity)?;
-                let speed = shot.velocity.as_dvec3().length();
-                check::that(speed > 0.0, "a hitscan shot's speed", speed, "more than zero")?;
+            Self::Hitscan(shots) => {
+                for shot in *shots {
+                    shot.validate(settings.gravity)?;
+                    let speed = shot.velocity.as_dvec3().length();
+                    check::that(speed > 0.0, "a hitscan shot's speed", speed, "more than zero")?;
+                }
                 // The life only ends a shot that a bounce has left with no speed.
-                let clock = frozen(f64::INFINITY, shot.fraction.map_or(1.0, f64::from));
-                Ok((Clock { life: ENDLESS, ..clock }, Ballistics::straight()))
+                Ok((Clock { life: ENDLESS, ..frozen(f64::INFINITY, 1.0) }, Ballistics::straight()))
             }
             Self::Predict(Prediction { shot, seconds, step }) => {
                 shot.validate(settings.gravity)?;
@@ -129,6 +128,7 @@ impl<T> Work<T> {
 
 impl<W: ShapeWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
     fn hitscan(&mut self, shot: &Shot<T>) {
+        self.clock.first = shot.fraction.map_or(1.0, f64::from);
         self.take_up(Note::of_shot(shot));
         let mut bullet = Projectile::new(None, &shot.payload, Kinematics::of_shot(shot), 0.0);
         if self.take_through_step(&mut bullet).is_continue() {

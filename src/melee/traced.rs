@@ -8,7 +8,7 @@ use super::event::{MeleeEvent, WeaponPoint};
 use super::weapon_sweep::{Stroke, WeaponSweep};
 use crate::base::error::Result;
 use crate::base::limits::MAX_DIVISIONS;
-use crate::base::tolerance::clearance_at;
+use crate::base::tolerance::skin_at;
 use crate::base::{check, math};
 use crate::geometry::hit::{Face, Hit};
 use crate::geometry::ray::Ray;
@@ -86,7 +86,7 @@ pub(super) fn last_clear<W: RayWorld + ?Sized>(
         .map(|stroke| stroke.span.length() / Wires::new(&stroke.swept, gap).instants() as f64);
     let interval = intervals.fold(1.0, f64::min);
     let margin =
-        2.0 * clearance_at(sweep.tracks.segment_at(None, cut).pose_at(cut).translation.as_dvec3());
+        2.0 * skin_at(sweep.tracks.segment_at(None, cut).pose_at(cut).translation.as_dvec3());
     let margin = interval * (margin / f64::from(gap)).min(1.0);
     let (mut clear, mut late) = ((f64::from(cut) - interval).max(0.0), f64::from(cut));
     while late - clear > margin.max(f32::EPSILON.into()) {

@@ -6,7 +6,7 @@ use super::event::{MeleeEvent, WeaponPoint};
 use super::track::{Segment, Tracks};
 use super::weapon::Weapon;
 use crate::base::math;
-use crate::base::tolerance::{accuracy_at, clearance_at};
+use crate::base::tolerance::{accuracy_at, skin_at};
 use crate::geometry::aabb::DAabb;
 use crate::geometry::path::{RigidPath, RigidState};
 use crate::geometry::shape::convex::Core;
@@ -104,7 +104,7 @@ impl<'a> WeaponSweep<'a> {
         }
         // At a glance it goes back no farther than four clearances.
         let closing = velocity.dot(event.normal.as_dvec3()).abs().max(0.25 * velocity.length());
-        (f64::from(cut) - clearance_at(point) / closing).max(0.0) as f32
+        (f64::from(cut) - skin_at(point) / closing).max(0.0) as f32
     }
 }
 

@@ -187,6 +187,10 @@ macro_rules! scene_world {
                 $view.find(id)
             }
 
+            fn id_with_key(&$this, key: Key) -> Option<ColliderId> {
+                $view.find(ColliderId::from_bits(key.value)).map(|it| it.id).filter(|&id| key == id.into())
+            }
+
             fn visit(
                 &$this,
                 bounds: Aabb,

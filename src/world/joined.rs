@@ -255,6 +255,13 @@ impl<A: ShapeWorld, B: ShapeWorld> ShapeWorld for Joined<A, B> {
         }
     }
 
+    fn id_with_key(&self, key: Key) -> Option<Self::Id> {
+        match key.out_of_join() {
+            (key, false) => self.0.id_with_key(key).map(First),
+            (key, true) => self.1.id_with_key(key).map(Second),
+        }
+    }
+
     fn shows_every_shape(&self) -> bool {
         self.0.shows_every_shape() && self.1.shows_every_shape()
     }

@@ -28,6 +28,11 @@ impl Key {
     pub(crate) fn of_part(self, part: Option<u32>) -> Self {
         Self { branch: self.branch ^ part.map_or(0, |part| u64::from(part) + 1), ..self }
     }
+
+    /// The key that [`in_join`](Self::in_join) made this from, and whether that was the second world's.
+    pub(crate) fn out_of_join(self) -> (Self, bool) {
+        (Self { branch: self.branch << 1, ..self }, self.branch >> 63 == 1)
+    }
 }
 
 impl From<u64> for Key {

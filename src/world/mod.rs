@@ -33,5 +33,5 @@ pub use rapier::RapierWorld;
 pub use rays_only::RaysOnly;
 pub use recorded::{Query, Recorded};
 pub use revision::Revision;
-pub(crate) use traits::{BATCH, hit_order, hits, keep_first, visit_kept};
+pub(crate) use traits::{BATCH, find_within, hit_order, hits, keep_first, visit_kept};
 pub use traits::{RayWorld, ShapeWorld};

@@ -259,6 +259,10 @@ impl<W: ShapeWorld> ShapeWorld for Recorded<W> {
         self.world.sweep_convex(sweep, keep)
     }
 
+    fn id_with_key(&self, key: Key) -> Option<Self::Id> {
+        self.world.id_with_key(key)
+    }
+
     fn shows_every_shape(&self) -> bool {
         self.world.shows_every_shape()
     }

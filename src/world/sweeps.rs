@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 use super::traits::{RayWorld, ShapeWorld, keep_first};
 use crate::base::limits::MAX_DIVISIONS;
 use crate::base::math;
-use crate::base::tolerance::{SAME_SURFACE, accuracy_at};
+use crate::base::tolerance::{SAME_SURFACE, accuracy_at, longest_standoff};
 use crate::geometry::clip::Segment;
 use crate::geometry::hit::{Face, Hit};
 use crate::geometry::ray::{Ray, ray_convex};
@@ -149,7 +149,9 @@ impl<'a, W: RayWorld + ?Sized> TracedBall<'a, W> {
     ) {
         let (center, instant) = (self.path.point(share), Span::instant(self.path.instant(share)));
         for axis in DVec3::AXES.into_iter().flat_map(|axis| [axis, -axis]) {
-            let spoke = Segment::ray(center, center + axis * (1.75 * self.radius), instant);
+            // Engines are unreliable on very short rays.
+            let length = (1.75 * self.radius).max(longest_standoff(center));
+            let spoke = Segment::ray(center, center + axis * length, instant);
             let is_new = |hit: &Hit<W::Id>| {
                 hit.face != Face::Inside && !seen.iter().any(|old| old.point == hit.point)
             };
@@ -164,12 +166,11 @@ impl<'a, W: RayWorld + ?Sized> TracedBall<'a, W> {
     fn touch(&self, hit: &Hit<W::Id>, then: f64) -> Option<Hit<W::Id>> {
         let motion = self.world.motion_of(hit.id).filter(|motion| motion.validate().is_ok());
         let frame = motion.map(|motion| motion.path(self.path.span));
-        let seen = |share| {
-            frame.map_or(self.path.point(share), |frame| {
-                frame.carry(self.path.point(share), share, then)
-            })
-        };
-        let (from, delta, normal) = (seen(0.0), seen(1.0) - seen(0.0), hit.normal.as_dvec3());
+        // The ball's path as the face sees it. That curves if the face turns, so this is its tangent at the hit.
+        let center = self.path.point(then);
+        let delta =
+            self.path.delta - frame.map_or(DVec3::ZERO, |frame| frame.at(then).velocity_at(center));
+        let (from, normal) = (center - delta * then, hit.normal.as_dvec3());
         let contact = |share: f64, normal: DVec3, depth: f64| Hit {
             fraction: share as f32,
             point: (self.path.point(share) - normal * depth).as_vec3(),

@@ -16,6 +16,7 @@ use super::revision::Revision;
 use super::sweeps::first_touch;
 use crate::base::error::Result;
 use crate::base::limits::MAX_DIVISIONS;
+use crate::geometry::aabb::DAabb;
 use crate::geometry::collider::Collider;
 use crate::geometry::hit::Hit;
 use crate::geometry::motion::Motion;
@@ -238,6 +239,12 @@ pub trait ShapeWorld: RayWorld {
     #[doc(alias("broad_phase"))]
     fn visit(&self, bounds: Aabb, found: &mut dyn FnMut(Collider<'_, Self::Id>) -> ControlFlow<()>);
 
+    /// The collider with this [key](RayWorld::key), if it is still there and shows its shape. A bullet asks when what
+    /// it is stuck to has gone or jumped. The provided method visits the whole world.
+    fn id_with_key(&self, key: Key) -> Option<Self::Id> {
+        find_within(self, key, DAabb::EVERYWHERE.to_aabb())
+    }
+
     /// Whether [`visit`](Self::visit) finds everything that a ray can hit. If not, swings and sweeps also
     /// cast rays, at the colliders that it leaves out.
     #[inline]
@@ -371,6 +378,20 @@ pub(crate) fn visit_kept<W: ShapeWorld + ?Sized>(
         }
         ControlFlow::Continue(())
     });
+}
+
+/// The id of the collider with this key, if it shows a shape that reaches into `bounds`.
+pub(crate) fn find_within<W: ShapeWorld + ?Sized>(
+    world: &W,
+    key: Key,
+    bounds: Aabb,
+) -> Option<W::Id> {
+    let mut found = None;
+    world.visit(bounds, &mut |collider| {
+        found = (world.key(collider.id) == key).then_some(collider.id);
+        if found.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    });
+    found
 }
 
 /// How many rays a system hands to a world at once. Its buffers for them are on the stack.

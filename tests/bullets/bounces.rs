@@ -1,8 +1,11 @@
 //! Ricochets.
 
 use super::kit::{GRAVITY, Level, Route, Trial, bounce, quads, slab};
+use super::yard::{Body, Floor, Kind, RATES, Yard, thrown};
+use hitsense::bullet::{BulletPool, BulletState, Shot};
 use hitsense::bullet::{Expiry, Response};
 use hitsense::{Face, Pose, SharedShape, Vec3};
+use hitsense::{Motion, Scene};
 use support::near::{MILLIMETRE, assert_at, assert_near};
 
 /// A bounce starts a little off the surface, which shifts the rest of the path.
@@ -13,19 +16,74 @@ fn floor() -> Level {
 }
 
 #[test]
-fn a_bounce_keeps_its_shares_of_speed_and_flies_the_rest_of_the_step() {
+fn a_bounce_loses_speed_by_coulombs_law_and_flies_the_rest_of_the_step() {
     for wall in [slab(3.0, 4.0), quads(&[(3.0, Face::Front)]), quads(&[(3.0, Face::Back)])] {
         let level = Level::new([wall, slab(-2.0, -1.0)]);
         for route in Route::ALL {
             let trial =
                 Trial::new(Vec3::ZERO, Vec3::new(300.0, 100.0, 0.0)).by(route).at_rate(10.0);
-            let log = trial.fly(&level, |thing| [bounce(0.5, 0.25), Response::Stop][thing]);
+            let log = trial.fly(&level, |thing| [bounce(0.5, 25.0 / 450.0), Response::Stop][thing]);
             assert_eq!((log.struck(), log.places.len()), (vec![0, 1], 0));
             assert_at(log.impacts[1].velocity, Vec3::new(-150.0, 75.0, 0.0), 1e-3);
             assert_at(log.impacts[1].hit.point, Vec3::new(-1.0, 3.0, 0.0), PER_BOUNCE);
             assert_near(log.impacts[1].seconds, 0.01 + 4.0 / 150.0, 1e-5);
         }
     }
+}
+
+/// Friction takes the same from a throw whether it hops or slides: `v^2 / (2 mu g)` is 18.35 m.
+#[test]
+fn how_far_a_throw_goes_does_not_depend_on_a_little_height() {
+    for (floor, rate) in Floor::ALL.into_iter().zip(RATES) {
+        for height in [0.0, 0.005, 0.02] {
+            let shot = Shot::new(Vec3::new(-9.0, 0.05 + height, 0.3), Vec3::X * 12.0, ());
+            let mut yard =
+                Yard::new([Body::still(floor.build())], thrown(0.05), shot).at_rate(rate);
+            assert_near(
+                yard.run(4.0, bounce(0.4, 0.4)).first(Kind::CameToRest).point.x + 9.0,
+                18.35,
+                0.05,
+            );
+        }
+    }
+}
+
+#[test]
+fn a_small_step_down_in_the_floor_does_not_shorten_a_slide() {
+    for drop in [0.0, 0.0005, 0.005, 0.02] {
+        let slab = |x, top: f32| {
+            Body::still((Pose::translation(x, top - 1.0, 0.0), SharedShape::cuboid(15.0, 1.0, 5.0)))
+        };
+        let shot = Shot::new(Vec3::new(-3.0, 0.05, 0.0), Vec3::X * 12.0, ());
+        let mut yard = Yard::new([slab(-15.0, 0.0), slab(15.0, -drop)], thrown(0.05), shot);
+        assert_near(
+            yard.run(4.0, bounce(0.4, 0.4)).first(Kind::CameToRest).point.x + 3.0,
+            18.35,
+            0.05,
+        );
+    }
+}
+
+#[test]
+fn a_conveyor_belt_is_a_motion_that_starts_a_step_behind() {
+    let (mut scene, mut events) = (Scene::new(), Vec::new());
+    let (pose, shape) = Floor::Box.build();
+    let belt = scene.insert(shape, pose, ()).unwrap();
+    let mut pool = BulletPool::new(thrown(0.05)).unwrap();
+    let id = pool.fire(Shot::new(Vec3::Y * 0.2, Vec3::ZERO, ())).unwrap().id;
+    for _ in 0..120 {
+        scene.begin_step();
+        scene
+            .set_motion(belt, Motion::screw(pose.append_translation(Vec3::X * -2.0 / 60.0), pose))
+            .unwrap();
+        pool.step(&scene, 1.0 / 60.0, |_, _| true, |_| bounce(0.4, 0.4), &mut events).unwrap();
+    }
+    let grenade = pool.get(id).unwrap();
+    assert_at(grenade.velocity, Vec3::X * 2.0, 1e-3);
+    assert!(
+        grenade.state == BulletState::Resting && (3.0..4.0).contains(&grenade.position.x),
+        "{grenade:?}"
+    );
 }
 
 #[test]

@@ -1,31 +1,188 @@
-//! A bullet that is crushed stays on its side of the level, whatever comes down on it.
+//! A projectile never crosses a surface unless the game lets it, whatever pins it there.
 
-use super::kit::{FAR, Route, bounce};
-use super::yard::{Body, Floor, RATES, ROUTES, Yard, thrown};
-use hitsense::bullet::{Response, Shot};
+use super::kit::{FAR, Route, Thing, bounce};
+use super::yard::{Body, Floor, Kind, RATES, ROUTES, Yard, thrown};
+use hitsense::bullet::{BulletState, Expiry, Response, Shot};
 use hitsense::{Pose, Quat, SharedShape, Vec3};
 use oracle::Mesh;
+use std::cell::RefCell;
 use support::near::MILLIMETRE;
 use support::{any, for_all};
 
-/// A press 3 m thick, whose underside starts 0.3 m over the floor.
-fn press(is_mesh: bool, tilt: Vec3) -> (Pose, SharedShape) {
-    let shape = if is_mesh {
-        Mesh::cuboid(Vec3::new(3.0, 1.5, 3.0)).shape()
-    } else {
-        SharedShape::cuboid(3.0, 1.5, 3.0)
-    };
-    (Pose::new(Vec3::Y * 0.3, tilt) * Pose::translation(0.0, 1.5, 0.0), shape)
+const GRENADE: Response = Response::Bounce { restitution: 0.4, friction: 0.4 };
+const CRUSHED: Kind = Kind::Expired(Expiry::Crushed);
+
+fn block(center: Vec3, half: Vec3) -> Thing {
+    (Pose::from_translation(center), SharedShape::cuboid(half.x, half.y, half.z))
 }
 
-/// Checks a ball against a room that is 6 m across, by its place from the room's middle.
+/// The six sides of a room, each of overlapping panels that are `size` square.
+fn panels(half: Vec3, size: f32) -> Vec<Thing> {
+    let mut panels = Vec::new();
+    for (axis, side) in (0..3).flat_map(|axis| [(axis, -1.0), (axis, 1.0)]) {
+        let [out, u, v] = [0, 1, 2].map(|turn| Vec3::AXES[(axis + turn) % 3]);
+        let places = |way: Vec3| {
+            let count = (2.0 * half.dot(way) / (size - 0.2)).ceil();
+            (0..count as u8)
+                .map(move |index| way * half * ((2.0 * f32::from(index) + 1.0) / count - 1.0))
+        };
+        for offset in places(u).flat_map(|a| places(v).map(move |b| a + b)) {
+            panels.push(block(
+                out * (half + 0.05) * side + offset,
+                (u + v) * (0.5 * size) + out * 0.05,
+            ));
+        }
+    }
+    panels
+}
+
+/// A lift car that rises at 2 m/s, and in it a crate that slides up to a wall with a grenade between. The crate is last.
+fn lift(route: Route, rate: u16) -> (Yard, usize) {
+    let mut bodies: Vec<_> = panels(Vec3::new(2.0, 1.5, 2.0), 1.2)
+        .into_iter()
+        .map(|panel| Body::moving(panel, Vec3::Y * 2.0))
+        .collect();
+    let slide = |seconds: f32| Pose::translation((2.0 * seconds).min(1.39), 2.0 * seconds, 0.0);
+    bodies.push(Body::carried(block(Vec3::Y * -0.9, Vec3::splat(0.6)), slide));
+    let (last, shot) = (bodies.len() - 1, Shot::new(Vec3::new(1.5, -1.44, 0.1), Vec3::Y * 2.0, ()));
+    (Yard::new(bodies, thrown(0.05), shot).by(route).at_rate(rate), last)
+}
+
 #[track_caller]
-fn assert_in_room(place: Vec3, radius: f32, yard: &Yard) {
-    assert!(place.abs().max_element() <= 3.0 - radius + MILLIMETRE, "at {place}: {yard:?}");
+fn assert_within(place: Vec3, half: Vec3, radius: f32, yard: &Yard) {
+    assert!((place.abs() - half).max_element() <= MILLIMETRE - radius, "at {place}: {yard:?}");
 }
 
 #[test]
-fn a_press_does_not_push_a_bullet_through_the_floor() {
+fn a_crate_crushes_a_grenade_against_the_wall_of_a_lift() {
+    for (route, rate) in ROUTES.into_iter().flat_map(|route| RATES.map(|rate| (route, rate))) {
+        let (mut yard, _) = lift(route, rate);
+        let crushed = yard.run(2.0, GRENADE).first(CRUSHED);
+        assert_within(
+            crushed.point - Vec3::Y * 2.0 * crushed.seconds,
+            Vec3::new(2.0, 1.5, 2.0),
+            0.05,
+            &yard,
+        );
+        assert!((crushed.seconds - 0.65).abs() < 0.02, "{yard:?}");
+    }
+}
+
+#[test]
+fn the_game_is_told_both_jaws_and_can_let_one_pass() {
+    for route in ROUTES {
+        let ((mut yard, the_crate), asked) = (lift(route, 60), RefCell::new(Vec::new()));
+        while yard.seconds() < 2.0 {
+            yard.step_pinning(&|hit, against| {
+                asked.borrow_mut().extend(against.map(|other| (hit.id, other)));
+                if against.is_some() { Response::Pass } else { GRENADE }
+            });
+        }
+        let asked = asked.into_inner();
+        assert!(
+            matches!(asked[..], [(jaw, other)] if jaw == the_crate && other != jaw),
+            "{asked:?}"
+        );
+        assert_eq!(yard.bullet().state, BulletState::Resting);
+        assert_within(
+            yard.bullet().position - Vec3::Y * 4.0,
+            Vec3::new(2.0, 1.5, 2.0),
+            0.05,
+            &yard,
+        );
+    }
+}
+
+#[test]
+fn a_hitbox_walks_over_a_grenade_by_a_wall() {
+    for (route, radius) in
+        [Route::Scene, Route::Rays].into_iter().flat_map(|route| [(route, 0.0), (route, 0.05)])
+    {
+        let person = (Pose::translation(0.0, 0.9, 0.0), SharedShape::capsule_y(0.6, 0.3));
+        let bodies = [
+            Body::still(Floor::Mesh.build()),
+            Body::still(block(Vec3::new(0.0, 1.0, 0.6), Vec3::new(9.0, 1.0, 0.5))),
+            Body::carried(person, |seconds| {
+                Pose::translation(1.5 * seconds.min(2.0) - 1.5, 0.0, 0.0)
+            }),
+        ];
+        let shot = Shot::new(Vec3::new(0.0, 0.06, 0.04), Vec3::ZERO, ());
+        let mut yard = Yard::new(bodies, thrown(radius), shot).by(route).with_hitboxes_from(2);
+        yard.run(5.0, GRENADE);
+        let (place, fastest) = (
+            yard.bullet().position,
+            yard.log.iter().map(|it| it.velocity.length()).fold(0.0, f32::max),
+        );
+        assert!(
+            place.y >= radius && place.z <= 0.1 - radius && fastest < 4.0 * 1.5,
+            "{fastest} m/s: {yard:?}"
+        );
+        assert_eq!(yard.bullet().state, BulletState::Resting, "{yard:?}");
+    }
+}
+
+#[test]
+fn a_turn_on_the_spot_does_not_bat_a_grenade_away() {
+    let mut hits = 0;
+    for (along, ahead) in
+        (1..8).flat_map(|along| (0..8).map(move |ahead| (along as f32 * 0.1, ahead as f32 * 0.05)))
+    {
+        let flick = |seconds: f32| {
+            Pose::from_rotation(Quat::from_rotation_y(
+                (seconds * 60.0).min(1.0) * 90f32.to_radians(),
+            ))
+        };
+        let bodies = [
+            Body::carried((Pose::IDENTITY, SharedShape::capsule_y(0.4, 0.2)), flick),
+            Body::carried(
+                (Pose::translation(0.5, 0.0, 0.0), SharedShape::capsule_x(0.3, 0.05)),
+                flick,
+            ),
+        ];
+        let shot = Shot::new(Vec3::new(0.2 + along, 0.0, -0.15 - ahead), Vec3::Z * 10.0, ())
+            .gravity_scale(0.0);
+        let mut yard = Yard::new(bodies, thrown(0.05), shot).with_hitboxes_from(0);
+        yard.run(0.2, GRENADE);
+        assert!(yard.bullet().velocity.length() <= 10.001, "{yard:?}");
+        hits += usize::from(yard.kinds().contains(&Kind::Impact(1)));
+    }
+    assert!(hits > 20, "the arm met {hits}");
+}
+
+#[test]
+fn a_grenade_that_a_slanted_crate_has_shoved_along_a_wall_comes_to_rest() {
+    for_all!(
+        60,
+        [
+            route = any::one_of(ROUTES),
+            rate = any::one_of(RATES),
+            radius = any::one_of([0.0, 0.05]),
+            degrees = any::one_of([20.0, -20.0, 5.0, 40.0]),
+            start = any::scale(0.1, 1.0)
+        ],
+        {
+            let slanted = Pose::new(Vec3::new(-1.0, 0.5, 0.0), Vec3::Y * f32::to_radians(degrees));
+            let bodies = [
+                Body::still(Floor::Box.build()),
+                Body::still(block(Vec3::new(0.0, 1.0, 0.8), Vec3::new(20.0, 1.0, 0.5))),
+                Body::moving((slanted, SharedShape::cuboid(0.5, 0.6, 0.9)), Vec3::X * 2.0),
+            ];
+            let shot = Shot::new(Vec3::new(start, 0.06, 0.24), Vec3::ZERO, ());
+            let mut yard = Yard::new(bodies, thrown(radius), shot).by(route).at_rate(rate);
+            yard.run(2.0, GRENADE).remove_last();
+            let events = yard.run(2.0, GRENADE).log.len();
+            assert_eq!(
+                (yard.run(1.0, GRENADE).log.len(), yard.bullet().state),
+                (events, BulletState::Resting),
+                "{yard:?}"
+            );
+            assert!(events < 100, "{yard:?}");
+        }
+    );
+}
+
+#[test]
+fn a_press_does_not_push_a_bullet_through_the_floor_nor_squirt_it_out() {
     for_all!(
         300,
         [
@@ -43,222 +200,109 @@ fn a_press_does_not_push_a_bullet_through_the_floor() {
             max_impacts = any::one_of([32, 1, 2, 5])
         ],
         {
-            // A world of rays has no thick bullets, and no sizes by which to tell a ship from its press.
-            let has_shapes = route != Route::Rays;
-            let (radius, ship) = if has_shapes { (radius, ship) } else { (0.0, Vec3::ZERO) };
+            let half = Vec3::new(3.0, 1.5, 3.0);
+            let shape =
+                if is_mesh { Mesh::cuboid(half).shape() } else { block(Vec3::ZERO, half).1 };
+            let press = (Pose::new(Vec3::Y * 0.3, tilt) * Pose::translation(0.0, 1.5, 0.0), shape);
             let at_site = |(pose, shape): (Pose, _)| (pose.append_translation(site), shape);
             let bodies = [
                 Body::moving(at_site(floor.build()), ship),
-                Body::moving(at_site(press(is_mesh, tilt)), ship - Vec3::Y * speed),
+                Body::moving(at_site(press), ship - Vec3::Y * speed),
             ];
-            let velocity = ship + velocity * Vec3::new(0.001, 1.0, 0.001);
-            let shot = Shot::new(site + Vec3::Y * 0.15, velocity, ());
-            let mut yard =
-                Yard::new(bodies, thrown(radius).max_impacts(max_impacts).range(1e6), shot)
-                    .by(route)
-                    .at_rate(rate);
-            while yard.seconds() * speed < 1.0 {
+            let own = velocity * Vec3::new(0.001, 1.0, 0.001);
+            let shot = Shot::new(site + Vec3::Y * 0.15, ship + own, ());
+            let settings = thrown(radius).max_impacts(max_impacts).range(1e6);
+            let mut yard = Yard::new(bodies, settings, shot).by(route).at_rate(rate);
+            while yard.seconds() * speed < 1.0 && !yard.pool.is_empty() {
                 yard.step(&|_| bounce(response.0, response.1));
-                let place = yard.bullet().position - site - ship * yard.seconds();
-                let is_over_the_floor = place.x.abs().max(place.z.abs()) < 29.0;
-                if !is_over_the_floor {
+                let (place, seconds) = yard.last_place();
+                let place = place - site - ship * seconds;
+                if place.x.abs().max(place.z.abs()) > 29.0 {
                     break;
                 }
                 assert!(place.y >= radius - MILLIMETRE, "at {place}: {yard:?}");
+                // With no restitution, only the jaws and the fall give it speed.
+                let most = own.length() + 5.0 * speed + 2.0;
+                let is_tame =
+                    |bullet: hitsense::bullet::Bullet<()>| bullet.velocity.distance(ship) <= most;
+                assert!(response.0 > 0.0 || yard.pool.iter().all(is_tame), "{yard:?}");
             }
         }
     );
 }
 
+/// The props may be hollow, far larger than the room, and fast. Where the game lets them pass, the bullet outlives them.
 #[test]
-fn a_pillar_does_not_scrape_a_bullet_out_of_a_flooded_room_either() {
-    for radius in [0.0, 0.05] {
-        let room = (Pose::IDENTITY, Mesh::cuboid(Vec3::splat(3.0)).shape());
-        let pillar = (Pose::translation(-2.0, -3.0, 0.0), SharedShape::cuboid(0.5, 2.0, 2.0));
-        let water = (Pose::translation(0.0, -3.0, 0.0), SharedShape::cuboid(3.2, 1.0, 3.2));
-        let bodies = [
-            Body::moving(room, Vec3::X * 2.0),
-            Body::still(pillar),
-            Body::moving(water, Vec3::X * 2.0),
-        ];
-        let mut yard = Yard::new(
-            bodies,
-            thrown(radius),
-            Shot::new(Vec3::new(-2.8, -2.9, 0.0), Vec3::ZERO, ()),
-        );
-        while yard.seconds() < 2.0 {
-            yard.step(&|hit| if hit.id == 2 { Response::Pass } else { bounce(0.5, 0.5) });
-        }
-        let place = yard.bullet().position - Vec3::X * yard.seconds() * 2.0;
-        assert_in_room(place, radius, &yard);
-    }
-}
-
-#[test]
-fn a_pillar_does_not_scrape_a_bullet_out_of_a_room_that_runs_into_it() {
-    for (radius, velocity) in [(0.0, 0.0), (0.05, 0.0), (0.0, 300.0), (0.05, 300.0)] {
-        let room = (Pose::IDENTITY, Mesh::cuboid(Vec3::splat(3.0)).shape());
-        let pillar = (Pose::translation(-2.0, -3.0, 0.0), SharedShape::cuboid(0.5, 2.0, 2.0));
-        let bodies = [Body::moving(room, Vec3::X * 2.0), Body::still(pillar)];
-        let shot = Shot::new(Vec3::new(-2.8, -2.9, 0.0), Vec3::X * velocity, ());
-        let mut yard = Yard::new(bodies, thrown(radius), shot);
-        yard.run(2.0, bounce(0.5, 0.5));
-        let place = yard.bullet().position - Vec3::X * 4.0;
-        assert_in_room(place, radius, &yard);
-    }
-}
-
-/// From the very corner of this room, every axis runs into a wall at once.
-#[test]
-fn a_closet_does_not_take_a_bullet_from_the_corner_of_a_room_that_moves() {
-    let diagonal = Vec3::ONE.normalize();
-    let tilted = Pose::rotation(diagonal * std::f32::consts::FRAC_PI_3);
-    let facing = Pose::from_parts(Vec3::splat(-2.7), Quat::from_rotation_arc(Vec3::X, diagonal));
-    for radius in [0.0, 0.05] {
-        let room = (tilted, Mesh::cuboid(Vec3::splat(3.0)).shape());
-        let closet = (facing, Mesh::cuboid(Vec3::splat(0.8)).shape());
-        let bodies = [Body::moving(room, Vec3::ONE), Body::still(closet)];
-        let shot = Shot::new(Vec3::splat(-2.9), Vec3::ZERO, ()).gravity_scale(0.0);
-        let mut yard = Yard::new(bodies, thrown(radius), shot);
-        yard.run(2.0, bounce(0.0, 0.0));
-        let place = tilted.rotation.inverse() * (yard.bullet().position - Vec3::splat(2.0));
-        assert_in_room(place, radius, &yard);
-    }
-}
-
-#[test]
-fn a_crate_is_no_larger_for_moving_farther_in_a_step_than_its_room_is_wide() {
-    for radius in [0.0, 0.05] {
-        let [room, small] = [3.0, 0.5].map(|half| Mesh::cuboid(Vec3::splat(half)).shape());
-        let bodies = [
-            Body::still((Pose::IDENTITY, room)),
-            Body::moving((Pose::IDENTITY, small), Vec3::X * 900.0),
-        ];
-        let mut yard = Yard::new(bodies, thrown(radius), Shot::new(Vec3::ZERO, Vec3::ZERO, ()));
-        yard.run(0.1, bounce(0.0, 0.0));
-        let place = yard.bullet().position;
-        assert_in_room(place, radius, &yard);
-    }
-}
-
-/// The straight way to where a turning jaw carries a bullet can lead through that jaw, before the floor.
-#[test]
-fn a_paddle_does_not_sweep_a_bullet_out_of_a_tin_and_through_the_floor() {
+fn no_prop_takes_a_bullet_out_of_a_room_that_moves_and_turns() {
+    let prop = (
+        any::scale(0.1, 8.0),
+        any::one_of([0, 1, 2]),
+        any::offset(0.5, 6.0),
+        any::point(2.0),
+        any::offset(0.1, 200.0),
+        any::sometimes(0.5, Vec3::ZERO, any::offset(0.1, 30.0)),
+    );
     for_all!(
-        200,
+        400,
         [
-            floor = any::one_of(Floor::ALL),
+            route = any::one_of(ROUTES),
             rate = any::one_of(RATES),
             radius = any::one_of([0.0, 0.05]),
-            tilt = any::point(1.0),
-            spin = any::scale(5.0, 50.0),
-            drift = any::offset(0.1, 1.0),
-            max_impacts = any::one_of([1, 32])
+            panel = any::one_of([None, Some(3.3), Some(7.0)]),
+            site = any::one_of([Vec3::ZERO, Vec3::new(600.0, 0.0, -800.0)]),
+            ship = (
+                any::sometimes(0.3, Vec3::ZERO, any::offset(0.1, 200.0)),
+                any::sometimes(0.5, Vec3::ZERO, any::offset(0.05, 2.0))
+            ),
+            props = [prop.clone(), prop.clone()],
+            shot = (any::point(2.9), any::sometimes(0.3, Vec3::ZERO, any::offset(0.1, 300.0))),
+            response = (any::one_of([0.0, 0.5, 1.0]), any::one_of([0.0, 0.5])),
+            lets_props_pass = any::one_of([false, true]),
+            max_impacts = any::one_of([16, 1])
         ],
         {
-            let (pose, floor) = floor.build();
-            let start = Vec3::new(2.0, -0.8, 0.0);
-            let paddle =
-                (Pose::new(Vec3::new(2.0, 1.0, 0.0), tilt), SharedShape::cuboid(1.0, 1.0, 1.0));
-            let tin = (Pose::from_translation(start), Mesh::cuboid(Vec3::splat(0.1)).shape());
-            let bodies = [
-                Body::still((pose.append_translation(Vec3::NEG_Y), floor)),
-                Body::turning(paddle, Vec3::NEG_Z * spin),
-                Body::moving(tin, drift.with_y(0.0)),
-            ];
+            let (half, frame) = (Vec3::splat(3.0), move |seconds: f32| {
+                Pose::new(site + ship.0 * seconds, ship.1 * seconds)
+            });
+            let walls = panel.map_or_else(
+                || vec![(Pose::IDENTITY, Mesh::cuboid(half).shape())],
+                |size| panels(half, size),
+            );
+            let mut bodies: Vec<_> =
+                walls.into_iter().map(|wall| Body::carried(wall, frame)).collect();
+            let first_prop = bodies.len();
+            for (size, kind, from, tilt, velocity, spin) in props {
+                let shape = [
+                    Mesh::cuboid(Vec3::splat(size)).shape(),
+                    SharedShape::cuboid(size, size, size),
+                    SharedShape::ball(size),
+                ][kind]
+                    .clone();
+                // Each comes at the bullet.
+                let (from, velocity) = (
+                    shot.0 + from + from.normalize() * size,
+                    ship.0 - from.normalize() * velocity.length(),
+                );
+                bodies.push(Body::carried((Pose::rotation(tilt), shape), move |seconds| {
+                    Pose::new(site + from + velocity * seconds, spin * seconds)
+                }));
+            }
             let settings = thrown(radius).max_impacts(max_impacts).range(1e6);
             let mut yard =
-                Yard::new(bodies, settings, Shot::new(start, Vec3::ZERO, ())).at_rate(rate);
-            while yard.seconds() * spin < 2.0 {
-                yard.step(&|_| bounce(0.3, 0.5));
-                let place = yard.bullet().position;
-                assert!(place.y >= radius - 1.0 - MILLIMETRE, "at {place}: {yard:?}");
+                Yard::new(bodies, settings, Shot::new(site + shot.0, ship.0 + shot.1, ()))
+                    .by(route)
+                    .at_rate(rate);
+            while yard.seconds() < 1.0 && !yard.pool.is_empty() {
+                yard.step_pinning(&|hit, against| match against {
+                    Some(_) if lets_props_pass && hit.id >= first_prop => Response::Pass,
+                    _ => bounce(response.0, response.1),
+                });
+                let (place, seconds) = yard.last_place();
+                // An event's time is an `f32`, in which a fast room is a little elsewhere.
+                let rounding = if yard.pool.is_empty() { MILLIMETRE } else { 0.0 };
+                assert_within(frame(seconds).inverse() * place, half + rounding, radius, &yard);
+                assert!(!(lets_props_pass && yard.pool.is_empty()), "{yard:?}");
             }
-        }
-    );
-}
-
-#[test]
-fn a_closet_does_not_take_a_bullet_from_a_smaller_locker_in_a_room_that_moves() {
-    for_all!(
-        100,
-        [
-            radius = any::one_of([0.0, 0.05]),
-            tilts = (any::point(1.0), any::point(1.0)),
-            restitution = any::one_of([0.0, 0.5, 1.0]),
-            max_impacts = any::one_of([1, 32])
-        ],
-        {
-            let hollow =
-                |half, tilt| (Pose::rotation(tilt), Mesh::cuboid(Vec3::splat(half)).shape());
-            let bodies = [
-                Body::moving(hollow(3.0, Vec3::ZERO), Vec3::X * 60.0),
-                Body::moving(hollow(0.4, tilts.0), Vec3::X * 60.0),
-                Body::still(hollow(0.8, tilts.1)),
-            ];
-            let shot = Shot::new(Vec3::ZERO, Vec3::ZERO, ()).gravity_scale(0.0);
-            let mut yard =
-                Yard::new(bodies, thrown(radius).max_impacts(max_impacts), shot).at_rate(10);
-            yard.run(0.2, bounce(restitution, 0.0));
-            let place = yard.bullet().position - Vec3::X * 12.0;
-            assert_in_room(place, radius, &yard);
-        }
-    );
-}
-
-/// Each squeeze leaves the bullet nearer to the walls, and one that is right on a wall has no side.
-#[test]
-fn a_bullet_that_is_squeezed_into_the_corner_of_a_room_stays_in_it() {
-    for_all!(
-        100,
-        [
-            site = any::one_of([Vec3::ZERO, Vec3::new(600.0, 0.0, -800.0)]),
-            speed = any::scale(1.0, 500.0),
-            start = any::point(0.2),
-            response = (any::one_of([0.0, 0.5]), any::one_of([0.0, 0.5]))
-        ],
-        {
-            let room = (Pose::from_translation(site), Mesh::cuboid(Vec3::splat(3.0)).shape());
-            let boulder = (Pose::from_translation(site + 1.5), SharedShape::ball(1.5));
-            let bodies = [Body::moving(room, Vec3::splat(-speed)), Body::still(boulder)];
-            let shot = Shot::new(site + 2.7 + start, Vec3::ZERO, ()).gravity_scale(0.0);
-            let mut yard = Yard::new(bodies, thrown(0.0).range(1e6), shot).at_rate(240);
-            while yard.seconds() * speed < 2.0 {
-                yard.step(&|_| bounce(response.0, response.1));
-                let room = site + Vec3::splat(-speed) * yard.seconds();
-                let place = yard.bullet().position - room;
-                assert_in_room(place, 0.0, &yard);
-            }
-        }
-    );
-}
-
-#[test]
-fn a_closet_and_a_far_crate_are_not_one_room_that_takes_a_bullet_from_a_moving_one() {
-    for_all!(
-        100,
-        [
-            radius = any::one_of([0.0, 0.05]),
-            tilt = any::point(1.0),
-            restitution = any::one_of([0.0, 0.5, 1.0]),
-            max_impacts = any::one_of([1, 32])
-        ],
-        {
-            let hollow =
-                |half, tilt| (Pose::rotation(tilt), Mesh::cuboid(Vec3::splat(half)).shape());
-            let bodies = [
-                Body::moving(hollow(3.0, Vec3::ZERO), Vec3::X * 200.0),
-                Body::still(hollow(0.8, tilt)),
-                Body::still((
-                    Pose::translation(14.0, 0.0, 0.0),
-                    SharedShape::cuboid(1.0, 2.0, 2.0),
-                )),
-            ];
-            let shot = Shot::new(Vec3::ZERO, Vec3::ZERO, ()).gravity_scale(0.0);
-            let mut yard =
-                Yard::new(bodies, thrown(radius).max_impacts(max_impacts), shot).at_rate(10);
-            yard.run(0.2, bounce(restitution, 0.0));
-            assert_in_room(yard.bullet().position - Vec3::X * 40.0, radius, &yard);
         }
     );
 }

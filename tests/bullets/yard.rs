@@ -5,7 +5,7 @@ use hitsense::bullet::{
     Bullet, BulletEvent, BulletId, BulletPool, BulletSettings, Expiry, Happening, Impact, Response,
     Shot,
 };
-use hitsense::{ColliderId, Hit, Motion, Pose, Quat, Scene, SharedShape, Vec3};
+use hitsense::{ColliderId, Hit, Hitbox, Motion, OwnerId, Pose, Quat, Scene, SharedShape, Vec3};
 use oracle::Mesh;
 use std::rc::Rc;
 use support::route::routed;
@@ -163,6 +163,14 @@ impl Yard {
         self.steps as f32 / f32::from(self.rate)
     }
 
+    /// Makes the bodies from this one on the hitboxes of one owner.
+    pub fn with_hitboxes_from(mut self, first: usize) -> Self {
+        for (id, _) in &self.bodies[first..] {
+            self.scene.set_hitbox(*id, Some(Hitbox::new(OwnerId(7), 0))).unwrap();
+        }
+        self
+    }
+
     /// Takes away the last body.
     pub fn remove_last(&mut self) {
         self.scene.remove(self.bodies.pop().unwrap().0).unwrap();
@@ -179,6 +187,11 @@ impl Yard {
     }
 
     pub fn step(&mut self, answer: &dyn Fn(Hit<usize>) -> Response) {
+        self.step_pinning(&|hit, _| answer(hit));
+    }
+
+    /// The answer is also told what the bullet is pinned against.
+    pub fn step_pinning(&mut self, answer: &dyn Fn(Hit<usize>, Option<usize>) -> Response) {
         let (start, length) = (self.seconds(), 1.0 / f32::from(self.rate));
         self.steps += 1;
         let (end, mut slice) = (self.seconds(), Vec::new());
@@ -190,12 +203,15 @@ impl Yard {
         }
         let (scene, pool, log) = (&self.scene, &mut self.pool, &mut self.log);
         if self.route == Route::Slice {
-            let (respond, mut events) = (|impact: &Impact<_, _>| answer(impact.hit), Vec::new());
+            let (respond, mut events) =
+                (|impact: &Impact<_, _>| answer(impact.hit, impact.pinned_against), Vec::new());
             pool.step(&slice[..], length, |_, _| true, respond, &mut events).unwrap();
             return log.extend(records(&events, |id| id, start, length));
         }
         let (index, mut events) = (|id| *scene.data(id).unwrap(), Vec::new());
-        let respond = |impact: &Impact<_, _>| answer(impact.hit.with_id(index(impact.hit.id)));
+        let respond = |impact: &Impact<_, _>| {
+            answer(impact.hit.with_id(index(impact.hit.id)), impact.pinned_against.map(index))
+        };
         BulletPool::step(
             pool,
             &*routed(scene, self.route != Route::Scene),
@@ -211,6 +227,14 @@ impl Yard {
     #[track_caller]
     pub fn bullet(&self) -> Bullet<'_, ()> {
         self.pool.get(self.id).unwrap_or_else(|| panic!("it has ended: {self:?}"))
+    }
+
+    /// Where the bullet is and when, or else where and when it was crushed.
+    #[track_caller]
+    pub fn last_place(&self) -> (Vec3, f32) {
+        let crushed = || self.first(Kind::Expired(Expiry::Crushed));
+        let live = self.pool.get(self.id).map(|bullet| (bullet.position, self.seconds()));
+        live.unwrap_or_else(|| (crushed().point, crushed().seconds))
     }
 
     pub fn kinds(&self) -> Vec<Kind> {

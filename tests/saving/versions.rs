@@ -66,7 +66,7 @@ fn a_binary_file_has_its_version_after_the_escape() {
     }
     check! {
         GunSettings.mode = FireMode::Burst(0), then burst_pause;
-        BulletSettings.capacity = 0;
+        BulletSettings.capacity = 0, then hitbox_radius;
         Material.max_thickness = -1.0;
         SwingSettings.repeat_after = Some(-1.0);
         VisionSettings.zones = Vec::new();

@@ -1,7 +1,7 @@
 //! Grenades that come to rest, and bullets that ricochet without end. Some are fired in the past.
 //!
 //! No centre may get out of the hall, under the ground or into the level. One may overlap a body only if
-//! that appeared around it, or it was crushed between two of which one moves.
+//! that appeared around it.
 
 use std::collections::BTreeSet;
 
@@ -44,7 +44,6 @@ impl Grenades {
         let world = Joined(level, game.scene.view(MOVERS));
         self.pool.step(&world, game.seconds(), |_, _| true, bounce, &mut events)?;
 
-        let mut touched = BTreeSet::new();
         for event in events {
             match event.kind {
                 Happening::Impact { hit, .. } => {
@@ -56,15 +55,18 @@ impl Grenades {
                         "{event:?} is off its surface, in {:?}",
                         game.now.times
                     );
-                    touched.insert((event.bullet.unwrap(), id));
+
                     game.tally.add("bounces", 1);
                 }
                 Happening::CameToRest { .. } => game.tally.add("rests", 1),
+                Happening::Expired { reason: Expiry::Crushed, .. } => {
+                    game.tally.add("projectiles crushed", 1)
+                }
                 Happening::Expired { reason, .. } => assert_eq!(reason, Expiry::Life),
                 _ => {}
             }
         }
-        self.check(game, &touched);
+        self.check(game);
         while self.pool.len() < COUNT {
             self.throw(game)?;
         }
@@ -92,7 +94,7 @@ impl Grenades {
         Ok(())
     }
 
-    fn check(&mut self, game: &mut Game, touched: &BTreeSet<(BulletId, ColliderId)>) {
+    fn check(&mut self, game: &mut Game) {
         let were_sunk = std::mem::take(&mut self.sunk);
         for bullet in self.pool.iter() {
             let (place, radius) = (game.in_hall(bullet.position), f64::from(bullet.payload.0));
@@ -107,18 +109,12 @@ impl Grenades {
                     "in the level's {id:?}: {}",
                     story()
                 );
-                let is_crushed = game.bodies.iter().any(|(other, jaw)| {
-                    other != id
-                        && !(body.is_fixed && jaw.is_fixed)
-                        && (touched.contains(&(bullet.id, *other))
-                            || is_in(jaw, radius + TOLERANCE))
-                });
-                let is_excused = is_crushed || body.is_new || were_sunk.contains(&bullet.id);
-                assert!(is_excused, "in {id:?}, which did not crush it: {}", story());
+                let is_excused = body.is_new || were_sunk.contains(&bullet.id);
+                assert!(is_excused, "in {id:?}: {}", story());
                 self.sunk.insert(bullet.id);
             }
         }
-        game.tally.add("steps of projectiles that are crushed or buried", self.sunk.len());
+        game.tally.add("steps of projectiles that are buried", self.sunk.len());
     }
 }
 

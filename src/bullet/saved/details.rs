@@ -97,7 +97,7 @@ impl SavedDetails {
                 supports.len() <= MAX_SUPPORTS,
                 "the number of supports",
                 supports.len() as f64,
-                "at most 3",
+                "at most 6",
             )?;
             supports.iter().map(SavedSupport::load).collect::<Result<_>>()
         };
@@ -140,7 +140,7 @@ impl SavedSupport {
         let Self { collider: key, normal, velocity: drift, friction, slack } = *self;
         check::amount("slack", slack)?;
         check::normal(normal).and(check::point("a support's velocity", drift))?;
-        check::fraction("friction", friction).map(|()| Support {
+        check::amount("friction", friction).map(|()| Support {
             key,
             normal,
             drift,

@@ -19,7 +19,7 @@ use crate::bullet::event::Listener;
 use crate::bullet::notes::Note;
 use crate::bullet::pool::BulletPool;
 use crate::bullet::round::{Kinematics, Round, Rounds};
-use crate::bullet::shot::BulletId;
+use crate::bullet::shot::{BulletId, BulletState};
 use crate::world::Key;
 
 saved_as!(BulletPool<T: Clone> => SavedPool);
@@ -42,6 +42,8 @@ saved_form! {
     format 3 {
         /// For the bullets that are in or at something that they have been let into.
         passages: Vec<(BulletId, SavedPassage)> = Vec::new(),
+        /// For the bullets that home on a target that moves.
+        target_velocities: Vec<(BulletId, Vec3)> = Vec::new(),
     }
 }
 
@@ -84,7 +86,7 @@ impl SavedMark {
     fn save(note: Note) -> Option<Self> {
         Some(match note {
             Note::Heard(listener) => Self::HeardBy(listener),
-            Note::Bounced => Self::Bounced,
+            Note::HasTouched => Self::Bounced,
             _ => return None,
         })
     }
@@ -92,7 +94,7 @@ impl SavedMark {
     fn load(&self) -> Option<Note> {
         match *self {
             Self::HeardBy(listener) => Some(Note::Heard(listener)),
-            Self::Bounced => Some(Note::Bounced),
+            Self::Bounced => Some(Note::HasTouched),
             Self::Within(_) | Self::Crossing(_) | Self::Waits(_) => None,
         }
     }
@@ -116,6 +118,14 @@ impl<T: Clone> SavedPool<T> {
             cache.unpack(rounds.notes.iter(round.notes));
             Some((id, SavedPassage::save(&cache)?))
         });
+        let target_velocity = |(id, round): (BulletId, &Round<T>)| {
+            rounds.notes.iter(round.notes).filter_map(move |note| match note {
+                Note::Homing(homing) if homing.velocity != Vec3::ZERO => {
+                    Some((id, homing.velocity))
+                }
+                _ => None,
+            })
+        };
         Self {
             settings: pool.settings.clone(),
             listeners: pool
@@ -134,6 +144,7 @@ impl<T: Clone> SavedPool<T> {
                 .collect(),
             details,
             passages: passages.collect(),
+            target_velocities: rounds.iter().flat_map(target_velocity).collect(),
         }
     }
 
@@ -150,7 +161,9 @@ impl<T: Clone> SavedPool<T> {
         let mut pool = BulletPool::with_rounds(self.settings, Rounds::new(slots, Vec::new()));
         pool.set_listeners(&load_listeners(&self.listeners, &self.listener_velocities)?)?;
 
-        let mut spare_details = self.details.len() + self.passages.len();
+        let mut spare_details =
+            self.details.len() + self.passages.len() + self.target_velocities.len();
+        let mut target_velocities = BTreeMap::from_iter(self.target_velocities);
         let (mut details, mut passages) =
             (BTreeMap::from_iter(self.details), BTreeMap::from_iter(self.passages));
         for bullet in self.bullets {
@@ -166,6 +179,12 @@ impl<T: Clone> SavedPool<T> {
             spare_details -= usize::from(details.is_some()) + usize::from(passage.is_some());
             let mut round = bullet.load(details, &mut pool.cache, &pool.settings)?;
             passage.map_or(Ok(()), |passage| passage.load(&mut pool.cache))?;
+            if let Some((homing, velocity)) =
+                pool.cache.single.homing.as_mut().zip(target_velocities.remove(&id))
+            {
+                (homing.velocity, spare_details) = (velocity, spare_details - 1);
+                homing.validate()?;
+            }
             round.notes = pool.rounds.notes.store(pool.cache.pack());
             pool.rounds.fill(slot, round);
         }
@@ -212,6 +231,8 @@ impl<T> SavedBullet<T> {
             details.as_mut().map(|it| core::mem::take(&mut it.crossings)).into_iter().flatten();
         (round.fresh, round.state) =
             (fresh, details.map_or(Ok(round.state), |it| it.load(cache, settings))?);
+        cache.single.has_touched |=
+            !matches!(round.state, BulletState::Flying | BulletState::Piercing);
         let is_thick = cache.single.radius.unwrap_or(settings.radius) > 0.0;
         let waits = marks.iter().find_map(|mark| {
             if let SavedMark::Waits(seconds) = *mark { Some(seconds) } else { None }

@@ -43,6 +43,9 @@ saved_settings! {
         max_impacts: u32 = 16,
         tracers: bool = false,
     }
+    format 2 {
+        hitbox_radius: f32 = 0.0,
+    }
 }
 
 saved_settings! {

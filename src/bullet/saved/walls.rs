@@ -43,6 +43,8 @@ pub(super) struct SavedPassage {
     colliders: Vec<SavedInside>,
     /// For each of the walls of the bullet's state in turn: the part that was entered, and the way out.
     parts: Vec<(Option<u32>, WayOut)>,
+    /// The colliders that have pinned the bullet and may pass over it.
+    passing_over: Vec<Key>,
 }
 
 #[derive(PartialEq, Serialize, Deserialize)]
@@ -67,13 +69,21 @@ impl SavedPassage {
             touch: touch.map(|touch| (touch.part, touch.material)),
         };
         let parts = cache.walls.iter().map(|wall| (wall.entry.part, wall.entry.way_out)).collect();
-        (!cache.marks.is_empty())
-            .then(|| Self { colliders: cache.marks.iter().map(inside).collect(), parts })
+        (!cache.marks.is_empty() || !cache.passing_over.is_empty()).then(|| Self {
+            colliders: cache.marks.iter().map(inside).collect(),
+            parts,
+            passing_over: cache.passing_over.clone(),
+        })
     }
 
     /// Adds to a cache that holds the bullet's walls.
     pub fn load(self, cache: &mut ContactCache) -> Result<()> {
         check::divisions("the number of colliders that a bullet is in", self.colliders.len())?;
+        check::divisions(
+            "the number of colliders that pass over a bullet",
+            self.passing_over.len(),
+        )?;
+        cache.passing_over = self.passing_over;
         let count = self.parts.len();
         check::that(
             count == cache.walls.len(),

@@ -1,0 +1,245 @@
+//! The one way that a projectile moves along what it touches: collide and slide, as a character's mover does.
+//!
+//! The goal is projected onto the planes of the [contacts](super::contacts), and the ball is swept to that place.
+//! The projection only chooses where to go. It is the sweep that keeps the ball on its side of every surface.
+
+use core::ops::ControlFlow;
+
+use glam::DVec3;
+use smallvec::SmallVec;
+
+use super::contacts::{Ball, Contact, Contacts, SAME_SUPPORT, TOO_NEAR};
+use super::listeners::Waypoint;
+use super::notes::Support;
+use super::simulation::NESTING;
+use crate::base::limits::MAX_DIVISIONS;
+
+use crate::base::tolerance::{longest_standoff, skin_at};
+use crate::geometry::distance::half_spaces::{HalfSpace, HalfSpaces};
+use crate::geometry::hit::{Face, Hit};
+use crate::geometry::sweep::Sweep;
+use crate::geometry::sweep::contact::ContactCollector;
+use crate::geometry::sweep::swept_capsule::SweptCapsule;
+use crate::world::{ShapeWorld, keep_first};
+
+/// Jaws that close may squeeze a ball out at this many times their own speed. A sharper wedge pins it.
+pub(super) const SQUIRT: f64 = 3.0;
+
+/// A ball that has no room for its whole skin is pinned once it has none for this share.
+const THINNEST_SKIN: f64 = 0.25;
+
+/// The share of a skin that is the least that moving surfaces may leave between them and the ball's centre.
+const LEAST_ROOM: f64 = 0.1;
+
+/// A push that has met this many surfaces is in a corner, and stays there.
+const MAX_SURFACES: u32 = 8;
+
+/// The most moves in one push.
+const MAX_MOVES: usize = 4096;
+
+/// A move that a sweep has shown to be clear.
+pub(super) struct Move<Id> {
+    /// Where it ends, which is `share` of the time to the goal.
+    pub to: Waypoint,
+    pub share: f64,
+    /// What it ends at, if anything.
+    pub hit: Option<Hit<Id>>,
+}
+
+/// Where a ball had no more room, and between what.
+pub(super) struct Pinned<'a, Id> {
+    pub at: Waypoint,
+    pub contacts: Contacts<'a, Id>,
+}
+
+impl<Id> Contact<'_, Id> {
+    /// The places at `end` that are `gap` from its plane, as displacements from where the ball was found.
+    pub fn half_space(&self, (from, start): Waypoint, end: f64, gap: f64) -> HalfSpace {
+        let normal = self.frame.rotate(self.normal, start, end).normalize();
+        let on_plane = self.frame.carry(from + self.normal * (gap - self.gap), start, end);
+        HalfSpace { normal, offset: normal.dot(on_plane - from) }
+    }
+
+    /// How far a straight move by `delta` dips toward its plane halfway, if that turns.
+    fn dip(&self, from: Waypoint, delta: DVec3, end: f64) -> f64 {
+        let gap_at = |share: f64| {
+            let plane = self.half_space(from, from.1 + (end - from.1) * share, 0.0);
+            plane.normal.dot(delta * share) - plane.offset
+        };
+        if self.frame.moves() { 0.5 * (self.gap + gap_at(1.0)) - gap_at(0.5) } else { 0.0 }
+    }
+}
+
+impl<'a, W: ShapeWorld + ?Sized> Ball<'a, '_, W> {
+    /// Moves toward `goal` along the `contacts` that it has at `from`, as far as the next surface that `also`
+    /// accepts. `None` if it is pinned.
+    pub fn advance(
+        &self,
+        (from, goal): (Waypoint, Waypoint),
+        contacts: &[Contact<W::Id>],
+        also: &dyn Fn(W::Id) -> bool,
+    ) -> Option<Move<W::Id>> {
+        let (skin, radius) = (skin_at(from.0), self.radius_at(from.0));
+        let planes = || contacts.iter().filter(|contact| contact.has_plane());
+        let time_at =
+            |share: f64| if share < 1.0 { from.1 + (goal.1 - from.1) * share } else { goal.1 };
+        // The ball that is swept is slim enough to start clear of everything.
+        let nearest = radius + planes().map(|contact| contact.gap).fold(skin, f64::min);
+        let slim = (nearest - TOO_NEAR * skin).clamp(0.5 * nearest.min(radius), radius);
+        let (leeway, shortest) =
+            (0.5 * (nearest - slim), self.clock.seconds / MAX_DIVISIONS as f64);
+        let mut share = 1.0;
+        let delta = loop {
+            let (wish, end) = ((goal.0 - from.0) * share, time_at(share));
+            let carried =
+                || planes().map(|contact| contact.frame.carry(from.0, from.1, end) - from.0);
+            let closing = carried().map(|delta| delta.distance(wish)).fold(0.0, f64::max);
+            let overlap = planes().map(|contact| -contact.gap).fold(0.0, f64::max);
+            let farthest = longest_standoff(from.0) + SQUIRT * (closing + overlap);
+            let project = |gap: &dyn Fn(&Contact<W::Id>) -> f64| {
+                let bounds: HalfSpaces =
+                    planes().map(|it| it.half_space(from, end, gap(it))).collect();
+                Some(bounds.project(wish)?.point).filter(|delta| delta.distance(wish) <= farthest)
+            };
+            let squeezed = |it: &Contact<W::Id>| it.gap.min(THINNEST_SKIN * skin);
+            match project(&|_| skin).or_else(|| project(&squeezed)) {
+                Some(delta)
+                    if end - from.1 <= shortest
+                        || planes().all(|it| it.dip(from, delta, end) <= leeway) =>
+                {
+                    break delta;
+                }
+                // A plane stands for its surface only near the ball, so a shorter move may find that there is room.
+                None if closing <= (0.25 * radius).max(skin) || end <= from.1 => return None,
+                _ => share *= 0.5,
+            }
+        };
+        let (path, keep) =
+            ([from, (from.0 + delta, time_at(share))], &|id| also(id) && (self.keep)(id));
+        let mut hit = self.sweep(path, slim, keep, &|_| true);
+        if slim < radius {
+            // New surfaces meet the whole ball, or each would leave it less room than the last.
+            let is_new =
+                |hit: &Hit| planes().all(|it| it.hit.normal.dot(hit.normal) < SAME_SUPPORT as f32);
+            keep_first(self.world, &mut hit, self.sweep(path, radius, keep, &is_new));
+        }
+        if !self.world.shows_every_shape() && (delta != DVec3::ZERO || self.world.knows_motion()) {
+            keep_first(self.world, &mut hit, self.sweep_by_rays(path, slim, keep));
+        }
+        // It must keep enough room to have a side.
+        if hit.is_some()
+            && nearest < LEAST_ROOM * skin
+            && planes().any(|contact| contact.frame.moves())
+        {
+            return None;
+        }
+        let fraction = hit.map_or(1.0, |hit| hit.fraction.into());
+        Some(Move {
+            to: (from.0 + delta * fraction, time_at(share * fraction)),
+            share: share * fraction,
+            hit,
+        })
+    }
+
+    /// Takes the ball as near to `goal` as it can get, and clear of everything, whatever the game would answer.
+    pub fn push(
+        &self,
+        (mut from, mut goal): (Waypoint, Waypoint),
+        supports: &[Support],
+    ) -> Result<DVec3, Pinned<'a, W::Id>> {
+        let (mut supports, mut surfaces) = (SmallVec::<[Support; 8]>::from_slice(supports), 0);
+        for _ in 0..MAX_MOVES {
+            let contacts = self.contacts(from, &supports);
+            let Some(Move { to, share, hit }) = self.advance((from, goal), &contacts, &|_| true)
+            else {
+                return Err(Pinned { at: from, contacts });
+            };
+            if share == 1.0 && hit.is_none() && to.1 == goal.1 {
+                return Ok(to.0);
+            }
+            let turned = |it: &Contact<W::Id>| Hit {
+                normal: it.frame.rotate(it.normal, from.1, to.1).as_vec3(),
+                ..it.hit
+            };
+            let solid = contacts.iter().filter(|it| it.has_plane()).map(turned);
+            supports = solid
+                .chain(hit)
+                .map(|hit| Support::at(self.world.key(hit.id), hit.normal))
+                .collect();
+            surfaces += u32::from(hit.is_some());
+            if surfaces >= MAX_SURFACES {
+                if goal.1 == to.1 {
+                    return Ok(to.0);
+                }
+                goal.0 = contacts.first().map_or(to.0, |it| it.frame.carry(to.0, to.1, goal.1));
+            }
+            from = to;
+        }
+        Err(Pinned { at: from, contacts: self.contacts(from, &supports) })
+    }
+
+    /// The first contact that `counts` of a ball of `radius`, with a part that it starts clear of.
+    fn sweep(
+        &self,
+        [from, to]: [Waypoint; 2],
+        radius: f64,
+        keep: &dyn Fn(W::Id) -> bool,
+        counts: &dyn Fn(&Hit) -> bool,
+    ) -> Option<Hit<W::Id>> {
+        let (swept, span) =
+            (SweptCapsule::ball(from.0, to.0, radius), self.clock.span(from.1, to.1));
+        let (mut first, counts) =
+            (ContactCollector::new(), |hit: &Hit| hit.face != Face::Inside && counts(hit));
+        self.world.visit(swept.bounds().to_aabb(), &mut |collider| {
+            let can_meet =
+                from.0 != to.0 || collider.track().is_some() || !collider.motion.is_still();
+            if can_meet && keep(collider.id) {
+                let contact = collider.with_id(()).contact_in_pieces(
+                    &swept.into(),
+                    span,
+                    first.limit(),
+                    Some(&|_, test| test().filter(|contact| counts(&contact.hit))),
+                );
+                let contact = contact.filter(|contact| counts(&contact.hit));
+                first.offer(collider.id, self.world.key(collider.id), contact);
+            }
+            ControlFlow::Continue(())
+        });
+        first.finish()
+    }
+
+    /// The same among colliders that show no shape. Rounding to `f32` may start the ball in one, whose surfaces
+    /// then stop only its centre.
+    fn sweep_by_rays(
+        &self,
+        [from, to]: [Waypoint; 2],
+        radius: f64,
+        keep: &dyn Fn(W::Id) -> bool,
+    ) -> Option<Hit<W::Id>> {
+        let ray = self.clock.ray(from, to);
+        let (ball, mut first) =
+            (Sweep::ball(ray.from, ray.to, radius as f32).during(ray.span()), None);
+        let mut touched = SmallVec::<[W::Id; NESTING]>::new();
+        loop {
+            let is_new =
+                |id| self.world.collider(id).is_none() && !touched.contains(&id) && keep(id);
+            match self.world.sweep(&ball, &is_new) {
+                Some(hit) if hit.face == Face::Inside && !touched.contains(&hit.id) => {
+                    let center = self.world.cast(&ray, &|id| id == hit.id);
+                    // It stops well short, or the centre would end on the surface.
+                    let short = |hit: Hit<W::Id>| Hit { fraction: 0.5 * hit.fraction, ..hit };
+                    keep_first(
+                        self.world,
+                        &mut first,
+                        center.filter(|hit| hit.face != Face::Inside).map(short),
+                    );
+                    touched.push(hit.id);
+                }
+                hit => {
+                    keep_first(self.world, &mut first, hit);
+                    return first;
+                }
+            }
+        }
+    }
+}

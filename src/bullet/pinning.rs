@@ -1,0 +1,123 @@
+//! A projectile that has no room between two surfaces. Only the game can know which of them may pass over it.
+
+use core::ops::ControlFlow;
+
+use glam::DVec3;
+
+use super::contacts::{Ball, CONTACT_RANGE, Contact};
+use super::event::Expiry;
+use super::listeners::Waypoint;
+use super::mover::Pinned;
+use super::notes::Support;
+use super::response::Response;
+use super::simulation::{Ended, Fate, GOES_ON, Projectile, Simulation};
+use crate::base::tolerance::skin_at;
+use crate::world::ShapeWorld;
+
+/// Two surfaces are jaws if the cosine between their normals is under this. A floor is no jaw of a wall.
+const OPPOSED: f64 = -0.05;
+
+impl<'a, W: ShapeWorld + ?Sized, T: Clone> Simulation<'a, W, T> {
+    /// Has `work` move the bullet as a ball, or look around it.
+    pub fn with_ball<R>(
+        &self,
+        bullet: &Projectile<W::Id, T>,
+        work: impl FnOnce(&Ball<'a, '_, W>) -> R,
+    ) -> R {
+        let (keep, marks) = (&|id| self.can_meet(bullet, id), &self.cache.marks[..]);
+        work(&Ball { world: self.world, clock: self.clock, radius: self.own_radius(), keep, marks })
+    }
+
+    /// [Pushes](Ball::push) the bullet along a path and clear of any `surface` that it has just met, unless it is
+    /// crushed on the way.
+    pub fn push(
+        &mut self,
+        bullet: &mut Projectile<W::Id, T>,
+        (mut from, goal): (Waypoint, Waypoint),
+        surface: Option<Support>,
+    ) -> ControlFlow<Ended, DVec3> {
+        // A wall that a grenade was thrown from within is marked too, and nothing may shove it on through that.
+        let heeds_marks = surface.is_some() || !self.cache.single.has_touched;
+        loop {
+            let push = |ball: &Ball<'a, '_, W>| {
+                Ball { marks: if heeds_marks { ball.marks } else { &[] }, ..*ball }.push(
+                    (from, goal),
+                    if surface.is_some() { surface.as_slice() } else { &self.cache.supports },
+                )
+            };
+            match self.with_ball(bullet, push) {
+                Ok(place) => return ControlFlow::Continue(place),
+                Err(Pinned { at, contacts }) => {
+                    (from, bullet.kinematics.position) = (at, at.0);
+                    bullet.time = bullet.time.max(at.1);
+                    self.pin(bullet, &contacts)?;
+                }
+            }
+        }
+    }
+
+    /// Lets one of the `contacts` that pin the bullet pass over it, or ends it.
+    #[cold]
+    pub fn pin(
+        &mut self,
+        bullet: &mut Projectile<W::Id, T>,
+        contacts: &[Contact<'a, W::Id>],
+    ) -> Fate {
+        let (position, time) = bullet.here();
+        let planes = || contacts.iter().filter(|contact| contact.has_plane());
+        if let Some(soft) = planes().find(|contact| self.hitbox(contact.hit.id, time).is_some()) {
+            self.let_over(soft.hit.id);
+            return GOES_ON;
+        }
+        let velocity = |contact: &Contact<W::Id>| contact.frame.velocity(position, time);
+        let across = |jaw: &Contact<'a, W::Id>| {
+            let others = planes().filter(|other| other.hit.id != jaw.hit.id);
+            others
+                .min_by(|a, b| a.normal.dot(jaw.normal).total_cmp(&b.normal.dot(jaw.normal)))
+                .copied()
+                .unwrap_or(*jaw)
+        };
+        let mut jaws: smallvec::SmallVec<[_; 6]> = planes().map(|jaw| (jaw, across(jaw))).collect();
+        if jaws.iter().any(|(jaw, other)| jaw.normal.dot(other.normal) < OPPOSED) {
+            jaws.retain(|(jaw, other)| jaw.normal.dot(other.normal) < OPPOSED);
+        }
+        // The one that moves against the rest is asked about first.
+        let order = |jaw: &Contact<W::Id>| {
+            let against: f64 = planes().map(|other| velocity(other).distance(velocity(jaw))).sum();
+            (against as f32, velocity(jaw).length() as f32)
+        };
+        while let Some(index) =
+            (0..jaws.len()).reduce(|a, b| if order(jaws[b].0) > order(jaws[a].0) { b } else { a })
+        {
+            let (jaw, other) = jaws[index];
+            jaws.retain(|(next, _)| next.hit.id != jaw.hit.id);
+            let (response, impact) =
+                self.consult(bullet, (jaw.hit, &jaw.frame), Some(other.hit.id));
+            if response == Response::Pass {
+                self.report(bullet, impact);
+                self.let_over(jaw.hit.id);
+                return GOES_ON;
+            }
+        }
+        self.expire(bullet, Expiry::Crushed)
+    }
+
+    /// The bullet does not meet this collider again until it has been clear of it.
+    pub fn let_over(&mut self, id: W::Id) {
+        let key = self.world.key(id);
+        self.cache.passing_over.push(key);
+        self.cache.supports.retain(|support| support.key != key);
+    }
+
+    /// Forgets the colliders that have passed over the bullet and are now clear of it.
+    pub fn drop_passed_over(&mut self, bullet: &Projectile<W::Id, T>) {
+        let (world, clock, radius) = (self.world, self.clock, self.own_radius());
+        self.cache.passing_over.retain(|&key| {
+            let ball = Ball { world, clock, radius, keep: &|id| world.key(id) == key, marks: &[] };
+            ball.is_near_anything(
+                bullet.here(),
+                CONTACT_RANGE * skin_at(bullet.kinematics.position),
+            )
+        });
+    }
+}
