@@ -1,7 +1,9 @@
 //! Whatever the room, the props and the game do, no projectile leaves the room, and none is lost but by being crushed.
 #![no_main]
 
-use hitsense::bullet::{BulletPool, BulletSettings, Expiry, Happening, Homing, Impact, Response, Shot};
+use hitsense::bullet::{
+    BulletPool, BulletSettings, Expiry, Happening, Homing, Impact, Response, Shot,
+};
 use hitsense::{Angle, Hitbox, Motion, OwnerId, Pose, Scene, Vec3};
 use hitsense_fuzz::Input;
 use oracle::{Mesh, Rigid};
@@ -77,7 +79,10 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         assert!(events.is_sorted_by_key(|event| event.fraction), "{events:?}");
         for event in &events {
             if let Happening::Expired { reason, .. } = event.kind {
-                assert!(reason == Expiry::Crushed && bodies.len() > 1 && !lets_props_pass, "{events:?}");
+                assert!(
+                    reason == Expiry::Crushed && bodies.len() > 1 && !lets_props_pass,
+                    "{events:?}"
+                );
                 thrown.retain(|&id| Some(id) != event.bullet);
             }
         }

@@ -8,8 +8,8 @@ use hitsense::bullet::{
 use hitsense::gun::{FireMode, Gun, GunAction, GunSettings};
 use hitsense::{Error, Pose, Scene, Vec3};
 use hitsense_fuzz::Input;
-use support::route::routed;
 use oracle::Mesh;
+use support::route::routed;
 
 /// Metres from the middle of the room to each wall.
 const ROOM: f32 = 3.0;
@@ -133,7 +133,15 @@ fn pool(input: &mut Input) {
                 let respond = |impact: &Impact<_, _>| *scene.data(impact.hit.id).unwrap();
                 let seconds = input.pick(&STEPS);
                 log.push(format!("{seconds} s"));
-                BulletPool::step(&mut pool, &*routed(&scene, is_traced), seconds, |_: &_, _| true, respond, &mut events).unwrap();
+                BulletPool::step(
+                    &mut pool,
+                    &*routed(&scene, is_traced),
+                    seconds,
+                    |_: &_, _| true,
+                    respond,
+                    &mut events,
+                )
+                .unwrap();
                 assert!(events.is_sorted_by_key(|event| event.fraction), "{events:?}");
                 for event in &events {
                     let bullet = (event.bullet.unwrap(), event.payload);

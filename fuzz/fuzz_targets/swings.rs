@@ -3,10 +3,10 @@
 
 use hitsense::melee::{self, Grip, MeleeEvent, Outcome, Role, Swing, SwingSettings, Weapon};
 use hitsense::parry3d::shape::Capsule;
-use hitsense::{RaysOnly, Error, Motion, SharedShape, Vec3};
+use hitsense::{Error, Motion, RaysOnly, SharedShape, Vec3};
 use hitsense_fuzz::{Body, Input, Travel};
-use support::route::routed;
 use oracle::Verdict;
+use support::route::routed;
 
 /// Seconds.
 const STEP: f32 = 0.1;
@@ -93,7 +93,14 @@ fn brawl(input: &mut Input, _: &[Body], world: &World, site: Vec3, _: f64) {
     let (mut events, mut stopped) = (Vec::new(), [false; 3]);
     let mut struck = [(); 3].map(|()| std::collections::BTreeSet::new());
     for _ in 0..3 {
-        match melee::step_all(&mut swings[..], &*routed(world, is_traced), STEP, role, |_, _| true, &mut events) {
+        match melee::step_all(
+            &mut swings[..],
+            &*routed(world, is_traced),
+            STEP,
+            role,
+            |_, _| true,
+            &mut events,
+        ) {
             Err(Error::BeyondLimit { .. }) if is_traced => return,
             stepped => stepped.unwrap(),
         }

@@ -14,7 +14,7 @@ use super::notes::Support;
 use super::simulation::NESTING;
 use crate::base::limits::MAX_DIVISIONS;
 
-use crate::base::tolerance::{longest_standoff, skin_at};
+use crate::base::tolerance::{accuracy_at, longest_standoff, skin_at};
 use crate::geometry::distance::half_spaces::{HalfSpace, HalfSpaces};
 use crate::geometry::hit::{Face, Hit};
 use crate::geometry::sweep::Sweep;
@@ -208,8 +208,8 @@ impl<'a, W: ShapeWorld + ?Sized> Ball<'a, '_, W> {
         first.finish()
     }
 
-    /// The same among colliders that show no shape. Rounding to `f32` may start the ball in one, whose surfaces
-    /// then stop only its centre.
+    /// The same among colliders that show no shape. Rays find a surface only to the accuracy, so the ball may seem to
+    /// start in one. That collider then stops a ball that is slimmer by as much, or else only the centre.
     fn sweep_by_rays(
         &self,
         [from, to]: [Waypoint; 2],
@@ -217,21 +217,23 @@ impl<'a, W: ShapeWorld + ?Sized> Ball<'a, '_, W> {
         keep: &dyn Fn(W::Id) -> bool,
     ) -> Option<Hit<W::Id>> {
         let ray = self.clock.ray(from, to);
-        let (ball, mut first) =
-            (Sweep::ball(ray.from, ray.to, radius as f32).during(ray.span()), None);
+        let ball = |radius: f64| Sweep::ball(ray.from, ray.to, radius as f32).during(ray.span());
+        let (slimmer, mut first) = ((radius - accuracy_at(from.0)).max(0.5 * radius), None);
         let mut touched = SmallVec::<[W::Id; NESTING]>::new();
         loop {
             let is_new =
                 |id| self.world.collider(id).is_none() && !touched.contains(&id) && keep(id);
-            match self.world.sweep(&ball, &is_new) {
+            match self.world.sweep(&ball(radius), &is_new) {
                 Some(hit) if hit.face == Face::Inside && !touched.contains(&hit.id) => {
-                    let center = self.world.cast(&ray, &|id| id == hit.id);
-                    // It stops well short, or the centre would end on the surface.
+                    let (is_own, is_ahead) =
+                        (&|id| id == hit.id, |hit: &Hit<W::Id>| hit.face != Face::Inside);
+                    // The centre stops well short, or it would end on the surface.
                     let short = |hit: Hit<W::Id>| Hit { fraction: 0.5 * hit.fraction, ..hit };
+                    let center = || self.world.cast(&ray, is_own).filter(is_ahead).map(short);
                     keep_first(
                         self.world,
                         &mut first,
-                        center.filter(|hit| hit.face != Face::Inside).map(short),
+                        self.world.sweep(&ball(slimmer), is_own).filter(is_ahead).or_else(center),
                     );
                     touched.push(hit.id);
                 }

@@ -71,8 +71,9 @@ impl<W: ShapeWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
             ..Support::at(self.world.key(hit.id), normal.as_vec3())
         };
         // One that was fired from within a wall finds its own way out.
-        let is_sunk =
-            hit.face == Face::Inside && f64::from(bullet.radius) - height > accuracy_at(position);
+        let is_sunk = hit.face == Face::Inside
+            && !self.cache.single.has_touched
+            && f64::from(bullet.radius) - height > accuracy_at(position);
         let is_overtaken = normal.dot(surface - velocity) > NUDGE && drift != surface;
         if is_overtaken {
             self.let_over(hit.id);
