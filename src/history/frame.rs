@@ -59,6 +59,8 @@ impl RecordedCollider {
 #[derive(Clone, Default)]
 pub(super) struct Frame {
     pub time: f64,
+    /// When its motions start: the time of the frame before, or its own if there was none.
+    pub since: f64,
     /// First the `present` ones that are there at that time, then those that have just gone. Each run
     /// is in the order of their ids.
     pub entries: Vec<RecordedCollider>,
@@ -189,7 +191,8 @@ impl Recorder {
             count += 1;
         }
         self.gone.extend(earlier.map(stays));
-        (frame.time, frame.present) = (time, count);
+        (frame.time, frame.since, frame.present) =
+            (time, last.map_or(time, |last| last.time), count);
         frame.entries.truncate(count);
         let departed = |&(index, presence, motion): &(usize, _, _)| RecordedCollider {
             presence,

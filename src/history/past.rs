@@ -64,11 +64,11 @@ pub(super) fn share(start: f64, end: f64, time: f64) -> f64 {
 }
 
 impl<'a> Past<'a> {
-    /// The times are in order, and within those of the frames.
+    /// The times are in order, and within those of the frames' motions.
     pub(super) fn new(frames: &'a VecDeque<Arc<Frame>>, from: f64, to: f64) -> Self {
         let place = |index: usize, time: f64| match frames[index].time {
             end if end == time => (index, 1.0),
-            end => (index, share(frames[index - 1].time, end, time) as f32),
+            end => (index, share(frames[index].since, end, time) as f32),
         };
         let last = place(frames.partition_point(|frame| frame.time < to), to);
         let (first, presence) = if from < to {

@@ -84,8 +84,9 @@ impl History {
 
     fn record_view(&mut self, time: f64, scene: SceneView) -> Result<()> {
         self.check_later(time)?;
-        let oldest =
-            (self.frames.len() == self.capacity).then(|| self.frames.pop_front()).flatten();
+        // The new frame's motions start from the last one, so that stays for now even if it is the oldest.
+        let is_full = self.frames.len() == self.capacity;
+        let oldest = (is_full && self.capacity > 1).then(|| self.frames.pop_front()).flatten();
         // A frame that a clone still has is left to it.
         let unshared =
             oldest.or_else(|| self.spare.pop()).filter(|frame| Arc::strong_count(frame) == 1);
@@ -96,6 +97,9 @@ impl History {
             scene,
             self.frames.back().map(Arc::as_ref),
         );
+        if self.frames.len() == self.capacity {
+            self.spare.extend(self.frames.pop_front());
+        }
         self.frames.push_back(frame);
         Ok(())
     }
@@ -113,13 +117,16 @@ impl History {
     /// The world as it was at `time`, at rest.
     ///
     /// # Errors
-    /// If that is outside the [`window`](Self::window), which the error gives.
+    /// If that is outside the [`window`](Self::window), which the error gives, by more than rounding.
     pub fn at(&self, time: f64) -> Result<Past<'_>> {
-        self.check_within(time).map(|()| Past::new(&self.frames, time, time))
+        let is_within = self.window().is_some_and(|window| window.contains(&time));
+        let time = if is_within { time } else { self.snapped(time) };
+        self.check_within(time, |oldest| oldest.time).map(|()| Past::new(&self.frames, time, time))
     }
 
     /// The world as it moved through these times, which are its step. Bullets and swings meet each
-    /// collider along its recorded motion, over any number of frames.
+    /// collider along its recorded motion, over any number of frames. The oldest frame holds the motions that
+    /// led to it, so a span may start one frame before the [`window`](Self::window).
     ///
     /// ```
     /// use hitsense::{History, Pose, Ray, RayWorld, Scene, SharedShape, Vec3};
@@ -136,22 +143,26 @@ impl History {
     /// ```
     ///
     /// # Errors
-    /// If the times are out of order, or outside the [`window`](Self::window) by more than rounding.
+    /// If the times are out of order, or outside those that are kept by more than rounding.
     pub fn during(&self, times: Range<f64>) -> Result<Past<'_>> {
         let (from, to) = (self.snapped(times.start), self.snapped(times.end));
-        self.check_within(from).and(self.check_within(to))?;
+        [from, to]
+            .into_iter()
+            .try_for_each(|time| self.check_within(time, |oldest| oldest.since))?;
         check::that(from <= to, "the end of the times", times.end, "no earlier than their start")?;
         Ok(Past::new(&self.frames, from, to))
     }
 
     /// A time that is a frame's but for rounding, as that frame's.
     fn snapped(&self, time: f64) -> f64 {
-        if self.frames.len() < 2 {
-            return time;
+        let later = self.frames.partition_point(|frame| frame.time < time);
+        let Some(frame) = self.frames.get(later).or(self.frames.back()) else { return time };
+        let (start, end) = (frame.since, frame.time);
+        // The first frame of all has no length of its own to measure rounding by.
+        if start == end {
+            let is_rounded = |next: &Arc<Frame>| share(end, next.time, time).abs() <= SAME_FRAME;
+            return if self.frames.get(1).is_some_and(is_rounded) { end } else { time };
         }
-        let later =
-            self.frames.partition_point(|frame| frame.time < time).clamp(1, self.frames.len() - 1);
-        let (start, end) = (self.frames[later - 1].time, self.frames[later].time);
         match share(start, end, time) {
             share if share.abs() <= SAME_FRAME => start,
             share if (share - 1.0).abs() <= SAME_FRAME => end,
@@ -159,10 +170,10 @@ impl History {
         }
     }
 
-    fn check_within(&self, time: f64) -> Result<()> {
+    fn check_within(&self, time: f64, earliest: fn(&Frame) -> f64) -> Result<()> {
         let window = self.window().ok_or(Error::EmptyHistory)?;
         let (oldest, newest) = (*window.start(), *window.end());
-        if window.contains(&time) {
+        if (earliest(&self.frames[0])..=newest).contains(&time) {
             Ok(())
         } else {
             Err(Error::OutsideHistory { time, oldest, newest })

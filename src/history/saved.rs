@@ -21,8 +21,8 @@ use crate::world::hitbox::{SavedHitbox, load_depths, save_depths};
 
 impl Serialize for History {
     fn serialize<S: Serializer>(&self, to: S) -> core::result::Result<S::Ok, S::Error> {
-        let unsaved = "a history can be saved only if its shapes are bounded convex ones, compounds of \
-                       those, or meshes: record a view of the hitboxes alone";
+        let unsaved =
+            "a history cannot be saved with a custom shape in it: record a view that leaves it out";
         SavedHistory::save(self).ok_or_else(|| serde::ser::Error::custom(unsaved))?.serialize(to)
     }
 }
@@ -44,6 +44,8 @@ saved_form! {
     format 2 {
         /// For each frame, as far as they go: the depths of its hitboxes that have one, by their places.
         rank_depths: Vec<Vec<(u32, f32)>> = Vec::new(),
+        /// The time of the frame before the oldest, if there was one.
+        since: Option<f64> = None,
     }
 }
 
@@ -99,7 +101,9 @@ impl SavedHistory {
             save_depths(frame.entries.iter().filter_map(|entry| entry.hitbox.as_ref()))
         };
         let rank_depths = history.frames.iter().map(depths).collect();
-        Some(Self { capacity: history.capacity, shapes, frames, rank_depths })
+        let since = history.frames.front().filter(|first| first.since < first.time);
+        let since = since.map(|first| first.since);
+        Some(Self { capacity: history.capacity, shapes, frames, rank_depths, since })
     }
 
     fn load(self) -> Result<History> {
@@ -115,7 +119,10 @@ impl SavedHistory {
         for (place, SavedFrame { time, present, gone }) in self.frames.into_iter().enumerate() {
             history.check_later(time)?;
             check::capacity("the number of colliders", present.len() + gone.len())?;
-            let mut frame = Frame { time, present: present.len(), ..Frame::default() };
+            let since = history.frames.back().map(|last| last.time).or(self.since).unwrap_or(time);
+            let is_earlier = since.is_finite() && since <= time;
+            check::that(is_earlier, "since", since, "finite, and no later than the first frame")?;
+            let mut frame = Frame { time, since, present: present.len(), ..Frame::default() };
             for (run, at_end) in [(present, true), (gone, false)] {
                 check_sorted("the place of a collider", &run, |collider| collider.id)?;
                 for collider in run {

@@ -299,3 +299,32 @@ fn times_out_of_order_or_out_of_the_window_are_refused() {
     assert_eq!(refusal(0.5, 1.1), "time is 0.5 s, but the history holds 1 s to 1.2 s");
     assert!(refusal(1.0, f64::NAN).starts_with("time is NaN"));
 }
+
+#[test]
+fn a_history_of_lag_times_rate_plus_one_frames_reaches_a_late_shot_and_a_late_swing() {
+    for (rate, lag) in [(60.0, 0.2), (64.0, 0.25), (30.0, 0.23), (20.0, 0.05), (60.0, 0.0_f64)] {
+        let frames = (lag * rate).ceil() as usize + 1;
+        let (mut scene, mut history) = (Scene::new(), History::new(frames).unwrap());
+        let (step, at) = (1.0 / rate, |time: f64| Pose::translation(time as f32, 0.0, 0.0));
+        let runner = scene.insert(SharedShape::ball(0.3), at(0.0), ()).unwrap();
+        for tick in 0..200 {
+            let now = f64::from(tick) * step;
+            scene.begin_step();
+            scene.move_to(runner, at(now)).and(history.record(now, &scene)).unwrap();
+            if tick as usize >= frames {
+                let seen = history.at(now - lag).unwrap().motion_of(runner).unwrap();
+                let swung =
+                    history.during(now - lag - step..now - lag).unwrap().motion_of(runner).unwrap();
+                for (pose, time) in [
+                    (seen.end(), now - lag),
+                    (swung.end(), now - lag),
+                    (swung.start(), now - lag - step),
+                ] {
+                    assert_at(pose.translation, at(time).translation, MILLIMETRE);
+                }
+                let older = history.during(now - lag - 2.0 * step..now);
+                assert!(matches!(older, Err(Error::OutsideHistory { .. })));
+            }
+        }
+    }
+}

@@ -123,7 +123,9 @@ fn a_history() {
     };
     feed(|input| {
         let [first, asked, last] = [1.0, 1.5, 2.0].map(|at| input.within(at, f32::MIN..=f32::MAX));
-        input.must(first < last && (first..=last).contains(&asked));
+        // A ten-thousandth of a frame outside the window is the rounding of a clock.
+        let share = (f64::from(asked) - f64::from(first)) / (f64::from(last) - f64::from(first));
+        input.must(first < last && (-1e-4..=1.0 + 1e-4).contains(&share));
         answer(recorded(input, [first, last])?.at(asked.into()).ok()?.cast(&GOOD_RAY, &|_| true))
     });
     feed(|input| {

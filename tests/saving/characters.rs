@@ -80,16 +80,3 @@ fn the_pinned_file_and_a_new_save_go_on_as_the_original_does() {
         assert_eq!((hits[0], hits[0].1), (hits[1], Some((OwnerId(7), 0))));
     }
 }
-
-#[test]
-fn a_history_of_a_level_says_why_it_cannot_be_saved() {
-    let (mut scene, mut history) = (Scene::new(), History::new(1).unwrap());
-    scene.insert(SharedShape::halfspace(Vec3::Y), Pose::IDENTITY, ()).unwrap();
-    history.record(0.0, &scene).unwrap();
-    assert!(
-        ron::to_string(&history)
-            .unwrap_err()
-            .to_string()
-            .contains("record a view of the hitboxes alone")
-    );
-}

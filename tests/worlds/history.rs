@@ -132,7 +132,8 @@ fn a_time_outside_the_window_is_an_error_that_gives_the_window() {
     (1..=4_u8).for_each(|frame| server.run_to(frame.into(), frame.into()));
     assert_eq!(server.history.window(), Some(2.0..=4.0));
     server.was_at(&[(2.0, 2.0), (2.5, 2.5), (4.0, 4.0)]);
-    for time in [2f64.next_down(), 4f64.next_up(), f64::NAN, f64::INFINITY] {
+    server.was_at(&[(2f64.next_down(), 2.0), (4f64.next_up(), 4.0)]);
+    for time in [1.999, 4.001, f64::NAN, f64::INFINITY] {
         let error = server.history.at(time).unwrap_err();
         assert!(matches!(error, Error::OutsideHistory { oldest: 2.0, newest: 4.0, .. }), "{error}");
     }

@@ -10,8 +10,11 @@ pub(crate) mod primitive;
 pub(crate) mod region;
 #[cfg(feature = "serde")]
 pub(crate) mod saved;
+#[cfg(feature = "serde")]
+mod saved_grids;
 pub(crate) mod simd_volume;
 pub(crate) mod solid_mesh;
+pub(crate) mod stretched;
 pub(crate) mod sub_shape;
 pub(crate) mod validate;
 pub(crate) mod wireframe;

@@ -1,15 +1,18 @@
-//! The saved forms of the shapes that weapons and hitboxes have.
+//! The saved forms of the shapes that weapons and histories have.
 //!
 //! parry's own are its private layout, which it loads without a check.
 
 use alloc::vec::Vec;
 
-use glam::Vec3;
+use glam::{Mat3, Vec3};
 use parry3d::shape::{Shape, SharedShape, TriMesh, TypedShape};
 use serde::{Deserialize, Serialize};
 
 use super::owned_convex::{OwnedConvex, OwnedCore};
+use super::saved_grids::{SavedHeightField, SavedVoxels};
 use super::solid_mesh::SolidMesh;
+use super::stretched::Stretched;
+use super::validate;
 use crate::base::check;
 use crate::base::error::Result;
 use crate::base::saved::SavedPose;
@@ -34,6 +37,10 @@ enum SavedCore {
 }
 
 impl SavedConvex {
+    fn of(shape: &dyn Shape) -> Option<Self> {
+        Some(Self::save(&OwnedConvex::of(shape).ok()?))
+    }
+
     pub fn save(convex: &OwnedConvex) -> Self {
         let core = match convex.core.clone() {
             OwnedCore::Segment(a, b) => SavedCore::Segment(a, b),
@@ -119,50 +126,107 @@ impl SavedConvex {
 pub(crate) enum SavedShape {
     Convex(SavedConvex),
     Compound(Vec<(SavedPose, SavedConvex)>),
+    Mesh {
+        vertices: Vec<Vec3>,
+        triangles: Vec<[u32; 3]>,
+        solid: bool,
+    },
+    /// These two hold the shapes that the three above cannot.
+    Single(SavedPart),
+    Parts(Vec<(SavedPose, SavedPart)>),
+}
+
+/// Any shape but a compound. The forms do not nest, so no file can overflow the stack.
+#[derive(Serialize, Deserialize)]
+#[serde(rename = "Part", deny_unknown_fields)]
+pub(crate) enum SavedPart {
+    Convex(SavedConvex),
     Mesh { vertices: Vec<Vec3>, triangles: Vec<[u32; 3]>, solid: bool },
+    Polyline { vertices: Vec<Vec3>, segments: Vec<[u32; 2]> },
+    HalfSpace(Vec3),
+    HeightField(SavedHeightField),
+    Voxels(SavedVoxels),
+    Stretched { convex: SavedConvex, axes: [Vec3; 3] },
 }
 
 impl SavedShape {
-    /// `None` for a shape that only a level would have, or a custom one.
+    /// `None` for a custom shape.
     pub fn save(shape: &dyn Shape) -> Option<Self> {
-        let convex = |shape: &dyn Shape| Some(SavedConvex::save(&OwnedConvex::of(shape).ok()?));
+        let Some(compound) = shape.as_compound() else {
+            return Some(match SavedPart::save(shape)? {
+                SavedPart::Convex(convex) => Self::Convex(convex),
+                SavedPart::Mesh { vertices, triangles, solid } => {
+                    Self::Mesh { vertices, triangles, solid }
+                }
+                part => Self::Single(part),
+            });
+        };
+        let children =
+            || compound.shapes().iter().map(|(pose, child)| (SavedPose::from(*pose), &**child));
+        let convex = children().map(|(pose, child)| Some((pose, SavedConvex::of(child)?)));
+        let parts = children().map(|(pose, child)| Some((pose, SavedPart::save(child)?)));
+        let convex = convex.collect::<Option<_>>().map(Self::Compound);
+        convex.or_else(|| parts.collect::<Option<_>>().map(Self::Parts))
+    }
+
+    pub fn load(self) -> Result<SharedShape> {
+        match self {
+            Self::Convex(convex) => convex.load_shape(),
+            Self::Compound(children) => load_compound(
+                children.into_iter().map(|(pose, child)| (pose, SavedPart::Convex(child))),
+            ),
+            Self::Mesh { vertices, triangles, solid } => {
+                SavedPart::Mesh { vertices, triangles, solid }.load()
+            }
+            Self::Single(part) => part.load(),
+            Self::Parts(children) => load_compound(children.into_iter()),
+        }
+    }
+}
+
+fn load_compound(
+    children: impl ExactSizeIterator<Item = (SavedPose, SavedPart)>,
+) -> Result<SharedShape> {
+    check::at_least_one("the number of children", children.len())?;
+    let load = |(pose, child): (SavedPose, SavedPart)| {
+        check::pose(&pose.into())?;
+        let child = child.load()?;
+        validate::shape(&*child)?;
+        let is_plain = child.as_composite_shape().is_none();
+        check::that(is_plain, "the number of meshes and polylines in a compound", 1, "0")?;
+        Ok((pose.into(), child))
+    };
+    children.map(load).collect::<Result<_>>().map(SharedShape::compound)
+}
+
+impl SavedPart {
+    fn save(shape: &dyn Shape) -> Option<Self> {
+        if let Some(Stretched { shape, matrix }) = shape.as_shape() {
+            let axes = [matrix.x_axis, matrix.y_axis, matrix.z_axis];
+            return Some(Self::Stretched { convex: SavedConvex::of(&**shape)?, axes });
+        }
         Some(match SolidMesh::surface_of(shape).as_typed_shape() {
             TypedShape::TriMesh(mesh) => Self::Mesh {
                 vertices: mesh.vertices().to_vec(),
                 triangles: mesh.indices().to_vec(),
                 solid: SolidMesh::of(shape).is_some(),
             },
-            TypedShape::Compound(compound) => {
-                let children = compound
-                    .shapes()
-                    .iter()
-                    .map(|(pose, child)| Some(((*pose).into(), convex(&**child)?)));
-                Self::Compound(children.collect::<Option<_>>()?)
-            }
-            _ => Self::Convex(convex(shape)?),
+            TypedShape::Polyline(line) => Self::Polyline {
+                vertices: line.vertices().to_vec(),
+                segments: line.indices().to_vec(),
+            },
+            TypedShape::HalfSpace(half) => Self::HalfSpace(half.normal),
+            TypedShape::HeightField(field) => Self::HeightField(SavedHeightField::save(field)),
+            TypedShape::Voxels(voxels) => Self::Voxels(SavedVoxels::save(voxels)),
+            _ => Self::Convex(SavedConvex::of(shape)?),
         })
     }
 
-    pub fn load(self) -> Result<SharedShape> {
+    fn load(self) -> Result<SharedShape> {
         match self {
             Self::Convex(convex) => convex.load_shape(),
-            Self::Compound(children) => {
-                check::at_least_one("the number of children", children.len())?;
-                let load = |(pose, child): (SavedPose, SavedConvex)| {
-                    check::pose(&pose.into())?;
-                    Ok((pose.into(), child.load_shape()?))
-                };
-                children.into_iter().map(load).collect::<Result<_>>().map(SharedShape::compound)
-            }
             Self::Mesh { vertices, triangles, solid } => {
-                check::points("vertex", &vertices)?;
-                let last = triangles.as_flattened().iter().copied().max().unwrap_or_default();
-                check::that(
-                    (last as usize) < vertices.len(),
-                    "a triangle's index",
-                    last,
-                    "that of a vertex",
-                )?;
+                check_indices("a triangle's index", triangles.as_flattened(), &vertices)?;
                 let mesh = TriMesh::new(vertices, triangles)
                     .map_err(|_| check::invalid("the number of triangles", 0, "1 or more"))?;
                 if solid {
@@ -171,6 +235,25 @@ impl SavedShape {
                     Ok(SharedShape::new(mesh))
                 }
             }
+            Self::Polyline { vertices, segments } => {
+                check_indices("a segment's index", segments.as_flattened(), &vertices)?;
+                Ok(SharedShape::polyline(vertices, Some(segments)))
+            }
+            Self::HalfSpace(normal) => Ok(SharedShape::halfspace(normal)),
+            Self::HeightField(field) => field.load().map(SharedShape::new),
+            Self::Voxels(voxels) => voxels.load().map(SharedShape::new),
+            Self::Stretched { convex, axes: [x, y, z] } => {
+                check::points("a stretched axis", &[x, y, z])?;
+                let (shape, matrix) = (convex.load_shape()?, Mat3::from_cols(x, y, z));
+                Ok(SharedShape::new(Stretched { shape, matrix }))
+            }
         }
     }
+}
+
+fn check_indices(field: &'static str, indices: &[u32], vertices: &[Vec3]) -> Result<()> {
+    check::points("vertex", vertices)?;
+    let last = indices.iter().copied().max();
+    let holds = last.is_none_or(|last| (last as usize) < vertices.len());
+    check::that(holds, field, last.unwrap_or_default(), "that of a vertex")
 }

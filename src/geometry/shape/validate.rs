@@ -4,6 +4,7 @@ use glam::DVec3;
 use parry3d::shape::{HeightField, Shape, TypedShape, Voxels};
 
 use super::convex::Convex;
+use super::stretched::Stretched;
 use crate::base::check;
 use crate::base::error::Result;
 
@@ -26,6 +27,9 @@ pub(crate) fn shape(shape: &dyn Shape) -> Result<()> {
             .try_for_each(|(pose, child)| check::pose(pose).and_then(|()| self::shape(&**child))),
         TypedShape::Custom(_) => {
             let bounds = shape.compute_local_aabb();
+            if shape.as_shape::<Stretched>().is_some() {
+                check::points("a stretched shape's corner", &[bounds.mins, bounds.maxs])?;
+            }
             let size = bounds.maxs.as_dvec3() - bounds.mins.as_dvec3();
             let (holds, sum) = (size.cmpge(DVec3::ZERO).all(), size.element_sum());
             check::that(holds, "the size of the custom shape's bounds", sum, "zero or more")
