@@ -107,6 +107,15 @@ pub(crate) const LEAST_RAY_STEP: f32 = 1e-18;
 /// Metres added to a box's sides when the BVH weighs it: small beside anything in a game.
 pub(crate) const BOX_THICKNESS: f32 = 1e-3;
 
+// Triggers
+
+/// Metres. Leaving one trigger and entering another this close together are one instant: ten times the
+/// accuracy of a sweep.
+pub(crate) const TRIGGER_TIE: f64 = 1e-5;
+
+/// Fraction of a step. However slowly two things part, a tie is no longer than this.
+pub(crate) const LONGEST_TRIGGER_TIE: f64 = 1e-3;
+
 // Views
 
 /// The sine of the angle below which `f32` inputs cannot tell two directions apart.
@@ -153,6 +162,21 @@ pub(crate) const SCRAPE_SLOPE: f64 = 1e-4;
 /// same surface.
 pub(crate) const SAME_SCRAPE: f32 = 0.9;
 
+/// Metres above or below its mean plane within which rough ground is one surface: more than gravel, ruts
+/// and cobbles, and half of a kerb or a stair.
+pub(crate) const ROUGHNESS: f32 = 0.08;
+
+/// Metres. A triangle whose box is longer than this is a surface of its own, however near to rough ground.
+/// A blade crosses few of them in a step.
+pub(crate) const ROUGH_FACE: f64 = 0.5;
+
+/// Metres. The same for a solid part, such as a voxel or a pebble. A brick is larger.
+pub(crate) const ROUGH_GRAIN: f64 = 0.1;
+
+/// Metres under rough ground down to which such parts are buried in it: deeper than a dragged blade goes,
+/// and less than from a table to the floor.
+pub(crate) const ROUGH_DEPTH: f64 = 0.4;
+
 /// Relative. The rays that follow a point of a traced swing stay within this share of the gap of
 /// its arc.
 pub(crate) const TRACE_SAG: f64 = 0.02;
@@ -170,6 +194,13 @@ pub(crate) const SAME_FRAME: f64 = 1e-4;
 /// The cosine by which a bone's axes may be off square, about a fifth of a degree: more than a long chain
 /// of `f32` matrices and animated scales leaves.
 pub(crate) const SHEAR: f32 = 3e-3;
+
+/// The volume that a bone's unit axes span. Under this they lie in one plane but for `f32` rounding.
+pub(crate) const COLLAPSED: f64 = 1e-6;
+
+/// Relative. A section this near to a circle is given its greatest radius all round. It is twice the
+/// rounding of a scale.
+pub(crate) const ROUND_ENOUGH: f64 = 1e-3;
 
 /// The bits of a scale's mantissa that count. That is 0.25 mm in a metre, and hides a matrix's rounding.
 pub(crate) const SCALE_BITS: u32 = 11;

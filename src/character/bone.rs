@@ -2,15 +2,16 @@
 //!
 //! The arithmetic is scalar, so the bits do not depend on which of glam's SIMD paths is built.
 
-use glam::{Affine3A, DMat3, Mat4, Quat, Vec3, Vec4};
+use glam::{Affine3A, DAffine3, DMat3, Mat4, Quat, Vec3, Vec4};
 use parry3d::math::Pose;
 
+use super::stretch::{Stretch, rounded_scale};
 use crate::base::check;
-use crate::base::tolerance::{ROTATION_LENGTH, SCALE_BITS, SHEAR};
+use crate::base::tolerance::{ROTATION_LENGTH, SHEAR};
 use crate::geometry::transform::basis_of;
 
 /// Where a bone is, with its scale. A [`Pose`], a [`Mat4`], an [`Affine3A`] and sixteen numbers in
-/// column-major order all convert to one. It may be mirrored, but not sheared.
+/// column-major order all convert to one. It may be mirrored, sheared or of scale zero.
 ///
 /// ```
 /// use hitsense::character::BoneTransform;
@@ -47,22 +48,73 @@ impl BoneTransform {
         Self(Form::Parts(ScaledPose { pose, scale }))
     }
 
+    /// Its pose and scale, unless it is sheared, collapsed or out of range.
     #[inline(always)]
-    pub(super) fn split(&self) -> Result<ScaledPose, Fault> {
+    fn split(&self) -> Result<Option<ScaledPose>, Fault> {
         match self.0 {
             Form::Parts(parts)
                 if ROTATION_LENGTH.contains(&parts.pose.rotation.length_squared()) =>
             {
-                Ok(parts)
+                Ok(Some(parts))
             }
             Form::Parts(parts) if !parts.pose.rotation.is_finite() => Err(NOT_FINITE),
             Form::Parts(_) => Err("has a rotation whose length is not close to 1"),
             Form::Matrix(matrix) if matrix.row(3).abs_diff_eq(Vec4::W, SHEAR) => {
                 let axes = [matrix.x_axis, matrix.y_axis, matrix.z_axis].map(Vec4::truncate);
-                ScaledPose::of_axes(axes, matrix.w_axis.truncate())
+                Ok(ScaledPose::of_axes(axes, matrix.w_axis.truncate()))
             }
             Form::Matrix(matrix) if !matrix.is_finite() => Err(NOT_FINITE),
             Form::Matrix(_) => Err("is not affine: a matrix must be in column-major order"),
+        }
+    }
+
+    fn affine(&self) -> DAffine3 {
+        match self.0 {
+            Form::Parts(parts) => {
+                DAffine3::from_mat3_translation(parts.matrix(), parts.pose.translation.as_dvec3())
+            }
+            Form::Matrix(matrix) => DAffine3::from_mat4(matrix.as_dmat4()),
+        }
+    }
+}
+
+/// A character's root, once it has been checked.
+pub(super) struct Root {
+    given: BoneTransform,
+    /// `None` if it is sheared or collapsed.
+    split: Option<ScaledPose>,
+    is_identity: bool,
+}
+
+impl Root {
+    #[inline]
+    pub fn new(given: BoneTransform) -> Result<Self, Fault> {
+        let split = given.split()?.and_then(ScaledPose::checked);
+        if split.is_none() {
+            Stretch::split(given.affine())?;
+        }
+        Ok(Self { given, split, is_identity: split == Some(ScaledPose::IDENTITY) })
+    }
+
+    /// A bone in its space as a pose and a scale in the world, if it is one. The scale is yet to be checked.
+    #[inline(always)]
+    pub fn split(&self, bone: &BoneTransform) -> Result<Option<ScaledPose>, Fault> {
+        let bone = bone.split()?;
+        Ok(match (&self.split, &bone) {
+            _ if self.is_identity => bone,
+            (Some(root), Some(bone)) => root.then(bone),
+            _ => None,
+        })
+    }
+
+    /// Where any bone in its space is in the world, and what it does to a shape.
+    #[cold]
+    pub fn place(&self, bone: &BoneTransform) -> Result<(Pose, Stretch), Fault> {
+        match self.split(bone)? {
+            Some(ScaledPose { pose, scale }) if is_scale(scale) => {
+                Ok((pose, Stretch::Scale(rounded_scale(scale))))
+            }
+            _ => Stretch::split(self.given.affine() * bone.affine()),
         }
     }
 }
@@ -98,65 +150,60 @@ impl From<[f32; 16]> for BoneTransform {
 impl ScaledPose {
     pub const IDENTITY: Self = Self { pose: Pose::IDENTITY, scale: Vec3::ONE };
 
-    pub fn of(matrix: DMat3, translation: Vec3) -> Result<Self, Fault> {
+    /// Splits a matrix, if its columns are square to each other. A mirror goes in the scale along X.
+    pub fn of(matrix: DMat3, translation: Vec3) -> Option<Self> {
         Self::of_axes(
             [matrix.x_axis, matrix.y_axis, matrix.z_axis].map(|axis| axis.as_vec3()),
             translation,
         )
     }
 
-    /// Splits a matrix whose columns are square to each other. A mirror goes in the scale along X.
     #[inline(always)]
-    fn of_axes([x, y, z]: [Vec3; 3], translation: Vec3) -> Result<Self, Fault> {
+    fn of_axes([x, y, z]: [Vec3; 3], translation: Vec3) -> Option<Self> {
         let lengths = Vec3::new(x.length(), y.length(), z.length());
-        check_scale(lengths)?;
         let (x, y, z) = (x * lengths.x.recip(), y * lengths.y.recip(), z * lengths.z.recip());
-        if (x.dot(y).abs() > SHEAR) | (y.dot(z).abs() > SHEAR) | (z.dot(x).abs() > SHEAR) {
-            return Err("is sheared, as when a turned bone has a parent that is scaled unevenly");
+        let is_sheared =
+            (x.dot(y).abs() > SHEAR) | (y.dot(z).abs() > SHEAR) | (z.dot(x).abs() > SHEAR);
+        if is_sheared | !is_scale(lengths) {
+            return None;
         }
         let mirror = 1f32.copysign(x.dot(y.cross(z)));
         let rotation = Quat::from_rotation_axes(x * mirror, y, z);
         let scale = lengths.with_x(lengths.x * mirror);
-        Ok(Self { pose: Pose::from_parts(translation, rotation), scale })
+        Some(Self { pose: Pose::from_parts(translation, rotation), scale })
     }
 
-    pub fn matrix(&self) -> DMat3 {
+    fn matrix(&self) -> DMat3 {
         basis_of(self.pose.rotation.as_dquat()) * DMat3::from_diagonal(self.scale.as_dvec3())
     }
 
-    /// The same with a unit rotation, if it is valid.
-    pub fn checked(self) -> Result<Self, Fault> {
-        check::point("translation", self.pose.translation).or(Err(NOT_FINITE))?;
-        let rotation = self.pose.rotation.as_dquat().normalize().as_quat();
-        check_scale(self.scale)
-            .map(|()| Self { pose: Pose::from_parts(self.pose.translation, rotation), ..self })
+    /// The same with a unit rotation, if it is in range and has a volume.
+    fn checked(self) -> Option<Self> {
+        (check::is_point(self.pose.translation) && is_scale(self.scale))
+            .then(|| Self { pose: normalized(&self.pose), ..self })
     }
 
-    /// Where `inner`, given in this frame, is.
+    /// Where `inner`, given in this frame, is, unless that shears it.
     #[inline(always)]
-    pub fn then(&self, inner: &Self) -> Result<Self, Fault> {
+    fn then(&self, inner: &Self) -> Option<Self> {
         let scaled = Pose::from_parts(inner.pose.translation * self.scale, inner.pose.rotation);
         let pose = compose(&self.pose, &scaled);
         if self.scale == Vec3::splat(self.scale.x) {
-            return Ok(Self { pose, scale: inner.scale * self.scale.x });
+            return Some(Self { pose, scale: inner.scale * self.scale.x });
         }
         Self::of(self.matrix() * inner.matrix(), pose.translation)
     }
 }
 
-pub(super) fn check_scale(scale: Vec3) -> Result<(), Fault> {
-    if !check::is_point(scale) {
-        return Err(NOT_FINITE);
-    }
-    if scale.abs().min_element() < f32::MIN_POSITIVE { Err("has a scale of zero") } else { Ok(()) }
+/// Whether it is in range and leaves a volume. The square of a smaller one would lose its precision.
+#[inline(always)]
+fn is_scale(scale: Vec3) -> bool {
+    check::is_point(scale) & ((scale * scale).min_element() >= f32::MIN_POSITIVE)
 }
 
-/// `scale` to [`SCALE_BITS`], so that a hitbox is not made again for a matrix's rounding.
-#[inline(always)]
-pub(super) fn rounded(scale: Vec3) -> Vec3 {
-    const LOST: u32 = (1 << (f32::MANTISSA_DIGITS - 1 - SCALE_BITS)) - 1;
-    // A NaN whose payload is all ones carries over to zero, which is refused too.
-    scale.map(|scale| f32::from_bits(scale.to_bits().wrapping_add(LOST / 2) & !LOST))
+/// A valid pose with a unit rotation.
+pub(super) fn normalized(pose: &Pose) -> Pose {
+    Pose::from_parts(pose.translation, pose.rotation.as_dquat().normalize().as_quat())
 }
 
 /// `outer * inner`, where `outer`'s rotation may have drifted from unit length.

@@ -2,11 +2,12 @@
 
 use alloc::vec::Vec;
 
-use glam::Vec3;
 use parry3d::math::Pose;
 
-use super::bone::{BoneTransform, Fault, NOT_FINITE, ScaledPose, compose, rounded};
+use super::bone::{BoneTransform, Fault, NOT_FINITE, Root, compose};
 use super::rig::Rig;
+use super::spares::Spares;
+use super::stretch::{Stretch, rounded_scale};
 use crate::base::check;
 use crate::base::error::{Error, Result};
 use crate::geometry::prepared_shape::PreparedShape;
@@ -18,20 +19,26 @@ use crate::world::{Hitbox, OwnerId};
 ///
 /// Each call that places it takes a `root` and the `bones` in the root's space: for bones that are in
 /// the world's, give [`Pose::IDENTITY`]. Only the bones that have hitboxes are looked at. A hitbox
-/// that the game has removed from the scene, such as a severed arm's, is left out.
+/// that the game has removed from the scene, such as a severed arm's, is left out. One whose bone is scaled to
+/// zero keeps its id, and nothing meets it until the bone returns.
 #[doc(alias("SkeletalMeshComponent", "Skeleton3D", "hurtboxes"))]
 #[derive(Clone, Debug)]
 pub struct Character {
     rig: Rig,
     owner: OwnerId,
     hitboxes: Vec<Placed>,
+    /// Working memory: the shapes that change once the whole character has been checked.
+    refits: Vec<Refit>,
+    spares: Spares,
 }
 
 #[derive(Clone, Copy, Debug)]
 struct Placed {
     id: ColliderId,
-    /// The bone's scale that its shape and offset are made for, or `None` if they are yet to be.
-    scale: Option<Vec3>,
+    /// The bone's stretch that its shape and offset are made for, or `None` if they are yet to be.
+    stretch: Option<Stretch>,
+    /// Whether it has no shape, and so no way by which it could come back.
+    is_collapsed: bool,
     offset: Pose,
     /// Working memory: where it goes once the whole character has been checked.
     pose: Pose,
@@ -39,14 +46,26 @@ struct Placed {
 
 impl Placed {
     fn new(id: ColliderId) -> Self {
-        Self { id, scale: None, offset: Pose::IDENTITY, pose: Pose::IDENTITY }
+        Self {
+            id,
+            stretch: None,
+            is_collapsed: false,
+            offset: Pose::IDENTITY,
+            pose: Pose::IDENTITY,
+        }
+    }
+
+    fn refit(&mut self, stretch: Stretch, offset: Pose) {
+        (self.stretch, self.offset) = (Some(stretch), offset);
+        self.is_collapsed = stretch == Stretch::Collapse;
     }
 }
 
-/// A hitbox whose bone has a new scale.
+/// A hitbox whose bone has a new stretch.
+#[derive(Clone, Debug)]
 struct Refit {
     index: usize,
-    scale: Vec3,
+    stretch: Stretch,
     shape: PreparedShape,
     offset: Pose,
 }
@@ -66,16 +85,17 @@ impl Character {
     ) -> Result<Self> {
         let unborn = rig.hitboxes().iter().map(|_| ColliderId::from_bits(0));
         let mut character = Self::restore(rig, owner, unborn)?;
-        let refits = character.stage(root.into(), bones)?;
-        check::capacity("the number of colliders", scene.len() + refits.len())?;
-        for Refit { index, scale, shape, offset } in refits {
+        character.stage(root.into(), bones)?;
+        check::capacity("the number of colliders", scene.len() + character.refits.len())?;
+        for Refit { index, stretch, shape, offset } in character.refits.drain(..) {
             let placed = &mut character.hitboxes[index];
             let id = scene.insert_prepared(shape, placed.pose, data.clone())?;
             scene.set_hitbox(
                 id,
                 Some(rig.hitboxes()[index].ranking(Hitbox::new(owner, index as u32))),
             )?;
-            *placed = Placed { id, scale: Some(scale), offset, ..*placed };
+            placed.id = id;
+            placed.refit(stretch, offset);
         }
         Ok(character)
     }
@@ -98,12 +118,18 @@ impl Character {
             hitboxes.len() as f64,
             "one for each hitbox",
         )?;
-        Ok(Self { rig: rig.clone(), owner, hitboxes })
+        Ok(Self {
+            rig: rig.clone(),
+            owner,
+            hitboxes,
+            refits: Vec::new(),
+            spares: Spares::default(),
+        })
     }
 
     /// Sets where every hitbox ends this step, as [`Scene::move_to`] does for one.
     ///
-    /// A hitbox whose bone has changed its scale gets a new shape for the whole step, which allocates.
+    /// A hitbox whose bone has changed its scale or shear gets a new shape for the whole step.
     ///
     /// # Errors
     /// If there are not as many bones as the rig has, a transform is not valid, or none of the
@@ -115,8 +141,8 @@ impl Character {
         root: impl Into<BoneTransform>,
         bones: &[B],
     ) -> Result<()> {
-        let refits = self.stage(root.into(), bones)?;
-        self.commit(&mut scene.set, refits, false)
+        self.stage(root.into(), bones)?;
+        self.commit(&mut scene.set, false)
     }
 
     /// Puts it there for the whole step, without its passing anything on the way, as for a respawn.
@@ -130,8 +156,8 @@ impl Character {
         root: impl Into<BoneTransform>,
         bones: &[B],
     ) -> Result<()> {
-        let refits = self.stage(root.into(), bones)?;
-        self.commit(&mut scene.set, refits, true)
+        self.stage(root.into(), bones)?;
+        self.commit(&mut scene.set, true)
     }
 
     /// Gives it another rig from when it is next posed, such as a shorter capsule for a crouch. Its
@@ -149,7 +175,7 @@ impl Character {
             "the character's own",
         )?;
         self.rig = rig.clone();
-        self.hitboxes.iter_mut().for_each(|placed| placed.scale = None);
+        self.hitboxes.iter_mut().for_each(|placed| placed.stretch = None);
         Ok(())
     }
 
@@ -182,13 +208,13 @@ impl Character {
         self.hitboxes.iter().map(|placed| placed.id)
     }
 
-    /// Checks everything, and works out each pose. It gives the shapes that must change.
+    /// Checks everything, and works out each pose and the shapes that must change.
     #[inline]
     fn stage<B: Copy + Into<BoneTransform>>(
         &mut self,
         root: BoneTransform,
         bones: &[B],
-    ) -> Result<Vec<Refit>> {
+    ) -> Result<()> {
         let count = bones.len();
         check::that(
             count == self.rig.bone_count(),
@@ -196,45 +222,53 @@ impl Character {
             count as f64,
             "the number that the rig has",
         )?;
-        let root = root
-            .split()
-            .and_then(ScaledPose::checked)
-            .map_err(|fault| Error::Bone { bone: None, fault })?;
-        let (root, mut refits) =
-            (Some(&root).filter(|root| **root != ScaledPose::IDENTITY), Vec::new());
+        let root = Root::new(root).map_err(|fault| Error::Bone { bone: None, fault })?;
+        self.refits.clear();
         for (index, (hitbox, placed)) in
             self.rig.hitboxes().iter().zip(&mut self.hitboxes).enumerate()
         {
             let mut place = || -> Result<Pose, Fault> {
-                let mut bone = bones[hitbox.bone].into().split()?;
-                if let Some(root) = root {
-                    bone = root.then(&bone)?;
-                }
-                let (scale, mut offset) = (rounded(bone.scale), placed.offset);
-                if placed.scale != Some(scale) {
-                    let shape;
-                    (shape, offset) = self.rig.fit(index, scale)?;
-                    refits.push(Refit { index, scale, shape, offset });
-                }
-                let pose = compose(&bone.pose, &offset);
+                let given = || bones[hitbox.bone].into();
+                let pose = match (root.split(&given())?, &placed.stretch) {
+                    (Some(bone), Some(Stretch::Scale(scale)))
+                        if *scale == rounded_scale(bone.scale) =>
+                    {
+                        compose(&bone.pose, &placed.offset)
+                    }
+                    _ => {
+                        let (bone, stretch) = root.place(&given())?;
+                        let mut offset = placed.offset;
+                        if placed.stretch != Some(stretch) {
+                            let shape;
+                            (shape, offset) = self.rig.fit(index, stretch, &mut self.spares)?;
+                            self.refits.push(Refit { index, stretch, shape, offset });
+                        }
+                        compose(&bone, &offset)
+                    }
+                };
                 if check::is_point(pose.translation) { Ok(pose) } else { Err(NOT_FINITE) }
             };
             placed.pose =
                 place().map_err(|fault| Error::Bone { bone: Some(hitbox.bone), fault })?;
         }
-        Ok(refits)
+        Ok(())
     }
 
-    fn commit(&mut self, set: &mut ColliderSet, refits: Vec<Refit>, teleports: bool) -> Result<()> {
+    fn commit(&mut self, set: &mut ColliderSet, teleports: bool) -> Result<()> {
         self.colliders().find(|&id| set.find(id).is_ok()).ok_or(Error::StaleId)?;
-        for Refit { index, scale, shape, offset } in refits {
+        for Refit { index, stretch, shape, offset } in self.refits.drain(..) {
             let placed = &mut self.hitboxes[index];
-            (placed.scale, placed.offset) = (Some(scale), offset);
             if let Ok(slot) = set.find(placed.id) {
-                let own = &self.rig.hitboxes()[index];
-                set.set_hitbox(placed.id, set.hitbox(slot).map(|hitbox| own.ranking(hitbox)))?;
+                let hitbox =
+                    set.hitbox(slot).map(|hitbox| self.rig.hitboxes()[index].ranking(hitbox));
+                // One that returns passes nothing on the way, and is still in the same life.
+                if placed.is_collapsed {
+                    set.teleport_slot(slot, &placed.pose);
+                }
+                set.set_hitbox(placed.id, hitbox)?;
                 set.set_shape(placed.id, shape)?;
             }
+            placed.refit(stretch, offset);
         }
         for Placed { id, pose, .. } in &self.hitboxes {
             match set.find(*id) {

@@ -24,8 +24,11 @@
 //! ```
 
 mod bone;
+mod fit;
 mod instance;
 mod rig;
+mod spares;
+mod stretch;
 
 pub use bone::BoneTransform;
 pub use instance::Character;

@@ -1,4 +1,4 @@
-//! Hitboxes on bones, and how each fits a bone's scale.
+//! Hitboxes on bones.
 
 use alloc::sync::Arc;
 use alloc::vec::Vec;
@@ -7,13 +7,14 @@ use glam::{DMat3, Vec3};
 use parry3d::math::Pose;
 use parry3d::shape::SharedShape;
 
-use super::bone::{Fault, NOT_FINITE, ScaledPose, check_scale};
+use super::bone::{Fault, NOT_FINITE, normalized};
+use super::fit::{fit, nothing};
+use super::spares::Spares;
+use super::stretch::Stretch;
 use crate::base::check;
 use crate::base::error::Result;
 use crate::base::limits::MAX_DIVISIONS;
-use crate::base::tolerance::SAME_SURFACE;
 use crate::geometry::prepared_shape::PreparedShape;
-use crate::geometry::shape::primitive::Primitive;
 use crate::world::Hitbox;
 
 /// A shape that is fixed to a bone.
@@ -76,10 +77,9 @@ pub struct Rig {
     bones: usize,
     hitboxes: Arc<[BoneHitbox]>,
     prepared: Arc<[PreparedShape]>,
+    /// The shape of a hitbox whose bone has collapsed.
+    nothing: PreparedShape,
 }
-
-/// The sides of the hull that stands for a cylinder or a cone whose round section is scaled unevenly.
-const SIDES: u32 = 32;
 
 impl Rig {
     /// A rig for a skeleton of this many bones. A hitbox's place in the list is its
@@ -104,7 +104,12 @@ impl Rig {
             check::pose(offset).and_then(|()| PreparedShape::new(shape.clone()))
         };
         let prepared = hitboxes.iter().map(prepare).collect::<Result<_>>()?;
-        Ok(Self { bones, hitboxes: hitboxes.into(), prepared })
+        Ok(Self {
+            bones,
+            hitboxes: hitboxes.into(),
+            prepared,
+            nothing: PreparedShape::new(nothing())?,
+        })
     }
 
     /// How many transforms pose it.
@@ -117,33 +122,22 @@ impl Rig {
         &self.hitboxes
     }
 
-    /// A hitbox's shape and offset on a bone of this scale.
-    ///
-    /// A ball or a capsule stays one, and holds the ellipsoid that an uneven scale would make of it.
-    pub(super) fn fit(&self, index: usize, scale: Vec3) -> Result<(PreparedShape, Pose), Fault> {
+    /// A hitbox's shape and offset on a bone with this stretch.
+    pub(super) fn fit(
+        &self,
+        index: usize,
+        stretch: Stretch,
+        spares: &mut Spares,
+    ) -> Result<(PreparedShape, Pose), Fault> {
         let BoneHitbox { shape, offset, .. } = &self.hitboxes[index];
-        let offset = ScaledPose { pose: *offset, scale: Vec3::ONE }.checked()?;
-        if scale == Vec3::ONE {
-            return Ok((self.prepared[index].clone(), offset.pose));
-        }
-        check_scale(scale)?;
-        let matrix = DMat3::from_diagonal(scale.as_dvec3()) * offset.matrix();
-        let translation = offset.pose.translation * scale;
-        let (shape, pose) = if let Some(Primitive::Capsule(ends, radius)) = Primitive::of(&**shape)
-        {
-            let [a, b] = ends.map(|end| (matrix * end.as_dvec3()).as_vec3());
-            // Along a limb's own axis, a stretch makes it no thicker.
-            let along = (b - a).normalize_or_zero().abs().cmpgt(Vec3::splat(SAME_SURFACE as f32));
-            let radius = radius * Vec3::select(along, Vec3::ZERO, scale.abs()).max_element();
-            (SharedShape::capsule(a, b, radius), Pose::from_translation(translation))
-        } else {
-            let own = ScaledPose::of(matrix, translation)
-                .or(Err("is scaled unevenly across a hitbox's axes"))?;
-            let scaled = shape
-                .scale_dyn(own.scale, SIDES)
-                .ok_or("has a scale that a hitbox's shape cannot take")?;
-            (SharedShape(scaled.into()), own.pose)
+        let offset = normalized(offset);
+        let matrix = match stretch {
+            Stretch::Collapse => return Ok((self.nothing.clone(), Pose::IDENTITY)),
+            Stretch::Scale(Vec3::ONE) => return Ok((self.prepared[index].clone(), offset)),
+            Stretch::Scale(scale) => DMat3::from_diagonal(scale.as_dvec3()),
+            Stretch::Shear(matrix) => matrix.as_dmat3(),
         };
+        let (shape, pose) = fit(shape, &offset, matrix, spares).ok_or(NOT_FINITE)?;
         Ok((PreparedShape::new(shape).or(Err(NOT_FINITE))?, pose))
     }
 }

@@ -4,7 +4,9 @@ use super::{SECONDS, assert_frugal};
 use hitsense::bullet::{BulletPool, BulletSettings, Material, Response, Shot};
 use hitsense::character::{BoneHitbox, BoneTransform, Character, Rig};
 use hitsense::melee::{self, Grip, Reaction, Role, Swing, SwingSettings, Weapon};
-use hitsense::{History, Joined, JoinedId, Mat4, OwnerId, Pose, Scene, SharedShape, Vec3};
+use hitsense::{
+    History, Joined, JoinedId, Mat4, OwnerId, Pose, Ray, RayWorld, Scene, SharedShape, Vec3,
+};
 
 #[test]
 fn posing_recording_and_fighting_in_the_past() {
@@ -68,6 +70,33 @@ fn posing_recording_and_fighting_in_the_past() {
             .unwrap();
             pool.clear();
             blows.len() + impacts.len()
+        }
+    });
+}
+
+#[test]
+fn limbs_that_turn_under_an_uneven_scale_or_vanish() {
+    assert_frugal(|_| {
+        let shapes = [
+            SharedShape::ball(0.2),
+            SharedShape::capsule_y(0.3, 0.1),
+            SharedShape::cuboid(0.1, 0.2, 0.3),
+            SharedShape::cylinder(0.3, 0.1),
+            SharedShape::convex_hull(&[Vec3::ZERO, Vec3::X, Vec3::Y, Vec3::Z]).unwrap(),
+        ];
+        let rig = Rig::new(1, shapes.map(|shape| BoneHitbox::new(0, shape))).unwrap();
+        let root = BoneTransform::new(Pose::IDENTITY, Vec3::new(1.2, 1.0, 1.2));
+        let (mut scene, mut history, mut tick) = (Scene::new(), History::new(3).unwrap(), 0);
+        let mut orc =
+            Character::spawn(&mut scene, &rig, OwnerId(1), root, &[Pose::IDENTITY], ()).unwrap();
+        move |step| {
+            tick += 1;
+            let scale = if tick % 6 == 0 { Vec3::ZERO } else { Vec3::ONE };
+            scene.begin_step();
+            orc.pose(&mut scene, root, &[BoneTransform::new(step.random.pose(0.1), scale)])
+                .unwrap();
+            history.record(tick.into(), &scene).unwrap();
+            usize::from(scene.any_hit(&Ray::new(step.outside(), Vec3::ZERO), &|_| true))
         }
     });
 }

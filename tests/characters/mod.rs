@@ -5,3 +5,4 @@ mod owners;
 mod past;
 mod ranks;
 mod rigs;
+mod stretches;

@@ -126,7 +126,10 @@ fn a_limb_that_stretches_gets_longer_and_no_thicker() {
     let ((mut scene, mut orc), mut bones) = (spawned(), bones());
     bones[0] = Mat4::from_scale(Vec3::new(1.0, 4.0, 1.0));
     orc.pose(&mut scene, Pose::IDENTITY, &bones).unwrap();
-    assert_near(top(&scene, 0.0), 4.3, MILLIMETRE);
+    // Its cap is four times as long too.
+    assert_near(top(&scene, 0.0), 5.2, MILLIMETRE);
+    let side = scene.cast(&Ray::new(Vec3::new(9.0, 3.0, 0.0), Vec3::Y * 3.0), &|_| true).unwrap();
+    assert_near(side.point.x, 0.3, MILLIMETRE);
 }
 
 #[test]
@@ -183,7 +186,6 @@ fn a_restored_character_gets_its_shapes_back_and_is_still_its_owners() {
 #[test]
 fn bad_bones_are_named_and_leave_the_whole_character_as_it_was() {
     let (mut scene, mut orc) = spawned();
-    let sheared = Mat4::from_scale(Vec3::new(2.0, 1.0, 1.0)) * Mat4::from_rotation_z(0.5);
     let last = |bad: Mat4| vec![Mat4::from_scale(Vec3::splat(3.0)), Mat4::IDENTITY, bad];
     for (bones, message) in [
         (
@@ -191,8 +193,11 @@ fn bad_bones_are_named_and_leave_the_whole_character_as_it_was() {
             "the number of bones is 2, but must be the number that the rig has",
         ),
         (last(Mat4::from_translation(Vec3::NAN)), "the transform of bone 2 is not finite"),
-        (last(sheared), "the transform of bone 2 is sheared"),
-        (last(Mat4::from_scale(Vec3::ZERO)), "the transform of bone 2 has a scale of zero"),
+        (
+            last(Mat4::from_scale(Vec3::new(0.0, f32::NAN, 1.0))),
+            "the transform of bone 2 is not finite",
+        ),
+        (last(Mat4::from_scale(Vec3::splat(1e30))), "the transform of bone 2 is not finite"),
         (last(Mat4::from_translation(Vec3::ONE).transpose()), "column-major"),
     ] {
         let root = Pose::translation(9.0, 0.0, 0.0);
@@ -210,8 +215,9 @@ fn bad_bones_are_named_and_leave_the_whole_character_as_it_was() {
             (2, 2.3, top(&spawned().0, 0.18))
         );
     }
-    let error = orc.pose(&mut scene, sheared, &bones()).unwrap_err();
-    assert!(error.to_string().starts_with("the transform of the root is sheared"));
+    let error =
+        orc.pose(&mut scene, BoneTransform::new(Pose::IDENTITY, Vec3::NAN), &bones()).unwrap_err();
+    assert!(error.to_string().starts_with("the transform of the root is not finite"));
     // A bone that has no hitbox may be anything.
     orc.pose(&mut scene, Pose::IDENTITY, &[Mat4::IDENTITY, Mat4::NAN, Mat4::IDENTITY]).unwrap();
     assert!(Rig::new(1, [BoneHitbox::new(1, SharedShape::ball(1.0))]).is_err());

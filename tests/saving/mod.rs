@@ -7,6 +7,7 @@ mod damage;
 mod fixtures;
 mod formats;
 mod forms;
+mod histories;
 mod perception;
 mod resuming;
 mod scenes;
