@@ -1,13 +1,17 @@
-//! When, within a step, a ball or a capsule and another collider first and last touch.
+//! When, within a step, two colliders first and last touch.
 
-use parry3d::shape::{Capsule, TypedShape};
+use parry3d::shape::Shape;
 
 use crate::base::error::Result;
+use crate::base::tolerance::{LONGEST_TRIGGER_TIE, TRIGGER_TIE};
 use crate::geometry::collider::Collider;
+use crate::geometry::hit::Hit;
 use crate::geometry::path::RigidPath;
-use crate::geometry::shape::convex::validate_capsule;
+use crate::geometry::shape::convex::{Convex, Core};
+use crate::geometry::shape::region::Neighborhood;
+use crate::geometry::shape::sub_shape;
 use crate::geometry::span::Span;
-use crate::geometry::sweep::swept_capsule::SweptCapsule;
+use crate::geometry::sweep::swept_shape::{SweepTarget, SweptShape};
 
 /// The fractions of a step between which two things touch.
 #[derive(Clone, Copy, Debug)]
@@ -34,19 +38,27 @@ impl ContactInterval {
             return Ok(Some(Self { began: began.unwrap_or(1.0), ended: None }));
         }
         Ok(began.map(|began| {
-            // With no last touch, a teleport parted them or a graze was found only going forward.
-            let last = swept_pair.as_ref().and_then(SweptPair::last_touch);
-            let otherwise = if overlapped { 1.0 } else { began };
-            Self { began, ended: Some(last.unwrap_or(otherwise).max(began)) }
+            // With no last touch, a teleport parted them before they moved, or a graze was found only going forward.
+            let ended = swept_pair.as_ref().map_or(1.0, |pair| pair.last_touch().unwrap_or(began));
+            Self { began, ended: Some(ended.max(began)) }
         }))
     }
 }
 
-/// Two colliders, one of them a ball or a capsule, at least one of which moves.
+/// Two colliders, at least one of which moves. The convex parts of the first are swept against the second.
 struct SweptPair<'a> {
-    swept: SweptCapsule,
-    other: Collider<'a>,
-    path: RigidPath,
+    colliders: [Collider<'a>; 2],
+    paths: [RigidPath; 2],
+}
+
+/// How much work it is to sweep a shape, or `None` if it has too many parts or no bounds.
+fn effort(shape: &dyn Shape) -> Option<usize> {
+    match Convex::of(shape).map(|convex| convex.core) {
+        Some(Core::Segment(..)) => Some(0),
+        Some(Core::HalfSpace(_) | Core::Opaque(_)) => None,
+        Some(_) => Some(1),
+        None => Some(1 + shape.as_compound()?.shapes().len()),
+    }
 }
 
 impl<'a> SweptPair<'a> {
@@ -54,33 +66,47 @@ impl<'a> SweptPair<'a> {
         if one.motion.is_still() && other.motion.is_still() {
             return None;
         }
-        [(one, other), (other, one)].into_iter().find_map(|(round, other)| {
-            let capsule = match round.shape.as_typed_shape() {
-                TypedShape::Ball(ball) => Capsule::new_x(0.0, ball.radius),
-                TypedShape::Capsule(capsule) => *capsule,
-                _ => return None,
-            };
-            validate_capsule(&capsule).ok()?;
-            Some(Self {
-                swept: SweptCapsule::new(&capsule, round.path(Span::WHOLE)?),
-                other,
-                path: other.path(Span::WHOLE)?,
-            })
-        })
+        let ways = [[one, other], [other, one]].into_iter();
+        let ways = ways.filter_map(|pair| Some((effort(pair[0].shape)?, pair)));
+        let (_, colliders) = ways.min_by_key(|&(effort, _)| effort)?;
+        let paths = [colliders[0].path(Span::WHOLE)?, colliders[1].path(Span::WHOLE)?];
+        Some(Self { colliders, paths })
     }
 
     fn first_touch(&self) -> Option<f32> {
-        Some(self.swept.first_contact(self.other.shape_ref(), &self.path, 1.0)?.hit.fraction)
+        Some(self.first_hit(&self.paths)?.fraction)
     }
 
-    /// The first touch with time run backward.
+    /// The first touch with time run backward. A sweep stops just short of a surface, which would put leaving
+    /// one trigger after entering the next, so it is taken a tie sooner.
     fn last_touch(&self) -> Option<f32> {
-        let swept = SweptCapsule { path: self.swept.path.reversed(), ..self.swept };
-        Some(
-            1.0 - swept
-                .first_contact(self.other.shape_ref(), &self.path.reversed(), 1.0)?
-                .hit
-                .fraction,
-        )
+        let paths = self.paths.map(|path| path.reversed());
+        let hit = self.first_hit(&paths)?;
+        let [own, other] =
+            paths.map(|path| path.at(hit.fraction.into()).velocity_at(hit.point.into()));
+        let parting = (own - other).dot(hit.normal.into()).abs();
+        Some(1.0 - hit.fraction - (TRIGGER_TIE / parting).min(LONGEST_TRIGGER_TIE) as f32)
+    }
+
+    fn first_hit(&self, [own, other]: &[RigidPath; 2]) -> Option<Hit> {
+        let [swept, target] = self.colliders.each_ref().map(Collider::shape_ref);
+        let hit = |convex: Convex, path, limit| {
+            let contact = SweptShape::new(convex, path)?.first_contact(
+                SweepTarget::Shape(target),
+                other,
+                limit,
+            );
+            Some(contact?.hit)
+        };
+        if let Some(convex) = swept.convex() {
+            return hit(convex, *own, 1.0);
+        }
+        let mut first = None::<Hit>;
+        sub_shape::traverse(swept, &Neighborhood::EVERYTHING, &mut |part| {
+            let limit = first.map_or(1.0, |first| first.fraction);
+            first = hit(part.convex, own.of_part(&part.transform()), limit).or(first);
+            sub_shape::GO_ON
+        });
+        first
     }
 }

@@ -17,7 +17,8 @@ pub enum Change {
     Ended,
 }
 
-/// The beginning or the end of an overlap. A step's events are in time order.
+/// The beginning or the end of an overlap. A step's events are in time order, and at one instant leaving
+/// comes before entering.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct OverlapEvent<Id> {
@@ -27,7 +28,8 @@ pub struct OverlapEvent<Id> {
     pub first: Id,
     /// The other party.
     pub second: Id,
-    /// When, as a fraction of the step. It is 1 unless the pair was [swept](OverlapTracker::step).
+    /// When, as a fraction of the step. It is 1 unless the pair was [swept](OverlapTracker::step), or 0 if it
+    /// was parted by a teleport or a removal and one of the two then enters something else.
     pub fraction: f32,
     keys: [Key; 2],
 }
@@ -70,6 +72,21 @@ impl<Id: Copy> PairContact<Id> {
     }
 }
 
+/// A teleport, a removal or a filter ends an overlap at no time within the step, which counts as its end. If a
+/// party goes on to enter something in that step, it must have left at the start.
+fn end_before_entering<Id>(contacts: &mut [PairContact<Id>], entering: &mut Vec<Key>) {
+    let entries = contacts.iter().filter(|contact| contact.is_new && contact.interval.began < 1.0);
+    entering.clear();
+    entering.extend(entries.flat_map(|contact| contact.pair.keys));
+    entering.sort_unstable();
+    for PairContact { pair, interval, is_new } in contacts {
+        let enters = |key: &Key| entering.binary_search(key).is_ok();
+        if !*is_new && interval.ended == Some(1.0) && pair.keys.iter().any(enters) {
+            interval.ended = Some(0.0);
+        }
+    }
+}
+
 /// Remembers which pairs overlap, and reports the changes.
 ///
 /// Every [`Change::Began`] gets exactly one [`Change::Ended`], even if a party is removed,
@@ -103,6 +120,8 @@ pub struct OverlapTracker<Id> {
     /// Sorted by keys.
     pub(super) current: Vec<OverlapPair<Id>>,
     contacts: Vec<PairContact<Id>>,
+    /// Working memory: the sorted keys of what enters something before the step ends.
+    entering: Vec<Key>,
     candidates: CandidatePairs<Id>,
 }
 
@@ -114,7 +133,12 @@ impl<Id: PartialEq> PartialEq for OverlapTracker<Id> {
 
 impl<Id> Default for OverlapTracker<Id> {
     fn default() -> Self {
-        Self { current: Vec::new(), contacts: Vec::new(), candidates: CandidatePairs::default() }
+        Self {
+            current: Vec::new(),
+            contacts: Vec::new(),
+            entering: Vec::new(),
+            candidates: CandidatePairs::default(),
+        }
     }
 }
 
@@ -127,9 +151,9 @@ impl<Id: Copy + Eq> OverlapTracker<Id> {
     /// Tests every pair of the world's colliders that `keep` accepts, by their true shapes, and
     /// replaces the contents of `events` with the changes. Call it once a step.
     ///
-    /// `keep` gets the party with the lower key first. A pair in which one is a ball or a capsule is
-    /// swept, so passing right through in one step gives a beginning and an end. Any other pair is
-    /// tested at its end poses. On a [`Scene`](crate::Scene) only what has changed is tested again. On any
+    /// `keep` gets the party with the lower key first. A pair in which one is convex or a compound is
+    /// swept, so passing right through in one step gives a beginning and an end. Any other pair, such as two
+    /// meshes, is tested at its end poses. On a [`Scene`](crate::Scene) only what has changed is tested again. On any
     /// other world the cost grows with all of it.
     ///
     /// # Errors
@@ -188,7 +212,7 @@ impl<Id: Copy + Eq> OverlapTracker<Id> {
         events: &mut Vec<OverlapEvent<Id>>,
         test: impl Fn(&mut CandidatePair<Id>, bool) -> Result<Option<ContactInterval>>,
     ) -> Result<()> {
-        let Self { current, contacts, candidates } = self;
+        let Self { current, contacts, entering, candidates } = self;
         // All three lists are sorted by keys, so they are walked side by side.
         let mut old = current.iter().peekable();
         contacts.clear();
@@ -204,6 +228,8 @@ impl<Id: Copy + Eq> OverlapTracker<Id> {
         }
         contacts.extend(old.map(PairContact::parted));
 
+        end_before_entering(contacts, entering);
+
         events.clear();
         for PairContact { pair, interval: ContactInterval { began, ended }, is_new } in
             contacts.iter()
@@ -211,8 +237,17 @@ impl<Id: Copy + Eq> OverlapTracker<Id> {
             events.extend(is_new.then(|| pair.event(Change::Began, *began)));
             events.extend(ended.map(|fraction| pair.event(Change::Ended, fraction)));
         }
+        // At one instant leaving comes first, unless that is when the same pair began.
+        let tie = |event: &OverlapEvent<Id>| {
+            let began_then = || {
+                let place = contacts.binary_search_by_key(&event.keys, |contact| contact.pair.keys);
+                let contact = place.ok().map(|place| &contacts[place]);
+                contact.is_some_and(|it| it.is_new && it.interval.began == event.fraction)
+            };
+            (event.kind == Change::Began || began_then(), event.keys, event.kind)
+        };
         events.sort_unstable_by(|a, b| {
-            a.fraction.total_cmp(&b.fraction).then((a.keys, a.kind).cmp(&(b.keys, b.kind)))
+            a.fraction.total_cmp(&b.fraction).then_with(|| tie(a).cmp(&tie(b)))
         });
         current.clear();
         current.extend(

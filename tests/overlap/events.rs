@@ -3,7 +3,8 @@
 use super::kit::{Watched, along, cube};
 use hitsense::overlap::Change::{Began, Ended};
 use hitsense::overlap::OverlapTracker;
-use hitsense::{Error, Joined, JoinedId, Pose, SharedShape};
+use hitsense::parry3d::shape::{Cuboid, TriMesh};
+use hitsense::{Error, Joined, JoinedId, Pose, SharedShape, Vec3};
 use support::disguise::{Custom, Shows};
 
 fn gate() -> SharedShape {
@@ -93,6 +94,50 @@ fn a_teleport_passes_nothing_and_ends_what_it_leaves() {
     for (x, expected) in [(1.0, &[][..]), (0.0, &[(Began, 1.0)]), (9.0, &[(Ended, 1.0)])] {
         world.scene.teleport(ball, along(x)).unwrap();
         world.expect(expected);
+    }
+}
+
+#[test]
+fn a_fast_body_of_any_convex_shape_or_a_compound_is_swept_through_a_thin_trigger() {
+    let corners = [Vec3::X, -Vec3::X, Vec3::Y, Vec3::Z].map(|corner| corner * 0.2);
+    let wheel = |x| (along(x), SharedShape::cuboid(0.1, 0.1, 0.1));
+    for shape in [
+        SharedShape::cuboid(0.2, 0.3, 0.4),
+        SharedShape::round_cuboid(0.1, 0.3, 0.4, 0.1),
+        SharedShape::cylinder(0.5, 0.2),
+        SharedShape::cone(0.5, 0.2),
+        SharedShape::convex_hull(&corners).unwrap(),
+        SharedShape::compound(vec![wheel(-0.1), wheel(0.1)]),
+    ] {
+        let surface = SharedShape::new(TriMesh::from(Cuboid::new(Vec3::new(0.05, 1.0, 1.0))));
+        for trigger in [gate(), surface, SharedShape::compound(vec![(Pose::IDENTITY, gate())])] {
+            let mut world = Watched::default();
+            let (_, body) = (world.add(trigger, 0.0), world.add(shape.clone(), -1.0));
+            world.scene.move_to(body, along(1.0)).unwrap();
+            world.expect(&[(Began, 0.375), (Ended, 0.625)]);
+        }
+    }
+}
+
+#[test]
+fn at_one_instant_leaving_comes_before_entering() {
+    for (from, to) in [(-1.0, 1.0), (1.0, -1.0)] {
+        for way in ["teleport", "teleport and walk", "walk"] {
+            // The rooms are as far apart as the player is wide.
+            let mut world = Watched::default();
+            _ = [-1.0, 1.0].map(|x| world.add(SharedShape::cuboid(0.75, 1.0, 1.0), x));
+            let player = world.add(SharedShape::capsule_y(0.5, 0.25), from);
+            world.step();
+            if way.contains("teleport") {
+                world.scene.teleport(player, along(to)).unwrap();
+            }
+            if way.contains("walk") {
+                world.scene.move_to(player, along(to * 1.1)).unwrap();
+            }
+            let events = world.step();
+            assert!(events.iter().map(|event| event.kind).eq([Ended, Began]), "{way}: {events:?}");
+            assert!((events[1].fraction - events[0].fraction) < 1e-4, "{way}: {events:?}");
+        }
     }
 }
 

@@ -84,10 +84,7 @@ fn events_follow_the_model_through_inserts_moves_teleports_layers_and_removals()
                 if !keep(first, second) {
                 } else if gap(both, 1.0) <= TOUCH {
                     now.insert(pair);
-                } else if (one.is_ball || other.is_ball)
-                    && !before.contains(&pair)
-                    && least_gap(both) <= TOUCH
-                {
+                } else if !before.contains(&pair) && least_gap(both) <= TOUCH {
                     expected.insert(pair, vec![Change::Began, Change::Ended]);
                     passes += 1;
                 }
