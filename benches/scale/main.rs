@@ -9,6 +9,7 @@ mod cliffs;
 mod common;
 mod growth;
 mod perception;
+mod scraping;
 
 use std::alloc::System;
 
@@ -44,6 +45,7 @@ fn main() {
     for (name, measure, target) in rows
         .into_iter()
         .chain(cliffs::ROWS)
+        .chain(scraping::ROWS)
         .chain(characters::ROWS)
         .chain(perception::ROWS)
         .chain(growth::ROWS)

@@ -45,7 +45,7 @@ impl<'a, Id: Copy + Eq, Owner: Copy> Candidates<'a, Id, Owner> {
     /// The surfaces to let through, if there are any and `outcome` is a block.
     #[inline]
     pub fn scrapes_for(&self, outcome: &Outcome<Id, Owner>) -> Option<&'a Scrapes> {
-        (outcome.owner().is_none() && !self.scrapes.0.is_empty()).then_some(self.scrapes)
+        (outcome.owner().is_none() && !self.scrapes.faces.is_empty()).then_some(self.scrapes)
     }
 
     pub fn is_empty(&self) -> bool {

@@ -1,11 +1,14 @@
 //! A stroke's contacts with a world's shapes.
 
 use glam::DVec3;
+use smallvec::SmallVec;
 
 use super::candidates::Candidates;
 use super::event::{MeleeEvent, Outcome};
-use super::scrapes::Scrapes;
+use super::ground::Layer;
+use super::scrapes::{MAX_GROUNDS, Scrapes};
 use super::weapon_sweep::{Stroke, state_within};
+use crate::geometry::aabb::DAabb;
 use crate::geometry::hit::Hit;
 use crate::geometry::keyframes::Piece;
 use crate::geometry::seams;
@@ -58,23 +61,26 @@ impl<W: ShapeWorld + ?Sized, Owner: Copy> Target<'_, W, Owner> {
             // A blade that only rests on a blocker can draw back from it, or slide along it.
             (None, None) => swept.first_contact_or_leave(SweepTarget::Shape(shape), &path),
             (None, Some(scrapes)) => {
+                let (key, body) = (world.key(self.id), path.start());
+                let layers = scrapes.grounds_of(key).map(|ground| ground.seen_from(&body));
+                let layers = SmallVec::<[Layer; MAX_GROUNDS]>::from_iter(layers);
                 let unscraped = |part: &SubShape, test: &dyn Fn() -> Option<Contact>| {
-                    let is_new = !scrapes.has_part(world.key(self.id), part.index);
+                    let is_new = !layers.iter().any(|layer| layer.holds(part))
+                        && !scrapes.has_part(key, part.index);
                     let contact = is_new.then(test)??;
                     let time = contact.hit.fraction.into();
-                    if scrapes.cover_part(
-                        world,
-                        part,
-                        &path.start(),
-                        &contact.hit,
-                        piece.span.at(time),
-                    ) {
+                    if scrapes.cover_part(world, part, &body, &contact.hit, piece.span.at(time)) {
                         return None;
                     }
                     let hilt = swept.capsule.path.transform(time).point(stroke.hilt);
                     Some(with_face_normal(contact, part, &path.transform(time), hilt))
                 };
-                swept.first_contact_or_leave(SweepTarget::Parts(shape, &unscraped), &path)
+                let is_ground =
+                    |bounds: &DAabb| layers.iter().any(|layer| layer.holds_triangles_in(bounds));
+                swept.first_contact_or_leave(
+                    SweepTarget::FewParts(shape, &unscraped, &is_ground),
+                    &path,
+                )
             }
         }?;
         let hit = seams::settle_sweep(hit.with_id(self.id), piece.span, &|ray, also| {

@@ -67,7 +67,7 @@ impl<Owner: Copy + Eq> HitList<Owner> {
 
     pub fn clear(&mut self) {
         self.struck.clear();
-        self.scrapes.0.clear();
+        self.scrapes.clear();
         self.clashing = false;
     }
 

@@ -26,6 +26,7 @@
 // What the game uses.
 mod event;
 mod grip;
+mod ground;
 mod points;
 #[cfg(feature = "serde")]
 mod saved;

@@ -9,6 +9,7 @@ use glam::Vec3;
 
 use super::candidates::{Candidates, Events};
 use super::event::{MeleeEvent, Outcome, Reaction, Role, Ticket};
+use super::ground::Ground;
 use super::hit_list::HitList;
 use super::queue::{self, Queue};
 use super::scrapes::{MAX_SCRAPES, Scrape};
@@ -269,12 +270,9 @@ impl<W: RayWorld + ?Sized, S: Strikers<W, Owner>, Owner: Copy + Eq> Resolver<'_,
         queue: &mut Queue<W::Id, Owner>,
     ) {
         let (hit_list, key) = (self.strikers.hit_list_mut(event.swing), self.world.key(collider));
-        hit_list.scrapes.add(Scrape {
-            key,
-            part: event.collider_part,
-            point: event.point,
-            normal: event.normal,
-        });
+        let scrape =
+            Scrape { key, part: event.collider_part, point: event.point, normal: event.normal };
+        hit_list.scrapes.add(scrape, Ground::around(self.world, collider, &scrape, event.fraction));
         hit_list.step.scrapes += 1;
         self.find(event.swing, event.fraction, &|owner| owner.is_none(), queue.events);
     }

@@ -7,9 +7,10 @@ use parry3d::shape::Capsule;
 use serde::{Deserialize, Serialize};
 
 use super::grip::WeaponPose;
+use super::ground::Ground;
 use super::hit_list::{HitList, SwingSettings};
 use super::points::{self, PointTracker};
-use super::scrapes::{MAX_SCRAPES, Scrape};
+use super::scrapes::{MAX_GROUNDS, MAX_SCRAPES, Scrape};
 use super::swing::Swing;
 use super::track::{Keyframe, Tracks};
 use super::weapon::Weapon;
@@ -115,6 +116,9 @@ saved_form! {
         scrapes: Vec<SavedScrape> = Vec::new(),
         clashing: bool = false,
     }
+    format 3 {
+        grounds: Vec<SavedGround> = Vec::new(),
+    }
 }
 
 #[derive(Serialize, Deserialize)]
@@ -124,6 +128,15 @@ struct SavedKeyframe {
     fraction: f32,
     stance: SavedWeaponPose,
     wielder: Option<Vec3>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename = "Ground", deny_unknown_fields)]
+struct SavedGround {
+    collider: Key,
+    point: Vec3,
+    normal: Vec3,
+    roughness: f32,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -180,6 +193,12 @@ impl<Owner: Copy + Eq> SavedSwing<Owner> {
             point,
             normal,
         };
+        let ground = |&Ground { key, point, normal, roughness }: &Ground| SavedGround {
+            collider: key,
+            point,
+            normal,
+            roughness,
+        };
         Self {
             weapon: swing.weapon.clone(),
             settings: hit_list.settings.clone(),
@@ -187,8 +206,9 @@ impl<Owner: Copy + Eq> SavedSwing<Owner> {
             struck: save_strikes(hit_list),
             keyframes: keys.iter().map(keyframe).collect(),
             active: (swing.active.start, swing.active.end),
-            scrapes: hit_list.scrapes.0.iter().map(scrape).collect(),
+            scrapes: hit_list.scrapes.faces.iter().map(scrape).collect(),
             clashing: hit_list.clashing,
+            grounds: hit_list.scrapes.grounds.iter().map(ground).collect(),
         }
     }
 
@@ -204,7 +224,15 @@ impl<Owner: Copy + Eq> SavedSwing<Owner> {
         )?;
         for SavedScrape { collider: key, part, point, normal } in self.scrapes {
             check_finite(point).and(check::normal(normal))?;
-            swing.hit_list.scrapes.add(Scrape { key, part, point, normal });
+            swing.hit_list.scrapes.faces.push(Scrape { key, part, point, normal });
+        }
+        let count = self.grounds.len();
+        check::that(count <= MAX_GROUNDS, "the number of grounds", count as f64, "at most 16")?;
+        for SavedGround { collider: key, point, normal, roughness } in self.grounds {
+            check_finite(point)
+                .and(check::normal(normal))
+                .and(check::amount("roughness", roughness))?;
+            swing.hit_list.scrapes.grounds.push(Ground { key, point, normal, roughness });
         }
         match self.phase {
             SavedPhase::Idle => {}

@@ -2,12 +2,14 @@
 //!
 //! A blade that is sunk in a floor goes on to meet the edges of the next triangles or tiles, which are
 //! buried. Those are told from a wall by their reaching no higher than the floor's plane, and from the
-//! far side of a gap by there being floor in front of them.
+//! far side of a gap by there being floor in front of them. Rough ground has no such plane, and is
+//! remembered as a [`Ground`].
 
 use alloc::vec::Vec;
 
 use glam::{DVec3, Vec3};
 
+use super::ground::Ground;
 use crate::base::tolerance::{SAME_SCRAPE, SCRAPE_SLOPE, accuracy_at};
 use crate::geometry::hit::{Face, Hit};
 use crate::geometry::ray::Ray;
@@ -19,6 +21,9 @@ use crate::world::{Key, RayWorld};
 /// The most that are remembered, and the most in one step: the next stops the swing.
 pub(super) const MAX_SCRAPES: usize = 256;
 
+/// The most patches of ground that are remembered. Each part near a blade is compared with them all.
+pub(super) const MAX_GROUNDS: usize = 16;
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Scrape {
     pub key: Key,
@@ -29,7 +34,7 @@ pub(super) struct Scrape {
 
 impl Scrape {
     /// How far `point` is above the plane, in units of how well that is known there.
-    fn height_of(&self, point: DVec3) -> f64 {
+    pub fn height_of(&self, point: DVec3) -> f64 {
         let offset = point - self.point.as_dvec3();
         offset.dot(self.normal.as_dvec3()) / (accuracy_at(point) + offset.length() * SCRAPE_SLOPE)
     }
@@ -54,21 +59,44 @@ impl Scrape {
     }
 }
 
-/// Oldest first.
+/// Each list is oldest first.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub(super) struct Scrapes(pub Vec<Scrape>);
+pub(super) struct Scrapes {
+    pub faces: Vec<Scrape>,
+    pub grounds: Vec<Ground>,
+}
 
 impl Scrapes {
-    pub fn add(&mut self, scrape: Scrape) {
-        if self.0.len() >= MAX_SCRAPES {
-            self.0.remove(0);
+    pub fn add(&mut self, scrape: Scrape, ground: Option<Ground>) {
+        if self.faces.len() >= MAX_SCRAPES {
+            self.faces.remove(0);
         }
-        self.0.push(scrape);
+        if ground.is_some() && self.grounds.len() >= MAX_GROUNDS {
+            self.grounds.remove(0);
+        }
+        self.faces.push(scrape);
+        self.grounds.extend(ground);
+    }
+
+    pub fn clear(&mut self) {
+        self.faces.clear();
+        self.grounds.clear();
+    }
+
+    /// Gives each of its points that is in the world's space.
+    pub fn each_point(&mut self, point: &mut dyn FnMut(&mut Vec3)) {
+        self.faces.iter_mut().for_each(|scrape| point(&mut scrape.point));
+        self.grounds.iter_mut().for_each(|ground| point(&mut ground.point));
+    }
+
+    /// The patches of one collider, newest first.
+    pub fn grounds_of(&self, key: Key) -> impl Iterator<Item = &Ground> {
+        self.grounds.iter().rev().filter(move |ground| ground.key == key)
     }
 
     /// Whether this is a part that has itself been scraped.
     pub fn has_part(&self, key: Key, part: Option<u32>) -> bool {
-        self.0.iter().any(|scrape| (scrape.key, scrape.part) == (key, part))
+        self.faces.iter().any(|scrape| (scrape.key, scrape.part) == (key, part))
     }
 
     /// Whether a hit on a part of a collider that is at `body`, at a fraction of the world's step, is on
@@ -91,7 +119,7 @@ impl Scrapes {
             !matches!(convex.core, Core::HalfSpace(_) | Core::Opaque(_))
                 && scrape.height_of(top()).abs() <= 1.0
         };
-        self.0
+        self.faces
             .iter()
             .any(|scrape| is_level_with(scrape) && !scrape.is_across_a_gap(world, hit, fraction))
     }
@@ -104,7 +132,10 @@ impl Scrapes {
         fraction: f32,
     ) -> bool {
         let (key, point) = (world.key(hit.id), hit.point.as_dvec3());
-        self.0.iter().any(|scrape| {
+        if self.grounds_of(key).any(|ground| ground.holds_point(point)) {
+            return true;
+        }
+        self.faces.iter().any(|scrape| {
             let is_alike =
                 hit.face == Face::Inside || scrape.normal.dot(hit.normal).abs() >= SAME_SCRAPE;
             // It is buried if a ray from above the plane meets the same collider there.

@@ -213,7 +213,7 @@ impl<Owner: Copy + Eq> Swing<Owner> {
                 pivot.iter_mut().chain(wielder).for_each(&mut *point);
             }
             self.stopped_at.iter_mut().for_each(|pose| point(&mut pose.translation));
-            self.hit_list.scrapes.0.iter_mut().for_each(|scrape| point(&mut scrape.point));
+            self.hit_list.scrapes.each_point(point);
         })
     }
 

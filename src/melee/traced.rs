@@ -5,11 +5,12 @@ use smallvec::SmallVec;
 
 use super::candidates::Candidates;
 use super::event::{MeleeEvent, WeaponPoint};
-use super::weapon_sweep::{Stroke, WeaponSweep};
+use super::weapon_sweep::{Stroke, WeaponSweep, state_within};
 use crate::base::error::Result;
 use crate::base::limits::MAX_DIVISIONS;
 use crate::base::tolerance::clearance_at;
 use crate::base::{check, math};
+use crate::geometry::collider::Collider;
 use crate::geometry::hit::{Face, Hit};
 use crate::geometry::ray::Ray;
 use crate::geometry::ray::exclusions::Exclusions;
@@ -96,6 +97,18 @@ pub(super) fn last_clear<W: RayWorld + ?Sized>(
     (clear - margin).max(0.0) as f32
 }
 
+/// How far the point of `hit` would go in the whole step as its collider then moves, if the world knows.
+fn surface_velocity<W: RayWorld + ?Sized>(world: &W, hit: &Hit<W::Id>) -> Option<DVec3> {
+    let piece = |collider: Collider<W::Id>| {
+        let piece = collider.pieces(Span::instant(hit.fraction)).next()?;
+        Some((piece.collider.motion, piece.motion_span))
+    };
+    let whole = || Some((world.motion_of(hit.id)?, Span::WHOLE));
+    let (motion, span) = world.shape_of(hit.id).map_or_else(whole, piece)?;
+    motion.validate().ok()?;
+    Some(state_within(&motion.path(Span::WHOLE), span, hit.fraction).velocity_at(hit.point.into()))
+}
+
 /// What a batch of rays is cast at, and how its hits are read.
 pub(super) struct Tracing<'a, W: RayWorld + ?Sized> {
     pub world: &'a W,
@@ -163,7 +176,10 @@ impl<'a, 'c, W: RayWorld + ?Sized, Owner: Copy> RayBatcher<'a, 'c, W, Owner> {
             }
         }
         hit.fraction = span.at(hit.fraction.into());
-        let weapon_point = weapon_point(tag, &hit);
+        let mut weapon_point = weapon_point(tag, &hit);
+        if self.tracing.frozen.is_none() {
+            weapon_point.velocity -= surface_velocity(world, &hit).unwrap_or_default();
+        }
         // A wire that is in a solid tells nothing of its surface. The way that the wire came in does.
         if hit.face == Face::Inside && hit.fraction > 0.0 {
             let from = hit.point - (weapon_point.velocity.normalize_or_zero() * gap).as_vec3();

@@ -13,6 +13,7 @@ mod random;
 mod rates;
 mod reactions;
 mod recoil;
+mod rough_ground;
 mod sliding;
 mod solids;
 mod traced;

@@ -106,3 +106,12 @@ fn a_point_meets_a_moving_target_where_it_then_is() {
     tracker.step(&world, STEP, Role::Target, &mut events).unwrap();
     assert_at(&only(events), 0.5 - 0.1 / 8f32.sqrt(), 3.0);
 }
+
+#[test]
+fn a_point_reports_its_velocity_relative_to_a_target_that_moves() {
+    let world = [moving_ball(Vec3::X * 2.0, Vec3::X, 0.2)];
+    let (mut fist, mut events) = (PointTracker::new(SwingSettings::default()).unwrap(), Vec::new());
+    fist.begin(&[Vec3::ZERO]).and(fist.move_to(&[Vec3::X * 2.0])).unwrap();
+    fist.step(&world, STEP, Role::Target, &mut events).unwrap();
+    assert_near(only(events).velocity * STEP, Vec3::X * 3.0);
+}

@@ -18,7 +18,15 @@ pub(crate) trait Region {
     fn volumes(&self) -> Option<&[SweptVolume]> {
         None
     }
+    /// The boxes of triangles that the visitor would pass over, if there are any.
+    fn skip(&self) -> Option<Skip<'_>> {
+        None
+    }
 }
+
+/// Whether no triangle within a box in the shape's space is wanted. It only prunes, so such a triangle
+/// may still be visited.
+pub(crate) type Skip<'a> = &'a dyn Fn(&DAabb) -> bool;
 
 /// The sum of a segment, a ball and a box, which moves straight while time runs from `start` for
 /// `duration`. The cost is the time.
@@ -137,7 +145,7 @@ impl Region for SweptVolume {
 }
 
 /// Swept volumes that follow one another in time.
-pub(crate) struct SweptVolumeChain<'a>(pub &'a [SweptVolume]);
+pub(crate) struct SweptVolumeChain<'a>(pub &'a [SweptVolume], pub Option<Skip<'a>>);
 
 impl Region for SweptVolumeChain<'_> {
     fn bounds(&self) -> DAabb {
@@ -152,6 +160,10 @@ impl Region for SweptVolumeChain<'_> {
 
     fn volumes(&self) -> Option<&[SweptVolume]> {
         Some(self.0)
+    }
+
+    fn skip(&self) -> Option<Skip<'_>> {
+        self.1
     }
 }
 

@@ -49,7 +49,7 @@ pub(crate) fn traverse(
         visit(&SubShape { index: None, placement: None, convex });
     } else if let Some((prepared, volumes)) = shape.prepared.zip(region.volumes()) {
         let mut limit = GO_ON;
-        prepared.traverse(shape.shape, volumes, &mut |candidate| {
+        prepared.traverse(shape.shape, volumes, region.skip(), &mut |candidate| {
             limit = match candidate {
                 Candidate::Convex(index, placement, convex) => {
                     visit(&SubShape { index: Some(index), placement, convex })
@@ -99,7 +99,13 @@ impl Traversal<'_, '_> {
     fn shape(self, shape: &dyn Shape) {
         match shape.as_typed_shape() {
             TypedShape::TriMesh(mesh) => {
-                self.tree(mesh.bvh(), |index| self.triangle(index, &mesh.triangle(index)));
+                let skip = self.shared.region.skip().filter(|_| self.placement.is_none());
+                let cost = |bounds: &DAabb| {
+                    self.cost(bounds).filter(|_| !skip.is_some_and(|skip| skip(bounds)))
+                };
+                cheapest_first(mesh.bvh(), cost, |index| {
+                    self.triangle(index, &mesh.triangle(index))
+                });
             }
             TypedShape::HeightField(field) => self.height_field(field),
             TypedShape::Voxels(voxels) => self.voxels(voxels),

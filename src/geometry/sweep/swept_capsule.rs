@@ -18,7 +18,7 @@ use crate::geometry::hit::{Face, Hit};
 use crate::geometry::path::{RigidPath, chords_needed, sag};
 use crate::geometry::shape::convex::{Convex, Core};
 use crate::geometry::shape::prepared::ShapeRef;
-use crate::geometry::shape::region::{SweptVolume, SweptVolumeChain};
+use crate::geometry::shape::region::{Skip, SweptVolume, SweptVolumeChain};
 use crate::geometry::shape::solid_mesh::SolidMesh;
 use crate::geometry::shape::sub_shape::{self, SubShape};
 use crate::geometry::transform::DTransform;
@@ -189,7 +189,7 @@ impl SweptCapsule {
             Some(linear) => linear.first_contact(shape, limit),
             None => {
                 let segment_path = self.segment_path();
-                self.first_by(shape, target, limit, &|part, limit| {
+                self.first_by(shape, None, target, limit, &|part, limit| {
                     self.cast_at_part(part, target, &segment_path, limit)
                 })
             }
@@ -203,13 +203,14 @@ impl SweptCapsule {
     pub(super) fn first_by(
         &self,
         shape: ShapeRef,
+        skip: Option<Skip>,
         target: &RigidPath,
         limit: f32,
         cast: &dyn Fn(&SubShape, f64) -> Option<Contact>,
     ) -> Option<Contact> {
         let ((volumes, count), mut parts) =
             (self.volumes::<MAX_VOLUMES>(target), PartCollector::new(limit));
-        sub_shape::traverse(shape, &SweptVolumeChain(&volumes[..count]), &mut |part| {
+        sub_shape::traverse(shape, &SweptVolumeChain(&volumes[..count], skip), &mut |part| {
             parts.offer(cast(part, parts.limit()))
         });
         parts.finish()

@@ -12,6 +12,7 @@ use crate::geometry::aabb::DAabb;
 use crate::geometry::path::{RigidPath, RigidState};
 use crate::geometry::shape::convex::{Convex, Core};
 use crate::geometry::shape::prepared::ShapeRef;
+use crate::geometry::shape::region::Skip;
 use crate::geometry::shape::sub_shape::SubShape;
 use crate::geometry::transform::DTransform;
 
@@ -30,6 +31,8 @@ pub(crate) enum SweepTarget<'a> {
     /// The surface of a shape. The function gives a part's contact, or leaves it out, and is handed
     /// the test for it.
     Parts(ShapeRef<'a>, PartFilter<'a>),
+    /// The same, for a filter that leaves out whole boxes of triangles.
+    FewParts(ShapeRef<'a>, PartFilter<'a>, Skip<'a>),
 }
 
 pub(crate) type PartFilter<'a> =
@@ -88,6 +91,11 @@ impl<'a> SweptShape<'a> {
         limit: f32,
     ) -> Option<Contact> {
         let capsule = &self.capsule;
+        let filtered = |shape, filter: PartFilter, skip| {
+            capsule.first_by(shape, skip, path, limit, &|part, limit| {
+                filter(part, &|| self.part_contact(part, path, limit))
+            })
+        };
         match (target, &self.convex) {
             (SweepTarget::Shape(shape), None) => capsule.first_contact(shape, path, limit),
             (SweepTarget::Convex(convex), _) => {
@@ -96,17 +104,14 @@ impl<'a> SweptShape<'a> {
                     .filter(|contact| contact.hit.fraction <= limit)
             }
             (SweepTarget::Shape(shape), Some(convex)) => {
-                let best = capsule.first_by(shape, path, limit, &|part, limit| {
+                let best = capsule.first_by(shape, None, path, limit, &|part, limit| {
                     self.part_contact(part, path, limit)
                 });
                 SweptCapsule { ends: [center_of(convex); 2], ..*capsule }
                     .or_start_in(best, shape, path)
             }
-            (SweepTarget::Parts(shape, filter), _) => {
-                capsule.first_by(shape, path, limit, &|part, limit| {
-                    filter(part, &|| self.part_contact(part, path, limit))
-                })
-            }
+            (SweepTarget::Parts(shape, filter), _) => filtered(shape, filter, None),
+            (SweepTarget::FewParts(shape, filter, skip), _) => filtered(shape, filter, Some(skip)),
         }
     }
 

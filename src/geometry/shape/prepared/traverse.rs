@@ -12,11 +12,12 @@ use super::voxels::{Brick, octant, octants, voxel_at};
 use crate::base::simd;
 use crate::bvh::node::{Child, Node, WIDTH, set_bits};
 use crate::bvh::simd_ray::SimdRay;
-use crate::bvh::traverse::{lanes_in_order, nearest_first};
+use crate::bvh::traverse::{BvhQuery, lanes_in_order, nearest_first};
+use crate::geometry::aabb::DAabb;
 use crate::geometry::shape::convex::{Convex, Core};
 use crate::geometry::shape::height_field::cell_triangles;
 use crate::geometry::shape::hull::Hull;
-use crate::geometry::shape::region::SweptVolume;
+use crate::geometry::shape::region::{Skip, SweptVolume};
 use crate::geometry::shape::simd_volume::SimdVolume;
 use crate::geometry::transform::DTransform;
 
@@ -34,6 +35,29 @@ struct PartSearch<'a> {
     visit: &'a mut dyn FnMut(Candidate) -> f64,
 }
 
+/// A query that leaves out some of the boxes that it meets.
+#[derive(Clone, Copy)]
+struct Skipping<'a>(SimdRay, Skip<'a>);
+
+impl BvhQuery for Skipping<'_> {
+    #[inline(always)]
+    fn test<S: Simd>(&self, simd: S, node: &Node) -> (mask32x8<S>, f32x8<S>) {
+        let (met, enter) = BvhQuery::test(&self.0, simd, node);
+        let mut wanted = 0;
+        for lane in set_bits(met.to_bitmask()) {
+            let aabb = node.aabb(lane % WIDTH);
+            let bounds = DAabb { min: aabb.min.as_dvec3(), max: aabb.max.as_dvec3() };
+            wanted |= u8::from(!self.1(&bounds)) << lane;
+        }
+        only(simd, wanted, (met, enter))
+    }
+
+    #[inline(always)]
+    fn limit(&mut self) -> &mut f32 {
+        &mut self.0.limit
+    }
+}
+
 impl Prepared {
     /// Gives the parts of `shape` that `volumes` may meet, sooner ones first. `visit` returns the
     /// greatest time that is still of interest.
@@ -41,20 +65,33 @@ impl Prepared {
         &self,
         shape: &dyn Shape,
         volumes: &[SweptVolume],
+        skip: Option<Skip>,
         visit: &mut dyn FnMut(Candidate) -> f64,
     ) {
         let whole = SweptVolume::enclosing(volumes);
         let mut search = PartSearch { whole, simd_ray: whole.simd_ray(), visit };
+        let simd_ray = search.simd_ray;
         match &self.form {
             PreparedForm::Mesh(mesh) if volumes.len() == 1 && whole.delta == DVec3::ZERO => {
                 dispatch!(simd::level(), simd => search.mesh_at_rest(simd, mesh))
             }
-            PreparedForm::Mesh(mesh) => {
-                dispatch!(simd::level(), simd => search.mesh(simd, mesh, volumes))
-            }
+            PreparedForm::Mesh(mesh) => match skip.map(|skip| Skipping(simd_ray, skip)) {
+                None => {
+                    dispatch!(simd::level(), simd => search.mesh(simd, mesh, volumes, simd_ray))
+                }
+                Some(query) => {
+                    dispatch!(simd::level(), simd => search.mesh(simd, mesh, volumes, query))
+                }
+            },
             PreparedForm::Tiles(nodes) => {
-                if let Some(field) = shape.as_heightfield() {
-                    dispatch!(simd::level(), simd => search.tiles(simd, nodes, field));
+                let Some(field) = shape.as_heightfield() else { return };
+                match skip.map(|skip| Skipping(simd_ray, skip)) {
+                    None => {
+                        dispatch!(simd::level(), simd => search.tiles(simd, nodes, field, simd_ray))
+                    }
+                    Some(query) => {
+                        dispatch!(simd::level(), simd => search.tiles(simd, nodes, field, query))
+                    }
                 }
             }
             PreparedForm::Voxels(nodes, bricks) => {
@@ -63,7 +100,6 @@ impl Prepared {
                 }
             }
             PreparedForm::Compound(nodes, children) => {
-                let simd_ray = search.simd_ray;
                 let mut leaf = |index: usize| search.child(shape, index, &children[index]);
                 dispatch!(simd::level(), simd => nearest_first(simd, nodes, Child::ROOT, simd_ray, &mut leaf));
             }
@@ -103,7 +139,13 @@ impl PartSearch<'_> {
     }
 
     #[inline(always)]
-    fn mesh<S: Simd>(&mut self, simd: S, mesh: &MeshBvh, volumes: &[SweptVolume]) {
+    fn mesh<S: Simd>(
+        &mut self,
+        simd: S,
+        mesh: &MeshBvh,
+        volumes: &[SweptVolume],
+        query: impl BvhQuery,
+    ) {
         let single = SimdVolume::new(&self.whole, mesh.largest_triangle);
         let mut chain = SmallVec::<[SimdVolume; 8]>::new();
         if volumes.len() > 1 {
@@ -115,7 +157,7 @@ impl PartSearch<'_> {
             simd,
             &mesh.nodes,
             Child::ROOT,
-            self.simd_ray,
+            query,
             #[inline(always)]
             |index| {
                 let (packet, limit) = (&mesh.packets[index], self.simd_ray.limit);
@@ -168,12 +210,18 @@ impl PartSearch<'_> {
     }
 
     #[inline(always)]
-    fn tiles<S: Simd>(&mut self, simd: S, nodes: &[Node], field: &HeightField) {
+    fn tiles<S: Simd>(
+        &mut self,
+        simd: S,
+        nodes: &[Node],
+        field: &HeightField,
+        query: impl BvhQuery,
+    ) {
         nearest_first(
             simd,
             nodes,
             Child::ROOT,
-            self.simd_ray,
+            query,
             #[inline(always)]
             |index| {
                 let tile = Tile::new(field, index);
