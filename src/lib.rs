@@ -72,7 +72,7 @@
 //! |---|---|
 //! | `std` (default) | The SIMD level picked at run time. Without it the crate is `no_std` + `alloc`. |
 //! | `serde` | Saving and loading of settings and running state |
-//! | `rapier` | `RapierWorld` |
+//! | `rapier` | `RapierWorld` and `RapierMotions` |
 //! | `enhanced-determinism` | parry's feature of that name, for the same bits on every platform |
 #![no_std]
 #![forbid(unsafe_code)]
@@ -128,7 +128,7 @@ pub use parry3d;
 pub use parry3d::{bounding_volume::Aabb, math::Pose, shape::Capsule, shape::SharedShape};
 
 #[cfg(feature = "rapier")]
-pub use {rapier3d, world::RapierWorld};
+pub use {rapier3d, world::RapierMotions, world::RapierWorld};
 
 /// Runs the code in the README and the manual as doctests.
 #[cfg(doctest)]

@@ -13,6 +13,8 @@ mod key;
 pub(crate) mod rank;
 #[cfg(feature = "rapier")]
 mod rapier;
+#[cfg(feature = "rapier")]
+mod rapier_motions;
 mod rays_only;
 mod recast;
 mod recorded;
@@ -28,10 +30,10 @@ pub use interval::Interval;
 pub(crate) use interval::with_clipper;
 pub use joined::{Joined, JoinedId};
 pub use key::Key;
-#[cfg(feature = "rapier")]
-pub use rapier::RapierWorld;
 pub use rays_only::RaysOnly;
 pub use recorded::{Query, Recorded};
 pub use revision::Revision;
 pub(crate) use traits::{BATCH, hit_order, hits, keep_first, visit_kept};
 pub use traits::{RayWorld, ShapeWorld};
+#[cfg(feature = "rapier")]
+pub use {rapier::RapierWorld, rapier_motions::RapierMotions};

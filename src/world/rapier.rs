@@ -9,16 +9,18 @@ use rapier3d::pipeline::{QueryFilterFlags, QueryPipeline};
 use super::broad_phase::RaySearch;
 use super::exact_rays::{RayBroadPhase, exact_ray_queries};
 use super::key::Key;
+use super::rapier_motions::RapierMotions;
 use super::traits::{RayWorld, ShapeWorld};
 use crate::geometry::collider::Collider;
 use crate::geometry::hit::Hit;
+use crate::geometry::motion::Motion;
 use crate::geometry::ray::Ray;
 
 /// rapier's own colliders as a world, with nothing copied. It needs the `rapier` feature.
 ///
 /// rapier's tree finds the candidates and this crate's geometry tests them, so the answers are those
-/// of a [`Scene`](crate::Scene) with the same colliders at rest. It knows no motion; join it with a
-/// `Scene` of the hitboxes that move. Like rapier's own queries, it sees the tree as of the last
+/// of a [`Scene`](crate::Scene) with the same colliders. They are at rest unless it is given their
+/// [motions](Self::with_motions). Like rapier's own queries, it sees the tree as of the last
 /// physics step.
 ///
 /// ```
@@ -30,29 +32,48 @@ use crate::geometry::ray::Ray;
 /// }
 /// ```
 #[derive(Clone, Copy)]
-pub struct RapierWorld<'a>(QueryPipeline<'a>);
+pub struct RapierWorld<'a> {
+    queries: QueryPipeline<'a>,
+    motions: Option<&'a RapierMotions>,
+}
 
 impl<'a> RapierWorld<'a> {
     /// The colliders that the view's filter accepts, less the sensors.
     pub fn new(mut queries: QueryPipeline<'a>) -> Self {
         queries.filter.flags |= QueryFilterFlags::EXCLUDE_SENSORS;
-        Self(queries)
+        Self::with_sensors(queries)
     }
 
     /// The colliders that the view's filter accepts, sensors too unless it leaves them out.
     pub fn with_sensors(queries: QueryPipeline<'a>) -> Self {
-        Self(queries)
+        Self { queries, motions: None }
+    }
+
+    /// The same world, in which each body is met along its way through the last physics step.
+    /// [`RapierMotions`] has an example.
+    #[must_use]
+    pub fn with_motions(self, motions: &'a RapierMotions) -> Self {
+        Self { motions: Some(motions), ..self }
+    }
+
+    /// rapier's tree knows only where each collider ends the step, so a box must grow by the longest way.
+    fn padded(&self, bounds: Aabb) -> Aabb {
+        let reach = self.motions.map_or(0.0, RapierMotions::reach);
+        Aabb::new(bounds.mins - reach, bounds.maxs + reach)
     }
 
     fn shown(&self, handle: ColliderHandle) -> Option<Collider<'a, ColliderHandle>> {
-        let QueryPipeline { bodies, colliders, filter, .. } = self.0;
+        let QueryPipeline { bodies, colliders, filter, .. } = self.queries;
         let collider = colliders.get(handle)?;
-        (collider.is_enabled() && filter.test(bodies, handle, collider))
-            .then(|| Collider::new(collider.shape(), *collider.position()).with_id(handle))
+        (collider.is_enabled() && filter.test(bodies, handle, collider)).then(|| {
+            let pose = *collider.position();
+            let motion = self.motions.and_then(|motions| motions.ending_at(handle, &pose));
+            Collider::new(collider.shape(), motion.unwrap_or(pose.into())).with_id(handle)
+        })
     }
 
     fn at_leaf(&self, leaf: u32) -> Option<Collider<'a, ColliderHandle>> {
-        self.shown(self.0.colliders.get_unknown_gen(leaf)?.1)
+        self.shown(self.queries.colliders.get_unknown_gen(leaf)?.1)
     }
 }
 
@@ -60,7 +81,7 @@ impl core::fmt::Debug for RapierWorld<'_> {
     fn fmt(&self, formatter: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
         formatter
             .debug_struct("RapierWorld")
-            .field("flags", &self.0.filter.flags)
+            .field("flags", &self.queries.filter.flags)
             .finish_non_exhaustive()
     }
 }
@@ -68,9 +89,9 @@ impl core::fmt::Debug for RapierWorld<'_> {
 impl RayBroadPhase for RapierWorld<'_> {
     fn ray_candidates(&self, ray: &Ray, found: &mut dyn FnMut(Collider<ColliderHandle>) -> f32) {
         let ray = RaySearch::new(ray, found);
-        self.0.bvh.find_best(
+        self.queries.bvh.find_best(
             f32::MAX,
-            |node, _| ray.entry(&node.aabb()).unwrap_or(f32::MAX),
+            |node, _| ray.entry(&self.padded(node.aabb())).unwrap_or(f32::MAX),
             |leaf, _| {
                 self.at_leaf(leaf).into_iter().for_each(|collider| ray.offer(collider));
                 None::<f32>
@@ -91,6 +112,14 @@ impl RayWorld for RapierWorld<'_> {
     fn shape_of(&self, id: Self::Id) -> Option<Collider<'_, Self::Id>> {
         self.collider(id)
     }
+
+    fn motion_of(&self, id: ColliderHandle) -> Option<Motion> {
+        self.motions.and_then(|_| Some(self.shown(id)?.motion))
+    }
+
+    fn knows_motion(&self) -> bool {
+        self.motions.is_some()
+    }
 }
 
 impl ShapeWorld for RapierWorld<'_> {
@@ -103,8 +132,9 @@ impl ShapeWorld for RapierWorld<'_> {
         bounds: Aabb,
         found: &mut dyn FnMut(Collider<'_, ColliderHandle>) -> ControlFlow<()>,
     ) {
+        let bounds = self.padded(bounds);
         let _ = self
-            .0
+            .queries
             .bvh
             .intersect_aabb(&bounds)
             .filter_map(|leaf| self.at_leaf(leaf))

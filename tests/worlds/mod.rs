@@ -10,6 +10,8 @@ mod joined;
 mod mixed;
 #[cfg(feature = "rapier")]
 mod rapier;
+#[cfg(feature = "rapier")]
+mod rapier_motions;
 mod recorded;
 mod seams;
 mod slice;
