@@ -10,6 +10,7 @@ mod common;
 mod contacts;
 mod growth;
 mod perception;
+mod scraping;
 
 use std::alloc::System;
 
@@ -45,6 +46,7 @@ fn main() {
     for (name, measure, target) in rows
         .into_iter()
         .chain(cliffs::ROWS)
+        .chain(scraping::ROWS)
         .chain(characters::ROWS)
         .chain(perception::ROWS)
         .chain(contacts::ROWS)
