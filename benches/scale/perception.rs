@@ -1,24 +1,30 @@
-//! Sleepers, budgets, blasts and cover, on hills among buildings.
+//! Sleepers, budgets, noises, blasts and cover, on hills among buildings.
 
 use std::cell::RefCell;
 use std::ops::ControlFlow;
 
 use hitsense::vision::{
-    self, Blast, BodyPoint, Crowd, CrowdSettings, Observer, Occluder, Target, Threat, Vision,
+    self, Blast, BodyPoint, Crowd, CrowdSettings, Noise, Observer, Occluder, Target, Threat, Vision,
 };
-use hitsense::{Aabb, Collider, ColliderId, Eye, Hit, Key, Ray, RayWorld, Scene, ShapeWorld, Vec3};
+use hitsense::{
+    Aabb, Collider, ColliderId, Eye, Hit, Key, Pose, Ray, RayWorld, Scene, ShapeWorld, SharedShape,
+    Sweep, Vec3,
+};
 
 use crate::common::levels::{self, Random, STEP};
 use crate::common::timing::time;
 use crate::common::work::Work;
 use crate::{Row, ratio};
 
-pub const ROWS: [Row; 6] = [
+pub const ROWS: [Row; 9] = [
     ("sleepers", || ratio(crowd(2000, 100, None), crowd(100, 100, None)), "at most 1.5"),
     ("tenfold_sleepers", || ratio(crowd(20_000, 1000, None), crowd(2000, 100, None)), "at most 16"),
     ("budget", || ratio(crowd(100, 100, Some(10)), crowd(100, 100, None)), "at most 0.25"),
     ("blast_targets", blast_targets, "at most 1.5"),
     ("blast_hitboxes", blast_hitboxes, "at most 1.5"),
+    ("blast_heap", || ratio(blast_among(0.0), blast_among(1.0)), "at most 10"),
+    ("footstep", || noise_in_rays(0.5, 20), "at most 200"),
+    ("gunshot", || noise_in_rays(10.0, 100), "at most 5000"),
     ("cover", cover, "at most 1.5"),
 ];
 
@@ -190,16 +196,80 @@ fn blast_hitboxes() -> f64 {
     };
     let tap = Tapped(&scene, RefCell::default());
     blasts(&scene, &tap);
-    // Each ray starts inside a hitbox, whose owner does not block it.
+    // Each ray starts on a hitbox, whose owner does not block it.
     let rays = tap.1.take();
-    let holder = |ray: &Ray| scene.cast(&Ray::new(ray.from, ray.from), &|_| true);
-    let owners =
-        Vec::from_iter(rays.iter().map(|ray| *scene.data(holder(ray).unwrap().id).unwrap()));
+    let owner = |ray: &Ray| {
+        let touch = Sweep::ball(ray.from, ray.from, 1e-3);
+        scene
+            .sweep(&touch, &|id| scene.data(id) != Some(&0))
+            .map_or(0, |hit| *scene.data(hit.id).unwrap())
+    };
+    let owners = Vec::from_iter(rays.iter().map(owner));
     let blasts = move || time(|| blasts(&scene, &scene));
     ratio(
         Box::new(blasts),
         batch(peopled(), rays, move |scene, ray, id| scene.data(id) != Some(&owners[ray])),
     )
+}
+
+/// One blast that catches 50 people, on a grid of this spacing.
+fn blast_among(spacing: f32) -> Work {
+    let (mut scene, mut random) = (Scene::new(), Random::new(6));
+    scene
+        .insert(SharedShape::cuboid(50.0, 1.0, 50.0), Pose::translation(0.0, -1.0, 0.0), None)
+        .unwrap();
+    for who in 0..50u8 {
+        let feet = Vec3::X * 2.0 + Vec3::new((who / 7).into(), 0.0, (who % 7).into()) * spacing;
+        for (pose, shape) in levels::hitboxes(feet, &mut random) {
+            scene.insert(shape, pose, Some(who)).unwrap();
+        }
+    }
+    let (mut blast, mut caught) = (Blast::new(15.0).unwrap(), Vec::new());
+    Box::new(move || {
+        let whose = |id| scene.data(id).unwrap().map_or(Occluder::Opaque, Occluder::Body);
+        time(|| blast.catch(&scene, Vec3::Y * 0.05, whose, &mut caught).unwrap())
+    })
+}
+
+/// The time of a noise among guards in 25 rooms with doorways, over that of a ray from it to a guard.
+fn noise_in_rays(loudness: f32, guards: usize) -> f64 {
+    let (mut scene, mut random) = (Scene::new(), Random::new(7));
+    for y in [-1.0, 4.0] {
+        scene
+            .insert(SharedShape::cuboid(50.0, 1.0, 50.0), Pose::translation(0.0, y, 0.0), ())
+            .unwrap();
+    }
+    for (line, room, is_turned) in (0..60u8).map(|it| (it % 6, it / 6 % 5, it >= 30)) {
+        let (across, from) = (f32::from(line) * 8.0, f32::from(room) * 8.0);
+        let door = from + random.range(0.5, 6.5);
+        for (start, end) in [(from, door), (door + 1.0, from + 8.0)] {
+            let turn = |it: Vec3| if is_turned { Vec3::new(it.z, it.y, it.x) } else { it };
+            let half = turn(Vec3::new(0.1, 1.5, (end - start) / 2.0));
+            let pose = Pose::from_translation(turn(Vec3::new(across, 1.5, start.midpoint(end))));
+            scene.insert(SharedShape::cuboid(half.x, half.y, half.z), pose, ()).unwrap();
+        }
+    }
+    let mut places = |count| Vec::from_iter((0..count).map(|_| random.place(FIELD).with_y(1.6)));
+    let (ears, sources) = (places(guards), places(10 * ROUNDS));
+    let rays =
+        Vec::from_iter(sources.iter().zip(ears.iter().cycle()).map(|(&a, &b)| Ray::new(a, b)));
+    let (rooms, vision, mut events) =
+        (scene.clone(), Vision::new(Default::default()).unwrap(), Vec::new());
+    let mut crowd = Crowd::new(CrowdSettings::default()).unwrap();
+    let hear = move || {
+        let guard = |(&ear, who)| Observer::new(who, Eye::new(ear, Vec3::X, Vec3::Y), &vision);
+        let guards = Vec::from_iter(ears.iter().zip(1..).map(guard));
+        time(|| {
+            for &place in &sources {
+                let noise = [Noise::new(0, place, loudness)];
+                crowd
+                    .hear(&scene, &guards, &noise, |_| Occluder::Passes(0.3), &mut events)
+                    .unwrap();
+            }
+        })
+    };
+    let cast = move || time(|| rays.iter().filter_map(|ray| rooms.cast(ray, &|_| true)).count());
+    ratio(Box::new(hear), Box::new(cast))
 }
 
 /// 64 places, from 4 threats.

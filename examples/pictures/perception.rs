@@ -18,19 +18,29 @@ pub fn block(svg: &mut Svg, [x, z]: [f32; 2], half: Vec3) -> (Pose, SharedShape)
 pub fn hearing() -> Result<Svg> {
     let (mut svg, vision) =
         (Svg::new([-9.5, -5.0], [15.5, 4.4], from_above), Vision::new(VisionSettings::default())?);
-    let world = [(3.0, 0.1, 1.5), (-3.0, 0.3, 2.0)]
-        .map(|(x, thick, long)| block(&mut svg, [x, 0.0], Vec3::new(thick, 1.5, long)));
-    let noise = Noise::new(0, Vec3::Y, 1.4);
-    for (x, z) in (-18..=30i8).flat_map(|x| (-8..=8i8).map(move |z| (x, z))) {
+    // A long wall with a doorway, and a short one, between a floor and a ceiling.
+    let mut world = Vec::from(
+        [(3.0, -9.0, 10.0), (3.0, 12.2, 10.0), (-3.0, 0.0, 2.0)]
+            .map(|(x, z, long)| block(&mut svg, [x, z], Vec3::new(0.15, 1.5, long))),
+    );
+    world.extend(
+        [-1.0, 4.0].map(|y| (Pose::translation(0.0, y, 0.0), SharedShape::cuboid(30.0, 1.0, 30.0))),
+    );
+    let (noise, walls) = (Noise::new(0, Vec3::new(0.0, 1.0, -1.0), 2.0), |_| Occluder::Passes(0.1));
+    let guard = |ear| Observer::new(1, Eye::new(ear, Vec3::X, Vec3::Y), &vision);
+    for (x, z) in (-18..=30i8).flat_map(|x| (-8..=9i8).map(move |z| (x, z))) {
         let ear = Vec3::new(x.into(), 2.0, z.into()) * 0.5;
-        let guard = Observer::new(1, Eye::new(ear, Vec3::X, Vec3::Y), &vision);
-        if let Some(heard) = guard.listen(&world, &noise, |id| Occluder::Passes([0.6, 0.1][id])) {
+        if let Some(heard) = guard(ear).listen(&world[..], &noise, walls) {
             svg.circle(ear, 0.2 * heard.amount.min(1.0).sqrt(), Color::VIEW, 0.7);
         }
     }
+    let mut path = Vec::new();
+    for ear in [Vec3::new(8.0, 1.0, -1.0), Vec3::new(-6.0, 1.0, 0.0)] {
+        guard(ear).listen_with_path(&world[..], &noise, walls, &mut path);
+        path.windows(2).for_each(|leg| svg.stroke(leg[0], leg[1], Color::HIT, 2.0));
+        svg.dot(ear, INK);
+    }
     svg.dot(noise.position, Color::HIT);
-    svg.label(Vec3::new(-3.0, 0.0, 4.6), "a wall passes 0.1", INK);
-    svg.label(Vec3::new(3.0, 0.0, 4.6), "a door passes 0.6", INK);
     Ok(svg)
 }
 

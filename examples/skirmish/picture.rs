@@ -22,11 +22,13 @@ const LEGEND_HEIGHT: f32 = 134.0;
 const PAPER: Color = Color::new(255, 255, 255);
 const VIOLET: Color = Color::new(140, 70, 190);
 const SKY: Color = Color::new(140, 186, 230);
+const TEAL: Color = Color::new(0, 170, 170);
 const AMBER: Color = Color::new(226, 168, 0);
 
 /// Each mark's colour, its line's width or its dot's radius in pixels, and its name.
-const MARKS: [(Mark, Color, f32, &str); 10] = [
+const MARKS: [(Mark, Color, f32, &str); 11] = [
     (Mark::Footstep, Color::CLEAR, 1.5, "intruder's path"),
+    (Mark::Sound, TEAL, 1.4, "a sound's way"),
     (Mark::Spotted, Color::CLEAR, 5.0, "spotted here"),
     (Mark::Cover, Color::VIEW, 3.5, "cover taken"),
     (Mark::WarningShot, AMBER, 1.2, "warning shot"),
@@ -157,7 +159,7 @@ impl Page {
         }
         for (mark, color, size, name) in MARKS {
             entry(name, &|svg, at| match mark {
-                Mark::WarningShot | Mark::AimedShot | Mark::Cut | Mark::Grenade => {
+                Mark::Sound | Mark::WarningShot | Mark::AimedShot | Mark::Cut | Mark::Grenade => {
                     svg.stroke(at - dash, at + dash, color, 1.5);
                 }
                 _ => svg.circle(at, size * pixel, color, 1.0),

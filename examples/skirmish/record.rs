@@ -7,6 +7,7 @@ use std::fmt;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Mark {
     Footstep,
+    Sound,
     Spotted,
     Cover,
     WarningShot,

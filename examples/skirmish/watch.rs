@@ -73,6 +73,12 @@ impl Watch {
             let footstep = Noise::new(INTRUDER, feet + Vec3::Y * 0.1, FOOTSTEP).up_to(0.5);
             let walls = world.scene.view(WALLS);
             self.crowd.hear(&walls, &guards, &[footstep], muffles, &mut self.events)?;
+            for guard in &guards {
+                let rose = AwarenessChange::Rose(Alertness::Suspicious);
+                if self.events.iter().any(|it| it.observer == guard.who && it.kind == rose) {
+                    listen(world, guard, &footstep, record);
+                }
+            }
             self.tell(world, &guards, record)?;
         }
 
@@ -126,13 +132,11 @@ impl Watch {
                         record,
                     )?;
 
-                    let (shout, walls) = (
-                        Noise::new(observer, spotter.eye().position, SHOUT),
-                        world.scene.view(WALLS),
-                    );
-                    for comrade in
-                        guards.iter().filter(|it| it.listen(&walls, &shout, muffles).is_some())
-                    {
+                    let shout = Noise::new(observer, spotter.eye().position, SHOUT);
+                    for comrade in guards {
+                        if !listen(world, comrade, &shout, record) {
+                            continue;
+                        }
                         self.crowd.notice(
                             comrade.who,
                             INTRUDER,
@@ -148,6 +152,14 @@ impl Watch {
         }
         Ok(())
     }
+}
+
+/// Whether a guard hears a noise. The way that it takes is kept for the picture.
+fn listen(world: &World, guard: &Observer<Who>, noise: &Noise<Who>, record: &mut Record) -> bool {
+    let mut path = Vec::new();
+    let heard = guard.listen_with_path(&world.scene.view(WALLS), noise, muffles, &mut path);
+    path.windows(2).for_each(|leg| record.line(Mark::Sound, leg[0], leg[1]));
+    heard.is_some()
 }
 
 /// The level is meshes, so a wall muffles twice: once for each face.

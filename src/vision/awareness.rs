@@ -112,11 +112,6 @@ pub struct Awareness {
     pub(super) seconds_unseen: f64,
     /// A stimulus that is newer than the last sight.
     pub(super) clue: Option<Clue>,
-    /// The seconds since the last sign of the target that were slept through. They age what is known,
-    /// and do not count toward draining or forgetting it.
-    pub(super) slept: f64,
-    /// Whether a stimulus has come since the last waking step.
-    pub(super) is_stirred: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -125,6 +120,7 @@ pub(super) struct Clue {
     pub position: Vec3,
     pub velocity: Vec3,
     pub seconds_ago: f64,
+    pub direction: Vec3,
 }
 
 impl Awareness {
@@ -150,8 +146,6 @@ impl Awareness {
             velocity: Vec3::ZERO,
             seconds_unseen: 0.0,
             clue: None,
-            slept: 0.0,
-            is_stirred: false,
         }
     }
 
@@ -185,12 +179,16 @@ impl Awareness {
     }
 
     pub(super) fn take_in(&mut self, stimulus: &Stimulus, emit: &mut dyn FnMut(AwarenessChange)) {
-        let LastKnown { sense, position, velocity, seconds_ago } = stimulus.clue;
+        let LastKnown { sense, position, velocity, seconds_ago, direction } = stimulus.clue;
         if self.last_known().is_none_or(|known| seconds_ago <= known.seconds_ago) {
-            self.clue = Some(Clue { sense, position, velocity, seconds_ago: seconds_ago.into() });
-            self.slept = 0.0;
+            self.clue = Some(Clue {
+                sense,
+                position,
+                velocity,
+                seconds_ago: seconds_ago.into(),
+                direction,
+            });
         }
-        self.is_stirred = true;
         let raised = (self.meter + f64::from(stimulus.amount)).min(stimulus.up_to.into());
         self.meter = self.meter.max(raised);
         emit(AwarenessChange::Sensed(sense));
@@ -222,18 +220,6 @@ impl Awareness {
         }
     }
 
-    /// Lets `seconds` pass in sleep. A stimulus still fades, or faint ones hours apart would add up to an alarm.
-    #[inline]
-    pub(super) fn sleep(&mut self, seconds: f32, emit: &mut dyn FnMut(AwarenessEvent)) {
-        if self.is_stirred {
-            self.advance(&Sight::UNSEEN, seconds, emit);
-            self.is_stirred = true;
-        } else {
-            self.hold(seconds.into());
-            self.slept += f64::from(seconds);
-        }
-    }
-
     #[inline]
     pub(super) fn advance(
         &mut self,
@@ -246,7 +232,6 @@ impl Awareness {
             let fraction = if time > 0.0 { (time / seconds).min(1.0) as f32 } else { 0.0 };
             emit(AwarenessEvent { kind: change, fraction });
         };
-        self.is_stirred = false;
         if sight.seen {
             self.fill(sight, seconds, &mut emit);
         } else {
@@ -258,14 +243,14 @@ impl Awareness {
         let (before, rate) = (self.meter, f64::from(sight.rate));
         self.meter = if sight.instant { 1.0 } else { (before + rate * seconds).min(1.0) };
         (self.position, self.seconds_unseen) = (sight.best_point.or(self.position), 0.0);
-        (self.velocity, self.clue, self.slept) = (sight.velocity, None, 0.0);
+        (self.velocity, self.clue) = (sight.velocity, None);
         self.rise(|change, mark| {
             emit(change, if sight.instant { 0.0 } else { (mark - before) / rate })
         });
     }
 
     fn drain(&mut self, seconds: f64, emit: &mut dyn FnMut(AwarenessChange, f64)) {
-        let quiet = self.clue.map_or(self.seconds_unseen, |clue| clue.seconds_ago) - self.slept;
+        let quiet = self.clue.map_or(self.seconds_unseen, |clue| clue.seconds_ago);
         self.hold(seconds);
         let settings = &self.settings;
         let from_now = |total: f32| (f64::from(total) - quiet).max(0.0);
@@ -289,7 +274,7 @@ impl Awareness {
             }
         }
         if forgets && (self.position.is_some() || self.clue.is_some()) {
-            (self.position, self.velocity, self.clue, self.slept) = (None, Vec3::ZERO, None, 0.0);
+            (self.position, self.velocity, self.clue) = (None, Vec3::ZERO, None);
             emit(AwarenessChange::Forgot, forget);
         }
     }
@@ -324,9 +309,10 @@ impl Awareness {
             position,
             velocity,
             seconds_ago,
+            direction: Vec3::ZERO,
         });
-        let Clue { sense, position, velocity, seconds_ago } = self.clue.or(seen)?;
-        Some(LastKnown { sense, position, velocity, seconds_ago: seconds_ago as f32 })
+        let Clue { sense, position, velocity, seconds_ago, direction } = self.clue.or(seen)?;
+        Some(LastKnown { sense, position, velocity, seconds_ago: seconds_ago as f32, direction })
     }
 
     pub(super) fn is_blank(&self) -> bool {

@@ -4,11 +4,12 @@ use alloc::vec::Vec;
 
 use glam::Vec3;
 
-use super::exposure::{Probe, expose};
-use super::occlusion::Occluder;
+use super::exposure::{Probe, sum_exposures};
+use super::occlusion::{Occluder, Tracer};
 use super::target::{BodyPoint, Target};
 use crate::base::check;
 use crate::base::error::Result;
+use crate::geometry::ray::Ray;
 use crate::world::RayWorld;
 
 /// A place that fire may come from.
@@ -44,6 +45,7 @@ pub struct Cover {
 
 /// Replaces the contents of `ranked` with every place, least exposed first, by one batch of rays.
 /// The points of `body` are offsets from a place. Places that tie keep their order, so list the nearest first.
+/// A place where the whole body would be inside a solid is no cover, and counts as fully exposed.
 ///
 /// ```
 /// use hitsense::vision::{self, BodyPoint, Occluder, Target, Threat};
@@ -96,13 +98,22 @@ pub fn rank_cover<W: RayWorld + ?Sized, Who: Copy + Eq>(
         })
     });
     let mut sum = 0.0;
-    expose(world, probes, &occluder, |(place, threat), exposure| {
+    let (tracer, as_it_is) = (Tracer::new(world, &occluder), |_: &_, clarity| clarity);
+    sum_exposures(tracer, probes, as_it_is, |(place, threat), exposure, _| {
         let weighted = f64::from(threats[threat].weight) * f64::from(exposure.share);
         sum = if threat == 0 { weighted } else { sum + weighted };
         let cover = &mut ranked[place];
         cover.exposure = if total > 0.0 { (sum / total) as f32 } else { 0.0 };
         cover.worst = cover.worst.max(exposure.share);
     });
+    // No line gets into a wall, but nobody can stand there either.
+    let is_solid = &|id| matches!(occluder(id), Occluder::Opaque | Occluder::Prop(_));
+    for cover in ranked.iter_mut().filter(|cover| cover.worst == 0.0 && !body.points.is_empty()) {
+        let mut points = body.points.iter().map(|point| places[cover.index] + point.position);
+        if points.all(|point| world.any_hit(&Ray::new(point, point), is_solid)) {
+            (cover.exposure, cover.worst) = (1.0, 1.0);
+        }
+    }
     ranked.sort_unstable_by_key(|cover| (cover.exposure.abs().to_bits(), cover.index));
     Ok(())
 }

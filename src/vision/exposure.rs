@@ -1,8 +1,9 @@
 //! How much of a body a point can reach.
 
-use glam::Vec3;
+use glam::{DVec3, Vec3};
 
-use super::occlusion::{Line, Occluder, trace};
+use super::occlusion::{Line, Occluder, Tracer};
+use super::source::Source;
 use super::target::{BodyPoint, Target};
 use crate::base::check;
 use crate::geometry::ray::Ray;
@@ -30,7 +31,7 @@ pub struct Exposure {
 
 impl<Who: Copy + Eq> Target<'_, Who> {
     /// How much of this body is reached from `source`. A surface that either end of a line lies on
-    /// does not block it. Nothing is reached if the source or the target is not valid.
+    /// does not block it, and a source that is just off a sheet stays on its side. Nothing is reached if the source or the target is not valid.
     pub fn exposure<W: RayWorld + ?Sized>(
         &self,
         world: &W,
@@ -39,13 +40,9 @@ impl<Who: Copy + Eq> Target<'_, Who> {
     ) -> Exposure {
         let mut exposure = Exposure::default();
         if check::is_point(source) && self.validate().is_ok() {
-            let probes = self.points.iter().map(|&point| Probe {
-                body: (),
-                point,
-                source,
-                parties: [self.who; 2],
-            });
-            expose(world, probes, &occluder, |(), found| exposure = found);
+            let points = self.points.iter().map(|&point| ((), self.who, point));
+            let source = Source::new(world, (source, 0.0), &occluder);
+            source.expose(world, points, &occluder, |(), found, _| exposure = found);
         }
         exposure
     }
@@ -64,39 +61,46 @@ struct ExposureSum {
     reached: f64,
     total: f64,
     best: Option<(f64, Vec3)>,
+    push: DVec3,
 }
 
 impl ExposureSum {
-    fn finish(self) -> Exposure {
+    fn finish(&self) -> Exposure {
         let share = if self.total > 0.0 { (self.reached / self.total) as f32 } else { 0.0 };
         Exposure { share, best_point: self.best.map(|(_, point)| point) }
     }
 }
 
-/// Gives the exposure of each run of probes that have one body.
+/// Gives the exposure of each run of probes that have one body, and the sum of the directions in which
+/// they are reached, by weight. `improve` may find a better share for a line that is not clear.
 #[inline]
-pub(super) fn expose<W: RayWorld + ?Sized, Who: Copy + Eq, Body: Copy + PartialEq>(
-    world: &W,
+pub(super) fn sum_exposures<W: RayWorld + ?Sized, Who: Copy + Eq, Body: Copy + PartialEq>(
+    mut tracer: Tracer<W, impl Fn(W::Id) -> Occluder<Who>>,
     probes: impl Iterator<Item = Probe<Who, Body>>,
-    occluder: &impl Fn(W::Id) -> Occluder<Who>,
-    mut found: impl FnMut(Body, Exposure),
+    improve: impl Fn(&Line<Who>, f32) -> f32,
+    mut found: impl FnMut(Body, Exposure, DVec3),
 ) {
     // The rays go toward the source, since it often lies on a floor, and ending on one costs nothing.
     let lines = probes.map(|Probe { body, point, source, parties }| {
-        (Line { ray: Ray::new(point.position, source).leaving(), parties }, (body, point))
+        let line = Line { ray: Ray::new(point.position, source).leaving(), parties };
+        (line, (body, point.weight, line))
     });
     let (mut current, mut sum) = (None, ExposureSum::default());
-    trace(world, lines, occluder, |(body, point), clarity| {
+    let mut finish = |body, sum: ExposureSum| found(body, sum.finish(), sum.push);
+    tracer.trace(lines, |(body, weight, line), clarity| {
         if let Some(last) = current.replace(body).filter(|last| *last != body) {
-            found(last, core::mem::take(&mut sum).finish());
+            finish(last, core::mem::take(&mut sum));
         }
-        let reached = f64::from(point.weight) * f64::from(clarity);
-        (sum.reached, sum.total) = (sum.reached + reached, sum.total + f64::from(point.weight));
+        let clarity = clarity.unwrap_or_default();
+        let clarity = if clarity < 1.0 { improve(&line, clarity) } else { clarity };
+        let reached = f64::from(weight) * f64::from(clarity);
+        (sum.reached, sum.total) = (sum.reached + reached, sum.total + f64::from(weight));
+        sum.push -= line.ray.delta().normalize_or_zero() * reached;
         if clarity > 0.0 && sum.best.is_none_or(|(best, _)| reached > best) {
-            sum.best = Some((reached, point.position));
+            sum.best = Some((reached, line.ray.from));
         }
     });
     if let Some(last) = current {
-        found(last, sum.finish());
+        finish(last, sum);
     }
 }

@@ -27,8 +27,8 @@ pub struct Observer<'a, Who> {
     pub hearing_threshold: f32,
     /// In a [`Crowd`](super::Crowd), the seconds between their looks. With 0 they look in every step.
     pub interval: f32,
-    /// In a [`Crowd`](super::Crowd), whether they do not look, and so cost next to nothing. They keep what
-    /// they know, though it ages. They still hear, and what they hear or are told fades as usual.
+    /// In a [`Crowd`](super::Crowd), whether they do not look, and so cost next to nothing. Time passes for
+    /// them as for one who sees nothing: they calm down and forget. They still hear.
     pub asleep: bool,
 }
 

@@ -22,6 +22,7 @@
 //! # Ok::<(), hitsense::Error>(())
 //! ```
 
+mod air;
 mod awareness;
 mod blast;
 mod cover;
@@ -38,7 +39,10 @@ mod occlusion;
 mod polygon;
 #[cfg(feature = "serde")]
 mod saved;
+mod sides;
 mod sight;
+mod sounding;
+mod source;
 mod stimulus;
 mod target;
 mod zones;

@@ -29,6 +29,9 @@ pub enum Occluder<Who> {
     /// (the Beer-Lambert law).
     #[doc(alias("smoke", "fog", "extinction"))]
     Absorbs(f32),
+    /// It is part of a thing that a [`Blast`](super::Blast) catches as it does a body, such as a crate. Like
+    /// a wall it blocks sight, sound and blasts, except on a line to the thing itself.
+    Prop(Who),
 }
 
 /// A ray, and the two whose bodies do not block it.
@@ -44,12 +47,36 @@ impl<Who: Eq> Occluder<Who> {
         if matches!(self, Self::Body(_)) { Self::Passes(1.0) } else { self }
     }
 
+    /// The same, with its owner under another name.
+    pub(super) fn map<Other>(self, rename: impl FnOnce(Who) -> Other) -> Occluder<Other> {
+        match self {
+            Self::Opaque => Occluder::Opaque,
+            Self::Passes(share) => Occluder::Passes(share),
+            Self::Body(who) => Occluder::Body(rename(who)),
+            Self::Absorbs(density) => Occluder::Absorbs(density),
+            Self::Prop(who) => Occluder::Prop(rename(who)),
+        }
+    }
+
+    pub(super) fn owner(self) -> Option<Who> {
+        match self {
+            Self::Body(who) | Self::Prop(who) => Some(who),
+            _ => None,
+        }
+    }
+
+    /// Whether it does anything to a line between strangers.
     #[inline]
-    fn is_ignored(&self, parties: &[Who; 2]) -> bool {
+    pub(super) fn is_obstacle(&self) -> bool {
+        !self.is_ignored(&[])
+    }
+
+    #[inline]
+    pub(super) fn is_ignored(&self, parties: &[Who]) -> bool {
         match self {
             Self::Opaque => false,
             Self::Passes(share) => *share >= 1.0,
-            Self::Body(who) => parties.contains(who),
+            Self::Body(who) | Self::Prop(who) => parties.contains(who),
             Self::Absorbs(density) => *density == 0.0,
         }
     }
@@ -63,8 +90,7 @@ pub(super) fn trace<W: RayWorld + ?Sized, Who: Copy + Eq, Tag: Copy>(
     occluder: &impl Fn(W::Id) -> Occluder<Who>,
     mut clarity: impl FnMut(Tag, f32),
 ) {
-    let mut tracer = Tracer { world, occluder, spare: usize::MAX };
-    tracer.trace(lines, |tag, share| clarity(tag, share.unwrap_or_default()));
+    Tracer::new(world, occluder).trace(lines, |tag, share| clarity(tag, share.unwrap_or_default()));
 }
 
 pub(super) struct Tracer<'a, W: ?Sized, F> {
@@ -72,9 +98,28 @@ pub(super) struct Tracer<'a, W: ?Sized, F> {
     pub occluder: &'a F,
     /// The rays that may still be cast besides each line's first.
     pub spare: usize,
+    /// Whether the lines end at a place that is [on its own side](super::sides) of every surface.
+    pub is_end_exact: bool,
 }
 
-impl<W: RayWorld + ?Sized, Who: Copy + Eq, F: Fn(W::Id) -> Occluder<Who>> Tracer<'_, W, F> {
+impl<'a, W: RayWorld + ?Sized, Who: Copy + Eq, F: Fn(W::Id) -> Occluder<Who>> Tracer<'a, W, F> {
+    /// For lines that are not hidden by a surface that they end on.
+    pub fn new(world: &'a W, occluder: &'a F) -> Self {
+        Self { world, occluder, spare: usize::MAX, is_end_exact: false }
+    }
+
+    /// For lines that are hidden by any surface before their end, however near to it.
+    pub fn exact(world: &'a W, occluder: &'a F) -> Self {
+        Self { is_end_exact: true, ..Self::new(world, occluder) }
+    }
+
+    /// The share that gets along one line.
+    pub fn one(&mut self, line: &Line<Who>) -> f32 {
+        let keep = |id| !(self.occluder)(id).is_ignored(&line.parties);
+        let first = self.world.cast(&Ray { leaving: false, ..line.ray }, &keep);
+        first.map_or(1.0, |hit| self.follow(line, &hit).unwrap_or_default())
+    }
+
     /// As [`trace`], with `None` for a line that there were too few spare rays to finish.
     pub fn trace<Tag: Copy>(
         &mut self,
@@ -134,7 +179,8 @@ impl<W: RayWorld + ?Sized, Who: Copy + Eq, F: Fn(W::Id) -> Occluder<Who>> Tracer
             let Some(hit) = next else { return Some(share) };
             let accuracy = accuracy_at(end);
             // A point that lies on a surface is not hidden by it.
-            let hides = hit.face == Face::Inside || hit.height_of(end) < -accuracy;
+            let hides =
+                self.is_end_exact || hit.face == Face::Inside || hit.height_of(end) < -accuracy;
             if !hides && hit.point.as_dvec3().distance_squared(end) <= accuracy * accuracy {
                 return Some(share);
             }

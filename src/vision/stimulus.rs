@@ -31,6 +31,9 @@ pub struct LastKnown {
     pub velocity: Vec3,
     /// Seconds from then to the end of the last step.
     pub seconds_ago: f32,
+    /// For a noise, the unit direction that it came from, at the ear: toward the doorway, if it came through
+    /// one. It is zero for any other sense.
+    pub direction: Vec3,
 }
 
 /// Something that raises a meter at once, and says where to search.
@@ -63,14 +66,24 @@ pub struct Stimulus {
 impl Stimulus {
     /// News that a target is at `position` now.
     pub const fn new(sense: Sense, position: Vec3, amount: f32) -> Self {
-        let clue = LastKnown { sense, position, velocity: Vec3::ZERO, seconds_ago: 0.0 };
+        let clue = LastKnown {
+            sense,
+            position,
+            velocity: Vec3::ZERO,
+            seconds_ago: 0.0,
+            direction: Vec3::ZERO,
+        };
         Self { clue, amount, up_to: 1.0 }
     }
 
     /// What someone else knows, passed on. It keeps its age, so that two guards who tell each other
     /// the same thing still forget it in time.
     pub const fn report(known: LastKnown, amount: f32) -> Self {
-        Self { clue: LastKnown { sense: Sense::Report, ..known }, amount, up_to: 1.0 }
+        Self {
+            clue: LastKnown { sense: Sense::Report, direction: Vec3::ZERO, ..known },
+            amount,
+            up_to: 1.0,
+        }
     }
 
     /// Sets [`up_to`](Self#structfield.up_to).
@@ -82,6 +95,7 @@ impl Stimulus {
     pub(super) fn validate(&self) -> Result<()> {
         check::point("position", self.clue.position)?;
         check::point("velocity", self.clue.velocity)?;
+        check::point("direction", self.clue.direction)?;
         check::total("seconds_ago", self.clue.seconds_ago.into())?;
         check::total("amount", self.amount.into())?;
         check::fraction("up_to", self.up_to)

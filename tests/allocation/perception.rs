@@ -48,6 +48,19 @@ fn an_open_crowd() {
 }
 
 #[test]
+fn sound_round_corners() {
+    assert_frugal(|_| {
+        let (vision, mut path) = (Vision::new(Default::default()).unwrap(), Vec::new());
+        move |step| {
+            let guard = Observer::new(0, step.eye(), &vision);
+            let shot = Noise::new(1, -guard.eye.position, 10.0).max_rays(Some(300));
+            guard.listen_with_path(step.scene, &shot, |_| Occluder::Opaque, &mut path);
+            path.len()
+        }
+    });
+}
+
+#[test]
 fn blasts_cover_and_floor_cones() {
     assert_frugal(|_| {
         let (vision, mut blast) =

@@ -29,8 +29,9 @@ fn a_crowds_other_senses() {
             .hearing_threshold(threshold)
             .interval(input.amount(0.1))];
 
-        let noises =
-            [Noise::new(1, input.point(THERE * 2.0), input.amount(9.0)).up_to(input.fraction(0.9))];
+        let noises = [Noise::new(1, input.point(THERE * 2.0), input.amount(9.0))
+            .up_to(input.fraction(0.9))
+            .corner_share(input.fraction(0.5))];
         change_as_seen(&mut crowd, observe, |crowd| {
             crowd.hear(&scene, &guards, &noises, smoke, &mut events)
         })?;
@@ -58,8 +59,11 @@ fn exposure_blasts_and_cover() {
         answer(exposure.best_point.map(|_| exposure))
     });
     feed(|input| {
-        let (mut blast, center, body) =
-            (Blast::new(input.amount(9.0)).ok()?, input.point(Vec3::ZERO), body(input));
+        let (mut blast, center, body) = (
+            Blast::new(input.amount(9.0)).ok()?.size(input.amount(0.5)).ok()?,
+            input.point(Vec3::ZERO),
+            body(input),
+        );
         let (mut colliders, mut targets) = (Vec::new(), Vec::new());
         blast.catch(&scene, center, Occluder::Body, &mut colliders).ok()?;
         let who = scene.iter().next()?.0;

@@ -44,7 +44,7 @@ fn each_is_the_same_in_every_format_and_after_a_new_save_and_plays_on_alike() {
 }
 
 /// Fields that a new save holds in another way. Each has a test of what it loads as.
-const MIGRATED: [&str; 3] = ["version", "ray_budget", "marks"];
+const MIGRATED: [&str; 5] = ["version", "ray_budget", "marks", "seconds_slept", "stirred"];
 
 /// The bullet that format 1 saved as waiting at a wall's exit, and which loads on its way there.
 const WAITING: &str = "bullets.pool.bullets[0]";

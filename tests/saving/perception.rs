@@ -5,8 +5,8 @@ use super::forms::{FIXTURES, Guards, Patrol, world};
 use hitsense::aim::{Pacing, PacingSettings};
 use hitsense::gun::{FireMode, Gun, GunSettings};
 use hitsense::vision::{
-    BodyPoint, Crowd, CrowdSettings, FloorConeSettings, Observer, Occluder, Sense, Stimulus,
-    Target, Vision,
+    Awareness, BodyPoint, Crowd, CrowdSettings, FloorConeSettings, Noise, Observer, Occluder,
+    Sense, Sight, Stimulus, Target, Vision,
 };
 use hitsense::{Eye, Vec3};
 
@@ -62,4 +62,29 @@ fn the_pinned_file_goes_on_as_the_original_does() {
                 .for_each(|it| watch(&mut it.guards.crowd, is_asleep));
         }
     }
+}
+
+#[test]
+fn the_direction_of_a_noise_is_saved() {
+    let (mut crowd, vision) = (patrol().guards.crowd, Vision::new(Default::default()).unwrap());
+    let guard = Observer::new(4, Eye::new(Vec3::Y * 50.0, Vec3::X, Vec3::Y), &vision);
+    let noise = Noise::new(2, Vec3::new(0.0, 50.0, 2.0), 1.0);
+    crowd.hear(&world(), &[guard], &[noise], |_| Occluder::Opaque, &mut Vec::new()).unwrap();
+    let awareness = crowd.awareness(4, 2).unwrap().clone();
+    assert_eq!(awareness.last_known().unwrap().direction, Vec3::Z);
+    let original = (crowd, awareness);
+    for format in Format::ALL {
+        assert_eq!(format.load(&format.save(&original)), Ok(original.clone()));
+    }
+}
+
+#[test]
+fn a_meter_that_was_saved_still_in_sleep_counts_that_time() {
+    let text = "(version: 2, settings: (),
+        state: (meter: 1.0, alertness: Alerted, last_seen_at: Some((1.0, 0.0, 0.0)), seconds_unseen: 600.0),
+        memory: (last_seen_velocity: (0.0, 0.0, 0.0), clue: None, seconds_slept: 600.0, stirred: false))";
+    let mut meter: Awareness = Format::Ron.load(text.as_bytes()).unwrap();
+    assert_eq!((meter.meter(), meter.last_known().unwrap().seconds_ago), (1.0, 600.0));
+    meter.step(&Sight::UNSEEN, 0.125, &mut Vec::new()).unwrap();
+    assert_eq!((meter.meter(), meter.last_known()), (0.0, None));
 }

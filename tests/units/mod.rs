@@ -126,10 +126,22 @@ fn a_guard_sees_and_hears_alike() {
         let is_wall = |id| scene.pose(id) != Some(Pose::IDENTITY);
         let smoke = |id| if is_wall(id) { Occluder::Absorbs(2.0 / unit) } else { Occluder::Opaque };
         let score = guard.look(scene, &Target::new(1, &body), smoke).score;
-        let shot = Noise::new(1, body[0].position, 10.0 * unit);
+        let shot = Noise::new(1, body[0].position, 10.0 * unit).corner_share(0.0);
         let heard = guard.listen(scene, &shot, |_| Occluder::Passes(0.5)).unwrap().amount;
         assert!(score > 0.6 && score < 0.7 && heard > 0.5 && heard < 0.6, "{score} and {heard}");
         vec![Vec3::new(score, heard, 0.0) * unit]
+    });
+}
+
+#[test]
+fn a_noise_goes_round_a_wall_alike() {
+    // The level is in hundredths. Corners are placed to a few centimetres, and more finely in a smaller unit.
+    same_in_any_unit(5.0, |scene, unit, at| {
+        let vision = Vision::new(VisionSettings::default()).unwrap();
+        let guard = Observer::new(0, Eye::new(at(0.0, 1.7, 0.0), Vec3::X, Vec3::Y), &vision);
+        let shot = Noise::new(1, at(9.0, 1.0, 0.0), 10.0 * unit);
+        let heard = guard.listen(scene, &shot, |_| Occluder::Opaque).unwrap().amount;
+        vec![Vec3::X * heard * 100.0 * unit]
     });
 }
 

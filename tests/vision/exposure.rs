@@ -1,5 +1,7 @@
 //! Exposure, blasts and cover.
 
+use std::f32::consts::PI;
+
 use super::kit::*;
 use hitsense::character::{BoneHitbox, Character, Rig};
 use hitsense::vision::{self, Blast, BodyPoint, Occluder, Target, Threat};
@@ -85,7 +87,9 @@ fn an_arm_at_the_rim_is_not_taken_for_the_whole_body() {
         caught.first().map(|one| one.exposure.share)
     };
     assert_eq!((share(4.1), share(4.25)), (None, share(6.0)));
-    assert_near(share(4.25).unwrap(), 0.2 * 0.2 / (0.2 * 0.2 + 1.8 * 0.6), 1e-5);
+    // The arm's disc, at the body's distance, over the body's outline.
+    let (arm, body) = (PI * (0.1f32 * 5.0 / 4.3).powi(2), 1.2 * 0.6 + PI * 0.3 * 0.3);
+    assert_near(share(4.25).unwrap(), arm / body, 0.03);
 }
 
 #[test]
@@ -99,7 +103,7 @@ fn a_body_of_one_collider_is_partly_exposed_over_a_wall() {
         let (occluder, mut caught) =
             (|id| if id == 2 { Occluder::Body(()) } else { Occluder::Opaque }, Vec::new());
         Blast::new(5.0).unwrap().catch(&world, Vec3::ZERO, occluder, &mut caught).unwrap();
-        assert_eq!(caught[0].exposure.share, 0.5);
+        assert_near(caught[0].exposure.share, 0.5, 0.05);
     }
 }
 
@@ -197,7 +201,13 @@ fn cover_is_ranked_by_what_the_oracle_says_each_threat_reaches() {
                     let position = (places[cover.index] + point.position).as_dvec3();
                     models.iter().any(|model| model.distance(position).abs() <= 1e-3)
                 };
-                if !body.iter().any(is_on_surface)
+                let is_buried = |point: &BodyPoint| {
+                    let position = (places[cover.index] + point.position).as_dvec3();
+                    models.iter().any(|model| model.distance(position) <= 0.0)
+                };
+                if !body.iter().any(is_on_surface) && body.iter().all(is_buried) {
+                    assert_eq!((cover.exposure, cover.worst), (1.0, 1.0));
+                } else if !body.iter().any(is_on_surface)
                     && threats.iter().all(|threat| share(threat, 2e-3) == share(threat, 1e-7))
                 {
                     let total: f32 = threats.iter().map(|it| it.weight).sum();
@@ -243,5 +253,16 @@ fn neither_the_seekers_body_nor_the_threats_is_cover() {
         &mut ranked,
     )
     .unwrap();
+    assert!(ranked.iter().map(|it| (it.index, it.exposure)).eq([(1, 0.0), (0, 1.0)]));
+}
+
+#[test]
+fn a_place_inside_a_wall_is_no_cover() {
+    let (wall, chest) =
+        ([block([4.0, -2.0, -2.0], [5.0, 2.0, 2.0])], [BodyPoint::new(Vec3::ZERO, 1.0)]);
+    let (places, threats) = ([Vec3::X * 4.5, Vec3::X * 6.0], [Threat::new(0, Vec3::ZERO, 1.0)]);
+    let (hider, mut ranked) = (Target::new(1, &chest), Vec::new());
+    vision::rank_cover(&wall, &hider, &places, &threats, |_| Occluder::Opaque, &mut ranked)
+        .unwrap();
     assert!(ranked.iter().map(|it| (it.index, it.exposure)).eq([(1, 0.0), (0, 1.0)]));
 }

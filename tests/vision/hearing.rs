@@ -11,7 +11,7 @@ use support::{any, for_all};
 #[test]
 fn a_noise_fades_with_distance_and_each_wall_muffles_it() {
     let (walls, vision) =
-        ([2.0, 5.0].map(|x| block([x, -2.0, -2.0], [x + 0.5, 2.0, 2.0])), plain_vision());
+        ([2.0, 5.0].map(|x| block([x, -200.0, -200.0], [x + 0.5, 200.0, 200.0])), plain_vision());
     let guard = Observer::new(0, EYE, &vision);
     let level = |x: f32, muffle| {
         guard.listen(&walls, &Noise::new(1, Vec3::X * x, 8.0), |_| muffle).map(|it| it.amount)
@@ -60,7 +60,7 @@ fn a_sleeper_hears_and_noises_alone_can_be_kept_from_alerting() {
 }
 
 #[test]
-fn a_crowd_hears_what_single_listeners_do() {
+fn a_crowd_hears_what_single_listeners_do_in_straight_lines() {
     let (vision, mut heard) = (plain_vision(), 0);
     for_all!(
         60,
@@ -81,9 +81,10 @@ fn a_crowd_hears_what_single_listeners_do() {
                     Observer::new(who, Eye::new(ear, Vec3::X, Vec3::Y), &vision)
                         .hearing_threshold(threshold)
                 }));
-            let noises = Vec::from_iter(
-                sounds.iter().map(|&(who, place, loudness)| Noise::new(who, place, loudness)),
-            );
+            let noises =
+                Vec::from_iter(sounds.iter().map(|&(who, place, loudness)| {
+                    Noise::new(who, place, loudness).corner_share(0.0)
+                }));
             let (mut crowd, mut events) =
                 (Crowd::new(CrowdSettings::default()).unwrap(), Vec::new());
             crowd.hear(&world[..], &listeners, &noises, muffle, &mut events).unwrap();

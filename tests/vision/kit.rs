@@ -57,3 +57,11 @@ pub const NOTHING: &[(Pose, SharedShape)] = &[];
 pub fn plain_vision() -> Vision {
     Vision::new(VisionSettings::default()).unwrap()
 }
+
+pub type Thing = (Pose, SharedShape);
+
+/// A sheet of two triangles, by a corner and its two edges.
+pub fn quad(corner: Vec3, one: Vec3, other: Vec3) -> Thing {
+    let corners = vec![corner, corner + one, corner + one + other, corner + other];
+    (Pose::IDENTITY, SharedShape::trimesh(corners, vec![[0, 1, 2], [0, 2, 3]]).unwrap())
+}

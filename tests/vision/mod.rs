@@ -1,7 +1,9 @@
 //! Fields of view, looks, awareness, crowds and outlines, as a game uses them.
 
 mod awareness;
+mod blasts;
 mod budgets;
+mod corners;
 mod crowds;
 mod exposure;
 mod fans;

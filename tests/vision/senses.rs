@@ -43,30 +43,45 @@ fn only_watched_factions_are_seen_and_a_friend_is_forgotten_in_time() {
 }
 
 #[test]
-fn a_sleeper_sees_nothing_and_wakes_with_what_he_knew() {
-    let (mut crowd, vision, thief) = (crowd(), plain_vision(), [Target::new(THIEF, &CHEST)]);
-    let guards = [1, 2, 3].map(|who| Observer::new(who, EYE, &vision));
-    step(&mut crowd, &guards, &thief, 0.5);
-
-    // The first is left out, and the third stays awake.
-    for _ in 0..3 {
-        step(&mut crowd, &[guards[2], guards[1].asleep(true)], &thief, 60.0);
+fn a_sleeper_sees_nothing_and_wakes_as_one_who_saw_nothing() {
+    let (vision, thief) = (plain_vision(), [Target::new(THIEF, &CHEST)]);
+    let guard = Observer::new(1, EYE, &vision);
+    for (seconds, alertness) in
+        [(1, Alertness::Alerted), (5, Alertness::Suspicious), (600, Alertness::Unaware)]
+    {
+        let [mut slept, mut waited] = [crowd(), crowd()];
+        _ = [&mut slept, &mut waited].map(|crowd| step(crowd, &[guard], &thief, 2.0));
+        for _ in 0..seconds {
+            let changes = step(&mut slept, &[guard.asleep(true)], &thief, 1.0);
+            assert_eq!(changes, step(&mut waited, &[guard], &[], 1.0));
+            assert!(!slept.sight(1, THIEF).seen);
+        }
+        _ = [&mut slept, &mut waited].map(|crowd| step(crowd, &[guard], &[], 0.125));
+        assert_eq!(slept, waited);
+        assert_eq!(
+            slept.awareness(1, THIEF).map(Awareness::alertness).unwrap_or_default(),
+            alertness
+        );
     }
-    let kept = crowd.awareness(2, THIEF).unwrap();
-    let known = kept.last_known().unwrap();
-    assert_eq!((kept.meter(), kept.alertness()), (0.5, Alertness::Suspicious));
-    assert_eq!((known.position, known.seconds_ago), (CHEST[0].position, 180.0));
-    assert_eq!(crowd.awareness(1, THIEF), None);
-    // The time that he slept does not make him forget once he wakes.
-    assert_eq!(step(&mut crowd, &guards[1..], &[], 1.0), []);
-    step(&mut crowd, &[guards[2], guards[1].asleep(true)], &thief, 1.0);
-    assert!(!crowd.sight(2, THIEF).seen && crowd.sight(3, THIEF).seen);
+}
 
-    assert_eq!(step(&mut crowd, &guards[1..2], &thief, 0.25), []);
-    assert_eq!(crowd.awareness(2, THIEF).unwrap().meter(), 0.75);
-    step(&mut crowd, &[guards[1].asleep(true)], &thief, 0.25);
+#[test]
+fn an_observer_who_is_left_out_is_gone() {
+    let (mut crowd, vision, thief) = (crowd(), plain_vision(), [Target::new(THIEF, &CHEST)]);
+    step(&mut crowd, &[Observer::new(1, EYE, &vision)], &thief, 0.5);
     step(&mut crowd, &[], &thief, 0.25);
     assert_eq!(crowd, self::crowd());
+}
+
+#[test]
+fn one_observer_can_forget_one_target() {
+    let (mut crowd, vision) = (crowd(), plain_vision());
+    let guards = [1, 2].map(|who| Observer::new(who, EYE, &vision));
+    step(&mut crowd, &guards, &[8, THIEF].map(|who| Target::new(who, &CHEST)), 2.0);
+    crowd.forget_pair(1, THIEF);
+    crowd.forget_pair(7, THIEF);
+    assert!(crowd.targets_of(1).map(|(who, ..)| who).eq([8]));
+    assert!(crowd.observers_of(THIEF).map(|(who, ..)| who).eq([2]));
 }
 
 #[test]
@@ -74,7 +89,7 @@ fn fresh_news_replaces_what_a_sleeper_saw_long_ago() {
     let (mut crowd, vision, thief) = (crowd(), plain_vision(), [Target::new(THIEF, &CHEST)]);
     let guard = Observer::new(1, EYE, &vision);
     step(&mut crowd, &[guard], &thief, 0.5);
-    step(&mut crowd, &[guard.asleep(true)], &thief, 60.0);
+    step(&mut crowd, &[guard.asleep(true)], &thief, 10.0);
     let mut news = Stimulus::new(Sense::Report, Vec3::Z, 1.0);
     news.clue.seconds_ago = 0.1;
     crowd.notice(1, THIEF, &news, &mut Vec::new()).unwrap();

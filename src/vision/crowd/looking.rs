@@ -203,7 +203,7 @@ impl<Who: Copy + Ord> Looks<Who> {
             }
             let begun = self.lines.len();
             let spare = if mem::take(&mut is_first) { usize::MAX } else { rays_left - begun };
-            let mut tracer = Tracer { world, occluder, spare };
+            let mut tracer = Tracer { spare, ..Tracer::new(world, occluder) };
             self.trace(&mut tracer, parties, table);
             rays_left = rays_left.saturating_sub(begun + (spare - tracer.spare));
         }
@@ -286,7 +286,7 @@ fn pass_over<Who: Copy + Eq>(
         return states.close(entry);
     }
     let mut entry = *entry;
-    if turn == Turn::Looking || (turn == Turn::Asleep && entry.turn != Turn::Asleep) {
+    if turn != Turn::Waiting {
         let state = states.of(&entry);
         if state.awareness.is_blank() {
             return states.close(&entry);

@@ -119,7 +119,7 @@ impl<Who: Copy + Ord> Crowd<Who> {
     /// Looks, lets `seconds` pass, and replaces the contents of `events` with the changes in time order.
     ///
     /// An observer who is left out loses all awareness, with no event: one who is
-    /// [asleep](Observer#structfield.asleep) keeps it. A target who is left out is unseen, and is
+    /// [asleep](Observer#structfield.asleep) loses it in time. A target who is left out is unseen, and is
     /// forgotten in time. Nobody looks at themselves.
     ///
     /// # Errors
@@ -150,7 +150,7 @@ impl<Who: Copy + Ord> Crowd<Who> {
                 events.push(CrowdEvent { observer, target, kind, fraction });
             };
             match turn {
-                Turn::Asleep => awareness.sleep(seconds, emit),
+                Turn::Asleep => awareness.advance(&Sight::UNSEEN, seconds, emit),
                 Turn::Waiting if sight.seen => awareness.hold(seconds.into()),
                 _ => awareness.advance(sight, seconds, emit),
             }
@@ -173,6 +173,11 @@ impl<Who: Copy + Ord> Crowd<Who> {
     /// Makes everyone forget `target` at once, with no event, as when it dies or respawns.
     pub fn forget(&mut self, target: Who) {
         self.table.retain(|pair| pair.1 != target);
+    }
+
+    /// Makes one observer forget one target at once, with no event, as when it changes sides.
+    pub fn forget_pair(&mut self, observer: Who, target: Who) {
+        self.table.remove((observer, target));
     }
 
     /// Makes the point `origin` the [new origin](crate::Scene::shift_origin).

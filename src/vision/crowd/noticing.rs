@@ -11,13 +11,18 @@ use crate::bvh::pairs::PairFinder;
 use crate::geometry::aabb::DAabb;
 use crate::vision::hearing::Noise;
 use crate::vision::look::Observer;
-use crate::vision::occlusion::{Occluder, trace};
+use crate::vision::occlusion::Occluder;
+use crate::vision::sounding::{Arrival, Sounding};
 use crate::vision::stimulus::Stimulus;
 use crate::world::RayWorld;
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Sounds {
     finder: PairFinder,
+    /// The pairs in earshot: the place of a noise, the bits of the distance, and the place of an observer.
+    near: Vec<(usize, u64, usize)>,
+    /// One for each observer in earshot of one noise.
+    arrivals: Vec<Arrival>,
     /// Each with the places of its observer and its noise in the game's lists.
     heard: Vec<(usize, usize, Stimulus)>,
 }
@@ -46,7 +51,8 @@ impl<Who: Copy + Ord> Crowd<Who> {
 
     /// Lets every observer, awake or asleep, [listen](Observer::listen) to every noise, and
     /// [notice](Self::notice) those that they hear. Of one person's noises, the loudest gives the place
-    /// to search. `occluder` says how each collider muffles. These rays are outside the budget.
+    /// to search. `occluder` says how each collider muffles. Each noise has its own
+    /// [budget](Noise#structfield.max_rays), on which the nearest observers draw first.
     ///
     /// # Errors
     /// If a noise, or an observer's position or threshold, is not valid, if two observers are the same
@@ -68,7 +74,7 @@ impl<Who: Copy + Ord> Crowd<Who> {
         observers.iter().try_for_each(Observer::validate_hearing)?;
         self.roster.call(observers)?;
 
-        let Sounds { finder, heard } = &mut self.sounds;
+        let Sounds { finder, near, arrivals, heard } = &mut self.sounds;
         let keenest = observers.iter().map(|it| it.hearing_threshold).fold(f32::INFINITY, f32::min);
         let earshots = noises.iter().map(|noise| {
             let reach = f64::from(noise.loudness) / f64::from(keenest) * f64::from(1.0 + ROUNDING);
@@ -76,15 +82,30 @@ impl<Who: Copy + Ord> Crowd<Who> {
             Aabb3A::of(&DAabb::between(place, place).padded(reach.min(DAabb::FAR)).to_aabb())
         });
         let ears = observers.iter().map(|it| Aabb3A::new(it.eye.position, it.eye.position));
-        let lines = finder.between(earshots, ears)?.filter_map(|(noise, observer)| {
-            Some((observers[observer].line_to_noise(&noises[noise])?, (observer, noise)))
-        });
+        let pairs = finder.between(earshots, ears)?;
+        near.clear();
+        near.extend(pairs.filter_map(|(noise, observer)| {
+            let (ear, place) = (observers[observer].eye.position, noises[noise].position);
+            let distance = ear.as_dvec3().distance_squared(place.as_dvec3()).to_bits();
+            observers[observer].is_in_earshot(&noises[noise]).then_some((noise, distance, observer))
+        }));
+        near.sort_unstable_by_key(|&(noise, distance, it)| (noise, distance, observers[it].who));
         heard.clear();
-        trace(world, lines, &|id| occluder(id).without_bodies(), |(observer, noise), passed| {
-            heard.extend(
-                observers[observer].hears(&noises[noise], passed).map(|it| (observer, noise, it)),
-            );
-        });
+        let occluder = &|id| occluder(id).without_bodies();
+        for pairs in near.chunk_by(|one, next| one.0 == next.0) {
+            let (noise, listeners) = (&noises[pairs[0].0], pairs.iter().map(|it| &observers[it.2]));
+            let keenest =
+                listeners.clone().map(|it| it.hearing_threshold).fold(f32::INFINITY, f32::min);
+            let mut sounding = Sounding::new(world, noise, occluder, keenest);
+            arrivals.clear();
+            arrivals.extend(listeners.clone().map(|listener| sounding.straight_to(listener)));
+            sounding.go_round_to_all(listeners, arrivals);
+            heard.extend(pairs.iter().zip(&*arrivals).filter_map(
+                |(&(index, _, observer), arrival)| {
+                    Some((observer, index, arrival.stimulus(&observers[observer], noise)?))
+                },
+            ));
+        }
 
         let pair_of = |&(observer, noise, _): &(usize, usize, _)| {
             (observers[observer].who, noises[noise].who)

@@ -134,6 +134,12 @@ impl<Who: Copy + Ord> PairTable<Who> {
         own.iter().take_while(move |entry| entry.pair.0 == observer)
     }
 
+    pub(super) fn remove(&mut self, pair: (Who, Who)) {
+        if let Ok(place) = self.find(pair) {
+            self.states.close(&self.entries.remove(place));
+        }
+    }
+
     pub(super) fn retain(&mut self, keep: impl Fn((Who, Who)) -> bool) {
         for entry in self.entries.extract_if(.., |entry| !keep(entry.pair)) {
             self.states.close(&entry);

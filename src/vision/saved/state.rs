@@ -101,22 +101,25 @@ impl SavedMeter {
         Self { meter, alertness, last_seen_at: position, seconds_unseen }
     }
 
-    fn load(self, settings: AwarenessSettings, memory: SavedMemory) -> Result<Awareness> {
+    fn load(
+        self,
+        settings: AwarenessSettings,
+        memory: SavedMemory,
+        direction: Vec3,
+    ) -> Result<Awareness> {
         let Self { meter, alertness, last_seen_at, seconds_unseen } = self;
         check::that((0.0..=1.0).contains(&meter), "meter", meter, "from 0 to 1")?;
         check::point("last_seen_at", last_seen_at.unwrap_or_default())?;
         check_age("seconds_unseen", seconds_unseen)?;
         check::point("last_seen_velocity", memory.last_seen_velocity)?;
+        check_age("seconds_slept", memory.seconds_slept)?;
         Ok(Awareness {
             meter,
             alertness,
             position: last_seen_at,
             velocity: memory.last_seen_velocity,
             seconds_unseen,
-            clue: memory.clue.map(SavedClue::load).transpose()?,
-            slept: check_age("seconds_slept", memory.seconds_slept)
-                .map(|()| memory.seconds_slept)?,
-            is_stirred: memory.stirred,
+            clue: memory.clue.map(|clue| clue.load(direction)).transpose()?,
             ..Awareness::new(settings)?
         })
     }
@@ -133,13 +136,14 @@ fn check_age(field: &'static str, seconds: f64) -> Result<()> {
 struct SavedMemory {
     last_seen_velocity: Vec3,
     clue: Option<SavedClue>,
+    /// These two held a sleeper's meter still. They are written as nothing, and the time slept counts once loaded.
     seconds_slept: f64,
     stirred: bool,
 }
 
 impl SavedMemory {
     fn save(awareness: &Awareness) -> Self {
-        let save = |Clue { sense, position, velocity, seconds_ago }| SavedClue {
+        let save = |Clue { sense, position, velocity, seconds_ago, .. }| SavedClue {
             sense,
             position,
             velocity,
@@ -148,8 +152,8 @@ impl SavedMemory {
         Self {
             last_seen_velocity: awareness.velocity,
             clue: awareness.clue.map(save),
-            seconds_slept: awareness.slept,
-            stirred: awareness.is_stirred,
+            seconds_slept: 0.0,
+            stirred: false,
         }
     }
 }
@@ -164,7 +168,8 @@ struct SavedClue {
 }
 
 impl SavedClue {
-    fn load(self) -> Result<Clue> {
+    fn load(self, direction: Vec3) -> Result<Clue> {
+        check::point("direction", direction)?;
         let Self { sense, position, velocity, seconds_ago } = self;
         check::point("a clue's position", position).and(check::point("velocity", velocity))?;
         check_age("seconds_ago", seconds_ago).map(|()| Clue {
@@ -172,6 +177,7 @@ impl SavedClue {
             position,
             velocity,
             seconds_ago,
+            direction,
         })
     }
 }
@@ -185,6 +191,10 @@ saved_form! {
     format 2 {
         memory: SavedMemory = SavedMemory::default(),
     }
+    format 3 {
+        /// Where the clue was heard from.
+        direction: Vec3 = Vec3::ZERO,
+    }
 }
 
 impl SavedAwareness {
@@ -193,12 +203,17 @@ impl SavedAwareness {
             settings: awareness.settings.clone(),
             state: SavedMeter::save(awareness),
             memory: SavedMemory::save(awareness),
+            direction: direction_of(awareness),
         }
     }
 
     fn load(self) -> Result<Awareness> {
-        self.state.load(self.settings, self.memory)
+        self.state.load(self.settings, self.memory, self.direction)
     }
+}
+
+fn direction_of(awareness: &Awareness) -> Vec3 {
+    awareness.clue.map_or(Vec3::ZERO, |clue| clue.direction)
 }
 
 saved_form! {
@@ -211,6 +226,10 @@ saved_form! {
         /// One for each pair. If there are none, every pair takes the default.
         memories: Vec<SavedMemory> = Vec::new(),
         clock: f64 = 0.0,
+    }
+    format 3 {
+        /// Where each pair's clue was heard from. If there are none, every pair takes the default.
+        directions: Vec<Vec3> = Vec::new(),
     }
 }
 
@@ -239,20 +258,23 @@ impl<Who: Copy + Ord> SavedCrowd<Who> {
             pairs: pairs.collect(),
             memories: memories.collect(),
             clock: crowd.clock,
+            directions: crowd.table.iter().map(|(_, it)| direction_of(&it.awareness)).collect(),
         }
     }
 
     fn load(self) -> Result<Crowd<Who>> {
-        let count = self.memories.len();
-        check::that(
-            count == 0 || count == self.pairs.len(),
-            "the number of memories",
-            count as f64,
-            "one for each pair",
-        )?;
+        for (field, count) in [
+            ("the number of memories", self.memories.len()),
+            ("the number of directions", self.directions.len()),
+        ] {
+            let is_whole = count == 0 || count == self.pairs.len();
+            check::that(is_whole, field, count as f64, "one for each pair")?;
+        }
         check_age("clock", self.clock)?;
         let memories =
             self.memories.into_iter().chain(core::iter::repeat_with(SavedMemory::default));
+        let memories =
+            memories.zip(self.directions.into_iter().chain(core::iter::repeat(Vec3::ZERO)));
         let mut pairs = Vec::from_iter(self.pairs.into_iter().zip(memories));
         // The game's ids may sort differently now than they did when this was saved.
         pairs.sort_by_key(|(saved, _)| (saved.observer, saved.target));
@@ -262,7 +284,7 @@ impl<Who: Copy + Ord> SavedCrowd<Who> {
         let mut crowd = Crowd::new(self.settings)?;
         crowd.clock = self.clock;
         for (SavedPairState { observer, target, sight, awareness, steps_waited }, memory) in pairs {
-            let awareness = awareness.load(crowd.settings.awareness.clone(), memory)?;
+            let awareness = awareness.load(crowd.settings.awareness.clone(), memory.0, memory.1)?;
             crowd.table.push((observer, target), steps_waited, PairState { sight, awareness });
         }
         Ok(crowd)

@@ -1,0 +1,221 @@
+//! Who is within a blast, and how much of each it reaches.
+
+mod bodies;
+mod outline;
+mod shortlist;
+
+use alloc::vec::Vec;
+
+use glam::{DVec3, Vec3};
+
+use self::bodies::Bodies;
+use self::shortlist::Shortlist;
+use super::exposure::Exposure;
+use super::occlusion::Occluder;
+use super::source::Source;
+use super::target::Target;
+use crate::base::error::Result;
+use crate::base::tolerance::longest_standoff;
+use crate::base::{check, math};
+use crate::geometry::aabb::DAabb;
+use crate::world::{RayWorld, ShapeWorld};
+
+/// Metres: about a grenade's fireball. It clears a kerb or a stair, and not a wall that one can crouch behind.
+const SIZE: f32 = 0.5;
+
+/// From this many bodies in one place, it pays to list what else is around them.
+const LARGE_HEAP: usize = 4;
+
+/// Someone or something within a blast's radius.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Caught<Who> {
+    /// Who it is.
+    pub who: Who,
+    /// Metres from the centre to the nearest of them.
+    pub distance: f32,
+    /// How much of them it reaches: nothing, behind a wall.
+    pub exposure: Exposure,
+    /// The unit direction in which to push them: from the centre toward the part that it reaches, or
+    /// toward the whole if it reaches none. It is zero for a body that is exactly around the centre.
+    #[doc(alias("AddExplosionForce", "AddRadialImpulse", "knockback"))]
+    pub direction: Vec3,
+}
+
+/// A kind of explosion, which finds each body in range once.
+///
+/// ```
+/// use hitsense::vision::{Blast, Occluder};
+/// use hitsense::{Pose, Scene, SharedShape, Vec3};
+///
+/// let mut scene = Scene::new();
+/// scene.insert(SharedShape::halfspace(Vec3::Y), Pose::IDENTITY, Occluder::Opaque)?;
+/// scene.insert(SharedShape::capsule_y(0.5, 0.25), Pose::translation(3.0, 0.75, 0.0), Occluder::Body("orc"))?;
+/// scene.insert(SharedShape::ball(0.15), Pose::translation(3.0, 1.65, 0.0), Occluder::Body("orc"))?;
+///
+/// let (mut grenade, mut caught) = (Blast::new(5.0)?, Vec::new());
+/// grenade.catch(&scene, Vec3::ZERO, |id| *scene.data(id).unwrap(), &mut caught)?;
+/// assert_eq!((caught.len(), caught[0].who, caught[0].exposure.share), (1, "orc", 1.0));
+/// # Ok::<(), hitsense::Error>(())
+/// ```
+#[doc(alias("ApplyRadialDamage", "explosion", "splash"))]
+#[derive(Clone, Debug)]
+pub struct Blast<Who> {
+    radius: f32,
+    size: f32,
+    bodies_shield: bool,
+    bodies: Bodies<Who>,
+}
+
+impl<Who: Copy + Ord> Blast<Who> {
+    /// A blast that reaches `radius` metres.
+    ///
+    /// # Errors
+    /// If the radius is not valid.
+    pub fn new(radius: f32) -> Result<Self> {
+        check::amount("radius", radius).map(|()| Self {
+            radius,
+            size: SIZE.min(radius),
+            bodies_shield: true,
+            bodies: Bodies::new(),
+        })
+    }
+
+    /// The same blast, with a fireball of this radius in metres, which is 0.5 by default. The fireball
+    /// fills the room that it has, and so reaches over a kerb that is next to it. With 0 the blast is a point.
+    ///
+    /// # Errors
+    /// If the size is not valid.
+    pub fn size(self, size: f32) -> Result<Self> {
+        check::amount("size", size).map(|()| Self { size, ..self })
+    }
+
+    /// The same blast, from which one body does not shield another. Props still do.
+    #[must_use]
+    pub fn through_bodies(self) -> Self {
+        Self { bodies_shield: false, ..self }
+    }
+
+    /// Replaces the contents of `caught` with everyone who has a collider within the radius of `center`,
+    /// nearest first. `occluder` says whose each collider is, by [`Occluder::Body`] or [`Occluder::Prop`].
+    /// Exposure is the share of the whole body's outline, as seen from the centre. Bodies that stand in one
+    /// another, as on a spawn point, do not shield each other.
+    ///
+    /// The centre may be a projectile's position or a hit's [`off_surface`](crate::Hit::off_surface), and
+    /// stays on that side of every sheet. It may also lie on a solid.
+    ///
+    /// # Errors
+    /// If the centre is not valid.
+    pub fn catch<W: ShapeWorld + ?Sized>(
+        &mut self,
+        world: &W,
+        center: Vec3,
+        occluder: impl Fn(W::Id) -> Occluder<Who>,
+        caught: &mut Vec<Caught<Who>>,
+    ) -> Result<()> {
+        check::point("center", center)?;
+        self.bodies.gather(world, (center, self.radius), &occluder);
+        let (bodies, middle) = (&self.bodies, center.as_dvec3());
+        caught.clear();
+        caught.extend(
+            bodies.all.iter().map(|it| Caught::new(it.who, it.distance, it.middle() - middle)),
+        );
+        if caught.is_empty() {
+            return Ok(());
+        }
+
+        // To the rays, a heap is one body.
+        let heap_of = |who| bodies.find(who).map(|body| body.heap);
+        let whose = occluder;
+        let occluder = &|id| self.shielding(whose(id)).map(heap_of);
+        let source = Source::new(world, (center, self.size), occluder);
+        let points = |&place: &usize| {
+            let body = &bodies.all[place];
+            bodies.outline(body).map(move |point| (place, Some(body.heap), point))
+        };
+        let mut found = |place: usize, exposure, push| caught[place].reach(exposure, push);
+        let heaps =
+            bodies.by_heap.chunk_by(|&one, &next| bodies.all[one].heap == bodies.all[next].heap);
+        let apart = heaps.clone().filter(|heap| heap.len() < LARGE_HEAP);
+        source.expose(world, apart.flatten().flat_map(points), occluder, &mut found);
+        let fireball = DAabb::between(middle, middle).padded(self.size.into());
+        for heap in heaps.filter(|heap| heap.len() >= LARGE_HEAP) {
+            let bounds =
+                heap.iter().fold(fireball, |all, &place| all.merged(&bodies.all[place].bounds));
+            let own = [Some(bodies.all[heap[0]].heap); 2];
+            // What is ignored as a whole may have parts that are not, so only bodies are left out.
+            let matters = |id| match whose(id).owner() {
+                Some(_) => !occluder(id).is_ignored(&own),
+                None => true,
+            };
+            let points = heap.iter().flat_map(points);
+            match Shortlist::of(world, &bounds.padded(longest_standoff(middle)), &matters) {
+                Some(world) => source.expose(&world, points, occluder, &mut found),
+                None => source.expose(world, points, occluder, &mut found),
+            }
+        }
+        sort(caught);
+        Ok(())
+    }
+
+    /// As [`catch`](Self::catch), on any world, for the `targets` that have a point within the radius.
+    ///
+    /// # Errors
+    /// If the centre or a target is not valid, or there are too many targets.
+    pub fn catch_targets<W: RayWorld + ?Sized>(
+        &self,
+        world: &W,
+        center: Vec3,
+        targets: &[Target<Who>],
+        occluder: impl Fn(W::Id) -> Occluder<Who>,
+        caught: &mut Vec<Caught<Who>>,
+    ) -> Result<()> {
+        check::point("center", center)?;
+        check::capacity("the number of targets", targets.len())?;
+        targets.iter().try_for_each(Target::validate)?;
+        let in_range = targets.iter().filter_map(|target| {
+            let squared = target
+                .points
+                .iter()
+                .map(|it| it.position.as_dvec3().distance_squared(center.as_dvec3()));
+            let distance = math::sqrt(squared.fold(f64::INFINITY, f64::min)) as f32;
+            (distance <= self.radius).then_some((target, distance))
+        });
+        caught.clear();
+        caught.extend(in_range.clone().map(|(target, distance)| {
+            let offsets = target.points.iter().map(|it| it.position.as_dvec3() - center.as_dvec3());
+            Caught::new(target.who, distance, offsets.sum())
+        }));
+        if caught.is_empty() {
+            return Ok(());
+        }
+        let points = in_range.enumerate().flat_map(|(place, (target, _))| {
+            target.points.iter().map(move |&point| (place, target.who, point))
+        });
+        let occluder = &|id| self.shielding(occluder(id));
+        let found = |place: usize, exposure, push| caught[place].reach(exposure, push);
+        Source::new(world, (center, self.size), occluder).expose(world, points, occluder, found);
+        sort(caught);
+        Ok(())
+    }
+
+    fn shielding(&self, occluder: Occluder<Who>) -> Occluder<Who> {
+        if self.bodies_shield { occluder } else { occluder.without_bodies() }
+    }
+}
+
+fn sort<Who: Copy + Ord>(caught: &mut [Caught<Who>]) {
+    caught.sort_unstable_by_key(|it| (it.distance.to_bits(), it.who));
+}
+
+impl<Who> Caught<Who> {
+    fn new(who: Who, distance: f32, toward: DVec3) -> Self {
+        let direction = toward.normalize_or_zero().as_vec3();
+        Self { who, distance, exposure: Exposure::default(), direction }
+    }
+
+    fn reach(&mut self, exposure: Exposure, push: DVec3) {
+        self.exposure = exposure;
+        self.direction = push.try_normalize().map_or(self.direction, |push| push.as_vec3());
+    }
+}

@@ -1,0 +1,269 @@
+//! Sound goes round corners, and never through a wall.
+
+use std::cell::Cell;
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use super::kit::*;
+use hitsense::vision::{Crowd, CrowdSettings, Noise, Observer, Occluder, Stimulus};
+use hitsense::{Eye, FnWorld, Pose, RayWorld, SharedShape, Vec2, Vec3};
+use oracle::Random;
+use support::near::assert_near;
+
+const EAR: Vec3 = Vec3::new(0.0, 1.6, 0.0);
+const THIEF: Vec3 = Vec3::new(4.0, 1.6, 0.0);
+
+/// A floor and a ceiling 3 m apart, with these between.
+fn storey(things: impl IntoIterator<Item = Thing>) -> Vec<Thing> {
+    let slabs = [-1.0, 3.0].map(|y| block([-99.0, y, -99.0], [99.0, y + 1.0, 99.0]));
+    slabs.into_iter().chain(things).collect()
+}
+
+fn wall(from_z: f32, to_z: f32) -> Thing {
+    block([1.9, 0.0, from_z], [2.1, 3.0, to_z])
+}
+
+fn listen(
+    world: &[Thing],
+    ear: Vec3,
+    noise: Noise<u8>,
+    walls: Occluder<u8>,
+) -> Option<(Stimulus, Vec<Vec3>)> {
+    let (vision, mut path) = (plain_vision(), vec![Vec3::NAN]);
+    let guard = Observer::new(0, Eye::new(ear, Vec3::X, Vec3::Y), &vision);
+    let heard = guard.listen_with_path(world, &noise, |_| walls, &mut path);
+    assert_eq!((heard, heard.is_none()), (guard.listen(world, &noise, |_| walls), path.is_empty()));
+    Some((heard?, path))
+}
+
+fn level(world: &[Thing], noise: Noise<u8>, walls: Occluder<u8>) -> f32 {
+    listen(world, EAR, noise, walls).map_or(0.0, |(heard, _)| heard.amount)
+}
+
+#[test]
+fn a_post_hardly_muffles_a_noise() {
+    let (world, noise) = (storey([wall(-0.1, 0.1)]), Noise::new(1, THIEF, 2.0));
+    assert!((0.4..0.5).contains(&level(&world, noise, Occluder::Passes(0.3))));
+    assert_near(level(&world, noise.corner_share(0.0), Occluder::Passes(0.3)), 0.15, 1e-6);
+}
+
+#[test]
+fn a_noise_comes_through_an_open_doorway_until_the_door_shuts() {
+    let mut world = storey([wall(-99.0, 0.5), wall(1.5, 99.0)]);
+    let (noise, muffles) = (Noise::new(1, THIEF, 2.0), Occluder::Passes(0.3));
+    let (heard, path) = listen(&world, EAR, noise, muffles).unwrap();
+    assert!(heard.amount > 0.3 && heard.clue.position == THIEF, "{heard:?}");
+    assert!((0.5..1.0).contains(&(heard.clue.direction.z / heard.clue.direction.x * 2.0)));
+    assert_eq!((path[0], path[path.len() - 1]), (THIEF, EAR));
+
+    // The door leaves a crack of a centimetre on every side.
+    world.push(block([1.98, 0.01, 0.51], [2.02, 2.99, 1.49]));
+    let (heard, path) = listen(&world, EAR, noise, muffles).unwrap();
+    assert_eq!((heard.amount, heard.clue.direction, path.len()), (0.15, Vec3::X, 2));
+    let mut random = Random::new(1);
+    for _ in 0..200 {
+        let [ear, place] = [0.0, 4.0].map(|x| Vec3::new(x, 1.5, -1.0) + random.point(1.4));
+        let heard = listen(&world, ear, Noise::new(1, place, 9.0), Occluder::Opaque);
+        assert!(heard.as_ref().is_none_or(|(_, path)| path.len() == 2), "{heard:?}");
+    }
+}
+
+#[test]
+fn a_right_angle_passes_the_share_that_the_game_sets() {
+    let world = storey([block([-99.0, 0.0, 1.0], [4.0, 3.0, 99.0])]);
+    let (ear, place) = (Vec3::new(-1.0, 1.6, 0.99), Vec3::new(4.01, 1.6, 6.0));
+    for share in [0.25, 0.5, 1.0] {
+        let noise = Noise::new(1, place, 10.0).corner_share(share);
+        assert_near(
+            listen(&world, ear, noise, Occluder::Opaque).unwrap().0.amount,
+            share,
+            0.05 * share,
+        );
+    }
+    assert_eq!(listen(&world, ear, Noise::new(1, place, 1.5), Occluder::Opaque), None);
+}
+
+#[test]
+fn a_footstep_on_the_floor_comes_over_a_low_wall_and_out_of_a_bush() {
+    let mut world = storey([block([1.0, 0.0, -99.0], [1.2, 1.0, 99.0])]);
+    let (step, vision) = (Noise::new(1, Vec3::X * 2.0, 0.5), plain_vision());
+    let (heard, path) = listen(&world, EAR, step, Occluder::Opaque).unwrap();
+    assert!(path[1].y > 0.95, "{path:?}");
+
+    world.push((Pose::translation(2.0, 0.0, 0.0), SharedShape::ball(0.5)));
+    let guard = Observer::new(0, Eye::new(EAR, Vec3::X, Vec3::Y), &vision);
+    let bush = |id| if id == 3 { Occluder::Passes(0.8) } else { Occluder::Opaque };
+    assert_near(guard.listen(&world[..], &step, bush).unwrap().amount, heard.amount * 0.8, 1e-6);
+}
+
+#[test]
+fn nothing_gets_out_of_a_closed_room_of_sheets() {
+    let mut random = Random::new(2);
+    for case in 0..150 {
+        let (site, half) = (random.pose(50.0), Vec3::splat(1.5) + random.point(1.0));
+        let room = (site, oracle::Mesh::cuboid(half).shape());
+        let props = (0..6).map(|_| (site * random.pose(4.0), SharedShape::cuboid(0.4, 0.6, 0.2)));
+        let world = Vec::from_iter(props.chain([room]));
+        // A third are in a corner, as near to its walls as a grenade lies.
+        let inside = if case % 3 == 0 { half - 2e-4 } else { half * random.point(0.99) };
+        let (place, ear) = (site * inside, site * (random.unit_vector() * 5.0));
+        assert_eq!(listen(&world, ear, Noise::new(1, place, 50.0), Occluder::Opaque), None);
+    }
+}
+
+#[test]
+fn in_a_game_that_keeps_to_a_plane_the_sound_does_too() {
+    let ends = [Vec3::new(2.0, 0.0, -9.0), Vec3::new(2.0, 0.0, 2.0)];
+    let line = (Pose::IDENTITY, SharedShape::polyline(ends.into(), None));
+    for wall in [line, block([1.9, -0.5, -9.0], [2.1, 0.5, 2.0])] {
+        let noise = Noise::new(1, Vec3::X * 4.0, 4.0);
+        let (_, path) = listen(&[wall], Vec3::ZERO, noise, Occluder::Opaque).unwrap();
+        assert!(path[1].z > 1.8 && path.iter().all(|point| point.y == 0.0), "{path:?}");
+    }
+}
+
+/// Rooms of 6 m in a grid of four by four, with doorways of 1 m in most walls. Each wall is a rectangle on the plan.
+fn rooms(random: &mut Random) -> Vec<[Vec2; 2]> {
+    let mut walls = Vec::new();
+    for (line, room, is_turned) in (0..40u8).map(|it| (it % 5, it / 5 % 4, it >= 20)) {
+        let (across, from) = (f32::from(line) * 6.0, f32::from(room) * 6.0);
+        let door = from + random.range(0.5, 4.5);
+        let width = if line % 4 != 0 && random.chance(0.75) { 1.0 } else { 0.0 };
+        for (start, end) in [(from - 0.1, door + 1e-3), (door + width, from + 6.1)] {
+            let corners = [Vec2::new(across - 0.1, start), Vec2::new(across + 0.1, end)];
+            walls.push(corners.map(|it| if is_turned { Vec2::new(it.y, it.x) } else { it }));
+        }
+    }
+    walls
+}
+
+fn crosses([low, high]: [Vec2; 2], from: Vec2, to: Vec2) -> bool {
+    let [one, other] = [low, high].map(|corner| (corner - from) / (to - from));
+    one.min(other).max_element().max(0.0) < one.max(other).min_element().min(1.0)
+}
+
+fn length(path: &[Vec2]) -> f32 {
+    path.windows(2).map(|leg| leg[0].distance(leg[1])).sum()
+}
+
+/// The shortest way on the plan, by Dijkstra's search of every wall's corners.
+fn shortest(walls: &[[Vec2; 2]], from: Vec2, to: Vec2) -> Option<Vec<Vec2>> {
+    let corners = walls.iter().map(|[low, high]| (*low - 0.01, *high + 0.01));
+    let corners = corners.flat_map(|(a, b)| [a, b, Vec2::new(a.x, b.y), Vec2::new(b.x, a.y)]);
+    let is_free = |it: &Vec2| walls.iter().all(|[a, b]| it.cmplt(*a).any() || it.cmpgt(*b).any());
+    let places = Vec::from_iter([from, to].into_iter().chain(corners.filter(is_free)));
+    let (mut parents, mut queue) =
+        (vec![None; places.len()], BinaryHeap::from([(Reverse(0), 1, 1)]));
+    while let Some((Reverse(bits), at, parent)) = queue.pop() {
+        if parents[at].is_some()
+            || walls.iter().any(|it| at != 1 && crosses(*it, places[parent], places[at]))
+        {
+            continue;
+        }
+        parents[at] = Some(parent);
+        if at == 0 {
+            let back = std::iter::successors(Some(0), |&it| parents[it].filter(|_| it != 1));
+            return Some(back.map(|it| places[it]).collect());
+        }
+        for next in (0..places.len()).filter(|&next| parents[next].is_none()) {
+            let total = f32::from_bits(bits) + places[at].distance(places[next]);
+            queue.push((Reverse(total.to_bits()), next, at));
+        }
+    }
+    None
+}
+
+fn built(walls: &[[Vec2; 2]]) -> hitsense::Scene {
+    let mut scene = hitsense::Scene::new();
+    for (pose, shape) in storey(walls.iter().map(|[a, b]| block([a.x, 0.0, a.y], [b.x, 3.0, b.y])))
+    {
+        scene.insert(shape, pose, ()).unwrap();
+    }
+    scene
+}
+
+fn in_a_room(random: &mut Random) -> Vec3 {
+    let [x, z] = [(); 2].map(|()| random.below(4) as f32 * 6.0 + random.range(0.5, 5.5));
+    Vec3::new(x, 1.6, z)
+}
+
+fn plan(point: Vec3) -> Vec2 {
+    Vec2::new(point.x, point.z)
+}
+
+#[test]
+fn nearly_every_way_in_earshot_is_found_and_is_nearly_the_shortest() {
+    let (mut random, vision, mut path) = (Random::new(3), plain_vision(), Vec::new());
+    let (mut audible, mut found) = (0, 0);
+    for _ in 0..25 {
+        let walls = rooms(&mut random);
+        let scene = built(&walls);
+        for _ in 0..12 {
+            let (ear, place) = (in_a_room(&mut random), in_a_room(&mut random));
+            let guard = Observer::new(0, Eye::new(ear, Vec3::X, Vec3::Y), &vision);
+            guard.listen_with_path(
+                &scene,
+                &Noise::new(1, place, 6.0),
+                |_| Occluder::Opaque,
+                &mut path,
+            );
+            let path = Vec::from_iter(path.iter().copied().map(plan));
+            assert!(
+                path.windows(2).all(|leg| walls.iter().all(|it| !crosses(*it, leg[0], leg[1])))
+            );
+
+            let Some(best) = shortest(&walls, plan(place), plan(ear)) else { continue };
+            let bend: f32 =
+                best.windows(3).map(|it| (it[1] - it[0]).angle_to(it[2] - it[1]).abs()).sum();
+            if best.len() > 2 && 6.0 * 0.5f32.powf(bend.to_degrees() / 90.0) / length(&best) >= 0.1
+            {
+                audible += 1;
+                found += usize::from(!path.is_empty() && length(&path) <= length(&best) * 1.15);
+            }
+        }
+    }
+    assert!(audible > 80 && found * 100 >= audible * 95, "{found} of {audible}");
+}
+
+#[test]
+fn a_crowd_keeps_to_a_noises_rays_and_serves_the_near_guards_first() {
+    let (mut random, vision) = (Random::new(4), plain_vision());
+    let (scene, rays) = (built(&rooms(&mut random)), Cell::new(0));
+    let world = FnWorld::new(|ray, keep| {
+        rays.set(rays.get() + 1);
+        scene.cast(ray, keep)
+    });
+    let guard =
+        |who| Observer::new(who, Eye::new(in_a_room(&mut random), Vec3::X, Vec3::Y), &vision);
+    let (guards, shot) =
+        (Vec::from_iter((0..100).map(guard)), Noise::new(100, Vec3::new(9.0, 1.5, 9.0), 10.0));
+    let hear = |noise| {
+        let mut crowd = Crowd::new(CrowdSettings::default()).unwrap();
+        rays.set(0);
+        crowd.hear(&world, &guards, &[noise], |_| Occluder::Opaque, &mut Vec::new()).unwrap();
+        (crowd, rays.get())
+    };
+    let (_, straight) = hear(shot.corner_share(0.0));
+    let mut heard = Vec::new();
+    for (most, max_rays) in [(0, Some(0)), (1000, Some(1000)), (3000, None)] {
+        let (crowd, rays) = hear(shot.max_rays(max_rays));
+        assert!(rays <= straight + most, "{rays}");
+        heard.push(crowd.observers_of(100).count());
+    }
+    assert!(heard[0] < heard[1] && heard[1] < heard[2], "{heard:?}");
+
+    // Whoever would be made suspicious alone is in a crowd too, and learns the direction.
+    let (crowd, mut loud) = (hear(shot).0, 0);
+    for guard in &guards {
+        let Some(alone) = guard.listen(&scene, &shot, |_| Occluder::Opaque) else { continue };
+        if alone.amount >= 0.4 {
+            let awareness = crowd.awareness(guard.who, 100).unwrap();
+            assert!(
+                awareness.meter() >= 0.3
+                    && awareness.last_known().unwrap().direction.is_normalized()
+            );
+            loud += 1;
+        }
+    }
+    assert!(loud > heard[0] + 5, "{loud}");
+}
