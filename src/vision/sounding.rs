@@ -12,8 +12,8 @@ use super::stimulus::{Sense, Stimulus};
 use crate::geometry::ray::Ray;
 use crate::world::RayWorld;
 
-/// A noise's usual budget is this many rays for each metre of earshot, within these bounds. The search's own
-/// work is about half as much again, so a footstep takes about 200 rays' time at most and a gunshot 5,000.
+/// A noise's usual budget is this many rays for each metre of earshot, within these bounds. A footstep gets the
+/// least, which is enough for a doorway, and a gunshot the most, which takes a millisecond or two.
 const RAYS_A_METRE: f32 = 30.0;
 const USUAL_RAYS: [usize; 2] = [150, 3000];
 
