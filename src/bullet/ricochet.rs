@@ -229,7 +229,8 @@ impl<W: ShapeWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
     /// is on a surface, and was at one a little way back along its ray.
     fn back_off(&self, bullet: &Projectile<W::Id, T>, arrival: &Arrival<W::Id>) -> Waypoint {
         let ((position, time), (from, start)) = (bullet.here(), arrival.from);
-        let travel = position - arrival.frame.carry(from, start, time);
+        // By the surface's velocity at the end, since one that turns may have been much faster on the way.
+        let travel = position - from - arrival.frame.velocity(position, time) * (time - start);
         let depth = travel.dot(arrival.hit.normal.as_dvec3()).abs().max(travel.length() * GLANCING);
         let height = arrival.hit.height_of(position).clamp(0.0, bullet.radius.into());
         let share = (2.0 * skin_at(position) - height).max(0.0) / depth;
