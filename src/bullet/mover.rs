@@ -5,7 +5,7 @@
 
 use core::ops::ControlFlow;
 
-use glam::DVec3;
+use glam::{DVec3, Vec3};
 use smallvec::SmallVec;
 
 use super::contacts::{Ball, Contact, Contacts, SAME_SUPPORT, TOO_NEAR};
@@ -60,6 +60,10 @@ impl<Id> Contact<'_, Id> {
         HalfSpace { normal, offset: normal.dot(on_plane - from) }
     }
 
+    fn faces_like(&self, normal: Vec3) -> bool {
+        self.has_plane() && self.normal.dot(normal.as_dvec3()) >= SAME_SUPPORT
+    }
+
     /// How far a straight move by `delta` dips toward its plane halfway, if that turns.
     fn dip(&self, from: Waypoint, delta: DVec3, end: f64) -> f64 {
         let gap_at = |share: f64| {
@@ -89,7 +93,8 @@ impl<'a, W: ShapeWorld + ?Sized> Ball<'a, '_, W> {
         let (leeway, shortest) =
             (0.5 * (nearest - slim), self.clock.seconds / MAX_DIVISIONS as f64);
         let mut share = 1.0;
-        let delta = loop {
+        let keep = &|id| also(id) && (self.keep)(id);
+        let (delta, hit) = loop {
             let (wish, end) = ((goal.0 - from.0) * share, time_at(share));
             let carried =
                 || planes().map(|contact| contact.frame.carry(from.0, from.1, end) - from.0);
@@ -107,25 +112,23 @@ impl<'a, W: ShapeWorld + ?Sized> Ball<'a, '_, W> {
                     if end - from.1 <= shortest
                         || planes().all(|it| it.dip(from, delta, end) <= leeway) =>
                 {
-                    break delta;
+                    let hit = self.first_hit([from, (from.0 + delta, end)], slim, contacts, keep);
+                    // Over a wide turn the ball can dip into a plane anywhere, and it has no room to give up.
+                    let dips = |hit: Hit<W::Id>| {
+                        planes().any(|it| {
+                            it.frame.moves() && it.hit.id == hit.id && it.faces_like(hit.normal)
+                        })
+                    };
+                    if slim == radius || end - from.1 <= shortest || !hit.is_some_and(dips) {
+                        break (delta, hit);
+                    }
                 }
                 // A plane stands for its surface only near the ball, so a shorter move may find that there is room.
                 None if closing <= (0.25 * radius).max(skin) || end <= from.1 => return None,
-                _ => share *= 0.5,
+                _ => {}
             }
+            share *= 0.5;
         };
-        let (path, keep) =
-            ([from, (from.0 + delta, time_at(share))], &|id| also(id) && (self.keep)(id));
-        let mut hit = self.sweep(path, slim, keep, &|_| true);
-        if slim < radius {
-            // New surfaces meet the whole ball, or each would leave it less room than the last.
-            let is_new =
-                |hit: &Hit| planes().all(|it| it.hit.normal.dot(hit.normal) < SAME_SUPPORT as f32);
-            keep_first(self.world, &mut hit, self.sweep(path, radius, keep, &is_new));
-        }
-        if !self.world.shows_every_shape() && (delta != DVec3::ZERO || self.world.knows_motion()) {
-            keep_first(self.world, &mut hit, self.sweep_by_rays(path, slim, keep));
-        }
         // It must keep enough room to have a side.
         if hit.is_some()
             && nearest < LEAST_ROOM * skin
@@ -176,6 +179,28 @@ impl<'a, W: ShapeWorld + ?Sized> Ball<'a, '_, W> {
             from = to;
         }
         Err(Pinned { at: from, contacts: self.contacts(from, &supports) })
+    }
+
+    /// The first surface on a path. Those of the `contacts` meet only a ball of the radius `slim`.
+    fn first_hit(
+        &self,
+        path: [Waypoint; 2],
+        slim: f64,
+        contacts: &[Contact<W::Id>],
+        keep: &dyn Fn(W::Id) -> bool,
+    ) -> Option<Hit<W::Id>> {
+        let (radius, mut hit) =
+            (self.radius_at(path[0].0), self.sweep(path, slim, keep, &|_| true));
+        if slim < radius {
+            // New surfaces meet the whole ball, or each would leave it less room than the last.
+            let is_new = |hit: &Hit| !contacts.iter().any(|it| it.faces_like(hit.normal));
+            keep_first(self.world, &mut hit, self.sweep(path, radius, keep, &is_new));
+        }
+        if !self.world.shows_every_shape() && (path[0].0 != path[1].0 || self.world.knows_motion())
+        {
+            keep_first(self.world, &mut hit, self.sweep_by_rays(path, slim, keep));
+        }
+        hit
     }
 
     /// The first contact that `counts` of a ball of `radius`, with a part that it starts clear of.
