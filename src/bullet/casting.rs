@@ -140,8 +140,11 @@ impl<W: ShapeWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
             let [then, now] = [marked.fraction, fraction]
                 .map(|share| path[0].1 + (path[1].1 - path[0].1) * f64::from(share));
             let point = self.frame_of(marked.id).carry(marked.point.into(), then, now).as_vec3();
-            let metres = ray.delta().length() * f64::from(fraction);
             let is_sooner = |hit: &Hit<W::Id>| {
+                // As that collider sees the path, since it may be what moves.
+                let drift = self.frame_of(hit.id).velocity(hit.point.into(), now);
+                let metres =
+                    (ray.delta() * f64::from(fraction)).distance(drift * (now - path[0].1));
                 f64::from(1.0 - hit.fraction) * metres > SEAM || hit.face == Face::Inside
             };
             let other = self

@@ -1,9 +1,9 @@
 //! Impacts are resolved in the frame of the surface, whatever the observer's frame and step rate.
 
-use super::kit::{Route, bounce, hollow_slab, slab};
+use super::kit::{Route, bounce, hollow_slab, quads, slab};
 use super::yard::{Body, Floor, Kind, RATES, ROUTES, Yard, thrown};
 use hitsense::bullet::{BulletSettings, Listener, Material, Response, Shot};
-use hitsense::{Pose, SharedShape, Vec3};
+use hitsense::{Face, Pose, SharedShape, Vec3};
 use support::near::{MILLIMETRE, assert_at, assert_near};
 use support::scale::scaled;
 use support::{any, for_all};
@@ -70,6 +70,18 @@ fn a_body_that_is_slowly_overtaken_is_passed_once() {
             let mut yard = yard.by(route).at_rate(rate);
             assert_eq!(yard.run(1.0, Response::Pass).kinds(), [Kind::Impact(0)], "{yard:?}");
         }
+    }
+}
+
+#[test]
+fn a_wall_meets_a_still_bullet_before_the_far_side_of_what_it_is_passing() {
+    for route in [Route::Scene, Route::Slice] {
+        let fence = quads(&[(0.1, Face::Front), (2.0, Face::Front)]);
+        let bodies = [fence, slab(1.0, 1.1)].map(|thing| Body::moving(thing, Vec3::X * -30.0));
+        let shot = Shot::new(Vec3::ZERO, Vec3::ZERO, ());
+        let mut yard = Yard::new(bodies, weightless(0.0), shot).by(route).at_rate(10);
+        yard.step(&|hit| if hit.id == 0 { Response::Pass } else { Response::Stop });
+        assert_eq!(yard.kinds(), [Kind::Impact(0), Kind::Impact(1)]);
     }
 }
 
