@@ -186,7 +186,8 @@ impl<Id: Copy + Eq> OverlapTracker<Id> {
     }
 
     /// As [`step`](Self::step), for rectangles under the game's own ids. An id must never be used
-    /// again for something else, so give it a generation. Several rectangles may share one.
+    /// again for something else, so give it a generation. Several rectangles may share one. Rectangles have no
+    /// motion, so their events have no times and are in the order of the parties' keys.
     ///
     /// # Errors
     /// If a rectangle is not valid, or there are more pairs than the [limit](crate::limits).
@@ -203,7 +204,9 @@ impl<Id: Copy + Eq> OverlapTracker<Id> {
         self.compare(events, |CandidatePair { pair, .. }, _| {
             Ok(keep(pair.ids[0], pair.ids[1])
                 .then_some(ContactInterval { began: 1.0, ended: None }))
-        })
+        })?;
+        events.sort_unstable_by_key(|event| event.keys);
+        Ok(())
     }
 
     /// `test` is told whether a pair whose boxes touch overlapped before.

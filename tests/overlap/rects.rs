@@ -81,8 +81,8 @@ fn events_are_the_differences_between_sets_of_pairs() {
                 now.extend((one < other && touch && keep(one, other)).then_some((one, other)));
             }
         }
-        let ended = before.difference(&now).map(|&pair| (Change::Ended, pair));
-        let expected = ended.chain(now.difference(&before).map(|&pair| (Change::Began, pair)));
+        let change = |pair| if now.contains(pair) { Change::Began } else { Change::Ended };
+        let expected = now.symmetric_difference(&before).map(|pair| (change(pair), *pair));
         assert!(events.iter().map(|event| (event.kind, (event.first, event.second))).eq(expected));
         assert!(tracker.pairs().eq(now.iter().copied()));
         (before, seen) = (now, seen + events.len());
