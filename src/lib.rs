@@ -116,7 +116,7 @@ pub use history::{History, Past};
 pub use scene::{ColliderId, Scene, SceneIds, SceneView};
 pub use world::{
     ByPart, FnWorld, Hitbox, Interval, Joined, JoinedId, Key, OwnerId, Query, RayWorld, RaysOnly,
-    Recorded, Revision, ShapeWorld,
+    Recorded, Revision, ShapeWorld, Stamp,
 };
 pub use world::{broad_phase, conformance};
 

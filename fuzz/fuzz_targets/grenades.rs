@@ -1,4 +1,5 @@
-//! Whatever the room, the props and the game do, no projectile leaves the room, and none is lost but by being crushed.
+//! Whatever the room, the props and the game do, no projectile leaves the room, none is lost but by being crushed,
+//! and none gains more speed than the surfaces can give.
 #![no_main]
 
 use hitsense::bullet::{
@@ -12,6 +13,8 @@ use oracle::{Mesh, Rigid};
 const ROOM: f32 = 3.0;
 const STEPS: [f32; 4] = [1.0 / 60.0, 0.1, 1.0 / 240.0, 0.5];
 const MOST_GRENADES: usize = 4;
+/// Gravity at the largest scale that a grenade is given.
+const MOST_GRAVITY: f32 = 9.81 * 2.2;
 
 fn response(input: &mut Input) -> Response {
     let [restitution, friction] = [(); 2].map(|()| input.pick(&[0.0, 0.5, 1.0]));
@@ -61,24 +64,32 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
             _ => {}
         }
         scene.begin_step();
+        let (seconds, mut fastest) = (input.pick(&STEPS), 0.0f32);
+        let mut course = None;
         for &body in &bodies {
             let start = scene.pose(body).unwrap();
-            match input.below(4) {
-                0 => scene.move_to(body, input.pose_after(start)),
-                1 => scene.set_motion(body, Motion::screw(start, input.pose_after(start))),
-                _ => Ok(()),
+            let (kind, end) = (input.below(4), input.pose_after(start));
+            let motion = [Motion::about(start, end, Vec3::ZERO), Motion::screw(start, end)].get(kind).copied();
+            if let Some(motion) = motion {
+                scene.set_motion(body, motion).unwrap();
+                let lever = start.translation.distance(scene.pose(room).unwrap().translation) + 4.0 * ROOM;
+                let turn = start.rotation.angle_between(end.rotation);
+                fastest = fastest.max((2.0 * start.translation.distance(end.translation) + turn * lever) / seconds);
             }
-            .unwrap();
+            course = course.or(Some(motion.unwrap_or(start.into())));
         }
+        let before: Vec<_> = pool.iter().map(|it| (it.id, it.velocity.length())).collect();
         let respond = |impact: &Impact<_, _>| match impact.pinned_against {
             Some(_) if lets_props_pass && impact.hit.id != room => Response::Pass,
             _ => *scene.data(impact.hit.id).unwrap(),
         };
-        pool.step(&scene, input.pick(&STEPS), |_, _| true, respond, &mut events).unwrap();
+        pool.step(&scene, seconds, |_, _| true, respond, &mut events).unwrap();
 
         assert!(events.is_sorted_by_key(|event| event.fraction), "{events:?}");
         for event in &events {
-            if let Happening::Expired { reason, .. } = event.kind {
+            if let Happening::Expired { reason, position, .. } = event.kind {
+                let local = course.unwrap().pose_at(event.fraction).unwrap().inverse() * position;
+                assert!(f64::from(local.abs().max_element() - ROOM) <= tolerance, "{events:?}");
                 assert!(
                     reason == Expiry::Crushed && bodies.len() > 1 && !lets_props_pass,
                     "{events:?}"
@@ -92,6 +103,12 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
             let local = place.to_local(grenade.position.into());
             let is_in = local.abs().max_element() - f64::from(ROOM) <= tolerance;
             assert!(is_in && grenade.velocity.is_finite(), "{grenade:?} is at {local}: {events:?}");
+            // A bounce adds at most twice the surface's speed, and jaws that close add a few times theirs.
+            let own = events.iter().filter(|event| event.bullet == Some(grenade.id));
+            let impacts = own.filter(|event| matches!(event.kind, Happening::Impact { .. })).count();
+            let (_, speed) = before.iter().find(|(id, _)| *id == grenade.id).unwrap();
+            let most = speed * 1.001 + MOST_GRAVITY * seconds + fastest * (2 * impacts + 8) as f32;
+            assert!(grenade.velocity.length() <= most, "{grenade:?} from {speed} m/s: {events:?}");
         }
     }
 });

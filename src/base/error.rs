@@ -59,6 +59,21 @@ pub enum Error {
         /// The latest time that can be asked for.
         newest: f64,
     },
+    /// A system was stepped twice in one step of a scene, in which something moves.
+    #[error(
+        "colliders are still making the last step's motions: call `Scene::begin_step` once in \
+         each step, before moving them"
+    )]
+    StepNotBegun,
+    /// The scene's origin has been shifted, and not that of something that holds positions in it.
+    #[error("the scene's origin has moved by {origin}: call `shift_origin` on the {of} too")]
+    #[non_exhaustive]
+    OriginNotShifted {
+        /// What was left out.
+        of: &'static str,
+        /// The shift that it has missed.
+        origin: glam::Vec3,
+    },
     /// A custom shape that is neither convex nor composite met something other than a ball, a
     /// capsule or a segment.
     #[error(

@@ -61,7 +61,7 @@ pub(super) struct Contact<'a, Id> {
     pub support: Option<Support>,
 }
 
-pub(super) type Contacts<'a, Id> = SmallVec<[Contact<'a, Id>; MAX_SUPPORTS]>;
+pub(super) type Contacts<'a, Id> = SmallVec<[Contact<'a, Id>; MAX_SUPPORTS + 1]>;
 
 /// A point of a collider that is nearest to the ball's centre, and how near.
 struct Nearest<Id> {
@@ -131,7 +131,11 @@ impl<'a, W: ShapeWorld + ?Sized> Ball<'a, '_, W> {
                     },
                 )
             };
-        found.iter().zip(known).filter_map(contact).take(MAX_SUPPORTS).collect()
+        let all = || found.iter().zip(known.iter().copied());
+        let is_inside = |(it, _): &(&Nearest<W::Id>, _)| it.hit.face == Face::Inside;
+        // What the centre is in has no plane, and must not crowd out the planes that keep the ball in.
+        let planes = all().filter(|it| !is_inside(it)).filter_map(contact).take(MAX_SUPPORTS);
+        all().filter(is_inside).find_map(contact).into_iter().chain(planes).collect()
     }
 
     /// Whether anything is within `metres` of the ball.

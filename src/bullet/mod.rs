@@ -21,6 +21,7 @@
 mod control;
 mod decal;
 mod event;
+mod late;
 mod origin;
 mod pool;
 mod response;

@@ -35,7 +35,14 @@ impl<T> BulletPool<T> {
     /// # Errors
     /// If that would put any of them out of range.
     pub fn shift_origin<W: RayWorld + ?Sized>(&mut self, world: &W, origin: Vec3) -> Result<()> {
-        let Self { rounds: Rounds { by_slot, notes, .. }, listeners, cache, settings, .. } = self;
+        let Self {
+            rounds: Rounds { by_slot, notes, .. },
+            listeners,
+            cache,
+            settings,
+            last_step,
+            ..
+        } = self;
         origin::shift(origin, |point| {
             listeners.all.iter_mut().for_each(|listener| point(&mut listener.position));
             notes.each_target(point);
@@ -46,9 +53,13 @@ impl<T> BulletPool<T> {
                 .for_each(|round| point(&mut round.kinematics.position.as_vec3()));
         })?;
         listeners.rebuild();
+        // Where the old origin is for the world, which may have been shifted first.
+        let offset = -last_step.missed_shift(world).unwrap_or_default().as_dvec3();
+        last_step.shift(origin);
         for round in by_slot.iter_mut().flatten() {
             let mut position = round.kinematics.position;
             let [old, new] = [position, position - origin.as_dvec3()].map(skin_at);
+            let here = (position + offset, 0.0);
             cache.unpack(notes.iter(round.notes));
             let radius = f64::from(cache.single.radius.unwrap_or(settings.radius));
             // One that has yet to fly is where the game put it, and a thick one in the air has its radius to spare.
@@ -57,12 +68,12 @@ impl<T> BulletPool<T> {
                 && (radius < old.max(new) || !cache.supports.is_empty());
             if is_at_risk {
                 // The skin grows with the distance from the origin, so the ball is pushed clear at its new size.
-                let radius = (radius.max(new) + new - old) as f32;
+                let radius = (radius.max(new) + new - skin_at(here.0)) as f32;
                 let keep = &|id| cache.passing_over.iter().all(|&key| key != world.key(id));
                 let (world, clock) = (&RaysOnly(world), Clock::frozen(0.0, 1.0, settings));
-                let (ball, here) =
-                    (Ball { world, clock, radius, keep, marks: &cache.marks }, (position, 0.0));
-                position = ball.push((here, here), &cache.supports).unwrap_or(position);
+                let ball = Ball { world, clock, radius, keep, marks: &cache.marks };
+                position =
+                    ball.push((here, here), &cache.supports).map_or(position, |it| it - offset);
             }
             // It was only placed as well as the old skin allowed, so it is not moved any nearer.
             notes.each_support(round.notes, |support| {

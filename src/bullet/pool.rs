@@ -4,6 +4,7 @@ use glam::Vec3;
 
 use super::cache::ContactCache;
 use super::event::Listener;
+use super::late::Ahead;
 use super::listeners::Listeners;
 use super::notes::Note;
 use super::round::{Kinematics, Round, Rounds};
@@ -14,6 +15,7 @@ use crate::base::draw::{Color, Draw};
 use crate::base::error::{Error, Result};
 use crate::base::event_sort::EventSorter;
 use crate::base::slots::{Slots, reserved};
+use crate::world::stamp::LastStep;
 
 /// Bullets in flight, each with the game's own data of type `T`.
 ///
@@ -37,6 +39,8 @@ pub struct BulletPool<T> {
     pub(super) settings: BulletSettings,
     pub(super) rounds: Rounds<T>,
     pub(super) listeners: Listeners,
+    pub(super) last_step: LastStep,
+    pub(super) ahead: Ahead,
     /// Working memory for one bullet at a time.
     pub(super) cache: ContactCache,
     pub(super) sorter: EventSorter,
@@ -72,8 +76,8 @@ impl<T> BulletPool<T> {
     }
 
     pub(super) fn with_rounds(settings: BulletSettings, rounds: Rounds<T>) -> Self {
-        let (cache, sorter) = Default::default();
-        Self { settings, rounds, listeners: Listeners::default(), cache, sorter }
+        let (last_step, ahead, cache, sorter) = Default::default();
+        Self { settings, rounds, listeners: Listeners::default(), last_step, ahead, cache, sorter }
     }
 
     /// Adds a bullet, which flies from the coming step on.

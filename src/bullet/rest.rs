@@ -5,8 +5,6 @@ use glam::DVec3;
 use super::contacts::Contact;
 use super::event::Happening;
 use super::impact::Arrival;
-use super::listeners::Waypoint;
-use super::mover::Move;
 use super::round::Kinematics;
 use super::shot::BulletState;
 use super::simulation::{Fate, GOES_ON, Projectile, Simulation};
@@ -14,6 +12,7 @@ use super::slide::supports_at;
 use super::substep::{Overshoot, Substep};
 use super::surface::SurfaceFrame;
 use crate::base::tolerance::skin_at;
+use crate::geometry::hit::Hit;
 use crate::geometry::path::chords_needed;
 use crate::world::ShapeWorld;
 
@@ -36,14 +35,11 @@ impl<W: ShapeWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
         let chord = self.chord_seconds(bullet, &frame);
         loop {
             let (here, plan) = (bullet.here(), self.ride(bullet, &frame, chord));
-            let path = (here, (plan.end.position, plan.end_time));
-            let moved = self
-                .with_ball(bullet, |ball| ball.advance(path, &contacts, &|id| !ball.is_marked(id)));
-            let Some(Move { to, share, hit }) = moved else {
+            let Some((mut substep, hit)) = self.along(bullet, &plan, &contacts) else {
                 return self.wake(bullet, BulletState::Sliding);
             };
-            let mut substep = plan.cut(&bullet.kinematics, here.1, share);
-            (substep.end.position, substep.end.velocity) = (to.0, frame.velocity(to.0, to.1));
+            let to = (substep.end.position, substep.end_time);
+            substep.end.velocity = frame.velocity(to.0, to.1);
             if !self.cache.marks.is_empty()
                 && self.cast_substep(bullet, substep, Overshoot::None, true).hit.is_some()
             {
@@ -70,16 +66,11 @@ impl<W: ShapeWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
             let (here, mut substep) = (bullet.here(), self.ride(bullet, &frame, chord));
             let path = (here, (substep.end.position, substep.end_time));
             if bullet.impacts < self.settings.max_impacts + SPARE_IMPACTS
-                && let Some(Move { to, share, hit: Some(hit) }) =
-                    self.oncoming(bullet, path, &frame)
+                && let Some((substep, hit)) = self.oncoming(bullet, &substep, &frame)
             {
-                substep = substep.cut(&bullet.kinematics, here.1, share);
-                substep.end.position = to.0;
                 self.be_carried(bullet, &substep)?;
-                return self.impact(
-                    bullet,
-                    Arrival { hit, frame: &self.frame_of(hit.id), from: to, curve: None },
-                );
+                let (frame, from) = (&self.frame_of(hit.id), bullet.here());
+                return self.impact(bullet, Arrival { hit, frame, from, curve: None });
             }
             if bullet.state != BulletState::Piercing {
                 substep.end.position = self.push(bullet, path, None)?;
@@ -93,24 +84,21 @@ impl<W: ShapeWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
         GOES_ON
     }
 
-    /// The move along a `path` as far as a surface that comes at a bullet which `frame` carries.
+    /// The part of `ride` before a surface that comes at a bullet which `frame` carries, and that surface.
     fn oncoming(
         &self,
         bullet: &Projectile<W::Id, T>,
-        path: (Waypoint, Waypoint),
+        ride: &Substep,
         frame: &SurfaceFrame,
-    ) -> Option<Move<W::Id>> {
-        let moved = self.with_ball(bullet, |ball| {
-            ball.advance(path, &ball.contacts(path.0, &self.cache.supports), &|id| {
-                !ball.is_marked(id)
-            })
-        })?;
-        let (hit, (point, time)) = (moved.hit?, moved.to);
+    ) -> Option<(Substep, Hit<W::Id>)> {
+        let contacts = self.contacts_at(bullet, bullet.here(), &self.cache.supports);
+        let (substep, hit) = self.along(bullet, ride, &contacts)?;
+        let (hit, point, time) = (hit?, substep.end.position, substep.end_time);
         let other = self.frame_of(hit.id);
         let closing =
             hit.normal.as_dvec3().dot(other.velocity(point, time) - frame.velocity(point, time));
         (closing > frame.velocity_error(point, time) + other.velocity_error(point, time))
-            .then_some(moved)
+            .then_some((substep, hit))
     }
 
     /// The longest chord of a ride that stays well within a skin of its arc.

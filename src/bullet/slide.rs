@@ -17,7 +17,7 @@ use super::mover::{Move, SQUIRT};
 use super::notes::Support;
 use super::shot::BulletState;
 use super::simulation::{Fate, GOES_ON, Projectile, Simulation};
-use super::substep::Overshoot;
+use super::substep::{Overshoot, Substep};
 use crate::base::limits::MAX_DIVISIONS;
 use crate::base::math;
 use crate::base::tolerance::{
@@ -119,12 +119,10 @@ impl<'a, W: ShapeWorld + ?Sized, T: Clone> Simulation<'a, W, T> {
                 return GOES_ON;
             }
             let plan = self.clock.substep(&bullet.kinematics, here.1, seconds, motion);
-            let path = (here, (plan.end.position, plan.end_time));
-            let moved = self
-                .with_ball(bullet, |ball| ball.advance(path, &contacts, &|id| !ball.is_marked(id)));
-            let Some(Move { to, share, hit }) = moved else { return self.pin(bullet, &contacts) };
-            let mut substep = plan.cut(&bullet.kinematics, here.1, share);
-            substep.end.position = to.0;
+            let Some((substep, hit)) = self.along(bullet, &plan, &contacts) else {
+                return self.pin(bullet, &contacts);
+            };
+            let to = (substep.end.position, substep.end_time);
 
             // What it has been let into is met as in flight.
             if !self.cache.marks.is_empty() {
@@ -168,6 +166,21 @@ impl<'a, W: ShapeWorld + ?Sized, T: Clone> Simulation<'a, W, T> {
                 return GOES_ON;
             }
         }
+    }
+
+    /// As much of `plan` as the bullet can go along its `contacts`, and what that ends at. `None` if it is pinned.
+    pub fn along(
+        &self,
+        bullet: &Projectile<W::Id, T>,
+        plan: &Substep,
+        contacts: &[Contact<W::Id>],
+    ) -> Option<(Substep, Option<Hit<W::Id>>)> {
+        let path = (bullet.here(), (plan.end.position, plan.end_time));
+        let Move { to, share, hit } =
+            self.with_ball(bullet, |ball| ball.advance(path, contacts, &|id| !ball.is_marked(id)))?;
+        let mut substep = plan.cut(&bullet.kinematics, bullet.time, share);
+        substep.end.position = to.0;
+        Some((substep, hit))
     }
 
     /// Deals with a surface that the bullet is at, unless it has had all its impacts.

@@ -22,7 +22,8 @@ impl<T: Clone> BulletPool<T> {
     /// still be used.
     ///
     /// # Errors
-    /// If `seconds` is not valid, or is so long that the paths need too many substeps.
+    /// If `seconds` is not valid, or is so long that the paths need too many substeps. Also if the scene has not
+    /// [begun](crate::Scene::begin_step) a new step, or its origin was shifted and not the pool's.
     pub fn step<W: ShapeWorld + ?Sized>(
         &mut self,
         world: &W,
@@ -36,6 +37,9 @@ impl<T: Clone> BulletPool<T> {
 
     /// As [`step`](Self::step), for one bullet alone. Fire a late shooter's bullet, and catch it up through
     /// the [past](crate::History::during) from when they fired: it then goes on with the rest.
+    ///
+    /// The shot's [fraction](Shot::at) is of the past's first tick. This call may come before or after the pool's
+    /// `step` for the last tick, which the bullet flies only once.
     ///
     /// ```
     /// use hitsense::bullet::{BulletPool, BulletSettings, Response, Shot};
@@ -52,7 +56,7 @@ impl<T: Clone> BulletPool<T> {
     /// ```
     ///
     /// # Errors
-    /// As [`step`](Self::step), or if the id is stale.
+    /// If the id is stale, or `seconds` is not valid or is not the length of the past.
     #[doc(alias("fast_forward"))]
     pub fn catch_up<W: ShapeWorld + ?Sized>(
         &mut self,

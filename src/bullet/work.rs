@@ -47,11 +47,28 @@ impl<T: Clone> BulletPool<T> {
         respond: &mut Respond<W::Id, T>,
         events: &mut Vec<BulletEvent<W::Id, T>>,
     ) -> Result<()> {
-        if let Work::CatchUp(id, _) = work {
-            self.get(id).ok_or(Error::StaleId)?;
+        let clock = work.plan(&self.settings)?;
+        match work {
+            Work::Step(seconds) if seconds > 0.0 => {
+                self.last_step.check_begun(world)?;
+                // Bullets that have yet to fly may well have been fired after the shift.
+                let shift = self.last_step.check_origin(world, "bullet pool");
+                if shift.is_err() && self.iter().any(|bullet| bullet.age > 0.0) {
+                    return shift;
+                }
+                self.last_step.note(world);
+                self.hold_back_late();
+            }
+            Work::CatchUp(id, seconds) => {
+                self.get(id).ok_or(Error::StaleId)?;
+                if let Some(span) = Self::check_span(world, seconds)? {
+                    self.begin_late(id, span);
+                }
+            }
+            _ => {}
         }
-        let Self { settings, rounds, listeners, cache, sorter } = self;
-        let (clock, ballistics) = work.plan(settings)?;
+        let Self { settings, rounds, listeners, cache, sorter, .. } = self;
+        let ballistics = work.ballistics(settings);
         let is_prediction = matches!(work, Work::Predict(_));
         events.clear();
         if clock.seconds > 0.0 {
@@ -92,15 +109,23 @@ pub(super) enum Work<'a, T> {
 }
 
 impl<T> Work<'_, T> {
-    /// Checks the work, and gives its clock and ballistics.
-    fn plan<'a>(&self, settings: &'a BulletSettings) -> Result<(Clock, Ballistics<'a>)> {
+    fn ballistics<'a>(&self, settings: &'a BulletSettings) -> Ballistics<'a> {
+        match self {
+            Self::Step(_) | Self::CatchUp(..) => Ballistics::new(settings, 1.0),
+            Self::Hitscan(_) => Ballistics::straight(),
+            Self::Predict(it) => Ballistics::new(settings, it.shot.gravity_scale.unwrap_or(1.0)),
+        }
+    }
+
+    /// Checks the work, and gives its clock.
+    fn plan(&self, settings: &BulletSettings) -> Result<Clock> {
         let frozen = |seconds, first| Clock::frozen(seconds, first, settings);
         match self {
             &(Self::Step(seconds) | Self::CatchUp(_, seconds)) => {
                 check::step(seconds)?;
-                let (ballistics, seconds) = (Ballistics::new(settings, 1.0), f64::from(seconds));
-                ballistics.check_step(seconds)?;
-                Ok((Clock { per_second: 1.0 / seconds, ..frozen(seconds, 0.0) }, ballistics))
+                let seconds = f64::from(seconds);
+                self.ballistics(settings).check_step(seconds)?;
+                Ok(Clock { per_second: 1.0 / seconds, ..frozen(seconds, 0.0) })
             }
             Self::Hitscan(shots) => {
                 for shot in *shots {
@@ -109,7 +134,7 @@ impl<T> Work<'_, T> {
                     check::that(speed > 0.0, "a hitscan shot's speed", speed, "more than zero")?;
                 }
                 // The life only ends a shot that a bounce has left with no speed.
-                Ok((Clock { life: ENDLESS, ..frozen(f64::INFINITY, 1.0) }, Ballistics::straight()))
+                Ok(Clock { life: ENDLESS, ..frozen(f64::INFINITY, 1.0) })
             }
             Self::Predict(Prediction { shot, seconds, step }) => {
                 shot.validate(settings.gravity)?;
@@ -118,9 +143,8 @@ impl<T> Work<'_, T> {
                     .and(check::positive("step", *step))?;
                 let steps = math::divisions(f64::from(*seconds) / f64::from(*step));
                 check::divisions("the number of steps in a prediction", steps)?;
-                let ballistics = Ballistics::new(settings, shot.gravity_scale.unwrap_or(1.0));
-                ballistics.check_step(seconds.max(*step).into())?;
-                Ok((frozen((*step).into(), 1.0), ballistics))
+                self.ballistics(settings).check_step(seconds.max(*step).into())?;
+                Ok(frozen((*step).into(), 1.0))
             }
         }
     }

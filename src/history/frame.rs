@@ -14,6 +14,7 @@ use crate::geometry::motion::{Motion, same_pose};
 use crate::geometry::prepared_shape::PreparedShape;
 use crate::scene::{ColliderId, SceneView};
 use crate::world::Hitbox;
+use crate::world::stamp::SceneStep;
 
 /// The ways of looking at a frame in which a collider is there, one for each bit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -61,6 +62,8 @@ pub(super) struct Frame {
     pub time: f64,
     /// When its motions start: the time of the frame before, or its own if there was none.
     pub since: f64,
+    /// The scene's step in which it was recorded, which a loaded frame does not know.
+    pub step: Option<SceneStep>,
     /// First the `present` ones that are there at that time, then those that have just gone. Each run
     /// is in the order of their ids.
     pub entries: Vec<RecordedCollider>,

@@ -18,6 +18,7 @@ use crate::geometry::motion::{Motion, Pivot};
 use crate::geometry::ray::{Ray, leaving};
 use crate::geometry::span::Span;
 use crate::scene::ColliderId;
+use crate::world::stamp::{PastSpan, Shown, Stamp};
 use crate::world::{Hitbox, Key, RayWorld, ShapeWorld, hit_order};
 
 /// The recorded colliders under their ids in the scene: at rest [`at`](crate::History::at) one instant,
@@ -227,6 +228,13 @@ impl RayWorld for Past<'_> {
 
     fn knows_motion(&self) -> bool {
         self.presence == Presence::IN_SPAN
+    }
+
+    fn stamps(&self, found: &mut dyn FnMut(Stamp)) {
+        let [first, last] = self.ends.map(|(index, _)| &self.frames[index]);
+        let end = last.step.clone().map(|step| (step, self.ends[1].1));
+        let (seconds, tick) = (self.times[1] - self.times[0], first.time - first.since);
+        found(Stamp(Shown::Past(PastSpan { seconds, tick, end })));
     }
 
     fn is_watertight(&self) -> bool {

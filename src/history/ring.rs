@@ -13,6 +13,7 @@ use crate::base::error::{Error, Result};
 use crate::base::tolerance::SAME_FRAME;
 use crate::base::{check, origin};
 use crate::scene::SceneView;
+use crate::world::stamp::LastStep;
 
 /// The last so many frames of a scene's colliders, so that a server can test a shot against what
 /// the shooter saw.
@@ -45,6 +46,7 @@ pub struct History {
     /// Frames that were cut off, whose memory is used again.
     spare: Vec<Arc<Frame>>,
     recorder: Recorder,
+    last_step: LastStep,
 }
 
 impl Clone for History {
@@ -54,6 +56,7 @@ impl Clone for History {
             capacity: self.capacity,
             spare: Vec::new(),
             recorder: Recorder::default(),
+            last_step: self.last_step.clone(),
         }
     }
 }
@@ -70,6 +73,7 @@ impl History {
             capacity: frames,
             spare: Vec::new(),
             recorder: Recorder::default(),
+            last_step: LastStep::default(),
         })
     }
 
@@ -77,13 +81,18 @@ impl History {
     /// one, as of `time` in seconds. A full history drops its oldest frame. Record one scene only.
     ///
     /// # Errors
-    /// If `time` is not finite, or not later than the last frame's.
+    /// If `time` is not finite or not later than the last frame's, or if the scene's origin was shifted and not the
+    /// history's.
     pub fn record<'a>(&mut self, time: f64, scene: impl Into<SceneView<'a>>) -> Result<()> {
         self.record_view(time, scene.into())
     }
 
     fn record_view(&mut self, time: f64, scene: SceneView) -> Result<()> {
         self.check_later(time)?;
+        if !self.frames.is_empty() {
+            self.last_step.check_origin(&scene, "history")?;
+        }
+        self.last_step.note(&scene);
         // The new frame's motions start from the last one, so that stays for now even if it is the oldest.
         let is_full = self.frames.len() == self.capacity;
         let oldest = (is_full && self.capacity > 1).then(|| self.frames.pop_front()).flatten();
@@ -97,6 +106,7 @@ impl History {
             scene,
             self.frames.back().map(Arc::as_ref),
         );
+        Arc::make_mut(&mut frame).step = Some(scene.set.step());
         if self.frames.len() == self.capacity {
             self.spare.extend(self.frames.pop_front());
         }
@@ -199,6 +209,7 @@ impl History {
             entries.for_each(|entry| entry.motion.each_point(point));
         })?;
         self.frames.iter_mut().for_each(|frame| Arc::make_mut(frame).shift_boxes(origin));
+        self.last_step.shift(origin);
         Ok(())
     }
 

@@ -6,6 +6,7 @@ use super::scrapes::Scrapes;
 use crate::base::error::Result;
 use crate::base::settings::settings;
 use crate::base::{check, math};
+use crate::world::stamp::LastStep;
 
 settings! {
     /// How a [`Swing`](super::Swing) or a [`PointTracker`](super::PointTracker) strikes.
@@ -41,6 +42,7 @@ pub(super) struct HitList<Owner> {
     /// Whether it went on into another weapon, and may still be in it as this step starts.
     pub clashing: bool,
     pub step: StepState,
+    pub last_step: LastStep,
 }
 
 /// What has come of the step that is being resolved.
@@ -62,12 +64,14 @@ impl<Owner: Copy + Eq> HitList<Owner> {
             scrapes: Scrapes::default(),
             clashing: false,
             step: StepState::default(),
+            last_step: LastStep::default(),
         })
     }
 
     pub fn clear(&mut self) {
         self.struck.clear();
         self.scrapes.clear();
+        self.last_step.forget();
         self.clashing = false;
     }
 

@@ -100,7 +100,7 @@ impl<Owner: Copy + Eq> PointTracker<Owner> {
     /// # Errors
     /// As [`move_to`](Self::move_to).
     pub fn teleport(&mut self, points: &[Vec3]) -> Result<()> {
-        self.shift(points, |_, point| [point; 2])
+        self.shift(points, |_, point| [point; 2]).map(|()| self.hit_list.last_step.forget())
     }
 
     fn shift(&mut self, points: &[Vec3], change: fn([Vec3; 2], Vec3) -> [Vec3; 2]) -> Result<()> {
@@ -127,7 +127,9 @@ impl<Owner: Copy + Eq> PointTracker<Owner> {
     pub fn shift_origin(&mut self, origin: Vec3) -> Result<()> {
         origin::shift(origin, |point| {
             self.points.iter_mut().chain(&mut self.swept).flatten().for_each(point)
-        })
+        })?;
+        self.hit_list.last_step.shift(origin);
+        Ok(())
     }
 
     /// Ends the swing.
@@ -140,7 +142,8 @@ impl<Owner: Copy + Eq> PointTracker<Owner> {
     /// what they touched. `role` says what each collider is to this swing.
     ///
     /// # Errors
-    /// If `seconds` is not valid.
+    /// If `seconds` is not valid, the scene has not [begun](crate::Scene::begin_step) a new step, or its origin
+    /// was shifted and not the tracker's.
     pub fn step<W: RayWorld + ?Sized>(
         &mut self,
         world: &W,
@@ -149,6 +152,10 @@ impl<Owner: Copy + Eq> PointTracker<Owner> {
         events: &mut Vec<MeleeEvent<W::Id, Owner>>,
     ) -> Result<()> {
         self.hit_list.check_step(seconds)?;
+        if self.active {
+            self.hit_list.last_step.check(world, "point tracker")?;
+            self.hit_list.last_step.note(world);
+        }
         events.clear();
         self.swept.clear();
         if !self.active {

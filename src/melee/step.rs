@@ -21,7 +21,8 @@ impl<Owner: Copy + Eq> Swing<Owner> {
     /// [`gap`](super::SwingSettings#structfield.gap) is missed, and contacts are placed to within it.
     ///
     /// # Errors
-    /// If `seconds` is not valid, or rays are needed and the gap is so small that they are too many.
+    /// If `seconds` is not valid, or rays are needed and the gap is so small that they are too many. Also if the scene
+    /// has not [begun](crate::Scene::begin_step) a new step, or its origin was shifted and not the swing's.
     pub fn step<W: ShapeWorld + ?Sized>(
         &mut self,
         world: &W,
@@ -139,6 +140,9 @@ fn run<W: ShapeWorld + ?Sized, Owner: Copy + Eq, S: BorrowMut<Swing<Owner>>>(
     let needs_rays = !world.shows_every_shape();
     for swing in swings.iter().map(S::borrow) {
         swing.hit_list.check_step(seconds)?;
+        if swing.is_active() {
+            swing.hit_list.last_step.check(world, "swing")?;
+        }
         let sweep = swing.sweep().filter(|_| needs_rays);
         sweep.map_or(Ok(()), |sweep| traced::check_rays(sweep, swing.settings().gap))?;
     }
@@ -148,7 +152,11 @@ fn run<W: ShapeWorld + ?Sized, Owner: Copy + Eq, S: BorrowMut<Swing<Owner>>>(
     }
     Resolver { strikers: &mut Swings(&mut *swings), world, seconds, role, react }.resolve(events);
     for swing in swings.iter_mut() {
-        swing.borrow_mut().finish(seconds);
+        let swing = swing.borrow_mut();
+        if swing.is_active() {
+            swing.hit_list.last_step.note(world);
+        }
+        swing.finish(seconds);
     }
     for event in events.iter() {
         let swing = swings[event.swing].borrow_mut();

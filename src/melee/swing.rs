@@ -189,6 +189,7 @@ impl<Owner: Copy + Eq> Swing<Owner> {
         let pose = grip.into().place(&self.weapon.spine(0), &last)?;
         if self.is_active() {
             self.tracks.hold(pose);
+            self.hit_list.last_step.forget();
         }
         Ok(())
     }
@@ -214,7 +215,9 @@ impl<Owner: Copy + Eq> Swing<Owner> {
             }
             self.stopped_at.iter_mut().for_each(|pose| point(&mut pose.translation));
             self.hit_list.scrapes.each_point(point);
-        })
+        })?;
+        self.hit_list.last_step.shift(origin);
+        Ok(())
     }
 
     /// Whether a swing has begun, and has been neither ended nor stopped.

@@ -6,6 +6,7 @@ use super::candidates::{CandidatePair, CandidatePairs, OverlapPair};
 use super::rect::Rect;
 use super::swept::ContactInterval;
 use crate::base::error::Result;
+use crate::world::stamp::LastStep;
 use crate::world::{Key, ShapeWorld};
 
 /// Which way an overlap changed.
@@ -123,6 +124,7 @@ pub struct OverlapTracker<Id> {
     /// Working memory: the sorted keys of what enters something before the step ends.
     entering: Vec<Key>,
     candidates: CandidatePairs<Id>,
+    last_step: LastStep,
 }
 
 impl<Id: PartialEq> PartialEq for OverlapTracker<Id> {
@@ -138,6 +140,7 @@ impl<Id> Default for OverlapTracker<Id> {
             contacts: Vec::new(),
             entering: Vec::new(),
             candidates: CandidatePairs::default(),
+            last_step: LastStep::default(),
         }
     }
 }
@@ -158,13 +161,15 @@ impl<Id: Copy + Eq> OverlapTracker<Id> {
     ///
     /// # Errors
     /// [`UnsupportedPair`](crate::Error::UnsupportedPair), if `keep` accepts a pair that cannot be tested,
-    /// or if there are more pairs than the [limit](crate::limits).
+    /// if there are more pairs than the [limit](crate::limits), or if the scene has not
+    /// [begun](crate::Scene::begin_step) a new step.
     pub fn step<W: ShapeWorld<Id = Id> + ?Sized>(
         &mut self,
         world: &W,
         keep: impl Fn(Id, Id) -> bool,
         events: &mut Vec<OverlapEvent<Id>>,
     ) -> Result<()> {
+        self.last_step.check_begun(world)?;
         self.candidates.update(world)?;
         self.compare(events, |CandidatePair { pair, touches }, overlapped| {
             let [first, second] = pair.ids;
@@ -182,7 +187,9 @@ impl<Id: Copy + Eq> OverlapTracker<Id> {
                 ContactInterval::between(first.with_id(()), second.with_id(()), overlapped)?;
             *touches = Some(interval.is_some_and(|interval| interval.ended.is_none()));
             Ok(interval)
-        })
+        })?;
+        self.last_step.note(world);
+        Ok(())
     }
 
     /// As [`step`](Self::step), for rectangles under the game's own ids. An id must never be used
@@ -215,7 +222,7 @@ impl<Id: Copy + Eq> OverlapTracker<Id> {
         events: &mut Vec<OverlapEvent<Id>>,
         test: impl Fn(&mut CandidatePair<Id>, bool) -> Result<Option<ContactInterval>>,
     ) -> Result<()> {
-        let Self { current, contacts, entering, candidates } = self;
+        let Self { current, contacts, entering, candidates, .. } = self;
         // All three lists are sorted by keys, so they are walked side by side.
         let mut old = current.iter().peekable();
         contacts.clear();

@@ -6,7 +6,7 @@ use alloc::collections::BTreeMap;
 use alloc::sync::Arc;
 use alloc::vec::Vec;
 
-use glam::Vec3;
+use glam::{DVec3, Vec3};
 use parry3d::math::Pose;
 use parry3d::shape::SharedShape;
 
@@ -23,6 +23,7 @@ use crate::geometry::motion::{Motion, Pivot};
 use crate::geometry::prepared_shape::PreparedShape;
 use crate::world::Hitbox;
 use crate::world::Revision;
+use crate::world::stamp::SceneStep;
 
 /// The layers of a new collider.
 const DEFAULT_LAYERS: u32 = 1;
@@ -72,6 +73,9 @@ pub(crate) struct ColliderSet {
     listed: Vec<u32>,
     /// Has each edit, except that a collider that moves is only noted as it leaves `listed`.
     journal: Journal,
+    /// How many steps have begun, and the sum of the shifts of origin.
+    steps: u64,
+    origin: DVec3,
     /// The shapes in use that had work to prepare, and how many colliders use each, by address.
     prepared: BTreeMap<usize, (PreparedShape, usize)>,
 }
@@ -203,7 +207,20 @@ impl ColliderSet {
         Some(record)
     }
 
+    pub fn step(&self) -> SceneStep {
+        let moves = self.listed.iter().map(|&slot| slot as usize).any(|slot| {
+            self.bodies[slot].moving && !self.starts[slot].of(&self.bodies[slot]).is_still()
+        });
+        SceneStep {
+            scene: self.journal.identity.clone(),
+            count: self.steps,
+            origin: self.origin,
+            moves,
+        }
+    }
+
     pub fn begin_step(&mut self) {
+        self.steps += 1;
         // A body that moved will probably move again, so its box is left for that move to replace.
         // Only one that then stays put for a step needs it tightened.
         let mut listed = core::mem::take(&mut self.listed);
@@ -291,6 +308,7 @@ impl ColliderSet {
             swept.map_or_else(|| body.aabb_at(&body.pose()), |bounds| Aabb3A::of(&bounds))
         });
         self.journal.forget();
+        self.origin += origin.as_dvec3();
         Ok(())
     }
 

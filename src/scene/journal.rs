@@ -12,7 +12,7 @@ const LEAST_EDITS: usize = 64;
 
 #[derive(Default)]
 pub(super) struct Journal {
-    identity: Arc<()>,
+    pub identity: Arc<()>,
     /// A ring, whose length is a power of two.
     ids: Vec<ColliderId>,
     edits: u64,

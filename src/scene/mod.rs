@@ -116,8 +116,8 @@ impl<T> Scene<T> {
 
     /// Begins a step: every collider now starts where it ended the last one.
     ///
-    /// Without this call, motions keep starting where they first did, and queries slow down as
-    /// they lengthen. A game that wants no motion can use [`teleport`](Self::teleport) throughout.
+    /// A pool, a swing or a tracker that is stepped again without this call, while something moves, gives
+    /// [`StepNotBegun`](crate::Error::StepNotBegun). A game that wants no motion can use [`teleport`](Self::teleport) throughout.
     pub fn begin_step(&mut self) {
         self.set.begin_step();
     }
@@ -172,7 +172,8 @@ impl<T> Scene<T> {
     ///
     /// Do the same to each [pool](crate::bullet::BulletPool::shift_origin) first, and to each
     /// [`History`](crate::History), [swing](crate::melee::Swing::shift_origin), point tracker, crowd and
-    /// awareness. Give whole metres: then no position is rounded, except one that ends farther out than it was.
+    /// awareness. A pool, a history or a swing that is left out gives
+    /// [`OriginNotShifted`](crate::Error::OriginNotShifted). Give whole metres: then no position is rounded, except one that ends farther out than it was.
     ///
     /// ```
     /// use hitsense::{Pose, Scene, SharedShape, Vec3};

@@ -19,6 +19,7 @@ use crate::geometry::motion::Motion;
 use crate::geometry::ray::Ray;
 use crate::geometry::sweep::Sweep;
 use crate::world::exact_rays::{RayBroadPhase, exact_ray_queries};
+use crate::world::stamp::{Shown, Stamp};
 use crate::world::{Hitbox, Key, RayWorld, Revision, ShapeWorld};
 
 /// The colliders of a [`Scene`] that are on any of some layers, as a world. See [`Scene::view`].
@@ -175,6 +176,10 @@ macro_rules! scene_world {
             #[inline]
             fn shape_of(&$this, id: ColliderId) -> Option<Collider<'_, ColliderId>> {
                 $view.find(id)
+            }
+
+            fn stamps(&$this, found: &mut dyn FnMut(Stamp)) {
+                found(Stamp(Shown::Live($view.set.step())));
             }
 
             fn knows_motion(&self) -> bool {

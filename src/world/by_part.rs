@@ -7,6 +7,7 @@ use parry3d::bounding_volume::Aabb;
 use super::hitbox::Hitbox;
 use super::interval::with_clipper;
 use super::key::Key;
+use super::stamp::Stamp;
 use super::traits::{BATCH, RayWorld, ShapeWorld};
 use crate::geometry::clip::Segment;
 use crate::geometry::collider::Collider;
@@ -122,6 +123,10 @@ impl<W: RayWorld> RayWorld for ByPart<W> {
 
     fn knows_motion(&self) -> bool {
         self.0.knows_motion()
+    }
+
+    fn stamps(&self, found: &mut dyn FnMut(Stamp)) {
+        self.0.stamps(found);
     }
 
     fn is_watertight(&self) -> bool {

@@ -56,6 +56,7 @@ macro_rules! forward_rays {
             fn cast_ranked(ray: &Ray, keep: &dyn Fn(Self::Id) -> bool) -> Option<Hit<Self::Id>>;
             fn knows_motion() -> bool;
             fn is_watertight() -> bool;
+            fn stamps(found: &mut dyn FnMut($crate::world::Stamp));
         );
     };
 }

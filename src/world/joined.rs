@@ -9,6 +9,7 @@ use parry3d::shape::Shape;
 use self::JoinedId::{First, Second};
 use super::hitbox::Hitbox;
 use super::key::Key;
+use super::stamp::Stamp;
 use super::traits::{BATCH, RayWorld, ShapeWorld, hits, sort_hits};
 use crate::geometry::collider::Collider;
 use crate::geometry::hit::Hit;
@@ -225,6 +226,11 @@ impl<A: RayWorld, B: RayWorld> RayWorld for Joined<A, B> {
 
     fn knows_motion(&self) -> bool {
         self.0.knows_motion() || self.1.knows_motion()
+    }
+
+    fn stamps(&self, found: &mut dyn FnMut(Stamp)) {
+        self.0.stamps(found);
+        self.1.stamps(found);
     }
 
     fn is_watertight(&self) -> bool {

@@ -20,6 +20,7 @@ mod recast;
 mod recorded;
 mod revision;
 mod slice;
+pub(crate) mod stamp;
 mod sweeps;
 mod traits;
 
@@ -33,6 +34,7 @@ pub use key::Key;
 pub use rays_only::RaysOnly;
 pub use recorded::{Query, Recorded};
 pub use revision::Revision;
+pub use stamp::Stamp;
 pub(crate) use traits::{BATCH, find_within, hit_order, hits, keep_first, visit_kept};
 pub use traits::{RayWorld, ShapeWorld};
 #[cfg(feature = "rapier")]

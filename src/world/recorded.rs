@@ -9,8 +9,10 @@ use parry3d::bounding_volume::Aabb;
 use parry3d::shape::Shape;
 
 use super::hitbox::Hitbox;
+use super::interval::Interval;
 use super::key::Key;
 use super::revision::Revision;
+use super::stamp::Stamp;
 use super::traits::{RayWorld, ShapeWorld};
 use crate::base::check;
 use crate::base::draw::{self, Color, Draw};
@@ -164,6 +166,16 @@ impl<W: RayWorld> RayWorld for Recorded<W> {
         self.record_cast(ray, hits.first().copied());
     }
 
+    fn intervals(
+        &self,
+        ray: &Ray,
+        keep: &dyn Fn(W::Id) -> bool,
+        intervals: &mut Vec<Interval<W::Id>>,
+    ) {
+        self.world.intervals(ray, keep, intervals);
+        self.record_cast(ray, intervals.first().map(|first| first.entry));
+    }
+
     fn cast_batch(
         &self,
         rays: &[Ray],
@@ -214,6 +226,10 @@ impl<W: RayWorld> RayWorld for Recorded<W> {
 
     fn knows_motion(&self) -> bool {
         self.world.knows_motion()
+    }
+
+    fn stamps(&self, found: &mut dyn FnMut(Stamp)) {
+        self.world.stamps(found);
     }
 
     fn is_watertight(&self) -> bool {

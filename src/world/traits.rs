@@ -13,6 +13,7 @@ use super::key::Key;
 use super::rank;
 use super::recast;
 use super::revision::Revision;
+use super::stamp::Stamp;
 use super::sweeps::first_touch;
 use crate::base::error::Result;
 use crate::base::limits::MAX_DIVISIONS;
@@ -212,6 +213,13 @@ pub trait RayWorld {
     /// crate's own worlds promise this. On any other, bullets overlap their rays slightly.
     fn is_watertight(&self) -> bool {
         false
+    }
+
+    /// Gives the stamp of each [`Scene`](crate::Scene) and [`Past`](crate::Past) in this world, by which a system
+    /// notices a forgotten `begin_step` or `shift_origin`. A wrapper passes it on, and an adapter leaves it out.
+    #[inline]
+    fn stamps(&self, found: &mut dyn FnMut(Stamp)) {
+        let _ = found;
     }
 }
 

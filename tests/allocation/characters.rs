@@ -32,7 +32,8 @@ fn posing_recording_and_fighting_in_the_past() {
             orc.pose(&mut scene, root, &bones).and(history.record(now, &scene)).unwrap();
             history.truncate(now - 0.01);
             history.record(now, &scene).unwrap();
-            let past = history.during(*history.window().unwrap().start()..now).unwrap();
+            let then = *history.window().unwrap().start();
+            let past = history.during(then..now).unwrap();
 
             let keys = [0.3, 0.6, 1.0].map(|at| (at, Grip::from(pose()).wielder(Vec3::X * 9.0)));
             swings[0]
@@ -62,7 +63,7 @@ fn posing_recording_and_fighting_in_the_past() {
             pool.catch_up(
                 late,
                 &past,
-                SECONDS,
+                (now - then) as f32,
                 |_, _| true,
                 |_| Response::Pierce(flesh),
                 &mut impacts,

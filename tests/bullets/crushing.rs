@@ -2,10 +2,10 @@
 
 use super::kit::{FAR, Route, Thing, bounce};
 use super::yard::{Body, Floor, Kind, RATES, ROUTES, Yard, thrown};
-use hitsense::bullet::{BulletState, Expiry, Response, Shot};
+use hitsense::bullet::{Bullet, BulletState, Expiry, Response, Shot};
 use hitsense::{Pose, Quat, SharedShape, Vec3};
 use oracle::Mesh;
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use support::near::MILLIMETRE;
 use support::{any, for_all};
 
@@ -121,6 +121,58 @@ fn a_hitbox_walks_over_a_grenade_by_a_wall() {
     }
 }
 
+/// The feet swing at several times the walker's speed, and come down through the floor.
+#[test]
+fn a_walking_character_neither_kicks_a_grenade_away_nor_treads_it_through_anything() {
+    let trodden = Cell::new(0);
+    for_all!(
+        150,
+        [
+            floor = any::one_of(Floor::ALL),
+            route = any::one_of([Route::Scene, Route::Rays]),
+            rate = any::one_of(RATES),
+            radius = any::one_of([0.0, 0.05]),
+            place = (any::range(-0.5, 0.5), any::range(-0.15, 0.15)),
+            pace = any::scale(0.5, 4.0),
+            phase = any::range(0.0, 6.3)
+        ],
+        {
+            let walk = move |seconds: f32| (pace * seconds).min(3.0) - 1.5;
+            let hips = move |seconds| Pose::translation(walk(seconds), 0.85, 0.0);
+            let trunk = (Pose::translation(0.0, 0.4, 0.0), SharedShape::capsule_y(0.25, 0.2));
+            let mut bodies = vec![
+                Body::still(floor.build()),
+                Body::still(block(Vec3::new(0.0, 1.0, 0.71), Vec3::new(29.0, 1.0, 0.5))),
+                Body::carried(trunk, hips),
+            ];
+            for side in [-1.0, 1.0] {
+                let leg = move |seconds| {
+                    let stride = (5.0 * walk(seconds) + phase).sin() * 0.6 * side;
+                    hips(seconds) * Pose::new(Vec3::Z * 0.1 * side, Vec3::Z * stride)
+                };
+                let shin = (Pose::translation(0.0, -0.4, 0.0), SharedShape::capsule_y(0.35, 0.07));
+                let foot = block(Vec3::new(0.06, -0.84, 0.0), Vec3::new(0.13, 0.04, 0.06));
+                bodies.extend([shin, foot].map(|limb| Body::carried(limb, leg)));
+            }
+            let shot = Shot::new(Vec3::new(place.0, radius + 0.002, place.1), Vec3::ZERO, ());
+            let mut yard = Yard::new(bodies, thrown(radius), shot)
+                .by(route)
+                .at_rate(rate)
+                .with_hitboxes_from(2);
+            while yard.seconds() < 3.0 / pace + 4.0 {
+                yard.step(&|_| GRENADE);
+                let Bullet { position, velocity, .. } = yard.bullet();
+                assert!(position.y.min(0.21 - position.z) >= radius - MILLIMETRE, "{yard:?}");
+                assert!(velocity.length() <= 4.0 * pace + 1.0, "{yard:?}");
+            }
+            assert_eq!(yard.bullet().state, BulletState::Resting, "{yard:?}");
+            let is_limb = |kind: &Kind| matches!(kind, Kind::Impact(2..));
+            trodden.set(trodden.get() + usize::from(yard.kinds().iter().any(is_limb)));
+        }
+    );
+    assert!(trodden.get() >= 75, "{trodden:?} were touched");
+}
+
 #[test]
 fn a_turn_on_the_spot_does_not_bat_a_grenade_away() {
     let mut hits = 0;
@@ -223,8 +275,7 @@ fn a_press_does_not_push_a_bullet_through_the_floor_nor_squirt_it_out() {
                 assert!(place.y >= radius - MILLIMETRE, "at {place}: {yard:?}");
                 // With no restitution, only the jaws and the fall give it speed.
                 let most = own.length() + 5.0 * speed + 2.0;
-                let is_tame =
-                    |bullet: hitsense::bullet::Bullet<()>| bullet.velocity.distance(ship) <= most;
+                let is_tame = |bullet: Bullet<()>| bullet.velocity.distance(ship) <= most;
                 assert!(response.0 > 0.0 || yard.pool.iter().all(is_tame), "{yard:?}");
             }
         }

@@ -19,6 +19,7 @@ mod passing;
 mod piercing;
 mod piercing_at_random;
 mod pool;
+mod props;
 mod resting;
 mod rooms;
 mod stacks;

@@ -2,8 +2,8 @@
 
 use hitsense::parry3d::shape::{Ball, Shape};
 use hitsense::{
-    Aabb, Collider, Hit, Hitbox, Joined, JoinedId, Key, Motion, Pose, Ray, RayWorld, Recorded,
-    ShapeWorld, Sweep, Vec3,
+    Aabb, Collider, Hit, Hitbox, Interval, Joined, JoinedId, Key, Motion, Pose, Ray, RayWorld,
+    Recorded, Revision, ShapeWorld, Stamp, Sweep, Vec3,
 };
 use std::cell::RefCell;
 use std::ops::ControlFlow;
@@ -69,6 +69,22 @@ impl RayWorld for Spy<'_> {
         self.note("cast_ranked")
     }
 
+    fn hitbox_at(&self, _: u32, _: f32) -> Option<Hitbox> {
+        self.note("hitbox_at")
+    }
+
+    fn intervals(&self, _: &Ray, _: &dyn Fn(u32) -> bool, _: &mut Vec<Interval<u32>>) {
+        self.note("intervals")
+    }
+
+    fn shape_of(&self, _: u32) -> Option<Collider<'_, u32>> {
+        self.note("shape_of")
+    }
+
+    fn stamps(&self, _: &mut dyn FnMut(Stamp)) {
+        self.note("stamps")
+    }
+
     fn knows_motion(&self) -> bool {
         self.note("knows_motion")
     }
@@ -86,6 +102,19 @@ impl ShapeWorld for Spy<'_> {
 
     fn visit(&self, _: Aabb, _: &mut dyn FnMut(Collider<'_, u32>) -> ControlFlow<()>) {
         self.note("visit")
+    }
+
+    fn id_with_key(&self, _: Key) -> Option<u32> {
+        self.note("id_with_key")
+    }
+
+    fn shows_every_shape(&self) -> bool {
+        self.note::<()>("shows_every_shape");
+        true
+    }
+
+    fn changes(&self, _: &mut Revision, _: &mut dyn FnMut(u32)) -> bool {
+        self.note("changes")
     }
 
     fn sweep(&self, _: &Sweep, _: &dyn Fn(u32) -> bool) -> Option<Hit<u32>> {
@@ -139,6 +168,13 @@ fn detours<W: ShapeWorld>(world: W, id: W::Id, log: &Log) -> Vec<(&str, Vec<&str
     expect("motion_of", &|| _ = world.motion_of(id));
     expect("hitbox", &|| _ = world.hitbox(id));
     expect("cast_ranked", &|| _ = world.cast_ranked(&ray, &|_| true));
+    expect("hitbox_at", &|| _ = world.hitbox_at(id, 0.5));
+    expect("intervals", &|| world.intervals(&ray, &|_| true, &mut Vec::new()));
+    expect("shape_of", &|| _ = world.shape_of(id));
+    expect("stamps", &|| world.stamps(&mut |_| {}));
+    expect("id_with_key", &|| _ = world.id_with_key(world.key(id)));
+    expect("shows_every_shape", &|| _ = world.shows_every_shape());
+    expect("changes", &|| _ = world.changes(&mut Revision::default(), &mut |_| {}));
     expect("knows_motion", &|| _ = world.knows_motion());
     expect("is_watertight", &|| _ = world.is_watertight());
     expect("collider", &|| _ = world.collider(id));
@@ -180,6 +216,8 @@ fn a_join_forwards_to_either_side_every_method_that_fills_no_list() {
         ("cast_all", vec!["cast"]),
         ("plain_ray", vec![]),
         ("cast_ranked", vec!["cast"]),
+        ("intervals", vec!["cast"]),
+        ("changes", vec![]),
         ("overlaps", vec!["visit"]),
     ];
     assert_eq!(detours(Joined(Spy(log), Spy(other)), JoinedId::First(0), log), lists);

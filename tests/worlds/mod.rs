@@ -8,6 +8,7 @@ mod history;
 mod intervals;
 mod joined;
 mod mixed;
+mod order;
 #[cfg(feature = "rapier")]
 mod rapier;
 #[cfg(feature = "rapier")]

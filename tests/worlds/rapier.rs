@@ -157,12 +157,15 @@ impl<'a, W: ShapeWorld<Id: Debug>> Interview<'a, W> {
         for (radius, traced) in [(0.0, false), (0.05, false), (0.0, true)] {
             let settings = BulletSettings::default().gravity(Vec3::Y * -9.81).radius(radius);
             let mut pool = BulletPool::new(settings.capacity(1).range(50.0))?;
-            pool.fire(shot())?;
-            for _ in 0..3 {
-                if traced {
-                    pool.step(&RaysOnly(world), STEP, |_, _| true, respond, &mut events)?;
-                } else {
+            let id = pool.fire(shot())?.id;
+            // The world shows one step, and only `catch_up` may fly through that again.
+            for step in 0..3 {
+                let world: &dyn ShapeWorld<Id = W::Id> =
+                    if traced { &RaysOnly(world) } else { world };
+                if step == 0 {
                     pool.step(world, STEP, |_, _| true, respond, &mut events)?;
+                } else if !pool.is_empty() {
+                    pool.catch_up(id, world, STEP, |_, _| true, respond, &mut events)?;
                 }
                 self.note(&format!("flight of radius {radius}, traced {traced}"), &events);
             }

@@ -16,6 +16,7 @@ use crate::geometry::ray::convex_hit::ConvexHit;
 use crate::geometry::ray::local_ray::{self, LocalRay};
 use crate::geometry::ray::ray_convex;
 use crate::geometry::ray::ray_mesh::MeshHit;
+use crate::geometry::shape::convex::Convex;
 use crate::geometry::shape::prepared::{Prepared, ShapeRef};
 use crate::geometry::shape::solid_mesh::SolidMesh;
 use crate::geometry::shape::sub_shape::{self, SubShape};
@@ -40,6 +41,13 @@ pub(super) fn each_crossing(
     whole: &Segment,
     found: &mut OnCrossing,
 ) -> ControlFlow<()> {
+    if collider.track().is_none()
+        && let Some(convex) = collider.shape_ref().convex()
+        && let Some(transform) =
+            collider.motion.rest(whole.span).filter(|_| collider.motion.validate().is_ok())
+    {
+        return of_convex(convex, &transform, whole, found);
+    }
     let mut walk = Walk { whole, within: SmallVec::new(), found };
     collider.pieces(whole.span).try_for_each(|piece| {
         let (segment, shape) = (whole.during(piece.span), piece.collider.shape_ref());
@@ -56,6 +64,32 @@ pub(super) fn each_crossing(
         });
         stop.map_or(ControlFlow::Continue(()), ControlFlow::Break)
     })
+}
+
+/// The same for one convex shape at rest, which most walls are. Its two crossings need no sorting.
+fn of_convex(
+    convex: Convex,
+    transform: &DTransform,
+    whole: &Segment,
+    found: &mut OnCrossing,
+) -> ControlFlow<()> {
+    let from = transform.local_point(whole.point(whole.start));
+    let chord = (
+        from + perturbation_at(from),
+        transform.local_vector(whole.delta * (whole.end - whole.start)),
+    );
+    let mut flow = ControlFlow::Continue(());
+    each_of_part(&SubShape { index: None, placement: None, convex }, chord, |crossing| {
+        if flow.is_continue() && crossing.at <= 1.0 {
+            flow = found(&if crossing.face == Face::Inside {
+                Crossing::inside(whole, None, Boundary::Convex)
+            } else {
+                let normal = math::unit_or_any(transform.basis * crossing.normal);
+                Crossing { at: whole.at(crossing.at), normal, ..crossing }
+            });
+        }
+    });
+    flow
 }
 
 /// A walk along the chords that a moving collider sees a segment as.

@@ -6,6 +6,7 @@ use super::Sweep;
 use super::contact::Contact;
 use crate::base::tolerance::SAME_SURFACE;
 use crate::geometry::collider::Collider;
+use crate::geometry::distance::closest_points::separate_point;
 use crate::geometry::hit::Hit;
 use crate::geometry::shape::convex::Core;
 use crate::geometry::shape::sub_shape::SubShape;
@@ -21,6 +22,13 @@ impl<Id: Copy> Collider<'_, Id> {
         };
         let (path, touches) = (piece.collider.motion.path(piece.local), Cell::new(false));
         let center = path.start().local_point(swept.ends_at(0.0)[0]);
+        // A ball on its way out of a convex shape needs no sweep to show that it is still in it.
+        if let Some(convex) = piece.collider.shape_ref().convex()
+            && separate_point(&convex, center)
+                .is_none_or(|plane| plane.distance < convex.radius + swept.radius)
+        {
+            return (None, true);
+        }
         let if_new = |part: &SubShape, test: &dyn Fn() -> Option<Contact>| {
             let (contact, placement) = (test()?, part.transform());
             let is_new = contact.hit.fraction > 0.0

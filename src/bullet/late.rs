@@ -1,0 +1,58 @@
+//! Fits a late bullet's flight through the past to the pool's own steps.
+
+use alloc::vec::Vec;
+
+use super::pool::BulletPool;
+use super::shot::BulletId;
+use crate::base::check;
+use crate::base::error::Result;
+use crate::world::RayWorld;
+use crate::world::stamp::{PastSpan, SceneStep, Shown, Stamp};
+
+/// The share by which a duration may differ from its span's, as two clocks of one game do.
+const CLOCK_ERROR: f64 = 0.01;
+
+/// The bullets that have been caught up into a step that the pool has yet to take, each with the fraction of it that
+/// it has flown.
+pub(super) type Ahead = Vec<(BulletId, SceneStep, f32)>;
+
+impl<T> BulletPool<T> {
+    /// Checks that `seconds` is the length of the world's past, and gives that past if there is one.
+    pub(super) fn check_span<W: RayWorld + ?Sized>(
+        world: &W,
+        seconds: f32,
+    ) -> Result<Option<PastSpan>> {
+        let mut found = None;
+        world.stamps(&mut |Stamp(shown)| match shown {
+            Shown::Past(span) if span.seconds > 0.0 => found = Some(span),
+            _ => {}
+        });
+        let fits = |span: &PastSpan| {
+            (f64::from(seconds) - span.seconds).abs() <= CLOCK_ERROR * span.seconds
+        };
+        let allowed = "the length of the span that was given to `History::during`";
+        check::that(found.as_ref().is_none_or(fits), "seconds", seconds, allowed)?;
+        Ok(found)
+    }
+
+    /// Readies a bullet for its flight through `span`.
+    pub(super) fn begin_late(&mut self, id: BulletId, span: PastSpan) {
+        // A shot's fraction is of one tick, however many the span has.
+        if let Some(round) = self.rounds.at(id.0.index) {
+            round.start *= (span.tick / span.seconds).min(1.0) as f32;
+        }
+        self.ahead.retain(|(other, ..)| *other != id && self.rounds.slots.find(other.0).is_some());
+        let end = span.end.filter(|(step, _)| !self.last_step.was(step));
+        self.ahead.extend(end.map(|(step, fraction)| (id, step, fraction)));
+    }
+
+    /// Has the bullets that are ahead of the step just noted wait for it.
+    pub(super) fn hold_back_late(&mut self) {
+        for (id, step, fraction) in self.ahead.drain(..) {
+            let slot = self.rounds.slots.find(id.0).filter(|_| self.last_step.was(&step));
+            if let Some(round) = slot.and_then(|slot| self.rounds.at(slot as u32)) {
+                round.start = fraction;
+            }
+        }
+    }
+}
