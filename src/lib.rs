@@ -144,6 +144,7 @@ mod manual {
         engines: "../docs/engines.md",
         exposure: "../docs/exposure.md",
         frustum: "../docs/frustum.md",
+        game_loop: "../docs/game-loop.md",
         guns_and_bullets: "../docs/guns-and-bullets.md",
         lag_compensation: "../docs/lag-compensation.md",
         melee: "../docs/melee.md",

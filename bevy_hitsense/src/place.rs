@@ -106,7 +106,7 @@ impl Hierarchy<'_, '_> {
         }
         if !is_valid(&world.affine) {
             let own = self.nodes.get(entity).ok()?.0.copied().unwrap_or_default();
-            let cause = format_args!("it is not finite, is out of range or has no size: {own:?}");
+            let cause = format_args!("it is not finite or is out of range: {own:?}");
             log.once(entity, "has a transform that is ignored", cause);
             return None;
         }
@@ -115,7 +115,7 @@ impl Hierarchy<'_, '_> {
 }
 
 fn is_valid(transform: &Affine3A) -> bool {
-    transform.matrix3.determinant().is_normal()
+    transform.matrix3.is_finite()
         && transform.translation.abs().cmple(Vec3A::splat(MAX_COORDINATE)).all()
 }
 
@@ -127,6 +127,14 @@ pub(crate) fn locate(
     hierarchy.forget();
     for (entity, mut place) in &mut places {
         let world = hierarchy.locate(entity, &mut log);
+        // A bone of no size only loses its hitbox, but anything else needs a direction to face.
+        let world = world.filter(|world| {
+            let has_size = world.affine.matrix3.determinant().is_normal();
+            if !has_size {
+                log.once(entity, "has a transform that is ignored", format_args!("it has no size"));
+            }
+            has_size
+        });
         let before = place.now.filter(|_| world.is_some_and(|world| !world.is_teleported));
         *place = Place { now: world.map(|world| world.affine), before };
     }

@@ -6,7 +6,7 @@ use crate::ground::heading;
 use crate::record::{Mark, Record};
 use crate::world::{CARGO, Phase, SOLID, STEP, WALLS, World};
 use hitsense::bullet::{
-    BulletEvent, BulletPool, BulletSettings, Happening, Prediction, Response, Shot,
+    BulletEvent, BulletPool, BulletSettings, Happening, Impact, Prediction, Response, Shot,
 };
 use hitsense::vision::{Blast, Caught};
 use hitsense::{ColliderId, Ray, RayWorld, Result, Vec3};
@@ -44,7 +44,12 @@ impl Grenades {
         }
         let before = Vec::from_iter(self.pool.iter().map(|it| (it.id, it.position)));
         let solid = world.scene.view(WALLS | CARGO);
-        self.pool.step(&solid, STEP, |_, _| true, |_| BOUNCE, &mut self.events)?;
+        // The cart rolls over a grenade that it pins. One that anything else crushes goes off.
+        let respond = |impact: &Impact<_, _>| match impact.pinned_against {
+            Some(_) if impact.hit.id == cart.id => Response::Pass,
+            _ => BOUNCE,
+        };
+        self.pool.step(&solid, STEP, |_, _| true, respond, &mut self.events)?;
         for (id, from) in before {
             let to = self.pool.get(id).map_or(from, |grenade| grenade.position);
             record.line(Mark::Grenade, from, to);

@@ -143,6 +143,7 @@ fn a_walking_character_neither_kicks_a_grenade_away_nor_treads_it_through_anythi
             let mut bodies = vec![
                 Body::still(floor.build()),
                 Body::still(block(Vec3::new(0.0, 1.0, 0.71), Vec3::new(29.0, 1.0, 0.5))),
+                Body::still(block(Vec3::new(20.0, 1.0, 0.0), Vec3::new(0.5, 9.0, 29.0))),
                 Body::carried(trunk, hips),
             ];
             for side in [-1.0, 1.0] {
@@ -158,15 +159,17 @@ fn a_walking_character_neither_kicks_a_grenade_away_nor_treads_it_through_anythi
             let mut yard = Yard::new(bodies, thrown(radius), shot)
                 .by(route)
                 .at_rate(rate)
-                .with_hitboxes_from(2);
-            while yard.seconds() < 3.0 / pace + 4.0 {
+                .with_hitboxes_from(3);
+            while yard.seconds() < 3.0 / pace + 6.0 {
                 yard.step(&|_| GRENADE);
                 let Bullet { position, velocity, .. } = yard.bullet();
                 assert!(position.y.min(0.21 - position.z) >= radius - MILLIMETRE, "{yard:?}");
-                assert!(velocity.length() <= 4.0 * pace + 1.0, "{yard:?}");
+                // Rays alone do not show whose trunk is where, so a foot gives its own speed of 3.6 paces.
+                let fastest = if route == Route::Rays { 3.6 * pace } else { pace };
+                assert!(velocity.length() <= 4.0 * fastest + 1.0, "{yard:?}");
             }
             assert_eq!(yard.bullet().state, BulletState::Resting, "{yard:?}");
-            let is_limb = |kind: &Kind| matches!(kind, Kind::Impact(2..));
+            let is_limb = |kind: &Kind| matches!(kind, Kind::Impact(3..));
             trodden.set(trodden.get() + usize::from(yard.kinds().iter().any(is_limb)));
         }
     );

@@ -4,9 +4,10 @@ use super::formats::Format;
 use super::forms::{FIXTURES, world};
 use hitsense::bullet::BulletState::{Flying, Piercing, Resting, Sliding, Stuck};
 use hitsense::bullet::{
-    BulletEvent, BulletPool, BulletSettings, Homing, Impact, Listener, Material, Response, Shot,
+    BulletEvent, BulletPool, BulletSettings, Happening, Homing, Impact, Listener, Material,
+    Response, Shot,
 };
-use hitsense::{Angle, Motion, Pose, Vec3};
+use hitsense::{Angle, Motion, Pose, SharedShape, Vec3};
 
 /// Each bullet's data is the index of its response.
 fn respond(impact: &Impact<usize, u32>) -> Response {
@@ -72,4 +73,41 @@ fn a_pool_that_is_reloaded_at_every_step_on_a_lift_has_the_same_bits() {
         assert_eq!(step(&mut reloaded, height, 1.0 / 64.0), step(&mut steady, height, 1.0 / 64.0));
         assert_eq!(reloaded, steady);
     }
+}
+
+/// A crate goes over a grenade that it has pinned, and a missile with a forgiving radius leads a runner.
+#[test]
+fn a_pool_is_reloaded_whole_while_something_passes_over_a_bullet_and_a_missile_leads() {
+    let settings = BulletSettings::default().gravity(Vec3::Y * -8.0).hitbox_radius(0.25);
+    let mut steady = BulletPool::new(settings).unwrap();
+    steady.fire(Shot::new(Vec3::Y * 0.125, Vec3::ZERO, 0).radius(0.0625)).unwrap();
+    let missile = steady.fire(Shot::new(Vec3::Y * 9.0, Vec3::Z * 8.0, 0).gravity_scale(0.0));
+    let runner = Homing::new(Vec3::new(20.0, 9.0, 0.0), Angle::radians(4.0)).velocity(Vec3::Z);
+    steady.set_homing(missile.unwrap().id, Some(runner)).unwrap();
+
+    let (mut reloaded, mut passes) = (steady.clone(), 0);
+    for index in 0..48_u8 {
+        let at = |index: u8| Pose::translation(0.0, 1.5 - f32::from(index) / 32.0, 0.0);
+        let world = [
+            (Pose::IDENTITY.into(), SharedShape::halfspace(Vec3::Y)),
+            (Motion::screw(at(index), at(index + 1)), SharedShape::cuboid(1.0, 1.0, 1.0)),
+        ];
+        let format = Format::ALL[usize::from(index % 3)];
+        reloaded = format.load(&format.save(&reloaded)).unwrap();
+        let [got, wanted] = [&mut reloaded, &mut steady].map(|pool| {
+            let respond = |impact: &Impact<usize, u32>| match impact.pinned_against {
+                Some(_) => Response::Pass,
+                None => Response::Bounce { restitution: 0.0, friction: 0.5 },
+            };
+            let mut events = Vec::new();
+            pool.step(&world, 0.0625, |_, _| true, respond, &mut events).unwrap();
+            events
+        });
+        assert_eq!((&got, &reloaded), (&wanted, &steady));
+        let is_pass = |event: &&BulletEvent<_, _>| {
+            matches!(event.kind, Happening::Impact { response: Response::Pass, .. })
+        };
+        passes += got.iter().filter(is_pass).count();
+    }
+    assert_eq!((passes, reloaded.len()), (1, 2));
 }

@@ -80,3 +80,15 @@ fn the_pinned_file_and_a_new_save_go_on_as_the_original_does() {
         assert_eq!((hits[0], hits[0].1), (hits[1], Some((OwnerId(7), 0))));
     }
 }
+
+#[test]
+fn a_history_keeps_a_hitboxs_rank_depth() {
+    let (mut scene, mut history) = (Scene::new(), History::new(1).unwrap());
+    let head = scene.insert(SharedShape::ball(0.5), Pose::IDENTITY, ()).unwrap();
+    let hitbox = Hitbox::new(OwnerId(7), 2).rank(1).rank_depth(0.75);
+    scene.set_hitbox(head, Some(hitbox)).and(history.record(1.0, &scene)).unwrap();
+    for format in Format::ALL {
+        let loaded: History = format.load(&format.save(&history)).unwrap();
+        assert_eq!(loaded.at(1.0).unwrap().hitbox(head), Some(hitbox));
+    }
+}

@@ -19,7 +19,7 @@ pub use arena::{Arena, Dice, Thing};
 pub use log::Log;
 
 /// The hash of the whole fight. It moves whenever any answer does, even in its last bit.
-pub const HASH: u64 = 0x78c8_2d7d_0679_fbab;
+pub const HASH: u64 = 0x2ec5_1902_81fc_31fd;
 pub const STEPS: u32 = 600;
 
 const FIGHTERS: usize = 12;
