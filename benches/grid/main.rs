@@ -5,6 +5,7 @@
 //! | Argument | Meaning |
 //! |---|---|
 //! | `--level FILE` | Races in a level of your own and not the built-in worlds: an OBJ file, or a `.hulls` file with one convex hull's corners on each line. It is in metres, with Y up. May be repeated. |
+//! | `--furnished` | Puts 600 props in the level before it |
 //! | `WORLD`, `/QUERY` or `WORLD/QUERY` | Only the rows that start so |
 //!
 //! Embree takes part if the variable `EMBREE` holds the path of its shared library.
@@ -33,6 +34,10 @@ fn run() -> Result<(), Box<dyn Error>> {
         match argument.as_str() {
             "--level" => {
                 levels.push(files::load(&arguments.next().ok_or("--level needs a file")?)?)
+            }
+            "--furnished" => {
+                let level = levels.pop().ok_or("--furnished must follow a --level")?;
+                levels.push(worlds::World::furnished(level));
             }
             _ if argument.starts_with('-') => {
                 return Err(format!("unknown option {argument}").into());

@@ -26,12 +26,13 @@ const POINT: Ball = Ball { radius: 1e-3 };
 
 type Race = fn(&Course, &str);
 
-pub const ALL: [(&str, Race); 8] = [
+pub const ALL: [(&str, Race); 10] = [
     ("ray", |course, name| course.single(name, 5.0, 15.0)),
     ("long_ray", |course, name| course.single(name, 200.0, 200.0)),
+    ("any_hit", |course, name| course.sight(name, false)),
     ("batch", |course, name| course.batch(name, 5.0, 15.0)),
     ("long_batch", |course, name| course.batch(name, 200.0, 200.0)),
-    ("sight", |course, name| course.sight(name)),
+    ("sight", |course, name| course.sight(name, true)),
     ("ball_sweep", |course, name| {
         course.sweep(name, &Ball::new(0.1), |ray| Sweep::ball(ray.from, ray.to, 0.1))
     }),
@@ -41,7 +42,8 @@ pub const ALL: [(&str, Race); 8] = [
             Sweep::capsule(person(), Motion::about(start, end, Vec3::ZERO))
         })
     }),
-    ("overlap", |course, name| course.overlap(name)),
+    ("overlap", |course, name| course.overlap(name, false)),
+    ("overlap_batch", |course, name| course.overlap(name, true)),
 ];
 
 /// One world, as each contestant holds it.
@@ -142,7 +144,7 @@ impl<'a> Course<'a> {
         [("parry", parry)].into_iter().chain(embree.map(|embree| ("Embree", embree))).collect()
     }
 
-    fn sight(&self, name: &str) {
+    fn sight(&self, name: &str, is_batch: bool) {
         let (rays, mut blocked) = (self.rays(5.0, 50.0), vec![false; self.eyes.len()]);
         let brief: fn(bool) -> Answer = |blocked| blocked.then_some(0.0);
         let ours = |answers: &mut [Answer]| {
@@ -159,7 +161,9 @@ impl<'a> Course<'a> {
                 .as_ref()
                 .map(|mesh| ("Embree", singly(&rays, |ray| mesh.any_hit(ray), brief))),
         );
-        self.race(name, (&rays, &POINT), Box::new(ours), peers);
+        let single = |ray: &Ray| self.scene.any_hit(ray, &|id| id != self.shooter);
+        let ours = if is_batch { Box::new(ours) } else { singly(&rays, single, brief) };
+        self.race(name, (&rays, &POINT), ours, peers);
     }
 
     fn sweep(&self, name: &str, shape: &dyn Shape, along: fn(&Ray) -> Sweep) {
@@ -175,12 +179,25 @@ impl<'a> Course<'a> {
         self.race(name, (&rays, shape), ours, vec![("parry", parry)]);
     }
 
-    fn overlap(&self, name: &str) {
+    fn overlap(&self, name: &str, is_batch: bool) {
         let (rays, ball) = (self.rays(0.0, 0.0), Ball::new(2.0));
         let (mut ids, mut leaves) = (Vec::new(), Vec::new());
         let ours = |ray: &Ray| {
             let probe = Collider::new(&ball, Pose::from_translation(ray.from));
             self.scene.overlaps(&probe, &|id| id != self.shooter, &mut ids).map(|()| ids.len())
+        };
+        let probes = Vec::from_iter(
+            rays.iter().map(|ray| Collider::new(&ball, Pose::from_translation(ray.from))),
+        );
+        let mut found = Vec::new();
+        let batch = |answers: &mut [Answer]| {
+            answers.fill(Some(0.0));
+            for (probes, answers) in probes.chunks(BATCH).zip(answers.chunks_mut(BATCH)) {
+                self.scene.overlaps_batch(probes, &|_, id| id != self.shooter, &mut found).unwrap();
+                found.iter().for_each(|&(probe, _)| {
+                    answers[probe] = answers[probe].map(|count| count + 1.0)
+                });
+            }
         };
         let parry = |ray: &Ray| {
             self.parry.overlaps(&ball, &Pose::from_translation(ray.from), &mut leaves);
@@ -192,7 +209,11 @@ impl<'a> Course<'a> {
             self.race(
                 name,
                 (&rays, &ball),
-                singly(&rays, ours, |count| Some(count.ok()? as f32)),
+                if is_batch {
+                    Box::new(batch)
+                } else {
+                    singly(&rays, ours, |count| Some(count.ok()? as f32))
+                },
                 vec![("parry", parry)],
             );
         }
@@ -214,7 +235,7 @@ impl<'a> Course<'a> {
             let (place, mut touched) = (Pose::from_translation(just_past), Vec::new());
             self.scene.overlaps(&Collider::new(shape, place), &|_| true, &mut touched).unwrap();
             // A line of sight has no fraction, and nor has a count of overlaps.
-            !touched.is_empty() || ["sight", "overlap"].contains(&query)
+            !touched.is_empty() || ["any_hit", "sight", "overlap", "overlap_batch"].contains(&query)
         };
         let mut answers = vec![vec![None; count]; 1 + peers.len()];
         let answerers = [ours].into_iter().chain(peers).zip(&mut answers);

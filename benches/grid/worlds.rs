@@ -20,8 +20,9 @@ pub struct World {
 
 type Build = fn(&str) -> World;
 
-pub const ALL: [(&str, Build); 11] = [
+pub const ALL: [(&str, Build); 14] = [
     ("level_mesh", |name| World::on_floors(name, as_one_mesh(&brushes()))),
+    ("furnished", |name| World::on_floors(name, as_one_mesh(&brushes())).furnished()),
     ("level_hulls", |name| World::on_floors(name, brushes())),
     ("terrain_mesh", |name| World::on_floors(name, levels::mesh(SIDE))),
     ("height_field", |name| {
@@ -35,6 +36,8 @@ pub const ALL: [(&str, Build); 11] = [
     ("hulls", |name| World::of_props(name, levels::rock)),
     ("cylinders", |name| World::of_props(name, |half, _| SharedShape::cylinder(half.y, half.x))),
     ("compounds", |name| World::of_props(name, eight_boxes)),
+    ("shared_hulls", |name| World::of_shared_props(name, levels::rock)),
+    ("shared_compounds", |name| World::of_shared_props(name, eight_boxes)),
     ("instances", |name| {
         let meshes = Vec::from_iter((0..16_u8).map(|index| boulder(0.4 + f32::from(index) * 0.07)));
         World::of_props(name, |_, random| meshes[random.0.usize(..16)].clone())
@@ -64,6 +67,34 @@ impl World {
             has_floors: false,
             landmarks: Vec::new(),
         }
+    }
+
+    /// The same props, which share 200 shapes as a game's do.
+    fn of_shared_props(name: &str, shape: fn(Vec3, &mut Random) -> SharedShape) -> Self {
+        let mut random = Random::new(22);
+        let shapes = Vec::from_iter((0..200).map(|_| shape(random.vector(0.25, 1.5), &mut random)));
+        Self::of_props(name, |_, random| shapes[random.0.usize(..shapes.len())].clone())
+    }
+
+    /// The level with 600 crates, barrels, rocks and people on its floors, all in one scene.
+    pub fn furnished(mut self) -> Self {
+        let mut random = Random::new(23);
+        let kinds = Vec::from_iter((0..40).map(|index| {
+            let half = random.vector(0.25, 0.7);
+            match index % 4 {
+                0 => SharedShape::cuboid(half.x, half.y, half.z),
+                1 => SharedShape::cylinder(half.y, half.x),
+                2 => levels::rock(half, &mut random),
+                _ => SharedShape::capsule_y(half.y, half.x * 0.6),
+            }
+        }));
+        let places = self.eyes(&levels::scene_of(&self.shapes), 600);
+        for (eye, shape) in places.into_iter().zip(kinds.iter().cycle()) {
+            let pose =
+                Pose::new(eye - Vec3::Y * (EYE_HEIGHT - 0.6), Vec3::Y * random.range(0.0, 6.0));
+            self.shapes.push((pose, shape.clone()));
+        }
+        self
     }
 
     /// Places, in random order, where a person's eyes can be. There are fewer if those are hard to find.

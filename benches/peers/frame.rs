@@ -245,7 +245,8 @@ impl Theirs {
                 let mut struck: Vec<usize> = near
                     .filter_map(|(handle, collider)| {
                         owner(handle).filter(|_| {
-                            parry_cut(cut, &end, collider.position(), collider.shape()).is_some()
+                            parry_cut(cut, &end, [collider.position(); 2], collider.shape())
+                                .is_some()
                         })
                     })
                     .collect();

@@ -16,7 +16,7 @@ use crate::common::timing::time;
 use crate::common::work::{self, Work};
 use crate::{Row, ratio};
 
-pub const ROWS: [Row; 17] = [
+pub const ROWS: [Row; 20] = [
     ("large_height_field", || ratio(field_rays(2049), field_rays(513)), "at most 3"),
     ("height_field_overlap", || ratio(field_overlaps(false), field_overlaps(true)), "at most 5"),
     ("sliding_mesh", || ratio(mesh_rays(0.1, 0.0), mesh_rays(0.0, 0.0)), "at most 2"),
@@ -34,7 +34,14 @@ pub const ROWS: [Row; 17] = [
     ),
     ("worst_frame", worst_frame, "at most 20"),
     ("leaves", || ratio(through_leaves(true), through_leaves(false)), "at most 3"),
-    ("still_things", || ratio(tracking(50_000), tracking(5000)), "at most 2"),
+    ("still_things", || ratio(tracking(50_000, false), tracking(5000, false)), "at most 2"),
+    ("still_things_filtered", || ratio(tracking(50_000, true), tracking(5000, true)), "at most 2"),
+    ("far_movers", || ratio(among_far_movers(100, 1.0), among_far_movers(0, 1.0)), "at most 4"),
+    (
+        "far_movers_in_flight",
+        || ratio(among_far_movers(100, 0.0), among_far_movers(0, 0.0)),
+        "at most 4",
+    ),
     ("listeners", || ratio(heard(200), heard(20)), "at most 2"),
     ("thick_bullets_props", || over_plain(levels::props, |plain| plain.radius(0.05)), "at most 2"),
     ("thick_bullets_mesh", || over_plain(levels::mesh, |plain| plain.radius(0.05)), "at most 2"),
@@ -181,12 +188,28 @@ fn through_leaves(is_look: bool) -> Work {
     })
 }
 
-/// Ten balls run among so many boxes that stand apart.
-fn tracking(count: usize) -> Work {
+/// Rays that leave at the fraction `start`, among props of which so many cross the map in this step.
+fn among_far_movers(count: usize, start: f32) -> Work {
+    let (mut scene, mut random) = (levels::scene_of(&levels::props(SIDE)), Random::new(9));
+    for id in Vec::from_iter(scene.iter().map(|(id, _)| id).take(count)) {
+        scene.move_to(id, Pose::from_parts(random.place(SIDE), random.rotation())).unwrap();
+    }
+    let rays = Vec::from_iter(
+        levels::bullet_segments(20_000, SIDE).into_iter().map(|ray| ray.during(start..1.0)),
+    );
+    Box::new(move || time(|| rays.iter().for_each(|ray| _ = black_box(scene.cast(ray, &|_| true)))))
+}
+
+/// Ten balls run among so many boxes, which stand apart but for one in ten that touches its neighbour.
+fn tracking(count: usize, is_filtered: bool) -> Work {
     let (mut scene, mut random, across) = (Scene::new(), Random::new(7), count.isqrt());
     for index in 0..count {
-        let pose =
-            Pose::translation((index % across) as f32 * 3.0, 0.0, (index / across) as f32 * 3.0);
+        let shove = if index % 10 == 0 { 1.25 } else { 0.0 };
+        let pose = Pose::translation(
+            (index % across) as f32 * 3.0 + shove,
+            0.0,
+            (index / across) as f32 * 3.0,
+        );
         scene.insert(SharedShape::cuboid(1.0, 1.0, 1.0), pose, ()).unwrap();
     }
     let movers = [(); 10].map(|()| {
@@ -207,7 +230,11 @@ fn tracking(count: usize) -> Work {
                     )
                     .unwrap();
             }
-            time(|| tracker.step(&scene, |_, _| true, &mut events).unwrap())
+            let is_ball = |id| id >= movers[0].0;
+            time(|| match is_filtered {
+                true => tracker.step(&scene, |_, second| is_ball(second), &mut events).unwrap(),
+                false => tracker.step(&scene, |_, _| true, &mut events).unwrap(),
+            })
         };
         (0..63).map(step).sum()
     })

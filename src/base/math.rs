@@ -13,26 +13,29 @@ pub(crate) fn sqrt(value: f64) -> f64 {
     return libm::sqrt(value);
 }
 
+/// One over each factorial, with the sign that it has in its series.
+pub(super) const TAYLOR_TERMS: [f64; 22] = {
+    let (mut terms, mut power) = ([1.0; 22], 2);
+    while power < terms.len() {
+        terms[power] = -terms[power - 2] / (power * (power - 1)) as f64;
+        power += 1;
+    }
+    terms
+};
+
 /// The sine and cosine of an angle of at most a right angle either way, to within a few units in
 /// the last place. These are the Taylor series: with no range to reduce and no branch, they take a
 /// third of libm's time, in the innermost loop of every sweep.
 #[inline(always)]
 pub(crate) fn sin_cos_of_acute(angle: f64) -> (f64, f64) {
-    /// One over each factorial, with the sign that it has in its series.
-    const TERMS: [f64; 22] = {
-        let (mut terms, mut power) = ([1.0; 22], 2);
-        while power < terms.len() {
-            terms[power] = -terms[power - 2] / (power * (power - 1)) as f64;
-            power += 1;
-        }
-        terms
-    };
     let squared = angle * angle;
     let fourth = squared * squared;
     // Estrin's scheme, whose products do not wait for one another as Horner's do.
     let series = |first: usize| {
-        let pair = |index: usize| TERMS[first + 2 * index] + TERMS[first + 2 * index + 2] * squared;
-        let (eighth, last) = (fourth * fourth, pair(8) + TERMS[first + 20] * fourth);
+        let pair = |index: usize| {
+            TAYLOR_TERMS[first + 2 * index] + TAYLOR_TERMS[first + 2 * index + 2] * squared
+        };
+        let (eighth, last) = (fourth * fourth, pair(8) + TAYLOR_TERMS[first + 20] * fourth);
         pair(0) + pair(2) * fourth + (pair(4) + pair(6) * fourth + last * eighth) * eighth
     };
     (series(1) * angle, series(0))

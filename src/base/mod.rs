@@ -6,6 +6,7 @@ pub mod draw;
 pub(crate) mod error;
 pub(crate) mod event_sort;
 pub(crate) mod heap;
+pub(crate) mod lanes;
 pub mod limits;
 pub(crate) mod math;
 pub(crate) mod origin;

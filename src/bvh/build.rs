@@ -2,12 +2,14 @@
 //!
 //! Items are split in two again and again until a node has eight groups. The cost counts clusters
 //! of eight, not items, because eight are tested for the price of one; that keeps the bottom full.
+//! The count is raised to the power 3/4, since a ray that enters a group meets only some of its clusters.
 
 use alloc::vec::Vec;
 
 use glam::{Vec3A, Vec4};
 
 use super::node::{Aabb3A, Child, Node, WIDTH};
+use crate::base::math;
 use crate::base::tolerance::BOX_THICKNESS;
 
 const BINS: usize = 16;
@@ -39,10 +41,11 @@ impl BuildPrimitive {
         Aabb3A { min: Vec3A::from_vec4(self.min), max: self.max }
     }
 
-    /// Twice the centre.
+    /// Twice the centre, and then the size. Splitting by size sets a level's floors and walls apart from its detail.
     #[inline(always)]
-    fn position(&self) -> Vec3A {
-        Vec3A::from_vec4(self.min) + self.max
+    fn position(&self) -> Vec4 {
+        let min = Vec3A::from_vec4(self.min);
+        (min + self.max).extend((self.max - min).element_sum())
     }
 }
 
@@ -104,18 +107,15 @@ fn build_node(
     depth: u32,
     sink: &mut impl NodeSink,
 ) -> Node {
-    // The most that a child holds if no level is wasted. Splitting stops there, so that spare lanes
-    // are left near the top, where there are few nodes.
-    let mut capacity = WIDTH;
-    while capacity * WIDTH < items.len() {
-        capacity *= WIDTH;
-    }
     let mut groups = [BuildRange { start: 0, end: items.len(), aabb }; WIDTH];
     let mut count = usize::from(!items.is_empty());
     while count < WIDTH {
         let len = |index: usize| groups[index].end - groups[index].start;
-        let priority = |index: usize| groups[index].aabb.area() * len(index) as f32;
-        let oversized = (0..count).filter(|&index| len(index) > WIDTH.max(capacity * 3 / 4));
+        // A ray visits a node in proportion to its area, so the largest is the one to do without.
+        let priority = |index: usize| {
+            if depth < MAX_UNBALANCED_DEPTH { groups[index].aabb.area() } else { len(index) as f32 }
+        };
+        let oversized = (0..count).filter(|&index| len(index) > WIDTH);
         let Some(index) = oversized.max_by(|&a, &b| priority(a).total_cmp(&priority(b))) else {
             break;
         };
@@ -141,10 +141,10 @@ fn build_node(
     node
 }
 
-/// The box around the items' positions.
-fn spread(items: &[BuildPrimitive]) -> Aabb3A {
-    let points = items.iter().map(|item| Aabb3A { min: item.position(), max: item.position() });
-    points.fold(Aabb3A::EMPTY, |all, point| all.merged(&point))
+/// The least and the greatest of the items' positions.
+fn spread(items: &[BuildPrimitive]) -> (Vec4, Vec4) {
+    let points = items.iter().map(BuildPrimitive::position);
+    points.fold((Vec4::INFINITY, Vec4::NEG_INFINITY), |(low, high), it| (low.min(it), high.max(it)))
 }
 
 /// The items that fall in each of some equal slices along one axis.
@@ -171,9 +171,14 @@ impl Bins {
         for bin in (1..BINS - 1).rev() {
             rights[bin] = rights[bin].merged(&rights[bin + 1]);
         }
-        let cost = |aabb: &Aabb3A, count: u32| aabb.area() * count.div_ceil(WIDTH as u32) as f32;
+        let cost = |aabb: &Aabb3A, count: u32| {
+            let clusters = f64::from(count.div_ceil(WIDTH as u32));
+            aabb.area() * math::sqrt(clusters * math::sqrt(clusters)) as f32
+        };
         let (mut left, mut count) = (Aabb3A::EMPTY, 0);
-        for (plane, right) in rights.iter().enumerate().skip(1) {
+        for (plane, right) in
+            rights.iter().enumerate().skip(1).filter(|(plane, _)| self.counts[plane - 1] > 0)
+        {
             (left, count) = (left.merged(&self.aabbs[plane - 1]), count + self.counts[plane - 1]);
             let cost = cost(&left, count) + cost(right, total - count);
             if cost < best.cost && 0 < count && count < total {
@@ -186,15 +191,15 @@ impl Bins {
 /// Reorders `items` about the cheapest of the planes between bins, and gives the length of the
 /// first part and the box around each. `None` if they are all in one place.
 fn split_by_area(items: &mut [BuildPrimitive]) -> Option<(usize, Aabb3A, Aabb3A)> {
-    let Aabb3A { min: low, max: high } = spread(items);
+    let (low, high) = spread(items);
     /// Adding this to a small number leaves the nearest whole number in the low bits.
     const ROUNDER: f32 = (1 << 23) as f32;
-    let scale = (BINS - 1) as f32 / (high - low).max(Vec3A::splat(BOX_THICKNESS));
+    let scale = (BINS - 1) as f32 / (high - low).max(Vec4::splat(BOX_THICKNESS));
     let bins_of = |item: &BuildPrimitive| {
         let places = (item.position() - low) * scale + ROUNDER;
         places.to_array().map(|place| place.to_bits() as usize % BINS)
     };
-    let mut bins = [Bins::EMPTY; 3];
+    let mut bins = [Bins::EMPTY; 4];
     for item in items.iter() {
         for (bins, bin) in bins.iter_mut().zip(bins_of(item)) {
             bins.aabbs[bin] = bins.aabbs[bin].merged(&item.aabb());
@@ -217,8 +222,8 @@ fn split_by_area(items: &mut [BuildPrimitive]) -> Option<(usize, Aabb3A, Aabb3A)
 }
 
 fn split_in_half(items: &mut [BuildPrimitive]) -> (usize, Aabb3A, Aabb3A) {
-    let spread = spread(items);
-    let axis = (spread.max - spread.min).max_position();
+    let (low, high) = spread(items);
+    let axis = (high - low).max_position();
     let middle = (items.len() / 2).next_multiple_of(WIDTH);
     items.select_nth_unstable_by(middle, |a, b| a.position()[axis].total_cmp(&b.position()[axis]));
     (middle, union(&items[..middle]), union(&items[middle..]))

@@ -52,6 +52,14 @@ impl SimdRay {
         self.inverse.abs().min_element() * metres
     }
 
+    /// Whether it meets one box, by its lowest corner and its highest, within its limit.
+    #[inline(always)]
+    pub fn meets(&self, [low, high]: [Vec3; 2]) -> bool {
+        let (low, high) = (Vec3A::from(low) * self.inverse, Vec3A::from(high) * self.inverse);
+        let (enter, leave) = (low.min(high) + self.enter, low.max(high) + self.leave);
+        enter.max_element().max(self.start) <= leave.min_element().min(self.limit)
+    }
+
     /// The boxes that the ray meets within its limit, and the fraction at which it enters each.
     #[inline(always)]
     pub fn test_planes<S: Simd>(&self, simd: S, planes: &Planes) -> (mask32x8<S>, f32x8<S>) {

@@ -27,8 +27,8 @@ pub(crate) fn nearest_first<S: Simd>(
     mut query: impl BvhQuery,
     mut leaf: impl FnMut(usize) -> f32,
 ) -> f32 {
-    let mut stack = [(0.0, Child::ROOT); STACK];
-    let mut len = 0;
+    // A cost is never negative, so its bits sort as it does, and two entries are ordered without a branch.
+    let (mut stack, mut len) = ([0_u64; STACK], 0);
     let mut next = start;
     loop {
         if next.is_leaf() {
@@ -38,21 +38,24 @@ pub(crate) fn nearest_first<S: Simd>(
             let (met, enter) = query.test(simd, node);
             let mut lanes = set_bits(met.to_bitmask());
             if let Some(first) = lanes.next() {
-                let entry = |lane: usize| (enter[lane % WIDTH], node.child(lane % WIDTH));
+                let entry = |lane: usize| {
+                    u64::from(enter[lane % WIDTH].to_bits()) << 32
+                        | u64::from(node.children[lane % WIDTH])
+                };
+                next = node.child(first % WIDTH);
                 let mut nearest = entry(first);
                 for lane in lanes {
                     let other = entry(lane);
-                    let (near, far) =
-                        if other.0 < nearest.0 { (other, nearest) } else { (nearest, other) };
-                    nearest = near;
+                    let far = nearest.max(other);
+                    nearest = nearest.min(other);
                     if len < STACK {
                         stack[len] = far;
                         len += 1;
                     } else {
-                        *query.limit() = spill(simd, nodes, far.1, query, &mut leaf);
+                        *query.limit() = spill(simd, nodes, Child(far as u32), query, &mut leaf);
                     }
+                    next = Child(nearest as u32);
                 }
-                next = nearest.1;
                 continue;
             }
         }
@@ -61,9 +64,9 @@ pub(crate) fn nearest_first<S: Simd>(
                 return *query.limit();
             }
             len -= 1;
-            let (enter, child) = stack[len % STACK];
-            if enter <= *query.limit() {
-                next = child;
+            let entry = stack[len % STACK];
+            if f32::from_bits((entry >> 32) as u32) <= *query.limit() {
+                next = Child(entry as u32);
                 break;
             }
         }
@@ -84,6 +87,41 @@ pub(crate) fn spill<S: Simd>(
         #[inline(always)]
         || nearest_first(simd, nodes, start, query, leaf),
     )
+}
+
+/// Whether `leaf` accepts any of the leaves that `query` meets. Order gains nothing here, so a node's children go on the
+/// stack as they are, without a branch to mispredict.
+#[inline(always)]
+pub(crate) fn any_leaf<S: Simd>(
+    simd: S,
+    nodes: &[Node],
+    query: &impl BvhQuery,
+    mut leaf: impl FnMut(usize) -> bool,
+) -> bool {
+    let (mut stack, mut len, mut next) = ([0; STACK + WIDTH], 0, Child::ROOT);
+    loop {
+        if next.is_leaf() {
+            if leaf(next.index()) {
+                return true;
+            }
+        } else if len > STACK {
+            let mut stop_at_hit = |index| if leaf(index) { -1.0 } else { *{ *query }.limit() };
+            if spill(simd, nodes, next, *query, &mut stop_at_hit) < 0.0 {
+                return true;
+            }
+        } else {
+            let node = &nodes[next.index()];
+            let children = u32x8::load_array_ref(simd, &node.children);
+            let met = query.test(simd, node).0;
+            if let Some(last) = met.to_bitmask().checked_ilog2() {
+                len += append(&mut stack[len..len + WIDTH], children, met) - 1;
+                next = node.child(last as usize % WIDTH);
+                continue;
+            }
+        }
+        let Some(top) = len.checked_sub(1) else { return false };
+        (next, len) = (Child(stack[top]), top);
+    }
 }
 
 /// Gives the lanes of `met` by their `enter` fractions, least first, while those are within the limit.

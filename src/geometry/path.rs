@@ -253,7 +253,7 @@ impl RigidPath {
 
     /// The farthest that the body's point `local` gets from the axis of the turn.
     #[inline]
-    fn lever(&self, local: DVec3) -> f64 {
+    pub(super) fn lever(&self, local: DVec3) -> f64 {
         let arm = self.arm(local);
         let squared = |arm: DVec3| arm.cross(self.axis).length_squared();
         math::sqrt(squared(arm).max(squared(arm + self.slide)))

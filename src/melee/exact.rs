@@ -1,5 +1,7 @@
 //! A stroke's contacts with a world's shapes.
 
+use core::ops::ControlFlow;
+
 use glam::DVec3;
 use smallvec::SmallVec;
 
@@ -8,17 +10,21 @@ use super::event::{MeleeEvent, Outcome};
 use super::ground::Layer;
 use super::scrapes::{MAX_GROUNDS, Scrapes};
 use super::weapon_sweep::{Stroke, state_within};
+use crate::base::lanes::MOST_LANES;
 use crate::geometry::aabb::DAabb;
-use crate::geometry::hit::Hit;
+use crate::geometry::collider::Collider;
+use crate::geometry::hit::{Face, Hit};
 use crate::geometry::keyframes::Piece;
 use crate::geometry::seams;
 use crate::geometry::shape::convex::Core;
 use crate::geometry::shape::sub_shape::SubShape;
 use crate::geometry::span::Span;
 use crate::geometry::sweep::contact::Contact;
+use crate::geometry::sweep::lockstep::{BoxContact, Lockstep};
+use crate::geometry::sweep::rounded_boxes::{RoundedBox, RoundedBoxes};
 use crate::geometry::sweep::swept_shape::SweepTarget;
 use crate::geometry::transform::DTransform;
-use crate::world::{ShapeWorld, visit_kept};
+use crate::world::ShapeWorld;
 
 /// The world moves with the stroke, unless it is `frozen` at a fraction of its step.
 pub(super) fn gather<W: ShapeWorld + ?Sized, Owner: Copy>(
@@ -26,11 +32,98 @@ pub(super) fn gather<W: ShapeWorld + ?Sized, Owner: Copy>(
     stroke: &Stroke,
     found: &mut Candidates<W::Id, Owner>,
 ) {
+    let span = frozen.map_or(stroke.span, Span::instant);
+    let lockstep =
+        stroke.swept.convex.is_none().then(|| Lockstep::new(&stroke.swept.capsule, span));
     let is_first = found.is_empty();
-    visit_kept(world, stroke.swept.capsule.bounds().to_aabb(), &|_| true, |collider| {
-        let Some(outcome) = found.outcome(collider.id, stroke.span.start) else { return };
+    let mut gathering = Gathering {
+        world,
+        frozen,
+        stroke,
+        found,
+        is_first,
+        boxes: RoundedBoxes::new(),
+        waiting: SmallVec::new(),
+    };
+    world.visit(stroke.swept.capsule.bounds().to_aabb(), &mut |collider| {
+        if let Some(outcome) = gathering.found.outcome(collider.id, stroke.span.start) {
+            let lockstep = lockstep.as_ref().filter(|_| outcome.owner().is_some());
+            match lockstep.and_then(|lockstep| Some((lockstep, RoundedBox::of(&collider)?))) {
+                Some((lockstep, target)) if lockstep.passes_clear(&target) => {}
+                Some((lockstep, target)) => {
+                    gathering.boxes.push(&target);
+                    gathering.waiting.push((collider.id, outcome));
+                    if gathering.waiting.len() == MOST_LANES {
+                        gathering.run(lockstep);
+                    }
+                }
+                None => gathering.search(&collider, outcome),
+            }
+        }
+        ControlFlow::Continue(())
+    });
+    lockstep.iter().for_each(|lockstep| gathering.run(lockstep));
+}
+
+/// One stroke's search.
+struct Gathering<'a, 'b, W: ShapeWorld + ?Sized, Owner> {
+    world: &'a W,
+    frozen: Option<f32>,
+    stroke: &'a Stroke<'a>,
+    found: &'a mut Candidates<'b, W::Id, Owner>,
+    /// Whether no earlier stroke has found anything.
+    is_first: bool,
+    /// The hitboxes that wait to be searched together, and what touching each comes to.
+    boxes: RoundedBoxes,
+    waiting: SmallVec<[(W::Id, Outcome<W::Id, Owner>); MOST_LANES]>,
+}
+
+impl<W: ShapeWorld + ?Sized, Owner: Copy> Gathering<'_, '_, W, Owner> {
+    #[inline]
+    fn add(&mut self, event: MeleeEvent<W::Id, Owner>) {
+        if self.is_first { self.found.push(event) } else { self.found.offer(event) }
+    }
+
+    /// Searches the hitboxes that wait.
+    fn run(&mut self, lockstep: &Lockstep) {
+        let (stroke, mut contacts) = (self.stroke, [None; MOST_LANES]);
+        if !self.waiting.is_empty() {
+            lockstep.run(&self.boxes, &mut |index, contact| contacts[index] = Some(contact));
+        }
+        for (index, contact) in contacts.iter().enumerate().take(self.waiting.len()) {
+            let (id, outcome) = self.waiting[index];
+            match *contact {
+                Some(Some(BoxContact { time, along, point, normal, velocity })) => {
+                    let fraction = stroke.span.at((time as f32).into());
+                    let hit = Hit::new(
+                        id,
+                        fraction,
+                        (point.as_vec3(), normal.as_vec3()),
+                        Face::Front,
+                        None,
+                    );
+                    let velocity = velocity / stroke.span.length();
+                    self.add(MeleeEvent::new(
+                        outcome,
+                        &hit,
+                        stroke.point_along(along as f32, velocity),
+                    ));
+                }
+                Some(None) => {
+                    self.world.collider(id).iter().for_each(|it| self.search(it, outcome))
+                }
+                None => {}
+            }
+        }
+        self.waiting.clear();
+        self.boxes.len = 0;
+    }
+
+    /// The general search, for any shape on any path.
+    fn search(&mut self, collider: &Collider<W::Id>, outcome: Outcome<W::Id, Owner>) {
+        let (world, frozen, stroke) = (self.world, self.frozen, self.stroke);
         let target =
-            Target { world, id: collider.id, outcome, scrapes: found.scrapes_for(&outcome) };
+            Target { world, id: collider.id, outcome, scrapes: self.found.scrapes_for(&outcome) };
         let event = collider.pieces(frozen.map_or(stroke.span, Span::instant)).find_map(|piece| {
             if frozen.is_some() || piece.span == stroke.span {
                 target.first_contact(stroke, &piece)
@@ -38,9 +131,8 @@ pub(super) fn gather<W: ShapeWorld + ?Sized, Owner: Copy>(
                 target.first_contact(&stroke.during(piece.span)?, &piece)
             }
         });
-        let Some(event) = event else { return };
-        if is_first { found.push(event) } else { found.offer(event) }
-    });
+        event.into_iter().for_each(|event| self.add(event));
+    }
 }
 
 /// A collider that the swing wants, and what touching it comes to.

@@ -145,14 +145,16 @@ impl Stroke<'_> {
         fraction: f32,
         other: Option<&RigidState>,
     ) -> WeaponPoint {
+        let other = other.map_or(DVec3::ZERO, |other| other.velocity_at(point));
+        self.point_along(along, self.state_at(fraction).velocity_at(point) - other)
+    }
+
+    /// The place `along` the part, which has this relative `velocity`.
+    #[inline]
+    pub fn point_along(&self, along: f32, velocity: DVec3) -> WeaponPoint {
         let [start, end] = self.swept.capsule.ends;
-        WeaponPoint {
-            part: self.part,
-            along,
-            reach: (start + (end - start) * f64::from(along)).distance(self.hilt) as f32,
-            velocity: self.state_at(fraction).velocity_at(point)
-                - other.map_or(DVec3::ZERO, |other| other.velocity_at(point)),
-        }
+        let reach = (start + (end - start) * f64::from(along)).distance(self.hilt) as f32;
+        WeaponPoint { part: self.part, along, reach, velocity }
     }
 }
 

@@ -46,7 +46,7 @@ pub(super) struct CandidatePairs<Id> {
     revision: Revision,
     /// Everything, when it was last all looked at. Both are sorted by key.
     things: Vec<(Key, Id, Aabb3A)>,
-    changed: Vec<(Key, Id)>,
+    pub changed: Vec<(Key, Id)>,
     added: Vec<CandidatePair<Id>>,
     finder: PairFinder,
 }
@@ -59,14 +59,25 @@ impl<Id> Default for CandidatePairs<Id> {
 }
 
 impl<Id: Copy> CandidatePairs<Id> {
-    /// Brings the pairs up to date with `world`.
-    pub fn update<W: ShapeWorld<Id = Id> + ?Sized>(&mut self, world: &W) -> Result<()> {
+    /// Asks `world` what has changed, and gives its revision and whether only that need be looked at.
+    pub fn find_changes<W: ShapeWorld<Id = Id> + ?Sized>(&mut self, world: &W) -> (Revision, bool) {
         // An error leaves no revision, and so the next update starts afresh.
         let mut revision = core::mem::take(&mut self.revision);
         self.changed.clear();
         let is_known =
             world.changes(&mut revision, &mut |id| self.changed.push((world.key(id), id)));
-        if is_known && 2 * self.changed.len() <= self.things.len() {
+        self.changed.sort_unstable_by_key(|thing| thing.0);
+        self.changed.dedup_by_key(|thing| thing.0);
+        (revision, is_known && 2 * self.changed.len() <= self.things.len())
+    }
+
+    /// Brings the pairs up to date with `world`, given its [changes](Self::find_changes).
+    pub fn update<W: ShapeWorld<Id = Id> + ?Sized>(
+        &mut self,
+        world: &W,
+        (revision, are_few): (Revision, bool),
+    ) -> Result<()> {
+        if are_few {
             self.update_changed(world)?;
         } else {
             self.things.clear();
@@ -114,8 +125,6 @@ impl<Id: Copy> CandidatePairs<Id> {
     /// Finds the pairs of the changed things again, and keeps the others.
     fn update_changed<W: ShapeWorld<Id = Id> + ?Sized>(&mut self, world: &W) -> Result<()> {
         let Self { pairs, changed, added, .. } = self;
-        changed.sort_unstable_by_key(|thing| thing.0);
-        changed.dedup_by_key(|thing| thing.0);
         let has_changed = |key: Key| changed.binary_search_by_key(&key, |thing| thing.0).is_ok();
         pairs.retain(|candidate| !candidate.pair.keys.into_iter().any(has_changed));
         added.clear();
@@ -137,18 +146,22 @@ impl<Id: Copy> CandidatePairs<Id> {
             check::pairs(pairs.len() + added.len())?;
         }
         added.sort_unstable_by_key(|candidate| candidate.pair.keys);
-        merge(pairs, added);
+        merge(pairs, added.iter().copied(), |it| it.pair.keys);
         Ok(())
     }
 }
 
 /// Merges two sorted lists into the first, from the back, so that it needs no third.
-fn merge<Id: Copy>(pairs: &mut Vec<CandidatePair<Id>>, added: &[CandidatePair<Id>]) {
-    let mut end = pairs.len();
-    pairs.extend_from_slice(added);
-    for (before, new) in added.iter().enumerate().rev() {
-        let place = pairs[..end].partition_point(|old| old.pair.keys < new.pair.keys);
+pub(super) fn merge<T: Copy>(
+    pairs: &mut Vec<T>,
+    added: impl DoubleEndedIterator<Item = T> + ExactSizeIterator,
+    keys: impl Fn(&T) -> [Key; 2],
+) {
+    let (mut end, total) = (pairs.len(), pairs.len() + added.len());
+    for (before, new) in added.enumerate().rev() {
+        pairs.resize(total, new);
+        let place = pairs[..end].partition_point(|old| keys(old) < keys(&new));
         pairs.copy_within(place..end, place + before + 1);
-        (pairs[place + before], end) = (*new, place);
+        (pairs[place + before], end) = (new, place);
     }
 }

@@ -26,6 +26,7 @@ mod pairs;
 mod rect;
 #[cfg(feature = "serde")]
 mod saved;
+mod settled;
 mod swept;
 mod tracker;
 

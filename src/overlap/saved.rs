@@ -31,8 +31,8 @@ impl<Id: Copy + Eq> SavedOverlapTracker<Id> {
     fn save(tracker: &OverlapTracker<Id>) -> Self {
         Self {
             pairs: tracker
-                .current
-                .iter()
+                .settled
+                .with(&tracker.current)
                 .map(|&OverlapPair { ids, keys }| SavedOverlapPair { ids, keys })
                 .collect(),
         }

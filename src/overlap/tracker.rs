@@ -4,6 +4,7 @@ use alloc::vec::Vec;
 
 use super::candidates::{CandidatePair, CandidatePairs, OverlapPair};
 use super::rect::Rect;
+use super::settled::SettledPairs;
 use super::swept::ContactInterval;
 use crate::base::error::Result;
 use crate::world::stamp::LastStep;
@@ -118,8 +119,9 @@ fn end_before_entering<Id>(contacts: &mut [PairContact<Id>], entering: &mut Vec<
 ))]
 #[derive(Clone, Debug)]
 pub struct OverlapTracker<Id> {
-    /// Sorted by keys.
+    /// The pairs that overlap and are not `settled`, sorted by keys.
     pub(super) current: Vec<OverlapPair<Id>>,
+    pub(super) settled: SettledPairs<Id>,
     contacts: Vec<PairContact<Id>>,
     /// Working memory: the sorted keys of what enters something before the step ends.
     entering: Vec<Key>,
@@ -129,7 +131,7 @@ pub struct OverlapTracker<Id> {
 
 impl<Id: PartialEq> PartialEq for OverlapTracker<Id> {
     fn eq(&self, other: &Self) -> bool {
-        self.current == other.current
+        self.settled.with(&self.current).eq(other.settled.with(&other.current))
     }
 }
 
@@ -137,6 +139,7 @@ impl<Id> Default for OverlapTracker<Id> {
     fn default() -> Self {
         Self {
             current: Vec::new(),
+            settled: SettledPairs::default(),
             contacts: Vec::new(),
             entering: Vec::new(),
             candidates: CandidatePairs::default(),
@@ -170,7 +173,15 @@ impl<Id: Copy + Eq> OverlapTracker<Id> {
         events: &mut Vec<OverlapEvent<Id>>,
     ) -> Result<()> {
         self.last_step.check_begun(world)?;
-        self.candidates.update(world)?;
+        let (revision, are_few) = self.candidates.find_changes(world);
+        let disturbs = |thing: &(Key, Id)| self.settled.has_party(thing.0);
+        if !are_few
+            || self.candidates.changed.iter().any(disturbs)
+            || !self.settled.are_kept_as_before(&keep)
+        {
+            self.settled.bring_back(&mut self.candidates.pairs, &mut self.current);
+        }
+        self.candidates.update(world, (revision, are_few))?;
         self.compare(events, |CandidatePair { pair, touches }, overlapped| {
             let [first, second] = pair.ids;
             if !keep(first, second) {
@@ -188,6 +199,13 @@ impl<Id: Copy + Eq> OverlapTracker<Id> {
             *touches = Some(interval.is_some_and(|interval| interval.ended.is_none()));
             Ok(interval)
         })?;
+        if are_few {
+            let CandidatePairs { pairs, changed, .. } = &mut self.candidates;
+            let has_changed =
+                |key: &Key| changed.binary_search_by_key(key, |thing| thing.0).is_ok();
+            self.settled
+                .set_aside((pairs, &mut self.current), |pair| !pair.keys.iter().any(has_changed));
+        }
         self.last_step.note(world);
         Ok(())
     }
@@ -207,6 +225,7 @@ impl<Id: Copy + Eq> OverlapTracker<Id> {
     where
         Id: Into<Key>,
     {
+        self.settled.bring_back(&mut self.candidates.pairs, &mut self.current);
         self.candidates.set_rects(rects)?;
         self.compare(events, |CandidatePair { pair, .. }, _| {
             Ok(keep(pair.ids[0], pair.ids[1])
@@ -271,11 +290,11 @@ impl<Id: Copy + Eq> OverlapTracker<Id> {
 
     /// Every pair that overlaps, in the order of their keys.
     pub fn pairs(&self) -> impl ExactSizeIterator<Item = (Id, Id)> + '_ {
-        self.current.iter().map(|pair| (pair.ids[0], pair.ids[1]))
+        self.settled.with(&self.current).map(|pair| (pair.ids[0], pair.ids[1]))
     }
 
     /// Everything that overlaps `id`, in the order of their keys. This looks through all the pairs.
     pub fn overlaps_of(&self, id: Id) -> impl Iterator<Item = Id> + '_ {
-        self.current.iter().filter_map(move |pair| other_of(pair.ids, id))
+        self.settled.with(&self.current).filter_map(move |pair| other_of(pair.ids, id))
     }
 }

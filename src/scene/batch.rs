@@ -1,20 +1,21 @@
 //! Many rays through the scene together.
 
 use fearless_simd::{Simd, dispatch};
+use glam::Vec3;
 
 use super::body::ShapeKind;
 use super::cast::HitCollector;
 use super::collider_set::ColliderSet;
 use super::id::ColliderId;
+use super::mesh_batch::MeshBatch;
 use crate::base::simd;
 use crate::bvh::batch::{FEWEST_RAYS, FIRST_STAGE, Leaves, Queues, RAYS, WorkItem};
 use crate::bvh::node::{WIDTH, set_bits};
+use crate::bvh::simd_ray::SimdRay;
 use crate::geometry::hit::Hit;
 use crate::geometry::ray::Ray;
-use crate::geometry::ray::local_ray::LocalRay;
-use crate::geometry::ray::ray_mesh::{MeshHit, MeshRay};
+use crate::geometry::ray::ray_mesh::MeshRay;
 use crate::geometry::seams;
-use crate::geometry::shape::prepared::mesh::MeshBvh;
 
 /// How many meshes can wait for the rays of a batch to gather. Any more are tested ray by ray.
 const WAITING_MESHES: usize = 8;
@@ -61,8 +62,15 @@ impl ColliderSet {
         let batches = rays[..count].chunks(RAYS).zip(collectors[..count].chunks_mut(RAYS));
         for (batch, (rays, collectors)) in batches.enumerate() {
             let waiting = [(0, 0); WAITING_MESHES];
-            let mut colliders =
-                ColliderBatch { set: self, rays, collectors, keep, base: batch * RAYS, waiting };
+            let mut colliders = ColliderBatch {
+                set: self,
+                rays,
+                collectors,
+                keep,
+                base: batch * RAYS,
+                level: None,
+                waiting,
+            };
             colliders.run(simd, &mut queues, &mut first_stages);
         }
     }
@@ -76,6 +84,8 @@ struct ColliderBatch<'a, A> {
     keep: Keep<'a>,
     /// The number of the batch's first ray, as the filter knows it.
     base: usize,
+    /// The slot of the level, once every ray has tried it.
+    level: Option<usize>,
     /// The slot of a mesh, and a bit for each ray that has reached it.
     waiting: [(usize, u64); WAITING_MESHES],
 }
@@ -88,18 +98,35 @@ impl<A: HitCollector> ColliderBatch<'_, A> {
         queues: &mut Queues,
         [among_colliders, in_meshes]: &mut [f32; 2],
     ) {
-        let mut valid = 0;
+        let (mut valid, mut sees_level_at_rest) = (0, true);
         for (index, (ray, collector)) in
             self.rays.iter().zip(self.collectors.iter_mut()).enumerate()
         {
             *collector = A::NOTHING;
             if ray.is_valid() {
                 valid |= 1 << index;
+                sees_level_at_rest &=
+                    self.set.level.is_some_and(|it| self.set.bodies[it].rests_for(ray));
                 self.set.test_unbounded(ray, &|id| (self.keep)(self.base + index, id), collector);
-                queues.set(index, ray.simd(), collector.limit());
             }
         }
-        queues.run(simd, self.set.tree.nodes(), valid, among_colliders, self);
+        self.level = self.set.level.filter(|_| sees_level_at_rest);
+        if let Some(level) = self.level {
+            simd.vectorize(
+                #[inline(always)]
+                || self.test_mesh(simd, level, valid, (queues, in_meshes)),
+            );
+            if self.set.len == 1 {
+                return;
+            }
+        }
+        let mut open = 0;
+        for index in set_bits(valid) {
+            let limit = self.collectors[index].limit();
+            queues.set(index, self.rays[index].simd(), limit);
+            open |= u64::from(limit >= 0.0) << index;
+        }
+        queues.run(simd, self.set.tree.nodes(), open, among_colliders, self);
         for (slot, rays) in self.waiting {
             if rays.count_ones() as usize >= FEWEST_RAYS {
                 simd.vectorize(
@@ -120,6 +147,9 @@ impl<A: HitCollector> ColliderBatch<'_, A> {
         let body = &self.set.bodies[slot];
         if body.kind != ShapeKind::Mesh || !body.rests_for(&self.rays[ray]) {
             return false;
+        }
+        if self.level == Some(slot) {
+            return true;
         }
         let entry = self.waiting.iter_mut().find(|(other, rays)| *other == slot || *rays == 0);
         entry.map(|entry| *entry = (slot, entry.1 | 1 << ray)).is_some()
@@ -145,25 +175,43 @@ impl<A: HitCollector> ColliderBatch<'_, A> {
         rays: u64,
         (queues, first_stage): (&mut Queues, &mut f32),
     ) {
+        if A::ANY {
+            self.test_mesh_for::<S, true>(simd, slot, rays, (queues, first_stage));
+        } else {
+            self.test_mesh_for::<S, false>(simd, slot, rays, (queues, first_stage));
+        }
+    }
+
+    #[inline(always)]
+    fn test_mesh_for<S: Simd, const ANY: bool>(
+        &mut self,
+        simd: S,
+        slot: usize,
+        rays: u64,
+        (queues, first_stage): (&mut Queues, &mut f32),
+    ) {
         let Some(mesh) = self.set.mesh(slot) else { return };
-        let (id, transform) = (self.set.id(slot), self.set.bodies[slot].transform());
-        let mut packets = MeshBatch::<A>::new(mesh);
+        let (id, body, all) = (self.set.id(slot), &self.set.bodies[slot], self.rays);
+        let mut packets = MeshBatch::<_, ANY>::new(
+            mesh,
+            #[inline(always)]
+            |ray: usize| body.exact_ray(&all[ray]),
+        );
         let mut live = 0;
         for ray in set_bits(rays).map(|ray| ray % RAYS) {
             let limit = self.collectors[ray].limit();
-            let LocalRay { from, delta, .. } = LocalRay::whole(&self.rays[ray], &transform);
-            if limit >= 0.0
-                && (self.keep)(self.base + ray, id)
-                && let Some(prepared) = MeshRay::new(mesh, from, delta)
-            {
-                packets.rays[ray] = prepared.0;
-                queues.set(ray, prepared.1, limit);
+            if limit >= 0.0 && (self.keep)(self.base + ray, id) {
+                let (from, delta) = body.rounded_ray(&self.rays[ray]);
+                packets.rays[ray] = MeshRay::new(mesh, from, delta);
+                queues.set(ray, SimdRay::new(from, delta, Vec3::ZERO), limit);
                 live |= 1 << ray;
             }
         }
         queues.run(simd, &mesh.nodes, live, first_stage, &mut packets);
+        let transform = body.level_transform();
         for ray in set_bits(packets.hit) {
-            if let Some(best) = &packets.best[ray % RAYS] {
+            self.collectors[ray].note_hit();
+            if let Some(best) = packets.best[ray % RAYS].as_ref().filter(|_| !ANY) {
                 best.offer_to(&mut self.collectors[ray], id, &self.rays[ray], &transform);
             }
         }
@@ -190,63 +238,6 @@ impl<S: Simd, A: HitCollector> Leaves<S> for ColliderBatch<'_, A> {
                         self.test_one(simd, slot, ray);
                         limits[ray] = self.collectors[ray].limit();
                     }
-                }
-            }
-        }
-    }
-}
-
-/// One batch among the triangles of one mesh.
-struct MeshBatch<'a, A> {
-    mesh: &'a MeshBvh,
-    rays: [MeshRay; RAYS],
-    best: [Option<MeshHit>; RAYS],
-    /// A bit for each ray that has hit.
-    hit: u64,
-    kind: core::marker::PhantomData<A>,
-}
-
-impl<'a, A> MeshBatch<'a, A> {
-    #[inline(always)]
-    fn new(mesh: &'a MeshBvh) -> Self {
-        Self {
-            mesh,
-            rays: [MeshRay::default(); RAYS],
-            best: [None; RAYS],
-            hit: 0,
-            kind: core::marker::PhantomData,
-        }
-    }
-}
-
-impl<S: Simd, A: HitCollector> Leaves<S> for MeshBatch<'_, A> {
-    #[inline(always)]
-    fn test(&mut self, simd: S, pairs: &[u32], limits: &mut [f32; RAYS]) {
-        let touched = pairs.iter().map(|&pair| self.mesh.packets[WorkItem(pair).index()].touch());
-        core::hint::black_box(touched.fold(0, |all, bits| all ^ bits));
-        for pairs in pairs.chunks(CHUNK) {
-            // First the wide test on every pair, with no branch, so that the loads overlap.
-            let (mut lanes, mut promising) = ([0u8; CHUNK], 0u64);
-            for (index, pair) in pairs.iter().map(|&pair| WorkItem(pair)).enumerate() {
-                let found =
-                    self.rays[pair.ray()].candidates(simd, &self.mesh.packets[pair.index()]);
-                lanes[index % CHUNK] = found as u8;
-                promising |= u64::from(found != 0) << index;
-            }
-            for index in set_bits(promising) {
-                let pair = WorkItem(pairs[index]);
-                let (ray, limit) = (pair.ray(), &mut limits[pair.ray()]);
-                if A::ANY && *limit < 0.0 {
-                    continue;
-                }
-                self.rays[ray].confirm(
-                    &self.mesh.packets[pair.index()],
-                    lanes[index % CHUNK].into(),
-                    &mut self.best[ray],
-                );
-                if let Some(best) = &self.best[ray] {
-                    *limit = best.limit::<A>().min(*limit);
-                    self.hit |= 1 << ray;
                 }
             }
         }

@@ -136,6 +136,12 @@ impl Body {
         DTransform::often_unturned(self.rotation, self.translation)
     }
 
+    /// Whether its own space is the world's, as a level's usually is.
+    #[inline(always)]
+    pub fn is_at_origin(&self) -> bool {
+        (self.rotation == Quat::IDENTITY) & (self.translation == Vec3::ZERO)
+    }
+
     /// The middle of the shape's own box, which it turns about unless told otherwise.
     #[inline(always)]
     pub fn default_pivot(&self) -> Vec3 {

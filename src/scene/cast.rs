@@ -1,24 +1,25 @@
 //! One ray through the scene.
 
 use fearless_simd::{Simd, dispatch};
+use glam::{DVec3, Vec3};
 
 use super::body::{Body, ShapeKind};
 use super::collider_set::ColliderSet;
 use super::id::ColliderId;
 use crate::base::simd;
-use crate::base::tolerance::SEAM;
 use crate::bvh::node::Child;
+use crate::bvh::simd_ray::SimdRay;
 use crate::bvh::traverse;
 use crate::geometry::hit::Hit;
 use crate::geometry::ray::convex_hit::ConvexHit;
-use crate::geometry::ray::local_ray::{self, LocalRay, SubShapeHit};
+use crate::geometry::ray::local_ray::{self, LocalRay};
 use crate::geometry::ray::ray_mesh::{MeshHit, MeshRay};
-use crate::geometry::ray::{Ray, ray_convex};
+use crate::geometry::ray::{Ray, ray_compound, ray_convex};
 use crate::geometry::seams;
 use crate::geometry::shape::convex::Core;
+use crate::geometry::shape::hull::Hull;
 use crate::geometry::shape::prepared::Prepared;
 use crate::geometry::shape::prepared::mesh::MeshBvh;
-use crate::geometry::shape::region::SweptVolume;
 use crate::geometry::transform::DTransform;
 
 /// Collects a ray query's result. The best hit so far sets the early-out fraction.
@@ -32,6 +33,9 @@ pub(super) trait HitCollector: Copy {
 
     /// Takes the hit that `hit` makes, at `fraction` on `id`, if it is the best so far.
     fn offer(&mut self, fraction: f32, id: ColliderId, hit: impl FnOnce() -> Hit<ColliderId>);
+
+    /// Takes word that there is a hit, which is all that a collector of [`ANY`](Self::ANY) needs.
+    fn note_hit(&mut self) {}
 }
 
 /// The nearest hit.
@@ -66,6 +70,11 @@ impl HitCollector for bool {
     fn offer(&mut self, _: f32, _: ColliderId, _: impl FnOnce() -> Hit<ColliderId>) {
         *self = true;
     }
+
+    #[inline(always)]
+    fn note_hit(&mut self) {
+        *self = true;
+    }
 }
 
 impl Body {
@@ -73,6 +82,26 @@ impl Body {
     #[inline(always)]
     pub fn rests_for(&self, ray: &Ray) -> bool {
         !self.moving | ray.span.is_end()
+    }
+
+    /// The start of `ray` and the way to its end, in the body's space.
+    #[inline(always)]
+    pub fn exact_ray(&self, ray: &Ray) -> (DVec3, DVec3) {
+        if self.is_at_origin() {
+            return (ray.from.as_dvec3(), ray.delta());
+        }
+        let LocalRay { from, delta, .. } = LocalRay::whole(ray, &self.level_transform());
+        (from, delta)
+    }
+
+    /// The same, rounded to `f32`.
+    #[inline(always)]
+    pub fn rounded_ray(&self, ray: &Ray) -> (Vec3, Vec3) {
+        if self.is_at_origin() {
+            return (ray.from, ray.to - ray.from);
+        }
+        let (from, delta) = self.exact_ray(ray);
+        (from.as_vec3(), delta.as_vec3())
     }
 }
 
@@ -92,12 +121,6 @@ fn offer(
 }
 
 impl MeshHit {
-    /// The limit after this hit, for a query of kind `A`.
-    #[inline(always)]
-    pub(super) fn limit<A: HitCollector>(&self) -> f32 {
-        if A::ANY { -1.0 } else { self.order().0 }
-    }
-
     #[inline(always)]
     pub(super) fn offer_to(
         &self,
@@ -141,19 +164,44 @@ impl ColliderSet {
         let mut collector = A::NOTHING;
         if ray.is_valid() {
             self.test_unbounded(ray, keep, &mut collector);
+            let level = self.level.filter(|&level| self.bodies[level].rests_for(ray));
+            if let Some(level) = level {
+                self.test_mesh(simd, level, ray, keep, &mut collector);
+                if self.len == 1 {
+                    return collector;
+                }
+            }
             let mut simd_ray = ray.simd();
             simd_ray.limit = collector.limit();
-            traverse::nearest_first(
-                simd,
-                self.tree.nodes(),
-                Child::ROOT,
-                simd_ray,
-                #[inline(always)]
-                |slot| {
-                    self.test(simd, slot, ray, keep, &mut collector);
-                    collector.limit()
-                },
-            );
+            let nodes = self.tree.nodes();
+            if A::ANY {
+                traverse::any_leaf(
+                    simd,
+                    nodes,
+                    &simd_ray,
+                    #[inline(always)]
+                    |slot| {
+                        if Some(slot) != level {
+                            self.test(simd, slot, ray, keep, &mut collector);
+                        }
+                        collector.limit() < 0.0
+                    },
+                );
+            } else {
+                traverse::nearest_first(
+                    simd,
+                    nodes,
+                    Child::ROOT,
+                    simd_ray,
+                    #[inline(always)]
+                    |slot| {
+                        if Some(slot) != level {
+                            self.test(simd, slot, ray, keep, &mut collector);
+                        }
+                        collector.limit()
+                    },
+                );
+            }
         }
         collector
     }
@@ -206,23 +254,26 @@ impl ColliderSet {
                 }
             }
             ShapeKind::Mesh if body.rests_for(ray) => {
-                if let Some(mesh) = self.mesh(slot).filter(|_| keep(id)) {
-                    simd.vectorize(
-                        #[inline(always)]
-                        || test_mesh(simd, mesh, id, &body.level_transform(), ray, collector),
-                    );
-                }
+                simd.vectorize(
+                    #[inline(always)]
+                    || self.test_mesh(simd, slot, ray, keep, collector),
+                );
             }
-            ShapeKind::Hull if body.rests_for(ray) => self.test_hull(slot, ray, keep, collector),
-            ShapeKind::Other if body.rests_for(ray) => {
-                self.test_at_rest(slot, ray, keep, collector)
-            }
+            ShapeKind::Hull if body.rests_for(ray) => simd.vectorize(
+                #[inline(always)]
+                || self.test_hull(simd, slot, ray, keep, collector),
+            ),
+            ShapeKind::Other if body.rests_for(ray) => simd.vectorize(
+                #[inline(always)]
+                || self.test_at_rest(simd, slot, ray, keep, collector),
+            ),
+            _ if self.is_missed_on_the_way(slot, ray) => {}
             _ => self.test_any_shape(slot, ray, keep, collector),
         }
     }
 
     #[inline(always)]
-    fn prepared(&self, slot: usize) -> Option<&Prepared> {
+    pub(super) fn prepared(&self, slot: usize) -> Option<&Prepared> {
         self.record(slot)?.shape.prepared.as_deref()
     }
 
@@ -231,46 +282,86 @@ impl ColliderSet {
         self.prepared(slot)?.mesh()
     }
 
-    #[inline(never)]
-    fn test_hull(
+    #[inline(always)]
+    fn test_mesh<S: Simd, A: HitCollector>(
         &self,
+        simd: S,
         slot: usize,
         ray: &Ray,
         keep: &dyn Fn(ColliderId) -> bool,
-        collector: &mut impl HitCollector,
+        collector: &mut A,
     ) {
         let (body, id) = (&self.bodies[slot], self.id(slot));
-        let transform = body.level_transform();
-        let LocalRay { from, delta, .. } = LocalRay::whole(ray, &transform);
-        let volume = SweptVolume::capsule([from; 2], SEAM, delta);
-        if body.may_meet(&volume, collector.limit())
-            && let Some(convex) = self.prepared(slot).and_then(Prepared::convex)
-            && let Core::Hull(hull) = convex.core
-            && convex.may_meet(&volume, collector.limit().next_up().into())
-            && keep(id)
-            && let Some(entry) = ray_convex::hull(&convex, &hull, from, delta)
-        {
-            offer(collector, id, ray, &transform, &entry, None);
+        let Some(mesh) = self.mesh(slot).filter(|_| keep(id)) else { return };
+        let (from, delta) = body.rounded_ray(ray);
+        let (local, mut boxes) =
+            (MeshRay::new(mesh, from, delta), SimdRay::new(from, delta, Vec3::ZERO));
+        boxes.limit = collector.limit();
+        if A::ANY {
+            if mesh.any_hit(simd, (&local, boxes), || body.exact_ray(ray)) {
+                collector.note_hit();
+            }
+        } else if let Some(best) = mesh.first_hit(
+            simd,
+            (&local, boxes),
+            #[inline(always)]
+            || body.exact_ray(ray),
+        ) {
+            best.offer_to(collector, id, ray, &body.level_transform());
         }
     }
 
-    #[inline(never)]
-    fn test_at_rest(
+    #[inline(always)]
+    fn test_hull<S: Simd>(
         &self,
+        simd: S,
         slot: usize,
         ray: &Ray,
         keep: &dyn Fn(ColliderId) -> bool,
         collector: &mut impl HitCollector,
     ) {
-        let (body, id) = (&self.bodies[slot], self.id(slot));
-        let transform = body.level_transform();
-        let local_ray = LocalRay::whole(ray, &transform);
-        if body.may_meet(&local_ray.volume(0.0, 1.0), collector.limit())
+        let (body, id, limit) = (&self.bodies[slot], self.id(slot), collector.limit());
+        let rough = body.rough_ray(ray);
+        if rough.for_boxes(limit).meets(body.corners)
+            && let Some(convex) = self.prepared(slot).and_then(Prepared::convex)
+            && let Core::Hull(hull @ Hull::Prepared(planes)) = convex.core
+            && planes.may_meet(simd, &rough.for_planes(planes.size), limit.next_up())
             && keep(id)
-            && let Some(record) = self.record(slot)
-            && let Some(SubShapeHit { entry, part, .. }) = local_ray.cast(record.shape.as_ref())
         {
-            offer(collector, id, ray, &transform, &entry, part);
+            let transform = body.level_transform();
+            let LocalRay { from, delta, .. } = LocalRay::whole(ray, &transform);
+            if let Some(entry) = ray_convex::hull(&convex, &hull, from, delta) {
+                offer(collector, id, ray, &transform, &entry, None);
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn test_at_rest<S: Simd, A: HitCollector>(
+        &self,
+        simd: S,
+        slot: usize,
+        ray: &Ray,
+        keep: &dyn Fn(ColliderId) -> bool,
+        collector: &mut A,
+    ) {
+        let (body, id) = (&self.bodies[slot], self.id(slot));
+        let boxes = body.rough_ray(ray).for_boxes(collector.limit());
+        let Some(record) = boxes.meets(body.corners).then(|| self.record(slot)).flatten() else {
+            return;
+        };
+        let exact = || LocalRay::whole(ray, &body.level_transform());
+        let found = match record.shape.prepared.as_deref().and_then(Prepared::convex_children) {
+            Some(children) => ray_compound::cast(simd, children, (boxes, exact), A::ANY)
+                .filter(|_| keep(id))
+                .map(|(entry, part)| (entry, Some(part))),
+            None if keep(id) => {
+                exact().cast(record.shape.as_ref()).map(|hit| (hit.entry, hit.part))
+            }
+            None => None,
+        };
+        if let Some((entry, part)) = found {
+            offer(collector, id, ray, &body.level_transform(), &entry, part);
         }
     }
 
@@ -288,38 +379,5 @@ impl ColliderSet {
         {
             collector.offer(hit.fraction, hit.id, || hit);
         }
-    }
-}
-
-#[inline(always)]
-fn test_mesh<S: Simd, A: HitCollector>(
-    simd: S,
-    mesh: &MeshBvh,
-    id: ColliderId,
-    transform: &DTransform,
-    ray: &Ray,
-    collector: &mut A,
-) {
-    let LocalRay { from, delta, .. } = LocalRay::whole(ray, transform);
-    let Some((local, mut simd_ray)) = MeshRay::new(mesh, from, delta) else {
-        return;
-    };
-    let limit = collector.limit();
-    simd_ray.limit = limit;
-    let mut best = None;
-    traverse::nearest_first(
-        simd,
-        &mesh.nodes,
-        Child::ROOT,
-        simd_ray,
-        #[inline(always)]
-        |index| {
-            let packet = &mesh.packets[index];
-            local.confirm(packet, local.candidates(simd, packet), &mut best);
-            best.as_ref().map_or(limit, |best| best.limit::<A>().min(limit))
-        },
-    );
-    if let Some(best) = best {
-        best.offer_to(collector, id, ray, transform);
     }
 }

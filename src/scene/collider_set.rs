@@ -21,12 +21,16 @@ use crate::bvh::node::Aabb3A;
 use crate::geometry::collider::Collider;
 use crate::geometry::motion::{Motion, Pivot};
 use crate::geometry::prepared_shape::PreparedShape;
+use crate::geometry::ray::Ray;
 use crate::world::Hitbox;
 use crate::world::Revision;
 use crate::world::stamp::SceneStep;
 
 /// The layers of a new collider.
 const DEFAULT_LAYERS: u32 = 1;
+
+/// A mesh of no more packets than this, which is about 1,500 triangles, is a prop and no level.
+const LEAST_LEVEL: usize = 256;
 
 /// A collider's cold data, which a ray seldom needs.
 #[derive(Clone)]
@@ -64,6 +68,9 @@ pub(crate) struct ColliderSet {
     pub(super) tree: DynamicBvh,
     /// The slots that are too large for the tree.
     pub(super) unbounded: Vec<u32>,
+    /// The slot of the largest mesh that has been added since the last such was removed. Rays try it before the tree,
+    /// since they all reach it and it stops most of them.
+    pub(super) level: Option<usize>,
     pub(super) len: usize,
     records: Vec<Option<ColliderRecord>>,
     starts: Vec<MotionStart>,
@@ -129,6 +136,13 @@ impl ColliderSet {
         Some(Collider::of(shape, self.starts[slot].of(&self.bodies[slot])).with_id(self.id(slot)))
     }
 
+    /// Whether `ray` surely misses a body that moves.
+    #[inline(always)]
+    pub fn is_missed_on_the_way(&self, slot: usize, ray: &Ray) -> bool {
+        let (body, MotionStart { start, pivot }) = (&self.bodies[slot], &self.starts[slot]);
+        matches!(*pivot, Pivot::Local(pivot) if body.moving && body.is_missed_on_the_way(ray, start, pivot))
+    }
+
     /// Checks a new collider.
     pub fn admit(&self, pose: &Pose) -> Result<()> {
         check::capacity("the number of colliders", self.len + 1).and_then(|()| check::pose(pose))
@@ -162,6 +176,10 @@ impl ColliderSet {
         self.len += 1;
         self.journal.grow(self.bodies.len());
         self.journal.note(ColliderId(handle));
+        let packets = |slot| self.mesh(slot).map_or(0, |mesh| mesh.packets.len());
+        if body.kind == ShapeKind::Mesh && packets(slot) > self.level.map_or(LEAST_LEVEL, packets) {
+            self.level = Some(slot);
+        }
         match body.kind {
             ShapeKind::Unbounded => self.unbounded.push(handle.index),
             _ => self.tree.insert(handle.index, &body.aabb_at(pose)),
@@ -203,6 +221,7 @@ impl ColliderSet {
             _ => self.tree.remove(slot as u32),
         }
         *body = Body { listed: body.listed, ..Body::VACANT };
+        self.level = self.level.filter(|&level| level != slot);
         self.len -= 1;
         Some(record)
     }

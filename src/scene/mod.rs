@@ -6,8 +6,11 @@ mod cast;
 pub(crate) mod collider_set;
 mod id;
 mod journal;
+mod mesh_batch;
+mod overlaps;
 mod queries;
 mod restore;
+mod rough;
 #[cfg(feature = "serde")]
 mod saved;
 mod sweep_batch;

@@ -1,4 +1,4 @@
-//! The scene's queries other than rays: sweeps, overlaps, and what is in a frustum or a box.
+//! The scene's queries other than rays: sweeps, and what is in a frustum or a box.
 
 use alloc::vec::Vec;
 use core::ops::ControlFlow;
@@ -8,20 +8,15 @@ use parry3d::bounding_volume::Aabb;
 
 use super::collider_set::ColliderSet;
 use super::id::ColliderId;
-use crate::base::error::Result;
 use crate::base::simd;
-use crate::base::tolerance::SEAM;
 use crate::bvh::node::{Aabb3A, Child, Node};
 use crate::bvh::simd_ray::SimdRay;
-use crate::bvh::traverse::{self, BvhQuery};
+use crate::bvh::traverse;
 use crate::geometry::collider::Collider;
-use crate::geometry::distance::overlap::ConvexProbe;
 use crate::geometry::frustum::Frustum;
 use crate::geometry::hit::Hit;
 use crate::geometry::path::RigidPath;
 use crate::geometry::seams;
-use crate::geometry::shape::bounds::bounds_at;
-use crate::geometry::shape::region::SweptVolume;
 use crate::geometry::span::Span;
 use crate::geometry::sweep::Sweep;
 use crate::geometry::sweep::contact::{Contact, ContactCollector};
@@ -92,54 +87,6 @@ impl ColliderSet {
         }
     }
 
-    pub fn overlaps(
-        &self,
-        probe: &Collider,
-        keep: &dyn Fn(ColliderId) -> bool,
-        ids: &mut Vec<ColliderId>,
-    ) -> Result<()> {
-        ids.clear();
-        let (Some(transform), shape) = (probe.end_transform(), probe.shape_ref()) else {
-            return Ok(());
-        };
-        let convex = shape.convex().map(|convex| ConvexProbe::new(convex, &transform));
-        let whole = || Some(SweptVolume::around(&bounds_at(shape.shape, &transform)?, SEAM));
-        let Some(volume) = convex.map(|convex| convex.volume()).or_else(whole) else {
-            return Ok(());
-        };
-        let touches = |slot: usize| {
-            let body = &self.bodies[slot];
-            let Some(convex) = &convex else {
-                return self.collider(slot).map_or(Ok(false), |collider| collider.overlaps(probe));
-            };
-            let transform = body.level_transform();
-            if let Some(own) = body.primitive() {
-                return convex.touches_convex(&own, Some(&transform));
-            }
-            let local = convex.seen_from(&transform);
-            let record = body.may_meet(&local.volume(), 1.0).then(|| self.record(slot)).flatten();
-            record.map_or(Ok(false), |record| local.touches(record.shape.as_ref()))
-        };
-        let mut outcome = Ok(());
-        let mut leaf = |slot| {
-            match keep(self.id(slot)).then(|| touches(slot)) {
-                Some(Ok(true)) => ids.push(self.id(slot)),
-                Some(Err(error)) => outcome = Err(error),
-                _ => {}
-            }
-            ControlFlow::Continue(())
-        };
-        let ball = volume.simd_ball();
-        dispatch!(simd::level(), simd => self.slots_in(
-            simd,
-            #[inline(always)]
-            |node| ball.test(simd, node).0,
-            &mut leaf,
-        ));
-        ids.sort_unstable();
-        outcome
-    }
-
     pub fn cull(
         &self,
         frustum: &Frustum,
@@ -192,7 +139,7 @@ impl ColliderSet {
 
     /// Gives the unbounded slots, and those in the lanes that `select` sets.
     #[inline(always)]
-    fn slots_in<S: Simd>(
+    pub(super) fn slots_in<S: Simd>(
         &self,
         simd: S,
         select: impl Fn(&Node) -> mask32x8<S> + Copy,

@@ -231,6 +231,16 @@ macro_rules! scene_world {
                 view.set.changes(since, view.mask, changed)
             }
 
+            fn overlaps_batch(
+                &$this,
+                probes: &[Collider<'_>],
+                keep: &dyn Fn(usize, ColliderId) -> bool,
+                found: &mut Vec<(usize, ColliderId)>,
+            ) -> Result<()> {
+                let view = $view;
+                view.set.overlaps_batch(probes, &|index, id| view.shows(id) && keep(index, id), found)
+            }
+
             fn overlaps(
                 &$this,
                 probe: &Collider<'_>,

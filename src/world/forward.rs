@@ -97,6 +97,11 @@ macro_rules! forward {
                 fn sweep_convex(sweep: &Sweep<&dyn Shape>, keep: &dyn Fn(Self::Id) -> bool)
                     -> Option<Hit<Self::Id>>;
                 fn changes(since: &mut Revision, changed: &mut dyn FnMut(Self::Id)) -> bool;
+                fn overlaps_batch(
+                    probes: &[Collider<'_>],
+                    keep: &dyn Fn(usize, Self::Id) -> bool,
+                    found: &mut Vec<(usize, Self::Id)>
+                ) -> Result<()>;
                 fn overlaps(
                     probe: &Collider<'_>, keep: &dyn Fn(Self::Id) -> bool, ids: &mut Vec<Self::Id>
                 ) -> Result<()>;

@@ -287,6 +287,18 @@ impl<W: ShapeWorld> ShapeWorld for Recorded<W> {
         self.world.changes(since, changed)
     }
 
+    fn overlaps_batch(
+        &self,
+        probes: &[Collider<'_>],
+        keep: &dyn Fn(usize, W::Id) -> bool,
+        found: &mut Vec<(usize, W::Id)>,
+    ) -> Result<()> {
+        for probe in probes {
+            self.record(Query::Region { bounds: probe.bounds().unwrap_or(Aabb::new_invalid()) });
+        }
+        self.world.overlaps_batch(probes, keep, found)
+    }
+
     fn overlaps(
         &self,
         probe: &Collider<'_>,

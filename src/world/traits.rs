@@ -323,15 +323,42 @@ pub trait ShapeWorld: RayWorld {
         ids: &mut Vec<Self::Id>,
     ) -> Result<()> {
         ids.clear();
-        let mut outcome = Ok(());
-        if let Some(bounds) = Collider::new(probe.shape, probe.motion.end()).bounds() {
-            visit_kept(self, bounds, keep, |collider| match collider.overlaps(probe) {
-                Ok(true) => ids.push(collider.id),
-                Ok(false) => {}
-                Err(error) => outcome = Err(error),
-            });
-        }
+        let outcome = each_overlap(self, probe, keep, |id| ids.push(id));
         ids.sort_unstable_by_key(|&id| self.key(id));
+        outcome
+    }
+
+    /// [`overlaps`](Self::overlaps) for many probes, which a [`Scene`](crate::Scene) answers faster. It replaces the
+    /// contents of `found` with each probe's index and a collider that it touches, by index and then by key.
+    ///
+    /// ```
+    /// use hitsense::{Collider, Pose, ShapeWorld, SharedShape, parry3d::shape::Ball};
+    ///
+    /// let coins = [0.0, 3.0, 9.0].map(|x| (Pose::translation(x, 0.0, 0.0), SharedShape::ball(0.1)));
+    /// let (reach, mut found) = (Ball::new(2.0), Vec::new());
+    /// let players = [8.0, 1.5].map(|x| Collider::new(&reach, Pose::translation(x, 0.0, 0.0)));
+    /// coins.overlaps_batch(&players, &|_, _| true, &mut found)?;
+    /// assert_eq!(found, [(0, 2), (1, 0), (1, 1)]);
+    /// # Ok::<(), hitsense::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// As [`overlaps`](Self::overlaps).
+    #[doc(alias("OverlapSphereCommand"))]
+    fn overlaps_batch(
+        &self,
+        probes: &[Collider<'_>],
+        keep: &dyn Fn(usize, Self::Id) -> bool,
+        found: &mut Vec<(usize, Self::Id)>,
+    ) -> Result<()> {
+        found.clear();
+        let mut outcome = Ok(());
+        for (index, probe) in probes.iter().enumerate() {
+            outcome =
+                each_overlap(self, probe, &|id| keep(index, id), |id| found.push((index, id)))
+                    .and(outcome);
+        }
+        found.sort_unstable_by_key(|&(index, id)| (index, self.key(id)));
         outcome
     }
 
@@ -344,6 +371,23 @@ pub trait ShapeWorld: RayWorld {
         *since = Revision::default();
         false
     }
+}
+
+fn each_overlap<W: ShapeWorld + ?Sized>(
+    world: &W,
+    probe: &Collider<'_>,
+    keep: &dyn Fn(W::Id) -> bool,
+    mut found: impl FnMut(W::Id),
+) -> Result<()> {
+    let mut outcome = Ok(());
+    if let Some(bounds) = Collider::new(probe.shape, probe.motion.end()).bounds() {
+        visit_kept(world, bounds, keep, |collider| match collider.overlaps(probe) {
+            Ok(true) => found(collider.id),
+            Ok(false) => {}
+            Err(error) => outcome = Err(error),
+        });
+    }
+    outcome
 }
 
 /// The one order of hits: by fraction, then key, then part.

@@ -2,8 +2,8 @@
 
 use core::ops::ControlFlow;
 
-use fearless_simd::dispatch;
-use glam::DVec3;
+use fearless_simd::{dispatch, prelude::*};
+use glam::{DVec3, Vec3};
 
 use super::convex_hit::ConvexHit;
 use super::query::Ray;
@@ -12,6 +12,7 @@ use super::ray_mesh::{MeshHit, MeshRay};
 use crate::base::tolerance::{CHORD, SEAM, SWEPT_VOLUME_SLACK};
 use crate::base::{math, simd};
 use crate::bvh::node::Child;
+use crate::bvh::simd_ray::SimdRay;
 use crate::bvh::traverse;
 use crate::geometry::aabb::DAabb;
 use crate::geometry::hit::{Face, Hit};
@@ -155,11 +156,18 @@ impl LocalRay {
         best
     }
 
+    /// The chord in `f32`, for a mesh's triangles and for its boxes.
+    #[inline(always)]
+    pub fn for_mesh(&self, mesh: &MeshBvh) -> (MeshRay, SimdRay) {
+        let (from, delta) = (self.from.as_vec3(), self.delta.as_vec3());
+        (MeshRay::new(mesh, from, delta), SimdRay::new(from, delta, Vec3::ZERO))
+    }
+
     /// Gives the triangles of a prepared mesh that the chord crosses from `start` on, nearer ones first on the
     /// whole. `found` returns the greatest fraction that is still of interest.
     #[inline(always)]
     pub fn each_triangle(&self, mesh: &MeshBvh, start: f64, mut found: impl FnMut(MeshHit) -> f64) {
-        let Some((ray, mut simd_ray)) = MeshRay::new(mesh, self.from, self.delta) else { return };
+        let (ray, mut simd_ray) = self.for_mesh(mesh);
         let mut limit = 1.0;
         simd_ray.start = (start as f32).next_down().max(0.0);
         dispatch!(simd::level(), simd => traverse::nearest_first(
@@ -170,7 +178,10 @@ impl LocalRay {
             #[inline(always)]
             |index| {
                 let packet = &mesh.packets[index];
-                ray.each_hit(packet, ray.candidates(simd, packet), |hit| limit = (found(hit) as f32).next_up().min(1.0));
+                let lanes = ray.shadows(simd, packet, limit).candidates.to_bitmask();
+                if lanes != 0 {
+                    packet.each_hit(lanes, (self.from, self.delta), |hit| limit = (found(hit) as f32).next_up().min(1.0));
+                }
                 limit
             },
         ));

@@ -5,6 +5,7 @@ pub(crate) mod exclusions;
 pub(crate) mod leaving;
 pub(crate) mod local_ray;
 mod query;
+pub(crate) mod ray_compound;
 pub(crate) mod ray_convex;
 mod ray_hull;
 pub(crate) mod ray_mesh;

@@ -17,21 +17,31 @@ pub(crate) struct ShearedRay {
     axes: [Axis; 3],
     /// How far the segment moves along each cross axis, and what fraction of it passes, for each
     /// metre along the main axis.
-    pub slopes: [f64; 3],
+    slopes: [f64; 3],
 }
 
 /// An index that needs no bounds check.
 #[derive(Clone, Copy, Debug, Default)]
-enum Axis {
+pub(crate) enum Axis {
     #[default]
     X,
     Y,
     Z,
 }
 
+impl Axis {
+    /// The two axes across a segment, and then the one that it runs most along: Z, or else Y, or else X.
+    #[inline(always)]
+    pub fn order(along_z: bool, along_y: bool) -> [Self; 3] {
+        use Axis::{X, Y, Z};
+        [[Y, Z, X], [Z, X, Y], [X, Y, Z], [X, Y, Z]]
+            [2 * usize::from(along_z) + usize::from(along_y)]
+    }
+}
+
 impl ShearedRay {
     #[inline(always)]
-    pub fn axes(&self) -> [usize; 3] {
+    fn axes(&self) -> [usize; 3] {
         [self.axes[0] as usize, self.axes[1] as usize, self.axes[2] as usize]
     }
 
@@ -39,12 +49,9 @@ impl ShearedRay {
     #[inline(always)]
     pub fn new(from: DVec3, delta: DVec3) -> Option<Self> {
         let size = delta.abs();
-        let along_z = (size.z > size.x) & (size.z > size.y);
-        let main = if along_z { 2 } else { usize::from(size.y > size.x) };
-        use Axis::{X, Y, Z};
-        let axes = [[Y, Z, X], [Z, X, Y], [X, Y, Z]][main];
+        let axes = Axis::order((size.z > size.x) & (size.z > size.y), size.y > size.x);
         let steps = delta.to_array();
-        let inverse = 1.0 / steps[main];
+        let inverse = 1.0 / steps[axes[2] as usize];
         let slopes =
             [steps[axes[0] as usize] * inverse, steps[axes[1] as usize] * inverse, inverse];
         inverse.is_finite().then_some(Self { from, delta, axes, slopes })

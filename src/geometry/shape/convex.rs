@@ -6,6 +6,7 @@ use parry3d::shape::{Capsule, Shape, SupportMap, Triangle, TypedShape};
 
 use super::hull::Hull;
 use super::region::{Region, SweptVolume};
+use super::simd_volume::SimdVolume;
 use crate::base::error::Result;
 use crate::base::{check, math, simd};
 use crate::geometry::aabb::DAabb;
@@ -153,7 +154,9 @@ impl<'a> Convex<'a> {
             }
             Core::Hull(Hull::Prepared(hull)) => {
                 let volume = SweptVolume { radius: volume.radius + self.radius, ..*volume };
-                return dispatch!(simd::level(), simd => hull.may_meet(simd, &volume, volume.fraction(limit)));
+                let (rounded, limit) =
+                    (SimdVolume::new(&volume, hull.size), volume.fraction(limit));
+                return dispatch!(simd::level(), simd => hull.may_meet(simd, &rounded, limit));
             }
             _ => return true,
         };

@@ -6,12 +6,11 @@
 use alloc::vec::Vec;
 use core::hint::select_unpredictable;
 
-use fearless_simd::{Simd, dispatch, f64x4, prelude::*};
+use fearless_simd::{Simd, dispatch, f32x4, f64x4, prelude::*};
 use glam::{DVec3, Vec3, Vec4};
 use parry3d::shape::ConvexPolyhedron;
 use smallvec::SmallVec;
 
-use super::region::SweptVolume;
 use super::simd_volume::{PlanePacket, SimdVolume};
 use crate::base::simd;
 use crate::bvh::node::WIDTH;
@@ -39,7 +38,7 @@ pub(crate) struct PreparedHull {
     /// Spare lanes repeat a point.
     blocks: SmallVec<[PointBlock; 6]>,
     /// The greatest coordinate.
-    size: f32,
+    pub size: f32,
 }
 
 impl<'a> Hull<'a> {
@@ -127,8 +126,21 @@ impl PreparedHull {
 
     /// Whether `volume` may touch the hull by the fraction `limit` of its way.
     #[inline(always)]
-    pub fn may_meet<S: Simd>(&self, simd: S, volume: &SweptVolume, limit: f32) -> bool {
-        SimdVolume::new(volume, self.size).may_enter(simd, &self.planes, limit)
+    pub fn may_meet<S: Simd>(&self, simd: S, volume: &SimdVolume, limit: f32) -> bool {
+        volume.may_enter(simd, &self.planes, limit)
+    }
+
+    /// Whether any of its points is nearer to `center` than `radius`, as `f32` has it.
+    #[inline(always)]
+    pub fn has_point_within<S: Simd>(&self, simd: S, center: Vec3, radius: f32) -> bool {
+        let mut least = f32x4::splat(simd, f32::INFINITY);
+        for [x, y, z] in &self.blocks {
+            let x = f32x4::load_array_ref(simd, x) - center.x;
+            let y = f32x4::load_array_ref(simd, y) - center.y;
+            let z = f32x4::load_array_ref(simd, z) - center.z;
+            least = least.min(x.mul_add(x, y.mul_add(y, z * z)));
+        }
+        least.simd_lt(radius * radius.abs()).any_true()
     }
 
     #[inline(always)]

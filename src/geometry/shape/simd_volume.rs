@@ -66,6 +66,14 @@ impl SimdVolume {
         Self { from, delta, axis, half_extents, radius, is_ball: body == Vec3::ZERO }
     }
 
+    /// The same for a ball that moves from `from` by `delta`.
+    #[inline(always)]
+    pub fn ball(from: Vec3, delta: Vec3, radius: f32, size: f32) -> Self {
+        let magnitude = (from.abs() + delta.abs()).max_element() + radius + size;
+        let radius = radius + (magnitude * ROUNDING + SEAM as f32);
+        Self { from, delta, radius, is_ball: true, ..Self::default() }
+    }
+
     /// How far the segment and the box reach along each of `axes`.
     #[inline(always)]
     fn body<S: Simd>(&self, simd: S, axes: Vec3x8<S>) -> f32x8<S> {

@@ -25,7 +25,7 @@ use crate::geometry::shape::convex::{Convex, Core};
 pub(super) const MAX_ITERATIONS: u32 = 1 << 16;
 
 /// After this many Newton steps that prove nothing, the capsule is grazing and only safe steps are tried.
-const MAX_FAILED_NEWTON_STEPS: u32 = 2;
+pub(super) const MAX_FAILED_NEWTON_STEPS: u32 = 2;
 
 /// Bounds on the relative motion, which hold for the whole sweep.
 #[derive(Clone, Copy, Debug, Default)]

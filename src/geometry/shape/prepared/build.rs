@@ -80,6 +80,7 @@ fn compound(compound: &Compound) -> Option<PreparedForm> {
         };
         Primitive::of(child).map_or_else(as_hull, PreparedChild::Primitive)
     };
-    let children = children.map(|(placement, child)| (placement, prepare(child)));
-    Some(PreparedForm::Compound(tree(boxes)?.into_iter().collect(), children.collect()))
+    let children = Vec::from_iter(children.map(|(placement, child)| (placement, prepare(child))));
+    let is_convex = children.iter().all(|(_, child)| child.convex().is_some());
+    Some(PreparedForm::Compound(tree(boxes)?.into_iter().collect(), children, is_convex))
 }

@@ -11,4 +11,4 @@ mod types;
 pub(crate) mod voxels;
 
 pub(crate) use traverse::Candidate;
-pub(crate) use types::{Prepared, ShapeRef};
+pub(crate) use types::{ConvexChildren, Prepared, ShapeRef};

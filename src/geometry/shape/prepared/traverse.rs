@@ -16,7 +16,6 @@ use crate::bvh::traverse::{BvhQuery, lanes_in_order, nearest_first};
 use crate::geometry::aabb::DAabb;
 use crate::geometry::shape::convex::{Convex, Core};
 use crate::geometry::shape::height_field::cell_triangles;
-use crate::geometry::shape::hull::Hull;
 use crate::geometry::shape::region::{Skip, SweptVolume};
 use crate::geometry::shape::simd_volume::SimdVolume;
 use crate::geometry::transform::DTransform;
@@ -99,7 +98,7 @@ impl Prepared {
                     dispatch!(simd::level(), simd => search.bricks(simd, nodes, bricks, voxels));
                 }
             }
-            PreparedForm::Compound(nodes, children) => {
+            PreparedForm::Compound(nodes, children, _) => {
                 let mut leaf = |index: usize| search.child(shape, index, &children[index]);
                 dispatch!(simd::level(), simd => nearest_first(simd, nodes, Child::ROOT, simd_ray, &mut leaf));
             }
@@ -123,17 +122,10 @@ impl PartSearch<'_> {
         index: usize,
         (placement, child): &(DTransform, PreparedChild),
     ) -> f32 {
-        let convex = match child {
-            PreparedChild::Primitive(primitive) => primitive.convex(),
-            PreparedChild::Hull(hull, radius) => {
-                Convex { core: Core::Hull(Hull::Prepared(hull)), radius: f64::from(*radius) }
-            }
-            PreparedChild::Other => {
-                let child =
-                    compound.as_compound().and_then(|compound| compound.shapes().get(index));
-                let Some((_, child)) = child else { return self.simd_ray.limit };
-                return self.offer(Candidate::Child(index as u32, placement, &**child));
-            }
+        let Some(convex) = child.convex() else {
+            let child = compound.as_compound().and_then(|compound| compound.shapes().get(index));
+            let Some((_, child)) = child else { return self.simd_ray.limit };
+            return self.offer(Candidate::Child(index as u32, placement, &**child));
         };
         self.offer(Candidate::Convex(index as u32, Some(placement), convex))
     }

@@ -30,16 +30,39 @@ pub(super) enum PreparedForm {
     /// Each of these is a tree, and what its leaves stand for.
     Tiles(Vec<Node>),
     Voxels(Vec<Node>, Vec<Brick>),
-    Compound(SmallVec<[Node; 1]>, Vec<(DTransform, PreparedChild)>),
+    /// The flag says whether all its children are convex.
+    Compound(SmallVec<[Node; 1]>, Vec<(DTransform, PreparedChild)>, bool),
 }
 
-pub(super) enum PreparedChild {
+pub(crate) enum PreparedChild {
     Primitive(Primitive),
     Hull(Box<PreparedHull>, f32),
     Other,
 }
 
+/// A compound's tree, and its children with their placements.
+pub(crate) type ConvexChildren<'a> = (&'a [Node], &'a [(DTransform, PreparedChild)]);
+
+impl PreparedChild {
+    #[inline(always)]
+    pub fn convex(&self) -> Option<Convex<'_>> {
+        match self {
+            Self::Primitive(primitive) => Some(primitive.convex()),
+            Self::Hull(hull, radius) => {
+                Some(Convex { core: Core::Hull(Hull::Prepared(hull)), radius: f64::from(*radius) })
+            }
+            Self::Other => None,
+        }
+    }
+}
+
 impl Prepared {
+    #[inline(always)]
+    pub fn convex_children(&self) -> Option<ConvexChildren<'_>> {
+        let PreparedForm::Compound(nodes, children, true) = &self.form else { return None };
+        Some((nodes, children))
+    }
+
     #[inline(always)]
     pub fn is_for(&self, shape: &dyn Shape) -> bool {
         self.address == core::ptr::from_ref(shape).addr()

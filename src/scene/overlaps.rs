@@ -1,0 +1,257 @@
+//! What touches a probe, for one probe or for many.
+
+use alloc::vec::Vec;
+use core::ops::ControlFlow;
+
+use fearless_simd::{Simd, dispatch, prelude::*};
+use glam::{Vec3, Vec3A};
+use smallvec::SmallVec;
+
+use super::body::ShapeKind;
+use super::collider_set::ColliderSet;
+use super::id::ColliderId;
+use crate::base::check;
+use crate::base::error::Result;
+use crate::base::simd;
+use crate::base::tolerance::SEAM;
+use crate::bvh::batch::{Leaves, Queues, RAYS, WorkItem};
+use crate::bvh::node::set_bits;
+use crate::bvh::simd_ball::SimdBall;
+use crate::bvh::simd_ray::SimdRay;
+use crate::bvh::traverse::BvhQuery;
+use crate::geometry::collider::Collider;
+use crate::geometry::distance::overlap::ConvexProbe;
+use crate::geometry::shape::bounds::bounds_at;
+use crate::geometry::shape::convex::Core;
+use crate::geometry::shape::hull::Hull;
+use crate::geometry::shape::prepared::Prepared;
+use crate::geometry::shape::region::SweptVolume;
+
+type Keep<'a> = &'a dyn Fn(usize, ColliderId) -> bool;
+
+/// A ball around a valid probe, and a box around it too.
+#[derive(Clone, Copy, Default)]
+struct Probe {
+    center: Vec3A,
+    radius: f32,
+    /// Whether it is just that ball, as the probe of a blast or a pickup is.
+    is_ball: bool,
+    /// The half extents of a box, and the radius by which that is rounded.
+    rounded_box: (Vec3, f32),
+}
+
+impl Probe {
+    #[inline(always)]
+    fn of(probe: &Collider) -> Option<Self> {
+        if let Some(ball) = probe.shape.as_ball() {
+            let is_valid =
+                probe.motion.validate().is_ok() && check::amount("radius", ball.radius).is_ok();
+            let (center, radius) = (probe.motion.end().translation.into(), ball.radius);
+            return is_valid.then_some(Self {
+                center,
+                radius,
+                is_ball: true,
+                rounded_box: (Vec3::ZERO, radius),
+            });
+        }
+        let (transform, shape) = (probe.end_transform()?, probe.shape_ref());
+        let volume = match shape.convex() {
+            Some(convex) => ConvexProbe::new(convex, &transform).volume(),
+            None => SweptVolume::around(&bounds_at(shape.shape, &transform)?, SEAM),
+        };
+        let (half, rounding) =
+            ((volume.half_extents + volume.axis.abs()).as_vec3(), volume.radius as f32);
+        let radius = half.length() + rounding;
+        Some(Self {
+            center: volume.from.as_vec3().into(),
+            radius,
+            is_ball: false,
+            rounded_box: (half, rounding),
+        })
+    }
+}
+
+impl ColliderSet {
+    pub fn overlaps(
+        &self,
+        collider: &Collider,
+        keep: &dyn Fn(ColliderId) -> bool,
+        ids: &mut Vec<ColliderId>,
+    ) -> Result<()> {
+        ids.clear();
+        let Some(probe) = Probe::of(collider) else { return Ok(()) };
+        let (ball, mut outcome) =
+            (SimdBall::new(probe.center.into(), probe.rounded_box.0, probe.rounded_box.1), Ok(()));
+        dispatch!(simd::level(), simd => {
+            let mut leaf = |slot: usize| {
+                let verdict = self.bodies[slot].touches_ball(probe.center, probe.radius);
+                if !verdict.is_miss {
+                    let is_sure = verdict.is_hit & probe.is_ball;
+                    match keep(self.id(slot)).then(|| if is_sure { Ok(true) } else { self.touches(simd, slot, (collider, &probe)) }) {
+                        Some(Ok(true)) => ids.push(self.id(slot)),
+                        Some(Err(error)) => outcome = Err(error),
+                        _ => {}
+                    }
+                }
+                ControlFlow::Continue(())
+            };
+            self.slots_in(simd, #[inline(always)] |node| ball.test(simd, node).0, &mut leaf);
+        });
+        ids.sort_unstable();
+        outcome
+    }
+
+    pub fn overlaps_batch(
+        &self,
+        probes: &[Collider],
+        keep: Keep,
+        found: &mut Vec<(usize, ColliderId)>,
+    ) -> Result<()> {
+        found.clear();
+        let (probes_of_batch, mut queues) = ([Probe::default(); RAYS], Queues::new());
+        let mut batch = ProbeBatch {
+            set: self,
+            colliders: probes,
+            probes: probes_of_batch,
+            base: 0,
+            keep,
+            found,
+            outcome: Ok(()),
+        };
+        while batch.base < probes.len() {
+            dispatch!(simd::level(), simd => batch.run(simd, &mut queues));
+            batch.base += RAYS;
+        }
+        batch.outcome
+    }
+
+    /// The exact test, after the quick ones that a ball has for a hull and a compound.
+    #[inline(never)]
+    fn touches<S: Simd>(
+        &self,
+        simd: S,
+        slot: usize,
+        (collider, probe): (&Collider, &Probe),
+    ) -> Result<bool> {
+        simd.vectorize(
+            #[inline(always)]
+            || {
+                let (body, prepared) = (&self.bodies[slot], || self.prepared(slot));
+                let (center, error) = body.rounded_point(probe.center);
+                if body.kind == ShapeKind::Hull
+                    && probe.is_ball
+                    && let Some(Core::Hull(Hull::Prepared(hull))) =
+                        prepared().and_then(Prepared::convex).map(|it| it.core)
+                    && hull.has_point_within(
+                        simd,
+                        center.into(),
+                        probe.radius - error - body.rounding(probe.radius),
+                    )
+                {
+                    return Ok(true);
+                }
+                let Some((convex, placed)) =
+                    collider.shape_ref().convex().zip(collider.end_transform())
+                else {
+                    return self.collider(slot).map_or(Ok(false), |own| own.overlaps(collider));
+                };
+                let (convex, transform) =
+                    (ConvexProbe::new(convex, &placed), body.level_transform());
+                if let Some(own) = body.primitive() {
+                    return convex.touches_convex(&own, Some(&transform));
+                }
+                let local = convex.seen_from(&transform);
+                if body.kind == ShapeKind::Other
+                    && let Some(([root], children)) = prepared().and_then(Prepared::convex_children)
+                {
+                    let near = local.volume().simd_ball().test(simd, root).0.to_bitmask();
+                    let mut each = set_bits(near).filter_map(|lane| {
+                        let (placement, child) = &children[root.child(lane).index()];
+                        Some(local.touches_convex(&child.convex()?, Some(placement)))
+                    });
+                    return each.find(|touches| *touches != Ok(false)).unwrap_or(Ok(false));
+                }
+                self.record(slot).map_or(Ok(false), |record| local.touches(record.shape.as_ref()))
+            },
+        )
+    }
+}
+
+struct ProbeBatch<'a> {
+    set: &'a ColliderSet,
+    colliders: &'a [Collider<'a>],
+    /// Those of the colliders from `base` on.
+    probes: [Probe; RAYS],
+    base: usize,
+    keep: Keep<'a>,
+    found: &'a mut Vec<(usize, ColliderId)>,
+    outcome: Result<()>,
+}
+
+impl ProbeBatch<'_> {
+    #[inline(always)]
+    fn run<S: Simd>(&mut self, simd: S, queues: &mut Queues) {
+        let (mut valid, first) = (0, self.found.len());
+        for (index, collider) in self.colliders[self.base..].iter().take(RAYS).enumerate() {
+            let Some(probe) = Probe::of(collider) else { continue };
+            let reach = probe.rounded_box.0 + probe.rounded_box.1;
+            queues.set(index, SimdRay::new(probe.center.into(), Vec3::ZERO, reach), 1.0);
+            (self.probes[index], valid) = (probe, valid | 1 << index);
+            for &slot in &self.set.unbounded {
+                self.offer(simd, WorkItem::new(index, slot as usize), false);
+            }
+        }
+        queues.run_stage(simd, self.set.tree.nodes(), valid, self);
+        sort_by_probe(&mut self.found[first..]);
+    }
+
+    #[inline(always)]
+    fn offer<S: Simd>(&mut self, simd: S, pair: WorkItem, is_sure: bool) {
+        let (number, id) = (self.base + pair.ray(), self.set.id(pair.index()));
+        let probe = (&self.colliders[number], &self.probes[pair.ray()]);
+        match (self.keep)(number, id)
+            .then(|| if is_sure { Ok(true) } else { self.set.touches(simd, pair.index(), probe) })
+        {
+            Some(Ok(true)) => self.found.push((number, id)),
+            Some(Err(error)) => self.outcome = Err(error),
+            _ => {}
+        }
+    }
+}
+
+impl<S: Simd> Leaves<S> for ProbeBatch<'_> {
+    #[inline(always)]
+    fn test(&mut self, simd: S, pairs: &[u32], _: &mut [f32; RAYS]) {
+        for pairs in pairs.chunks(64) {
+            // The quick test comes first for all, with no branch, so that the loads overlap.
+            let (mut sure, mut open) = (0, 0);
+            for (index, pair) in pairs.iter().map(|&pair| WorkItem(pair)).enumerate() {
+                let probe = &self.probes[pair.ray()];
+                let verdict =
+                    self.set.bodies[pair.index()].touches_ball(probe.center, probe.radius);
+                sure |= u64::from(verdict.is_hit & probe.is_ball) << index;
+                open |= u64::from(!verdict.is_miss) << index;
+            }
+            set_bits(sure).for_each(|index| self.offer(simd, WorkItem(pairs[index]), true));
+            set_bits(open & !sure)
+                .for_each(|index| self.offer(simd, WorkItem(pairs[index]), false));
+        }
+    }
+}
+
+/// Sorts one batch's pairs. A counting sort by probe leaves only the few of each probe out of order.
+fn sort_by_probe(found: &mut [(usize, ColliderId)]) {
+    const MOST: usize = 4 * RAYS;
+    if found.len() <= MOST {
+        let (unsorted, mut ends) = (SmallVec::<[_; MOST]>::from_slice(found), [0; RAYS + 1]);
+        unsorted.iter().for_each(|(probe, _)| ends[probe % RAYS + 1] += 1);
+        (0..RAYS).for_each(|probe| ends[probe + 1] += ends[probe]);
+        for &pair in &unsorted {
+            found[ends[pair.0 % RAYS]] = pair;
+            ends[pair.0 % RAYS] += 1;
+        }
+        found.chunk_by_mut(|one, other| one.0 == other.0).for_each(<[_]>::sort_unstable);
+    } else {
+        found.sort_unstable();
+    }
+}
