@@ -10,11 +10,13 @@ use parry3d::shape::SharedShape;
 
 use crate::base::angle::Angle;
 use crate::base::simd::same_at_every_level;
+use crate::geometry::collider::Collider;
 use crate::geometry::eye::Eye;
 use crate::geometry::frustum::{BoxSet, Fov, Frustum};
 use crate::geometry::ray::Ray;
 use crate::geometry::sweep::Sweep;
 use crate::history::History;
+use crate::melee::{Role, Swing, SwingSettings, Weapon};
 use crate::overlap::{self, PairCache};
 use crate::scene::Scene;
 use crate::world::{RayWorld, ShapeWorld};
@@ -91,4 +93,26 @@ fn culling_and_pairs() {
         (ids, indices, overlap::pairs(&boxes, &mut PairCache::new()).unwrap().to_vec())
     });
     assert!(ids.len() > 10 && indices.len() > 10 && pairs.len() > 10);
+}
+
+#[test]
+fn swings_and_overlaps() {
+    let (scene, ball) = (scene(), SharedShape::ball(2.0));
+    let probes = rays().map(|ray| Collider::new(&*ball, Pose::from_translation(ray.from)));
+    let (strikes, overlaps) = same_at_every_level(|| {
+        let sword = Weapon::blade(Vec3::ZERO, Vec3::X * 12.0, 0.02).unwrap();
+        let mut swing = Swing::new(sword, SwingSettings::default()).unwrap();
+        let (mut strikes, mut overlaps) = (Vec::new(), Vec::new());
+        for ray in &rays()[..64] {
+            let mut events = Vec::new();
+            swing.begin(Pose::from_translation(ray.from)).unwrap();
+            swing.move_to(Pose::new(ray.from * 0.9, ray.to * 0.1)).unwrap();
+            swing.step(&scene, 0.1, Role::Target, &mut events).unwrap();
+            // The text shows the sign of a zero, which equality does not.
+            strikes.extend(events.iter().map(|event| alloc::format!("{event:?}")));
+        }
+        scene.overlaps_batch(&probes, &|_, _| true, &mut overlaps).unwrap();
+        (strikes, overlaps)
+    });
+    assert!(strikes.len() > 50 && overlaps.len() > 50);
 }

@@ -8,12 +8,15 @@
 //! | `--furnished` | Puts 600 props in the level before it |
 //! | `WORLD`, `/QUERY` or `WORLD/QUERY` | Only the rows that start so |
 //!
-//! Embree takes part if the variable `EMBREE` holds the path of its shared library.
+//! Embree takes part if the variable `EMBREE` holds the path of its shared library, and Jolt if `RUSTFLAGS` has
+//! `--cfg jolt`.
 
 #[path = "../common/mod.rs"]
 mod common;
 mod embree;
 mod files;
+#[cfg(jolt)]
+mod jolt;
 mod queries;
 mod worlds;
 

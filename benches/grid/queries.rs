@@ -176,7 +176,13 @@ impl<'a> Course<'a> {
             |hit| Some(hit?.time_of_impact),
         );
         let ours = singly(&rays, ours, |hit| Some(hit?.fraction));
-        self.race(name, (&rays, shape), ours, vec![("parry", parry)]);
+        let peers = [("parry", parry)].into_iter();
+        #[cfg(jolt)]
+        let jolt = crate::jolt::World::new(&self.world.shapes);
+        #[cfg(jolt)]
+        let peers = peers
+            .chain(jolt.iter().map(|it| ("Jolt", singly(&rays, it.sweeper(shape), |hit| hit))));
+        self.race(name, (&rays, shape), ours, peers.collect());
     }
 
     fn overlap(&self, name: &str, is_batch: bool) {

@@ -29,10 +29,7 @@ impl EventSorter {
                 if source == first {
                     break;
                 }
-                // A slice's own `swap` calls `memcpy` three times for a value this large.
-                if let Ok([one, other]) = events.get_disjoint_mut([place, source]) {
-                    core::mem::swap(one, other);
-                }
+                super::heap::swap(events, place, source);
                 place = source;
             }
         }

@@ -7,6 +7,14 @@ pub(crate) struct Heap<'a, T> {
     pub swap: fn(&mut [T], usize, usize),
 }
 
+/// A slice's own `swap` calls `memcpy` three times for a value as large as an event.
+#[inline]
+pub(crate) fn swap<T>(items: &mut [T], one: usize, other: usize) {
+    if let Ok([one, other]) = items.get_disjoint_mut([one, other]) {
+        core::mem::swap(one, other);
+    }
+}
+
 impl<T> Heap<'_, T> {
     pub fn build(&self, items: &mut [T]) {
         (0..items.len() / 2).rev().for_each(|parent| self.sift_down(items, parent));

@@ -167,36 +167,52 @@ const QUEUE: usize = 64;
 /// Gives the leaves below node `index`, going down the lanes that `select` sets.
 ///
 /// It goes breadth first, and appends each node's children without a branch to mispredict.
+#[inline(always)]
 pub(crate) fn each_leaf<S: Simd>(
     simd: S,
     nodes: &[Node],
     index: usize,
+    select: impl Fn(&Node) -> mask32x8<S> + Copy,
+    mut leaf: impl FnMut(usize) -> ControlFlow<()>,
+) -> ControlFlow<()> {
+    let (mut queue, mut leaves) = ([0; QUEUE + WIDTH], [0; QUEUE + WIDTH]);
+    let (mut head, mut tail, mut found) = (0, 1, 0);
+    queue[0] = index as u32;
+    while head < tail && tail <= QUEUE && found <= QUEUE {
+        let node = &nodes[queue[head] as usize];
+        let (met, children) = (select(node), u32x8::load_array_ref(simd, &node.children));
+        // A leaf is negative, and a spare lane is -1.
+        let signed = children.cast_signed();
+        tail += append(&mut queue[tail..tail + WIDTH], children, met & signed.simd_gt(-1));
+        found += append(&mut leaves[found..found + WIDTH], children, met & signed.simd_lt(-1));
+        head += 1;
+    }
+    for &child in &leaves[..found] {
+        leaf(Child(child).index())?;
+    }
+    if head < tail {
+        each_leaf_of(simd, nodes, &queue[head..tail], select, &mut leaf)
+    } else {
+        ControlFlow::Continue(())
+    }
+}
+
+/// [`each_leaf`] out of line, for the nodes that it had no room to look at.
+#[inline(never)]
+fn each_leaf_of<S: Simd>(
+    simd: S,
+    nodes: &[Node],
+    waiting: &[u32],
     select: impl Fn(&Node) -> mask32x8<S> + Copy,
     leaf: &mut dyn FnMut(usize) -> ControlFlow<()>,
 ) -> ControlFlow<()> {
     simd.vectorize(
         #[inline(always)]
         || {
-            let (mut queue, mut leaves) = ([0; QUEUE + WIDTH], [0; QUEUE + WIDTH]);
-            let (mut head, mut tail, mut found) = (0, 1, 0);
-            queue[0] = index as u32;
-            while head < tail && tail <= QUEUE && found <= QUEUE {
-                let node = &nodes[queue[head] as usize];
-                let (met, children) = (select(node), u32x8::load_array_ref(simd, &node.children));
-                // A leaf is negative, and a spare lane is -1.
-                let signed = children.cast_signed();
-                tail += append(&mut queue[tail..tail + WIDTH], children, met & signed.simd_gt(-1));
-                found +=
-                    append(&mut leaves[found..found + WIDTH], children, met & signed.simd_lt(-1));
-                head += 1;
+            for &index in waiting {
+                each_leaf(simd, nodes, index as usize, select, &mut *leaf)?;
             }
-            for &child in &leaves[..found] {
-                leaf(Child(child).index())?;
-            }
-            // What there was no room for.
-            queue[head..tail]
-                .iter()
-                .try_for_each(|&below| each_leaf(simd, nodes, below as usize, select, leaf))
+            ControlFlow::Continue(())
         },
     )
 }

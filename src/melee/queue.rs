@@ -7,7 +7,7 @@ use core::cmp::Ordering;
 
 use super::candidates::Events;
 use super::event::{MeleeEvent, Outcome, Ticket};
-use crate::base::heap::Heap;
+use crate::base::heap::{self, Heap};
 use crate::world::Key;
 
 pub(super) struct Queue<'a, Id, Owner> {
@@ -25,9 +25,9 @@ impl<'a, Id: Copy, Owner: Copy> Queue<'a, Id, Owner> {
     /// The first candidate, counting those that have been appended to `events` since the last call.
     pub fn pop(&mut self) -> Option<MeleeEvent<Id, Owner>> {
         let key = self.key;
-        let heap = Heap { before: &|one, other| order(key, one, other).is_lt(), swap: <[_]>::swap };
+        let heap = Heap { before: &|one, other| order(key, one, other).is_lt(), swap: heap::swap };
         for new in self.candidates + self.happened..self.events.len() {
-            self.events.swap(self.candidates, new);
+            heap::swap(self.events, self.candidates, new);
             self.candidates += 1;
             heap.push(&mut self.events[..self.candidates]);
         }

@@ -131,6 +131,7 @@ impl Weapon {
         }
     }
 
+    #[inline]
     pub(super) fn spine(&self, part: usize) -> Spine {
         let (Convex { core: Core::Segment(a, b), .. }, placement) = self.part(part) else {
             return Spine { hilt: DVec3::ZERO, axis: DVec3::X };

@@ -11,7 +11,6 @@ use crate::geometry::aabb::DAabb;
 use crate::geometry::shape::convex::Convex;
 use crate::geometry::shape::prepared::{Prepared, ShapeRef};
 use crate::geometry::shape::primitive::Primitive;
-use crate::geometry::shape::region::{Region, SweptVolume};
 use crate::geometry::transform::DTransform;
 
 /// How a ray is tested against a body.
@@ -105,14 +104,6 @@ impl Body {
             _ => return None,
         };
         Some(primitive.convex())
-    }
-
-    /// Whether `volume`, in the body's space, may meet its box by the fraction `limit`. That spares
-    /// many a wait for the shape to come from memory.
-    #[inline(always)]
-    pub fn may_meet(&self, volume: &SweptVolume, limit: f32) -> bool {
-        let bounds = DAabb { min: self.corners[0].as_dvec3(), max: self.corners[1].as_dvec3() };
-        self.kind == ShapeKind::Unbounded || volume.cost(&bounds) <= limit.next_up().into()
     }
 
     #[inline(always)]

@@ -6,6 +6,7 @@ use glam::{DVec3, Vec3};
 use super::body::{Body, ShapeKind};
 use super::collider_set::ColliderSet;
 use super::id::ColliderId;
+use super::rough::RoughSweep;
 use crate::base::simd;
 use crate::bvh::node::Child;
 use crate::bvh::simd_ray::SimdRay;
@@ -321,7 +322,7 @@ impl ColliderSet {
         collector: &mut impl HitCollector,
     ) {
         let (body, id, limit) = (&self.bodies[slot], self.id(slot), collector.limit());
-        let rough = body.rough_ray(ray);
+        let rough = RoughSweep::of_ray(ray).seen_by(body);
         if rough.for_boxes(limit).meets(body.corners)
             && let Some(convex) = self.prepared(slot).and_then(Prepared::convex)
             && let Core::Hull(hull @ Hull::Prepared(planes)) = convex.core
@@ -346,7 +347,7 @@ impl ColliderSet {
         collector: &mut A,
     ) {
         let (body, id) = (&self.bodies[slot], self.id(slot));
-        let boxes = body.rough_ray(ray).for_boxes(collector.limit());
+        let boxes = RoughSweep::of_ray(ray).seen_by(body).for_boxes(collector.limit());
         let Some(record) = boxes.meets(body.corners).then(|| self.record(slot)).flatten() else {
             return;
         };

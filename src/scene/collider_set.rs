@@ -132,8 +132,17 @@ impl ColliderSet {
 
     #[inline]
     pub fn collider(&self, slot: usize) -> Option<Collider<'_, ColliderId>> {
-        let shape = self.record(slot)?.shape.as_ref();
-        Some(Collider::of(shape, self.starts[slot].of(&self.bodies[slot])).with_id(self.id(slot)))
+        Some(self.collider_of(slot, self.record(slot)?))
+    }
+
+    #[inline(always)]
+    pub fn collider_of<'a>(
+        &self,
+        slot: usize,
+        record: &'a ColliderRecord,
+    ) -> Collider<'a, ColliderId> {
+        Collider::of(record.shape.as_ref(), self.starts[slot].of(&self.bodies[slot]))
+            .with_id(self.id(slot))
     }
 
     /// Whether `ray` surely misses a body that moves.

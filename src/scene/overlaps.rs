@@ -13,12 +13,11 @@ use super::id::ColliderId;
 use crate::base::check;
 use crate::base::error::Result;
 use crate::base::simd;
-use crate::base::tolerance::SEAM;
+use crate::base::tolerance::{ROUNDING, SEAM};
 use crate::bvh::batch::{Leaves, Queues, RAYS, WorkItem};
-use crate::bvh::node::set_bits;
-use crate::bvh::simd_ball::SimdBall;
+use crate::bvh::node::{Aabb3A, set_bits};
 use crate::bvh::simd_ray::SimdRay;
-use crate::bvh::traverse::BvhQuery;
+use crate::bvh::traverse::{self, BvhQuery};
 use crate::geometry::collider::Collider;
 use crate::geometry::distance::overlap::ConvexProbe;
 use crate::geometry::shape::bounds::bounds_at;
@@ -36,8 +35,8 @@ struct Probe {
     radius: f32,
     /// Whether it is just that ball, as the probe of a blast or a pickup is.
     is_ball: bool,
-    /// The half extents of a box, and the radius by which that is rounded.
-    rounded_box: (Vec3, f32),
+    /// The half extents of the box.
+    reach: Vec3,
 }
 
 impl Probe {
@@ -51,7 +50,7 @@ impl Probe {
                 center,
                 radius,
                 is_ball: true,
-                rounded_box: (Vec3::ZERO, radius),
+                reach: Vec3::splat(radius),
             });
         }
         let (transform, shape) = (probe.end_transform()?, probe.shape_ref());
@@ -66,7 +65,7 @@ impl Probe {
             center: volume.from.as_vec3().into(),
             radius,
             is_ball: false,
-            rounded_box: (half, rounding),
+            reach: half + rounding,
         })
     }
 }
@@ -80,10 +79,15 @@ impl ColliderSet {
     ) -> Result<()> {
         ids.clear();
         let Some(probe) = Probe::of(collider) else { return Ok(()) };
-        let (ball, mut outcome) =
-            (SimdBall::new(probe.center.into(), probe.rounded_box.0, probe.rounded_box.1), Ok(()));
+        let (reach, mut outcome) = (
+            Vec3A::from(probe.reach)
+                + (probe.center.abs().max_element() + probe.radius) * ROUNDING
+                + SEAM as f32,
+            Ok(()),
+        );
+        let bounds = Aabb3A { min: probe.center - reach, max: probe.center + reach };
         dispatch!(simd::level(), simd => {
-            let mut leaf = |slot: usize| {
+            let leaf = |slot: usize| {
                 let verdict = self.bodies[slot].touches_ball(probe.center, probe.radius);
                 if !verdict.is_miss {
                     let is_sure = verdict.is_hit & probe.is_ball;
@@ -95,7 +99,7 @@ impl ColliderSet {
                 }
                 ControlFlow::Continue(())
             };
-            self.slots_in(simd, #[inline(always)] |node| ball.test(simd, node).0, &mut leaf);
+            self.slots_in(simd, #[inline(always)] |node| traverse::touching(simd, node, &bounds), leaf);
         });
         ids.sort_unstable();
         outcome
@@ -194,8 +198,7 @@ impl ProbeBatch<'_> {
         let (mut valid, first) = (0, self.found.len());
         for (index, collider) in self.colliders[self.base..].iter().take(RAYS).enumerate() {
             let Some(probe) = Probe::of(collider) else { continue };
-            let reach = probe.rounded_box.0 + probe.rounded_box.1;
-            queues.set(index, SimdRay::new(probe.center.into(), Vec3::ZERO, reach), 1.0);
+            queues.set(index, SimdRay::new(probe.center.into(), Vec3::ZERO, probe.reach), 1.0);
             (self.probes[index], valid) = (probe, valid | 1 << index);
             for &slot in &self.set.unbounded {
                 self.offer(simd, WorkItem::new(index, slot as usize), false);

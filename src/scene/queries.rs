@@ -6,8 +6,10 @@ use core::ops::ControlFlow;
 use fearless_simd::{Simd, dispatch, mask32x8, prelude::*};
 use parry3d::bounding_volume::Aabb;
 
+use super::body::ShapeKind;
 use super::collider_set::ColliderSet;
 use super::id::ColliderId;
+use super::rough::RoughSweep;
 use crate::base::simd;
 use crate::bvh::node::{Aabb3A, Child, Node};
 use crate::bvh::simd_ray::SimdRay;
@@ -17,6 +19,8 @@ use crate::geometry::frustum::Frustum;
 use crate::geometry::hit::Hit;
 use crate::geometry::path::RigidPath;
 use crate::geometry::seams;
+use crate::geometry::shape::convex::{Convex, Core};
+use crate::geometry::shape::hull::Hull;
 use crate::geometry::span::Span;
 use crate::geometry::sweep::Sweep;
 use crate::geometry::sweep::contact::{Contact, ContactCollector};
@@ -25,12 +29,8 @@ use crate::geometry::sweep::swept_capsule::SweptCapsule;
 impl ColliderSet {
     /// Gives the colliders that `simd_ray` meets, nearer ones first. `found` returns the greatest
     /// fraction that is still of interest.
-    pub fn along(&self, simd_ray: SimdRay, found: &mut dyn FnMut(Collider<ColliderId>) -> f32) {
-        self.slots_along(simd_ray, &mut |slot| self.collider(slot).map_or(1.0, &mut *found));
-    }
-
-    /// Gives the slots that `simd_ray` meets, nearer ones first, as [`along`](Self::along) does.
-    fn slots_along(&self, mut simd_ray: SimdRay, found: &mut dyn FnMut(usize) -> f32) {
+    pub fn along(&self, mut simd_ray: SimdRay, found: &mut dyn FnMut(Collider<ColliderId>) -> f32) {
+        let mut found = |slot| self.collider(slot).map_or(1.0, &mut *found);
         for &slot in &self.unbounded {
             simd_ray.limit = found(slot as usize);
         }
@@ -43,14 +43,57 @@ impl ColliderSet {
         keep: &dyn Fn(ColliderId) -> bool,
     ) -> Option<Hit<ColliderId>> {
         let (swept, mut first) = (sweep.swept_capsule()?, ContactCollector::new());
-        self.slots_along(swept.volume().simd_ray(), &mut |slot| {
+        let volume = swept.volume();
+        let (rough, mut simd_ray) = (RoughSweep::of(&volume), volume.simd_ray());
+        let mut test = |slot: usize, may_meet: bool| {
             let id = self.id(slot);
-            if keep(id) {
+            if may_meet && keep(id) {
                 first.offer(id, id, self.contact(slot, &swept, sweep.span, first.limit()));
             }
             first.limit()
-        });
+        };
+        for &slot in &self.unbounded {
+            simd_ray.limit = test(slot as usize, true);
+        }
+        let mut limit = simd_ray.limit;
+        dispatch!(simd::level(), simd => traverse::nearest_first(
+            simd,
+            self.tree.nodes(),
+            Child::ROOT,
+            simd_ray,
+            #[inline(always)]
+            |slot| {
+                limit = test(slot, self.may_meet(simd, slot, (&rough, sweep.span), limit));
+                limit
+            },
+        ));
         Some(self.settled(first.finish()?, sweep, keep))
+    }
+
+    /// False only if a sweep surely misses a body up to the fraction `limit`.
+    #[inline(always)]
+    pub(super) fn may_meet<S: Simd>(
+        &self,
+        simd: S,
+        slot: usize,
+        (sweep, span): (&RoughSweep, Span),
+        limit: f32,
+    ) -> bool {
+        let body = &self.bodies[slot];
+        if matches!(body.kind, ShapeKind::Capsule | ShapeKind::Unbounded)
+            || (body.moving && !span.is_end())
+        {
+            return true;
+        }
+        let (local, limit) = (sweep.seen_by(body), limit.next_up());
+        local.for_boxes(limit).meets(body.corners)
+            && match (body.kind == ShapeKind::Hull).then(|| self.prepared(slot)?.convex()).flatten()
+            {
+                Some(Convex { core: Core::Hull(Hull::Prepared(hull)), .. }) => {
+                    hull.may_meet(simd, &local.for_planes(hull.size), limit)
+                }
+                _ => true,
+            }
     }
 
     /// A sweep's hit, with the normal that it has among its neighbours.
@@ -82,7 +125,6 @@ impl ColliderSet {
         let path = RigidPath::still(body.level_transform());
         match body.primitive() {
             Some(convex) => swept.contact_with(convex, &path, limit),
-            None if !body.may_meet(&swept.volume().seen_from(&path.start()), limit) => None,
             None => swept.first_contact(self.record(slot)?.shape.as_ref(), &path, limit),
         }
     }
@@ -103,7 +145,7 @@ impl ColliderSet {
             0,
             #[inline(always)]
             |node: &Node| mask32x8::from_bitmask(simd, frustum.passing_lanes(simd, &node.planes)),
-            &mut |slot| {
+            |slot: usize| {
                 // The tree's box may cover a motion, this step's or the last one's.
                 let body = &self.bodies[slot];
                 let still_in_view = || {
@@ -128,11 +170,14 @@ impl ColliderSet {
             return;
         }
         let aabb = Aabb3A::of(&bounds);
-        let mut leaf = |slot| self.collider(slot).map_or(ControlFlow::Continue(()), &mut *found);
+        let mut leaf = |slot: usize| match self.record(slot) {
+            Some(record) => found(self.collider_of(slot, record)),
+            None => ControlFlow::Continue(()),
+        };
         dispatch!(simd::level(), simd => self.slots_in(
             simd,
             #[inline(always)]
-            |node| traverse::touching(simd, node, &aabb),
+            |node: &Node| traverse::touching(simd, node, &aabb),
             &mut leaf,
         ));
     }
@@ -143,7 +188,7 @@ impl ColliderSet {
         &self,
         simd: S,
         select: impl Fn(&Node) -> mask32x8<S> + Copy,
-        leaf: &mut dyn FnMut(usize) -> ControlFlow<()>,
+        mut leaf: impl FnMut(usize) -> ControlFlow<()>,
     ) {
         if self.unbounded.iter().try_for_each(|&slot| leaf(slot as usize)).is_continue() {
             let _ = traverse::each_leaf(simd, self.tree.nodes(), 0, select, leaf);

@@ -5,14 +5,15 @@
 //! than that, of lengths no greater than the offset, the body's size and the query's own. So twice `ROUNDING`, which
 //! is over `32 u`, times the sum of those three bounds the whole error.
 
-use glam::{Vec3, Vec3A};
+use glam::{Quat, Vec3, Vec3A};
+use parry3d::math::Pose;
 
 use super::body::{Body, ShapeKind};
 use crate::base::tolerance::{ROUNDING, SEAM, SWEEP_PADDING};
 use crate::bvh::simd_ray::SimdRay;
 use crate::geometry::ray::Ray;
+use crate::geometry::shape::region::SweptVolume;
 use crate::geometry::shape::simd_volume::SimdVolume;
-use parry3d::math::Pose;
 
 /// At most one of these is true.
 #[derive(Clone, Copy)]
@@ -21,30 +22,73 @@ pub(super) struct Verdict {
     pub is_miss: bool,
 }
 
-/// A ray in a body's space, which is within `error` metres of the true one.
-pub(super) struct RoughRay {
-    from: Vec3,
-    delta: Vec3,
-    error: f32,
+/// A capsule that moves straight, and holds a ray or a sweep whatever the rounding.
+#[derive(Clone, Copy, Default)]
+pub(super) struct RoughSweep {
+    from: Vec3A,
+    delta: Vec3A,
+    /// From its centre to one end.
+    axis: Vec3A,
+    radius: f32,
 }
 
-impl RoughRay {
+impl RoughSweep {
+    #[inline(always)]
+    pub fn of_ray(ray: &Ray) -> Self {
+        Self {
+            from: ray.from.into(),
+            delta: (ray.to - ray.from).into(),
+            axis: Vec3A::ZERO,
+            radius: 0.0,
+        }
+    }
+
+    #[inline(always)]
+    pub fn of(volume: &SweptVolume) -> Self {
+        let [from, delta, axis] = [volume.from, volume.delta, volume.axis].map(|it| it.as_vec3a());
+        let radius = (volume.radius + volume.half_extents.element_sum()) as f32;
+        Self { from, delta, axis, radius: radius + from.abs().element_sum() * ROUNDING }
+    }
+
+    /// The same in the space of `body`.
+    #[inline(always)]
+    pub fn seen_by(&self, body: &Body) -> Self {
+        let (from, error) = body.rounded_point(self.from);
+        let size = (self.delta.abs() + self.axis.abs()).element_sum() + self.radius;
+        let axis =
+            if self.axis == Vec3A::ZERO { self.axis } else { unturned(body.rotation, self.axis) };
+        Self {
+            from,
+            delta: unturned(body.rotation, self.delta),
+            axis,
+            radius: self.radius + error + body.rounding(size),
+        }
+    }
+
     #[inline(always)]
     pub fn for_boxes(&self, limit: f32) -> SimdRay {
-        let mut ray = SimdRay::new(self.from, self.delta, Vec3::splat(self.error));
+        let mut ray = SimdRay::new(
+            self.from.into(),
+            self.delta.into(),
+            (self.axis.abs() + self.radius).into(),
+        );
         ray.limit = limit;
         ray
     }
 
     #[inline(always)]
     pub fn for_planes(&self, size: f32) -> SimdVolume {
-        SimdVolume::ball(self.from, self.delta, self.error, size)
+        SimdVolume::capsule(
+            [self.from.into(), self.delta.into(), self.axis.into()],
+            self.radius,
+            size,
+        )
     }
 }
 
 /// Turns `vector` by the inverse of a quaternion, which may have drifted from unit length.
 #[inline(always)]
-fn unturned(rotation: glam::Quat, vector: Vec3A) -> Vec3A {
+fn unturned(rotation: Quat, vector: Vec3A) -> Vec3A {
     let axis = Vec3A::from_vec4(rotation.into());
     let across = vector.cross(axis);
     vector + (across * rotation.w + across.cross(axis)) * (2.0 / rotation.length_squared())
@@ -63,14 +107,6 @@ impl Body {
     pub fn rounding(&self, length: f32) -> f32 {
         let size = Vec3A::from(self.corners[0]).abs() + Vec3A::from(self.corners[1]).abs();
         (size.element_sum() + self.radius + length) * (2.0 * ROUNDING) + SEAM as f32
-    }
-
-    #[inline(always)]
-    pub fn rough_ray(&self, ray: &Ray) -> RoughRay {
-        let ((from, error), delta) =
-            (self.rounded_point(ray.from.into()), Vec3A::from(ray.to - ray.from));
-        let error = error + self.rounding(delta.abs().element_sum());
-        RoughRay { from: from.into(), delta: unturned(self.rotation, delta).into(), error }
     }
 
     /// Whether a ball touches the body. Of a shape that is no primitive it can only tell that the ball misses its box.

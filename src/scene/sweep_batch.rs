@@ -5,6 +5,7 @@ use smallvec::SmallVec;
 
 use super::collider_set::ColliderSet;
 use super::id::ColliderId;
+use super::rough::RoughSweep;
 use crate::base::simd;
 use crate::bvh::batch::{FEWEST_RAYS, Leaves, Queues, RAYS, WorkItem};
 use crate::geometry::hit::Hit;
@@ -23,6 +24,7 @@ struct SweepBatch<'a> {
     /// The number of the batch's first sweep, as the filter knows it.
     base: usize,
     hits: &'a mut [Option<Hit<ColliderId>>],
+    rough: [RoughSweep; RAYS],
     /// For those that have a contact: where among `collectors` theirs is, counting from 1.
     places: [u8; RAYS],
     collectors: SmallVec<[ContactCollector<ColliderId, ColliderId>; RAYS]>,
@@ -42,7 +44,16 @@ impl ColliderSet {
             sweeps[..count].chunks(RAYS).zip(hits.chunks_mut(RAYS)).enumerate()
         {
             let (base, places, collectors) = (batch * RAYS, [0; RAYS], SmallVec::new());
-            let mut batch = SweepBatch { set: self, sweeps, keep, base, hits, places, collectors };
+            let mut batch = SweepBatch {
+                set: self,
+                sweeps,
+                keep,
+                base,
+                hits,
+                rough: [RoughSweep::default(); RAYS],
+                places,
+                collectors,
+            };
             dispatch!(simd::level(), simd => batch.run(simd, &mut queues));
         }
     }
@@ -58,6 +69,7 @@ impl SweepBatch<'_> {
             match volume.filter(|volume| volume.delta.length_squared() <= LONGEST * LONGEST) {
                 Some(volume) => {
                     queues.set(index, volume.simd_ray(), 1.0);
+                    self.rough[index] = RoughSweep::of(&volume);
                     together |= 1 << index;
                     self.set
                         .unbounded
@@ -103,13 +115,17 @@ impl SweepBatch<'_> {
 
 impl<S: Simd> Leaves<S> for SweepBatch<'_> {
     #[inline(always)]
-    fn test(&mut self, _: S, pairs: &[u32], limits: &mut [f32; RAYS]) {
+    fn test(&mut self, simd: S, pairs: &[u32], limits: &mut [f32; RAYS]) {
         // Reading all the bodies first has them on their way from memory together.
         let generations =
             pairs.iter().map(|&pair| self.set.bodies[WorkItem(pair).index()].generation);
         core::hint::black_box(generations.fold(0, |all, bits| all ^ bits));
-        for pair in pairs.iter().map(|&pair| WorkItem(pair)) {
-            limits[pair.ray()] = self.test_one(pair.ray(), pair.index());
+        for (ray, slot) in pairs.iter().map(|&pair| (WorkItem(pair).ray(), WorkItem(pair).index()))
+        {
+            if self.set.may_meet(simd, slot, (&self.rough[ray], self.sweeps[ray].span), limits[ray])
+            {
+                limits[ray] = self.test_one(ray, slot);
+            }
         }
     }
 }

@@ -202,6 +202,9 @@ macro_rules! scene_world {
                 found: &mut dyn FnMut(Collider<'_, ColliderId>) -> ControlFlow<()>,
             ) {
                 let view = $view;
+                if view.mask.is_none() {
+                    return view.set.visit(bounds, found);
+                }
                 view.set.visit(bounds, &mut |collider| {
                     if view.shows(collider.id) { found(collider) } else { ControlFlow::Continue(()) }
                 });

@@ -15,7 +15,7 @@ use hitsense::frustum::{BoxSet, Fov, Frustum, Volume};
 use hitsense::gun::{self, Gun, GunSettings, TriggerInput};
 use hitsense::melee::{self, Grip, PointTracker, Role, Swing, SwingSettings, Weapon};
 use hitsense::overlap::{self, OverlapTracker, PairCache, Rect};
-use hitsense::parry3d::shape::Cuboid;
+use hitsense::parry3d::shape::{Ball, Cuboid};
 use hitsense::vision::{
     self, Awareness, BodyPoint, Crowd, CrowdSettings, FanSettings, Observer, Occluder, Sector,
     Target, VisibilityPolygon, Vision,
@@ -121,6 +121,9 @@ fn ask<W: ShapeWorld>(
     black_box(world.sweep_convex(&Sweep::convex(&brick, toss).during(0.0..1.0), &|_| true));
     black_box(world.cast_ranked(&ray, &|_| true));
     world.overlaps(&Collider::new(&**step.shape, step.random.pose(REACH)), &|_| true, ids).unwrap();
+    let (reach, mut none) = (Ball::new(1.0), Vec::new());
+    let probes = [(); 10].map(|()| Collider::new(&reach, step.random.pose(REACH)));
+    world.overlaps_batch(&probes, &|_, _| false, &mut none).unwrap();
     firsts.iter().flatten().count()
 }
 

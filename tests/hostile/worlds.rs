@@ -54,7 +54,10 @@ fn feed_world<W: ShapeWorld<Id: Debug>>(world: &W) {
     }
     feed(|input| {
         let (shape, mut ids) = (input.capsule(), Vec::new());
-        world.overlaps(&Collider::new(&shape, input.pose(THERE)), &|_| true, &mut ids).unwrap();
+        let (probe, mut found) = (Collider::new(&shape, input.pose(THERE)), Vec::new());
+        world.overlaps(&probe, &|_| true, &mut ids).unwrap();
+        world.overlaps_batch(&[probe], &|_, _| true, &mut found).unwrap();
+        assert!(found.iter().map(|(_, id)| id).eq(&ids));
         unless_empty(ids)
     });
     feed(|input| {

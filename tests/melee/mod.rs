@@ -5,6 +5,7 @@ mod drawing;
 mod keyframes;
 mod kit;
 mod known;
+mod lockstep;
 mod order;
 mod owners;
 mod parries;

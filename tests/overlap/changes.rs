@@ -56,6 +56,33 @@ fn the_events_are_those_of_a_full_search_through_edits_skipped_steps_and_rollbac
 }
 
 #[test]
+fn still_things_that_touch_are_set_aside_and_come_back_when_one_is_edited_or_the_filter_changes() {
+    let (mut random, mut scene) = (Random::new(2), Scene::new());
+    let mut ids =
+        Vec::from_iter((0..500).map(|_| scene.insert(cube(), random.pose(5.0), ()).unwrap()));
+    let runner = scene.insert(SharedShape::ball(0.6), Pose::IDENTITY, ()).unwrap();
+    let (mut tracker, mut events, mut expected, mut rule) =
+        (OverlapTracker::new(), Vec::new(), Vec::new(), 0);
+    for step in 0..scaled(150) {
+        scene.begin_step();
+        scene.move_to(runner, random.pose(5.0)).unwrap();
+        match random.below(12) {
+            0 => edit(&mut scene, &mut ids, &mut random),
+            1 => rule += 1,
+            _ => {}
+        }
+        let keep = |one: ColliderId, other: ColliderId| {
+            !(one.to_bits() + other.to_bits() + rule).is_multiple_of(5)
+        };
+        let mut thorough = tracker.clone();
+        thorough.step(&scene.clone(), keep, &mut expected).unwrap();
+        tracker.step(&scene, keep, &mut events).unwrap();
+        assert_eq!(events, expected, "step {step}");
+        assert!(tracker == thorough && tracker.pairs().is_sorted() && tracker.pairs().len() > 200);
+    }
+}
+
+#[test]
 fn too_many_things_in_one_place_are_refused_and_the_tracker_goes_on() {
     let (mut scene, mut tracker, mut events) = (Scene::new(), OverlapTracker::new(), Vec::new());
     let shape = cube();

@@ -129,6 +129,16 @@ impl ShapeWorld for Spy<'_> {
         self.note("sweep_batch")
     }
 
+    fn overlaps_batch(
+        &self,
+        _: &[Collider<'_>],
+        _: &dyn Fn(usize, u32) -> bool,
+        _: &mut Vec<(usize, u32)>,
+    ) -> hitsense::Result<()> {
+        self.note::<()>("overlaps_batch");
+        Ok(())
+    }
+
     fn overlaps(
         &self,
         _: &Collider<'_>,
@@ -189,6 +199,9 @@ fn detours<W: ShapeWorld>(world: W, id: W::Id, log: &Log) -> Vec<(&str, Vec<&str
     });
     let probe = Collider::new(&ball, Pose::IDENTITY);
     expect("overlaps", &|| world.overlaps(&probe, &|_| true, &mut Vec::new()).unwrap());
+    expect("overlaps_batch", &|| {
+        world.overlaps_batch(&[probe], &|_, _| true, &mut Vec::new()).unwrap()
+    });
     lost
 }
 
@@ -219,6 +232,7 @@ fn a_join_forwards_to_either_side_every_method_that_fills_no_list() {
         ("intervals", vec!["cast"]),
         ("changes", vec![]),
         ("overlaps", vec!["visit"]),
+        ("overlaps_batch", vec!["visit"]),
     ];
     assert_eq!(detours(Joined(Spy(log), Spy(other)), JoinedId::First(0), log), lists);
     assert_eq!(detours(Joined(Spy(other), Spy(log)), JoinedId::Second(0), log), lists);

@@ -5,7 +5,6 @@ use glam::DVec3;
 use crate::bvh::simd_ball::SimdBall;
 use crate::bvh::simd_ray::SimdRay;
 use crate::geometry::aabb::{DAabb, slabs};
-use crate::geometry::transform::DTransform;
 
 /// Guides a branch-and-bound search over a shape's parts.
 pub(crate) trait Region {
@@ -54,20 +53,6 @@ impl SweptVolume {
     pub fn around(bounds: &DAabb, radius: f64) -> Self {
         let point = Self::capsule([bounds.center(); 2], radius, DVec3::ZERO);
         Self { half_extents: bounds.half_extents(), ..point }
-    }
-
-    /// A volume that holds this one, in the space of a body at `body`.
-    #[inline(always)]
-    pub fn seen_from(&self, body: &DTransform) -> Self {
-        let (from, half_extents) =
-            (body.local_point(self.from), body.basis.transpose().abs() * self.half_extents);
-        Self {
-            from,
-            delta: body.local_vector(self.delta),
-            axis: body.local_vector(self.axis),
-            half_extents,
-            ..*self
-        }
     }
 
     /// The half extents of a box around it.

@@ -66,12 +66,12 @@ impl SimdVolume {
         Self { from, delta, axis, half_extents, radius, is_ball: body == Vec3::ZERO }
     }
 
-    /// The same for a ball that moves from `from` by `delta`.
+    /// The same for a capsule, by its centre, its move, and the way from its centre to one end.
     #[inline(always)]
-    pub fn ball(from: Vec3, delta: Vec3, radius: f32, size: f32) -> Self {
-        let magnitude = (from.abs() + delta.abs()).max_element() + radius + size;
+    pub fn capsule([from, delta, axis]: [Vec3; 3], radius: f32, size: f32) -> Self {
+        let magnitude = (from.abs() + delta.abs() + axis.abs()).max_element() + radius + size;
         let radius = radius + (magnitude * ROUNDING + SEAM as f32);
-        Self { from, delta, radius, is_ball: true, ..Self::default() }
+        Self { from, delta, axis, half_extents: Vec3::ZERO, radius, is_ball: axis == Vec3::ZERO }
     }
 
     /// How far the segment and the box reach along each of `axes`.

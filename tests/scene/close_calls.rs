@@ -1,0 +1,159 @@
+//! The scene's quick tests in `f32` change no answer, however close the call. A slice of the same shapes has none.
+
+use hitsense::parry3d::shape::{Ball, Capsule, Shape};
+use hitsense::{
+    Collider, Hit, Motion, Pose, Ray, RayWorld, Scene, ShapeWorld, SharedShape, Sweep, Vec3,
+};
+use oracle::Random;
+use std::cell::Cell;
+use support::scale::scaled;
+use support::{any, for_all};
+
+const SITES: [Vec3; 3] = [Vec3::ZERO, Vec3::new(600.0, 0.0, -800.0), Vec3::new(-6e3, 40.0, 8e3)];
+
+fn scene_of(things: &[(Motion, SharedShape)]) -> Scene<usize> {
+    let mut scene = Scene::new();
+    for (index, (motion, shape)) in things.iter().enumerate() {
+        let id = scene.insert(shape.clone(), motion.start(), index).unwrap();
+        if motion.start() != motion.end() {
+            scene.set_motion(id, *motion).unwrap();
+        }
+    }
+    scene
+}
+
+/// Checks the rays singly and in a batch, and counts those that hit.
+fn count_hits(things: &[(Motion, SharedShape)], scene: &Scene<usize>, rays: &[Ray]) -> usize {
+    let numbered = |hit: Option<Hit<_>>| hit.map(|hit| hit.with_id(*scene.data(hit.id).unwrap()));
+    let (mut hits, mut blocked) = (vec![None; rays.len()], vec![false; rays.len()]);
+    scene.cast_batch(rays, &|_, _| true, &mut hits);
+    scene.any_hit_batch(rays, &|_, _| true, &mut blocked);
+    for ((ray, &hit), &blocked) in rays.iter().zip(&hits).zip(&blocked) {
+        let expected = things.cast(ray, &|_| true);
+        assert_eq!([numbered(hit), numbered(scene.cast(ray, &|_| true))], [expected; 2], "{ray:?}");
+        assert_eq!([blocked, scene.any_hit(ray, &|_| true)], [expected.is_some(); 2], "{ray:?}");
+    }
+    hits.iter().flatten().count()
+}
+
+/// A nudge of a few units in the last place of `point`, or a little more, or none.
+fn nudged(point: Vec3, random: &mut Random) -> Vec3 {
+    let size = [0.0, 1e-7, 1e-6, 1e-5][random.below(4)];
+    point + random.point(1.0) * point.abs().max_element().max(1.0) * size
+}
+
+#[test]
+fn rays_at_the_edges_and_corners_of_a_levels_loose_triangles() {
+    let (mut random, mut hits, mut rays) = (Random::new(1), 0, 0);
+    for (site, is_posed) in SITES.into_iter().flat_map(|site| [(site, false), (site, true)]) {
+        let pose =
+            if is_posed { random.pose(1.0).append_translation(site) } else { Pose::IDENTITY };
+        // Specks, slivers and whole floors, with gaps between them that a ray can miss by.
+        let triangle = |_| {
+            let (first, size) = (random.point(300.0), random.scale(1e-3, 30.0));
+            let first = if is_posed { first } else { first + site };
+            let second = first + random.point(size);
+            let width = random.scale(1e-4, 1.0);
+            [first, second, first.lerp(second, 0.5) + random.point(size * width)]
+        };
+        let triangles = Vec::from_iter((0..2500).map(triangle));
+        let indices = (0..2500).map(|index| [0, 1, 2].map(|corner| 3 * index + corner)).collect();
+        let things = [(pose.into(), SharedShape::trimesh(triangles.concat(), indices).unwrap())];
+        let ray = |_| {
+            let [a, b, c] = triangles[random.below(triangles.len())].map(|corner| pose * corner);
+            let on_edge = a.lerp(b, random.range(0.0, 1.0));
+            let aim = nudged([a, on_edge, on_edge.lerp(c, 0.4)][random.below(3)], &mut random);
+            let in_plane = (c - a).normalize_or_zero() + random.point(1e-4);
+            let way = [random.unit_vector(), in_plane, Vec3::X][random.below(3)]
+                * random.scale(1e-6, 200.0);
+            // It starts there, ends there, or goes through.
+            let (before, after) = [(0.0, 1.0), (1.0, 0.0), (0.7, 0.3)][random.below(3)];
+            Ray::new(aim - way * before, aim + way * after)
+        };
+        let aimed = Vec::from_iter((0..scaled(3000)).map(ray));
+        (hits, rays) = (hits + count_hits(&things, &scene_of(&things), &aimed), rays + aimed.len());
+    }
+    assert!((rays / 10..rays * 9 / 10).contains(&hits), "{hits} of {rays}");
+}
+
+#[test]
+fn rays_sweeps_and_balls_that_only_just_touch_a_prop() {
+    let counts = [(); 2].map(|()| Cell::new(0));
+    for_all!(
+        300,
+        [
+            shape = any::shape(),
+            site = any::one_of(SITES),
+            pose = any::pose(2.0),
+            moved = any::sometimes(0.6, Pose::IDENTITY, any::pose(3.0)),
+            pivot = any::point(1.0),
+            seed = any::seed()
+        ],
+        {
+            let (end, mut random) = (pose.append_translation(site), Random::new(seed));
+            let start = if moved == Pose::IDENTITY { end } else { end * moved };
+            let things = [(Motion::about(start, end, pivot), shape.build())];
+            let (scene, mut rays, mut balls) = (scene_of(&things), Vec::new(), Vec::new());
+            for _ in 0..12 {
+                let (collider, from) =
+                    (Collider::new(&*things[0].1, end), site + random.unit_vector() * 8.0);
+                let Some(nearest) = collider.nearest_point(from) else { continue };
+                let (out, touch) =
+                    ((from - nearest).normalize_or(Vec3::Y), nudged(nearest, &mut random));
+                let along = random.unit_vector().reject_from(out) * 5.0;
+                rays.extend([Ray::new(from, touch), Ray::new(touch - along, touch + along)]);
+                rays.push(Ray::new(touch - along, touch).during(0.0..1.0));
+                let radius = random.scale(0.01, 3.0);
+                balls.push((Ball::new(radius), Pose::from_translation(touch + out * radius)));
+                let sweep =
+                    Sweep::ball(touch + out * radius - along, touch + out * radius + along, radius);
+                let found = scene.sweep(&sweep, &|_| true).map(|hit| hit.with_id(0));
+                assert_eq!(found, things.sweep(&sweep, &|_| true), "{sweep:?}");
+            }
+            count_hits(&things, &scene, &rays);
+
+            let capsule = Capsule::new_y(0.5, 0.3);
+            let shapes = |ball| [ball, &capsule as &dyn Shape];
+            let probes = balls
+                .iter()
+                .flat_map(|(ball, pose)| shapes(ball).map(|it| Collider::new(it, *pose)));
+            let (probes, mut batch, mut expected, mut ids) =
+                (Vec::from_iter(probes), Vec::new(), Vec::new(), Vec::new());
+            things.overlaps_batch(&probes, &|_, _| true, &mut expected).unwrap();
+            scene.overlaps_batch(&probes, &|_, _| true, &mut batch).unwrap();
+            assert!(
+                batch.iter().map(|it| it.0).eq(expected.iter().map(|it| it.0)),
+                "{batch:?} {expected:?}"
+            );
+            for (index, probe) in probes.iter().enumerate() {
+                scene.overlaps(probe, &|_| true, &mut ids).unwrap();
+                assert_eq!(ids.len() == 1, expected.contains(&(index, 0)), "{probe:?}");
+                counts[ids.len()].set(counts[ids.len()].get() + usize::from(index % 2 == 0));
+            }
+        }
+    );
+    assert!(counts.iter().all(|count| count.get() > 500), "{counts:?}");
+}
+
+#[test]
+fn a_batch_of_overlaps_is_its_single_ones_in_order() {
+    let mut random = Random::new(2);
+    let mut things = Vec::from_iter(
+        (0..400).map(|_| (random.pose(8.0).into(), SharedShape::cuboid(0.3, 0.5, 0.7))),
+    );
+    things.push((Pose::translation(0.0, -7.0, 0.0).into(), SharedShape::halfspace(Vec3::Y)));
+    let (scene, mut found, mut ids) = (scene_of(&things), Vec::new(), Vec::new());
+    for radius in [0.5, 6.0] {
+        let ball = Ball::new(radius);
+        let mut probes = Vec::from_iter((0..150).map(|_| Collider::new(&ball, random.pose(8.0))));
+        probes[70] = Collider::new(&ball, Pose::translation(f32::NAN, 0.0, 0.0));
+        let keep = |index: usize, id| !(index + scene.data(id).unwrap()).is_multiple_of(3);
+        scene.overlaps_batch(&probes, &keep, &mut found).unwrap();
+        let singly = probes.iter().enumerate().flat_map(|(index, probe)| {
+            scene.overlaps(probe, &|id| keep(index, id), &mut ids).unwrap();
+            Vec::from_iter(ids.iter().map(|&id| (index, id)))
+        });
+        assert_eq!(found, Vec::from_iter(singly));
+        assert!(found.len() > 50);
+    }
+}
