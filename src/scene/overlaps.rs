@@ -129,7 +129,7 @@ impl ColliderSet {
         batch.outcome
     }
 
-    /// The exact test, after the quick ones that a ball has for a hull and a compound.
+    /// The exact test, after the quick ones that a ball has for a hull and a mesh, and any convex probe for a compound.
     #[inline(never)]
     fn touches<S: Simd>(
         &self,
@@ -142,17 +142,22 @@ impl ColliderSet {
             || {
                 let (body, prepared) = (&self.bodies[slot], || self.prepared(slot));
                 let (center, error) = body.rounded_point(probe.center);
+                let error = error + body.rounding(probe.radius);
                 if body.kind == ShapeKind::Hull
                     && probe.is_ball
                     && let Some(Core::Hull(Hull::Prepared(hull))) =
                         prepared().and_then(Prepared::convex).map(|it| it.core)
-                    && hull.has_point_within(
-                        simd,
-                        center.into(),
-                        probe.radius - error - body.rounding(probe.radius),
-                    )
+                    && hull.has_point_within(simd, center.into(), probe.radius - error)
                 {
                     return Ok(true);
+                }
+                if body.kind == ShapeKind::Mesh
+                    && probe.is_ball
+                    && let Some(mesh) = self.mesh(slot)
+                    && let Some(touches) =
+                        mesh.touches_ball(simd, center.into(), probe.radius, error)
+                {
+                    return Ok(touches);
                 }
                 let Some((convex, placed)) =
                     collider.shape_ref().convex().zip(collider.end_transform())

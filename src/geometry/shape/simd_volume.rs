@@ -1,6 +1,6 @@
 //! A swept volume against eight planes or eight triangles at once, by separating axes.
 //!
-//! This only prunes. Any axis is a sound one to try, however it was rounded, so only the projections
+//! Any axis is a sound one to prune by, however it was rounded, so only the projections
 //! onto it need padding.
 
 use fearless_simd::{Simd, f32x8, mask32x8, prelude::*};
@@ -52,6 +52,30 @@ fn cross<S: Simd>([x, y, z]: Vec3x8<S>, [u, v, w]: Vec3x8<S>) -> Vec3x8<S> {
 #[inline(always)]
 fn minus<S: Simd>([x, y, z]: Vec3x8<S>, [u, v, w]: Vec3x8<S>) -> Vec3x8<S> {
     [x - u, y - v, z - w]
+}
+
+/// The way to `point` from the nearest point of each triangle's edges.
+#[inline(always)]
+fn way_from_edges<S: Simd>(simd: S, [a, b, c]: [Vec3x8<S>; 3], point: Vec3x8<S>) -> Vec3x8<S> {
+    let (mut way, mut least) = (minus(point, a), f32x8::splat(simd, f32::INFINITY));
+    for (start, end) in [(a, b), (b, c), (c, a)] {
+        let (offset, edge) = (minus(point, start), minus(end, start));
+        let along = dot_each(offset, edge) / (dot_each(edge, edge) + NEARLY_ZERO);
+        let own = plus_scaled(offset, edge, -along.max(0.0).min(1.0));
+        let is_nearer = dot_each(own, own).simd_lt(least);
+        least = least.min(dot_each(own, own));
+        way = [
+            is_nearer.select(own[0], way[0]),
+            is_nearer.select(own[1], way[1]),
+            is_nearer.select(own[2], way[2]),
+        ];
+    }
+    way
+}
+
+#[inline(always)]
+fn plus_scaled<S: Simd>([x, y, z]: Vec3x8<S>, [u, v, w]: Vec3x8<S>, scale: f32x8<S>) -> Vec3x8<S> {
+    [u.mul_add(scale, x), v.mul_add(scale, y), w.mul_add(scale, z)]
 }
 
 impl SimdVolume {
@@ -106,7 +130,7 @@ impl SimdVolume {
     }
 
     /// The triangles that the volume may meet by `limit`, and the least fraction for each. The axes
-    /// are the coordinate axes, each normal, and each edge crossed with the motion.
+    /// are the coordinate axes, each normal, each edge crossed with the motion, and the way from each triangle to the volume.
     #[inline(always)]
     pub fn triangles<S: Simd>(
         &self,
@@ -155,7 +179,57 @@ impl SimdVolume {
                 (self.shadow(simd, [a, b, c], across), dot(across, self.delta));
             met &= low.simd_le(speed.max(0.0)) & high.simd_ge(speed.min(0.0));
         }
+        // The axes above take the volume for a prism. These steps of conservative advancement round its corners.
+        for _ in 0..2 {
+            if met.to_bitmask() == 0 {
+                break;
+            }
+            let away = self.way_from(simd, [a, b, c], enter);
+            let ([low, high], speed) = (self.shadow(simd, [a, b, c], away), dot(away, self.delta));
+            let inverse = 1.0 / speed.abs().max(NEARLY_ZERO).copysign(speed);
+            let (first, second) = (low * inverse, high * inverse);
+            (enter, leave) = (enter.max(first.min(second)), leave.min(first.max(second)));
+            met &= enter.simd_le(leave);
+        }
         (met, enter)
+    }
+
+    /// Roughly the way from each triangle to the volume's segment at a fraction, by alternating projections.
+    #[inline(always)]
+    fn way_from<S: Simd>(
+        &self,
+        simd: S,
+        [a, b, c]: [Vec3x8<S>; 3],
+        fraction: f32x8<S>,
+    ) -> Vec3x8<S> {
+        let fraction = fraction.min(1.0);
+        let center = [fraction * self.delta.x, fraction * self.delta.y, fraction * self.delta.z];
+        let mut point = center;
+        if !self.is_ball {
+            let third = f32x8::splat(simd, 1.0 / 3.0);
+            let middle = [
+                (a[0] + b[0] + c[0]) * third,
+                (a[1] + b[1] + c[1]) * third,
+                (a[2] + b[2] + c[2]) * third,
+            ];
+            let along =
+                dot(minus(middle, center), self.axis / (self.axis.length_squared() + NEARLY_ZERO));
+            let along = along.max(-1.0).min(1.0);
+            point = [
+                along.mul_add(self.axis.x, center[0]),
+                along.mul_add(self.axis.y, center[1]),
+                along.mul_add(self.axis.z, center[2]),
+            ];
+        }
+        let way = way_from_edges(simd, [a, b, c], point);
+        if self.is_ball {
+            return way;
+        }
+        // Back to the segment, which is nearest where the way is square to it.
+        let nearest = minus(minus(point, way), center);
+        let along =
+            dot(nearest, self.axis / (self.axis.length_squared() + NEARLY_ZERO)).max(-1.0).min(1.0);
+        minus([along * self.axis.x, along * self.axis.y, along * self.axis.z], nearest)
     }
 
     /// The triangles that the volume may touch where it starts. The axes run to the nearest point of
@@ -182,6 +256,25 @@ impl SimdVolume {
             met &= self.shadow(simd, [a, b, c], nearest)[0].simd_le(0.0);
         }
         met
+    }
+
+    /// The triangles that have a point nearer than `reach` to where the volume's centre starts. The points that are
+    /// tried are blends of the corners, so each is on its triangle but for the rounding of that blend.
+    #[inline(always)]
+    pub fn triangles_within<S: Simd>(&self, simd: S, corners: &Corners, reach: f32) -> mask32x8<S> {
+        let [a, b, c] = [
+            self.corner(simd, corners, 0),
+            self.corner(simd, corners, 1),
+            self.corner(simd, corners, 2),
+        ];
+        let (first, second) = (minus(b, a), minus(c, a));
+        let normal = cross(first, second);
+        let inverse = 1.0 / (dot_each(normal, normal) + NEARLY_ZERO);
+        let toward_b = (dot_each(cross(second, a), normal) * inverse).max(0.0).min(1.0);
+        let toward_c = (dot_each(cross(a, first), normal) * inverse).max(0.0).min(1.0 - toward_b);
+        let face = plus_scaled(plus_scaled(a, first, toward_b), second, toward_c);
+        let edge = way_from_edges(simd, [a, b, c], [f32x8::splat(simd, 0.0); 3]);
+        dot_each(face, face).min(dot_each(edge, edge)).simd_lt(reach * reach.abs())
     }
 
     #[inline(always)]

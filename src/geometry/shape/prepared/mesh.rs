@@ -2,13 +2,16 @@
 
 use alloc::vec::Vec;
 
-use glam::{DVec3, Vec3A};
+use fearless_simd::{Simd, prelude::*};
+use glam::{DVec3, Vec3, Vec3A};
 use parry3d::shape::{HeightField, TriMesh, Triangle};
 
 use crate::bvh::build::{self, BuildPrimitive, NodeSink};
 use crate::bvh::node::{Aabb3A, Child, Node, WIDTH};
+use crate::bvh::simd_ball::SimdBall;
+use crate::bvh::traverse;
 use crate::geometry::shape::height_field::cell_triangles;
-use crate::geometry::shape::simd_volume::Corners;
+use crate::geometry::shape::simd_volume::{Corners, SimdVolume};
 
 /// Up to eight triangles, stored per axis, in five cache lines. Spare lanes hold NaN.
 #[derive(Clone, Debug)]
@@ -84,6 +87,37 @@ impl MeshBvh {
             let mut both = cell_triangles(field, cell % rows, cell / rows);
             Some(both.find(|(number, _)| *number == index)?.1)
         })
+    }
+
+    /// Whether a ball touches any triangle, or `None` if that changes within `error` of its radius.
+    #[inline(always)]
+    pub fn touches_ball<S: Simd>(
+        &self,
+        simd: S,
+        center: Vec3,
+        radius: f32,
+        error: f32,
+    ) -> Option<bool> {
+        let volume = SimdVolume::capsule(
+            [center, Vec3::ZERO, Vec3::ZERO],
+            radius + error,
+            self.largest_triangle,
+        );
+        let (ball, mut is_near) = (SimdBall::new(center, Vec3::ZERO, radius + error), false);
+        let touches = traverse::any_leaf(
+            simd,
+            &self.nodes,
+            &ball,
+            #[inline(always)]
+            |index| {
+                let corners = &self.packets[index].corners;
+                let near = volume.triangles_at_rest(simd, corners);
+                is_near |= near.any_true();
+                near.any_true()
+                    && (near & volume.triangles_within(simd, corners, radius - error)).any_true()
+            },
+        );
+        (touches || !is_near).then_some(touches)
     }
 
     fn build(count: usize, triangle: impl Fn(u32) -> Option<Triangle>) -> Self {
