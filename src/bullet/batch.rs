@@ -71,7 +71,7 @@ impl<W: ShapeWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
     }
 
     /// Flies one substep of each of `count` bullets, and gives how many have more to fly.
-    #[inline]
+    #[inline(always)]
     fn fly_together(
         &mut self,
         rounds: &mut Rounds<T>,
@@ -114,17 +114,13 @@ impl<W: ShapeWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
             let (from, to) =
                 ((round.kinematics.position, time), (substep.end.position, substep.end_time));
             if let Some(hit) = hits[index].as_ref().filter(|hit| substep.reaches(hit)) {
-                self.fly_alone(rounds, slot, time, |simulation, bullet| {
-                    let mut refinement = Refinement::NONE;
-                    let cast = CastSubstep {
-                        substep: *substep,
-                        ray: rays[index],
-                        hit: Some(*hit),
-                        is_crossing: false,
-                    };
-                    simulation.fly_to_hit(bullet, (&cast, hit), &mut refinement)?;
-                    simulation.run_states(bullet, refinement)
-                });
+                let cast = CastSubstep {
+                    substep: *substep,
+                    ray: rays[index],
+                    hit: Some(*hit),
+                    is_crossing: false,
+                };
+                self.land(rounds, (slot, time), &cast, hit);
             } else if substep.expiry.is_some() || self.listeners.any_in_earshot(from, to, &clock) {
                 self.fly_alone(rounds, slot, time, |simulation, bullet| {
                     bullet.fresh &= from.0 == to.0;
@@ -148,6 +144,22 @@ impl<W: ShapeWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
             }
         }
         remaining
+    }
+
+    /// Takes a bullet whose substep has a hit to the end of the step. Out of line, this leaves the loop above lean.
+    #[inline(never)]
+    fn land(
+        &mut self,
+        rounds: &mut Rounds<T>,
+        (slot, time): (u32, f64),
+        cast: &CastSubstep<W::Id>,
+        hit: &Hit<W::Id>,
+    ) {
+        self.fly_alone(rounds, slot, time, |simulation, bullet| {
+            let mut refinement = Refinement::NONE;
+            simulation.fly_to_hit(bullet, (cast, hit), &mut refinement)?;
+            simulation.run_states(bullet, refinement)
+        });
     }
 
     /// Has `fly` take one bullet to the end of the step, and keeps or removes it.

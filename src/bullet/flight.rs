@@ -70,7 +70,8 @@ impl<W: ShapeWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
         (cast, hit): (&CastSubstep<W::Id>, &Hit<W::Id>),
         refinement: &mut Refinement,
     ) -> Fate {
-        let (frame, substep) = (self.frame_of(hit.id), &cast.substep);
+        let frame = self.frame_of(hit.id);
+        let substep = &cast.substep;
         if refinement.count < REFINEMENTS && self.lands_wide(bullet, substep, hit, &frame) {
             let longest = (substep.end_time - bullet.time) * REFINEMENT;
             *refinement =

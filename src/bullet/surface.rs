@@ -7,6 +7,7 @@ use super::substep::Clock;
 use crate::base::limits::MAX_COORDINATE;
 use crate::base::tolerance::ROUNDING;
 use crate::geometry::keyframes::Track;
+use crate::geometry::motion::Motion;
 use crate::geometry::path::RigidPath;
 use crate::geometry::span::Span;
 use crate::world::ShapeWorld;
@@ -46,20 +47,31 @@ impl<'a> SurfaceFrame<'a> {
 
     #[inline(always)]
     pub fn of<W: ShapeWorld + ?Sized>(world: &'a W, id: W::Id, clock: &Clock) -> Self {
-        if clock.per_second == 0.0 {
-            return Self::STILL;
-        }
-        let collider = world.knows_motion().then(|| world.collider(id)).flatten();
-        let course = match (
-            collider.and_then(|it| it.track()),
-            world.motion_of(id).or(collider.map(|it| it.motion)),
-        ) {
-            (Some(track), _) => Course::Keyframed(track),
-            (None, Some(motion)) if !motion.is_still() && motion.validate().is_ok() => {
-                Course::Steady(motion.path(Span::WHOLE))
+        let motion = (clock.per_second != 0.0).then(|| world.motion_of(id));
+        match motion {
+            Some(motion) if motion.is_none_or(|it| !it.is_still()) => {
+                Self::moving(world, id, motion, clock)
             }
-            _ => Course::Still,
-        };
+            _ => Self::STILL,
+        }
+    }
+
+    /// The same for a collider that may move, whose world has given this `motion` for it.
+    fn moving<W: ShapeWorld + ?Sized>(
+        world: &'a W,
+        id: W::Id,
+        motion: Option<Motion>,
+        clock: &Clock,
+    ) -> Self {
+        let collider = world.knows_motion().then(|| world.collider(id)).flatten();
+        let course =
+            match (collider.and_then(|it| it.track()), motion.or(collider.map(|it| it.motion))) {
+                (Some(track), _) => Course::Keyframed(track),
+                (None, Some(motion)) if !motion.is_still() && motion.validate().is_ok() => {
+                    Course::Steady(motion.path(Span::WHOLE))
+                }
+                _ => Course::Still,
+            };
         Self { course, rate: clock.per_second }
     }
 

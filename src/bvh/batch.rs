@@ -5,6 +5,7 @@
 //! and appends the survivors without a branch, and the pairs do not depend on one another.
 
 use fearless_simd::{Simd, prelude::*, u32x8};
+use glam::{Vec3, Vec3A};
 
 use super::node::{Child, Node, WIDTH, set_bits};
 use super::simd_ray::SimdRay;
@@ -27,6 +28,10 @@ const ROUND: usize = 32;
 pub(crate) const FIRST_STAGE: f32 = 10.0;
 const LEAST_STAGE: f32 = 1.0 / 27.0;
 const STAGE_GROWTH: f32 = 3.0;
+
+/// A stage runs on to the end of a ray that is less than this many times as long. A short last stage would not repay
+/// starting again from the root.
+const LAST_STAGE: f32 = 1.5;
 
 /// A ray's number in the low bits, under the index of a node or a leaf.
 #[derive(Clone, Copy)]
@@ -61,6 +66,8 @@ pub(crate) struct Queues {
     simd_rays: [SimdRay; RAYS],
     /// The greatest fraction of the whole ray that is still of interest.
     limits: [f32; RAYS],
+    /// The most metres that any ray goes along an axis.
+    longest: f32,
     nodes: [u32; CAPACITY + ROUND * WIDTH],
     leaves: [u32; CAPACITY + ROUND * WIDTH],
     /// Each lane's pair with its leaf bit, or zero where the ray missed.
@@ -73,6 +80,7 @@ impl Queues {
         Self {
             simd_rays: [SimdRay::default(); RAYS],
             limits: [0.0; RAYS],
+            longest: 0.0,
             nodes: [0; CAPACITY + ROUND * WIDTH],
             leaves: [0; CAPACITY + ROUND * WIDTH],
             met: [[0; WIDTH]; ROUND],
@@ -93,15 +101,15 @@ impl Queues {
         leaves: &mut impl Leaves<S>,
     ) {
         let (mut ends, mut is_first) = ([0.0; RAYS], true);
+        let are_short = core::mem::take(&mut self.longest) <= *first_stage * LAST_STAGE;
         while rays != 0 {
             let mut goes_on = 0_u64;
-            for index in set_bits(rays).map(|ray| ray % RAYS) {
+            for index in set_bits(if are_short { 0 } else { rays }).map(|ray| ray % RAYS) {
                 let ray = &mut self.simd_rays[index];
                 ray.start = ends[index];
                 ends[index] =
                     (ray.start * STAGE_GROWTH).max(ray.fraction_at(*first_stage)).max(LEAST_STAGE);
-                // A short last stage would not repay starting again from the root.
-                if ends[index] * 1.5 < self.limits[index] {
+                if ends[index] * LAST_STAGE < self.limits[index] {
                     goes_on |= 1 << index;
                     ray.limit = ends[index];
                 } else {
@@ -120,8 +128,17 @@ impl Queues {
 
     /// Sets a ray, with its limit.
     #[inline(always)]
-    pub fn set(&mut self, index: usize, ray: SimdRay, limit: f32) {
+    pub fn set(&mut self, index: usize, mut ray: SimdRay, limit: f32) {
+        ray.limit = limit;
         (self.simd_rays[index % RAYS], self.limits[index % RAYS]) = (ray, limit);
+    }
+
+    /// The same for a plain ray from `from` along `delta`, which [`run`](Self::run) may take in stages.
+    #[inline(always)]
+    pub fn set_ray(&mut self, index: usize, (from, delta): (Vec3, Vec3), limit: f32) {
+        let length = Vec3A::from(delta).abs().max_element();
+        self.longest = if length > self.longest { length } else { self.longest };
+        self.set(index, SimdRay::new(from, delta, Vec3::ZERO), limit);
     }
 
     /// Takes those rays through the tree from their starts to their limits.

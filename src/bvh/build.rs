@@ -14,6 +14,9 @@ use crate::base::tolerance::BOX_THICKNESS;
 
 const BINS: usize = 16;
 
+/// The items that usually fit in the clusters of one node, which come out three quarters full.
+const ONE_NODE: usize = 48;
+
 /// Below this many levels only median splits are made, which bounds the depth on any input.
 const MAX_UNBALANCED_DEPTH: u32 = 10;
 
@@ -111,9 +114,12 @@ fn build_node(
     let mut count = usize::from(!items.is_empty());
     while count < WIDTH {
         let len = |index: usize| groups[index].end - groups[index].start;
-        // A ray visits a node in proportion to its area, so the largest is the one to do without.
-        let priority = |index: usize| {
-            if depth < MAX_UNBALANCED_DEPTH { groups[index].aabb.area() } else { len(index) as f32 }
+        // A ray visits a node in proportion to its area, so the largest is the one to do without. A group that would
+        // fit in one node is only done without once it is all clusters, which takes a lane for each.
+        let priority = |index: usize| match (groups[index].aabb.area(), len(index)) {
+            (_, len) if depth >= MAX_UNBALANCED_DEPTH => len as f32,
+            (area, len @ ..=ONE_NODE) => 2.0 * area / (len.div_ceil(WIDTH) - 1) as f32,
+            (area, _) => area,
         };
         let oversized = (0..count).filter(|&index| len(index) > WIDTH);
         let Some(index) = oversized.max_by(|&a, &b| priority(a).total_cmp(&priority(b))) else {

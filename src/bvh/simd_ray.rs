@@ -52,7 +52,7 @@ impl SimdRay {
         self.inverse.abs().min_element() * metres
     }
 
-    /// Whether it meets one box, by its lowest corner and its highest, within its limit.
+    /// Whether it meets one box, by two opposite corners, within its limit.
     #[inline(always)]
     pub fn meets(&self, [low, high]: [Vec3; 2]) -> bool {
         let (low, high) = (Vec3A::from(low) * self.inverse, Vec3A::from(high) * self.inverse);

@@ -223,7 +223,10 @@ impl RayWorld for Past<'_> {
     }
 
     fn motion_of(&self, id: ColliderId) -> Option<Motion> {
-        Some(self.collider(id)?.motion)
+        let collider = self.collider(id)?;
+        // One that goes away and comes back has no one motion, and must not be taken for still.
+        let stays = || collider.pieces(Span::WHOLE).all(|piece| piece.collider.motion.is_still());
+        Some(collider.motion).filter(|motion| !motion.is_still() || stays())
     }
 
     fn knows_motion(&self) -> bool {

@@ -1,7 +1,6 @@
 //! Many rays through the scene together.
 
 use fearless_simd::{Simd, dispatch};
-use glam::Vec3;
 
 use super::body::ShapeKind;
 use super::cast::HitCollector;
@@ -11,7 +10,6 @@ use super::mesh_batch::MeshBatch;
 use crate::base::simd;
 use crate::bvh::batch::{FEWEST_RAYS, FIRST_STAGE, Leaves, Queues, RAYS, WorkItem};
 use crate::bvh::node::{WIDTH, set_bits};
-use crate::bvh::simd_ray::SimdRay;
 use crate::geometry::hit::Hit;
 use crate::geometry::ray::Ray;
 use crate::geometry::ray::ray_mesh::MeshRay;
@@ -98,20 +96,15 @@ impl<A: HitCollector> ColliderBatch<'_, A> {
         queues: &mut Queues,
         [among_colliders, in_meshes]: &mut [f32; 2],
     ) {
-        let (mut valid, mut sees_level_at_rest) = (0, true);
-        for (index, (ray, collector)) in
-            self.rays.iter().zip(self.collectors.iter_mut()).enumerate()
-        {
-            *collector = A::NOTHING;
-            if ray.is_valid() {
-                valid |= 1 << index;
-                sees_level_at_rest &=
-                    self.set.level.is_some_and(|it| self.set.bodies[it].rests_for(ray));
-                self.set.test_unbounded(ray, &|id| (self.keep)(self.base + index, id), collector);
-            }
-        }
-        self.level = self.set.level.filter(|_| sees_level_at_rest);
+        let is_at_rest = |&level: &usize| {
+            let body = &self.set.bodies[level];
+            !body.moving || self.rays.iter().all(|ray| body.rests_for(ray))
+        };
+        self.level = self.set.level.filter(is_at_rest);
+        self.collectors.fill(A::NOTHING);
         if let Some(level) = self.level {
+            let valid =
+                self.rays.iter().rev().fold(0, |bits, ray| bits << 1 | u64::from(ray.is_valid()));
             simd.vectorize(
                 #[inline(always)]
                 || self.test_mesh(simd, level, valid, (queues, in_meshes)),
@@ -121,10 +114,14 @@ impl<A: HitCollector> ColliderBatch<'_, A> {
             }
         }
         let mut open = 0;
-        for index in set_bits(valid) {
-            let limit = self.collectors[index].limit();
-            queues.set(index, self.rays[index].simd(), limit);
-            open |= u64::from(limit >= 0.0) << index;
+        for (index, (ray, collector)) in
+            self.rays.iter().zip(self.collectors.iter_mut()).enumerate()
+        {
+            if ray.is_valid() {
+                self.set.test_unbounded(ray, &|id| (self.keep)(self.base + index, id), collector);
+                queues.set_ray(index, (ray.from, ray.to - ray.from), collector.limit());
+                open |= u64::from(collector.limit() >= 0.0) << index;
+            }
         }
         queues.run(simd, self.set.tree.nodes(), open, among_colliders, self);
         for (slot, rays) in self.waiting {
@@ -203,7 +200,7 @@ impl<A: HitCollector> ColliderBatch<'_, A> {
             if limit >= 0.0 && (self.keep)(self.base + ray, id) {
                 let (from, delta) = body.rounded_ray(&self.rays[ray]);
                 packets.rays[ray] = MeshRay::new(mesh, from, delta);
-                queues.set(ray, SimdRay::new(from, delta, Vec3::ZERO), limit);
+                queues.set_ray(ray, (from, delta), limit);
                 live |= 1 << ray;
             }
         }

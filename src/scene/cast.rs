@@ -174,35 +174,19 @@ impl ColliderSet {
             }
             let mut simd_ray = ray.simd();
             simd_ray.limit = collector.limit();
-            let nodes = self.tree.nodes();
-            if A::ANY {
-                traverse::any_leaf(
-                    simd,
-                    nodes,
-                    &simd_ray,
-                    #[inline(always)]
-                    |slot| {
-                        if Some(slot) != level {
-                            self.test(simd, slot, ray, keep, &mut collector);
-                        }
-                        collector.limit() < 0.0
-                    },
-                );
-            } else {
-                traverse::nearest_first(
-                    simd,
-                    nodes,
-                    Child::ROOT,
-                    simd_ray,
-                    #[inline(always)]
-                    |slot| {
-                        if Some(slot) != level {
-                            self.test(simd, slot, ray, keep, &mut collector);
-                        }
-                        collector.limit()
-                    },
-                );
-            }
+            traverse::nearest_first(
+                simd,
+                self.tree.nodes(),
+                Child::ROOT,
+                simd_ray,
+                #[inline(always)]
+                |slot| {
+                    if Some(slot) != level {
+                        self.test(simd, slot, ray, keep, &mut collector);
+                    }
+                    collector.limit()
+                },
+            );
         }
         collector
     }

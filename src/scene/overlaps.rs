@@ -25,6 +25,7 @@ use crate::geometry::shape::convex::Core;
 use crate::geometry::shape::hull::Hull;
 use crate::geometry::shape::prepared::Prepared;
 use crate::geometry::shape::region::SweptVolume;
+use crate::geometry::transform::DTransform;
 
 type Keep<'a> = &'a dyn Fn(usize, ColliderId) -> bool;
 
@@ -159,13 +160,13 @@ impl ColliderSet {
                 {
                     return Ok(touches);
                 }
-                let Some((convex, placed)) =
-                    collider.shape_ref().convex().zip(collider.end_transform())
-                else {
+                let Some(convex) = collider.shape_ref().convex() else {
                     return self.collider(slot).map_or(Ok(false), |own| own.overlaps(collider));
                 };
-                let (convex, transform) =
-                    (ConvexProbe::new(convex, &placed), body.level_transform());
+                let (convex, transform) = (
+                    ConvexProbe::new(convex, &DTransform::of(&collider.motion.end())),
+                    body.level_transform(),
+                );
                 if let Some(own) = body.primitive() {
                     return convex.touches_convex(&own, Some(&transform));
                 }

@@ -42,7 +42,9 @@ impl ColliderSet {
         sweep: &Sweep,
         keep: &dyn Fn(ColliderId) -> bool,
     ) -> Option<Hit<ColliderId>> {
-        let (swept, mut first) = (sweep.swept_capsule()?, ContactCollector::new());
+        sweep.is_valid().then_some(())?;
+        let swept = sweep.valid_swept_capsule();
+        let mut first = ContactCollector::new();
         let volume = swept.volume();
         let (rough, mut simd_ray) = (RoughSweep::of(&volume), volume.simd_ray());
         let mut test = |slot: usize, may_meet: bool| {
@@ -80,17 +82,15 @@ impl ColliderSet {
         limit: f32,
     ) -> bool {
         let body = &self.bodies[slot];
-        if matches!(body.kind, ShapeKind::Capsule | ShapeKind::Unbounded)
-            || (body.moving && !span.is_end())
-        {
+        if body.kind == ShapeKind::Unbounded || (body.moving && !span.is_end()) {
             return true;
         }
-        let (local, limit) = (sweep.seen_by(body), limit.next_up());
-        local.for_boxes(limit).meets(body.corners)
-            && match (body.kind == ShapeKind::Hull).then(|| self.prepared(slot)?.convex()).flatten()
-            {
+        let hull =
+            || (body.kind == ShapeKind::Hull).then(|| self.prepared(slot)?.convex()).flatten();
+        sweep.may_meet_box(body, limit.next_up())
+            && match hull() {
                 Some(Convex { core: Core::Hull(Hull::Prepared(hull)), .. }) => {
-                    hull.may_meet(simd, &local.for_planes(hull.size), limit)
+                    hull.may_meet(simd, &sweep.seen_by(body).for_planes(hull.size), limit.next_up())
                 }
                 _ => true,
             }

@@ -65,6 +65,13 @@ impl RoughSweep {
         }
     }
 
+    /// False only if it surely misses the box around a `body` that is at rest and bounded, up to the fraction `limit`.
+    #[inline(always)]
+    pub fn may_meet_box(&self, body: &Body, limit: f32) -> bool {
+        let local = self.seen_by(body);
+        Self { radius: local.radius + body.radius, ..local }.for_boxes(limit).meets(body.corners)
+    }
+
     #[inline(always)]
     pub fn for_boxes(&self, limit: f32) -> SimdRay {
         let mut ray = SimdRay::new(

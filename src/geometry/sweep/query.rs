@@ -116,11 +116,14 @@ impl Sweep {
 
     #[inline(always)]
     pub(crate) fn swept_capsule(&self) -> Option<SweptCapsule> {
-        validate_capsule(&self.shape).and(self.motion.validate()).ok()?;
-        self.span.is_valid().then(|| self.valid_swept_capsule())
+        self.is_valid().then(|| self.valid_swept_capsule())
     }
 
-    /// The same for a sweep that is known to be valid.
+    #[inline(always)]
+    pub(crate) fn is_valid(&self) -> bool {
+        validate_capsule(&self.shape).and(self.motion.validate()).is_ok() && self.span.is_valid()
+    }
+
     #[inline(always)]
     pub(crate) fn valid_swept_capsule(&self) -> SweptCapsule {
         SweptCapsule {
