@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 
 use glam::Vec3;
 
-use super::air::Corners;
+use super::air::Path;
 use super::look::Observer;
 use super::occlusion::Occluder;
 use super::sounding::Sounding;
@@ -142,8 +142,8 @@ impl<Who: Copy + Eq> Observer<'_, Who> {
         path: &mut Vec<Vec3>,
     ) -> Option<Stimulus> {
         path.clear();
-        let (stimulus, corners) = self.hear_alone(world, noise, occluder)?;
-        path.extend([noise.position].into_iter().chain(corners).chain([self.eye.position]));
+        let (stimulus, found) = self.hear_alone(world, noise, occluder)?;
+        path.extend(found);
         Some(stimulus)
     }
 
@@ -152,16 +152,18 @@ impl<Who: Copy + Eq> Observer<'_, Who> {
         world: &W,
         noise: &Noise<Who>,
         occluder: impl Fn(W::Id) -> Occluder<Who>,
-    ) -> Option<(Stimulus, Corners)> {
+    ) -> Option<(Stimulus, Path)> {
         self.validate_hearing()
             .and(noise.validate())
             .ok()
             .filter(|()| self.is_in_earshot(noise))?;
         let occluder = &|id| occluder(id).without_bodies();
-        let mut sounding = Sounding::new(world, noise, occluder, self.hearing_threshold);
-        let mut arrival = sounding.straight_to(self);
-        let corners = sounding.go_round(self, &mut arrival, usize::MAX);
-        Some((arrival.stimulus(self, noise)?, corners))
+        let sounding = Sounding::new(world, noise, occluder);
+        let mut arrival = [sounding.straight_to(self)];
+        let mut path = Path::from_slice(&[noise.position, self.eye.position]);
+        sounding.go_round([self].into_iter(), &mut arrival, |found| path = found);
+        path[0] = noise.position;
+        Some((arrival[0].stimulus(self, noise)?, path))
     }
 
     /// Whether they would hear a noise with nothing in the way.

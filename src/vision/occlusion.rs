@@ -100,12 +100,14 @@ pub(super) struct Tracer<'a, W: ?Sized, F> {
     pub spare: usize,
     /// Whether the lines end at a place that is [on its own side](super::sides) of every surface.
     pub is_end_exact: bool,
+    /// Less than this share is none, and is not followed farther.
+    pub least: f32,
 }
 
 impl<'a, W: RayWorld + ?Sized, Who: Copy + Eq, F: Fn(W::Id) -> Occluder<Who>> Tracer<'a, W, F> {
     /// For lines that are not hidden by a surface that they end on.
     pub fn new(world: &'a W, occluder: &'a F) -> Self {
-        Self { world, occluder, spare: usize::MAX, is_end_exact: false }
+        Self { world, occluder, spare: usize::MAX, is_end_exact: false, least: LEAST_CLARITY }
     }
 
     /// For lines that are hidden by any surface before their end, however near to it.
@@ -193,7 +195,7 @@ impl<'a, W: RayWorld + ?Sized, Who: Copy + Eq, F: Fn(W::Id) -> Occluder<Who>> Tr
                 Occluder::Passes(passed) if passed > 0.0 => passed.min(1.0),
                 _ => 0.0,
             };
-            if share < LEAST_CLARITY {
+            if share < self.least {
                 break;
             }
             self.spend()?;

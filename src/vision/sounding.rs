@@ -3,28 +3,28 @@
 use glam::Vec3;
 use smallvec::SmallVec;
 
-use super::air::{Corners, Quest, Relays, find_way};
+use super::air::{MAX_EARS, Path, Quest, Way, find_ways};
 use super::hearing::Noise;
 use super::look::Observer;
 use super::occlusion::{Line, Occluder, Tracer};
 use super::sides::sides;
 use super::stimulus::{Sense, Stimulus};
+use crate::base::tolerance::{LEAST_CLARITY, ROUNDING};
 use crate::geometry::ray::Ray;
 use crate::world::RayWorld;
 
-/// A noise's usual budget is this many rays for each metre of earshot, within these bounds. A footstep gets the
-/// least, which is enough for a doorway, and a gunshot the most, which takes a millisecond or two.
-const RAYS_A_METRE: f32 = 30.0;
-const USUAL_RAYS: [usize; 2] = [150, 3000];
+/// A noise's usual budget is this many rays for each metre of earshot, less a few. A footstep gets the least,
+/// which is enough for a doorway.
+const RAYS_A_METRE: f32 = 60.0;
+const LEAST_RAYS: usize = 80;
+const QUIET_METRES: f32 = 3.5;
 
-/// A listener's first search may take this many even shares of the rays, since later ones gain by it.
-const FIRST_SHARES: usize = 3;
+/// The most that it is, for one listener and for more. Choosing among many listeners takes as long as the rays
+/// do, and a gunshot should take about a millisecond however many there are.
+const MOST_RAYS: [usize; 2] = [4500, 2700];
 
-/// The rays that it takes to try the best few relays. They are kept back for each listener who is yet to come.
-const RELAY_RAYS: usize = 12;
-
-/// The last rays go to at most this many listeners, since a search that is cut short finds nothing.
-const LAST_SEARCHES: usize = 10;
+/// Metres. A longer way could not be between two valid points, even with every bend at its worst.
+const LONGEST_WAY: f32 = 1e12;
 
 /// How a noise gets to one ear, by the loudest way that is known so far.
 #[derive(Clone, Copy, Debug)]
@@ -32,7 +32,7 @@ pub(super) struct Arrival {
     level: f32,
     /// The last corner, or the noise itself.
     from: Vec3,
-    /// Whether a louder way may yet be found.
+    /// Whether a way round corners may be louder.
     is_open: bool,
 }
 
@@ -52,30 +52,27 @@ pub(super) struct Sounding<'a, W: ?Sized, Who, F> {
     occluder: &'a F,
     /// Two if the noise is exactly on a sheet.
     places: SmallVec<[Vec3; 2]>,
-    /// The ways from the first of those.
-    relays: Relays,
-    rays_left: usize,
 }
 
 impl<'a, W: RayWorld + ?Sized, Who: Copy + Eq, F: Fn(W::Id) -> Occluder<Who>>
     Sounding<'a, W, Who, F>
 {
-    /// `threshold` is that of the keenest ear.
-    pub fn new(world: &'a W, noise: &'a Noise<Who>, occluder: &'a F, threshold: f32) -> Self {
+    pub fn new(world: &'a W, noise: &'a Noise<Who>, occluder: &'a F) -> Self {
         let places = sides(world, noise.position, &|id| !occluder(id).is_ignored(&[noise.who]));
-        let usual = (noise.loudness / threshold * RAYS_A_METRE) as usize;
-        let rays_left = noise.max_rays.unwrap_or(usual.clamp(USUAL_RAYS[0], USUAL_RAYS[1]));
-        Self { world, noise, occluder, places, relays: Relays::default(), rays_left }
+        Self { world, noise, occluder, places }
     }
 
     fn passes(&self, observer: &Observer<Who>, from: Vec3, to: Vec3) -> f32 {
         let line =
             Line { ray: Ray::new(from, to).leaving(), parties: [observer.who, self.noise.who] };
-        Tracer::exact(self.world, self.occluder).one(&line)
+        // The walls beyond the one that makes it too faint to hear need no rays.
+        let open = self.noise.level(line.ray.delta().length(), 1.0);
+        let least = (observer.hearing_threshold / open * (1.0 - ROUNDING)).max(LEAST_CLARITY);
+        Tracer { least, ..Tracer::exact(self.world, self.occluder) }.one(&line)
     }
 
     /// What gets to an observer through whatever is between.
-    pub fn straight_to(&mut self, observer: &Observer<Who>) -> Arrival {
+    pub fn straight_to(&self, observer: &Observer<Who>) -> Arrival {
         let (ear, noise) = (observer.eye.position, self.noise);
         let passed = self.places.iter().map(|&place| self.passes(observer, ear, place));
         let passed = passed.fold(0.0, f32::max);
@@ -83,80 +80,65 @@ impl<'a, W: RayWorld + ?Sized, Who: Copy + Eq, F: Fn(W::Id) -> Occluder<Who>>
         Arrival { level, from: noise.position, is_open: passed < 1.0 && noise.corner_share > 0.0 }
     }
 
-    /// Shares the rays among some listeners, who come nearest first, each with their straight arrival.
-    pub fn go_round_to_all<'b>(
-        &mut self,
+    /// Looks for louder ways through the air to some listeners, who come nearest first, each with their straight
+    /// arrival. `found` is given each path that is the loudest so far to its listener.
+    pub fn go_round<'b>(
+        &self,
         listeners: impl Iterator<Item = &'b Observer<'b, Who>> + Clone,
         arrivals: &mut [Arrival],
+        mut found: impl FnMut(Path),
     ) where
         Who: 'b,
     {
-        let budget = self.rays_left;
-        // Whoever is not reached at first tries the relays that have been found since, and then what rays remain.
-        for round in 0..3 {
-            let mut waiting = arrivals.iter().filter(|it| it.is_open).count();
-            for (listener, arrival) in
-                listeners.clone().zip(&mut *arrivals).filter(|it| it.1.is_open)
-            {
-                let share = self.rays_left / waiting;
-                waiting -= 1;
-                let spare = self.rays_left.saturating_sub(waiting * RELAY_RAYS).max(RELAY_RAYS);
-                let allowance = match round {
-                    0 => share.saturating_mul(FIRST_SHARES).min(spare),
-                    1 => RELAY_RAYS,
-                    _ => share.max(budget / LAST_SEARCHES),
-                };
-                self.go_round(listener, arrival, allowance);
-            }
-        }
-    }
-
-    /// Looks for a louder way through the air with about `allowance` rays, and gives its corners.
-    pub fn go_round(
-        &mut self,
-        observer: &Observer<Who>,
-        arrival: &mut Arrival,
-        allowance: usize,
-    ) -> Corners {
         let Self { world, noise, occluder, .. } = *self;
-        let (ear, parties) = (observer.eye.position, [observer.who, noise.who]);
-        let keep = &|id| !occluder(id).is_ignored(&parties);
-        let is_soft = &|id| matches!(occluder(id), Occluder::Passes(_) | Occluder::Absorbs(_));
-        let before = self.rays_left;
-        let (mut corners, none) = (Corners::new(), Relays::default());
-        for (index, &place) in self.places.iter().enumerate() {
-            if !arrival.is_open {
-                break;
-            }
-            let faintest = arrival.level.max(observer.hearing_threshold);
-            let longest = f64::from(noise.loudness) / f64::from(faintest);
-            let quest = Quest::new([place, ear], observer.eye.up, noise.corner_share, longest);
-            let relays = if index == 0 { &self.relays } else { &none };
-            let rays = (allowance, &mut self.rays_left);
-            let Some(way) = find_way(world, (quest, relays), [keep, is_soft], rays) else {
-                continue;
+        let mut waiting = arrivals.iter().filter(|it| it.is_open).count();
+        let keenest = listeners.clone().map(|it| it.hearing_threshold).fold(f32::MAX, f32::min);
+        let mut rays_left = noise.max_rays.unwrap_or(usual_rays(noise.loudness / keenest, waiting));
+        let mut hidden = listeners.zip(arrivals).filter(|(_, arrival)| arrival.is_open);
+        while waiting > 0 && rays_left > 0 {
+            let mut group = SmallVec::<[_; MAX_EARS]>::from_iter(hidden.by_ref().take(MAX_EARS));
+            let observers = SmallVec::<[_; MAX_EARS]>::from_iter(group.iter().map(|it| it.0));
+            let ears = SmallVec::<[_; MAX_EARS]>::from_iter(group.iter().map(|(it, arrival)| {
+                let faintest = arrival.level.max(it.hearing_threshold);
+                (it.eye.position, (noise.loudness / faintest).min(LONGEST_WAY))
+            }));
+            let quest = Quest {
+                places: &self.places,
+                ears: &ears,
+                up: observers[0].eye.up,
+                corner_share: noise.corner_share,
+                keep: &|ear, id| {
+                    let listener = ear.map_or(noise.who, |ear| observers[ear].who);
+                    !occluder(id).is_ignored(&[listener, noise.who])
+                },
+                is_soft: &|id| matches!(occluder(id), Occluder::Passes(_) | Occluder::Absorbs(_)),
             };
-
-            // A bush or a cloud that an end is in was no obstacle to the search, and still muffles.
-            let mut share = way.share;
-            let onward = || way.corners.iter().copied().chain([ear]);
-            if way.is_muffled {
-                let legs = onward().zip([place].into_iter().chain(onward()));
-                share *= legs
-                    .map(|(from, to)| f64::from(self.passes(observer, from, to)))
-                    .product::<f64>();
-            } else if index == 0 {
-                self.relays.add(place, onward());
-            }
-            arrival.is_open = false;
-            let level = noise.level(way.length, share);
-            if level > arrival.level {
-                (arrival.level, arrival.from) = (level, *way.corners.last().unwrap_or(&place));
-                corners = way.corners;
-            }
+            // A third of the rays are kept for the groups that are farther off.
+            waiting -= group.len();
+            let kept = if waiting > 0 { rays_left / 3 } else { 0 };
+            rays_left -= kept;
+            find_ways(world, &quest, &mut rays_left, &mut |ear, way, is_muffled| {
+                let (level, arrival) =
+                    (self.level(observers[ear], &way, is_muffled), &mut group[ear].1);
+                if level > arrival.level {
+                    (arrival.level, arrival.from) = (level, way.path[way.path.len() - 2]);
+                    found(way.path);
+                }
+            });
+            rays_left += kept;
         }
-        // A search that ended with rays to spare has tried everything, and is not worth repeating.
-        arrival.is_open &= before - self.rays_left >= allowance;
-        corners
     }
+
+    /// A bush or a cloud that an end is in was no obstacle to the search, and still muffles.
+    fn level(&self, observer: &Observer<Who>, way: &Way, is_muffled: bool) -> f32 {
+        let legs = way.path.windows(2).filter(|_| is_muffled);
+        let passed = legs.map(|leg| f64::from(self.passes(observer, leg[1], leg[0])));
+        self.noise.level(way.length, way.share * passed.product::<f64>())
+    }
+}
+
+/// The budget of a noise that carries so many metres, to so many listeners who cannot see it.
+fn usual_rays(earshot: f32, listeners: usize) -> usize {
+    let most = MOST_RAYS[usize::from(listeners > 1)];
+    (((earshot - QUIET_METRES) * RAYS_A_METRE) as usize).clamp(LEAST_RAYS, most)
 }

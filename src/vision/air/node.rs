@@ -1,98 +1,98 @@
 //! A corner that a way from one end reaches.
 
-use glam::{DVec3, Vec3};
-use smallvec::SmallVec;
+use glam::Vec3;
 
-use super::{Quest, Wall, turn};
+use super::medium::Medium;
+use super::rays::Wall;
 
-/// Metres. A wall is taken to go on at least this far from where a ray met it.
-const WALL_SIZE: f64 = 1.4;
+/// A node is dropped for one near it that costs at most this many times as much.
+const NO_BETTER: f32 = 1.2;
 
-/// The most corners that one noise remembers.
-const MAX_RELAYS: usize = 96;
+/// What is known of the leg that arrives at a node.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Leg {
+    /// A sweep's ray went along it.
+    Seen,
+    /// It goes through a mere crack, or a leg before it does.
+    Crack,
+    /// It has room around it.
+    Wide,
+    /// It and every leg before it are taut, and were cast and are clear for every ear.
+    Settled,
+}
 
 #[derive(Clone, Copy)]
 pub(super) struct Node {
-    pub place: DVec3,
+    pub place: Vec3,
     /// The unit direction of the leg that arrives here, which is zero at an end.
-    heading: DVec3,
-    /// The metres and the radians of bends from its end to here.
-    pub length: f64,
-    bend: f64,
-    /// What is first on the line to the far end, once that has been looked for.
-    pub wall: Option<Wall>,
+    pub heading: Vec3,
+    /// The metres from its end to here, and what the bends on the way multiply those by.
+    pub length: f32,
+    pub penalty: f32,
+    /// What last blocked a link near here.
+    pub wall: Wall,
     pub parent: u16,
     pub depth: u8,
-    /// It was reached from the noise if this is 0, and from the ear if it is 1.
-    pub side: u8,
-    pub is_relay: bool,
+    pub leg: Leg,
+    /// How many sweeps it has made toward each face of a cube around it.
+    pub sweeps: [u8; 6],
+    /// For an ear's node: that ear's node before this one, and how many of the noise's it has been weighed with.
+    pub previous: u16,
+    pub weighed: u16,
 }
 
 impl Node {
-    pub fn end(place: DVec3, side: u8) -> Self {
-        let (heading, parent) = (DVec3::ZERO, side.into());
+    pub fn end(place: Vec3) -> Self {
         Self {
             place,
-            heading,
+            heading: Vec3::ZERO,
             length: 0.0,
-            bend: 0.0,
-            wall: None,
-            parent,
+            penalty: 1.0,
+            wall: Wall::default(),
+            parent: u16::MAX,
             depth: 0,
-            side,
-            is_relay: false,
+            leg: Leg::Settled,
+            sweeps: [0; 6],
+            previous: u16::MAX,
+            weighed: 0,
         }
     }
 
     /// The node that a leg leads to from this one, whose index is `parent`.
-    pub fn child(&self, parent: u16, place: DVec3) -> Self {
-        let heading = (place - self.place).normalize_or(self.heading);
-        let length = self.length + self.place.distance(place);
-        let bend = self.bend + turn(self.heading, heading);
-        Self { heading, length, bend, parent, depth: self.depth + 1, ..Self::end(place, self.side) }
+    #[inline]
+    pub fn child(&self, parent: u16, place: Vec3, medium: &Medium) -> Self {
+        let (heading, metres) = (place - self.place).normalize_and_length();
+        let (length, penalty) =
+            (self.length + metres, self.penalty * medium.penalty(self.heading, heading));
+        let depth = self.depth + 1;
+        Self { heading, length, penalty, parent, depth, leg: Leg::Seen, ..Self::end(place) }
     }
 
-    /// The cost of the whole way, if it went straight from here to a node of the other end.
-    pub fn cost_to(&self, other: &Self, quest: &Quest) -> f64 {
-        let (leg, length) = (other.place - self.place).normalize_and_length();
-        let bend = self.bend + turn(self.heading, leg) + turn(other.heading, -leg) + other.bend;
-        quest.estimate(self.length + length + other.length, bend)
+    /// About the cost of the whole way, if it went straight from here to the far end.
+    #[inline]
+    pub fn cost_to(&self, end: Vec3, medium: &Medium) -> f32 {
+        let last = self.child(0, end, medium);
+        last.length * last.penalty
     }
 
-    /// Whether a line to `place` is worth a ray: it does not go through the wall where that was met.
-    pub fn may_see(&self, place: DVec3) -> bool {
-        self.wall.is_some_and(|wall| {
-            let (near, far) = (wall.height_of(self.place), wall.height_of(place));
-            let miss = (self.place - wall.point) * (near - far) + (place - self.place) * near;
-            far > 0.0 || miss.length_squared() > (near - far) * (near - far) * WALL_SIZE * WALL_SIZE
-        })
+    /// Whether another node that is near it would add nothing.
+    #[inline]
+    pub fn serves_for(&self, other: &Self) -> bool {
+        self.leg != Leg::Crack
+            && self.length * self.penalty < other.length * other.penalty * NO_BETTER
+    }
+
+    /// The place in `sweeps` for those toward `goal`.
+    #[inline]
+    pub fn face_toward(&self, goal: Vec3) -> usize {
+        let offset = goal - self.place;
+        let axis = offset.abs().max_position();
+        axis * 2 + usize::from(offset[axis] < 0.0)
     }
 }
 
-/// The ways from one noise that have been found so far, as a tree. Guards are seldom far from one
-/// another, so most are reached from a comrade's place, or from a corner of the way there.
-#[derive(Default)]
-pub(in crate::vision) struct Relays(SmallVec<[Node; MAX_RELAYS]>);
-
-impl Relays {
-    /// Their indices count from 2, after a search's two ends.
-    pub(super) fn nodes(&self) -> &[Node] {
-        &self.0
-    }
-
-    /// Adds a way from `noise` through `points`, whose legs are all clear.
-    pub fn add(&mut self, noise: Vec3, points: impl Iterator<Item = Vec3>) {
-        let (mut last, mut index) = (Node::end(noise.into(), 0), 0);
-        for place in points.map(DVec3::from) {
-            let known = self.0.iter().position(|it| it.parent == index && it.place == place);
-            let slot = known.unwrap_or(self.0.len());
-            if slot == MAX_RELAYS {
-                return;
-            }
-            self.0.extend(
-                known.is_none().then(|| Node { is_relay: true, ..last.child(index, place) }),
-            );
-            (last, index) = (self.0[slot], slot as u16 + 2);
-        }
-    }
+/// The indices from a node back to its end.
+pub(super) fn ancestry(nodes: &[Node], last: u16) -> impl Iterator<Item = u16> {
+    let parent = |&index: &u16| Some(nodes[usize::from(index)].parent).filter(|it| *it != u16::MAX);
+    core::iter::successors(Some(last), parent)
 }

@@ -1,132 +1,154 @@
 //! Turns a ray about a point, a step at a time, and finds the edges that it passes.
 
-use glam::DVec3;
-use smallvec::SmallVec;
+use glam::Vec3;
 
-use super::{Quest, Rays, Wall};
+use super::medium::Medium;
+use super::rays::Rays;
 use crate::base::math;
 use crate::base::tolerance::GLANCING;
 
-/// Metres that the ray moves along a wall in one step, so that it cannot step over a gap of a metre.
-const STRIDE: f64 = 0.8;
+/// Metres that the ray moves along a wall in one step. A node's first sweep may step over a narrow doorway,
+/// which costs fewer rays on the whole than to take small steps at once.
+const STRIDE: f32 = 1.15;
 
-/// The tangent of the greatest step, which is taken where a wall is very near or there is none.
-const GREATEST_STEP: f64 = 0.35;
+/// The tangents of the least step, which bounds the rays along a wall that is far off or seen edge on, and of
+/// the greatest, which is taken where a wall is very near or there is none.
+const LEAST_STEP: f32 = 0.1;
+const GREATEST_STEP: f32 = 1.2;
 
-/// Metres. A ray that gets this far behind the last wall's plane has passed an edge of it.
-const RECESS: f64 = 0.15;
+/// The share by which each sweep of a node has more steps than its first.
+const REFINEMENT: f32 = 0.15;
 
-/// Metres by which a corner is put beyond its edge, where there is room.
-const BEYOND: f64 = 0.3;
+/// What the least step gains for each radian turned, off the level, where there are few doorways to meet.
+const HASTE: f32 = 0.09;
 
-/// The round that sweeps the first planes again in finer steps, and the last round.
-pub(super) const FINE_ROUND: u8 = 3;
-pub(super) const LAST_ROUND: u8 = 4;
+/// Radians by which each slanted plane is rolled from the last. It is near the golden angle, so none repeats.
+const ROLL: f32 = 2.32;
 
-/// Far more ways go round a wall than over one, and fewer still go under.
-const OVER: f64 = 1.7;
-const UNDER: f64 = 2.0;
+/// Metres. A ray has passed an edge if it gets this far behind the last wall's plane, and goes on so far there.
+const RECESS: f32 = 0.17;
+const ROOM_BEHIND: f32 = 1.5;
 
-/// The sine of the slope from which a plane through both ends may miss the doorways of a storey.
-const SLOPING: f64 = 0.05;
+/// Metres by which a corner is put beyond its edge, where there is room. From there it sees more.
+const BEYOND: f32 = 0.9;
 
-/// Where a sweep starts, the way that it turns, and how much later than others it is tried.
-pub(super) struct Plane {
-    pub ahead: DVec3,
-    pub aside: DVec3,
-    pub handicap: f64,
-}
-
-/// The planes of one round of sweeps, given the axes of a view toward the far end.
-pub(super) fn planes(
-    round: u8,
-    [ahead, side, above]: [DVec3; 3],
-    quest: &Quest,
-) -> SmallVec<[Plane; 8]> {
-    let plane = |aside, handicap| Plane { ahead, aside, handicap };
-    let slanted = |(x, y): (f64, f64)| {
-        [(x, y), (-x, y), (x, -y), (-x, -y)].map(|(x, y)| plane(side * x + above * y, 1.0))
-    };
-    let level = [side, -side].map(|aside| plane(aside, 1.0));
-    let mut planes = SmallVec::new();
-    match round {
-        0 | FINE_ROUND if quest.is_flat => planes.extend(level),
-        _ if quest.is_flat => {}
-        0 | FINE_ROUND => {
-            planes.extend(level.into_iter().chain([plane(above, OVER), plane(-above, UNDER)]))
-        }
-        1 if ahead.dot(quest.up).abs() < SLOPING => {}
-        1 => planes.extend(level.map(|plane| Plane { ahead: quest.up.cross(side), ..plane })),
-        2 => planes.extend(slanted((0.8, 0.6))),
-        _ => planes.extend([(0.96, 0.28), (0.28, 0.96)].into_iter().flat_map(slanted)),
-    }
-    planes
-}
+/// A ray into the open that skims a wall's plane meets it far off. Its corner is at most this many times as far
+/// as the wall was.
+const FARTHEST_EDGE: f32 = 3.0;
 
 #[derive(Clone, Copy)]
 pub(super) struct Sweep {
+    origin: Vec3,
+    reach: f32,
+    /// What the metres of a stride, and those behind an edge, are multiplied by.
+    scale: f32,
     /// Unit vectors: along the last ray, and the way that it turns.
-    pub ahead: DVec3,
-    pub aside: DVec3,
+    pub ahead: Vec3,
+    aside: Vec3,
     /// About how many radians it has turned.
-    pub angle: f64,
-    /// What the last ray met.
-    pub wall: Option<Wall>,
-    /// The tangent of the least step. It bounds the rays along a wall that is far off, or seen edge on.
-    pub least_step: f64,
+    pub angle: f32,
+    /// How far the last ray went, and the normal of what it met, or zero.
+    depth: f32,
+    normal: Vec3,
+    fineness: f32,
+    haste: f32,
 }
 
 impl Sweep {
-    /// Casts the next ray from `origin`, and gives a point of it or of the last that is just past an edge.
-    pub fn step(
-        &mut self,
-        [origin, goal]: [DVec3; 2],
-        reach: f64,
+    /// Casts the first ray of a node's sweep number `round`, and gives the halves that turn each way from it.
+    ///
+    /// The first sweep turns sideways and the second up and down. Every fourth is sideways again, and the rest are
+    /// slanted. Sideways ones start by turns at the goal and on the level, which comes first under `slope`, a sine.
+    pub fn start(
+        [origin, goal]: [Vec3; 2],
+        [reach, scale]: [f32; 2],
+        (round, slope): (u8, f32),
+        medium: &Medium,
         rays: &mut Rays,
-    ) -> Option<DVec3> {
-        let last = *self;
-        let tangent = last.wall.map_or(GREATEST_STEP, |wall| {
-            let [facing, slant] = [last.ahead, last.aside].map(|way| way.dot(wall.normal));
-            let flat = math::sqrt(facing * facing + slant * slant).max(f64::MIN_POSITIVE);
-            let [across, along] = [-facing, slant].map(|part| part / flat * STRIDE);
-            let depth = wall.point.distance(origin) + along;
-            if depth > 0.0 {
-                (across / depth).clamp(self.least_step, GREATEST_STEP)
-            } else {
-                GREATEST_STEP
+    ) -> [Self; 2] {
+        let axes = math::view_axes((goal - origin).into(), medium.up.into());
+        let [mut ahead, side, above] = axes.map(|axis| axis.as_vec3());
+        let (rise, mut haste) = (ahead.dot(medium.up).abs(), HASTE);
+        let is_other = round == 2 && rise > LEAST_STEP * 0.5 || round % 8 == 7;
+        let aside = if medium.is_flat || round == 0 || round % 4 == 3 || is_other {
+            if (rise < slope) != is_other {
+                ahead = medium.up.cross(side);
             }
-        });
-        // It does not turn past a wall without a ray along it, for someone who stands with their back to one.
-        let parallel =
-            last.wall.map(|wall| -last.ahead.dot(wall.normal) / last.aside.dot(wall.normal));
-        let parallel = parallel.filter(|parallel| *parallel > 0.0 && *parallel <= tangent);
-        let tangent = parallel.map_or(tangent, |parallel| parallel + GLANCING);
-        self.ahead = (last.ahead + last.aside * tangent).normalize();
-        self.aside = (last.aside - last.ahead * tangent).normalize();
-        self.angle += tangent;
-        self.wall = rays.first(origin, origin + self.ahead * reach);
-        let along_wall = || {
-            let depth = self.wall.map_or(reach, |wall| wall.point.distance(origin));
-            let abreast = (goal - origin).dot(self.ahead) + BEYOND;
-            let is_worth_it = parallel.is_some() && abreast > STRIDE && abreast < depth - BEYOND;
-            is_worth_it.then(|| (origin + self.ahead * abreast).as_vec3().as_dvec3())
+            haste = 0.0;
+            side
+        } else {
+            let (sine, cosine) =
+                if round == 1 { (1.0, 0.0) } else { libm::sincosf(f32::from(round - 1) * ROLL) };
+            side * cosine + above * sine
         };
-        self.past(&last, origin, reach)
-            .or_else(|| last.past(self, origin, reach))
-            .or_else(along_wall)
+        let (fineness, normal) = (1.0 / (1.0 + REFINEMENT * f32::from(round)), Vec3::ZERO);
+        let mut sweep = Self {
+            origin,
+            reach,
+            scale,
+            ahead,
+            aside,
+            angle: 0.0,
+            depth: 0.0,
+            normal,
+            fineness,
+            haste,
+        };
+        sweep.cast(rays);
+        [sweep, Self { aside: -aside, ..sweep }]
+    }
+
+    #[inline]
+    fn cast(&mut self, rays: &mut Rays) {
+        let wall = rays.first(self.origin, self.origin + self.ahead * self.reach);
+        (self.normal, self.depth) = wall.map_or((Vec3::ZERO, self.reach), |wall| {
+            (wall.normal, (wall.point - self.origin).dot(self.ahead))
+        });
+    }
+
+    /// Casts the next ray, and gives a point of it and a point of the last, for each that is just past an edge.
+    #[inline]
+    pub fn step(&mut self, goal: Vec3, rays: &mut Rays) -> [Option<Vec3>; 2] {
+        let (last, stride) = (*self, STRIDE * self.scale * self.fineness);
+        let (facing, slant) = (-last.ahead.dot(last.normal), last.aside.dot(last.normal));
+        let run = last.depth * root(facing * facing + slant * slant) + slant * stride;
+        let least = LEAST_STEP * self.fineness + self.haste * self.angle;
+        let tangent = if run > 0.0 { facing * stride / run } else { GREATEST_STEP };
+        let tangent = tangent.max(least).min(GREATEST_STEP);
+        // It does not turn past a wall without a ray along it, for someone who stands with their back to one.
+        let is_along_wall = facing > 0.0 && facing <= tangent * slant;
+        let tangent = if is_along_wall { facing / slant + GLANCING as f32 } else { tangent };
+
+        let cosine = 1.0 / root(1.0 + tangent * tangent);
+        self.ahead = (last.ahead + last.aside * tangent) * cosine;
+        self.aside = (last.aside - last.ahead * tangent) * cosine;
+        self.angle += tangent;
+        self.cast(rays);
+        let abreast_of_goal = || {
+            let along = (goal - self.origin).dot(self.ahead) + BEYOND * self.scale * 0.5;
+            let has_room = along > stride && along < self.depth - BEYOND * self.scale * 0.5;
+            (is_along_wall && has_room).then(|| self.origin + self.ahead * along)
+        };
+        [self.past(&last).or_else(abreast_of_goal), last.past(self)]
     }
 
     /// The point at which this ray has got behind the wall that the other met, if it does.
-    fn past(&self, other: &Self, origin: DVec3, reach: f64) -> Option<DVec3> {
-        let wall = other.wall?;
-        let depth = self.wall.map_or(reach, |own| own.point.distance(origin));
-        let edge = wall.point.distance(origin);
-        let behind = -wall.height_of(origin + self.ahead * depth);
-        (behind > RECESS).then_some(())?;
-        let crossing = wall.height_of(origin) / -wall.normal.dot(self.ahead);
-        let crossing =
-            if self.wall.is_none() { crossing.min(edge + STRIDE * 2.0) } else { crossing };
-        let along = (crossing + BEYOND).min(f64::midpoint(crossing, depth));
-        (along > 0.0).then(|| (origin + self.ahead * along).as_vec3().as_dvec3())
+    #[inline]
+    fn past(&self, other: &Self) -> Option<Vec3> {
+        let height = -other.ahead.dot(other.normal) * other.depth;
+        let descent = -self.ahead.dot(other.normal);
+        (descent * self.depth - height > RECESS.max(descent * ROOM_BEHIND * self.scale))
+            .then_some(())?;
+        let mut crossing = height / descent;
+        if self.normal == Vec3::ZERO {
+            crossing = crossing.min(other.depth * FARTHEST_EDGE + ROOM_BEHIND);
+        }
+        let along = (crossing + BEYOND * self.scale).min((crossing + self.depth) * 0.5);
+        (along > 0.0).then(|| self.origin + self.ahead * along)
     }
+}
+
+#[inline]
+fn root(value: f32) -> f32 {
+    math::sqrt(value.into()) as f32
 }

@@ -1,71 +1,88 @@
 //! Pulls a way tight round its corners, as one would a string.
 
-use glam::DVec3;
+use glam::Vec3;
 
-use super::{Corners, Quest, Rays};
-use crate::base::math;
+use super::medium::Path;
+use super::rays::Rays;
 
-/// Metres. A corner is placed about this near to where its legs would touch.
-const SNUG: f64 = 0.06;
+/// The first step in sliding a corner is at most this share of its leg, and at least so many metres.
+const FIRST_SHARE: f32 = 0.1;
+const FIRST_METRES: f32 = 0.015;
 
-/// The most halvings in placing one.
-const MAX_HALVINGS: u32 = 5;
+/// A corner is seldom far from its edge, so the steps start small and grow by this factor.
+const GROWTH: f32 = 3.0;
 
-/// Metres. A leg must have this much room to one side, so the crack under a shut door is no way.
-const ROOM: f64 = 0.05;
+/// A step along an edge is this share of the shorter leg, at a sharp corner, and leans inward by this tangent.
+const DRIFT: f32 = 0.15;
+const LEAN: f32 = 0.6;
+const MAX_DRIFTS: usize = 3;
 
-/// Whether the legs from the one at `first` on go through no mere crack.
-pub(super) fn is_wide(quest: &Quest, corners: &Corners, first: usize, rays: &mut Rays) -> bool {
-    let [noise, ear] = &quest.ends;
-    let points = || [noise].into_iter().chain(corners).chain([ear]).map(|point| point.as_dvec3());
-    points().zip(points().skip(1)).skip(first).all(|(from, to)| {
-        let [_, side, above] = math::view_axes(to - from, quest.up);
-        let above = if quest.is_flat { DVec3::ZERO } else { above };
-        // One end stays in its place, since a line that was moved whole could get behind a sheet.
-        [side + above, above - side, side - above, -side - above].into_iter().any(|aside| {
-            rays.is_clear(from, to + aside * ROOM) && rays.is_clear(from + aside * ROOM, to)
-        })
-    })
-}
-
-/// Moves or drops the corners from `index` on. Every leg is then clear, if every leg was.
-pub(super) fn pull_taut(quest: &Quest, corners: &mut Corners, mut index: usize, rays: &mut Rays) {
-    let [noise, ear] = quest.ends;
-    while index < corners.len() {
-        let before = index.checked_sub(1).map_or(noise, |index| corners[index]).as_dvec3();
-        let after = corners.get(index + 1).unwrap_or(&ear).as_dvec3();
-        if rays.is_clear(before, after) {
-            corners.remove(index);
-            continue;
+/// Drops each corner that is not needed, from the ear back. The first `settled` corners are taut already, so
+/// the last of them is tried only if the one after it went.
+pub(super) fn cut_corners(path: &mut Path, settled: usize, rays: &mut Rays) {
+    for index in (settled.max(1)..path.len() - 1).rev() {
+        // The straight way is known to be blocked.
+        if path.len() > 3 && rays.is_clear(path[index - 1], path[index + 1]) {
+            path.remove(index);
+        } else if index <= settled + 1 {
+            return;
         }
-        let mut corner = corners[index].as_dvec3();
-        corner = slide(corner, before, after, rays);
-        corner = slide(corner, after, before, rays);
-        if corner.as_vec3() != corners[index]
-            && rays.reaches(before, corner)
-            && rays.reaches(after, corner)
-        {
-            corners[index] = corner.as_vec3();
-        }
-        index += 1;
     }
 }
 
-/// Moves a corner along its leg `toward` one neighbour, for as long as the `other` still sees it.
-fn slide(corner: DVec3, toward: DVec3, other: DVec3, rays: &mut Rays) -> DVec3 {
-    let (length, way) = (corner.distance(toward), (toward - corner).normalize_or_zero());
-    let mut sees = |metres: f64| rays.reaches(other, corner + way * metres);
-    // A corner is seldom far from its edge, so the steps start small.
-    let (mut clear, mut blocked) = (0.0, (SNUG * 2.0).min(length));
+/// Moves each corner after the first `settled` in toward its edge, to within about `slack` radians of a leg.
+pub(super) fn pull(path: &mut Path, settled: usize, slack: f32, rays: &mut Rays) {
+    for index in settled + 1..path.len() - 1 {
+        let (before, after) = (path[index - 1], path[index + 1]);
+        let corner = slide(path[index], [before, after], slack, rays);
+        path[index] = slide(corner, [after, before], slack, rays);
+    }
+}
+
+/// Moves a corner along its leg `toward` one neighbour, by bisection, for as long as the `other` still sees it.
+fn slide(corner: Vec3, [toward, other]: [Vec3; 2], slack: f32, rays: &mut Rays) -> Vec3 {
+    let (way, length) = (toward - corner).normalize_and_length();
+    let (back, distance) = (other - corner).normalize_and_length();
+    let sine = if way.dot(back) > 0.0 { 1.0 } else { way.cross(back).length() };
+    let step = (slack * distance / sine.max(slack)).min(length * FIRST_SHARE).max(FIRST_METRES);
+    let mut sees = |metres: f32| rays.is_clear(other, corner + way * metres);
+    let (mut clear, mut blocked) = (0.0, step);
     while blocked < length && sees(blocked) {
-        (clear, blocked) = (blocked, (blocked * 3.0).min(length));
+        (clear, blocked) = (blocked, (blocked * GROWTH).min(length));
     }
-    for _ in 0..MAX_HALVINGS {
-        if blocked - clear <= (SNUG * 2.0).max(clear * 0.15) {
-            break;
+    // The gap is halved from an even number of steps, and rounding must not add a halving.
+    let mut gap = blocked - clear;
+    while gap > step * 1.5 {
+        gap *= 0.5;
+        if sees(clear + gap) {
+            clear += gap;
         }
-        let middle = f64::midpoint(clear, blocked);
-        if sees(middle) { clear = middle } else { blocked = middle }
     }
-    (corner + way * clear).as_vec3().as_dvec3()
+    corner + way * clear
+}
+
+/// Moves each corner along its edge, where that shortens the way. Pulling keeps it in the plane of its legs.
+pub(super) fn drift(path: &mut Path, rays: &mut Rays) {
+    for index in 1..path.len() - 1 {
+        let [before, start, after] = [path[index - 1], path[index], path[index + 1]];
+        let [(back, behind), (on, ahead)] =
+            [before, after].map(|end| (end - start).normalize_and_length());
+        let (inward, across) =
+            ((back + on).normalize_or_zero(), back.cross(on).normalize_or_zero());
+        let step = behind.min(ahead) * (back + on).length() * DRIFT;
+        let length = |corner: Vec3| corner.distance(before) + corner.distance(after);
+        for across in [across, -across] {
+            for _ in 0..MAX_DRIFTS {
+                let next = path[index] + (across + inward * LEAN) * step;
+                let is_shorter = length(next) < length(path[index]);
+                if !(is_shorter && rays.is_clear(before, next) && rays.is_clear(after, next)) {
+                    break;
+                }
+                path[index] = next;
+            }
+            if path[index] != start {
+                break;
+            }
+        }
+    }
 }

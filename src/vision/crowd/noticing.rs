@@ -94,12 +94,10 @@ impl<Who: Copy + Ord> Crowd<Who> {
         let occluder = &|id| occluder(id).without_bodies();
         for pairs in near.chunk_by(|one, next| one.0 == next.0) {
             let (noise, listeners) = (&noises[pairs[0].0], pairs.iter().map(|it| &observers[it.2]));
-            let keenest =
-                listeners.clone().map(|it| it.hearing_threshold).fold(f32::INFINITY, f32::min);
-            let mut sounding = Sounding::new(world, noise, occluder, keenest);
+            let sounding = Sounding::new(world, noise, occluder);
             arrivals.clear();
             arrivals.extend(listeners.clone().map(|listener| sounding.straight_to(listener)));
-            sounding.go_round_to_all(listeners, arrivals);
+            sounding.go_round(listeners, arrivals, |_| {});
             heard.extend(pairs.iter().zip(&*arrivals).filter_map(
                 |(&(index, _, observer), arrival)| {
                     Some((observer, index, arrival.stimulus(&observers[observer], noise)?))
