@@ -1,5 +1,7 @@
 //! One noise on its way to any number of ears, which share its rays and the corners that it has gone round.
 
+use core::ops::RangeInclusive;
+
 use glam::Vec3;
 use smallvec::SmallVec;
 
@@ -13,15 +15,17 @@ use crate::base::tolerance::{LEAST_CLARITY, ROUNDING};
 use crate::geometry::ray::Ray;
 use crate::world::RayWorld;
 
-/// A noise's usual budget is this many rays for each metre of earshot, less a few. A footstep gets the least,
-/// which is enough for a doorway.
+/// A noise's usual budget is this many rays for each metre of earshot, after the first few metres. A footstep
+/// gets about the least, which is enough for a doorway.
 const RAYS_A_METRE: f32 = 60.0;
 const LEAST_RAYS: usize = 80;
 const QUIET_METRES: f32 = 3.5;
 
-/// The most that it is, for one listener and for more. Choosing among many listeners takes as long as the rays
-/// do, and a gunshot should take about a millisecond however many there are.
-const MOST_RAYS: [usize; 2] = [4500, 2700];
+/// The most that it is for one listener. In a crowd, choosing the rays takes about as long as casting them, and
+/// each listener adds to that. So the most falls with their number, and a gunshot takes about the same time.
+const MOST_ALONE: usize = 4500;
+const MOST_IN_CROWD: RangeInclusive<usize> = 2200..=3400;
+const RAYS_A_LISTENER: usize = 12;
 
 /// Metres. A longer way could not be between two valid points, even with every bend at its worst.
 const LONGEST_WAY: f32 = 1e12;
@@ -139,6 +143,7 @@ impl<'a, W: RayWorld + ?Sized, Who: Copy + Eq, F: Fn(W::Id) -> Occluder<Who>>
 
 /// The budget of a noise that carries so many metres, to so many listeners who cannot see it.
 fn usual_rays(earshot: f32, listeners: usize) -> usize {
-    let most = MOST_RAYS[usize::from(listeners > 1)];
+    let shared = MOST_IN_CROWD.end().saturating_sub(listeners * RAYS_A_LISTENER);
+    let most = if listeners > 1 { shared.max(*MOST_IN_CROWD.start()) } else { MOST_ALONE };
     (((earshot - QUIET_METRES) * RAYS_A_METRE) as usize).clamp(LEAST_RAYS, most)
 }

@@ -12,8 +12,7 @@ use super::tree::{MAX_NODES, Scan};
 
 /// How the nodes of one side are explored. The node that goes next has the least cost times handicap.
 struct Side {
-    /// The least handicap, and the shares that each corner adds to it, and each sweep made so far at the end.
-    handicap: f32,
+    /// The shares that each corner adds to a handicap, and each sweep that the end has made so far.
     per_corner: f32,
     per_sweep: f32,
     /// The sine of the slope to the goal under which the first sweep is level.
@@ -26,9 +25,9 @@ struct Side {
 
 /// What is found from the noise serves every ear, so it is looked for more widely.
 const FORWARD: Side =
-    Side { handicap: 0.8, per_corner: 0.33, per_sweep: 0.42, slope: 0.47, widest: 1.7, spare: 2.4 };
+    Side { per_corner: 0.26, per_sweep: 0.36, slope: 0.42, widest: 1.65, spare: 2.5 };
 const BACKWARD: Side =
-    Side { handicap: 1.0, per_corner: 0.18, per_sweep: 0.6, slope: 0.05, widest: 1.3, spare: 1.0 };
+    Side { per_corner: 0.2, per_sweep: 1.0, slope: 0.05, widest: 1.35, spare: 1.0 };
 
 /// What each sweep adds to a corner's handicap. There are many corners and only two ends.
 const CORNER_PER_SWEEP: f32 = 0.85;
@@ -38,28 +37,28 @@ const GREED: f32 = 0.36;
 
 /// An ear gives up when the best cost times handicap is this many times its bound, with no way and with one.
 const PATIENCE: f32 = 20.0;
-const PATIENCE_ONCE_HEARD: f32 = 2.2;
+const PATIENCE_ONCE_HEARD: f32 = 2.8;
 
 /// Metres. A way that must be shorter than this has little room for a detour. Its strides, and the metres between its
 /// nodes and their edges, shrink in proportion, down to this share.
-const FULL_SCALE: f32 = 20.0;
-const LEAST_SCALE: f32 = 0.35;
+const FULL_SCALE: f32 = 25.0;
+const LEAST_SCALE: f32 = 0.27;
 
 /// Metres that a sweep's rays go beyond the distance of the far end.
-const OVERSHOOT: f32 = 2.0;
+const OVERSHOOT: f32 = 3.0;
 
 /// Two nodes are one if they are within this share of a leg of each other, and within so many metres.
-const SAME_SHARE: f32 = 0.39;
-const SAME_METRES: f32 = 1.0;
+const SAME_SHARE: f32 = 0.47;
+const SAME_METRES: f32 = 0.9;
 
 /// The most edges that are taken from one sweep.
 const MAX_EDGES: usize = 32;
 
 /// The links that are tried for each new node.
-const LINKS_A_NODE: f32 = 2.3;
+const LINKS_A_NODE: usize = 3;
 
 /// The rays that a sweep leaves, to link and join what it has found.
-const AFTER_SWEEP: usize = 12;
+const AFTER_SWEEP: usize = 14;
 
 impl Side {
     #[inline]
@@ -71,8 +70,7 @@ impl Side {
         }
         let per_sweep = if node.depth == 0 { self.per_sweep } else { CORNER_PER_SWEEP };
         let covered = node.length / (node.length + distance).max(f32::MIN_POSITIVE);
-        self.handicap
-            * (1.0 + self.per_corner * f32::from(node.depth))
+        (1.0 + self.per_corner * f32::from(node.depth))
             * (1.0 + per_sweep * f32::from(sweeps))
             * (1.0 - GREED * covered)
     }
@@ -118,7 +116,7 @@ impl Search {
         });
 
         edges.sort_unstable_by_key(|(cost, at)| [*cost, at.x, at.y, at.z].map(f32::to_bits));
-        let mut links = 0.0;
+        let mut links = 0;
         for &(cost, place) in &edges {
             let child = node.child(index, place, &medium);
             let near = ((child.length - node.length) * SAME_SHARE).min(SAME_METRES * scale);
@@ -131,7 +129,7 @@ impl Search {
                 links += LINKS_A_NODE;
             }
         }
-        links as usize
+        links
     }
 
     /// Gives whether the node is the noise's, and its index.
@@ -147,18 +145,18 @@ impl Search {
                 (least, best) = (score, Some((false, index)));
             }
         }
-        // A node's handicap is seldom under the side's least, so the scan can pass over most nodes.
+        // A node's handicap is seldom under 1, so the scan can pass over most nodes.
         let scan = Scan { toward, medium, first: 0, bound, weights: [1.0, 0.0] };
         self.forward.scan(
             &scan,
-            least / FORWARD.handicap,
+            least,
             #[inline(always)]
             |index, node, [cost, distance]| {
                 let score = cost * FORWARD.handicap(node, toward.place, distance);
                 if score < least {
                     (least, best) = (score, Some((true, index)));
                 }
-                least / FORWARD.handicap
+                least
             },
         );
         best

@@ -16,7 +16,7 @@ const ROOM: f32 = 0.05;
 const RAYS_A_LEG: usize = 3;
 
 /// Radians of slack that are left in a leg, when it is pulled in haste and when with care.
-const ROUGH_SLACK: f32 = 0.06;
+const ROUGH_SLACK: f32 = 0.08;
 const FINE_SLACK: f32 = 0.02;
 
 /// A way that costs up to this many times too much may yet be made loud enough.

@@ -8,13 +8,13 @@ use super::tree::Scan;
 
 /// The most links that are chosen at once, and how many of those stand by for any that a new wall hides.
 const MAX_LINKS: usize = 12;
-const SPARE_LINKS: usize = 3;
+const SPARE_LINKS: usize = 1;
 
 /// A short link is likelier to be clear. Its score is its way's cost, times its metres and this many more.
-const LINK_METRES: f32 = 4.3;
+const LINK_METRES: f32 = 3.2;
 
 /// The share by which each corner on the ear's side adds to a score, since it takes rays to make taut.
-const LINK_PER_CORNER: f32 = 0.17;
+const LINK_PER_CORNER: f32 = 0.2;
 
 impl Search {
     /// Casts up to `tries` links, from `last` and the ear's nodes before it, and joins the first that is clear.

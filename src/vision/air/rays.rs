@@ -7,7 +7,7 @@ use crate::geometry::hit::Hit;
 use crate::geometry::ray::Ray;
 
 /// Metres. A wall is taken to go on this far from where a ray met it.
-const WALL_SIZE: f32 = 1.2;
+const WALL_SIZE: f32 = 1.9;
 
 /// What a ray met. With no normal it is nothing, and hides nothing.
 #[derive(Clone, Copy, Default)]

@@ -22,27 +22,26 @@ pub(in crate::vision) const MAX_EARS: usize = 128;
 pub(super) const MAX_WALLS: usize = 8;
 
 /// Nodes stand off their edges, so a way seems up to this many times as costly as it is once taut.
-const SLACK: f32 = 1.2;
+const SLACK: f32 = 1.4;
 
 /// Once an ear has a way, another must promise to cost at most this share of it.
-const WORTH_FINDING: f32 = 0.8;
+const WORTH_FINDING: f32 = 0.88;
 
 /// The next turn goes to the ear that has spent least, counting from this many rays. Each of its rays weighs this
 /// much and its share of earshot, so the near come first, and so many times more once it has a way.
-const FIRST_RAYS: f32 = 33.0;
-const LEAST_WEIGHT: f32 = 0.2;
-const ONCE_HEARD: f32 = 2.5;
+const FIRST_RAYS: f32 = 45.0;
+const LEAST_WEIGHT: f32 = 0.33;
+const ONCE_HEARD: f32 = 3.2;
 
 /// After each such share of the budget, and at the end, every ear tries the nodes that the others have found.
 const ROUND_SHARE: f32 = 0.28;
 
 /// The rays that are kept for that last round, for each ear that has no way.
-const LAST_RAYS: usize = 4;
+const LAST_RAYS: usize = 5;
 
-/// The links that an ear tries as its turn starts: if it has a way, if it will explore, and in a round.
+/// The links that an ear tries as its turn starts. Once it has a way, they are only from the ear itself.
+const LINKS: usize = 6;
 const LINKS_ONCE_HEARD: usize = 2;
-const LINKS_IN_TURN: usize = 4;
-const LINKS_IN_ROUND: usize = 10;
 
 pub(super) struct Ear {
     /// A way must cost less than this.
@@ -131,11 +130,9 @@ impl Search {
     pub fn take(&mut self, Turn { ear, explores }: Turn, rays: &mut Rays) -> Option<Way> {
         let (before, is_heard) = (rays.left, self.ears[ear].is_heard);
         self.walls.clear();
-        let mut way = match (is_heard, explores) {
-            (true, _) => self.link(ear, ear as u16, LINKS_ONCE_HEARD, rays),
-            (_, true) => self.link(ear, self.ears[ear].last, LINKS_IN_TURN, rays),
-            (_, false) => self.link(ear, self.ears[ear].last, LINKS_IN_ROUND, rays),
-        };
+        let (last, links) =
+            if is_heard { (ear as u16, LINKS_ONCE_HEARD) } else { (self.ears[ear].last, LINKS) };
+        let mut way = self.link(ear, last, links, rays);
         if explores && way.is_none() {
             let links = self.explore(ear, rays);
             way = self.link(ear, self.ears[ear].last, links, rays);

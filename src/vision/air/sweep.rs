@@ -9,12 +9,12 @@ use crate::base::tolerance::GLANCING;
 
 /// Metres that the ray moves along a wall in one step. A node's first sweep may step over a narrow doorway,
 /// which costs fewer rays on the whole than to take small steps at once.
-const STRIDE: f32 = 1.15;
+const STRIDE: f32 = 1.1;
 
 /// The tangents of the least step, which bounds the rays along a wall that is far off or seen edge on, and of
 /// the greatest, which is taken where a wall is very near or there is none.
-const LEAST_STEP: f32 = 0.1;
-const GREATEST_STEP: f32 = 1.2;
+const LEAST_STEP: f32 = 0.11;
+const GREATEST_STEP: f32 = 1.4;
 
 /// The share by which each sweep of a node has more steps than its first.
 const REFINEMENT: f32 = 0.15;
@@ -23,14 +23,14 @@ const REFINEMENT: f32 = 0.15;
 const HASTE: f32 = 0.09;
 
 /// Radians by which each slanted plane is rolled from the last. It is near the golden angle, so none repeats.
-const ROLL: f32 = 2.32;
+const ROLL: f32 = 2.27;
 
 /// Metres. A ray has passed an edge if it gets this far behind the last wall's plane, and goes on so far there.
-const RECESS: f32 = 0.17;
-const ROOM_BEHIND: f32 = 1.5;
+const RECESS: f32 = 0.12;
+const ROOM_BEHIND: f32 = 1.2;
 
 /// Metres by which a corner is put beyond its edge, where there is room. From there it sees more.
-const BEYOND: f32 = 0.9;
+const BEYOND: f32 = 0.7;
 
 /// A ray into the open that skims a wall's plane meets it far off. Its corner is at most this many times as far
 /// as the wall was.
