@@ -91,6 +91,7 @@ impl Search {
             (&BACKWARD, self.forward.nodes[0].place, &mut self.backward[usize::from(index)])
         };
         let face = node.face_toward(goal);
+        let scale = (bound / FULL_SCALE).clamp(LEAST_SCALE, 1.0);
         let round = (node.sweeps[face], side.slope);
         node.sweeps[face] += 1;
 
@@ -98,7 +99,6 @@ impl Search {
         let distance = goal.distance(node.place);
         let reach = (bound / node.penalty - node.length).min(distance + OVERSHOOT);
         let worst = if self.ears.len() > 1 { bound * side.spare } else { bound };
-        let scale = (bound / FULL_SCALE).clamp(LEAST_SCALE, 1.0);
         let least = (node.length + distance) * node.penalty;
         rays.keeping(AFTER_SWEEP, |rays| {
             for mut sweep in Sweep::start([node.place, goal], [reach, scale], round, &medium, rays)

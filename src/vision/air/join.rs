@@ -12,8 +12,8 @@ use crate::base::math;
 /// Metres. A leg must have this much room to one side, so the crack under a shut door is no way.
 const ROOM: f32 = 0.05;
 
-/// The rays that it takes to prove one leg: two for its room, and its own.
-const RAYS_A_LEG: usize = 3;
+/// The rays that are kept to prove one leg: its own, two for its room, and some for a side that has none.
+const RAYS_A_LEG: usize = 5;
 
 /// Radians of slack that are left in a leg, when it is pulled in haste and when with care.
 const ROUGH_SLACK: f32 = 0.08;

@@ -6,7 +6,8 @@ use crate::base::tolerance::accuracy_at;
 use crate::geometry::hit::Hit;
 use crate::geometry::ray::Ray;
 
-/// Metres. A wall is taken to go on this far from where a ray met it.
+/// A wall is taken to go on for this share of a line's length from where a ray met it, up to so many metres.
+const WALL_SHARE: f32 = 0.15;
 const WALL_SIZE: f32 = 1.9;
 
 /// What a ray met. With no normal it is nothing, and hides nothing.
@@ -21,9 +22,9 @@ impl Wall {
     #[inline]
     pub fn hides(&self, from: Vec3, to: Vec3) -> bool {
         let [near, far] = [from, to].map(|end| (end - self.point).dot(self.normal));
-        let (miss, most) =
-            ((from - self.point) * (near - far) + (to - from) * near, (near - far) * WALL_SIZE);
-        (near * far < 0.0) & (miss.length_squared() < most * most)
+        let miss = (from - self.point) * (near - far) + (to - from) * near;
+        let most = (from.distance_squared(to) * WALL_SHARE * WALL_SHARE).min(WALL_SIZE * WALL_SIZE);
+        (near * far < 0.0) & (miss.length_squared() < most * (near - far) * (near - far))
     }
 }
 

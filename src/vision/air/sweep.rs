@@ -36,6 +36,12 @@ const BEYOND: f32 = 0.7;
 /// as the wall was.
 const FARTHEST_EDGE: f32 = 3.0;
 
+/// A step that turns this share of the way to a wall's own direction goes all of it.
+const NEARLY_ALONG: f32 = 0.8;
+
+/// The share of the way to the goal at which a wall that the origin is on is guessed to end, as a stair does.
+const NEAR_SHARE: f32 = 0.35;
+
 #[derive(Clone, Copy)]
 pub(super) struct Sweep {
     origin: Vec3,
@@ -116,7 +122,7 @@ impl Sweep {
         let tangent = if run > 0.0 { facing * stride / run } else { GREATEST_STEP };
         let tangent = tangent.max(least).min(GREATEST_STEP);
         // It does not turn past a wall without a ray along it, for someone who stands with their back to one.
-        let is_along_wall = facing > 0.0 && facing <= tangent * slant;
+        let is_along_wall = facing > 0.0 && facing * NEARLY_ALONG <= tangent * slant;
         let tangent = if is_along_wall { facing / slant + GLANCING as f32 } else { tangent };
 
         let cosine = 1.0 / root(1.0 + tangent * tangent);
@@ -124,12 +130,16 @@ impl Sweep {
         self.aside = (last.aside - last.ahead * tangent) * cosine;
         self.angle += tangent;
         self.cast(rays);
-        let abreast_of_goal = || {
-            let along = (goal - self.origin).dot(self.ahead) + BEYOND * self.scale * 0.5;
-            let has_room = along > stride && along < self.depth - BEYOND * self.scale * 0.5;
-            (is_along_wall && has_room).then(|| self.origin + self.ahead * along)
+        // A ray along a wall does not tell where the wall ends, so it gives a near point and one abreast of the goal.
+        let along_wall = |share: f32| {
+            let abreast = (goal - self.origin).dot(self.ahead) + BEYOND * self.scale * 0.5;
+            let along = (abreast * share).min(self.depth - BEYOND * self.scale * 0.5);
+            (is_along_wall && along > stride).then(|| self.origin + self.ahead * along)
         };
-        [self.past(&last).or_else(abreast_of_goal), last.past(self)]
+        [
+            self.past(&last).or_else(|| along_wall(1.0)),
+            last.past(self).or_else(|| along_wall(NEAR_SHARE)),
+        ]
     }
 
     /// The point at which this ray has got behind the wall that the other met, if it does.
