@@ -6,6 +6,9 @@ use super::ray::Ray;
 use crate::base::tolerance::accuracy_at;
 use crate::base::{check, math};
 
+/// The sine of the shallowest ray that [`Hit::off_surface`] goes back along all the way: about 3 degrees.
+const LEAST_RISE: f64 = 0.05;
+
 /// Which side of a surface was met.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -52,6 +55,8 @@ pub struct Hit<Id = ()> {
     pub part: Option<u32>,
     /// Whether it may be on a [seam](super::seams), which each world that it goes out through then looks at.
     pub(crate) is_at_edge: bool,
+    /// The ray's travel, or zero. At a joint of two sheets, nothing else tells which side it came from.
+    pub(crate) approach: Vec3,
 }
 
 impl<Id: PartialEq> PartialEq for Hit<Id> {
@@ -98,6 +103,7 @@ impl<Id> Hit<Id> {
             face: if fraction == 0.0 { Face::Inside } else { Face::Unknown },
             part: None,
             is_at_edge: false,
+            approach: ray.to - ray.from,
         }
     }
 
@@ -109,14 +115,15 @@ impl<Id> Hit<Id> {
         face: Face,
         part: Option<u32>,
     ) -> Self {
-        Self { id, fraction, point, normal, face, part, is_at_edge: false }
+        Self { id, fraction, point, normal, face, part, is_at_edge: false, approach: Vec3::ZERO }
     }
 
     /// The point moved just off the surface, on the side that was met, by a little more than the
     /// crate's accuracy: 1.5 mm within 1 km of the origin.
     ///
     /// A sheet has no inside, so only this tells its two sides apart. Put a blast here, and a floor
-    /// of one quad shields the room below.
+    /// of one quad shields the room below. A ray's hit is moved along the ray, by at most 3 cm, so that it
+    /// stays in the ray's own room at a corner or a joint of sheets.
     ///
     /// ```
     /// use hitsense::{Pose, Ray, RayWorld, SharedShape, Vec3};
@@ -127,8 +134,13 @@ impl<Id> Hit<Id> {
     /// assert!(!floor.any_hit(&Ray::new(blast, Vec3::ONE), &|_| true));
     /// ```
     pub fn off_surface(&self) -> Vec3 {
-        let point = self.point.as_dvec3();
-        (point + self.normal.as_dvec3() * (1.5 * accuracy_at(point))).as_vec3()
+        let (point, normal) = (self.point.as_dvec3(), self.normal.as_dvec3());
+        let approach = self.approach.as_dvec3().normalize_or_zero();
+        // The ray itself was clear, so a step along it crosses no other wall of a corner, as one along the normal may.
+        let rise = approach.dot(normal);
+        let rise = if rise > 0.0 { rise.max(LEAST_RISE) } else { rise.min(-LEAST_RISE) };
+        let slant = math::flattened(approach, normal) / rise;
+        (point + (normal + slant) * (1.5 * accuracy_at(point))).as_vec3()
     }
 
     /// How far `point` is in front of the plane of the surface.
@@ -140,7 +152,7 @@ impl<Id> Hit<Id> {
     /// The same hit under another id, for a world that wraps another.
     #[inline]
     pub fn with_id<Other>(self, id: Other) -> Hit<Other> {
-        let Self { fraction, point, normal, face, part, is_at_edge, .. } = self;
-        Hit { id, fraction, point, normal, face, part, is_at_edge }
+        let Self { fraction, point, normal, face, part, is_at_edge, approach, .. } = self;
+        Hit { id, fraction, point, normal, face, part, is_at_edge, approach }
     }
 }

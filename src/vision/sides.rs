@@ -3,7 +3,6 @@
 use glam::{DVec3, Vec3};
 use smallvec::{SmallVec, smallvec};
 
-use crate::base::math;
 use crate::base::tolerance::{SAME_SURFACE, accuracy_at, joint_at};
 use crate::geometry::hit::{Face, Hit};
 use crate::geometry::ray::Ray;
@@ -17,14 +16,8 @@ const PROBES: [DVec3; 4] = [
     DVec3::new(-0.62, 0.58, -0.52),
 ];
 
-/// How far the probes reach, in multiples of the crate's accuracy. It takes in an `off_surface` point's corner.
+/// How far the probes reach, in multiples of the crate's accuracy. Each gets well out of a solid that the point is on.
 const PROBE_REACH: f64 = 8.0;
-
-/// How high [`Hit::off_surface`] is, in the same multiples.
-const OFF_SURFACE: f64 = 1.5;
-
-/// The directions along a wall in which the way out of a corner is looked for.
-const WAYS_OUT: u8 = 16;
 
 /// The most surfaces that are told apart at one point.
 const MAX_SURFACES: usize = 8;
@@ -60,22 +53,15 @@ pub(super) fn sides<W: RayWorld + ?Sized>(
 ) -> SmallVec<[Vec3; 2]> {
     let at = point.as_dvec3();
     let (accuracy, clearance) = (accuracy_at(at), joint_at(at));
-    let mut surfaces = Surfaces::new();
-    add_surfaces(world, (at, PROBES.map(|probe| [probe, -probe])), keep, &mut surfaces);
-    let crossed = surfaces.len();
-    add_surfaces(world, (at, cage()), keep, &mut surfaces);
+    let surfaces = surfaces_near(world, at, keep);
     if surfaces.is_empty() {
         return smallvec![point];
-    }
-    if let Some(place) = out_of_corner(world, at, &surfaces, keep) {
-        return smallvec![place];
     }
     let is_in_solid = |place| world.any_hit(&Ray::new(place, place), keep);
     // What the crate reports is a whole clearance off a surface, so half of one tells it from a point on one.
     let depth = if is_in_solid(point) { accuracy } else { clearance * 0.5 };
-    let mut touched = surfaces[..crossed]
-        .iter()
-        .filter(|it| (-depth..=clearance * 0.5).contains(&it.height_of(at)));
+    let mut touched =
+        surfaces.iter().filter(|it| (-depth..=clearance * 0.5).contains(&it.height_of(at)));
     let Some(first) = touched.next() else { return smallvec![point] };
     let lift = |it: &Surface, side: f64| it.normal * (side * clearance - it.height_of(at));
     let others: DVec3 = touched.map(|it| lift(it, 1.0)).sum();
@@ -87,22 +73,16 @@ pub(super) fn sides<W: RayWorld + ?Sized>(
     }
 }
 
-/// The edges of a tilted octahedron. A wall that ends near its middle can slip between lines through that.
-fn cage() -> impl Iterator<Item = [DVec3; 2]> {
-    let axes = math::view_axes(PROBES[0], PROBES[1]);
-    let signs = [(1.0, 1.0), (1.0, -1.0), (-1.0, 1.0), (-1.0, -1.0)];
-    (0..3).flat_map(move |axis| signs.map(|(a, b)| [axes[axis] * a, axes[(axis + 1) % 3] * b]))
-}
-
-/// Adds the surfaces that some segments cross. Their ends are offsets from `at`, of about unit length.
-fn add_surfaces<W: RayWorld + ?Sized>(
+/// The surfaces that the probes through a point cross.
+fn surfaces_near<W: RayWorld + ?Sized>(
     world: &W,
-    (at, segments): (DVec3, impl IntoIterator<Item = [DVec3; 2]>),
+    at: DVec3,
     keep: &dyn Fn(W::Id) -> bool,
-    surfaces: &mut Surfaces,
-) {
-    for ends in segments {
-        let [from, to] = ends.map(|end| (at + end * (PROBE_REACH * accuracy_at(at))).as_vec3());
+) -> Surfaces {
+    let mut surfaces = Surfaces::new();
+    for probe in PROBES {
+        let [from, to] =
+            [probe, -probe].map(|end| (at + end * (PROBE_REACH * accuracy_at(at))).as_vec3());
         // A probe that starts in a solid does not see its surface, so it is cast the other way too.
         for ray in [Ray::new(from, to), Ray::new(to, from)] {
             let mut starts_inside = false;
@@ -123,47 +103,5 @@ fn add_surfaces<W: RayWorld + ?Sized>(
             }
         }
     }
-}
-
-/// In a corner, the step that [`Hit::off_surface`] takes from one wall can end on the other, or beyond it.
-/// Such a point is known by its height. It is put back over the wall that was hit, on the hit's side of the rest.
-fn out_of_corner<W: RayWorld + ?Sized>(
-    world: &W,
-    at: DVec3,
-    surfaces: &[Surface],
-    keep: &dyn Fn(W::Id) -> bool,
-) -> Option<Vec3> {
-    let accuracy = accuracy_at(at);
-    // The hit and the step from it were each rounded to `f32`, as was the probe's own hit.
-    let rounding = (at.abs().max_element() + accuracy) * f64::from(f32::EPSILON) * 2.0;
-    let misfit = |it: &Surface| (it.height_of(at).abs() - OFF_SURFACE * accuracy).abs();
-    let wall = surfaces.iter().min_by(|one, other| misfit(one).total_cmp(&misfit(other)))?;
-    (misfit(wall) <= rounding).then_some(())?;
-    let (height, normal) = (wall.height_of(at), wall.normal * wall.height_of(at).signum());
-    let hit = at - wall.normal * height;
-    let others = || surfaces.iter().filter(|it| it.normal.dot(normal).abs() < SAME_SURFACE);
-    let is_in_doubt = |it: &Surface| {
-        let [before, after] = [hit, at].map(|point| it.height_of(point));
-        before * after < 0.0 || before.abs() <= rounding || after.abs() <= joint_at(at) * 0.5
-    };
-    others().any(is_in_doubt).then_some(())?;
-
-    let places = (0..WAYS_OUT).filter_map(|way| {
-        let turns = (f64::from(way) + 0.37) / f64::from(WAYS_OUT);
-        let foot = hit + math::around(normal, 0.0, turns) * (PROBE_REACH * accuracy);
-        let [above, below] = [0.5, -0.5].map(|side| foot + normal * (side * accuracy));
-        let under = world.cast(&Ray::new(above.as_vec3(), below.as_vec3()), keep)?;
-        (under.face != Face::Inside && under.normal.as_dvec3().dot(normal) > SAME_SURFACE)
-            .then_some(())?;
-        // A hit exactly on a junction tells nothing, and the front of the other wall is the better guess.
-        let (mut crossed, mut behind) = (0, 0);
-        for other in others() {
-            let [before, after] = [hit, above].map(|point| other.height_of(point));
-            crossed += u8::from(before.abs() > rounding && before * after < 0.0);
-            behind += u8::from(before.abs() <= rounding && after < 0.0);
-        }
-        let room = others().map(|it| it.height_of(above).abs()).fold(f64::INFINITY, f64::min);
-        Some(((crossed, behind, core::cmp::Reverse(room.to_bits())), above.as_vec3()))
-    });
-    places.min_by_key(|(rank, _)| *rank).map(|(_, place)| place)
+    surfaces
 }

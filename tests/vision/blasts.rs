@@ -112,6 +112,32 @@ fn a_blast_in_a_corner_of_sheets_reaches_only_its_own_room() {
 }
 
 #[test]
+fn a_blast_where_one_sheet_ends_against_the_middle_of_another_stays_on_its_own_side() {
+    let mut random = Random::new(4);
+    for case in 0..400 {
+        let angle = [90.0, random.range(25.0, 155.0)][case % 2].to_radians();
+        let way = Vec3::new(angle.cos(), 0.0, angle.sin());
+        let site = if case % 3 == 0 { Pose::IDENTITY } else { random.pose(30.0) };
+        let sheets = [(Vec3::X * -9.0, Vec3::X * 18.0), (Vec3::ZERO, way * 9.0)];
+        let mut walls = sheets.map(|(corner, along)| {
+            let sides =
+                if random.chance(0.5) { [along, Vec3::Y * 9.0] } else { [Vec3::Y * 9.0, along] };
+            (site, quad(corner, sides[0], sides[1]).1)
+        });
+        walls.rotate_left(random.below(2));
+        let rooms =
+            [Vec3::X, -Vec3::X].map(|wall| site * ((wall + way).normalize() * 2.0 + Vec3::Y));
+        let (joint, behind) = (site * Vec3::Y, site * Vec3::new(0.0, 1.0, -2.0));
+        for [own, other] in [rooms, [rooms[1], rooms[0]]] {
+            let hit = walls.cast(&Ray::new(own, own.lerp(joint, 1.5)), &|_| true).unwrap();
+            let reached =
+                [own, other, behind].map(|point| reaches(&walls, hit.off_surface(), point));
+            assert_eq!(reached, [true, false, false], "case {case}");
+        }
+    }
+}
+
+#[test]
 fn a_kerb_or_a_stair_is_no_shelter_and_a_wall_is() {
     let road = block([-9.0, -1.0, -9.0], [9.0, 0.0, 9.0]);
     for center in [Vec3::ZERO, Vec3::Y * 0.05] {

@@ -108,6 +108,7 @@ impl Crossing {
     /// The hit that a user sees. Its fraction is of the segment.
     pub fn hit<Id>(&self, id: Id, segment: &Segment) -> Hit<Id> {
         let (fraction, point) = (segment.share(self.at) as f32, segment.point(self.at).as_vec3());
-        Hit::new(id, fraction, (point, self.normal.as_vec3()), self.face, self.part)
+        let hit = Hit::new(id, fraction, (point, self.normal.as_vec3()), self.face, self.part);
+        Hit { approach: segment.delta.as_vec3(), ..hit }
     }
 }

@@ -217,6 +217,7 @@ pub(crate) fn hit<Id>(
         face,
         part,
         is_at_edge: entry.is_at_edge,
+        approach: ray.to - ray.from,
     }
 }
 
