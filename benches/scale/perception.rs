@@ -135,28 +135,35 @@ fn batch(
     })
 }
 
-/// The time of some queries, over that of one batch of the rays that they cast.
-fn beside_its_rays(mut queries: impl FnMut(&dyn RayWorld<Id = ColliderId>) + 'static) -> f64 {
+/// The time of some queries, over that of one batch of those of their rays that it `counts`.
+fn beside_its_rays(
+    counts: impl Fn(&Ray) -> bool,
+    mut queries: impl FnMut(&dyn RayWorld<Id = ColliderId>) + 'static,
+) -> f64 {
     let scene = level();
     let tap = Tapped(&scene, RefCell::default());
     queries(&tap);
-    let rays = tap.1.take();
+    let rays = tap.1.take().into_iter().filter(counts).collect();
     ratio(Box::new(move || time(|| queries(&scene))), batch(level(), rays, |_, _, _| true))
 }
 
-/// Blasts of 8 m on the ground, among 30 people.
+/// Blasts of 8 m on the ground, among 30 people, beside one ray from each point to the centre.
 fn blast_targets() -> f64 {
     let (mut random, blast, mut caught) = (Random::new(3), Blast::new(8.0).unwrap(), Vec::new());
     let bodies = [(); 30].map(|()| body(on_the_ground(&mut random, FIELD / 2.0)));
     let centers = grenades(&level(), &mut random);
-    beside_its_rays(move |world| {
-        let targets: [_; 30] = std::array::from_fn(|who| Target::new(who, &bodies[who]));
-        for &center in &centers {
-            blast
-                .catch_targets(world, center, &targets, |_| Occluder::Opaque, &mut caught)
-                .unwrap();
-        }
-    })
+    let ends = centers.clone();
+    beside_its_rays(
+        |ray| ends.contains(&ray.to),
+        move |world| {
+            let targets: [_; 30] = std::array::from_fn(|who| Target::new(who, &bodies[who]));
+            for &center in &centers {
+                blast
+                    .catch_targets(world, center, &targets, |_| Occluder::Opaque, &mut caught)
+                    .unwrap();
+            }
+        },
+    )
 }
 
 fn grenades(level: &Scene<u32>, random: &mut Random) -> Vec<Vec3> {
@@ -181,6 +188,7 @@ fn blast_hitboxes() -> f64 {
     };
     let (scene, centers) = (peopled(), grenades(&level(), &mut Random::new(4)));
     let (mut blast, mut caught) = (Blast::new(8.0).unwrap(), Vec::new());
+    let ends = centers.clone();
     let mut blasts = move |scene: &Scene<u32>, world: &dyn ShapeWorld<Id = ColliderId>| {
         let owner = |id| scene.data(id).copied().filter(|&who| who > 0);
         for &center in &centers {
@@ -197,7 +205,7 @@ fn blast_hitboxes() -> f64 {
     let tap = Tapped(&scene, RefCell::default());
     blasts(&scene, &tap);
     // Each ray starts on a hitbox, whose owner does not block it.
-    let rays = tap.1.take();
+    let rays = Vec::from_iter(tap.1.take().into_iter().filter(|ray| ends.contains(&ray.to)));
     let owner = |ray: &Ray| {
         let touch = Sweep::ball(ray.from, ray.from, 1e-3);
         scene
@@ -280,17 +288,20 @@ fn cover() -> f64 {
             .map(|who| Threat::new(who, on_the_ground(&mut random, FIELD) + Vec3::Y * 1.65, 1.0));
         ([(); 64].map(|()| on_the_ground(&mut random, FIELD)), threats)
     });
-    beside_its_rays(move |world| {
-        for (places, threats) in &searches {
-            vision::rank_cover(
-                world,
-                &Target::new(0, &body(Vec3::ZERO)),
-                places,
-                threats,
-                |_| Occluder::Opaque,
-                &mut ranked,
-            )
-            .unwrap();
-        }
-    })
+    beside_its_rays(
+        |_| true,
+        move |world| {
+            for (places, threats) in &searches {
+                vision::rank_cover(
+                    world,
+                    &Target::new(0, &body(Vec3::ZERO)),
+                    places,
+                    threats,
+                    |_| Occluder::Opaque,
+                    &mut ranked,
+                )
+                .unwrap();
+            }
+        },
+    )
 }

@@ -4,8 +4,8 @@ use alloc::vec::Vec;
 
 use glam::Vec3;
 
-use super::exposure::{Probe, sum_exposures};
-use super::occlusion::{Occluder, Tracer};
+use super::exposure::{Exposures, Probe};
+use super::occlusion::{Occluder, trace};
 use super::target::{BodyPoint, Target};
 use crate::base::check;
 use crate::base::error::Result;
@@ -98,14 +98,16 @@ pub fn rank_cover<W: RayWorld + ?Sized, Who: Copy + Eq>(
         })
     });
     let mut sum = 0.0;
-    let (tracer, as_it_is) = (Tracer::new(world, &occluder), |_: &_, clarity| clarity);
-    sum_exposures(tracer, probes, as_it_is, |(place, threat), exposure, _| {
+    let mut exposures = Exposures::new(|(place, threat): (usize, usize), exposure, _| {
         let weighted = f64::from(threats[threat].weight) * f64::from(exposure.share);
         sum = if threat == 0 { weighted } else { sum + weighted };
         let cover = &mut ranked[place];
         cover.exposure = if total > 0.0 { (sum / total) as f32 } else { 0.0 };
         cover.worst = cover.worst.max(exposure.share);
     });
+    let lines = probes.map(|probe| (probe.line(), probe));
+    trace(world, lines, &occluder, |probe, clarity| exposures.add(&probe, clarity));
+    exposures.finish();
     // No line gets into a wall, but nobody can stand there either.
     let is_solid = &|id| matches!(occluder(id), Occluder::Opaque | Occluder::Prop(_));
     for cover in ranked.iter_mut().filter(|cover| cover.worst == 0.0 && !body.points.is_empty()) {

@@ -2,7 +2,7 @@
 
 use glam::{DVec3, Vec3};
 
-use super::occlusion::{Line, Occluder, Tracer};
+use super::occlusion::{Line, Occluder};
 use super::source::Source;
 use super::target::{BodyPoint, Target};
 use crate::base::check;
@@ -49,11 +49,20 @@ impl<Who: Copy + Eq> Target<'_, Who> {
 }
 
 /// One point of one body, and where it is to be reached from.
+#[derive(Clone, Copy)]
 pub(super) struct Probe<Who, Body> {
     pub body: Body,
     pub point: BodyPoint,
     pub source: Vec3,
     pub parties: [Who; 2],
+}
+
+impl<Who: Copy, Body> Probe<Who, Body> {
+    /// It goes toward the source, since that often lies on a floor, and ending on one costs nothing.
+    #[inline]
+    pub fn line(&self) -> Line<Who> {
+        Line { ray: Ray::new(self.point.position, self.source).leaving(), parties: self.parties }
+    }
 }
 
 #[derive(Default)]
@@ -64,43 +73,42 @@ struct ExposureSum {
     push: DVec3,
 }
 
-impl ExposureSum {
-    fn finish(&self) -> Exposure {
-        let share = if self.total > 0.0 { (self.reached / self.total) as f32 } else { 0.0 };
-        Exposure { share, best_point: self.best.map(|(_, point)| point) }
-    }
+/// Sums each run of probes that have one body. It gives the body's exposure, and the sum of the directions in
+/// which its points are reached, by weight.
+pub(super) struct Exposures<Body, F> {
+    current: Option<Body>,
+    sum: ExposureSum,
+    found: F,
 }
 
-/// Gives the exposure of each run of probes that have one body, and the sum of the directions in which
-/// they are reached, by weight. `improve` may find a better share for a line that is not clear.
-#[inline]
-pub(super) fn sum_exposures<W: RayWorld + ?Sized, Who: Copy + Eq, Body: Copy + PartialEq>(
-    mut tracer: Tracer<W, impl Fn(W::Id) -> Occluder<Who>>,
-    probes: impl Iterator<Item = Probe<Who, Body>>,
-    improve: impl Fn(&Line<Who>, f32) -> f32,
-    mut found: impl FnMut(Body, Exposure, DVec3),
-) {
-    // The rays go toward the source, since it often lies on a floor, and ending on one costs nothing.
-    let lines = probes.map(|Probe { body, point, source, parties }| {
-        let line = Line { ray: Ray::new(point.position, source).leaving(), parties };
-        (line, (body, point.weight, line))
-    });
-    let (mut current, mut sum) = (None, ExposureSum::default());
-    let mut finish = |body, sum: ExposureSum| found(body, sum.finish(), sum.push);
-    tracer.trace(lines, |(body, weight, line), clarity| {
-        if let Some(last) = current.replace(body).filter(|last| *last != body) {
-            finish(last, core::mem::take(&mut sum));
+impl<Body: Copy + PartialEq, F: FnMut(Body, Exposure, DVec3)> Exposures<Body, F> {
+    pub fn new(found: F) -> Self {
+        Self { current: None, sum: ExposureSum::default(), found }
+    }
+
+    /// Takes the share that gets along a probe's line.
+    #[inline]
+    pub fn add<Who>(&mut self, probe: &Probe<Who, Body>, clarity: f32) {
+        if self.current != Some(probe.body) {
+            self.finish();
+            self.current = Some(probe.body);
         }
-        let clarity = clarity.unwrap_or_default();
-        let clarity = if clarity < 1.0 { improve(&line, clarity) } else { clarity };
+        let (sum, BodyPoint { position, weight, .. }) = (&mut self.sum, probe.point);
         let reached = f64::from(weight) * f64::from(clarity);
         (sum.reached, sum.total) = (sum.reached + reached, sum.total + f64::from(weight));
-        sum.push -= line.ray.delta().normalize_or_zero() * reached;
+        sum.push += (position.as_dvec3() - probe.source.as_dvec3()).normalize_or_zero() * reached;
         if clarity > 0.0 && sum.best.is_none_or(|(best, _)| reached > best) {
-            sum.best = Some((reached, line.ray.from));
+            sum.best = Some((reached, position));
         }
-    });
-    if let Some(last) = current {
-        finish(last, sum);
+    }
+
+    /// Ends the run.
+    #[inline]
+    pub fn finish(&mut self) {
+        let ExposureSum { reached, total, best, push } = core::mem::take(&mut self.sum);
+        if let Some(body) = self.current.take() {
+            let share = if total > 0.0 { (reached / total) as f32 } else { 0.0 };
+            (self.found)(body, Exposure { share, best_point: best.map(|(_, point)| point) }, push);
+        }
     }
 }

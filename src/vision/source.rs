@@ -3,13 +3,13 @@
 use glam::{DVec3, Vec3};
 use smallvec::SmallVec;
 
-use super::exposure::{Exposure, Probe, sum_exposures};
-use super::occlusion::{Line, Occluder, Tracer};
+use super::exposure::{Exposure, Exposures, Probe};
+use super::occlusion::{Occluder, Tracer};
 use super::sides::sides;
 use super::target::BodyPoint;
 use crate::geometry::hit::Face;
 use crate::geometry::ray::Ray;
-use crate::world::RayWorld;
+use crate::world::{BATCH, RayWorld};
 
 /// In sizes of the fireball. It reaches round what is at its centre fully, round what is farther off
 /// less, and from this distance not at all. So a kerb is no shelter, and a pillar across the room still is.
@@ -64,48 +64,76 @@ impl Source {
         occluder: &impl Fn(W::Id) -> Occluder<Who>,
         found: impl FnMut(Body, Exposure, DVec3),
     ) {
-        let source = self.centers[0];
-        let probes =
-            points.map(|(body, who, point)| Probe { body, point, source, parties: [who; 2] });
-        let improve = |line: &Line<Who>, clarity| self.best_line(world, line, clarity, occluder);
-        sum_exposures(Tracer::exact(world, occluder), probes, improve, found);
-    }
-
-    /// The most that gets to a point from any part of the source, given what gets along the line from the centre.
-    fn best_line<W: RayWorld + ?Sized, Who: Copy + Eq>(
-        &self,
-        world: &W,
-        line: &Line<Who>,
-        mut clarity: f32,
-        occluder: &impl Fn(W::Id) -> Occluder<Who>,
-    ) -> f32 {
-        let spread = if self.spokes.is_empty() { 0.0 } else { self.spread(world, line, occluder) };
-        let spokes = self.spokes.iter().filter(|_| spread > 0.0);
-        let rims = spokes.map(|[center, rim]| center.lerp(*rim, spread));
-        for to in self.centers[1..].iter().copied().chain(rims) {
-            let line = Line { ray: Ray { to, ..line.ray }, ..*line };
-            clarity = clarity.max(Tracer::exact(world, occluder).one(&line));
-            if clarity >= 1.0 {
-                break;
-            }
-        }
-        clarity
-    }
-
-    /// The share of the fireball that reaches round the first thing on a line.
-    fn spread<W: RayWorld + ?Sized, Who: Copy + Eq>(
-        &self,
-        world: &W,
-        line: &Line<Who>,
-        occluder: &impl Fn(W::Id) -> Occluder<Who>,
-    ) -> f32 {
-        let (ray, reach) = (Ray::new(line.ray.to, line.ray.from), self.size * ENGULFS);
-        let near = ray.part(0.0, (reach / ray.delta().length()).min(1.0));
-        let keep = &|id| {
-            let occluder = occluder(id).without_bodies();
-            !occluder.is_ignored(&line.parties) && !matches!(occluder, Occluder::Absorbs(_))
+        let (source, mut exposures) = (self.centers[0], Exposures::new(found));
+        let mut batch = SmallVec::<[_; BATCH]>::new();
+        let mut finish = |batch: &[Probe<Who, Body>]| {
+            let shares = self.shares(world, batch, occluder);
+            batch.iter().zip(shares).for_each(|(probe, share)| exposures.add(probe, share));
         };
-        let distance = |point: Vec3| point.as_dvec3().distance(ray.from.into());
-        world.cast(&near, keep).map_or(0.0, |hit| (1.0 - distance(hit.point) / reach) as f32)
+        points.for_each(|(body, who, point)| {
+            batch.push(Probe { body, point, source, parties: [who; 2] });
+            if batch.len() == BATCH {
+                finish(&batch);
+                batch.clear();
+            }
+        });
+        finish(&batch);
+        exposures.finish();
+    }
+
+    /// The most that gets to each of a batch of points, from any part of the source.
+    fn shares<W: RayWorld + ?Sized, Who: Copy + Eq, Body: Copy>(
+        &self,
+        world: &W,
+        probes: &[Probe<Who, Body>],
+        occluder: &impl Fn(W::Id) -> Occluder<Who>,
+    ) -> [f32; BATCH] {
+        let (mut tracer, mut shares) = (Tracer::exact(world, occluder), [0.0; BATCH]);
+        let lines = probes.iter().map(Probe::line).zip(0..);
+        tracer.trace(lines, |index: usize, share| shares[index] = share.unwrap_or_default());
+
+        let hidden: SmallVec<[_; BATCH]> =
+            (0..probes.len()).filter(|&it| shares[it] < 1.0).collect();
+        let spreads = self.spreads(world, probes, &hidden, occluder);
+        let lines = hidden.iter().zip(spreads).flat_map(|(&index, spread)| {
+            let spokes = if spread > 0.0 { &self.spokes[..] } else { &[] };
+            let rims = spokes.iter().map(move |[center, rim]| center.lerp(*rim, spread));
+            let others = self.centers[1..].iter().copied().chain(rims);
+            others.map(move |source| (Probe { source, ..probes[index] }.line(), index))
+        });
+        tracer.trace(lines, |index, share| {
+            shares[index] = shares[index].max(share.unwrap_or_default())
+        });
+        shares
+    }
+
+    /// For each `hidden` probe, the share of the fireball that reaches round the first thing on its line.
+    fn spreads<W: RayWorld + ?Sized, Who: Copy + Eq, Body>(
+        &self,
+        world: &W,
+        probes: &[Probe<Who, Body>],
+        hidden: &[usize],
+        occluder: &impl Fn(W::Id) -> Occluder<Who>,
+    ) -> [f32; BATCH] {
+        let (mut spreads, center, reach) = ([0.0; BATCH], self.centers[0], self.size * ENGULFS);
+        if hidden.is_empty() || self.spokes.is_empty() {
+            return spreads;
+        }
+        let rays = SmallVec::<[_; BATCH]>::from_iter(hidden.iter().map(|&index| {
+            let ray = Ray::new(center, probes[index].point.position);
+            ray.part(0.0, (reach / ray.delta().length()).min(1.0))
+        }));
+        let keep = &|ray: usize, id| {
+            let occluder = occluder(id).without_bodies();
+            !occluder.is_ignored(&probes[hidden[ray]].parties)
+                && !matches!(occluder, Occluder::Absorbs(_))
+        };
+        let mut hits = [None; BATCH];
+        world.cast_batch(&rays, keep, &mut hits[..rays.len()]);
+        for (spread, hit) in spreads.iter_mut().zip(&hits[..rays.len()]) {
+            let distance = hit.map_or(reach, |hit| hit.point.as_dvec3().distance(center.into()));
+            *spread = (1.0 - distance / reach) as f32;
+        }
+        spreads
     }
 }

@@ -8,7 +8,6 @@ use glam::{DVec3, Vec3};
 use super::outline::{CELLS, OrientedBox, Sample};
 use crate::geometry::aabb::DAabb;
 use crate::geometry::collider::Collider;
-use crate::geometry::ray::Ray;
 use crate::vision::occlusion::Occluder;
 use crate::vision::target::BodyPoint;
 use crate::world::{Key, ShapeWorld, visit_kept};
@@ -107,14 +106,12 @@ impl<Who: Copy + Ord> Bodies<Who> {
         }
         // Where hitboxes overlap in the outline, only the nearest counts.
         each_limb(all, &mut |collider, body, limb| {
-            let may_meet = limbs[limb].hull.ball_test(center.as_dvec3());
+            let cast = limbs[limb].hull.caster(collider);
             for sample in &mut samples[body.samples.clone()] {
                 let own = (sample.fraction, sample.order.0 as usize);
-                if own.1 != limb && sample.point.weight > 0.0 && may_meet(sample.toward) {
-                    let hit = collider.first(&Ray::new(center, sample.toward));
-                    if hit.is_some_and(|hit| (hit.fraction, limb) < own) {
-                        sample.point.weight = 0.0;
-                    }
+                let is_rival = own.1 != limb && sample.point.weight > 0.0;
+                if is_rival && cast(sample.ray).is_some_and(|fraction| (fraction, limb) < own) {
+                    sample.point.weight = 0.0;
                 }
             }
         });

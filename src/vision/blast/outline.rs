@@ -11,7 +11,7 @@ use crate::base::math;
 use crate::base::tolerance::accuracy_at;
 use crate::geometry::aabb::DAabb;
 use crate::geometry::collider::Collider;
-use crate::geometry::ray::Ray;
+use crate::geometry::ray::local_ray::LocalRay;
 use crate::geometry::transform::DTransform;
 use crate::vision::target::BodyPoint;
 
@@ -31,9 +31,9 @@ const JITTER: [f64; 2] = [0.754_877_666_246_692_7, 0.569_840_290_998_053_2];
 pub(super) struct Sample {
     /// The place of its collider among the limbs, and its own among that collider's samples.
     pub order: (u32, u32),
-    /// The end of the ray from the centre, and how far along that the point is.
-    pub toward: Vec3,
-    pub fraction: f32,
+    /// The ray from the centre, and how far along that the point is.
+    pub ray: DVec3,
+    pub fraction: f64,
     pub point: BodyPoint,
 }
 
@@ -97,14 +97,20 @@ impl OrientedBox {
         self.local.placed(&self.transform)
     }
 
-    /// Whether a ray from the blast's centre goes through the ball around the box.
-    pub fn ball_test(&self, center: DVec3) -> impl Fn(Vec3) -> bool {
-        let offset = self.transform.point(self.local.center()) - center;
+    /// How far along a ray from the blast's centre it first meets the collider. The ball around the box is tried first.
+    pub fn caster(&self, collider: &Collider) -> impl Fn(DVec3) -> Option<f64> {
+        let offset = self.transform.basis * (self.local.center() - self.center);
         let tangent = offset.length_squared() - self.local.half_extents().length_squared();
-        move |toward| {
-            let way = toward.as_dvec3() - center;
-            way.dot(offset) * way.dot(offset) >= tangent * way.length_squared()
+        move |ray| {
+            (ray.dot(offset) * ray.dot(offset) >= tangent * ray.length_squared()).then_some(())?;
+            self.first(collider, self.transform.local_vector(ray))
         }
+    }
+
+    /// The same for a ray in the collider's space.
+    #[inline]
+    fn first(&self, collider: &Collider, ray: DVec3) -> Option<f64> {
+        Some(LocalRay::straight(self.center, ray).cast(collider.shape_ref())?.entry.fraction)
     }
 
     fn each_cell(&self, most: f64, mut found: impl FnMut(&Cell, f64)) {
@@ -127,27 +133,28 @@ impl OrientedBox {
     }
 
     /// Adds the points at which rays from `center` meet the collider, one for at most `most` steradians.
-    pub fn sample<Id: Copy>(
+    pub fn sample(
         &self,
-        (collider, limb): (&Collider<Id>, u32),
+        (collider, limb): (&Collider, u32),
         center: Vec3,
         mut most: f64,
         samples: &mut Vec<Sample>,
     ) {
-        let (start, collider) = (samples.len(), collider.with_id(()));
+        let start = samples.len();
         for _ in 0..=REFINEMENTS {
             samples.truncate(start);
             let mut cells = 0;
             self.each_cell(most, |cell, angle| {
-                let mut through = self.center + cell.middle;
+                let mut through = cell.middle;
                 for (side, step) in cell.sides().into_iter().zip(JITTER) {
                     let turns = 0.5 + step * f64::from(cells + limb % 64);
                     through[side] += cell.size[side] * (turns - f64::from(turns as u32) - 0.5);
                 }
-                let toward = self.transform.point(through).as_vec3();
-                samples.extend(collider.first(&Ray::new(center, toward)).map(|hit| {
-                    let point = BodyPoint::new(hit.point, (angle as f32).max(f32::MIN_POSITIVE));
-                    Sample { order: (limb, cells), toward, fraction: hit.fraction, point }
+                samples.extend(self.first(collider, through).map(|fraction| {
+                    let ray = self.transform.basis * through;
+                    let place = (center.as_dvec3() + ray * fraction).as_vec3();
+                    let point = BodyPoint::new(place, (angle as f32).max(f32::MIN_POSITIVE));
+                    Sample { order: (limb, cells), ray, fraction, point }
                 }));
                 cells += 1;
             });
