@@ -17,6 +17,7 @@ use crate::geometry::sweep::Sweep;
 use crate::history::History;
 use crate::overlap::{self, PairCache};
 use crate::scene::Scene;
+use crate::vision::{Noise, Observer, Occluder, Vision, VisionSettings};
 use crate::world::{RayWorld, ShapeWorld};
 
 const RAYS: usize = 512;
@@ -91,4 +92,21 @@ fn culling_and_pairs() {
         (ids, indices, overlap::pairs(&boxes, &mut PairCache::new()).unwrap().to_vec())
     });
     assert!(ids.len() > 10 && indices.len() > 10 && pairs.len() > 10);
+}
+
+#[test]
+fn sound_round_corners() {
+    let (scene, vision) = (scene(), Vision::new(VisionSettings::default()).unwrap());
+    let paths = same_at_every_level(|| {
+        let random = &mut Rng::with_seed(5);
+        let mut listen = |_| {
+            let (place, mut path) = (point(random, 10.0), Vec::new());
+            let guard = Observer::new(0, Eye::new(-place, Vec3::X, Vec3::Y), &vision);
+            let shot = Noise::new(1, place, 10.0).max_rays(Some(300));
+            guard.listen_with_path(&scene, &shot, |_| Occluder::Opaque, &mut path);
+            path
+        };
+        Vec::from_iter((0..40).map(&mut listen))
+    });
+    assert!(paths.iter().filter(|path| path.len() > 2).count() > 5);
 }

@@ -97,6 +97,18 @@ fn a_footstep_on_the_floor_comes_over_a_low_wall_and_out_of_a_bush() {
 }
 
 #[test]
+fn a_footstep_at_the_top_of_a_flight_of_stairs_is_heard_at_its_foot() {
+    let landing =
+        [block([-9.0, -3.0, -9.0], [0.0, 0.0, 9.0]), block([0.0, -3.0, -9.0], [9.0, -2.0, 9.0])];
+    let mut random = Random::new(5);
+    for _ in 0..100 {
+        let place = Vec3::new(random.range(-1.0, -0.05), 0.0, random.range(-1.0, 1.0));
+        let ear = Vec3::new(random.range(1.5, 2.8), -0.4, 0.0);
+        assert!(listen(&landing, ear, Noise::new(1, place, 0.5), Occluder::Opaque).is_some());
+    }
+}
+
+#[test]
 fn nothing_gets_out_of_a_closed_room_of_sheets() {
     let mut random = Random::new(2);
     for case in 0..150 {
@@ -223,6 +235,80 @@ fn nearly_every_way_in_earshot_is_found_and_is_nearly_the_shortest() {
         }
     }
     assert!(audible > 80 && found * 100 >= audible * 95, "{found} of {audible}");
+}
+
+/// How far each guard's meter is raised by one noise.
+fn meters<W: RayWorld + ?Sized>(
+    world: &W,
+    ears: &[Vec3],
+    noise: Noise<usize>,
+    occluder: impl Fn(W::Id) -> Occluder<usize>,
+) -> Vec<f32> {
+    let (vision, mut crowd) = (plain_vision(), Crowd::new(CrowdSettings::default()).unwrap());
+    let guard = |(&ear, who)| Observer::new(who, Eye::new(ear, Vec3::X, Vec3::Y), &vision);
+    let guards = Vec::from_iter(ears.iter().zip(0..).map(guard));
+    crowd.hear(world, &guards, &[noise], occluder, &mut Vec::new()).unwrap();
+    let meter = |who| crowd.awareness(who, noise.who).map_or(0.0, |it| it.meter());
+    (0..ears.len()).map(meter).collect()
+}
+
+#[test]
+fn a_crowd_of_a_hundred_hears_nearly_all_that_each_would_alone() {
+    let (mut random, mut alone, mut together) = (Random::new(6), 0, 0);
+    for _ in 0..5 {
+        let scene = built(&rooms(&mut random));
+        let ears = [(); 100].map(|()| in_a_room(&mut random));
+        let (shot, opaque) = (Noise::new(999, in_a_room(&mut random), 10.0), |_| Occluder::Opaque);
+        for (ear, meter) in ears.iter().zip(meters(&scene, &ears, shot, opaque)) {
+            if meters(&scene, &[*ear], shot, opaque)[0] > 0.0 {
+                (alone, together) = (alone + 1, together + usize::from(meter > 0.0));
+            }
+        }
+    }
+    assert!(alone > 250 && together * 100 >= alone * 90, "{together} of {alone}");
+}
+
+#[test]
+fn hundreds_of_guards_hear_through_one_doorway_and_none_through_a_wall() {
+    let world =
+        storey([wall(-99.0, 0.5), wall(1.5, 99.0), block([-3.1, 0.0, -99.0], [-3.0, 3.0, 99.0])]);
+    let mut random = Random::new(7);
+    // Some stand in one place, and every fourth is beyond a sealed wall.
+    let mut ear = |who: usize| {
+        Vec3::new([0.0, -1.0, -1.0, -5.0][who % 4], 1.6, -3.0) + random.point([0.0, 1.0][who % 2])
+    };
+    let ears = Vec::from_iter((0..300).map(&mut ear));
+    let shot = Noise::new(999, THIEF, 10.0).max_rays(Some(20_000));
+    for (who, meter) in
+        meters(&world[..], &ears, shot, |_| Occluder::Opaque).into_iter().enumerate()
+    {
+        assert_eq!(meter > 0.0, who % 4 != 3, "guard {who}");
+    }
+}
+
+#[test]
+fn a_way_through_one_guards_own_prop_is_no_way_for_another() {
+    // The first guard is a truck that fills the only doorway.
+    let truck = block([1.8, 0.0, 0.4], [2.2, 3.0, 1.6]);
+    let world = storey([wall(-99.0, 0.5), wall(1.5, 99.0), truck]);
+    let whose = |id| if id == 4 { Occluder::Prop(0) } else { Occluder::Opaque };
+    let heard = meters(&world[..], &[EAR, EAR - Vec3::X], Noise::new(9, THIEF, 3.0), whose);
+    assert!(heard[0] > 0.0 && heard[1] == 0.0, "{heard:?}");
+}
+
+#[test]
+fn the_search_ends_with_a_level_whatever_the_noise() {
+    let world = storey([wall(-99.0, 0.5), wall(1.5, 99.0)]);
+    for loudness in [0.5, 1e3, hitsense::limits::MAX_COORDINATE] {
+        for share in [f32::from_bits(1), 1e-9, 1.0] {
+            for rays in [1, 2, 3, 20, usize::MAX] {
+                let noise = Noise::new(9, THIEF, loudness).corner_share(share).max_rays(Some(rays));
+                let ears = [EAR, EAR, Vec3::new(2.0, 1.6, -3.0), Vec3::splat(-9e6)];
+                let heard = meters(&world[..], &ears, noise, |_| Occluder::Opaque);
+                assert!(heard.iter().all(|meter| (0.0..=1.0).contains(meter)), "{heard:?}");
+            }
+        }
+    }
 }
 
 #[test]
