@@ -50,7 +50,8 @@ pub struct Noise<Who> {
     /// The share of it that goes round a right angle: 0.5 by default. With 0 it goes only straight.
     pub corner_share: f32,
     /// The most rays that are cast in search of ways round corners, for all who listen in one call.
-    /// With `None`, the default, it is 30 for each metre of earshot, from 150 to 3,000.
+    /// With `None`, the default, it grows with earshot, from 100 for a footstep to about 3,000 for a gunshot
+    /// in a crowd, and to 10,000 for someone who [listens](Observer::listen) alone.
     pub max_rays: Option<usize>,
 }
 
@@ -159,11 +160,9 @@ impl<Who: Copy + Eq> Observer<'_, Who> {
             .filter(|()| self.is_in_earshot(noise))?;
         let occluder = &|id| occluder(id).without_bodies();
         let sounding = Sounding::new(world, noise, occluder);
-        let mut arrival = [sounding.straight_to(self)];
-        let mut path = Path::from_slice(&[noise.position, self.eye.position]);
-        sounding.go_round([self].into_iter(), &mut arrival, |found| path = found);
-        path[0] = noise.position;
-        Some((arrival[0].stimulus(self, noise)?, path))
+        let mut arrival = sounding.straight_to(self);
+        let path = sounding.go_round_to(self, &mut arrival);
+        Some((arrival.stimulus(self, noise)?, path))
     }
 
     /// Whether they would hear a noise with nothing in the way.

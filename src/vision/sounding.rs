@@ -16,14 +16,16 @@ use crate::geometry::ray::Ray;
 use crate::world::RayWorld;
 
 /// A noise's usual budget is this many rays for each metre of earshot, after the first few metres. A footstep
-/// gets about the least, which is enough for a doorway.
-const RAYS_A_METRE: f32 = 60.0;
-const LEAST_RAYS: usize = 80;
-const QUIET_METRES: f32 = 3.5;
+/// gets the least, which is enough for a doorway.
+const RAYS_A_METRE: f32 = 100.0;
+const LEAST_RAYS: usize = 100;
+const QUIET_METRES: f32 = 4.0;
 
-/// The most that it is for one listener. In a crowd, choosing the rays takes about as long as casting them, and
-/// each listener adds to that. So the most falls with their number, and a gunshot takes about the same time.
-const MOST_ALONE: usize = 4500;
+/// The most that it is for someone who listens alone, which is seldom spent on a way that is there.
+const MOST_ALONE: usize = 10_000;
+
+/// The most in a crowd, where a gunshot should take about a millisecond. Choosing the rays takes as long as casting
+/// them, and longer with each listener who cannot see the noise, so each takes some off it.
 const MOST_IN_CROWD: RangeInclusive<usize> = 2200..=3400;
 const RAYS_A_LISTENER: usize = 12;
 
@@ -84,12 +86,34 @@ impl<'a, W: RayWorld + ?Sized, Who: Copy + Eq, F: Fn(W::Id) -> Occluder<Who>>
         Arrival { level, from: noise.position, is_open: passed < 1.0 && noise.corner_share > 0.0 }
     }
 
-    /// Looks for louder ways through the air to some listeners, who come nearest first, each with their straight
-    /// arrival. `found` is given each path that is the loudest so far to its listener.
-    pub fn go_round<'b>(
+    /// Makes an arrival louder by a way through the air, if there is one, and gives the path that it is by.
+    pub fn go_round_to(&self, observer: &Observer<Who>, arrival: &mut Arrival) -> Path {
+        let mut path = Path::from_slice(&[self.noise.position, observer.eye.position]);
+        let arrivals = core::slice::from_mut(arrival);
+        self.go_round([observer].into_iter(), arrivals, MOST_ALONE, |found| path = found);
+        path[0] = self.noise.position;
+        path
+    }
+
+    /// The same for a crowd's listeners, who come nearest first.
+    pub fn go_round_to_all<'b>(
         &self,
         listeners: impl Iterator<Item = &'b Observer<'b, Who>> + Clone,
         arrivals: &mut [Arrival],
+    ) where
+        Who: 'b,
+    {
+        let hidden = arrivals.iter().filter(|it| it.is_open).count();
+        let most = MOST_IN_CROWD.end().saturating_sub(hidden * RAYS_A_LISTENER);
+        self.go_round(listeners, arrivals, most.max(*MOST_IN_CROWD.start()), |_| {});
+    }
+
+    /// `most` caps the usual budget, and `found` is given each path that is the loudest so far to its listener.
+    fn go_round<'b>(
+        &self,
+        listeners: impl Iterator<Item = &'b Observer<'b, Who>> + Clone,
+        arrivals: &mut [Arrival],
+        most: usize,
         mut found: impl FnMut(Path),
     ) where
         Who: 'b,
@@ -97,7 +121,8 @@ impl<'a, W: RayWorld + ?Sized, Who: Copy + Eq, F: Fn(W::Id) -> Occluder<Who>>
         let Self { world, noise, occluder, .. } = *self;
         let mut waiting = arrivals.iter().filter(|it| it.is_open).count();
         let keenest = listeners.clone().map(|it| it.hearing_threshold).fold(f32::MAX, f32::min);
-        let mut rays_left = noise.max_rays.unwrap_or(usual_rays(noise.loudness / keenest, waiting));
+        let usual = ((noise.loudness / keenest - QUIET_METRES) * RAYS_A_METRE) as usize;
+        let mut rays_left = noise.max_rays.unwrap_or(usual.clamp(LEAST_RAYS, most));
         let mut hidden = listeners.zip(arrivals).filter(|(_, arrival)| arrival.is_open);
         while waiting > 0 && rays_left > 0 {
             let mut group = SmallVec::<[_; MAX_EARS]>::from_iter(hidden.by_ref().take(MAX_EARS));
@@ -139,11 +164,4 @@ impl<'a, W: RayWorld + ?Sized, Who: Copy + Eq, F: Fn(W::Id) -> Occluder<Who>>
         let passed = legs.map(|leg| f64::from(self.passes(observer, leg[1], leg[0])));
         self.noise.level(way.length, way.share * passed.product::<f64>())
     }
-}
-
-/// The budget of a noise that carries so many metres, to so many listeners who cannot see it.
-fn usual_rays(earshot: f32, listeners: usize) -> usize {
-    let shared = MOST_IN_CROWD.end().saturating_sub(listeners * RAYS_A_LISTENER);
-    let most = if listeners > 1 { shared.max(*MOST_IN_CROWD.start()) } else { MOST_ALONE };
-    (((earshot - QUIET_METRES) * RAYS_A_METRE) as usize).clamp(LEAST_RAYS, most)
 }

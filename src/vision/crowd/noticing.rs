@@ -97,7 +97,7 @@ impl<Who: Copy + Ord> Crowd<Who> {
             let sounding = Sounding::new(world, noise, occluder);
             arrivals.clear();
             arrivals.extend(listeners.clone().map(|listener| sounding.straight_to(listener)));
-            sounding.go_round(listeners, arrivals, |_| {});
+            sounding.go_round_to_all(listeners, arrivals);
             heard.extend(pairs.iter().zip(&*arrivals).filter_map(
                 |(&(index, _, observer), arrival)| {
                     Some((observer, index, arrival.stimulus(&observers[observer], noise)?))
