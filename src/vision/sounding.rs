@@ -21,7 +21,7 @@ const RAYS_A_METRE: f32 = 100.0;
 const LEAST_RAYS: usize = 100;
 const QUIET_METRES: f32 = 4.0;
 
-/// The most that it is for someone who listens alone, which is seldom spent on a way that is there.
+/// The most for someone who listens alone. A way that is there is mostly found with a fifth of it.
 const MOST_ALONE: usize = 10_000;
 
 /// The most in a crowd, where a gunshot should take about a millisecond. Choosing the rays takes as long as casting
@@ -29,7 +29,7 @@ const MOST_ALONE: usize = 10_000;
 const MOST_IN_CROWD: RangeInclusive<usize> = 2200..=3400;
 const RAYS_A_LISTENER: usize = 12;
 
-/// Metres. A longer way could not be between two valid points, even with every bend at its worst.
+/// Metres. It keeps the costs of the search finite for the keenest ear, and is far longer than any level.
 const LONGEST_WAY: f32 = 1e12;
 
 /// How a noise gets to one ear, by the loudest way that is known so far.
