@@ -19,6 +19,7 @@ use crate::history::History;
 use crate::melee::{Role, Swing, SwingSettings, Weapon};
 use crate::overlap::{self, PairCache};
 use crate::scene::Scene;
+use crate::vision::{Noise, Observer, Occluder, Vision, VisionSettings};
 use crate::world::{RayWorld, ShapeWorld};
 
 const RAYS: usize = 512;
@@ -115,4 +116,21 @@ fn swings_and_overlaps() {
         (strikes, overlaps)
     });
     assert!(strikes.len() > 50 && overlaps.len() > 50);
+}
+
+#[test]
+fn sound_round_corners() {
+    let (scene, vision) = (scene(), Vision::new(VisionSettings::default()).unwrap());
+    let paths = same_at_every_level(|| {
+        let random = &mut Rng::with_seed(5);
+        let mut listen = |_| {
+            let (place, mut path) = (point(random, 10.0), Vec::new());
+            let guard = Observer::new(0, Eye::new(-place, Vec3::X, Vec3::Y), &vision);
+            let shot = Noise::new(1, place, 10.0).max_rays(Some(300));
+            guard.listen_with_path(&scene, &shot, |_| Occluder::Opaque, &mut path);
+            path
+        };
+        Vec::from_iter((0..40).map(&mut listen))
+    });
+    assert!(paths.iter().filter(|path| path.len() > 2).count() > 5);
 }

@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 
 use glam::Vec3;
 
-use super::air::Corners;
+use super::air::Path;
 use super::look::Observer;
 use super::occlusion::Occluder;
 use super::sounding::Sounding;
@@ -50,7 +50,8 @@ pub struct Noise<Who> {
     /// The share of it that goes round a right angle: 0.5 by default. With 0 it goes only straight.
     pub corner_share: f32,
     /// The most rays that are cast in search of ways round corners, for all who listen in one call.
-    /// With `None`, the default, it is 30 for each metre of earshot, from 150 to 3,000.
+    /// With `None`, the default, it grows with earshot, from 100 for a footstep to about 3,000 for a gunshot
+    /// in a crowd, and to 10,000 for someone who [listens](Observer::listen) alone.
     pub max_rays: Option<usize>,
 }
 
@@ -142,8 +143,8 @@ impl<Who: Copy + Eq> Observer<'_, Who> {
         path: &mut Vec<Vec3>,
     ) -> Option<Stimulus> {
         path.clear();
-        let (stimulus, corners) = self.hear_alone(world, noise, occluder)?;
-        path.extend([noise.position].into_iter().chain(corners).chain([self.eye.position]));
+        let (stimulus, found) = self.hear_alone(world, noise, occluder)?;
+        path.extend(found);
         Some(stimulus)
     }
 
@@ -152,16 +153,16 @@ impl<Who: Copy + Eq> Observer<'_, Who> {
         world: &W,
         noise: &Noise<Who>,
         occluder: impl Fn(W::Id) -> Occluder<Who>,
-    ) -> Option<(Stimulus, Corners)> {
+    ) -> Option<(Stimulus, Path)> {
         self.validate_hearing()
             .and(noise.validate())
             .ok()
             .filter(|()| self.is_in_earshot(noise))?;
         let occluder = &|id| occluder(id).without_bodies();
-        let mut sounding = Sounding::new(world, noise, occluder, self.hearing_threshold);
+        let sounding = Sounding::new(world, noise, occluder);
         let mut arrival = sounding.straight_to(self);
-        let corners = sounding.go_round(self, &mut arrival, usize::MAX);
-        Some((arrival.stimulus(self, noise)?, corners))
+        let path = sounding.go_round_to(self, &mut arrival);
+        Some((arrival.stimulus(self, noise)?, path))
     }
 
     /// Whether they would hear a noise with nothing in the way.
