@@ -9,7 +9,7 @@ use core::ops::ControlFlow;
 use smallvec::SmallVec;
 
 use super::event::{Expiry, Happening};
-use super::impact::Arrival;
+use super::impact::{Arrival, Cause};
 use super::notes::{Touch, Wall};
 use super::response::{Material, Response};
 use super::shot::BulletState;
@@ -35,15 +35,6 @@ struct Junction<Id> {
     first_event: usize,
     /// Whether a wall that the bullet was in ends here.
     follows_wall: bool,
-}
-
-/// Why a bullet has stopped at a marked collider.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Cause {
-    /// The game has just let it in. The first time, the parts that it is in already are entered too.
-    Touch { is_first: bool },
-    /// Its centre has come to a surface.
-    Crossing,
 }
 
 /// What lies behind a surface that is pierced.

@@ -3,7 +3,6 @@
 use glam::DVec3;
 
 use super::casting::CastSubstep;
-use super::crossing::Cause;
 use super::event::Happening;
 use super::response::{Impact, Response};
 use super::round::Kinematics;
@@ -32,6 +31,15 @@ pub(super) struct Arrival<'a, Id> {
     pub from: (DVec3, f64),
     /// The curve that the ray is a chord of, by its start and the substep, if it is a parabola.
     pub curve: Option<(&'a Kinematics, &'a Substep)>,
+}
+
+/// Why a bullet has stopped at a marked collider.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Cause {
+    /// The game has just let it in. The first time, the parts that it is in already are entered too.
+    Touch { is_first: bool },
+    /// Its centre has come to a surface.
+    Crossing,
 }
 
 impl<W: ShapeWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
@@ -94,12 +102,18 @@ impl<W: ShapeWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
         if may_only_touch && let Some(fate) = self.settle_touch(bullet, &mut arrival) {
             return fate;
         }
-        let answer = self.ask(bullet, &arrival);
-        self.obey(bullet, &arrival, answer)
+        if self.hitbox(arrival.hit.id, bullet.time).is_some() {
+            let answer = self.ask(bullet, &arrival);
+            return self.obey(bullet, &arrival, answer);
+        }
+        // Most bullets end here, at a wall, so their event is made where it is reported.
+        match self.consult(bullet, (arrival.hit, arrival.frame), None) {
+            (Response::Stop, impact) => self.end(bullet, impact),
+            (response, impact) => self.obey(bullet, &arrival, (response, Some(impact))),
+        }
     }
 
     /// The game's answer, and the impact to report. There is none if it has answered for this owner already.
-    #[inline(always)]
     pub fn ask(
         &mut self,
         bullet: &Projectile<W::Id, T>,
@@ -162,7 +176,6 @@ impl<W: ShapeWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
     }
 
     /// Reports an impact, and does as the game has answered.
-    #[inline(always)]
     pub fn obey(
         &mut self,
         bullet: &mut Projectile<W::Id, T>,

@@ -1,20 +1,14 @@
 //! Fits a late bullet's flight through the past to the pool's own steps.
 
-use alloc::vec::Vec;
-
 use super::pool::BulletPool;
 use super::shot::BulletId;
 use crate::base::check;
 use crate::base::error::Result;
 use crate::world::RayWorld;
-use crate::world::stamp::{PastSpan, SceneStep, Shown, Stamp};
+use crate::world::stamp::{PastSpan, Shown, Stamp};
 
 /// The share by which a duration may differ from its span's, as two clocks of one game do.
 const CLOCK_ERROR: f64 = 0.01;
-
-/// The bullets that have been caught up into a step that the pool has yet to take, each with the fraction of it that
-/// it has flown.
-pub(super) type Ahead = Vec<(BulletId, SceneStep, f32)>;
 
 impl<T> BulletPool<T> {
     /// Checks that `seconds` is the length of the world's past, and gives that past if there is one.

@@ -55,6 +55,16 @@ pub(super) struct MetOwner {
     pub material: Option<Material>,
 }
 
+/// An impact of this step on an owner that the bullet has been let into.
+#[derive(Clone, Copy)]
+pub(super) struct OpenImpact {
+    pub met: MetOwner,
+    /// Its place among the step's events.
+    pub event: usize,
+    /// How far the bullet had flown at the last of their hitboxes.
+    pub flown: f64,
+}
+
 /// A part that the bullet is partway through. Lengths are along its path, in the part's frame.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Wall {

@@ -7,7 +7,7 @@ use glam::DVec3;
 use smallvec::SmallVec;
 
 use super::event::Happening;
-use super::notes::MetOwner;
+use super::notes::{MetOwner, OpenImpact};
 use super::response::{Material, Response};
 use super::simulation::{NESTING, Projectile, Simulation};
 use crate::geometry::aabb::DAabb;
@@ -19,16 +19,6 @@ use crate::world::{Hitbox, OwnerId, ShapeWorld, hits};
 
 /// Metres past the last of an owner's hitboxes that it has met, within which a bullet looks for more as a step ends.
 const OWNER_REACH: f64 = 4.0;
-
-/// An impact of this step on an owner that the bullet has been let into.
-#[derive(Clone, Copy)]
-pub(super) struct OpenImpact {
-    met: MetOwner,
-    /// Its place among the step's events.
-    event: usize,
-    /// How far the bullet had flown at the last of their hitboxes.
-    flown: f64,
-}
 
 impl<W: ShapeWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
     #[inline]

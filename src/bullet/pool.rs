@@ -1,10 +1,11 @@
 //! A fixed pool of bullets in flight.
 
+use alloc::vec::Vec;
+
 use glam::Vec3;
 
 use super::cache::ContactCache;
 use super::event::Listener;
-use super::late::Ahead;
 use super::listeners::Listeners;
 use super::notes::Note;
 use super::round::{Kinematics, Round, Rounds};
@@ -15,7 +16,7 @@ use crate::base::draw::{Color, Draw};
 use crate::base::error::{Error, Result};
 use crate::base::event_sort::EventSorter;
 use crate::base::slots::{Slots, reserved};
-use crate::world::stamp::LastStep;
+use crate::world::stamp::{LastStep, SceneStep};
 
 /// Bullets in flight, each with the game's own data of type `T`.
 ///
@@ -40,7 +41,9 @@ pub struct BulletPool<T> {
     pub(super) rounds: Rounds<T>,
     pub(super) listeners: Listeners,
     pub(super) last_step: LastStep,
-    pub(super) ahead: Ahead,
+    /// The bullets that have been caught up into a step that the pool has yet to take, each with the fraction of it
+    /// that it has flown.
+    pub(super) ahead: Vec<(BulletId, SceneStep, f32)>,
     /// Working memory for one bullet at a time.
     pub(super) cache: ContactCache,
     pub(super) sorter: EventSorter,

@@ -7,11 +7,9 @@ use glam::DVec3;
 use smallvec::SmallVec;
 
 use super::cache::ContactCache;
-
 use super::event::{BulletEvent, Expiry, Happening};
 use super::listeners::Listeners;
-use super::notes::Note;
-use super::owners::OpenImpact;
+use super::notes::{Note, OpenImpact};
 use super::response::{Impact, Response};
 use super::round::Kinematics;
 use super::shot::{BulletId, BulletState};

@@ -133,7 +133,11 @@ impl<'a> SurfaceFrame<'a> {
     }
 
     /// Where its point that is at `point` at time `start` is at time `end`.
+    #[inline(always)]
     pub fn carry(&self, point: DVec3, start: f64, end: f64) -> DVec3 {
+        if !self.moves() {
+            return point;
+        }
         self.follow(point, start, end, &|path, point, [start, end]| path.carry(point, start, end))
     }
 
@@ -145,7 +149,6 @@ impl<'a> SurfaceFrame<'a> {
     }
 
     /// Moves `value` by each leg between two times, which may run backward.
-    #[inline]
     fn follow(
         &self,
         value: DVec3,

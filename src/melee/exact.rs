@@ -65,6 +65,8 @@ pub(super) fn gather<W: ShapeWorld + ?Sized, Owner: Copy>(
     lockstep.iter().for_each(|lockstep| gathering.run(lockstep));
 }
 
+type Waiting<Id, Owner> = SmallVec<[(Id, Outcome<Id, Owner>); MOST_LANES]>;
+
 /// One stroke's search.
 struct Gathering<'a, 'b, W: ShapeWorld + ?Sized, Owner> {
     world: &'a W,
@@ -75,7 +77,7 @@ struct Gathering<'a, 'b, W: ShapeWorld + ?Sized, Owner> {
     is_first: bool,
     /// The hitboxes that wait to be searched together, and what touching each comes to.
     boxes: RoundedBoxes,
-    waiting: SmallVec<[(W::Id, Outcome<W::Id, Owner>); MOST_LANES]>,
+    waiting: Waiting<W::Id, Owner>,
 }
 
 impl<W: ShapeWorld + ?Sized, Owner: Copy> Gathering<'_, '_, W, Owner> {
