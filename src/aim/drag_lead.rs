@@ -5,6 +5,7 @@
 
 use glam::{DMat3, DVec3, Vec3};
 
+use super::course::{Course, Leg, travel};
 use super::lead::{Lead, Trajectory};
 use crate::ballistics::chords::ChordBudget;
 use crate::ballistics::integration::Ballistics;
@@ -36,27 +37,20 @@ pub fn lead_with_drag(
     muzzle: Vec3,
     speed: f32,
     target: Vec3,
-    target_velocity: Vec3,
+    course: impl Into<Course>,
     settings: &BulletSettings,
     trajectory: Trajectory,
 ) -> Option<Lead> {
     check::positive("speed", speed).and(settings.validate()).ok()?;
-    check::points("a point", &[muzzle, target, target_velocity]).ok()?;
-    lead_within(
-        &ChordBudget::full(),
-        muzzle,
-        speed,
-        [target, target_velocity],
-        settings,
-        trajectory,
-    )
+    check::points("a point", &[muzzle, target]).ok()?;
+    lead_within(&ChordBudget::full(), muzzle, speed, (target, course.into()), settings, trajectory)
 }
 
 pub(super) fn lead_within(
     budget: &ChordBudget,
     muzzle: Vec3,
     speed: f32,
-    [target, target_velocity]: [Vec3; 2],
+    (target, course): (Vec3, Course),
     settings: &BulletSettings,
     trajectory: Trajectory,
 ) -> Option<Lead> {
@@ -66,10 +60,10 @@ pub(super) fn lead_within(
         budget,
         speed: speed.into(),
         offset: target.as_dvec3() - muzzle.as_dvec3(),
-        velocity: target_velocity.as_dvec3(),
+        legs: course.legs()?,
     };
     let Trial { seconds, direction, .. } = problem.solve(trajectory)?;
-    let point = target.as_dvec3() + problem.velocity * seconds;
+    let point = target.as_dvec3() + travel(&problem.legs, seconds);
     Some(Lead { direction: direction.as_vec3(), seconds: seconds as f32, point: point.as_vec3() })
 }
 
@@ -79,7 +73,7 @@ struct Interception<'a> {
     budget: &'a ChordBudget,
     speed: f64,
     offset: DVec3,
-    velocity: DVec3,
+    legs: [Leg; 2],
 }
 
 /// The shot that is in line with the target after some time.
@@ -97,7 +91,8 @@ struct Trial {
 impl Interception<'_> {
     fn solve(&self, trajectory: Trajectory) -> Option<Trial> {
         let (life, range) = (f64::from(self.settings.life), f64::from(self.settings.range));
-        let closing = self.speed + self.velocity.length() + self.settings.wind.as_dvec3().length();
+        let closing =
+            self.speed + self.legs[0].velocity.length() + self.settings.wind.as_dvec3().length();
         let (start, mut seconds) =
             (self.trial(0.0)?, self.offset.length().max(LEAD) / closing * 0.8);
         let mut found = Some(start).filter(|start| start.miss == 0.0);
@@ -142,7 +137,7 @@ impl Interception<'_> {
     /// Broyden's method on the direction. Without drag its first guess is exact.
     fn trial(&self, seconds: f64) -> Option<Trial> {
         let dropped = self.fly(DVec3::ZERO, seconds)?.0;
-        let goal = self.offset + self.velocity * seconds - dropped;
+        let goal = self.offset + travel(&self.legs, seconds) - dropped;
         let (wanted, mut inverse) = (math::unit_or_any(goal), DMat3::IDENTITY);
         let (mut direction, mut before, mut best) = (wanted, None, None::<(f64, Trial)>);
         for _ in 0..ITERATIONS {

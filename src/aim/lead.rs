@@ -1,9 +1,9 @@
-//! Leading a target that moves at a steady velocity.
+//! Leading a target with a shot that feels no drag.
 
 use glam::{DVec3, Vec3};
 use smallvec::SmallVec;
 
-use crate::base::limits::MAX_COORDINATE;
+use super::course::{Course, Leg, travel};
 use crate::base::{check, math};
 
 /// Which way to lob a shot that can arrive by more than one.
@@ -28,7 +28,8 @@ pub struct Lead {
     pub point: Vec3,
 }
 
-/// Aims a shot that flies straight at `speed`. `None` if the target outruns it, or a value is not valid.
+/// Aims a shot that flies straight at `speed`. The target's `course` is its velocity, or a [`Course`] if it
+/// accelerates. `None` if the target outruns the shot, or a value is not valid.
 ///
 /// ```
 /// use hitsense::{Vec3, aim};
@@ -36,8 +37,8 @@ pub struct Lead {
 /// let lead = aim::lead(Vec3::ZERO, 5.0, Vec3::X * 8.0, Vec3::Z * 3.0).unwrap();
 /// assert_eq!((lead.seconds, lead.point), (2.0, Vec3::new(8.0, 0.0, 6.0)));
 /// ```
-pub fn lead(muzzle: Vec3, speed: f32, target: Vec3, target_velocity: Vec3) -> Option<Lead> {
-    lead_with_gravity(muzzle, speed, target, target_velocity, Vec3::ZERO, Trajectory::Low)
+pub fn lead(muzzle: Vec3, speed: f32, target: Vec3, course: impl Into<Course>) -> Option<Lead> {
+    lead_with_gravity(muzzle, speed, target, course, Vec3::ZERO, Trajectory::Low)
 }
 
 /// Aims a shot that leaves at `speed` and falls under `gravity`, with no drag. `None` if the target
@@ -56,41 +57,46 @@ pub fn lead_with_gravity(
     muzzle: Vec3,
     speed: f32,
     target: Vec3,
-    target_velocity: Vec3,
+    course: impl Into<Course>,
     gravity: Vec3,
     trajectory: Trajectory,
 ) -> Option<Lead> {
     check::positive("speed", speed)
-        .ok()
-        .filter(|()| [muzzle, target, target_velocity, gravity].into_iter().all(check::is_point))?;
+        .and(check::points("a point", &[muzzle, target, gravity]))
+        .ok()?;
+    let (legs, speed) = (course.into().legs()?, f64::from(speed));
     // Seen from a frame that falls with the shot, it flies straight and the target accelerates
     // upward. They meet when the target is `speed x time` away, which is a quartic in the time.
-    let (offset, velocity, rise) = (
-        target.as_dvec3() - muzzle.as_dvec3(),
-        target_velocity.as_dvec3(),
-        gravity.as_dvec3() * -0.5,
-    );
-    let speed = f64::from(speed);
-    let times = roots(&[
-        offset.length_squared(),
-        2.0 * offset.dot(velocity),
-        velocity.length_squared() + 2.0 * offset.dot(rise) - speed * speed,
-        2.0 * velocity.dot(rise),
-        rise.length_squared(),
-    ]);
-    let seconds = *match trajectory {
-        Trajectory::Low => times.first(),
-        Trajectory::High => times.last(),
+    let meetings = |leg: &Leg| {
+        let (offset, velocity, rise) = (
+            target.as_dvec3() - muzzle.as_dvec3() + leg.offset,
+            leg.velocity,
+            (leg.acceleration - gravity.as_dvec3()) * 0.5,
+        );
+        let quartic = [
+            offset.length_squared(),
+            2.0 * offset.dot(velocity),
+            velocity.length_squared() + 2.0 * offset.dot(rise) - speed * speed,
+            2.0 * velocity.dot(rise),
+            rise.length_squared(),
+        ];
+        let times = roots(&quartic, [leg.start, leg.end]).into_iter();
+        times.map(move |seconds| (seconds, offset + (velocity + rise * seconds) * seconds))
+    };
+    let mut meetings = legs.iter().filter(|leg| leg.start < leg.end).flat_map(meetings);
+    let (seconds, way) = match trajectory {
+        Trajectory::Low => meetings.next(),
+        Trajectory::High => meetings.next_back(),
     }?;
-    let point: DVec3 = target.as_dvec3() + velocity * seconds;
-    let direction = math::unit_or_any(offset + (velocity + rise * seconds) * seconds);
+    let point: DVec3 = target.as_dvec3() + travel(&legs, seconds);
+    let direction = math::unit_or_any(way);
     Some(Lead { direction: direction.as_vec3(), seconds: seconds as f32, point: point.as_vec3() })
 }
 
-/// The roots, in order, of the polynomial with these coefficients (lowest power first) from zero to
-/// the longest flight. It is monotonic between its derivative's roots, so bisection finds them all,
+/// The roots, in order, of the polynomial with these coefficients (lowest power first) between two
+/// times. It is monotonic between its derivative's roots, so bisection finds them all,
 /// with none of the cancellation of the closed forms.
-fn roots(coefficients: &[f64]) -> SmallVec<[f64; 5]> {
+fn roots(coefficients: &[f64], times: [f64; 2]) -> SmallVec<[f64; 5]> {
     let mut found = SmallVec::new();
     if coefficients.len() < 2 {
         return found;
@@ -104,8 +110,8 @@ fn roots(coefficients: &[f64]) -> SmallVec<[f64; 5]> {
         .skip(1)
         .map(|(power, coefficient)| power as f64 * coefficient)
         .collect();
-    let mut start = 0.0;
-    for end in roots(&slopes).into_iter().chain([f64::from(MAX_COORDINATE)]) {
+    let mut start = times[0];
+    for end in roots(&slopes, times).into_iter().chain([times[1]]) {
         let (first, last) = (value(start), value(end));
         if first == 0.0 {
             found.push(start);

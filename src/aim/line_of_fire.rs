@@ -73,7 +73,7 @@ impl<'a, Body: Copy> LineOfFire<'a, Body> {
             &self.budget,
             muzzle,
             load.speed,
-            [point, Vec3::ZERO],
+            (point, Vec3::ZERO.into()),
             load.settings,
             Trajectory::Low,
         )?;

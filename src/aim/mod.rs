@@ -1,4 +1,5 @@
-//! Where to aim: random points on shapes, shots that miss on purpose, and leading a moving target.
+//! Where to aim: aim assist and lock-on, leading a moving target, shots that miss on purpose, and random points
+//! on shapes.
 //!
 //! Randomness comes in as a closure that gives numbers in 0..1, so any generator will do.
 //!
@@ -17,6 +18,8 @@
 //! # Ok::<(), hitsense::Error>(())
 //! ```
 
+mod assist;
+mod course;
 mod drag_lead;
 mod lead;
 mod line_of_fire;
@@ -31,6 +34,8 @@ mod standoff;
 mod surface;
 mod visible;
 
+pub use assist::{AimAssist, AimCone, AimTarget};
+pub use course::Course;
 pub use drag_lead::lead_with_drag;
 pub use lead::{Lead, Trajectory, lead, lead_with_gravity};
 pub use near_miss::near_miss;

@@ -1,6 +1,6 @@
 //! A lead under drag and wind, checked by flying the pool's own bullet.
 
-use hitsense::aim::{self, Lead, Trajectory};
+use hitsense::aim::{self, Course, Lead, Trajectory};
 use hitsense::bullet::{BulletPool, BulletSettings, Drag, Response, Shot};
 use hitsense::{Scene, Vec3};
 use support::near::{assert_at, assert_near};
@@ -137,4 +137,18 @@ fn a_target_past_the_bullets_life_or_range_is_out_of_reach() {
             .map(reaches),
         [true, false, true, false]
     );
+}
+
+#[test]
+fn an_arrow_meets_a_jumper_in_the_air_or_after_landing() {
+    let arrows = BulletSettings::default().gravity(GRAVITY).drag(Drag::Quadratic(0.003));
+    let (target, velocity) = (Vec3::X * 30.0, Vec3::new(0.0, 5.0, 4.0));
+    let jump = Course::new(velocity).accelerating(GRAVITY).above_ground(0.0);
+    for (speed, has_landed) in [(60.0, false), (25.0, true)] {
+        let lead =
+            aim::lead_with_drag(Vec3::ZERO, speed, target, jump, &arrows, Trajectory::Low).unwrap();
+        let falling = target + (velocity + GRAVITY * (lead.seconds / 2.0)) * lead.seconds;
+        assert_eq!(falling.y < 0.0, has_landed);
+        assert_at(flown(&arrows, speed, &lead), falling.with_y(falling.y.max(0.0)), CENTIMETRE);
+    }
 }

@@ -2,7 +2,7 @@
 
 use hitsense::Vec3;
 use hitsense::aim::Trajectory::{High, Low};
-use hitsense::aim::{lead, lead_with_gravity};
+use hitsense::aim::{Course, lead, lead_with_gravity};
 use support::near::{MILLIMETRE, assert_at, assert_near};
 use support::scale::scaled;
 use support::{any, for_all};
@@ -96,6 +96,38 @@ fn random_leads_meet_their_targets_on_the_first_and_last_arcs() {
         }
     );
     assert!((scaled(1000)..scaled(2700)).contains(&reached), "{reached}");
+}
+
+/// The jumper is stepped as a game steps one, and stops falling at the floor.
+#[test]
+fn a_shot_meets_a_jumper_in_the_air_or_after_landing() {
+    let mut landed = 0;
+    for_all!(
+        200,
+        [
+            velocity = any::point(6.0),
+            height = any::range(0.0, 3.0),
+            target = any::offset(10.0, 30.0),
+            speed = any::range(25.0, 60.0),
+            falls = any::chance(0.5)
+        ],
+        {
+            let jump = Course::new(velocity).accelerating(GRAVITY).above_ground(height);
+            let gravity = if falls { GRAVITY * 0.5 } else { Vec3::ZERO };
+            let lead = lead_with_gravity(Vec3::ZERO, speed, target, jump, gravity, Low).unwrap();
+            let (mut jumper, mut velocity, step) = (target, velocity, lead.seconds / 50.0);
+            for _ in 0..50 {
+                jumper += (velocity + GRAVITY * (step / 2.0)) * step;
+                velocity += GRAVITY * step;
+                jumper.y = jumper.y.max(target.y - height);
+            }
+            let shot = (lead.direction * speed + gravity * (lead.seconds / 2.0)) * lead.seconds;
+            assert_at(shot, jumper, MILLIMETRE);
+            assert_at(lead.point, jumper, MILLIMETRE);
+            landed += usize::from(jumper.y == target.y - height);
+        }
+    );
+    assert!((scaled(40)..scaled(160)).contains(&landed), "{landed}");
 }
 
 #[test]

@@ -1,5 +1,6 @@
-//! Random points, near misses and leading, as a game uses them.
+//! Aim assist, random points, near misses and leading, as a game uses them.
 
+mod assist;
 mod clearance;
 mod drag_leading;
 mod gallery;
