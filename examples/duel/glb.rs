@@ -2,13 +2,12 @@
 
 use crate::animation::{Bone, Channel, Clip, Property};
 use crate::command::Fallible;
-use crate::fit;
 use crate::model::Model;
 use gltf::accessor::{DataType, Dimensions};
 use gltf::animation::Interpolation;
 use gltf::animation::util::ReadOutputs;
 use gltf::{Accessor, Gltf, Semantic};
-use hitsense::character::Rig;
+use hitsense::character::{BoneHitbox, Rig};
 use hitsense::glam::Vec4;
 use hitsense::{Mat4, Quat, Vec3};
 
@@ -52,17 +51,11 @@ pub fn load(bytes: &[u8], scale: f32) -> Fallible<Model> {
     }
 
     let (skeleton, places) = skeleton(&file)?;
-    let vertices = vertices(&file, &places)?;
-    let hitboxes = fit::hitboxes(&skeleton, &vertices);
-    if hitboxes.is_empty() {
+    let skin = skin(&file, &places)?;
+    if skin.vertices.is_empty() {
         return Err("it has no skinned mesh to fit hitboxes to".into());
     }
-    let rest = Clip::default().bones_at(&skeleton, 0.0);
-    let heights = vertices
-        .iter()
-        .zip(&rest)
-        .flat_map(|(own, bone)| own.iter().map(|&at| bone.transform_point3(at).y));
-    let height = heights.fold(0.0, f32::max) * scale;
+    let (rig, height) = (skin.rig(&skeleton)?, skin.height(&skeleton) * scale);
 
     let letters =
         |bone: &Bone| bone.name.to_lowercase().replace(|each: char| !each.is_alphabetic(), "");
@@ -73,8 +66,7 @@ pub fn load(bytes: &[u8], scale: f32) -> Fallible<Model> {
 
     let clips = file.animations().map(|animation| clip(&file, &animation, &places));
     let (idle, attacks) = sort_clips(clips.collect::<Fallible<_>>()?)?;
-    Model { rig: Rig::new(skeleton.len(), hitboxes)?, skeleton, hand, idle, attacks, scale, height }
-        .checked()
+    Model { rig, skeleton, hand, idle, attacks, scale, height }.checked()
 }
 
 /// The idle clip, and the attacks. If none is named as one, all the others are.
@@ -141,12 +133,47 @@ fn check(accessor: &Accessor, dimensions: Dimensions, types: &[DataType]) -> Res
         .ok_or(format!("accessor {} is not a plain list of {dimensions:?}", accessor.index()))
 }
 
-/// The vertices that each bone moves most, in its own space.
-fn vertices(file: &Gltf, places: &[usize]) -> Fallible<Vec<Vec<Vec3>>> {
+/// Every skinned mesh of the file as one.
+#[derive(Default)]
+struct Skin {
+    vertices: Vec<Vec3>,
+    joints: Vec<[u16; 4]>,
+    weights: Vec<[f32; 4]>,
+    /// These two have an entry for each joint: its inverse bind matrix, and its place in the skeleton.
+    inverse_binds: Vec<Mat4>,
+    bones: Vec<usize>,
+}
+
+impl Skin {
+    /// The fitted hitboxes, numbered for the whole skeleton, with the head ranked above the rest.
+    fn rig(&self, skeleton: &[Bone]) -> hitsense::Result<Rig> {
+        let fitted =
+            Rig::from_skin(&self.vertices, &self.joints, &self.weights, &self.inverse_binds)?;
+        let on_skeleton = |hitbox: &BoneHitbox| {
+            let bone = self.bones[hitbox.bone];
+            let is_head = skeleton[bone].name.to_lowercase().contains("head");
+            BoneHitbox::new(bone, hitbox.shape.clone()).offset(hitbox.offset).rank(is_head.into())
+        };
+        Rig::new(skeleton.len(), fitted.hitboxes().iter().map(on_skeleton))
+    }
+
+    /// At rest, with each vertex on the joint that moves it most.
+    fn height(&self, skeleton: &[Bone]) -> f32 {
+        let rest = Clip::default().bones_at(skeleton, 0.0);
+        let height = |vertex: usize| {
+            let joint =
+                usize::from(self.joints[vertex][Vec4::from(self.weights[vertex]).max_position()]);
+            let matrix = rest[*self.bones.get(joint)?] * self.inverse_binds[joint];
+            Some(matrix.transform_point3(self.vertices[vertex]).y)
+        };
+        (0..self.vertices.len()).filter_map(height).fold(0.0, f32::max)
+    }
+}
+
+fn skin(file: &Gltf, places: &[usize]) -> Fallible<Skin> {
     use DataType::{F32, U8, U16};
     const MISSING: &str = "a skinned mesh lacks its positions, joints or weights";
-    let (mut vertices, blob) =
-        (vec![Vec::new(); places.len()], |_: gltf::Buffer| file.blob.as_deref());
+    let (mut whole, blob) = (Skin::default(), |_: gltf::Buffer| file.blob.as_deref());
     for (mesh, skin) in file.nodes().filter_map(|node| node.mesh().zip(node.skin())) {
         skin.inverse_bind_matrices()
             .map_or(Ok(()), |accessor| check(&accessor, Dimensions::Mat4, FLOATS))?;
@@ -154,7 +181,19 @@ fn vertices(file: &Gltf, places: &[usize]) -> Fallible<Vec<Vec<Vec3>>> {
         let binds = binds
             .map(|columns| Mat4::from_cols_array_2d(&columns))
             .chain(std::iter::repeat(Mat4::IDENTITY));
-        let joints = Vec::from_iter(skin.joints().map(|joint| places[joint.index()]).zip(binds));
+        // Meshes that are bound to a bone in the same way share its joint, and so its hitbox.
+        let mut numbers = Vec::new();
+        for (bone, bind) in skin.joints().map(|joint| places[joint.index()]).zip(binds) {
+            let known =
+                whole.bones.iter().zip(&whole.inverse_binds).position(|it| it == (&bone, &bind));
+            numbers.push(u16::try_from(known.unwrap_or(whole.bones.len()))?);
+            if known.is_none() {
+                whole.bones.push(bone);
+                whole.inverse_binds.push(bind);
+            }
+        }
+        // The fit refuses a joint that is out of range.
+        let number = |joint: u16| numbers.get(usize::from(joint)).copied().unwrap_or(u16::MAX);
         for part in mesh.primitives() {
             check(&part.get(&Semantic::Positions).ok_or(MISSING)?, Dimensions::Vec3, FLOATS)?;
             check(&part.get(&Semantic::Joints(0)).ok_or(MISSING)?, Dimensions::Vec4, &[U8, U16])?;
@@ -166,20 +205,12 @@ fn vertices(file: &Gltf, places: &[usize]) -> Fallible<Vec<Vec<Vec3>>> {
             let reader = part.reader(blob);
             let (moved_by, weights) =
                 reader.read_joints(0).zip(reader.read_weights(0)).ok_or(MISSING)?;
-            for (position, (moved_by, weights)) in reader
-                .read_positions()
-                .ok_or(MISSING)?
-                .zip(moved_by.into_u16().zip(weights.into_f32()))
-            {
-                let joint = moved_by[Vec4::from(weights).max_position()];
-                let (bone, bind) = joints
-                    .get(usize::from(joint))
-                    .ok_or("a vertex names a joint that its skin lacks")?;
-                vertices[*bone].push(bind.transform_point3(position.into()));
-            }
+            whole.vertices.extend(reader.read_positions().ok_or(MISSING)?.map(Vec3::from));
+            whole.joints.extend(moved_by.into_u16().map(|joints| joints.map(number)));
+            whole.weights.extend(weights.into_f32());
         }
     }
-    Ok(vertices)
+    Ok(whole)
 }
 
 fn clip(file: &Gltf, animation: &gltf::Animation, places: &[usize]) -> Fallible<Clip> {

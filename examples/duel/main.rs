@@ -5,7 +5,7 @@
 //! | `fight.rs` | The game loop: posing, recording, and swings that follow the animation |
 //! | `checks.rs` | That the hits depend on neither the step rate nor when they are judged |
 //! | `model.rs`, `animation.rs` | What an engine would supply: a skeleton and its clips |
-//! | `built_in.rs`, `glb.rs`, `fit.rs` | A character from code or from a file, and hitboxes for its bones |
+//! | `built_in.rs`, `glb.rs` | A character from code, or from a file with a rig fitted to its skin |
 
 #[path = "../common/command.rs"]
 mod command;
@@ -16,7 +16,6 @@ mod animation;
 mod built_in;
 mod checks;
 mod fight;
-mod fit;
 mod glb;
 mod model;
 mod picture;

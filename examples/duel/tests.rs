@@ -75,11 +75,11 @@ fn file(change: impl FnOnce(&mut Value)) -> Vec<u8> {
 }
 
 #[test]
-fn a_skinned_file_gets_a_capsule_around_each_bones_vertices() {
+fn a_skinned_file_gets_a_hitbox_that_fits_each_bones_vertices() {
     let model = glb::load(&file(|_| {}), 0.5).unwrap();
     let [hitbox] = model.rig.hitboxes() else { panic!("{:?}", model.rig) };
-    let capsule = hitbox.shape.as_capsule().unwrap();
-    assert!((capsule.radius - 0.2).abs() < 1e-6 && (capsule.height() - 1.6).abs() < 1e-6);
+    let half = hitbox.shape.compute_aabb(&hitbox.offset).half_extents();
+    assert!(half.abs_diff_eq(hitsense::Vec3::new(0.2, 1.0, 0.2), 1e-6), "{half}");
     assert_eq!((model.hitbox_name(0), model.height, model.attacks.len()), ("Hips", 1.0, 1));
     assert_eq!(fight::play(&model).unwrap().blows.len(), 2);
 }
@@ -93,6 +93,7 @@ fn a_file_that_cannot_be_used_gets_its_cause() {
         (b"{}".to_vec(), "export it as a .glb"),
         (whole[..whole.len() - 9].to_vec(), "cut short"),
         (with("/nodes/2", json!({"mesh": 0})), "no skinned mesh"),
+        (with("/skins/0/joints", json!([])), "a vertex's joint"),
         (with("/nodes/0/name", json!("Paw")), "right hand"),
         (with("/nodes/1/children", json!([0, 1])), "tree"),
         (with("/nodes/1/translation/1", json!(170)), "set --scale"),

@@ -68,6 +68,11 @@ impl BoneTransform {
         }
     }
 
+    /// The same as a matrix, if it is valid.
+    pub(super) fn checked_affine(&self) -> Result<DAffine3, Fault> {
+        Root::new(*self).map(|_| self.affine())
+    }
+
     fn affine(&self) -> DAffine3 {
         match self.0 {
             Form::Parts(parts) => {

@@ -24,9 +24,13 @@
 //! ```
 
 mod bone;
+mod extents;
 mod fit;
 mod instance;
+mod merge;
+mod primitive;
 mod rig;
+mod skin;
 mod spares;
 mod stretch;
 

@@ -5,4 +5,5 @@ mod owners;
 mod past;
 mod ranks;
 mod rigs;
+mod skins;
 mod stretches;

@@ -50,6 +50,23 @@ fn characters() {
 }
 
 #[test]
+fn skins() {
+    feed(|input| {
+        let vertices = [input.point(Vec3::X), Vec3::Y, Vec3::Z * input.coordinate(0.5)];
+        let weights = [[input.amount(0.7), input.amount(0.3), 0.0, 0.0]; 3];
+        let bind = Mat4::from_scale_rotation_translation(
+            Vec3::new(input.coordinate(2.0), 1.0, 1.0),
+            hitsense::Quat::IDENTITY,
+            Vec3::X * input.coordinate(1.0),
+        );
+        let rig = Rig::from_skin(&vertices, &[[0, 1, 0, 0]; 3], &weights, &[bind; 2]).ok()?;
+        answer(Some(Vec::from_iter(
+            rig.hitboxes().iter().map(|it| it.shape.compute_aabb(&it.offset)),
+        )))
+    });
+}
+
+#[test]
 fn convex_sweeps() {
     let scene = scene();
     feed(|input| {
