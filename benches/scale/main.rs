@@ -10,6 +10,7 @@ mod common;
 mod contacts;
 mod growth;
 mod perception;
+mod queries;
 mod scraping;
 
 use std::alloc::System;
@@ -49,6 +50,7 @@ fn main() {
         .chain(scraping::ROWS)
         .chain(characters::ROWS)
         .chain(perception::ROWS)
+        .chain(queries::ROWS)
         .chain(contacts::ROWS)
         .chain(growth::ROWS)
         .filter(|(name, ..)| wanted.has(name))

@@ -4,6 +4,7 @@
 mod svg;
 
 mod aim;
+mod bodies;
 mod bullets;
 mod enemy_fire;
 mod exposure;
@@ -21,6 +22,9 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("docs/images");
     aim::near_misses()?.save(folder.join("near-misses.svg"))?;
     aim::samplers()?.save(folder.join("samplers.svg"))?;
+    bodies::assist()?.save(folder.join("aim-assist.svg"))?;
+    bodies::fitted_rig()?.save(folder.join("fitted-rig.svg"))?;
+    bodies::room()?.save(folder.join("push-out.svg"))?;
     bullets::picture()?.save(folder.join("bullets.svg"))?;
     enemy_fire::on_screen()?.save(folder.join("on-screen.svg"))?;
     enemy_fire::pacing()?.save(folder.join("pacing.svg"))?;

@@ -1,8 +1,10 @@
 //! Ranks places by how well they hide a body from several threats.
 
 use alloc::vec::Vec;
+use core::cell::Cell;
 
 use glam::Vec3;
+use parry3d::shape::Capsule;
 
 use super::exposure::{Exposures, Probe};
 use super::occlusion::{Occluder, trace};
@@ -10,7 +12,57 @@ use super::target::{BodyPoint, Target};
 use crate::base::check;
 use crate::base::error::Result;
 use crate::geometry::ray::Ray;
-use crate::world::RayWorld;
+use crate::geometry::shape::convex::validate_capsule;
+use crate::world::{RayWorld, ShapeWorld};
+
+/// A body fits a place if a push of this share of its radius frees it. A capsule whose foot is on a slope of 45
+/// degrees needs 0.29.
+const LEEWAY: f32 = 1.0 / 3.0;
+
+/// Whoever looks for cover: a [`Target`], or a pair of one and the [`Capsule`] that it needs room for. Both are
+/// given as offsets from a place. The pair takes a [`ShapeWorld`].
+pub trait Hider<W: RayWorld + ?Sized, Who> {
+    /// The points that must be hidden.
+    ///
+    /// # Errors
+    /// If the rest of the body is not valid.
+    fn target(&self) -> Result<Target<'_, Who>>;
+
+    /// Whether there is room at `place`, among the colliders that `is_solid` accepts.
+    fn fits(&self, world: &W, place: Vec3, is_solid: &dyn Fn(W::Id) -> bool) -> bool;
+}
+
+impl<W: RayWorld + ?Sized, Who: Copy> Hider<W, Who> for Target<'_, Who> {
+    fn target(&self) -> Result<Target<'_, Who>> {
+        Ok(*self)
+    }
+
+    fn fits(&self, _: &W, _: Vec3, _: &dyn Fn(W::Id) -> bool) -> bool {
+        true
+    }
+}
+
+impl<W: ShapeWorld + ?Sized, Who: Copy> Hider<W, Who> for (Target<'_, Who>, Capsule) {
+    fn target(&self) -> Result<Target<'_, Who>> {
+        validate_capsule(&self.1).map(|()| self.0)
+    }
+
+    fn fits(&self, world: &W, place: Vec3, is_solid: &dyn Fn(W::Id) -> bool) -> bool {
+        let Capsule { segment, radius } = self.1;
+        let body = Capsule::new(place + segment.a, place + segment.b, radius);
+        world.push_out(&body, LEEWAY * radius, is_solid).is_some()
+    }
+}
+
+impl<W: RayWorld + ?Sized, Who, H: Hider<W, Who>> Hider<W, Who> for &H {
+    fn target(&self) -> Result<Target<'_, Who>> {
+        H::target(self)
+    }
+
+    fn fits(&self, world: &W, place: Vec3, is_solid: &dyn Fn(W::Id) -> bool) -> bool {
+        H::fits(self, world, place, is_solid)
+    }
+}
 
 /// A place that fire may come from.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -47,6 +99,9 @@ pub struct Cover {
 /// The points of `body` are offsets from a place. Places that tie keep their order, so list the nearest first.
 /// A place where the whole body would be inside a solid is no cover, and counts as fully exposed.
 ///
+/// Pass `&(target, capsule)` as the `body` to leave out the places where that capsule does not fit: where no
+/// [push](ShapeWorld::push_out) of a third of its radius frees it from what is opaque or a prop.
+///
 /// ```
 /// use hitsense::vision::{self, BodyPoint, Occluder, Target, Threat};
 /// use hitsense::{Pose, SharedShape, Vec3};
@@ -67,7 +122,7 @@ pub struct Cover {
 #[doc(alias("EQS", "UEnvQueryTest_Trace"))]
 pub fn rank_cover<W: RayWorld + ?Sized, Who: Copy + Eq>(
     world: &W,
-    body: &Target<Who>,
+    body: &impl Hider<W, Who>,
     places: &[Vec3],
     threats: &[Threat<Who>],
     occluder: impl Fn(W::Id) -> Occluder<Who>,
@@ -77,6 +132,7 @@ pub fn rank_cover<W: RayWorld + ?Sized, Who: Copy + Eq>(
         "the number of places times threats",
         places.len().saturating_mul(threats.len()),
     )?;
+    let (hider, body) = (body, &body.target()?);
     body.validate().and(check::points("a place", places))?;
     for threat in threats {
         check::point("a threat's position", threat.position)
@@ -84,15 +140,23 @@ pub fn rank_cover<W: RayWorld + ?Sized, Who: Copy + Eq>(
     }
     let total: f64 = threats.iter().map(|threat| f64::from(threat.weight)).sum();
     ranked.clear();
-    ranked.extend((0..places.len()).map(|index| Cover { index, exposure: 0.0, worst: 0.0 }));
+    let is_solid = &|id| match occluder(id) {
+        Occluder::Prop(who) => who != body.who,
+        other => other == Occluder::Opaque,
+    };
+    let roomy = (0..places.len()).filter(|&index| hider.fits(world, places[index], is_solid));
+    ranked.extend(roomy.map(|index| Cover { index, exposure: 0.0, worst: 0.0 }));
 
+    // One pass reads each place's index while another writes its exposure.
+    let covers = Cell::from_mut(&mut ranked[..]).as_slice_of_cells();
     let pairs =
-        (0..places.len()).flat_map(|place| (0..threats.len()).map(move |threat| (place, threat)));
+        (0..covers.len()).flat_map(|place| (0..threats.len()).map(move |threat| (place, threat)));
     let probes = pairs.flat_map(|(place, threat)| {
         let Threat { who, position: source, .. } = threats[threat];
+        let feet = places[covers[place].get().index];
         body.points.iter().map(move |point| Probe {
             body: (place, threat),
-            point: BodyPoint { position: places[place] + point.position, ..*point },
+            point: BodyPoint { position: feet + point.position, ..*point },
             source,
             parties: [body.who, who],
         })
@@ -101,15 +165,15 @@ pub fn rank_cover<W: RayWorld + ?Sized, Who: Copy + Eq>(
     let mut exposures = Exposures::new(|(place, threat): (usize, usize), exposure, _| {
         let weighted = f64::from(threats[threat].weight) * f64::from(exposure.share);
         sum = if threat == 0 { weighted } else { sum + weighted };
-        let cover = &mut ranked[place];
+        let mut cover = covers[place].get();
         cover.exposure = if total > 0.0 { (sum / total) as f32 } else { 0.0 };
         cover.worst = cover.worst.max(exposure.share);
+        covers[place].set(cover);
     });
     let lines = probes.map(|probe| (probe.line(), probe));
     trace(world, lines, &occluder, |probe, clarity| exposures.add(&probe, clarity));
     exposures.finish();
     // No line gets into a wall, but nobody can stand there either.
-    let is_solid = &|id| matches!(occluder(id), Occluder::Opaque | Occluder::Prop(_));
     for cover in ranked.iter_mut().filter(|cover| cover.worst == 0.0 && !body.points.is_empty()) {
         let mut points = body.points.iter().map(|point| places[cover.index] + point.position);
         if points.all(|point| world.any_hit(&Ray::new(point, point), is_solid)) {

@@ -49,7 +49,7 @@ mod zones;
 
 pub use awareness::{Alertness, Awareness, AwarenessChange, AwarenessEvent, AwarenessSettings};
 pub use blast::{Blast, Caught};
-pub use cover::{Cover, Threat, rank_cover};
+pub use cover::{Cover, Hider, Threat, rank_cover};
 pub use crowd::{Crowd, CrowdEvent, CrowdSettings};
 pub use exposure::Exposure;
 pub use fan::{FanSettings, fan};

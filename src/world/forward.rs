@@ -4,8 +4,9 @@ use alloc::boxed::Box;
 use alloc::vec::Vec;
 use core::ops::ControlFlow;
 
+use glam::Vec3;
 use parry3d::bounding_volume::Aabb;
-use parry3d::shape::Shape;
+use parry3d::shape::{Capsule, Shape};
 
 use super::hitbox::Hitbox;
 use super::interval::Interval;
@@ -96,6 +97,8 @@ macro_rules! forward {
                 );
                 fn sweep_convex(sweep: &Sweep<&dyn Shape>, keep: &dyn Fn(Self::Id) -> bool)
                     -> Option<Hit<Self::Id>>;
+                fn push_out(body: &Capsule, max_push: f32, keep: &dyn Fn(Self::Id) -> bool)
+                    -> Option<Vec3>;
                 fn changes(since: &mut Revision, changed: &mut dyn FnMut(Self::Id)) -> bool;
                 fn overlaps_batch(
                     probes: &[Collider<'_>],

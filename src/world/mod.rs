@@ -10,6 +10,7 @@ pub(crate) mod hitbox;
 mod interval;
 mod joined;
 mod key;
+mod push_out;
 pub(crate) mod rank;
 #[cfg(feature = "rapier")]
 mod rapier;

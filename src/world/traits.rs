@@ -4,12 +4,14 @@ use alloc::vec::Vec;
 use core::cmp::Ordering;
 use core::ops::ControlFlow;
 
+use glam::Vec3;
 use parry3d::bounding_volume::Aabb;
-use parry3d::shape::Shape;
+use parry3d::shape::{Capsule, Shape};
 
 use super::hitbox::Hitbox;
 use super::interval::{self, Interval};
 use super::key::Key;
+use super::push_out::push_out;
 use super::rank;
 use super::recast;
 use super::revision::Revision;
@@ -360,6 +362,31 @@ pub trait ShapeWorld: RayWorld {
         }
         found.sort_unstable_by_key(|&(index, id)| (index, self.key(id)));
         outcome
+    }
+
+    /// The least move that frees a capsule from the colliders at their end poses: zero if it is free or only
+    /// touches. `None` if there is no room within `max_push` metres, or a value is not valid. A ball is a capsule
+    /// whose ends are the same.
+    ///
+    /// The capsule's centre is never pushed through a surface, unless it starts in a solid. Where a collider shows
+    /// no shape, rays find its faces and edges, and may pass a thing that is thinner than the capsule.
+    ///
+    /// ```
+    /// use hitsense::{Capsule, Pose, ShapeWorld, SharedShape, Vec3};
+    ///
+    /// let wall = [(Pose::translation(1.0, 0.0, 0.0), SharedShape::cuboid(0.75, 9.0, 9.0))];
+    /// let body = Capsule::new_y(0.5, 0.4);
+    /// assert!(wall.push_out(&body, 1.0, &|_| true).unwrap().distance(Vec3::X * -0.15) < 1e-3);
+    /// assert_eq!(wall.push_out(&body, 0.1, &|_| true), None);
+    /// ```
+    #[doc(alias("depenetrate", "ComputePenetration", "FindTeleportSpot", "CheckCapsule", "mtv"))]
+    fn push_out(
+        &self,
+        body: &Capsule,
+        max_push: f32,
+        keep: &dyn Fn(Self::Id) -> bool,
+    ) -> Option<Vec3> {
+        push_out(self, body, max_push, keep)
     }
 
     /// Brings `since` up to date. If it returns true, it has given every collider that has been

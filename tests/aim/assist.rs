@@ -86,6 +86,14 @@ fn the_shooter_and_glass_hide_nobody_but_a_friend_does() {
 }
 
 #[test]
+fn someone_who_stands_in_the_eye_is_the_only_target() {
+    let mut scene = Scene::new();
+    add(&mut scene, 1, SharedShape::ball(0.3), Pose::translation(9.0, 0.0, 0.0));
+    add(&mut scene, 2, SharedShape::cuboid(0.3, 0.9, 0.3), Pose::translation(0.1, 0.0, 0.0));
+    assert_eq!(owners(&find(&scene, &cone(5.0))), [2]);
+}
+
+#[test]
 fn the_present_target_is_kept_until_another_is_clearly_better_or_it_is_hidden() {
     let first = |rival: f32, is_hidden: bool| {
         let mut scene = Scene::new();

@@ -1,11 +1,13 @@
 //! Rigs, their past, and the swings that meet them.
 
 use super::{SECONDS, assert_frugal};
+use hitsense::aim::{self, AimAssist, AimCone, Course};
 use hitsense::bullet::{BulletPool, BulletSettings, Material, Response, Shot};
 use hitsense::character::{BoneHitbox, BoneTransform, Character, Rig};
 use hitsense::melee::{self, Grip, Reaction, Role, Swing, SwingSettings, Weapon};
 use hitsense::{
-    History, Joined, JoinedId, Mat4, OwnerId, Pose, Ray, RayWorld, Scene, SharedShape, Vec3,
+    Angle, Capsule, History, Joined, JoinedId, Mat4, OwnerId, Pose, Ray, RayWorld, RaysOnly, Scene,
+    ShapeWorld, SharedShape, Vec3,
 };
 
 #[test]
@@ -98,6 +100,38 @@ fn limbs_that_turn_under_an_uneven_scale_or_vanish() {
                 .unwrap();
             history.record(tick.into(), &scene).unwrap();
             usize::from(scene.any_hit(&Ray::new(step.outside(), Vec3::ZERO), &|_| true))
+        }
+    });
+}
+
+#[test]
+fn aim_assist_and_room_to_stand() {
+    assert_frugal(|shape| {
+        let (rig, mut people) =
+            (Rig::new(1, [BoneHitbox::new(0, shape.clone())]).unwrap(), Scene::new());
+        for (owner, way) in (1..).zip(Vec3::AXES) {
+            let root = Pose::from_translation(way * 2.0);
+            Character::spawn(&mut people, &rig, OwnerId(owner), root, &[Pose::IDENTITY], ())
+                .unwrap();
+        }
+        let (mut by_shapes, mut by_rays) = (AimAssist::new(), AimAssist::new());
+        move |step| {
+            let cone =
+                AimCone::new(OwnerId(0), step.eye(), Angle::degrees(40.0), 20.0).search_rays(16);
+            let seen = by_shapes
+                .find(&Joined(step.scene, &people), &cone, |_| true, |_| true)
+                .unwrap()
+                .len()
+                + by_rays.find(&RaysOnly(&people), &cone, |_| true, |_| true).unwrap().len();
+            let (feet, jump) =
+                (step.point(), Course::new(Vec3::Y).accelerating(-Vec3::Y).above_ground(0.0));
+            std::hint::black_box(aim::lead(step.outside(), 2.0, feet, jump));
+            let body = Capsule::new(feet, feet + Vec3::Y * 0.3, 0.2);
+            let pushes = [
+                step.scene.push_out(&body, 0.5, &|_| true),
+                RaysOnly(step.scene).push_out(&body, 0.1, &|_| true),
+            ];
+            seen + pushes.into_iter().flatten().count()
         }
     });
 }

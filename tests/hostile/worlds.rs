@@ -227,3 +227,19 @@ fn rectangles_and_boxes() {
         answer(Some(events))
     });
 }
+
+#[test]
+fn pushes() {
+    let scene = scene();
+    for is_traced in [false, true] {
+        feed(|input| {
+            let [a, b] = [0.0, 0.4].map(|y| input.point(THERE + Vec3::new(0.55, y, 0.0)));
+            let body = hitsense::Capsule::new(a, b, input.amount(0.2));
+            answer(support::route::routed(&scene, is_traced).push_out(
+                &body,
+                input.amount(1.0),
+                &|_| true,
+            ))
+        });
+    }
+}

@@ -257,6 +257,34 @@ fn neither_the_seekers_body_nor_the_threats_is_cover() {
 }
 
 #[test]
+fn places_with_no_room_for_the_body_are_left_out() {
+    let world = [
+        floor(),
+        block([4.0, 0.0, -2.0], [5.0, 2.0, 2.0]),
+        block([7.0, 0.7, -2.0], [9.0, 0.8, 2.0]),
+    ];
+    let (chest, threats) = ([BodyPoint::new(Vec3::Y * 0.5, 1.0)], [Threat::new(0, Vec3::Y, 1.0)]);
+    // In the open, in the wall, half in it, against it, a little under the floor, and under a low shelf.
+    let places = [(2.0, 0.0), (4.5, 0.0), (5.1, 0.0), (5.3, 0.0), (6.0, -0.05), (8.0, 0.0)];
+    let places = places.map(|(x, y)| Vec3::new(x, y, 0.0));
+    let crouching = hitsense::Capsule::new(Vec3::Y * 0.3, Vec3::Y * 0.7, 0.3);
+    let (mut hider, mut ranked) = ((Target::new(1, &chest), crouching), Vec::new());
+    for is_traced in [false, true] {
+        let world = support::route::routed(&world, is_traced);
+        vision::rank_cover(&*world, &hider, &places, &threats, |_| Occluder::Opaque, &mut ranked)
+            .unwrap();
+        assert!(
+            ranked.iter().map(|it| (it.index, it.exposure)).eq([(3, 0.0), (4, 0.0), (0, 1.0)]),
+            "{ranked:?}"
+        );
+    }
+    hider.1.radius = f32::NAN;
+    let error =
+        vision::rank_cover(&world, &hider, &places, &threats, |_| Occluder::Opaque, &mut ranked);
+    assert!(error.unwrap_err().to_string().starts_with("radius is NaN") && ranked.len() == 3);
+}
+
+#[test]
 fn a_place_inside_a_wall_is_no_cover() {
     let (wall, chest) =
         ([block([4.0, -2.0, -2.0], [5.0, 2.0, 2.0])], [BodyPoint::new(Vec3::ZERO, 1.0)]);

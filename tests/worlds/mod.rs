@@ -9,6 +9,7 @@ mod intervals;
 mod joined;
 mod mixed;
 mod order;
+mod push_out;
 #[cfg(feature = "rapier")]
 mod rapier;
 #[cfg(feature = "rapier")]

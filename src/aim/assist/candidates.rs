@@ -51,22 +51,10 @@ impl Bounds {
     }
 }
 
-/// The corners of a rectangle that faces the eye and hides all of an owner's bounds, unless the eye is level with
-/// them. `axes` point to one of those, right and up.
-pub(super) fn screen(axes: [DVec3; 3], all: impl Iterator<Item = Bounds>) -> Option<[DVec3; 4]> {
-    let around = |bounds: Bounds| {
-        let center = DVec3::from_array(axes.map(|axis| axis.dot(bounds.center)));
-        DAabb::between(center, center).padded(bounds.radius)
-    };
-    let DAabb { min, max } = all.map(around).reduce(|all, one| all.merged(&one))?;
-    let corners = [(min.y, max.z), (max.y, min.z), (max.y, max.z), (min.y, min.z)];
-    (min.x > 0.0).then(|| corners.map(|(y, z)| axes[0] * min.x + axes[1] * y + axes[2] * z))
-}
-
 /// Boxes that together hold the cone. One box around a narrow cone that lies aslant would hold half the level.
 pub(super) fn boxes(cone: &Cone) -> impl Iterator<Item = Aabb> {
     /// Each box costs a walk from the root of the world's tree.
-    const MOST_BOXES: f64 = 6.0;
+    const MOST_BOXES: f64 = 8.0;
 
     // A slice that is shorter than the cone is wide would save little.
     let slices = libm::floor((0.5 * cone.cosine / cone.sine).clamp(1.0, MOST_BOXES));

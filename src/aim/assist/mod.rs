@@ -4,6 +4,7 @@ mod candidates;
 mod cone;
 mod lookout;
 mod nearest;
+mod occluder;
 mod search;
 mod targets;
 

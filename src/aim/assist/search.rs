@@ -9,7 +9,7 @@ use core::f64::consts::FRAC_1_SQRT_2;
 use glam::{DVec2, DVec3};
 use smallvec::SmallVec;
 
-use super::candidates::{Bounds, Part, each_part, screen};
+use super::candidates::{Bounds, Part, each_part};
 use super::cone::{INSET, cosine_of};
 use super::lookout::{Lookout, Sighting, Sought};
 use crate::base::math;
@@ -18,8 +18,11 @@ use crate::world::{OwnerId, ShapeWorld};
 /// The most parts of one owner that rays are tried on. A mesh has one for each triangle.
 const MOST_PARTS: usize = 256;
 
-/// With no more hitboxes than this each is large, and gets four times the rays.
+/// A hitbox gets 17 rays and not 5 if its owner has no more than this many, or if it looks `LARGE`.
 const FEW_HITBOXES: usize = 4;
+
+/// Radians from a hitbox's middle to its edge: about 2 degrees.
+const LARGE: f64 = 0.035;
 
 /// A point on a small hitbox's outline is moved this share of the way to its middle, so that a ray does not graze.
 const SAMPLE_INSET: f64 = 0.05;
@@ -57,6 +60,10 @@ impl<W: ShapeWorld + ?Sized> Lookout<'_, W> {
         needs_rays: &mut bool,
     ) -> Option<Sighting<W::Id>> {
         let (cone, world) = (self.cone, self.world);
+        let is_hidden = |lookout: &Self| hitboxes.iter().all(|it| lookout.is_in_shadow(&it.bounds));
+        if is_hidden(self) {
+            return None;
+        }
         let ideal =
             self.nearest(hitboxes, needs_rays).filter(|spot| spot.length() <= cone.rim())?;
         let near = |it: &Candidate<W::Id>| it.bounds.center.dot(cone.aim()) - it.bounds.radius;
@@ -66,9 +73,7 @@ impl<W: ShapeWorld + ?Sized> Lookout<'_, W> {
             return Some(sighting);
         }
         let axes = math::view_axes(cone.direction(ideal), cone.axes.z_axis);
-        if screen(axes, hitboxes.iter().map(|it| it.bounds))
-            .is_some_and(|it| self.is_in_shadow(&it))
-        {
+        if is_hidden(self) {
             return None;
         }
 
@@ -82,12 +87,16 @@ impl<W: ShapeWorld + ?Sized> Lookout<'_, W> {
         let mut progress = Progress { best: None, floor: f64::INFINITY, parts: 0 };
         // One that two of the cone's boxes hold has come twice.
         let distinct = || hitboxes.chunk_by(|one, next| one.id == next.id).map(|copies| &copies[0]);
-        let is_large = distinct().count() <= FEW_HITBOXES;
+        let are_few = distinct().count() <= FEW_HITBOXES;
         for hitbox in distinct() {
             if hitbox.cosine < progress.best.map_or(cone.cosine, |best| cosine_of(best.spot)) {
                 break;
             }
+            if self.is_in_shadow(&hitbox.bounds) {
+                continue;
+            }
             let Some(collider) = world.collider(hitbox.id) else { continue };
+            let is_large = are_few || hitbox.bounds.radius > LARGE * near;
             each_part(cone, &collider, &mut |part| {
                 self.try_part(&sought, part, (axes, is_large), &mut progress)
             });

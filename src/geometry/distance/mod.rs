@@ -5,5 +5,6 @@ mod convex_pair;
 pub(crate) mod gjk;
 pub(crate) mod half_spaces;
 pub(crate) mod overlap;
+pub(crate) mod penetration;
 pub(crate) mod shapes;
 pub(crate) mod simplex;

@@ -1,0 +1,149 @@
+//! The search for the least push, by branch and bound.
+//!
+//! A push that frees a body takes one of the exits of each convex part that it is in. Each exit is a half-space of
+//! pushes, so a choice of exits gives a push by projection, and a further exit can only lengthen it. The shortest
+//! exit of each part is nearly always right. The others are tried by Harvey and Ginsberg's limited discrepancy
+//! search, for a body in a seam between tiles, under a table or between two pillars.
+
+use glam::DVec3;
+use smallvec::SmallVec;
+
+use super::obstacles::{Body, MOST_EXITS, Surroundings};
+use crate::geometry::distance::half_spaces::{HalfSpace, HalfSpaces};
+use crate::geometry::hit::Face;
+use crate::geometry::ray::Ray;
+
+/// How often on the way to one push an exit other than the shortest may be taken.
+const MAX_DISCREPANCIES: u32 = 3;
+
+/// The most exits on the way to one push. A corner takes three, and a fine mesh a dozen.
+const MAX_DEPTH: u32 = 24;
+
+/// The most places that one search looks at. A body against a wall takes two.
+const MAX_LOOKS: usize = 384;
+
+/// Another push is looked for only if it could be shorter by this share. The tightening finds the rest.
+const WORTHWHILE: f64 = 0.01;
+
+/// Each tightening gains more than the last digit did, except on a ridge between two equal answers.
+const MAX_TIGHTENINGS: usize = 12;
+
+/// The least push within some exits, and the at most three of them that it lies on.
+#[derive(Clone, Copy, Default)]
+struct Choice {
+    push: DVec3,
+    exits: HalfSpaces,
+}
+
+impl Choice {
+    /// With one more exit, which is given from where this push ends. It leaves a `skin` of air.
+    fn taking(&self, exit: &HalfSpace, skin: f64) -> Option<Self> {
+        let mut exits = self.exits;
+        exits.push(HalfSpace { offset: exit.offset + exit.normal.dot(self.push) + skin, ..*exit });
+        let projection = exits.project(DVec3::ZERO)?;
+        let active = exits.iter().zip(projection.pushes).filter(|&(_, push)| push > 0.0);
+        Some(Self { push: projection.point, exits: active.map(|(exit, _)| *exit).collect() })
+    }
+}
+
+struct Search<'a> {
+    surroundings: &'a Surroundings<'a>,
+    body: Body,
+    /// Half of the overlap that counts as a touch, so that a body still fits a gap of just its size.
+    air: f64,
+    best: Option<DVec3>,
+    /// Longer pushes are of no interest.
+    limit: f64,
+    /// No push is shorter than the depth of the body in any one part.
+    floor: f64,
+    /// The shortest push that this round has had to leave for the next.
+    postponed: f64,
+    looks: usize,
+}
+
+/// `None` if no push of at most `limit` frees the body.
+pub(super) fn least_push(surroundings: &Surroundings, body: Body, limit: f64) -> Option<DVec3> {
+    let air = 0.5 * body.skin();
+    let mut search =
+        Search { surroundings, body, air, best: None, limit, floor: 0.0, postponed: 0.0, looks: 0 };
+    for discrepancies in 0..=MAX_DISCREPANCIES {
+        search.postponed = f64::INFINITY;
+        search.explore(&Choice::default(), discrepancies, 0);
+        if search.postponed > search.limit {
+            break;
+        }
+    }
+    let mut push = search.best?;
+    for _ in 0..MAX_TIGHTENINGS {
+        let Some(shorter) = search.tightened(push) else { break };
+        push = shorter;
+    }
+    Some(push)
+}
+
+impl Search<'_> {
+    fn explore(&mut self, choice: &Choice, discrepancies: u32, depth: u32) {
+        if choice.push.length() > self.limit || depth > MAX_DEPTH || self.looks >= MAX_LOOKS {
+            return;
+        }
+        self.looks += 1;
+        let Some(obstacle) =
+            self.surroundings.deepest(&self.body.moved(choice.push), None, self.limit)
+        else {
+            if self.keeps_its_side(choice.push) {
+                (self.best, self.limit) =
+                    (Some(choice.push), choice.push.length() * (1.0 - WORTHWHILE));
+            }
+            return;
+        };
+        if depth == 0 {
+            self.floor = if obstacle.depth <= self.limit { obstacle.depth } else { 0.0 };
+        }
+        let take = |index: usize| choice.taking(&obstacle.exits[index], self.air);
+        let lengths =
+            (0..obstacle.exits.len()).filter_map(|index| Some((take(index)?.push.length(), index)));
+        let mut order = SmallVec::<[(f64, usize); MOST_EXITS]>::from_iter(lengths);
+        order.sort_unstable_by_key(|&(length, index)| (length.to_bits(), index));
+
+        // A wrong turn is most likely near the start, so the other exits here are tried before those farther on.
+        let Some((&(_, shortest), others)) = order.split_first() else { return };
+        if discrepancies == 0 {
+            self.postponed =
+                others.first().map_or(self.postponed, |&(length, _)| length.min(self.postponed));
+        }
+        let others =
+            others.iter().filter_map(|&(_, index)| Some((index, discrepancies.checked_sub(1)?)));
+        for (index, left) in others.chain([(shortest, discrepancies)]) {
+            if let Some(next) = choice.taking(&obstacle.exits[index], self.air) {
+                self.explore(&next, left, depth + 1);
+            }
+        }
+    }
+
+    /// A shorter push than one that frees the body. An exit from a round part is flat, and so may go farther than
+    /// it needs. This takes the exits that face where the body has got to, as sequential convex programming does.
+    fn tightened(&self, push: DVec3) -> Option<DVec3> {
+        let (most, mut choice) = (push.length() - self.air, Choice::default());
+        for _ in 0..MAX_DEPTH {
+            if choice.push.length().max(self.floor + self.air) >= most {
+                break;
+            }
+            let (body, vantage) = (self.body.moved(choice.push), Some(push - choice.push));
+            let Some(obstacle) = self.surroundings.deepest(&body, vantage, most) else {
+                return self.keeps_its_side(choice.push).then_some(choice.push);
+            };
+            choice = choice.taking(obstacle.exits.first()?, self.air)?;
+        }
+        None
+    }
+
+    /// Whether the body's centre goes through no surface. One that starts in a solid has no side to keep.
+    fn keeps_its_side(&self, push: DVec3) -> bool {
+        let (center, cast) =
+            (self.body.center(), |ray: Ray| (self.surroundings.cast)(&ray, &|_, _| true));
+        let (from, to) = (center.as_vec3(), (center + push).as_vec3());
+        push == DVec3::ZERO
+            || cast(Ray::new(from, to)).is_none_or(|hit| hit.face == Face::Inside)
+            || cast(Ray::new(from, to).leaving()).is_none()
+    }
+}
