@@ -36,7 +36,7 @@
 //! | [`frustum`] | What a camera has in view | [`Frustum`](frustum::Frustum) |
 //! | [`gun`] | When each shot leaves | [`Gun`](gun::Gun) |
 //! | [`bullet`] | Where each projectile or hitscan shot lands, pierces or bounces | [`BulletPool`](bullet::BulletPool) |
-//! | [`aim`] | Where to shoot to hit, or to miss safely | [`near_miss`](aim::near_miss) |
+//! | [`aim`] | Who is nearest to the crosshair, and where to shoot to hit or to miss safely | [`AimAssist`](aim::AimAssist), [`near_miss`](aim::near_miss) |
 //! | [`overlap`] | What begins and ends touching | [`OverlapTracker`](overlap::OverlapTracker) |
 //!
 //! # Worlds

@@ -1,6 +1,7 @@
 //! Animated characters: hitboxes on bones, posed in a [`Scene`](crate::Scene) by one call a step.
 //!
-//! A [`Rig`] describes the hitboxes once. Each [`Character`] has colliders of its own, whose
+//! A [`Rig`] describes the hitboxes once, by hand or [from a skinned mesh](Rig::from_skin).
+//! Each [`Character`] has colliders of its own, whose
 //! [`Hitbox`](crate::Hitbox) says whose they are. The engine plays the animation.
 //!
 //! ```

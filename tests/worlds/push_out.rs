@@ -2,7 +2,7 @@
 
 use hitsense::{Capsule, Pose, Scene, ShapeWorld, SharedShape, SolidMesh, Vec3};
 use oracle::{Kind, Mesh, Model, Random};
-use support::near::{MILLIMETRE, assert_at};
+use support::near::{MILLIMETRE, assert_at, assert_near};
 use support::route::routed;
 use support::scale::scaled;
 use support::{any, for_all};
@@ -106,9 +106,24 @@ fn a_body_that_is_buried_leaves_by_the_nearest_face_that_is_open() {
 fn a_body_that_cannot_go_the_shortest_way_slides_out() {
     let table = vec![floor(), block([-0.2, 1.6, -9.0], [9.0, 1.7, 9.0])];
     let beside = 0.2 + (0.3f32.powi(2) - 0.1f32.powi(2)).sqrt();
-    assert_push(&table, person([0.0; 3]), Some([-beside, 0.0, 0.0]), 0.02);
     let pillar = |x| (Pose::translation(x, 0.0, -0.01), SharedShape::cylinder(9.0, 0.2));
-    assert_push(&vec![pillar(-0.4), pillar(0.4)], person([0.0; 3]), Some([0.0, 0.0, 0.29]), 0.02);
+    for (shapes, least) in
+        [(table, Vec3::X * -beside), (vec![pillar(-0.4), pillar(0.4)], Vec3::Z * 0.29)]
+    {
+        let push = |is_traced| {
+            routed(&shapes, is_traced).push_out(&person([0.0; 3]), 1.0, &|_| true).unwrap()
+        };
+        assert_at(push(false), least, MILLIMETRE);
+        // Along an edge many pushes are about as short, so the one that rays find is judged by its length.
+        assert_near(push(true).length(), least.length(), 0.02);
+        let Capsule { segment, radius } = person(push(true).into());
+        for (pose, shape) in &shapes {
+            let gap = Model::new(&**shape)
+                .placed(*pose)
+                .segment_distance(segment.a.into(), segment.b.into());
+            assert!(gap > f64::from(radius) - 0.02, "{gap}");
+        }
+    }
 }
 
 #[test]

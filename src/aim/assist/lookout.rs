@@ -21,6 +21,8 @@ pub(super) struct Lookout<'a, W: ShapeWorld + ?Sized> {
     occluders: [Option<Occluder<'a>>; REMEMBERED],
     /// Their places, from the one that last stopped a ray.
     order: [u8; REMEMBERED],
+    /// The solid that the eye has been found to be in, which stops every ray.
+    around: Option<W::Id>,
 }
 
 /// Whom a ray looks for, and a distance that none of their hitboxes is nearer than.
@@ -45,6 +47,7 @@ impl<'a, W: ShapeWorld + ?Sized> Lookout<'a, W> {
             keep,
             occluders: Default::default(),
             order: core::array::from_fn(|place| place as u8),
+            around: None,
         }
     }
 
@@ -65,9 +68,11 @@ impl<'a, W: ShapeWorld + ?Sized> Lookout<'a, W> {
         if self.world.hitbox(hit.id).is_some_and(|hitbox| hitbox.owner == sought.owner) {
             return Some(Sighting { spot, hit });
         }
-        // A hitbox that holds the eye would stop every ray, even those that look for its own owner.
-        let is_before =
-            hit.face != Face::Inside && f64::from(hit.fraction) * self.cone.range < sought.near;
+        if hit.face == Face::Inside {
+            self.around = Some(hit.id);
+            return None;
+        }
+        let is_before = f64::from(hit.fraction) * self.cone.range < sought.near;
         let collider = self.world.collider(hit.id).filter(|_| is_before).map(|it| it.with_id(()));
         if let Some(occluder) =
             collider.and_then(|it| Occluder::of(&it, &hit.with_id(()), self.cone.apex))
@@ -76,6 +81,11 @@ impl<'a, W: ShapeWorld + ?Sized> Lookout<'a, W> {
             self.occluders[usize::from(self.order[0])] = Some(occluder);
         }
         None
+    }
+
+    /// Whether the eye is known to be in something that is not this owner.
+    pub fn is_blind_to(&self, owner: OwnerId) -> bool {
+        self.around.is_some_and(|id| self.world.hitbox(id).is_none_or(|it| it.owner != owner))
     }
 
     /// Whether one occluder hides all of a hitbox.

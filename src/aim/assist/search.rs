@@ -60,7 +60,10 @@ impl<W: ShapeWorld + ?Sized> Lookout<'_, W> {
         needs_rays: &mut bool,
     ) -> Option<Sighting<W::Id>> {
         let (cone, world) = (self.cone, self.world);
-        let is_hidden = |lookout: &Self| hitboxes.iter().all(|it| lookout.is_in_shadow(&it.bounds));
+        let is_hidden = |lookout: &Self| {
+            lookout.is_blind_to(hitboxes[0].owner)
+                || hitboxes.iter().all(|it| lookout.is_in_shadow(&it.bounds))
+        };
         if is_hidden(self) {
             return None;
         }

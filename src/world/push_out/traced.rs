@@ -44,15 +44,17 @@ impl Surroundings<'_> {
         let gaps =
             if a == b { 0 } else { math::divisions(a.distance(b) / body.radius).min(MOST_GAPS) };
         let hubs = (0..=gaps).map(|hub| a.lerp(b, hub as f64 / gaps.max(1) as f64));
-        let spokes = hubs.flat_map(|hub| axes().chain(diagonals()).map(move |way| (hub, way)));
+        let spokes = hubs.flat_map(|hub| {
+            axes().chain(diagonals()).map(move |way| (hub, way * (SPOKE * body.radius)))
+        });
         // A thin thing, such as a table's top, may slip between the spokes once the body has moved.
         let (mut known, on_axis) =
             (self.known.take(), |point| a.lerp(b, math::nearest_along(a, b - a, point)));
         let toward_known =
-            known.iter().map(|&point| (on_axis(point), math::unit_or_any(point - on_axis(point))));
+            known.iter().map(|&point| (on_axis(point), (point - on_axis(point)) * SPOKE));
         let mut newest = None;
         for hit in
-            spokes.chain(toward_known).filter_map(|(hub, way)| self.nearest_by(body, hub, way))
+            spokes.chain(toward_known).filter_map(|(hub, spoke)| self.nearest_by(body, hub, spoke))
         {
             let (point, face) = (hit.point.as_dvec3(), hit.normal.as_dvec3());
             let (normal, distance) = (on_axis(point) - point).normalize_and_length();
@@ -75,9 +77,9 @@ impl Surroundings<'_> {
     }
 
     /// The nearest point of the face that one spoke finds, if the body may reach that.
-    fn nearest_by(&self, body: &Body, hub: DVec3, way: DVec3) -> Option<Hit<Key>> {
+    fn nearest_by(&self, body: &Body, hub: DVec3, spoke: DVec3) -> Option<Hit<Key>> {
         // Engines are unreliable on very short rays.
-        let length = (SPOKE * body.radius).max(longest_standoff(hub));
+        let (way, length) = (math::unit_or_any(spoke), spoke.length().max(longest_standoff(hub)));
         let spoke = |way: DVec3| self.cast_hidden(hub, hub + math::unit_or_any(way) * length);
         let mut nearest =
             spoke(way).filter(|hit| hit.height_of(hub) < body.radius - body.skin())?;
