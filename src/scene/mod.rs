@@ -7,6 +7,7 @@ pub(crate) mod collider_set;
 mod id;
 mod journal;
 mod mesh_batch;
+mod mesh_sweeps;
 mod overlaps;
 mod queries;
 mod restore;

@@ -45,7 +45,8 @@ impl RoughSweep {
 
     #[inline(always)]
     pub fn of(volume: &SweptVolume) -> Self {
-        let [from, delta, axis] = [volume.from, volume.delta, volume.axis].map(|it| it.as_vec3a());
+        let (from, delta, axis) =
+            (volume.from.as_vec3a(), volume.delta.as_vec3a(), volume.axis.as_vec3a());
         let radius = (volume.radius + volume.half_extents.element_sum()) as f32;
         Self { from, delta, axis, radius: radius + from.abs().element_sum() * ROUNDING }
     }

@@ -5,12 +5,15 @@ use smallvec::SmallVec;
 
 use super::collider_set::ColliderSet;
 use super::id::ColliderId;
+use super::mesh_sweeps::MeshSweeps;
 use super::rough::RoughSweep;
 use crate::base::simd;
 use crate::bvh::batch::{FEWEST_RAYS, Leaves, Queues, RAYS, WorkItem};
+use crate::bvh::node::set_bits;
 use crate::geometry::hit::Hit;
+use crate::geometry::path::RigidPath;
 use crate::geometry::sweep::Sweep;
-use crate::geometry::sweep::contact::ContactCollector;
+use crate::geometry::sweep::contact::{Contact, ContactCollector, PartCollector};
 
 /// Metres. A longer sweep gains more from going alone, nearest first, than from company.
 const LONGEST: f64 = 25.0;
@@ -25,6 +28,8 @@ struct SweepBatch<'a> {
     base: usize,
     hits: &'a mut [Option<Hit<ColliderId>>],
     rough: [RoughSweep; RAYS],
+    /// A bit for each sweep that has tried the level.
+    past_level: u64,
     /// For those that have a contact: where among `collectors` theirs is, counting from 1.
     places: [u8; RAYS],
     collectors: SmallVec<[ContactCollector<ColliderId, ColliderId>; RAYS]>,
@@ -51,6 +56,7 @@ impl ColliderSet {
                 base,
                 hits,
                 rough: [RoughSweep::default(); RAYS],
+                past_level: 0,
                 places,
                 collectors,
             };
@@ -62,9 +68,16 @@ impl ColliderSet {
 impl SweepBatch<'_> {
     #[inline(always)]
     fn run<S: Simd>(&mut self, simd: S, queues: &mut Queues) {
-        let mut together = 0;
+        let (mut together, mut straight) = (0, 0);
         for (index, sweep) in self.sweeps.iter().enumerate() {
-            let volume = sweep.swept_capsule().map(|swept| swept.volume());
+            let volume = sweep.is_valid().then(
+                #[inline(always)]
+                || {
+                    let swept = sweep.valid_swept_capsule();
+                    straight |= u64::from(swept.path.angle == 0.0) << index;
+                    swept.volume()
+                },
+            );
             self.hits[index] = None;
             match volume.filter(|volume| volume.delta.length_squared() <= LONGEST * LONGEST) {
                 Some(volume) => {
@@ -82,7 +95,14 @@ impl SweepBatch<'_> {
                 }
             }
         }
-        queues.run_stage(simd, self.set.tree.nodes(), together, self);
+        if let Some(level) = self.set.level {
+            simd.vectorize(
+                #[inline(always)]
+                || self.test_level(simd, level, together & straight, queues),
+            );
+        }
+        let open = if self.set.len == 1 { together & !self.past_level } else { together };
+        queues.run_stage(simd, self.set.tree.nodes(), open, self);
         for (index, &place) in self.places.iter().enumerate().filter(|(_, place)| **place > 0) {
             let (first, keep) = (self.collectors[usize::from(place) - 1].finish(), |id| {
                 (self.keep)(self.base + index, id)
@@ -91,24 +111,48 @@ impl SweepBatch<'_> {
         }
     }
 
+    /// Takes the `straight` sweeps through the level's own tree together, if that lies still at the origin.
+    #[inline(always)]
+    fn test_level<S: Simd>(&mut self, simd: S, slot: usize, straight: u64, queues: &mut Queues) {
+        let (body, id) = (&self.set.bodies[slot], self.set.id(slot));
+        let Some(mesh) = self.set.mesh(slot).filter(|_| body.is_at_origin() && !body.moving) else {
+            return;
+        };
+        let kept = set_bits(straight).filter(|index| (self.keep)(self.base + index, id));
+        let kept = kept.fold(0, |bits, index| bits | 1 << index);
+        let (path, rough) = (RigidPath::still(body.level_transform()), self.rough);
+        let parts = [PartCollector::new(1.0); RAYS];
+        let mut triangles = MeshSweeps { mesh, path, sweeps: self.sweeps, rough: &rough, parts };
+        queues.run_stage(simd, &mesh.nodes, kept, &mut triangles);
+        for index in set_bits(kept) {
+            if let Some(contact) = triangles.parts[index % RAYS].finish() {
+                self.offer(index, id, contact);
+            }
+        }
+        self.past_level = straight;
+    }
+
     /// Gives the sweep's new limit.
     fn test_one(&mut self, index: usize, slot: usize) -> f32 {
-        let (sweep, id, place) = (&self.sweeps[index], self.set.id(slot), &mut self.places[index]);
-        let limit =
-            usize::from(*place).checked_sub(1).map_or(1.0, |place| self.collectors[place].limit());
+        let (sweep, id) = (&self.sweeps[index], self.set.id(slot));
+        let place = usize::from(self.places[index]).checked_sub(1);
+        let limit = place.map_or(1.0, |place| self.collectors[place].limit());
         if !(self.keep)(self.base + index, id) {
             return limit;
         }
         let contact = self.set.contact(slot, &sweep.valid_swept_capsule(), sweep.span, limit);
-        if contact.is_none() {
-            return limit;
-        }
+        contact.map_or(limit, |contact| self.offer(index, id, contact))
+    }
+
+    /// Takes a sweep's contact, and gives its new limit.
+    fn offer(&mut self, index: usize, id: ColliderId, contact: Contact) -> f32 {
+        let place = &mut self.places[index];
         if *place == 0 {
             self.collectors.push(ContactCollector::new());
             *place = self.collectors.len() as u8;
         }
         let collector = &mut self.collectors[usize::from(*place) - 1];
-        collector.offer(id, id, contact);
+        collector.offer(id, id, Some(contact));
         collector.limit()
     }
 }
@@ -122,7 +166,14 @@ impl<S: Simd> Leaves<S> for SweepBatch<'_> {
         core::hint::black_box(generations.fold(0, |all, bits| all ^ bits));
         for (ray, slot) in pairs.iter().map(|&pair| (WorkItem(pair).ray(), WorkItem(pair).index()))
         {
-            if self.set.may_meet(simd, slot, (&self.rough[ray], self.sweeps[ray].span), limits[ray])
+            let is_done = self.set.level == Some(slot) && self.past_level >> ray & 1 == 1;
+            if !is_done
+                && self.set.may_meet(
+                    simd,
+                    slot,
+                    (&self.rough[ray], self.sweeps[ray].span),
+                    limits[ray],
+                )
             {
                 limits[ray] = self.test_one(ray, slot);
             }

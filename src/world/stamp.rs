@@ -107,6 +107,9 @@ impl LastStep {
     }
 
     pub fn check<W: RayWorld + ?Sized>(&self, world: &W, of: &'static str) -> Result<()> {
+        if self.scenes.is_empty() {
+            return Ok(());
+        }
         self.check_begun(world).and_then(|()| self.check_origin(world, of))
     }
 

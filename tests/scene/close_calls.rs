@@ -77,6 +77,67 @@ fn rays_at_the_edges_and_corners_of_a_levels_loose_triangles() {
 }
 
 #[test]
+fn a_batch_of_sweeps_through_a_level_with_props_in_it() {
+    let (mut random, mut counts) = (Random::new(2), [0; 4]);
+    for (site, props) in SITES.into_iter().zip([40, 0, 40]) {
+        // Rough ground, whose seams a sweep can start in, under a dense cloud of loose triangles.
+        let corner = |index: u32| Vec3::new((index % 31) as f32, 0.0, (index / 31) as f32);
+        let mut vertices = Vec::from_iter((0..31 * 31).map(corner).map(|it| it + site));
+        vertices.iter_mut().step_by(7).for_each(|it| it.y += random.range(-0.3, 0.3));
+        let cells = (0..30 * 31).filter(|index| index % 31 < 30);
+        let mut indices = Vec::from_iter(
+            cells.flat_map(|it| [[it, it + 31, it + 1], [it + 1, it + 31, it + 32]]),
+        );
+        let place =
+            |random: &mut Random| site + (random.point(1.0).abs() * Vec3::new(30.0, 3.0, 30.0));
+        for first in (vertices.len() as u32..).step_by(3).take(600) {
+            let at = place(&mut random);
+            vertices.extend([at, at + random.point(0.8), at + random.point(0.8)]);
+            indices.push([first, first + 1, first + 2]);
+        }
+        let level = SharedShape::trimesh(vertices, indices).unwrap();
+        let mut things = vec![(Motion::from(Pose::IDENTITY), level)];
+        let prop = SharedShape::cuboid(0.5, 0.4, 0.6);
+        things.extend((0..props).map(|_| {
+            (random.pose(1.0).append_translation(place(&mut random)).into(), prop.clone())
+        }));
+        let scene = scene_of(&things);
+
+        let sweep = |index: usize| {
+            let (from, radius) = (place(&mut random), random.scale(1e-3, 1.0));
+            let to = from + random.unit_vector() * random.scale(0.1, 14.0);
+            let capsule = Capsule::new(random.point(0.5), random.point(0.5), radius);
+            let [start, end] = [from, to].map(Pose::from_translation);
+            match index % 5 {
+                0 => Sweep::capsule(capsule, Motion::about(start, end, Vec3::ZERO)),
+                1 => Sweep::capsule(
+                    capsule,
+                    Motion::about(start, end * random.pose(0.1), Vec3::ZERO),
+                ),
+                2 => Sweep::ball(from.with_y(site.y + radius), to, radius).leaving(),
+                _ => Sweep::ball(from, to, radius),
+            }
+        };
+        let sweeps = Vec::from_iter((0..scaled(500)).map(sweep));
+        // Some sweeps leave the level out, and some a prop.
+        let keep = |sweep: usize, thing: usize| thing != sweep % 11;
+        let mut hits = vec![None; sweeps.len()];
+        scene.sweep_batch(&sweeps, &|index, id| keep(index, *scene.data(id).unwrap()), &mut hits);
+        for (index, (sweep, hit)) in sweeps.iter().zip(hits).enumerate() {
+            let hit = hit.map(|hit| hit.with_id(*scene.data(hit.id).unwrap()));
+            assert_eq!(hit, things.sweep(sweep, &|thing| keep(index, thing)), "{sweep:?}");
+            counts[hit.map_or(0, |hit| {
+                if hit.id > 0 { 1 } else { 2 + usize::from(hit.fraction > 0.0) }
+            })] += 1;
+        }
+    }
+    assert!(
+        counts.iter().all(|&count| count >= scaled(20)),
+        "misses, props, starts and level: {counts:?}"
+    );
+}
+
+#[test]
 fn rays_sweeps_and_balls_that_only_just_touch_a_prop() {
     let counts = [(); 2].map(|()| Cell::new(0));
     for_all!(

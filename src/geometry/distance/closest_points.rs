@@ -119,7 +119,7 @@ fn by_false_position(
 
 /// From the nearest point of a core to `point`, where there is a closed form.
 #[inline(always)]
-pub(super) fn offset_from(core: &Core, point: DVec3) -> Option<DVec3> {
+pub(crate) fn offset_from(core: &Core, point: DVec3) -> Option<DVec3> {
     match *core {
         Core::Cuboid(half) => Some(point - point.clamp(-half, half)),
         Core::Hull(Hull::Box([low, high])) => {

@@ -180,8 +180,9 @@ impl SimdVolume {
             met &= low.simd_le(speed.max(0.0)) & high.simd_ge(speed.min(0.0));
         }
         // The axes above take the volume for a prism. These steps of conservative advancement round its corners.
+        // A ball's exact test on one triangle costs less than they do.
         for _ in 0..2 {
-            if met.to_bitmask() == 0 {
+            if met.to_bitmask().count_ones() <= u32::from(self.is_ball) {
                 break;
             }
             let away = self.way_from(simd, [a, b, c], enter);

@@ -2,7 +2,8 @@
 
 use glam::DVec3;
 
-use super::toi::{self, TimeOfImpact};
+use super::ball_toi;
+use super::toi::TimeOfImpact;
 use crate::geometry::hit::{Face, Hit};
 use crate::geometry::shape::convex::Core;
 use crate::geometry::shape::sub_shape::SubShape;
@@ -42,7 +43,8 @@ impl Contact {
             // A capsule that starts overlapping touches in many places: take the first along it.
             let [start, end] = start();
             if start != end
-                && let Some(first) = toi::linear(&part.convex, radius, [start; 2], end - start, 1.0)
+                && let Some(first) =
+                    ball_toi::first_touch(&part.convex, radius, (start, end - start), 1.0)
             {
                 // Sunk in, the normal there leans back along the axis. The closest points' does not.
                 let normal = if touch.gap.is_finite() { touch.normal } else { first.normal };
@@ -64,7 +66,8 @@ pub(super) fn latest_for(limit: f32) -> f64 {
 
 /// Keeps the first of a sweep's contacts with the parts of one shape: by time, then along the
 /// capsule, then by depth and by part.
-pub(super) struct PartCollector {
+#[derive(Clone, Copy)]
+pub(crate) struct PartCollector {
     limit: f32,
     first: Option<Contact>,
     /// How many parts the sweep starts in. With several, it may be on a seam.

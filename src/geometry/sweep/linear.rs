@@ -3,9 +3,9 @@
 use glam::DVec3;
 
 use super::contact::{Contact, PartCollector};
-use super::leaving;
 use super::segment_path::SegmentState;
 use super::toi::{self, MotionBounds};
+use super::{ball_toi, leaving};
 use crate::base::tolerance::SWEEP_PADDING;
 use crate::geometry::shape::prepared::ShapeRef;
 use crate::geometry::shape::region::SweptVolume;
@@ -39,12 +39,16 @@ impl LinearSweep {
     pub fn contact_with(&self, part: &SubShape, limit: f64) -> Option<Contact> {
         let (mut ends, mut delta) = (self.ends, self.delta);
         if let Some(placement) = part.placement {
-            (ends, delta) =
-                (ends.map(|end| placement.local_point(end)), placement.local_vector(delta));
+            ends = [placement.local_point(ends[0]), placement.local_point(ends[1])];
+            delta = placement.local_vector(delta);
         }
         let volume = SweptVolume::capsule(ends, self.radius + SWEEP_PADDING, delta);
         part.convex.may_meet(&volume, limit).then_some(())?;
-        let touch = toi::linear(&part.convex, self.radius, ends, delta, limit)?;
+        let touch = if ends[0] == ends[1] {
+            ball_toi::first_touch(&part.convex, self.radius, (ends[0], delta), limit)
+        } else {
+            toi::linear(&part.convex, self.radius, ends, delta, limit)
+        }?;
         if let Some(accuracy) = self.leaving {
             let (bounds, axis_at) =
                 (MotionBounds::default(), |time| SegmentState::linear(ends, delta, time));

@@ -9,7 +9,7 @@ use glam::DVec3;
 
 use super::rounded_boxes::{BoxLanes, RoundedBox, RoundedBoxes};
 use super::swept_capsule::SweptCapsule;
-use super::toi;
+use super::{ball_toi, toi};
 use crate::base::lanes::{TINY, Vectors, sin_cos_of_acute};
 use crate::base::simd;
 use crate::base::tolerance::{DISTANCE, JOINT, SWEEP_PADDING, TOI_MARGIN, TOUCH, touch_after};
@@ -311,7 +311,13 @@ fn first_along(
     let along = if half.cmpne(DVec3::ZERO).bitmask().count_ones() <= 1 {
         ray_convex::capsule(-half, half, radius + own + TOI_MARGIN, from, delta)?.fraction.min(1.0)
     } else {
-        toi::linear(&Convex { core: Core::Cuboid(half), radius }, own, [from; 2], delta, 1.0)?.time
+        ball_toi::first_touch(
+            &Convex { core: Core::Cuboid(half), radius },
+            own,
+            (from, delta),
+            1.0,
+        )?
+        .time
     };
     let center = from + delta * along;
     let core = center.clamp(-half, half);

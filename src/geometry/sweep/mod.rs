@@ -1,5 +1,6 @@
 //! Shape casts: the time of impact of a moving capsule or convex shape with a moving shape.
 
+mod ball_toi;
 pub(crate) mod contact;
 mod convex_toi;
 mod leaving;

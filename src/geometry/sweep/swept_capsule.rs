@@ -1,6 +1,6 @@
 //! A capsule on a rigid path, and its time of impact with any moving shape.
 
-use glam::{DVec3, Vec3};
+use glam::DVec3;
 use parry3d::shape::Capsule;
 
 use super::contact::{Contact, PartCollector, latest_for};
@@ -39,7 +39,7 @@ const MAX_VOLUMES: usize = 8;
 impl SweptCapsule {
     #[inline(always)]
     pub fn new(capsule: &Capsule, path: RigidPath) -> Self {
-        let ends = [capsule.segment.a, capsule.segment.b].map(Vec3::as_dvec3);
+        let ends = [capsule.segment.a.as_dvec3(), capsule.segment.b.as_dvec3()];
         Self { ends, radius: capsule.radius.into(), path, leaving: false }
     }
 
@@ -54,9 +54,8 @@ impl SweptCapsule {
     #[inline]
     pub fn ends_at(&self, time: f64) -> [DVec3; 2] {
         if self.path.angle == 0.0 || time == 0.0 {
-            return self
-                .ends
-                .map(|end| self.path.pivot + self.path.arm(end) + self.path.travel * time);
+            let place = |end| self.path.pivot + self.path.arm(end) + self.path.travel * time;
+            return [place(self.ends[0]), place(self.ends[1])];
         }
         self.segment_path().at(time).ends
     }
@@ -153,7 +152,7 @@ impl SweptCapsule {
         (self.path.angle == 0.0 && target.angle == 0.0).then(|| {
             let (body, ends) = (target.start(), self.ends_at(0.0));
             LinearSweep {
-                ends: ends.map(|end| body.local_point(end)),
+                ends: [body.local_point(ends[0]), body.local_point(ends[1])],
                 delta: body.local_vector(self.path.travel - target.travel),
                 radius: self.radius,
                 leaving: self.leaving.then(|| accuracy_at(ends[0])),
@@ -217,12 +216,8 @@ impl SweptCapsule {
     }
 
     /// The contact with one part of a shape that follows `target`, up to the time `limit`.
-    pub(super) fn part_contact(
-        &self,
-        part: &SubShape,
-        target: &RigidPath,
-        limit: f64,
-    ) -> Option<Contact> {
+    #[inline]
+    pub fn part_contact(&self, part: &SubShape, target: &RigidPath, limit: f64) -> Option<Contact> {
         match self.linear(target) {
             Some(linear) => linear.contact_with(part, limit),
             None => self.cast_at_part(part, target, &self.segment_path(), limit),

@@ -19,7 +19,7 @@ pub use arena::{Arena, Dice, Thing};
 pub use log::Log;
 
 /// The hash of the whole fight. It moves whenever any answer does, even in its last bit.
-pub const HASH: u64 = 0x4c7c_35d0_a988_9658;
+pub const HASH: u64 = 0x808a_2a8c_45e3_9775;
 pub const STEPS: u32 = 600;
 
 const FIGHTERS: usize = 12;
