@@ -19,7 +19,6 @@ fn a_bad_transform_is_named_once_and_all_below_it_waits() {
         Transform::from_xyz(f32::NAN, 0.0, 0.0),
         Transform::from_xyz(1e30, 0.0, 0.0),
         Transform::from_rotation(Quat::NAN),
-        Transform::from_scale(Vec3::ZERO),
     ];
     for bad in bad {
         let mut game = Game::new(Physics::None);

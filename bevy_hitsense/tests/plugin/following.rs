@@ -58,6 +58,26 @@ fn a_rig_waits_for_its_named_bones_and_loses_one_that_is_despawned() {
 }
 
 #[test]
+fn what_is_scaled_to_zero_has_no_hitboxes_until_it_returns() {
+    let mut game = Game::new(Physics::None);
+    let [root, arm, hand] = skeleton(&mut game);
+    game.entity(root).insert(HitboxRig::new(rig(0.1), [arm, hand]));
+    let found =
+        |game: &mut Game| [2.0, 4.0].map(|x| game.cast(down(Vec3::X * x)).map(|hit| hit.id.entity));
+    game.step();
+    for (shrunk, left) in [(hand, [Some(arm), None]), (root, [None, None])] {
+        let scale = std::mem::take(&mut game.get::<Transform>(shrunk).scale);
+        game.step();
+        assert_eq!(found(&mut game), left);
+        assert!(game.cast(down(Vec3::ZERO)).is_none());
+
+        game.get::<Transform>(shrunk).scale = scale;
+        game.step();
+        assert_eq!(found(&mut game), [Some(arm), Some(hand)]);
+    }
+}
+
+#[test]
 fn a_teleport_passes_nothing_and_lasts_one_step() {
     let mut game = Game::new(Physics::None);
     let orc = game.spawn((Owner, children![ball(0.2, Vec3::ZERO)]));
