@@ -4,7 +4,8 @@
 //! and an [`Awareness`] meter turns those scores into suspicion and alarm. A [`Crowd`] does both
 //! for every pair in range, in batches and under a budget, and also takes a [`Noise`] or any other
 //! [`Stimulus`]. A [`Blast`] and [`rank_cover`] ask how much of a body is [exposed](Exposure). It runs on any
-//! [`RayWorld`](crate::RayWorld).
+//! [`RayWorld`](crate::RayWorld). Where the world shows its shapes, [`is_hidden`] proves that nothing in one region can
+//! be seen from another, and a [`Relevance`] tells a server who may be told about whom.
 //!
 //! ```
 //! use hitsense::vision::{BodyPoint, Observer, Occluder, Target, Vision, VisionSettings};
@@ -44,6 +45,7 @@ mod sight;
 mod sounding;
 mod source;
 mod stimulus;
+mod sure;
 mod target;
 mod zones;
 
@@ -61,5 +63,6 @@ pub use occlusion::Occluder;
 pub use polygon::{Sector, VisibilityPolygon};
 pub use sight::Sight;
 pub use stimulus::{LastKnown, Sense, Stimulus};
+pub use sure::{Player, Relevance, is_hidden};
 pub use target::{BodyPoint, Target};
 pub use zones::{Vision, VisionSettings, Zone};

@@ -20,7 +20,7 @@ use crate::geometry::ray::exclusions::Exclusions;
 /// [`Occluder`](crate::vision::Occluder) can then treat the triangles of one mesh, or the children of one
 /// compound, differently: a window can be part of a level's mesh.
 ///
-/// Only rays tell the parts apart. Whatever works on shapes sees each collider whole, with the part `None`.
+/// Only rays and sure visibility tell the parts apart. Whatever else works on shapes sees each collider whole, with the part `None`.
 ///
 /// ```
 /// use hitsense::{ByPart, Pose, Ray, RayWorld, SharedShape, Vec3};
@@ -145,6 +145,10 @@ impl<W: ShapeWorld> ShapeWorld for ByPart<W> {
         found: &mut dyn FnMut(Collider<'_, Self::Id>) -> ControlFlow<()>,
     ) {
         self.0.visit(bounds, &mut |collider| found(collider.with_id((collider.id, None))));
+    }
+
+    fn part_id(&self, (id, _): Self::Id, part: u32) -> Self::Id {
+        (self.0.part_id(id, part), Some(part))
     }
 
     fn shows_every_shape(&self) -> bool {

@@ -87,6 +87,7 @@ macro_rules! forward {
                     bounds: Aabb, found: &mut dyn FnMut(Collider<'_, Self::Id>) -> ControlFlow<()>
                 );
                 fn id_with_key(key: Key) -> Option<Self::Id>;
+                fn part_id(id: Self::Id, part: u32) -> Self::Id;
                 fn shows_every_shape() -> bool;
                 fn sweep(sweep: &Sweep, keep: &dyn Fn(Self::Id) -> bool) -> Option<Hit<Self::Id>>;
                 fn sweep_batch(

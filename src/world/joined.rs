@@ -268,6 +268,13 @@ impl<A: ShapeWorld, B: ShapeWorld> ShapeWorld for Joined<A, B> {
         }
     }
 
+    fn part_id(&self, id: Self::Id, part: u32) -> Self::Id {
+        match id {
+            First(inner) => First(self.0.part_id(inner, part)),
+            Second(inner) => Second(self.1.part_id(inner, part)),
+        }
+    }
+
     fn shows_every_shape(&self) -> bool {
         self.0.shows_every_shape() && self.1.shows_every_shape()
     }

@@ -279,6 +279,10 @@ impl<W: ShapeWorld> ShapeWorld for Recorded<W> {
         self.world.id_with_key(key)
     }
 
+    fn part_id(&self, id: W::Id, part: u32) -> W::Id {
+        self.world.part_id(id, part)
+    }
+
     fn shows_every_shape(&self) -> bool {
         self.world.shows_every_shape()
     }

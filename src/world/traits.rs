@@ -253,6 +253,14 @@ pub trait ShapeWorld: RayWorld {
         find_within(self, key, DAabb::EVERYWHERE.to_aabb())
     }
 
+    /// The id that a ray's hit has on one part of a collider: the collider's own, except in a
+    /// [`ByPart`](crate::ByPart) world. A wrapper passes it on, and an adapter leaves it out.
+    #[inline]
+    fn part_id(&self, id: Self::Id, part: u32) -> Self::Id {
+        let _ = part;
+        id
+    }
+
     /// Whether [`visit`](Self::visit) finds everything that a ray can hit. If not, swings and sweeps also
     /// cast rays, at the colliders that it leaves out.
     #[inline]

@@ -51,6 +51,18 @@ impl Volume {
     pub fn oriented_box(pose: Pose, half_extents: Vec3) -> Self {
         Self { pose: Some(pose), ..Aabb::new(-half_extents, half_extents).into() }
     }
+
+    /// Its centre, the way from there to three faces of its box, and the radius around that.
+    pub(crate) fn rounded_box(&self) -> crate::base::error::Result<(DVec3, [DVec3; 3], f64)> {
+        let (Aabb { mins, maxs }, pose) = (self.bounds, self.pose.unwrap_or(Pose::IDENTITY));
+        check::points("a volume's corner", &[mins, maxs]).and(check::pose(&pose))?;
+        check::amount("a volume's radius", self.radius)?;
+        let (half, transform) = ((maxs.as_dvec3() - mins.as_dvec3()) * 0.5, DTransform::of(&pose));
+        let least = half.min_element();
+        check::that(least >= 0.0, "a volume's half extent", least, "zero or more")?;
+        let half_axes = [0, 1, 2].map(|axis| transform.basis.col(axis) * half[axis]);
+        Ok((transform.point(mins.as_dvec3() + half), half_axes, self.radius.into()))
+    }
 }
 
 impl From<Aabb> for Volume {
