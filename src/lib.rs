@@ -149,6 +149,7 @@ mod manual {
         lag_compensation: "../docs/lag-compensation.md",
         melee: "../docs/melee.md",
         overlap: "../docs/overlap.md",
+        sure_visibility: "../docs/sure-visibility.md",
         vision: "../docs/vision.md",
         two_d_and_units: "../docs/2d-and-units.md",
         worlds: "../docs/worlds.md",

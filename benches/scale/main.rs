@@ -11,6 +11,7 @@ mod contacts;
 mod growth;
 mod perception;
 mod scraping;
+mod sure;
 
 use std::alloc::System;
 
@@ -49,6 +50,7 @@ fn main() {
         .chain(scraping::ROWS)
         .chain(characters::ROWS)
         .chain(perception::ROWS)
+        .chain(sure::ROWS)
         .chain(contacts::ROWS)
         .chain(growth::ROWS)
         .filter(|(name, ..)| wanted.has(name))

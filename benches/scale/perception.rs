@@ -239,9 +239,9 @@ fn blast_among(spacing: f32) -> Work {
     })
 }
 
-/// The time of a noise among guards in 25 rooms with doorways, over that of a ray from it to a guard.
-fn noise_in_rays(loudness: f32, guards: usize) -> f64 {
-    let (mut scene, mut random) = (Scene::new(), Random::new(7));
+/// 25 rooms with doorways, `FIELD` across.
+pub fn rooms(random: &mut Random) -> Scene {
+    let mut scene = Scene::new();
     for y in [-1.0, 4.0] {
         scene
             .insert(SharedShape::cuboid(50.0, 1.0, 50.0), Pose::translation(0.0, y, 0.0), ())
@@ -257,6 +257,13 @@ fn noise_in_rays(loudness: f32, guards: usize) -> f64 {
             scene.insert(SharedShape::cuboid(half.x, half.y, half.z), pose, ()).unwrap();
         }
     }
+    scene
+}
+
+/// The time of a noise among guards in 25 rooms with doorways, over that of a ray from it to a guard.
+fn noise_in_rays(loudness: f32, guards: usize) -> f64 {
+    let mut random = Random::new(7);
+    let scene = rooms(&mut random);
     let mut places = |count| Vec::from_iter((0..count).map(|_| random.place(FIELD).with_y(1.6)));
     let (ears, sources) = (places(guards), places(10 * ROUNDS));
     let rays =

@@ -12,10 +12,22 @@
 //! | `grenades.rs`, `cart.rs` | bullets again: a predicted arc, bounces, riding a moving platform, and the blast |
 //! | `swords.rs` | melee: swings, strikes and parries |
 //! | `zones.rs` | overlap: trigger volumes, and footprints that keep people apart |
-//! | `ground.rs`, `stage.rs` | plain rays and sweeps: walking, and finding room to fight |
+//! | `../common/ground.rs`, `stage.rs` | plain rays and sweeps: walking, and finding room to fight |
 
 #[path = "../common/command.rs"]
 mod command;
+#[path = "../common/ground.rs"]
+mod ground;
+#[path = "../common/level.rs"]
+mod level;
+#[path = "../common/obj.rs"]
+mod obj;
+#[path = "../common/options.rs"]
+mod options;
+#[path = "../common/plan.rs"]
+mod plan;
+#[path = "../common/polygon.rs"]
+mod polygon;
 #[path = "../common/svg.rs"]
 mod svg;
 
@@ -25,14 +37,8 @@ mod cover;
 mod fight;
 mod fighter;
 mod grenades;
-mod ground;
 mod gunfire;
-mod level;
-mod obj;
-mod options;
 mod picture;
-mod plan;
-mod polygon;
 mod record;
 mod stage;
 mod swords;
@@ -46,8 +52,23 @@ mod zones;
 use command::Fallible;
 use fight::Fight;
 use level::Level;
-use options::{HELP, Options};
+use options::Options;
 use std::process::ExitCode;
+
+const HELP: &str = "\
+A seeded fight that uses every system of hitsense, and a picture of it from above.
+
+Usage: cargo run --release --example skirmish -- [OPTIONS]
+
+  --level FILE.obj  fight on this level, wherever it lies in space [default: a courtyard]
+  --up y|z          the axis that is up in that file [default: y]
+  --scale N         metres in one of its units, such as 0.01 for centimetres [default: 1]
+  --seed N          picks the place and the fight [default: 2]
+  --out FILE        where to write the picture [default: target/skirmish.svg]
+  --help            print this
+";
+
+const OUT: &str = "target/skirmish.svg";
 
 fn main() -> ExitCode {
     let report = Options::parse(std::env::args_os().skip(1))

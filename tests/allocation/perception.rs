@@ -1,12 +1,12 @@
-//! Hearing, sleep, exposure, floor cones and real warning shots.
+//! Hearing, sleep, exposure, floor cones, sure visibility and real warning shots.
 
 use super::{SECONDS, assert_frugal};
 use hitsense::aim::{self, NearMissSettings, Pacing, Standoff, Trajectory};
 use hitsense::bullet::{BulletSettings, Drag};
-use hitsense::frustum::{Fov, Frustum};
+use hitsense::frustum::{Fov, Frustum, Volume};
 use hitsense::vision::{
     self, Blast, BodyPoint, Crowd, CrowdSettings, Floor, FloorCone, FloorConeSettings, Noise,
-    Observer, Occluder, Sense, Stimulus, Target, Threat, Vision,
+    Observer, Occluder, Player, Relevance, Sense, Stimulus, Target, Threat, Vision,
 };
 use hitsense::{Angle, Collider, Pose, SharedShape, Vec3};
 use std::hint::black_box;
@@ -92,6 +92,27 @@ fn blasts_cover_and_floor_cones() {
             cone.compute(step.scene, &guard, &Floor::new(-Vec3::Y, Vec3::Y, &body, &[]), opaque)
                 .unwrap();
             caught.len() + cone.standing_only().len()
+        }
+    });
+}
+
+#[test]
+fn sure_visibility() {
+    assert_frugal(|_| {
+        let mut relevance = Relevance::new();
+        move |step| {
+            let players = [0, 1, 2, 3, 4, 5].map(|who| {
+                let place = step.point() * 2.0;
+                Player::new(who, place, Volume::sphere(place, 0.05), 2.0, step.random.unit() * 0.1)
+            });
+            relevance
+                .step(step.scene, &players[step.random.below(2)..], |_| Occluder::Opaque)
+                .unwrap();
+            let is_hidden = |player: &&Player<_>| {
+                vision::is_hidden(step.scene, -player.eye, player.body, |_| Occluder::Opaque)
+            };
+            players.iter().filter(is_hidden).count()
+                + (1..6).filter(|&who| !relevance.may_see(5, who)).count()
         }
     });
 }

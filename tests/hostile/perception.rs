@@ -1,15 +1,15 @@
-//! Hearing, stimuli, smoke, exposure, floor cones, and the enemy's fire.
+//! Hearing, stimuli, smoke, exposure, floor cones, sure visibility, and the enemy's fire.
 
 use super::kit::{THERE, scene};
 use super::table::{Input, answer, change, change_as_seen, feed, unless_empty};
 use hitsense::aim::{self, NearMissSettings, Pacing, PacingSettings, Standoff, Trajectory};
 use hitsense::bullet::{BulletSettings, Drag};
-use hitsense::frustum::{Fov, Frustum};
+use hitsense::frustum::{Fov, Frustum, Volume};
 use hitsense::vision::{
     self, Blast, BodyPoint, Crowd, CrowdSettings, Floor, FloorCone, FloorConeSettings, Noise,
-    Observer, Occluder, Sense, Stimulus, Target, Threat, Vision,
+    Observer, Occluder, Player, Relevance, Sense, Stimulus, Target, Threat, Vision,
 };
-use hitsense::{Angle, Collider, Eye, Hit, SharedShape, Vec3};
+use hitsense::{Aabb, Angle, Collider, Eye, Hit, SharedShape, Vec3};
 
 fn body(input: &Input) -> [BodyPoint; 2] {
     [3.0, 7.0].map(|x| BodyPoint::new(input.point(Vec3::X * x), input.amount(1.0)))
@@ -46,6 +46,61 @@ fn a_crowds_other_senses() {
             crowd.step(&scene, &guards, &targets, seconds, smoke, &mut events)
         })?;
         answer(Some((events, observe(&crowd))))
+    });
+}
+
+/// A small region of one of three kinds.
+fn volume(input: &Input, kind: usize, center: Vec3) -> Volume {
+    match kind {
+        0 => Volume::sphere(input.point(center), input.amount(0.1)),
+        1 => {
+            Volume::oriented_box(input.pose(center), [0.1; 3].map(|half| input.amount(half)).into())
+        }
+        _ => {
+            let bounds = Aabb::new(input.point(center - 0.1), input.point(center + 0.1));
+            input.must(bounds.mins.cmple(bounds.maxs).all());
+            bounds.into()
+        }
+    }
+}
+
+#[test]
+fn sure_visibility() {
+    let scene = scene();
+    // The first is behind the box, and the second behind the mesh too.
+    for (kind, from) in [(0, Vec3::ZERO), (1, THERE * 1.5), (2, THERE * 1.5)] {
+        feed(|input| {
+            let (from, to, passes) = (
+                volume(input, kind, from),
+                volume(input, (kind + 1) % 3, THERE * 3.0),
+                input.any(0.0),
+            );
+            answer(vision::is_hidden(&scene, from, to, |_| Occluder::Passes(passes)).then_some(()))
+        });
+    }
+    let still = |who, place| Player::new(who, place, place, 1.0, 0.1);
+    let mut settled = Relevance::new().rays_per_pair(1);
+    settled
+        .step(&scene, &[still(0, THERE * 1.5), still(1, THERE * 3.0)], |_| Occluder::Opaque)
+        .unwrap();
+    feed(|input| {
+        let players = [(0, THERE * 1.5), (1, THERE * 3.0)].map(|(who, place)| {
+            Player::new(
+                who,
+                input.point(place),
+                volume(input, who, place),
+                input.amount(1.0),
+                input.seconds(0.1),
+            )
+        });
+        let observe = |relevance: &Relevance<_, _>| {
+            format!("{:?}", [0, 1].map(|who| relevance.told(who).count()))
+        };
+        let mut relevance = settled.clone();
+        change_as_seen(&mut relevance, observe, |relevance| {
+            relevance.step(&scene, &players, |_| Occluder::Opaque)
+        })?;
+        Some(observe(&relevance))
     });
 }
 

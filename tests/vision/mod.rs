@@ -15,3 +15,4 @@ mod looks;
 mod polygons;
 mod senses;
 mod smoke;
+mod sure;

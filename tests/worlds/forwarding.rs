@@ -108,6 +108,10 @@ impl ShapeWorld for Spy<'_> {
         self.note("id_with_key")
     }
 
+    fn part_id(&self, _: u32, _: u32) -> u32 {
+        self.note("part_id")
+    }
+
     fn shows_every_shape(&self) -> bool {
         self.note::<()>("shows_every_shape");
         true
@@ -183,6 +187,7 @@ fn detours<W: ShapeWorld>(world: W, id: W::Id, log: &Log) -> Vec<(&str, Vec<&str
     expect("shape_of", &|| _ = world.shape_of(id));
     expect("stamps", &|| world.stamps(&mut |_| {}));
     expect("id_with_key", &|| _ = world.id_with_key(world.key(id)));
+    expect("part_id", &|| _ = world.part_id(id, 0));
     expect("shows_every_shape", &|| _ = world.shows_every_shape());
     expect("changes", &|| _ = world.changes(&mut Revision::default(), &mut |_| {}));
     expect("knows_motion", &|| _ = world.knows_motion());

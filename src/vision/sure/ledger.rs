@@ -100,19 +100,23 @@ impl<Id: Copy + Eq> Ledger<Id> {
             let own = part.map_or(id, |part| world.part_id(id, part));
             let surface =
                 memo(&mut last_collider, id, || Surface::of(&world.collider(id)?.with_id(())));
-            let is_same = *memo(&mut last_role, own, || role(own)) == entry.role
-                && match surface.as_ref().zip(part) {
-                    Some((surface, part)) => surface
-                        .triangle(part)
-                        .is_some_and(|corners| hash_of_triangle(&corners) == fingerprint),
-                    None => still_has(world, &entry.piece),
-                };
+            let is_there = match surface.as_ref().zip(part) {
+                Some((surface, part)) => surface
+                    .triangle(part)
+                    .is_some_and(|corners| hash_of_triangle(&corners) == fingerprint),
+                None => still_has(world, &entry.piece),
+            };
+            // The game is never asked about a collider that has gone.
+            let is_same = is_there && *memo(&mut last_role, own, || role(own)) == entry.role;
             if !is_same && self.changed.len() <= MAX_CHANGES {
                 self.changed.push(fingerprint);
             }
             is_same
         });
-        if self.recent.is_empty() || !self.changed.is_empty() || self.now % RECENT_STEPS == 0 {
+        if self.recent.is_empty()
+            || !self.changed.is_empty()
+            || self.now.is_multiple_of(RECENT_STEPS)
+        {
             self.recent.clear();
             self.recent.resize(RECENT, 0);
         }

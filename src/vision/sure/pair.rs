@@ -17,7 +17,7 @@ const MARGINS: [u64; 4] = [2, 6, 14, 28];
 
 /// With a wide margin there is a narrower one to fall back on, so it gives up sooner.
 const WIDE: Effort = Effort { patches: 300, solids: 600, open_meshes: 0, closed_meshes: 0 };
-const NARROWEST: Effort = Effort { patches: 500, solids: 1000, open_meshes: 500, closed_meshes: 1 };
+const NARROWEST: Effort = Effort { patches: 500, solids: 1000, open_meshes: 350, closed_meshes: 1 };
 
 /// Steps for which a pair stays visible before it is looked at again, and a new proof's margin stays narrow.
 const VISIBLE_STEPS: u64 = 2;

@@ -47,12 +47,29 @@ pub(super) enum Failure {
     Other,
 }
 
+/// Part of a hash of each triangle. A false match only makes the patch fail.
+struct TriangleSet {
+    hashes: SmallVec<[u32; MAX_TRIANGLES]>,
+    /// A Bloom filter, which spares most searches of the list.
+    filter: [u64; 16],
+}
+
+impl TriangleSet {
+    fn insert(&mut self, hash: u32) {
+        self.hashes.push(hash);
+        self.filter[hash as usize / 64 % 16] |= 1 << (hash % 64);
+    }
+
+    fn contains(&self, hash: u32) -> bool {
+        self.filter[hash as usize / 64 % 16] & 1 << (hash % 64) != 0 && self.hashes.contains(&hash)
+    }
+}
+
 struct Patch<'a> {
     shaft: &'a Shaft,
     ends: &'a [End<'a>; 2],
     premises: [Premises; 2],
-    /// Part of a hash of each triangle.
-    triangles: SmallVec<[u32; MAX_TRIANGLES]>,
+    triangles: TriangleSet,
     /// The edges in the shaft that an odd number of the triangles have, and for each a hash of its two ends.
     rim: SmallVec<[Edge; MAX_RIM]>,
     rim_hashes: SmallVec<[u64; MAX_RIM]>,
@@ -75,7 +92,7 @@ pub(super) fn flood(
         shaft,
         ends,
         premises: Default::default(),
-        triangles: SmallVec::new(),
+        triangles: TriangleSet { hashes: SmallVec::new(), filter: [0; 16] },
         rim: SmallVec::new(),
         rim_hashes: SmallVec::new(),
         is_odd: false,
@@ -83,12 +100,11 @@ pub(super) fn flood(
     };
     patch.add(seed).ok_or(Failure::Other)?;
     while let Some(edge) = patch.rim.last() {
-        if patch.triangles.len() == MAX_TRIANGLES || walls.budget().is_spent() {
+        if patch.triangles.hashes.len() == MAX_TRIANGLES || walls.budget().is_spent() {
             return Err(Failure::Other);
         }
         // Where three triangles share an edge, the flood can come round to one that it has.
-        let next =
-            walls.beyond(edge).filter(|next| !patch.triangles.contains(&(next.hash() as u32)));
+        let next = walls.beyond(edge).filter(|next| !patch.triangles.contains(next.hash() as u32));
         patch.add(&next.ok_or(Failure::Open)?).ok_or(Failure::Other)?;
     }
     if patch.is_odd { Ok(patch.premises) } else { Err(Failure::Other) }
@@ -97,7 +113,7 @@ pub(super) fn flood(
 impl Patch<'_> {
     fn add(&mut self, sheet: &Sheet) -> Option<()> {
         let (corners, hashes, shaft) = (&sheet.corners, &sheet.corner_hashes, self.shaft);
-        self.triangles.push(sheet.hash() as u32);
+        self.triangles.insert(sheet.hash() as u32);
         let local = [shaft.local(corners[0]), shaft.local(corners[1]), shaft.local(corners[2])];
         let depths = DVec3::new(local[0].z, local[1].z, local[2].z);
         if depths.min_element() <= shaft.gap[0] {

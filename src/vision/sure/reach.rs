@@ -23,7 +23,9 @@ pub(super) struct Reach<'a> {
     pub limits: &'a [Divider],
     /// How far it moved in the last step.
     pub motion: DVec3,
-    /// Whether it got here from its last place through no wall, and pokes through none.
+    /// Whether it got here from its last place through no wall.
+    pub has_walked: bool,
+    /// Whether it pokes through no wall, so that all of it is on the same side of each as its centre.
     pub is_walled_in: bool,
 }
 
@@ -92,7 +94,7 @@ impl Envelope {
         let fits = |(&axis, &half): (&DVec3, &f64)| {
             offset.dot(axis).abs() + region.core_radius(axis) + region.radius <= half
         };
-        (reach.is_walled_in || !self.is_walled_in)
+        (!self.is_walled_in || (reach.is_walled_in && reach.has_walked))
             && self.axes.iter().zip(&self.half_extents).all(fits)
             && self.limits.iter().all(|plane| reach.is_behind(plane))
     }

@@ -54,7 +54,8 @@ pub(super) struct Seat {
     is_known: bool,
     motion: DVec3,
     /// For the eye, and for the body.
-    is_walled_in: [bool; 2],
+    has_walked: [bool; 2],
+    is_poking: bool,
     eye_room: Room,
     body_rooms: [Room; TIERS],
 }
@@ -80,7 +81,7 @@ impl Seat {
             has_walked(last.eye.center, stance.eye.center),
             has_walked(last.body.center, stance.body.center),
         ];
-        self.is_walled_in = [walked[0], walked[1] && !pokes(walls, &stance.body)];
+        (self.has_walked, self.is_poking) = (walked, pokes(walls, &stance.body));
 
         let mut refresh =
             |room: &mut Room, present: &RoundedBox, seconds: Option<f64>, has_walked: bool| {
@@ -125,7 +126,8 @@ impl Seat {
             region,
             limits: &self.eye_room.limits,
             motion: self.motion,
-            is_walled_in: self.is_walled_in[0],
+            has_walked: self.has_walked[0],
+            is_walled_in: true,
         }
     }
 
@@ -137,7 +139,8 @@ impl Seat {
             region,
             limits: &self.body_rooms[tier].limits,
             motion: self.motion,
-            is_walled_in: self.is_walled_in[1],
+            has_walked: self.has_walked[1],
+            is_walled_in: !self.is_poking,
         }
     }
 }
@@ -145,10 +148,11 @@ impl Seat {
 /// Whether any triangle goes more than skin deep into a body.
 fn pokes(walls: &mut dyn Walls, body: &RoundedBox) -> bool {
     let skin = SKIN * crack_at(body.center);
+    let has_area = |&[a, b, c]: &[DVec3; 3]| (b - a).cross(c - a) != DVec3::ZERO;
     let (mut core, mut is_poking): (Option<Polytope>, _) = (None, false);
     walls.pieces(&body.bounds(), &mut |piece| {
         let core = core.get_or_insert_with(|| body.shrunk(skin).polytope(DVec3::ZERO, DVec3::ZERO));
-        is_poking = piece.sheet().is_some_and(|corners| !core.misses(&corners));
+        is_poking = piece.sheet().filter(has_area).is_some_and(|corners| !core.misses(&corners));
         if is_poking { ControlFlow::Break(()) } else { ControlFlow::Continue(false) }
     });
     is_poking

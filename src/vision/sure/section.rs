@@ -152,7 +152,8 @@ pub(super) fn holes(
 ) -> Option<()> {
     let corners = section.iter().map(|&flat| chart.point(flat));
     let bounds = corners.map(|at| DAabb::between(at, at)).reduce(|all, one| all.merged(&one))?;
-    let crack = crack_at(bounds.min.abs().max(bounds.max.abs()));
+    // The crack where it is narrowest, which is nearest to the origin.
+    let crack = crack_at(DVec3::ZERO.max(bounds.min).min(bounds.max));
     let [low, high] = polygons::bounds(section);
 
     let (mut cuts, mut cut) = (Rings::<MAX_CUTS, { 4 * MAX_CUTS }>::new(), Ring::new());

@@ -68,7 +68,11 @@ impl Shaft {
     /// A bit for each side that a point is outside, as in Cohen and Sutherland's clipping.
     #[inline(always)]
     pub fn outcode(&self, local: DVec3) -> u32 {
-        (0..SIDES).fold(0, |bits, side| bits | u32::from(self.excess(side, local) > 0.0) << side)
+        let mut bits = 0;
+        for side in 0..SIDES {
+            bits |= u32::from(self.excess(side, local) > 0.0) << side;
+        }
+        bits
     }
 
     /// Whether a segment is ever in the shaft, given that no side has both its ends outside.

@@ -129,7 +129,7 @@ impl<'a, W: ShapeWorld + ?Sized> WorldWalls<'a, W> {
     }
 
     /// Notes that a triangle is of use, unless it hides nothing.
-    #[inline]
+    #[inline(always)]
     fn take(&mut self, collider: W::Id, part: Option<u32>, corners: Triangle) -> Option<Sheet> {
         let role = Some(self.role_of(collider, part)).filter(|&role| role >= self.least)?;
         // Each collider's numbers start somewhere else.
@@ -160,7 +160,7 @@ impl<'a, W: ShapeWorld + ?Sized> WorldWalls<'a, W> {
         flow
     }
 
-    #[inline]
+    #[inline(always)]
     fn read(&mut self, (collider, part): Address<W::Id>) -> Option<Triangle> {
         let world = self.world;
         let surface = memo(&mut self.last_surface, collider, || {

@@ -1,5 +1,7 @@
 //! A level's triangles, in metres with Y up, near the origin.
 
+#![allow(dead_code, reason = "each example uses a part of it")]
+
 use crate::Fallible;
 use crate::options::Up;
 use hitsense::glam::DVec3;

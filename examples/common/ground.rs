@@ -1,5 +1,7 @@
 //! Walking: a ray finds the floor, and a swept capsule finds what is in the way.
 
+#![allow(dead_code, reason = "each example uses a part of it")]
+
 use hitsense::parry3d::shape::Capsule;
 use hitsense::{Motion, Pose, Ray, RayWorld, SceneView, ShapeWorld, Sweep, Vec3};
 

@@ -1,21 +1,8 @@
-//! The command line.
+//! The command line of a program that plays on a level. The program names its own default picture, `OUT`.
 
 use crate::command::{Fallible, each_option, read, read_scale};
 use std::ffi::OsString;
 use std::path::PathBuf;
-
-pub const HELP: &str = "\
-A seeded fight that uses every system of hitsense, and a picture of it from above.
-
-Usage: cargo run --release --example skirmish -- [OPTIONS]
-
-  --level FILE.obj  fight on this level, wherever it lies in space [default: a courtyard]
-  --up y|z          the axis that is up in that file [default: y]
-  --scale N         metres in one of its units, such as 0.01 for centimetres [default: 1]
-  --seed N          picks the place and the fight [default: 2]
-  --out FILE        where to write the picture [default: target/skirmish.svg]
-  --help            print this
-";
 
 /// The axis that is up in a level file. In the game it is always Y.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -35,7 +22,7 @@ pub struct Options {
 
 impl Default for Options {
     fn default() -> Self {
-        Self { level: None, up: Up::Y, scale: 1.0, seed: 2, out: "target/skirmish.svg".into() }
+        Self { level: None, up: Up::Y, scale: 1.0, seed: 2, out: crate::OUT.into() }
     }
 }
 
