@@ -23,9 +23,10 @@ const NARROWEST: Effort = Effort { patches: 500, solids: 1000, open_meshes: 350,
 const VISIBLE_STEPS: u64 = 2;
 const NARROW_STEPS: u64 = 6;
 
-/// After a failure a pair waits one more step for each so much work, times its failures in a row up to a limit.
+/// After a failure a pair waits one more step for each so much work, times its failures in a row, within limits.
 const WORK_A_STEP: u64 = 200;
 const MAX_FAILURES: u64 = 5;
+const LONGEST_DELAY: u64 = 8;
 
 /// After a wide margin fails, it waits for the narrower one's steps for each so much work, up to a limit.
 const WORK_A_MARGIN: u64 = 16;
@@ -89,7 +90,8 @@ impl Pair {
                 _ => Default::default(),
             };
             self.failures = (self.failures + 1).min(MAX_FAILURES);
-            self.due = now + VISIBLE_STEPS + work * self.failures / WORK_A_STEP;
+            self.due =
+                now + VISIBLE_STEPS + (work * self.failures / WORK_A_STEP).min(LONGEST_DELAY);
             self.widen_at = self.due + NARROW_STEPS;
             return;
         }

@@ -215,7 +215,7 @@ impl<Id: Copy + Eq, Who: Copy + Eq> Relevance<Id, Who> {
                     pair.drop_proof();
                     continue;
                 }
-                if !pair.is_hidden && now < pair.due {
+                if !pair.is_hidden && now < pair.due && eye.has_walked && !seat.has_jumped() {
                     continue;
                 }
                 let ends = [eye, seat.body(latency, tier)];

@@ -23,8 +23,8 @@ pub(super) const TIERS: usize = 3;
 const LONGEST_STEP: f64 = 0.25;
 
 /// A room is made for this many steps of the present motion, and is wider all round by this share of its reach.
-const ROOM_STEPS: f64 = 8.0;
-const ROOM_SLACK: f64 = 0.25;
+const ROOM_STEPS: f64 = 4.0;
+const ROOM_SLACK: f64 = 0.15;
 
 /// A player's inputs, once they have been checked.
 #[derive(Clone, Copy, Debug, Default)]
@@ -117,6 +117,11 @@ impl Seat {
         for (room, &seconds) in self.body_rooms.iter_mut().zip(tiers) {
             refresh(room, &stance.body, seconds, walked[1]);
         }
+    }
+
+    /// Whether the player is new or has teleported in this step.
+    pub fn has_jumped(&self) -> bool {
+        !self.has_walked[0]
     }
 
     /// Where the eye can get to within the player's own latency.
