@@ -127,7 +127,7 @@ fn a_curtain_hides_but_stops_nobody() {
             [Occluder::Prop(2), Occluder::Body(9), Occluder::Absorbs(9.0), Occluder::Passes(0.5)]
         {
             assert!(
-                sees(&mut Relevance::new(), &[curtain.clone()], &players, occluder),
+                sees(&mut Relevance::new(), &std::slice::from_ref(&curtain), &players, occluder),
                 "{occluder:?}"
             );
         }
