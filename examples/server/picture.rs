@@ -21,13 +21,29 @@ const KINDS: [(&str, Color, f32); 5] = [
     ("hidden: not sent", Color::BOUNDS, 0.15),
 ];
 
+const IN_SIGHT: usize = 2;
+const SOON: usize = 3;
+const HIDDEN: usize = 4;
+
+/// Which of the kinds someone is to a client.
+fn kind(game: &Game, client: &Runner, other: &Runner) -> usize {
+    if runner::team(other.who) == runner::team(client.who) {
+        usize::from(other.who != client.who)
+    } else if !game.relevance.may_see(client.who, other.who) {
+        HIDDEN
+    } else if game.level.any_hit(&Ray::new(client.eye(), other.eye()), &|_| true) {
+        SOON
+    } else {
+        IN_SIGHT
+    }
+}
+
 pub fn draw(level: &Level, game: &Game) -> Svg {
-    // The client who is told about the most enemies has the most to show.
-    let client = game
-        .runners
-        .iter()
-        .max_by_key(|runner| game.relevance.told(runner.who).count())
-        .unwrap_or(&game.runners[0]);
+    // The client who has the most enemies in sight has the most to show.
+    let in_sight = |client: &&Runner| {
+        game.runners.iter().filter(|other| kind(game, client, other) == IN_SIGHT).count()
+    };
+    let client = game.runners.iter().max_by_key(in_sight).unwrap_or(&game.runners[0]);
     let everyone = Aabb::from_points(game.runners.iter().map(Runner::feet));
     let size = everyone.extents() + 7.0;
     let pixel = (size.x / WIDTH).max(size.z / MAP_HEIGHT);
@@ -38,15 +54,9 @@ pub fn draw(level: &Level, game: &Game) -> Svg {
     let mut svg = Svg::new([low.x, -high.z - LEGEND_HEIGHT * pixel], [high.x, -low.z], from_above);
     plan::draw(&mut svg, level, Aabb::new(low, high), client.feet().y);
     for other in &game.runners {
-        let kind = if runner::team(other.who) == runner::team(client.who) {
-            usize::from(other.who != client.who)
-        } else if !game.relevance.may_see(client.who, other.who) {
-            4
-        } else {
-            2 + usize::from(game.level.any_hit(&Ray::new(client.eye(), other.eye()), &|_| true))
-        };
+        let kind = kind(game, client, other);
         let (_, color, opacity) = KINDS[kind];
-        if matches!(kind, 2 | 3) {
+        if matches!(kind, IN_SIGHT | SOON) {
             svg.stroke(client.feet(), other.feet(), color, 0.8);
         }
         svg.circle(other.feet(), 5.0 * pixel, color, opacity);

@@ -15,9 +15,12 @@ use super::walls::Walls;
 /// against how much is hidden, and none can make an answer wrong.
 const MARGINS: [u64; 4] = [2, 6, 14, 28];
 
+/// However long a step is, the narrowest margin is at most this share of how far a player can get.
+const NARROWEST_SHARE: f64 = 0.4;
+
 /// With a wide margin there is a narrower one to fall back on, so it gives up sooner.
-const WIDE: Effort = Effort { patches: 300, solids: 600, open_meshes: 0, closed_meshes: 0 };
-const NARROWEST: Effort = Effort { patches: 500, solids: 1000, open_meshes: 350, closed_meshes: 1 };
+const WIDE: Effort = Effort { patches: 300, solids: 600, meshes: 0 };
+const NARROWEST: Effort = Effort { patches: 500, solids: 1000, meshes: 350 };
 
 /// Steps for which a pair stays visible before it is looked at again, and a new proof's margin stays narrow.
 const VISIBLE_STEPS: u64 = 2;
@@ -106,10 +109,15 @@ impl Pair {
     }
 
     fn attempt(&mut self, walls: &mut dyn Walls, [eye, body]: &[Reach; 2]) -> Outcome {
-        let (up, steps, is_last) =
-            (body.region.long_axis(), MARGINS[self.margin] as f64, self.margin == 0);
-        self.envelopes[0].surround(eye, steps, body.region.center, up);
-        self.envelopes[1].surround(body, steps, eye.region.center, up);
+        let (up, is_last) = (body.region.long_axis(), self.margin == 0);
+        let steps = |reach: &Reach| {
+            let (steps, stride) = (MARGINS[self.margin] as f64, reach.motion.length());
+            let most = NARROWEST_SHARE * reach.region.radius;
+            if is_last && steps * stride > most { most / stride } else { steps }
+        };
+        let steps = [steps(eye), steps(body)];
+        self.envelopes[0].surround(eye, steps[0], body.region.center, up);
+        self.envelopes[1].surround(body, steps[1], eye.region.center, up);
         let ([loose_eye, tight_eye], [loose_body, tight_body]) =
             (self.envelopes[0].polytopes(), self.envelopes[1].polytopes());
         let end = |reach: &Reach, tight, loose| End {

@@ -39,14 +39,6 @@ pub(super) struct Premises {
     pub is_walled_in: bool,
 }
 
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Failure {
-    /// The mesh ends or branches in the shaft. Something else may close the gap.
-    Open,
-    /// The patch goes round and leaves a way past, touches an end, or is too large.
-    Other,
-}
-
 /// Part of a hash of each triangle. A false match only makes the patch fail.
 struct TriangleSet {
     hashes: SmallVec<[u32; MAX_TRIANGLES]>,
@@ -80,14 +72,15 @@ struct Patch<'a> {
 /// The hashes of triangles on the middle line that floods have come to. A flood from one would fail as theirs did.
 pub(super) type Crossed = SmallVec<[u64; 32]>;
 
-/// Grows a patch from `seed` until it blocks the shaft between two ends, or cannot.
+/// Grows a patch from `seed` until it blocks the shaft between two ends. `None` if the mesh ends in the shaft, or the
+/// patch leaves a way past, touches an end or is too large.
 pub(super) fn flood(
     walls: &mut dyn Walls,
     shaft: &Shaft,
     ends: &[End; 2],
     seed: &Sheet,
     crossed: &mut Crossed,
-) -> Result<[Premises; 2], Failure> {
+) -> Option<[Premises; 2]> {
     let mut patch = Patch {
         shaft,
         ends,
@@ -98,16 +91,16 @@ pub(super) fn flood(
         is_odd: false,
         crossed,
     };
-    patch.add(seed).ok_or(Failure::Other)?;
+    patch.add(seed)?;
     while let Some(edge) = patch.rim.last() {
         if patch.triangles.hashes.len() == MAX_TRIANGLES || walls.budget().is_spent() {
-            return Err(Failure::Other);
+            return None;
         }
         // Where three triangles share an edge, the flood can come round to one that it has.
         let next = walls.beyond(edge).filter(|next| !patch.triangles.contains(next.hash() as u32));
-        patch.add(&next.ok_or(Failure::Open)?).ok_or(Failure::Other)?;
+        patch.add(&next?)?;
     }
-    if patch.is_odd { Ok(patch.premises) } else { Err(Failure::Other) }
+    patch.is_odd.then_some(patch.premises)
 }
 
 impl Patch<'_> {

@@ -7,7 +7,7 @@ use glam::DVec3;
 
 use super::beam::BeamTracer;
 use super::budget;
-use super::patch::{self, Crossed, End, Failure, Premises};
+use super::patch::{self, Crossed, End, Premises};
 use super::plane::Divider;
 use super::shaft::Shaft;
 use super::walls::Walls;
@@ -36,10 +36,8 @@ pub(super) struct Effort {
     pub patches: u32,
     /// For a beam that starts from a solid, for which there is no other way.
     pub solids: u32,
-    /// For a beam that starts from a mesh, if a patch was left open, and if none was. With too little
-    /// for a beam to get far, it still looks for a clear line and for a flat wall.
-    pub open_meshes: u32,
-    pub closed_meshes: u32,
+    /// For a beam that starts from a mesh, once its patches have failed.
+    pub meshes: u32,
 }
 
 /// A wall that a beam may start from.
@@ -67,7 +65,7 @@ impl Prover<'_> {
         let line @ [from, to] = self.ends.map(|end| end.anchor);
         let (way, length) = ((to - from).normalize_or_zero(), from.distance(to));
         let first = (*self.hint * length - LOOK_BACK).max(0.0);
-        let (mut shaft, mut best, mut count, mut is_open) = (None, None::<Start>, 0, false);
+        let (mut shaft, mut best, mut count) = (None, None::<Start>, 0);
         let mut crossed = Crossed::new();
         self.walls.budget().allow(self.effort.patches);
         'search: for [mut start, end] in [[first, length], [0.0, first]] {
@@ -83,12 +81,11 @@ impl Prover<'_> {
                         self.walls.budget().spend(budget::SHAFT);
                         Shaft::new(self.ends.map(|end| end.loose), line, self.up)
                     });
-                    match patch::flood(self.walls, shaft, &self.ends, seed, &mut crossed) {
-                        Ok(premises) => {
-                            *self.hint = along / length;
-                            return Outcome::Hidden(premises);
-                        }
-                        Err(failure) => is_open |= failure == Failure::Open,
+                    if let Some(premises) =
+                        patch::flood(self.walls, shaft, &self.ends, seed, &mut crossed)
+                    {
+                        *self.hint = along / length;
+                        return Outcome::Hidden(premises);
                     }
                 }
                 let [near, far] = self.ends.map(|end| end.tight.heights(&stop.plane));
@@ -115,14 +112,10 @@ impl Prover<'_> {
         match best {
             None => Outcome::Seen(line),
             Some(start) if !start.is_mesh => self.trace(&start, self.effort.solids),
-            Some(start) => {
-                let work =
-                    if is_open { self.effort.open_meshes } else { self.effort.closed_meshes };
-                if work == 0 {
-                    return Outcome::Unproved;
-                }
-                self.clear_line(way).map_or_else(|| self.trace(&start, work), Outcome::Seen)
-            }
+            Some(_) if self.effort.meshes == 0 => Outcome::Unproved,
+            Some(start) => self
+                .clear_line(way)
+                .map_or_else(|| self.trace(&start, self.effort.meshes), Outcome::Seen),
         }
     }
 

@@ -10,8 +10,7 @@ use crate::vision::Occluder;
 use crate::world::ShapeWorld;
 
 /// About a hundred times what a usual proof takes. More proves hardly any more on real levels.
-const EFFORT: Effort =
-    Effort { patches: 4000, solids: 8000, open_meshes: 8000, closed_meshes: 2000 };
+const EFFORT: Effort = Effort { patches: 4000, solids: 8000, meshes: 6000 };
 
 /// Whether nothing in `to` can be seen from anywhere in `from`. Each is a point, a box or a sphere.
 ///
