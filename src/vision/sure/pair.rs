@@ -22,13 +22,15 @@ const NARROWEST_SHARE: f64 = 0.4;
 const WIDE: Effort = Effort { patches: 300, solids: 600, meshes: 0 };
 const NARROWEST: Effort = Effort { patches: 500, solids: 1000, meshes: 350 };
 
+/// A beam that has failed in a mesh will probably fail again. So except in one try of so many, it stops at its first wall.
+const FULL_TRY_EVERY: u64 = 3;
+
 /// Steps for which a pair stays visible before it is looked at again, and a new proof's margin stays narrow.
 const VISIBLE_STEPS: u64 = 2;
 const NARROW_STEPS: u64 = 6;
 
-/// After a failure a pair waits one more step for each so much work, times its failures in a row, within limits.
+/// After a failure a pair waits one more step for each so much work, times its failures in a row, up to a limit.
 const WORK_A_STEP: u64 = 200;
-const MAX_FAILURES: u64 = 5;
 const LONGEST_DELAY: u64 = 8;
 
 /// After a wide margin fails, it waits for the narrower one's steps for each so much work, up to a limit.
@@ -92,7 +94,7 @@ impl Pair {
                 Outcome::Seen(line) => [0, 1].map(|end| line[end] - ends[end].region.center),
                 _ => Default::default(),
             };
-            self.failures = (self.failures + 1).min(MAX_FAILURES);
+            self.failures += 1;
             self.due =
                 now + VISIBLE_STEPS + (work * self.failures / WORK_A_STEP).min(LONGEST_DELAY);
             self.widen_at = self.due + NARROW_STEPS;
@@ -131,7 +133,11 @@ impl Pair {
             end(eye, &tight_eye, &loose_eye),
             end(body, &tight_body, if is_last { &tight_body } else { &loose_body }),
         ];
-        let effort = if is_last { NARROWEST } else { WIDE };
+        let effort = match (is_last, self.failures % FULL_TRY_EVERY) {
+            (false, _) => WIDE,
+            (true, 0) => NARROWEST,
+            (true, _) => Effort { meshes: 1, ..NARROWEST },
+        };
         let outcome = Prover { walls, ends, up, effort, hint: &mut self.hint }.prove();
         if let Outcome::Hidden([of_eye, mut of_body]) = outcome {
             of_body.is_tight |= is_last;

@@ -80,13 +80,13 @@ impl<Id: Copy + Eq, Who: Copy + Eq> Relevance<Id, Who> {
             pairs: Vec::new(),
             ledger: Ledger::new(),
             notes: Notes { used: Vec::new(), links: Links::new() },
-            rays_per_pair: 28,
+            rays_per_pair: 40,
             first: 0,
         }
     }
 
     /// Bounds a step's search for proofs to about the time of so many rays for each pair, counting at least 64
-    /// players. It is 28 by default. A pair that is put off is visible until a later step, and none starves.
+    /// players. It is 40 by default. A pair that is put off is visible until a later step, and none starves.
     #[must_use]
     pub fn rays_per_pair(self, rays_per_pair: u32) -> Self {
         Self { rays_per_pair, ..self }
