@@ -9,10 +9,10 @@ use crate::{obj, run, town};
 fn shots_land_and_most_enemies_are_hidden_with_no_pop_in() {
     let mut game = Game::new(&town::level(), 2).unwrap();
     let (mut audit, mut of_silence) = (Audit::default(), Audit::default());
-    for tick in 0..128 {
+    for tick in 0..320 {
         game.tick().unwrap();
         audit.check(&game, |viewer, target| game.relevance.may_see(viewer, target));
-        if tick > 110 {
+        if tick > 300 {
             of_silence.check(&game, |_, _| false);
         }
     }

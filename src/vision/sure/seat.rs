@@ -26,6 +26,10 @@ const LONGEST_STEP: f64 = 0.25;
 const ROOM_STEPS: f64 = 4.0;
 const ROOM_SLACK: f64 = 0.15;
 
+/// A long room takes in far doorways, and so loses its limits. However long a step is, a room looks ahead by at most
+/// this share of its reach, or of the way from the body's middle to its end.
+const ROOM_LENGTH: f64 = 0.6;
+
 /// A player's inputs, once they have been checked.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Stance {
@@ -98,7 +102,8 @@ impl Seat {
                     && room.bounds.is_some_and(holds)
                     && ledger.upholds(&room.basis, room.due))
                 {
-                    let travel = self.motion * ROOM_STEPS;
+                    let longest = ROOM_LENGTH * reach.max(stance.body.long_axis().length());
+                    let travel = (self.motion * ROOM_STEPS).clamp_length_max(longest);
                     let ahead = DAabb { min: needed.min + travel, max: needed.max + travel };
                     let bounds = needed.merged(&ahead).padded(ROOM_SLACK * reach);
                     walls.forget_used();
