@@ -184,6 +184,6 @@ fn nobody_pops_in() {
             "only {truly} and {seen} pairs were judged"
         );
         // These rooms are made to be hard, with a gap within reach of most places. The server example checks a usual level.
-        assert!(hidden * 3 > truly * 2, "only {hidden} of {truly} were hidden");
+        assert!(hidden * 5 > truly * 4, "only {hidden} of {truly} were hidden");
     }
 }
