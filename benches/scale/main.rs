@@ -12,6 +12,7 @@ mod growth;
 mod perception;
 mod queries;
 mod scraping;
+mod sure;
 
 use std::alloc::System;
 
@@ -51,6 +52,7 @@ fn main() {
         .chain(characters::ROWS)
         .chain(perception::ROWS)
         .chain(queries::ROWS)
+        .chain(sure::ROWS)
         .chain(contacts::ROWS)
         .chain(growth::ROWS)
         .filter(|(name, ..)| wanted.has(name))
