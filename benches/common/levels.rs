@@ -126,12 +126,13 @@ pub fn mesh(side: f32) -> Shapes {
     vec![(Pose::IDENTITY, SharedShape::new(TriMesh::new(vertices, triangles).unwrap()))]
 }
 
-/// A scene whose data is each shape's index.
+/// A scene in its first step, whose data is each shape's index.
 pub fn scene_of(shapes: &Shapes) -> Scene<u32> {
     let mut scene = Scene::new();
     for (index, (pose, shape)) in shapes.iter().enumerate() {
         scene.insert(shape.clone(), *pose, index as u32).unwrap();
     }
+    scene.begin_step();
     scene
 }
 

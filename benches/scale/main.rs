@@ -141,6 +141,7 @@ fn churn() -> f64 {
     for (&id, (_, shape)) in ids.iter().zip(&shapes) {
         fresh.insert(shape.clone(), scene.collider(id).unwrap().motion.end(), 0).unwrap();
     }
+    fresh.begin_step();
     ratio(work::rays_in(scene, SIDE), work::rays_in(fresh, SIDE))
 }
 

@@ -248,6 +248,10 @@ impl ColliderSet {
     }
 
     pub fn begin_step(&mut self) {
+        // The first step ends the loading of a level, when a game has time to spare.
+        if self.steps == 0 {
+            self.tree.rebuild_all();
+        }
         self.steps += 1;
         // A body that moved will probably move again, so its box is left for that move to replace.
         // Only one that then stays put for a step needs it tightened.
