@@ -69,12 +69,17 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         for &body in &bodies {
             let start = scene.pose(body).unwrap();
             let (kind, end) = (input.below(4), input.pose_after(start));
-            let motion = [Motion::about(start, end, Vec3::ZERO), Motion::screw(start, end)].get(kind).copied();
+            let motion = [Motion::about(start, end, Vec3::ZERO), Motion::screw(start, end)]
+                .get(kind)
+                .copied();
             if let Some(motion) = motion {
                 scene.set_motion(body, motion).unwrap();
-                let lever = start.translation.distance(scene.pose(room).unwrap().translation) + 4.0 * ROOM;
+                let lever =
+                    start.translation.distance(scene.pose(room).unwrap().translation) + 4.0 * ROOM;
                 let turn = start.rotation.angle_between(end.rotation);
-                fastest = fastest.max((2.0 * start.translation.distance(end.translation) + turn * lever) / seconds);
+                fastest = fastest.max(
+                    (2.0 * start.translation.distance(end.translation) + turn * lever) / seconds,
+                );
             }
             course = course.or(Some(motion.unwrap_or(start.into())));
         }
@@ -105,7 +110,8 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
             assert!(is_in && grenade.velocity.is_finite(), "{grenade:?} is at {local}: {events:?}");
             // A bounce adds at most twice the surface's speed, and jaws that close add a few times theirs.
             let own = events.iter().filter(|event| event.bullet == Some(grenade.id));
-            let impacts = own.filter(|event| matches!(event.kind, Happening::Impact { .. })).count();
+            let impacts =
+                own.filter(|event| matches!(event.kind, Happening::Impact { .. })).count();
             let (_, speed) = before.iter().find(|(id, _)| *id == grenade.id).unwrap();
             let most = speed * 1.001 + MOST_GRAVITY * seconds + fastest * (2 * impacts + 8) as f32;
             assert!(grenade.velocity.length() <= most, "{grenade:?} from {speed} m/s: {events:?}");

@@ -1,14 +1,14 @@
 //! Grenades that come to rest, and bullets that ricochet without end. Some are fired in the past.
 //!
 //! No centre may get out of the hall, under the ground or into the level. One may overlap a body only if
-//! that appeared around it.
+//! that appeared around it, or is a hitbox, which passes over what it pins or overtakes.
 
 use std::collections::BTreeSet;
 
 use hitsense::bullet::{
     BulletId, BulletPool, BulletSettings, Expiry, Happening, Impact, Response, Shot,
 };
-use hitsense::{ColliderId, Joined, JoinedId, Result, Vec3};
+use hitsense::{ColliderId, Joined, JoinedId, RayWorld, Result, Vec3};
 use oracle::{DVec3, TOLERANCE};
 
 use crate::assets::HALL;
@@ -109,7 +109,8 @@ impl Grenades {
                     "in the level's {id:?}: {}",
                     story()
                 );
-                let is_excused = body.is_new || were_sunk.contains(&bullet.id);
+                let is_soft = game.scene.hitbox(*id).is_some();
+                let is_excused = body.is_new || is_soft || were_sunk.contains(&bullet.id);
                 assert!(is_excused, "in {id:?}: {}", story());
                 self.sunk.insert(bullet.id);
             }
