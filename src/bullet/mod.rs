@@ -22,6 +22,7 @@ mod control;
 mod decal;
 mod event;
 mod late;
+mod limbs;
 mod origin;
 mod pool;
 mod response;
@@ -51,6 +52,7 @@ mod surface;
 
 // The states, and what leads from one to another.
 mod anchor;
+mod ball;
 mod batch;
 mod crossing;
 mod flight;

@@ -1,7 +1,8 @@
 //! The one way that a projectile moves along what it touches: collide and slide, as a character's mover does.
 //!
 //! The goal is projected onto the planes of the [contacts](super::contacts), and the ball is swept to that place.
-//! The projection only chooses where to go. It is the sweep that keeps the ball on its side of every surface.
+//! The projection only chooses where to go. It is the sweep that keeps the ball on its side of every surface,
+//! whichever contacts it was given: the ball is swept against what it starts clear of, and its centre against the rest.
 
 use core::cell::Cell;
 use core::ops::ControlFlow;
@@ -9,7 +10,8 @@ use core::ops::ControlFlow;
 use glam::{DVec3, Vec3};
 use smallvec::SmallVec;
 
-use super::contacts::{Ball, Contact, Contacts, SAME_SUPPORT, TOO_NEAR};
+use super::ball::Ball;
+use super::contacts::{Contact, Contacts, SAME_SUPPORT, TOO_NEAR};
 use super::listeners::Waypoint;
 use super::notes::Support;
 use super::simulation::NESTING;
@@ -58,12 +60,17 @@ pub(super) struct Pinned<'a, Id> {
     pub blocker: Blocker<Id>,
 }
 
+/// A hit of the ball's centre, moved halfway back so that the centre never ends on the surface.
+fn short_of<Id>(hit: Hit<Id>) -> Hit<Id> {
+    Hit { fraction: 0.5 * hit.fraction, ..hit }
+}
+
 impl<Id> Contact<'_, Id> {
     /// The places at `end` that are `gap` from its plane, as displacements from where the ball was found.
     pub fn half_space(&self, (from, start): Waypoint, end: f64, gap: f64) -> HalfSpace {
         let normal = self.frame.rotate(self.normal, start, end).normalize();
         let on_plane = self.frame.carry(from + self.normal * (gap - self.gap), start, end);
-        HalfSpace { normal, offset: normal.dot(on_plane - from) }
+        HalfSpace::through(on_plane - from, normal)
     }
 
     fn faces_like(&self, normal: Vec3) -> bool {
@@ -198,11 +205,8 @@ impl<'a, W: ShapeWorld + ?Sized> Ball<'a, '_, W> {
         let (radius, (mut hit, is_sunk)) =
             (self.radius_at(path[0].0), self.sweep(path, slim, keep, &|_| true));
         if is_sunk {
-            // The contacts have left out a surface that even this ball overlaps, so the centre itself is kept from
-            // crossing. It stops well short, or it would end on the surface.
             let center = self.sweep(path, 0.0, &|id| keep(id) && !self.is_marked(id), &|_| true).0;
-            let short = center.map(|hit| Hit { fraction: 0.5 * hit.fraction, ..hit });
-            keep_first(self.world, &mut hit, short);
+            keep_first(self.world, &mut hit, center.map(short_of));
         }
         if slim < radius {
             // New surfaces meet the whole ball, or each would leave it less room than the last.
@@ -271,9 +275,7 @@ impl<'a, W: ShapeWorld + ?Sized> Ball<'a, '_, W> {
                 Some(hit) if hit.face == Face::Inside && !touched.contains(&hit.id) => {
                     let (is_own, is_ahead) =
                         (&|id| id == hit.id, |hit: &Hit<W::Id>| hit.face != Face::Inside);
-                    // The centre stops well short, or it would end on the surface.
-                    let short = |hit: Hit<W::Id>| Hit { fraction: 0.5 * hit.fraction, ..hit };
-                    let center = || self.world.cast(&ray, is_own).filter(is_ahead).map(short);
+                    let center = || self.world.cast(&ray, is_own).filter(is_ahead).map(short_of);
                     keep_first(
                         self.world,
                         &mut first,

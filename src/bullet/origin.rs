@@ -2,7 +2,8 @@
 
 use glam::Vec3;
 
-use super::contacts::{Ball, CONTACT_RANGE};
+use super::ball::Ball;
+use super::contacts::CONTACT_RANGE;
 use super::pool::BulletPool;
 use super::round::Rounds;
 use super::shot::BulletState;

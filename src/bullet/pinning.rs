@@ -4,15 +4,15 @@ use core::ops::ControlFlow;
 
 use glam::DVec3;
 
-use super::contacts::{Ball, CONTACT_RANGE, Contact};
+use super::ball::Ball;
+use super::contacts::{CONTACT_RANGE, Contact};
 use super::event::Expiry;
 use super::listeners::Waypoint;
-use super::mover::Pinned;
+use super::mover::{Blocker, Pinned};
 use super::notes::Support;
 use super::response::Response;
 use super::simulation::{Ended, Fate, GOES_ON, Projectile, Simulation};
 use crate::base::tolerance::skin_at;
-use crate::geometry::hit::Hit;
 use crate::world::ShapeWorld;
 
 /// Two surfaces are jaws if the cosine between their normals is under this. A floor is no jaw of a wall.
@@ -64,7 +64,7 @@ impl<'a, W: ShapeWorld + ?Sized, T: Clone> Simulation<'a, W, T> {
         &mut self,
         bullet: &mut Projectile<W::Id, T>,
         contacts: &[Contact<'a, W::Id>],
-        blocker: Option<Hit<W::Id>>,
+        blocker: Blocker<W::Id>,
     ) -> Fate {
         let (position, time) = bullet.here();
         let blocker = blocker.map(|hit| {

@@ -27,7 +27,7 @@ impl<W: ShapeWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
     pub fn rest(&mut self, bullet: &mut Projectile<W::Id, T>) -> Fate {
         let mut contacts = self.contacts_at(bullet, bullet.here(), &self.cache.supports);
         let stays =
-            |contact: &Contact<_>| self.is_known(contact) && !self.is_swung(contact, bullet.here());
+            |contact: &Contact<_>| self.is_known(contact) && !self.is_swung(bullet, contact);
         if !(contacts.iter().all(stays) && self.is_held(bullet, &contacts)) {
             return self.wake(bullet, BulletState::Sliding);
         }

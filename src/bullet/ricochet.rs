@@ -1,13 +1,12 @@
 //! Bounces, in the frame of the surface, with Coulomb friction.
 
-use core::ops::ControlFlow;
-
 use glam::DVec3;
 
 use super::contacts::TOO_NEAR;
 use super::event::Happening;
 use super::friction::{self, ContactPlane};
 use super::impact::Arrival;
+use super::limbs::NUDGE;
 use super::listeners::Waypoint;
 use super::notes::Support;
 use super::shot::BulletState;
@@ -18,15 +17,8 @@ use crate::base::math;
 use crate::base::tolerance::{
     GLANCING, REST_SPEED, SAME_SURFACE, SHORTEST_SLIDE, accuracy_at, skin_at,
 };
-use crate::geometry::aabb::DAabb;
 use crate::geometry::hit::Face;
 use crate::world::ShapeWorld;
-
-/// Metres from a hitbox within which its owner's trunk is looked for.
-const LONGEST_LIMB: f64 = 4.0;
-
-/// Metres a second. A limb that outruns its owner by less than this only nudges what it touches.
-const NUDGE: f64 = 0.25;
 
 impl<W: ShapeWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
     pub fn ricochet(
@@ -42,8 +34,7 @@ impl<W: ShapeWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
         let (position, time) = bullet.here();
         let normal = frame.rotate(hit.normal.as_dvec3(), hit_time, time).normalize();
         let surface = frame.velocity(position - normal * f64::from(bullet.radius), time);
-        let drift =
-            self.swing_of(hit.id, frame, bullet.here()).map_or(surface, |swing| surface - swing);
+        let drift = self.swing_of(bullet, hit.id, frame).map_or(surface, |swing| surface - swing);
         let relative = bullet.kinematics.velocity - drift;
         let (closing, along) = (-normal.dot(relative), relative.reject_from_normalized(normal));
 
@@ -129,39 +120,6 @@ impl<W: ShapeWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
         let least = TOO_NEAR * skin_at(bullet.kinematics.position);
         bullet.state != BulletState::Piercing
             && contacts.iter().any(|contact| contact.has_plane() && contact.gap < least)
-    }
-
-    /// The velocity of a hitbox's surface in its owner's frame. That is the frame of their largest hitbox's middle,
-    /// which neither a limb nor a turn on the spot moves.
-    pub fn swing_of(
-        &self,
-        id: W::Id,
-        frame: &SurfaceFrame,
-        (position, time): Waypoint,
-    ) -> Option<DVec3> {
-        let owner = self.hitbox(id, time).filter(|_| frame.moves())?.owner;
-        let mut trunk = None;
-        self.world.visit(
-            DAabb::between(position, position).padded(LONGEST_LIMB).to_aabb(),
-            &mut |collider| {
-                if self.hitbox(collider.id, time).is_some_and(|hitbox| hitbox.owner == owner)
-                    && let Some((bounds, transform)) =
-                        collider.shape_ref().local_bounds().zip(collider.end_transform())
-                {
-                    let size =
-                        (bounds.half_extents().element_product(), self.world.key(collider.id));
-                    if trunk.is_none_or(|(largest, _, _)| size > largest) {
-                        trunk = Some((size, collider.id, transform.point(bounds.center())));
-                    }
-                }
-                ControlFlow::Continue(())
-            },
-        );
-        let own = || Some((id, self.world.motion_of(id)?.end().translation.as_dvec3()));
-        let (id, middle) = trunk.map(|(_, id, middle)| (id, middle)).or_else(own)?;
-        let trunk = self.frame_of(id);
-        let velocity = trunk.velocity(trunk.carry(middle, self.clock.seconds, time), time);
-        Some(frame.velocity(position, time) - velocity).filter(|swing| swing.length() > NUDGE)
     }
 
     /// How hard a bullet that moves along a surface at `velocity` is pressed to it, as an acceleration.

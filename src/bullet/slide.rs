@@ -100,7 +100,7 @@ impl<'a, W: ShapeWorld + ?Sized, T: Clone> Simulation<'a, W, T> {
                 let face = if new.gap < 0.0 { Face::Inside } else { new.hit.face };
                 return self.meet(bullet, Hit { face, ..new.hit });
             }
-            if let Some(limb) = contacts.iter().find(|contact| self.is_swung(contact, here)) {
+            if let Some(limb) = contacts.iter().find(|contact| self.is_swung(bullet, contact)) {
                 self.let_over(limb.hit.id);
                 return GOES_ON;
             }
@@ -173,7 +173,7 @@ impl<'a, W: ShapeWorld + ?Sized, T: Clone> Simulation<'a, W, T> {
     }
 
     /// As much of `plan` as the bullet can go along its `contacts`, and what that ends at. It is an error if the
-    /// bullet is pinned, as for [`advance`](super::contacts::Ball::advance).
+    /// bullet is pinned, as for [`advance`](super::ball::Ball::advance).
     pub fn along(
         &self,
         bullet: &Projectile<W::Id, T>,
@@ -194,11 +194,6 @@ impl<'a, W: ShapeWorld + ?Sized, T: Clone> Simulation<'a, W, T> {
         let arrival =
             Arrival { hit, frame: &self.frame_of(hit.id), from: bullet.here(), curve: None };
         if bullet.waits { GOES_ON } else { self.impact(bullet, arrival) }
-    }
-
-    /// Whether a contact is a limb that would bat the bullet away.
-    pub fn is_swung(&self, contact: &Contact<W::Id>, at: Waypoint) -> bool {
-        self.swing_of(contact.hit.id, &contact.frame, at).is_some()
     }
 
     pub fn set_supports(&mut self, contacts: &[Contact<W::Id>], then: f64, time: f64) {

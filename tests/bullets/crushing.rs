@@ -164,9 +164,7 @@ fn a_walking_character_neither_kicks_a_grenade_away_nor_treads_it_through_anythi
                 yard.step(&|_| GRENADE);
                 let Bullet { position, velocity, .. } = yard.bullet();
                 assert!(position.y.min(0.21 - position.z) >= radius - MILLIMETRE, "{yard:?}");
-                // Rays alone do not show whose trunk is where, so a foot gives its own speed of 3.6 paces.
-                let fastest = if route == Route::Rays { 3.6 * pace } else { pace };
-                assert!(velocity.length() <= 4.0 * fastest + 1.0, "{yard:?}");
+                assert!(velocity.length() <= 4.0 * pace + 1.0, "{yard:?}");
             }
             assert_eq!(yard.bullet().state, BulletState::Resting, "{yard:?}");
             let is_limb = |kind: &Kind| matches!(kind, Kind::Impact(3..));
@@ -178,7 +176,14 @@ fn a_walking_character_neither_kicks_a_grenade_away_nor_treads_it_through_anythi
 
 #[test]
 fn a_turn_on_the_spot_does_not_bat_a_grenade_away() {
-    let mut hits = 0;
+    for route in [Route::Scene, Route::Rays] {
+        assert_flick_adds_no_speed(route, None);
+        assert_flick_adds_no_speed(route, Some(block(Vec3::Y * -2.0, Vec3::new(9.0, 0.5, 9.0))));
+    }
+}
+
+fn assert_flick_adds_no_speed(route: Route, floor: Option<Thing>) {
+    let (mut hits, first) = (0, usize::from(floor.is_some()));
     for (along, ahead) in
         (1..8).flat_map(|along| (0..8).map(move |ahead| (along as f32 * 0.1, ahead as f32 * 0.05)))
     {
@@ -196,10 +201,11 @@ fn a_turn_on_the_spot_does_not_bat_a_grenade_away() {
         ];
         let shot = Shot::new(Vec3::new(0.2 + along, 0.0, -0.15 - ahead), Vec3::Z * 10.0, ())
             .gravity_scale(0.0);
-        let mut yard = Yard::new(bodies, thrown(0.05), shot).with_hitboxes_from(0);
+        let bodies = floor.clone().map(Body::still).into_iter().chain(bodies);
+        let mut yard = Yard::new(bodies, thrown(0.05), shot).by(route).with_hitboxes_from(first);
         yard.run(0.2, GRENADE);
         assert!(yard.bullet().velocity.length() <= 10.001, "{yard:?}");
-        hits += usize::from(yard.kinds().contains(&Kind::Impact(1)));
+        hits += usize::from(yard.kinds().contains(&Kind::Impact(first + 1)));
     }
     assert!(hits > 20, "the arm met {hits}");
 }

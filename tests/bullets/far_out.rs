@@ -124,8 +124,9 @@ fn a_tiny_step_after_a_bounce_in_smoke_lets_no_bullet_through_the_wall() {
             let mut pool = BulletPool::new(BulletSettings::default().max_impacts(2)).unwrap();
             let velocity = pose.rotation * slant.with_x(50.0);
             let id = pool.fire(Shot::new(pose * -Vec3::X, velocity, ())).unwrap().id;
-            let respond =
-                |at: &Impact<_, _>| if at.hit.id == 0 { bounce(1.0, 0.0) } else { Response::Pass };
+            let respond = |at: &Impact<_, _>| {
+                if at.hit.id == 0 { bounce(1.0, 0.0) } else { Response::Pass }
+            };
             for seconds in [0.1, 1e-7, 0.1] {
                 pool.step(&world, seconds, |_, _| true, respond, &mut events).unwrap();
             }

@@ -80,7 +80,9 @@ fn a_wall_meets_a_still_bullet_before_the_far_side_of_what_it_is_passing() {
         let bodies = [fence, slab(1.0, 1.1)].map(|thing| Body::moving(thing, Vec3::X * -30.0));
         let shot = Shot::new(Vec3::ZERO, Vec3::ZERO, ());
         let mut yard = Yard::new(bodies, weightless(0.0), shot).by(route).at_rate(10);
-        yard.step(&|hit| if hit.id == 0 { Response::Pass } else { Response::Stop });
+        yard.step(&|hit| {
+            if hit.id == 0 { Response::Pass } else { Response::Stop }
+        });
         assert_eq!(yard.kinds(), [Kind::Impact(0), Kind::Impact(1)]);
     }
 }
@@ -108,7 +110,9 @@ fn a_bullet_that_has_had_its_impacts_is_still_met_by_what_comes_at_it() {
         let walls = [Body::still(slab(1.0, 2.0)), Body::moving(slab(-9.0, -8.0), Vec3::X * 200.0)];
         let shot = Shot::new(Vec3::ZERO, Vec3::X * 1000.0, ());
         let mut yard = Yard::new(walls, weightless(0.0).max_impacts(1), shot).by(route).at_rate(20);
-        yard.step(&|hit| if hit.id == 0 { bounce(1.0, 0.0) } else { Response::Stop });
+        yard.step(&|hit| {
+            if hit.id == 0 { bounce(1.0, 0.0) } else { Response::Stop }
+        });
         assert_eq!(yard.kinds(), [Kind::Impact(0), Kind::Impact(1)]);
         assert_near(yard.log[1].seconds, 9.0 / 200.0, MILLIMETRE / 200.0);
     }

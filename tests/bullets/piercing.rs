@@ -220,7 +220,9 @@ fn a_thick_bullet_that_only_grazes_a_wall_flies_on_after_one_impact() {
 fn a_shot_through_walls_arrives_at_one_time_at_any_rate() {
     let level = Level::new([slab(2.0, 2.4), slab(3.0, 3.4), slab(50.0, 51.0)]);
     let arrive = |rate| {
-        let answer = |thing| if thing < 2 { Response::Pierce(wood()) } else { Response::Stop };
+        let answer = |thing| {
+            if thing < 2 { Response::Pierce(wood()) } else { Response::Stop }
+        };
         Trial::along_x(100.0).at_rate(rate).fly(&level, answer).impacts[2].seconds
     };
     // Each wall takes 40 m/s, and is crossed at the mean of the two speeds.

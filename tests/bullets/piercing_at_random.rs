@@ -65,7 +65,9 @@ fn pierces_as_the_oracle_says(shape: BoxedStrategy<ShapeDesc>, routes: &[Route],
                     - heading * LENGTH / 2.0;
                 Some((from, firm_crossings(&model, from, heading)?))
             });
-            let Some((from, crossings)) = through else { return };
+            let Some((from, crossings)) = through else {
+                return;
+            };
             let is_sheet_to_rays = |pair: &[Crossing]| {
                 (pair[1].point - pair[0].point).dot(pair[0].normal).abs() < THINNEST_BY_RAYS
             };

@@ -37,7 +37,9 @@ fn a_pillar_does_not_scrape_a_bullet_out_of_a_flooded_room_either() {
             Shot::new(Vec3::new(-2.8, -2.9, 0.0), Vec3::ZERO, ()),
         );
         while yard.seconds() < 2.0 {
-            yard.step(&|hit| if hit.id == 2 { Response::Pass } else { bounce(0.5, 0.5) });
+            yard.step(&|hit| {
+                if hit.id == 2 { Response::Pass } else { bounce(0.5, 0.5) }
+            });
         }
         assert_in_room(&yard, radius, at_velocity(Vec3::X * 2.0));
     }

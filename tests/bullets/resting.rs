@@ -5,6 +5,7 @@ use super::yard::{Body, Floor, Kind, RATES, ROUTES, Yard, thrown};
 use hitsense::bullet::{BulletState, Response, Shot};
 use hitsense::{Pose, Quat, SharedShape, Vec3};
 use support::near::{MILLIMETRE, assert_at, assert_near};
+use support::{any, for_all};
 
 const PULL: f32 = -GRAVITY.y;
 
@@ -140,22 +141,43 @@ fn a_ball_comes_to_rest_in_a_crease_and_in_a_corner() {
 
 #[test]
 fn a_ball_rests_in_a_gutter_whose_sides_are_each_too_steep_to_hold_it() {
-    // Friction of 0.4 holds the gutter's own fall, and not that with a side's rise added.
-    for (fall, rise) in [(0.3, 0.3), (0.37, 0.2), (0.39, 0.12)] {
-        let corner = |x: f32, z: f32| Vec3::new(x, x.abs() * rise - z * fall, z);
-        let corners = [-5.0, 5.0].map(|z| [-5.0, 0.0, 5.0].map(|x| corner(x, z))).concat();
-        let gutter =
-            SharedShape::trimesh(corners, vec![[0, 3, 1], [1, 3, 4], [1, 4, 2], [2, 4, 5]])
-                .unwrap();
-        for radius in [0.0, 0.1] {
-            let shot = Shot::new(Vec3::new(0.02, radius + 0.03, 0.0), Vec3::ZERO, ());
-            let mut yard =
-                Yard::new([Body::still((Pose::IDENTITY, gutter.clone()))], thrown(radius), shot);
-            let bullet = yard.run(10.0, bounce(0.3, 0.4)).bullet();
-            assert_eq!(bullet.state, BulletState::Resting, "{fall} {rise} {yard:?}");
-            assert_near(bullet.position.x, 0.0, MILLIMETRE);
+    for_all!(
+        120,
+        [
+            // Friction of 0.4 holds the gutter's own fall, and not that with a side's rise added.
+            slopes = any::one_of([(0.3, 0.3), (0.37, 0.2), (0.39, 0.12)]),
+            of_hulls = any::one_of([false, true]),
+            route = any::one_of(ROUTES),
+            rate = any::one_of(RATES),
+            radius = any::one_of([0.0, 0.1]),
+            heading = any::sometimes(0.2, 0.0, any::range(0.0, 6.3)),
+            ship = any::one_of([Vec3::ZERO, Vec3::new(1.0, 0.5, -2.0)])
+        ],
+        {
+            let (fall, rise) = slopes;
+            let corner = |x: f32, z: f32| Vec3::new(x, x.abs() * rise - z * fall, z);
+            let corners = [-5.0, 5.0].map(|z| [-5.0, 0.0, 5.0].map(|x| corner(x, z))).concat();
+            let side = |top: [usize; 4]| {
+                let points = top.map(|index| [corners[index], corners[index] - Vec3::Y]).concat();
+                SharedShape::convex_hull(&points).unwrap()
+            };
+            let shapes = if of_hulls {
+                vec![side([0, 1, 3, 4]), side([1, 2, 4, 5])]
+            } else {
+                let triangles = vec![[0, 3, 1], [1, 3, 4], [1, 4, 2], [2, 4, 5]];
+                vec![SharedShape::trimesh(corners, triangles).unwrap()]
+            };
+            let pose = Pose::rotation(Vec3::Y * heading);
+            let bodies = shapes.into_iter().map(|it| Body::moving((pose, it), ship));
+            let shot = Shot::new(pose * Vec3::new(0.02, radius + 0.03, 0.0), ship, ());
+            let mut yard = Yard::new(bodies, thrown(radius), shot).by(route).at_rate(rate);
+            yard.run(10.0, bounce(0.3, 0.4));
+            let bullet = yard.bullet();
+            assert_eq!(bullet.state, BulletState::Resting, "{yard:?}");
+            let place = pose.inverse() * (bullet.position - ship * yard.seconds());
+            assert_near(place.x, 0.0, MILLIMETRE);
         }
-    }
+    );
 }
 
 #[test]

@@ -145,7 +145,9 @@ impl Firing {
                 self.advance(&mut pool, &slice[..], &|index| index, target, step, &mut flight);
             }
             assert!(flight.asked.len() < 100, "the game is asked without end: {flight:?}");
-            let Some(bullet) = bullet.and_then(|id| pool.get(id)) else { break };
+            let Some(bullet) = bullet.and_then(|id| pool.get(id)) else {
+                break;
+            };
             let now = self.frame.mark(bullet.position, bullet.velocity, self.seconds(step + 1.0));
             if now.point.x > self.until {
                 // In a turning frame the speed of a free round changes, so there the last exit's stands.
