@@ -8,9 +8,10 @@ use crate::common::timing::time;
 use crate::common::work::Work;
 use crate::{Row, ratio};
 
-pub const ROWS: [Row; 3] = [
+pub const ROWS: [Row; 4] = [
     ("trodden_grenade", || worst_step(Pusher::Person) / free_slide(), "at most 50"),
     ("crushed_grenade", || worst_step(Pusher::Crate) / free_slide(), "at most 50"),
+    ("shoved_grenade", || worst_step(Pusher::SlantedCrate) / free_slide(), "at most 50"),
     ("removed_holder", || ratio(falling_arrows(50_000), falling_arrows(500)), "at most 3"),
 ];
 
@@ -18,6 +19,8 @@ pub const ROWS: [Row; 3] = [
 enum Pusher {
     Person,
     Crate,
+    /// It shoves the grenade along the wall.
+    SlantedCrate,
 }
 
 /// The seconds that each step of one grenade by a wall takes, at its best of 20 runs.
@@ -38,6 +41,10 @@ fn steps(velocity: Vec3, pusher: Option<Pusher>) -> Vec<f64> {
             ),
             Some(Pusher::Crate) => {
                 (SharedShape::cuboid(0.6, 0.6, 0.6), Vec3::new(0.0, 0.6, -2.0), Vec3::Z)
+            }
+            Some(Pusher::SlantedCrate) => {
+                let turned = (Pose::rotation(Vec3::Y * -0.35), SharedShape::cuboid(0.5, 0.6, 0.9));
+                (SharedShape::compound(vec![turned]), Vec3::new(-1.2, 0.5, -0.2), Vec3::X * 2.0)
             }
             None => (SharedShape::ball(0.1), Vec3::Y * 9.0, Vec3::ZERO),
         };

@@ -1,5 +1,5 @@
 //! Whatever the room, the props and the game do, no projectile leaves the room, none is lost but by being crushed,
-//! and none gains more speed than the surfaces can give.
+//! none gains more speed than the surfaces can give, and none freezes once the world has stopped.
 #![no_main]
 
 use hitsense::bullet::{
@@ -13,6 +13,8 @@ use oracle::{Mesh, Rigid};
 const ROOM: f32 = 3.0;
 const STEPS: [f32; 4] = [1.0 / 60.0, 0.1, 1.0 / 240.0, 0.5];
 const MOST_GRENADES: usize = 4;
+/// The impacts that a pool allows one bullet in a step, by default.
+const MOST_IMPACTS: usize = 16;
 /// Gravity at the largest scale that a grenade is given.
 const MOST_GRAVITY: f32 = 9.81 * 2.2;
 
@@ -37,13 +39,17 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         bodies.push(prop);
     }
     let lets_props_pass = input.flag();
+    let answer = |impact: &Impact<_, _>, usual| match impact.pinned_against {
+        Some(_) if lets_props_pass && impact.hit.id != room => Response::Pass,
+        _ => usual,
+    };
     let settings = BulletSettings::default().gravity(Vec3::Y * -9.81).life(99.0).range(1e6);
     let (mut pool, mut events) = (BulletPool::new(settings).unwrap(), Vec::new());
     let mut thrown = Vec::new();
 
     for _ in 0..16 {
         if input.is_empty() {
-            return;
+            break;
         }
         match (input.below(6), thrown.last().copied()) {
             (0, Some(id)) => pool.set_velocity(id, input.point() * 5.0).unwrap(),
@@ -84,10 +90,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
             course = course.or(Some(motion.unwrap_or(start.into())));
         }
         let before: Vec<_> = pool.iter().map(|it| (it.id, it.velocity.length())).collect();
-        let respond = |impact: &Impact<_, _>| match impact.pinned_against {
-            Some(_) if lets_props_pass && impact.hit.id != room => Response::Pass,
-            _ => *scene.data(impact.hit.id).unwrap(),
-        };
+        let respond = |impact: &Impact<_, _>| answer(impact, *scene.data(impact.hit.id).unwrap());
         pool.step(&scene, seconds, |_, _| true, respond, &mut events).unwrap();
 
         assert!(events.is_sorted_by_key(|event| event.fraction), "{events:?}");
@@ -116,5 +119,19 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
             let most = speed * 1.001 + MOST_GRAVITY * seconds + fastest * (2 * impacts + 8) as f32;
             assert!(grenade.velocity.length() <= most, "{grenade:?} from {speed} m/s: {events:?}");
         }
+    }
+
+    // A frozen grenade spends a step's impacts in one place, and they do not change its velocity.
+    scene.begin_step();
+    let before: Vec<_> = pool.iter().map(|it| (it.id, it.position, it.velocity)).collect();
+    let bounce = Response::Bounce { restitution: 0.4, friction: 0.4 };
+    pool.step(&scene, STEPS[0], |_, _| true, |it| answer(it, bounce), &mut events).unwrap();
+    for (id, position, velocity) in before {
+        let Some(grenade) = pool.get(id) else { continue };
+        let is_unchanged = grenade.position.distance(position) < 1e-3
+            && grenade.velocity.distance(velocity) < 1e-2;
+        let impacts =
+            events.iter().filter(|it| it.bullet == Some(id) && it.fraction == 0.0).count();
+        assert!(!is_unchanged || impacts < MOST_IMPACTS, "{grenade:?} is frozen: {events:?}");
     }
 });

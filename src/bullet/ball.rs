@@ -55,16 +55,22 @@ impl<W: ShapeWorld + ?Sized> Ball<'_, '_, W> {
         self.marks.iter().any(|mark| mark.key == self.world.key(id))
     }
 
+    pub fn is_support(&self, id: W::Id, supports: &[Support]) -> bool {
+        supports.iter().any(|support| support.key == self.world.key(id))
+    }
+
     /// Whether anything is within `metres` of the ball.
     pub fn is_near_anything(&self, at: Waypoint, metres: f64) -> bool {
         !self.nearest(at, self.radius_at(at.0) + metres, &[]).is_empty()
     }
 
-    /// The nearest point of each part that is within `reach` of the centre.
+    /// The nearest point of each part that is within `reach` of the centre. A collider that the ball has been let into
+    /// is left out, unless it is one of the `supports`.
     pub fn nearest(&self, at: Waypoint, reach: f64, supports: &[Support]) -> Found<W::Id> {
         let mut found = Found::new();
+        let keep = &|id| (self.keep)(id) && (!self.is_marked(id) || self.is_support(id, supports));
         self.world.visit(DAabb::between(at.0, at.0).padded(reach).to_aabb(), &mut |collider| {
-            if (self.keep)(collider.id) {
+            if keep(collider.id) {
                 let instant = Span::instant(self.clock.fraction(at.1));
                 nearest_parts(&collider.with_id(()), (at.0, instant), reach, &mut |it| {
                     found.push(Nearest {
@@ -80,7 +86,7 @@ impl<W: ShapeWorld + ?Sized> Ball<'_, '_, W> {
             // Any face is within 55 degrees of an axis.
             let axes = DVec3::AXES.into_iter().flat_map(|axis| [axis, -axis]);
             for way in supports.iter().map(|support| -support.normal.as_dvec3()).chain(axes) {
-                let nearest = self.nearest_by_rays(at, way, reach, &mut found);
+                let nearest = Ball { keep, ..*self }.nearest_by_rays(at, way, reach, &mut found);
                 found.extend(nearest.filter(|nearest| nearest.distance <= reach));
             }
         }

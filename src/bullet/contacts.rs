@@ -49,6 +49,26 @@ impl<Id> Contact<'_, Id> {
     }
 }
 
+/// Cuts `planes` down to as many as can be solved for, and keeps their order. As in reducing a contact manifold, the
+/// first is kept and then each that faces least like those kept. So a ball in a hollow that is too small for it keeps
+/// planes on every side, and is seen to be pinned.
+fn keep_spread<T>(planes: &mut SmallVec<[T; NESTING]>, normal: impl Fn(&T) -> DVec3) {
+    if planes.len() <= MAX_SUPPORTS {
+        return;
+    }
+    let mut kept = [0; MAX_SUPPORTS];
+    for count in 1..MAX_SUPPORTS {
+        let likeness = |index: usize| {
+            let cosine = |&other: &usize| normal(&planes[index]).dot(normal(&planes[other]));
+            (kept[..count].iter().map(cosine).fold(-1.0, f64::max), index)
+        };
+        let least_alike = (0..planes.len()).map(likeness).min_by(|a, b| a.0.total_cmp(&b.0));
+        kept[count] = least_alike.map_or(0, |(_, index)| index);
+    }
+    let mut indices = 0..;
+    planes.retain(|_| indices.next().is_some_and(|index| kept.contains(&index)));
+}
+
 impl<'a, W: ShapeWorld + ?Sized> Ball<'a, '_, W> {
     /// The ball's `supports` as they now are, and the other surfaces that it is too near to, nearest first. It is
     /// never too near to what it has been let into.
@@ -56,7 +76,6 @@ impl<'a, W: ShapeWorld + ?Sized> Ball<'a, '_, W> {
         let (skin, radius) = (skin_at(at.0), self.radius_at(at.0));
         let slack = supports.iter().map(|support| f64::from(support.slack)).fold(0.0, f64::max);
         let mut found = self.nearest(at, radius + CONTACT_RANGE * skin + slack, supports);
-        found.retain(|it| !self.is_marked(it.hit.id) || self.is_support(it, supports));
         self.drop_inner_edges(&mut found, supports, at.0);
 
         let mut known = SmallVec::<[Option<Support>; NESTING]>::from_elem(None, found.len());
@@ -79,27 +98,39 @@ impl<'a, W: ShapeWorld + ?Sized> Ball<'a, '_, W> {
                 known[index] = Some(*support);
             }
         }
-        let contact =
-            |(&Nearest { hit, normal, distance }, support): (&Nearest<W::Id>, Option<Support>)| {
-                let gap = distance - radius;
-                (support.is_some() || (gap < IN_SKIN * skin && !self.is_marked(hit.id))).then(
-                    || {
-                        let frame = SurfaceFrame::of(self.world, hit.id, &self.clock);
-                        let support = support.map(|support| Support {
-                            normal: hit.normal,
-                            drift: frame.velocity(at.0, at.1).as_vec3(),
-                            slack: if gap <= CONTACT_RANGE * skin { 0.0 } else { support.slack },
-                            ..support
-                        });
-                        Contact { hit, normal, gap, frame, support }
-                    },
-                )
-            };
+        type Matched<'a, Id> = (&'a Nearest<Id>, Option<Support>);
+        let is_contact = |(it, support): &Matched<W::Id>| {
+            support.is_some()
+                || (it.distance - radius < IN_SKIN * skin && !self.is_marked(it.hit.id))
+        };
+        let contact = |(&Nearest { hit, normal, distance }, support): Matched<W::Id>| {
+            let (gap, frame) =
+                (distance - radius, SurfaceFrame::of(self.world, hit.id, &self.clock));
+            let support = support.map(|support| Support {
+                normal: hit.normal,
+                drift: frame.velocity(at.0, at.1).as_vec3(),
+                slack: if gap <= CONTACT_RANGE * skin { 0.0 } else { support.slack },
+                ..support
+            });
+            Contact { hit, normal, gap, frame, support }
+        };
         let all = || found.iter().zip(known.iter().copied());
         let is_inside = |(it, _): &(&Nearest<W::Id>, _)| it.hit.face == Face::Inside;
         // What the centre is in has no plane, and must not crowd out the planes that keep the ball in.
-        let planes = all().filter(|it| !is_inside(it)).filter_map(contact).take(MAX_SUPPORTS);
-        all().filter(is_inside).find_map(contact).into_iter().chain(planes).collect()
+        let mut planes: SmallVec<[_; NESTING]> =
+            all().filter(|it| !is_inside(it) && is_contact(it)).collect();
+        // In a funnel of many faces, a ball that has room keeps to the supports that it has.
+        let is_spare = |(it, support): &Matched<W::Id>| {
+            support.is_none() && it.distance - radius >= TOO_NEAR * skin
+        };
+        while planes.len() > MAX_SUPPORTS
+            && let Some(spare) = planes.iter().rposition(is_spare)
+        {
+            planes.remove(spare);
+        }
+        keep_spread(&mut planes, |(it, _)| it.normal);
+        let inside = all().filter(is_inside).find(is_contact);
+        inside.into_iter().chain(planes).map(contact).collect()
     }
 
     /// Leaves one point for each surface, which is known as internal edge removal. The edge of the next triangle or
@@ -126,8 +157,8 @@ impl<'a, W: ShapeWorld + ?Sized> Ball<'a, '_, W> {
                 let is_same = found[near].normal.dot(point.normal) >= SAME_NORMAL
                     && point.distance - found[near].distance < TOO_NEAR * skin;
                 if is_same
-                    && self.is_support(point, supports)
-                    && !self.is_support(&found[near], supports)
+                    && self.is_support(point.hit.id, supports)
+                    && !self.is_support(found[near].hit.id, supports)
                 {
                     found.swap(near, index);
                     continue;
@@ -141,11 +172,6 @@ impl<'a, W: ShapeWorld + ?Sized> Ball<'a, '_, W> {
             kept += 1;
         }
         found.truncate(kept);
-    }
-
-    /// Whether a point is on a collider that supports the ball.
-    fn is_support(&self, point: &Nearest<W::Id>, supports: &[Support]) -> bool {
-        supports.iter().any(|support| support.key == self.world.key(point.hit.id))
     }
 
     /// The plane of the support whose `edge` lies in the `near` face, if the two make a valley. A small ball is over

@@ -42,6 +42,11 @@ pub(super) enum Cause {
     Crossing,
 }
 
+/// Whether the centre of a bullet at `position` is in the solid that it has hit.
+pub(super) fn is_buried<Id>(hit: &Hit<Id>, position: DVec3) -> bool {
+    hit.face == Face::Inside && hit.height_of(position) <= 0.0
+}
+
 impl<W: ShapeWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
     /// Flies a substep as far as its hit, and deals with that.
     #[inline(always)]
@@ -236,6 +241,7 @@ impl<W: ShapeWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
         let (hit, key) = (&arrival.hit, self.world.key(arrival.hit.id));
         let normal = hit.normal.as_dvec3();
         let leaves = starts_on
+            && !is_buried(hit, position)
             && hit.height_of(position) >= f64::from(bullet.radius) - accuracy_at(position)
             && {
                 let separation = normal.dot(velocity - arrival.frame.velocity(position, time));

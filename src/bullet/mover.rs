@@ -34,7 +34,7 @@ const THINNEST_SKIN: f64 = 0.25;
 /// The share of a skin that is the least that moving surfaces may leave between them and the ball's centre.
 const LEAST_ROOM: f64 = 0.1;
 
-/// A push that has met this many surfaces is in a corner, and stays there.
+/// A push that has met this many surfaces is in a corner. The ball stays there, or is pinned if it does not fit.
 const MAX_SURFACES: u32 = 8;
 
 /// The most moves in one push.
@@ -184,6 +184,10 @@ impl<'a, W: ShapeWorld + ?Sized> Ball<'a, '_, W> {
                 .collect();
             surfaces += u32::from(hit.is_some());
             if surfaces >= MAX_SURFACES {
+                let is_sunk = |it: &Contact<W::Id>| it.has_plane() && it.gap < -accuracy_at(from.0);
+                if contacts.iter().any(is_sunk) {
+                    return Err(Pinned { at: from, contacts, blocker: hit });
+                }
                 if goal.1 == to.1 {
                     return Ok(to.0);
                 }

@@ -2,10 +2,11 @@
 
 use glam::DVec3;
 
-use super::contacts::TOO_NEAR;
+use super::cache::MAX_SUPPORTS;
+use super::contacts::{Contact, TOO_NEAR};
 use super::event::Happening;
 use super::friction::{self, ContactPlane};
-use super::impact::Arrival;
+use super::impact::{Arrival, is_buried};
 use super::limbs::NUDGE;
 use super::listeners::Waypoint;
 use super::notes::Support;
@@ -17,7 +18,7 @@ use crate::base::math;
 use crate::base::tolerance::{
     GLANCING, REST_SPEED, SAME_SURFACE, SHORTEST_SLIDE, accuracy_at, skin_at,
 };
-use crate::geometry::hit::Face;
+use crate::geometry::hit::{Face, Hit};
 use crate::world::ShapeWorld;
 
 impl<W: ShapeWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
@@ -38,9 +39,17 @@ impl<W: ShapeWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
         let relative = bullet.kinematics.velocity - drift;
         let (closing, along) = (-normal.dot(relative), relative.reject_from_normalized(normal));
 
+        let stalls = bullet.count_stall(closing <= REST_SPEED);
+        // It can neither get clear of these surfaces nor lie on them all, and would report impacts here for ever.
+        if stalls > 2 * MAX_SUPPORTS {
+            bullet.stalls.1 = 0;
+            let contacts = self.contacts_at(bullet, bullet.here(), &self.cache.supports);
+            return self.pin(bullet, &contacts, Some(Hit { face: Face::Front, ..*hit }));
+        }
+
         // A bounce is over once its hop would be lower than the accuracy.
         let height = hit.height_of(position);
-        let is_buried = hit.face == Face::Inside && height <= 0.0;
+        let is_buried = is_buried(hit, position);
         let pressing =
             if is_buried { 0.0 } else { self.pressing(bullet, frame, normal, drift + along) };
         let leaving = (closing * f64::from(restitution)).max(-closing);
@@ -73,7 +82,9 @@ impl<W: ShapeWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
         }
         let stays_put = is_buried || (is_sunk && !settles);
         self.restart(bullet, (!stays_put).then_some((behind, support)))?;
-        if !is_overtaken && !stays_put && (settles || self.is_squeezed(bullet, support)) {
+        // A slide asks about every contact that is no support, so even a surface that it is leaving becomes one.
+        let stays_on = || settles || is_sliding || self.is_squeezed(bullet, support);
+        if !is_overtaken && !stays_put && stays_on() {
             self.cache.add_support(support);
             if core::mem::replace(&mut bullet.state, BulletState::Sliding) == BulletState::Flying {
                 let position = bullet.kinematics.position.as_vec3();
@@ -90,8 +101,8 @@ impl<W: ShapeWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
         arrival: &Arrival<W::Id>,
     ) -> Fate {
         let (hit, behind) = (&arrival.hit, self.back_off(bullet, arrival));
-        let is_buried =
-            hit.face == Face::Inside && hit.height_of(bullet.kinematics.position) <= 0.0;
+        bullet.count_stall(true);
+        let is_buried = is_buried(hit, bullet.kinematics.position);
         self.restart(
             bullet,
             (!is_buried).then_some((behind, Support::at(self.world.key(hit.id), hit.normal))),
@@ -118,8 +129,9 @@ impl<W: ShapeWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
     fn is_squeezed(&self, bullet: &Projectile<W::Id, T>, surface: Support) -> bool {
         let contacts = self.with_ball(bullet, |ball| ball.contacts(bullet.here(), &[surface]));
         let least = TOO_NEAR * skin_at(bullet.kinematics.position);
+        let is_tight = |contact: &Contact<W::Id>| contact.gap < least || bullet.is_stalled();
         bullet.state != BulletState::Piercing
-            && contacts.iter().any(|contact| contact.has_plane() && contact.gap < least)
+            && contacts.iter().any(|contact| contact.has_plane() && is_tight(contact))
     }
 
     /// How hard a bullet that moves along a surface at `velocity` is pressed to it, as an acceleration.

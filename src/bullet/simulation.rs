@@ -65,6 +65,9 @@ pub(super) struct Projectile<'a, Id, T> {
     /// In this step: the impacts that the game was asked about, and the contacts that it was not.
     pub impacts: u32,
     pub corrections: u32,
+    /// The time of its last contact, and how many of its contacts at that time were stalls. A stall is a contact with
+    /// a surface that it is not moving into, which changes nothing.
+    pub stalls: (f64, usize),
     /// Whether it has had all its impacts, and waits for the next step.
     pub waits: bool,
     /// What it last hit in this step, which carries it while it waits.
@@ -85,6 +88,7 @@ impl<'a, Id, T> Projectile<'a, Id, T> {
             time,
             impacts: 0,
             corrections: 0,
+            stalls: (0.0, 0),
             waits: false,
             carrier: None,
         }
@@ -94,6 +98,18 @@ impl<'a, Id, T> Projectile<'a, Id, T> {
     #[inline(always)]
     pub fn here(&self) -> (DVec3, f64) {
         (self.kinematics.position, self.time)
+    }
+
+    /// Notes a contact, and gives the number of stalls since time last went on.
+    pub fn count_stall(&mut self, is_stall: bool) -> usize {
+        let earlier = if self.stalls.0 == self.time { self.stalls.1 } else { 0 };
+        self.stalls = (self.time, earlier + usize::from(is_stall));
+        self.stalls.1
+    }
+
+    /// Whether being pushed clear has failed to let it fly on.
+    pub fn is_stalled(&self) -> bool {
+        self.stalls.0 == self.time && self.stalls.1 > 1
     }
 }
 

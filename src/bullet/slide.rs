@@ -98,7 +98,10 @@ impl<'a, W: ShapeWorld + ?Sized, T: Clone> Simulation<'a, W, T> {
             }
             if let Some(new) = contacts.iter().find(|contact| !self.is_known(contact)) {
                 let face = if new.gap < 0.0 { Face::Inside } else { new.hit.face };
-                return self.meet(bullet, Hit { face, ..new.hit });
+                // The surface of what the centre is in lies beyond the centre, however the point was rounded.
+                let depth = if new.has_plane() { 0.0 } else { skin_at(here.0) };
+                let point = new.hit.point + (new.normal * depth).as_vec3();
+                return self.meet(bullet, Hit { face, point, ..new.hit });
             }
             if let Some(limb) = contacts.iter().find(|contact| self.is_swung(bullet, contact)) {
                 self.let_over(limb.hit.id);
@@ -116,7 +119,7 @@ impl<'a, W: ShapeWorld + ?Sized, T: Clone> Simulation<'a, W, T> {
             let seconds = self.clock.within(&bullet.kinematics, here.1, limit);
             let (motion, is_pressed) = self.plan_slide(bullet, &contacts, seconds);
             let has_room = contacts.iter().all(|contact| contact.gap >= TOO_NEAR * skin_at(here.0));
-            if has_room && !is_pressed.contains(&true) {
+            if has_room && !is_pressed.contains(&true) && !bullet.is_stalled() {
                 self.cache.supports.clear();
                 bullet.state = BulletState::Flying;
                 return GOES_ON;

@@ -9,7 +9,6 @@
 //! | Stuck | `anchor` | Losing its holder |
 
 use super::flight::Refinement;
-
 use super::rest::SPARE_IMPACTS;
 use super::shot::BulletState;
 use super::simulation::{Fate, GOES_ON, Projectile, Simulation};
@@ -57,6 +56,8 @@ impl<W: ShapeWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
                 BulletState::Stuck => self.follow_anchor(bullet),
                 _ if bullet.waits && self.clock.seconds.is_infinite() => break,
                 _ if bullet.waits => self.wait(bullet),
+                // A sweep cannot start from an overlap that it keeps finding, but the mover can.
+                BulletState::Flying if bullet.is_stalled() => self.slide(bullet),
                 BulletState::Flying => self.fly(bullet, &mut refinement),
                 BulletState::Piercing => self.penetrate(bullet),
                 BulletState::Sliding => self.slide(bullet),

@@ -3,6 +3,7 @@
 use super::kit::{FAR, Route, Thing, bounce};
 use super::yard::{Body, Floor, Kind, RATES, ROUTES, Yard, thrown};
 use hitsense::bullet::{Bullet, BulletState, Expiry, Response, Shot};
+use hitsense::parry3d::shape::Ball;
 use hitsense::{Pose, Quat, SharedShape, Vec3};
 use oracle::Mesh;
 use std::cell::{Cell, RefCell};
@@ -238,6 +239,45 @@ fn a_grenade_that_a_slanted_crate_has_shoved_along_a_wall_comes_to_rest() {
                 "{yard:?}"
             );
             assert!(events < 100, "{yard:?}");
+        }
+    );
+}
+
+#[test]
+fn a_grenade_that_is_shut_in_a_hollow_smaller_than_itself_does_not_rattle_for_ever() {
+    for_all!(
+        40,
+        [size = any::scale(0.06, 0.2), aside = any::point(0.02), velocity = any::point(20.0)],
+        {
+            let (vertices, triangles) = Ball::new(size).to_trimesh(12, 10);
+            let shot = Shot::new(Vec3::Y * 0.26, velocity.with_y(-velocity.y.abs()), ());
+            let mut yard = Yard::new([Body::still(Floor::Box.build())], thrown(0.25), shot);
+            let middle = yard.run(0.2, GRENADE).bullet().position + aside;
+            let hollow = SharedShape::trimesh(vertices, triangles).unwrap();
+            yard.add(Body::still((Pose::from_translation(middle), hollow)));
+            let events = yard.run(1.0, GRENADE).log.len();
+            assert!(yard.run(0.2, GRENADE).log.len() == events && events < 50, "{yard:?}");
+            assert!(yard.pool.iter().all(|it| it.state == BulletState::Resting), "{yard:?}");
+            assert!(yard.last_place().0.distance(middle) < size, "{yard:?}");
+        }
+    );
+}
+
+#[test]
+fn a_sliding_grenade_slides_on_out_of_a_body_that_spawns_around_it() {
+    for_all!(
+        60,
+        [route = any::one_of(ROUTES), radius = any::one_of([0.0, 0.05]), start = any::point(5.0)],
+        {
+            let start = start.with_y(radius + 0.001);
+            let shot = Shot::new(start, Vec3::X * 6.0, ());
+            let mut yard =
+                Yard::new([Body::still(Floor::Box.build())], thrown(radius), shot).by(route);
+            let place = yard.run(0.3, GRENADE).bullet().position;
+            yard.add(Body::still(block(place + Vec3::Y * 0.4, Vec3::splat(0.5))));
+            yard.run(3.0, GRENADE);
+            assert_eq!(yard.bullet().state, BulletState::Resting, "{yard:?}");
+            assert!(yard.bullet().position.x > place.x + 0.5 && yard.log.len() < 10, "{yard:?}");
         }
     );
 }

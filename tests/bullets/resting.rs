@@ -181,6 +181,45 @@ fn a_ball_rests_in_a_gutter_whose_sides_are_each_too_steep_to_hold_it() {
 }
 
 #[test]
+fn a_ball_rests_in_a_funnel_of_many_faces() {
+    for_all!(
+        100,
+        [
+            faces = any::one_of([3u8, 7, 8, 16, 48]),
+            slope = any::scale(0.3, 6.0),
+            of_one_mesh = any::one_of([true, false]),
+            route = any::one_of(ROUTES),
+            rate = any::one_of(RATES),
+            radius = any::one_of([0.0, 0.1]),
+            aside = any::sometimes(0.5, Vec3::ZERO, any::point(0.05)),
+            friction = any::one_of([0.1, 0.4])
+        ],
+        {
+            let rim = |index: u8| {
+                let angle = std::f32::consts::TAU * f32::from(index % faces) / f32::from(faces);
+                Quat::from_rotation_y(angle) * Vec3::new(1.0, slope, 0.0)
+            };
+            let sides = Vec::from_iter((0..faces).map(|it| [Vec3::ZERO, rim(it), rim(it + 1)]));
+            let mesh = |sides: &[[Vec3; 3]]| {
+                let triangles = (0..sides.len() as u32).map(|it| [0, 1, 2].map(|k| 3 * it + k));
+                let shape = SharedShape::trimesh(sides.concat(), triangles.collect());
+                Body::still((Pose::IDENTITY, shape.unwrap()))
+            };
+            let bodies = sides.chunks(if of_one_mesh { sides.len() } else { 1 }).map(mesh);
+            let shot = Shot::new(aside + Vec3::Y * (slope + 0.3), Vec3::ZERO, ());
+            let mut yard = Yard::new(bodies, thrown(radius), shot).by(route).at_rate(rate);
+            let events = yard.run(6.0, bounce(0.3, friction)).log.len();
+            yard.run(0.5, bounce(0.3, friction));
+            assert_eq!(
+                (yard.bullet().state, yard.log.len()),
+                (BulletState::Resting, events),
+                "{yard:?}"
+            );
+        }
+    );
+}
+
+#[test]
 fn a_resting_ball_rides_a_turntable_until_friction_cannot_hold_it() {
     for (route, radius) in routes() {
         // Friction holds it out to 0.8 g over the spin squared, which is 7.8 m.

@@ -171,6 +171,11 @@ impl Yard {
         self
     }
 
+    pub fn add(&mut self, body: Body) {
+        let (pose, index) = ((body.script)(self.seconds()), self.bodies.len());
+        self.bodies.push((self.scene.insert(body.shape.clone(), pose, index).unwrap(), body));
+    }
+
     /// Takes away the last body.
     pub fn remove_last(&mut self) {
         self.scene.remove(self.bodies.pop().unwrap().0).unwrap();

@@ -1,7 +1,7 @@
 //! Grenades that are thrown all over a real level, and then shoved by crates.
 //!
-//! Every leg of a flight must be clear of the level. Once the crates stop, every grenade must come to rest and stay
-//! quiet, unless it has been crushed or has left the level through an opening.
+//! Every grenade's path must be clear of the level from end to end. Once the crates stop, it must come to rest and stay
+//! quiet, unless it has been crushed. A box around the level catches those that leave by a window or over a wall.
 
 use std::collections::BTreeMap;
 
@@ -13,7 +13,7 @@ use hitsense::{
     Aabb, Collider, ColliderId, Face, Joined, JoinedId, Pose, Ray, RayWorld, Result, Scene,
     ShapeWorld, SharedShape, Vec3,
 };
-use oracle::Random;
+use oracle::{Mesh, Random};
 use support::scale::scaled;
 
 const BATCH: usize = 100;
@@ -48,7 +48,9 @@ fn place(level: &Scene, bounds: Aabb, random: &mut Random) -> Vec3 {
     loop {
         let from = bounds.center() + random.point(1.0) * bounds.half_extents();
         let floor = level.cast(&Ray::new(from, from.with_y(bounds.mins.y - 1.0)), &|_| true);
-        let Some(floor) = floor.filter(|floor| floor.face != Face::Inside) else { continue };
+        let Some(floor) = floor.filter(|floor| floor.face != Face::Inside) else {
+            continue;
+        };
         let (place, mut near) = (floor.point + Vec3::Y, Vec::new());
         let room = Ball::new(0.3);
         level
@@ -62,7 +64,8 @@ fn place(level: &Scene, bounds: Aabb, random: &mut Random) -> Vec3 {
 
 struct Yard<'a> {
     level: &'a Scene,
-    bottom: f32,
+    /// Where each grenade's path has been checked up to.
+    places: [Vec3; BATCH],
     /// Each crate has the number of the one grenade that it meets, and its velocity.
     crates: Scene<(usize, Vec3)>,
     pool: BulletPool<usize>,
@@ -85,12 +88,17 @@ impl Yard<'_> {
         };
         let bounce = Response::Bounce { restitution: 0.4, friction: 0.4 };
         self.pool.step(&Joined(self.level, crates), STEP, keep, |_| bounce, &mut events)?;
+        let mut follow = |grenade: usize, to: Vec3| {
+            let from = std::mem::replace(&mut self.places[grenade], to);
+            let hit =
+                (from != to).then(|| self.level.cast(&Ray::new(from, to), &|_| true)).flatten();
+            let depth = hit.map_or(0.0, |hit| (hit.point - to).dot(hit.normal));
+            assert!(depth <= 1e-3, "from {from} to {to} it goes through {hit:?}");
+        };
         for event in &events {
             match event.kind {
                 Happening::Flew { from, to, .. } => {
-                    let hit = self.level.cast(&Ray::new(from, to), &|_| true);
-                    let depth = hit.map_or(0.0, |hit| (hit.point - to).dot(hit.normal));
-                    assert!(depth <= 1e-3, "{event:?} goes through {hit:?}");
+                    [from, to].into_iter().for_each(|place| follow(event.payload, place));
                 }
                 Happening::Expired { reason, .. } => {
                     assert!(reason == Expiry::Crushed && !crates.is_empty(), "{event:?}");
@@ -99,11 +107,7 @@ impl Yard<'_> {
                 _ => {}
             }
         }
-        let fallen = self.pool.iter().filter(|it| it.position.y < self.bottom);
-        for id in Vec::from_iter(fallen.map(|it| it.id)) {
-            self.pool.remove(id);
-            *self.tally.entry("left the level").or_default() += 1;
-        }
+        self.pool.iter().for_each(|it| follow(*it.payload, it.position));
         Ok(events.len())
     }
 
@@ -127,19 +131,23 @@ impl Yard<'_> {
 #[test]
 #[ignore = "it needs a level, in HITSENSE_LEVEL"]
 fn every_throw_on_a_real_level_comes_to_rest_or_is_crushed() -> Result<()> {
-    let level = &level(&std::env::var("HITSENSE_LEVEL").expect("HITSENSE_LEVEL"));
+    let mut level = level(&std::env::var("HITSENSE_LEVEL").expect("HITSENSE_LEVEL"));
     let boxes = level.iter().filter_map(|(id, _)| level.collider(id)?.bounds());
     let bounds = Aabb::from_points(boxes.flat_map(|it| [it.mins, it.maxs]));
+    let walls = Mesh::cuboid(bounds.half_extents() + 2.0).shape();
+    level.insert(walls, Pose::from_translation(bounds.center()), ())?;
+    let level = &level;
     let (random, tally) = (&mut Random::new(1), &mut BTreeMap::new());
     let settings = BulletSettings::default().gravity(Vec3::Y * -9.81).life(999.0).tracers(true);
     let shape = SharedShape::cuboid(0.4, 0.4, 0.4);
     // Many places are on the roof of an indoor level, and a grenade that falls off it has shown little.
-    while tally.get("at rest").is_none_or(|&count| count < scaled(BATCH)) {
+    while tally.get("at rest on the level").is_none_or(|&count| count < scaled(BATCH)) {
         let (pool, crates) = (BulletPool::new(settings.clone())?, Scene::new());
-        let mut yard = Yard { level, bottom: bounds.mins.y - 1.0, crates, pool, tally };
+        let mut yard = Yard { level, places: [Vec3::ZERO; BATCH], crates, pool, tally };
         for index in 0..BATCH {
             let (from, velocity) =
                 (place(level, bounds, random), random.unit_vector() * random.range(1.0, 20.0));
+            yard.places[index] = from;
             yard.pool.fire(Shot::new(from, velocity, index).radius([0.0, 0.05][index % 2]))?;
         }
         yard.settle()?;
@@ -155,8 +163,10 @@ fn every_throw_on_a_real_level_comes_to_rest_or_is_crushed() -> Result<()> {
         }
         (0..60).try_for_each(|_| yard.step(true).map(drop))?;
         yard.settle()?;
-        assert!(!yard.pool.is_empty(), "the level holds nothing");
-        *yard.tally.entry("at rest").or_default() += yard.pool.len();
+        let outside = yard.pool.iter().filter(|it| it.position.y < bounds.mins.y - 1.0).count();
+        assert!(outside < yard.pool.len(), "the level holds nothing");
+        *yard.tally.entry("at rest on the level").or_default() += yard.pool.len() - outside;
+        *yard.tally.entry("at rest outside it").or_default() += outside;
     }
     println!("{tally:?}");
     Ok(())
