@@ -6,33 +6,36 @@ use super::tables;
 use crate::base::check;
 use crate::base::error::Result;
 
-/// How air slows a bullet, by its speed relative to the wind.
+/// The drag model: how air slows a bullet. Drag depends on the bullet's velocity relative to the
+/// wind.
 ///
-/// A ballistic `coefficient` is in pounds a square inch, as ammunition makers publish it.
+/// Each `coefficient` is a ballistic coefficient in pounds per square inch, as ammunition makers
+/// publish it.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub enum Drag {
-    /// It does not, and so wind has no effect.
+    /// No drag. Wind then has no effect.
     #[default]
     None,
-    /// By this number, per metre, times the speed squared.
+    /// The deceleration is this constant, in units of 1/m, times the speed squared.
     Quadratic(f32),
-    /// By the standard curve for flat-based bullets.
+    /// The standard G1 drag curve, for flat-based bullets.
     G1 {
         /// The bullet's G1 ballistic coefficient.
         coefficient: f32,
     },
-    /// By the standard curve for boat-tailed bullets.
+    /// The standard G7 drag curve, for boat-tailed bullets.
     G7 {
         /// The bullet's G7 ballistic coefficient.
         coefficient: f32,
     },
-    /// By the game's own curve.
+    /// A drag curve that the game supplies.
     Table {
         /// The ballistic coefficient with respect to this curve.
         coefficient: f32,
-        /// Mach numbers, rising, each with its drag coefficient. The curve is straight between them
-        /// and level beyond its ends. No coefficient is under a twentieth of the greatest.
+        /// Pairs of a Mach number and a drag coefficient, in order of rising Mach number. The curve
+        /// is linear between the pairs, and constant beyond the first and the last. Every drag
+        /// coefficient must be at least a twentieth of the greatest.
         curve: Vec<(f32, f32)>,
     },
 }

@@ -16,15 +16,15 @@ use core::ops::{Add, Mul, Sub};
 pub struct Angle(f32);
 
 impl Angle {
-    /// No angle at all.
+    /// An angle of zero.
     pub const ZERO: Self = Self(0.0);
 
-    /// An angle of so many degrees.
+    /// Makes an angle from degrees.
     pub const fn degrees(degrees: f32) -> Self {
         Self((degrees as f64).to_radians() as f32)
     }
 
-    /// An angle of so many radians.
+    /// Makes an angle from radians.
     pub const fn radians(radians: f32) -> Self {
         Self(radians)
     }

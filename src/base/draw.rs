@@ -16,11 +16,11 @@ pub struct Color {
 }
 
 impl Color {
-    /// What hit something, or was blocked.
+    /// The colour of a query that hit something or was blocked.
     pub const HIT: Self = Self::new(214, 48, 49);
-    /// What found nothing in its way.
+    /// The colour of a query that found nothing in its way.
     pub const CLEAR: Self = Self::new(39, 160, 96);
-    /// Blades and their ribbons.
+    /// The colour of blades, and of the trails that they sweep.
     pub const BLADE: Self = Self::new(142, 68, 173);
     /// Frustums and fields of view.
     pub const VIEW: Self = Self::new(41, 128, 205);
@@ -35,7 +35,7 @@ impl Color {
     }
 }
 
-/// Somewhere to put lines. Any closure of the right form is one.
+/// A receiver of debug lines. Any `FnMut(Vec3, Vec3, Color)` closure implements it.
 ///
 /// ```
 /// use hitsense::draw::{Color, Draw};

@@ -19,7 +19,7 @@ pub enum Error {
         field: &'static str,
         /// The value that it had.
         value: f64,
-        /// What it may be.
+        /// A description of the values that are allowed.
         allowed: &'static str,
     },
     /// A value is beyond one of the [`limits`](crate::limits).
@@ -38,7 +38,7 @@ pub enum Error {
     /// The id names something that has been removed.
     #[error("the id is stale: what it named has been removed")]
     StaleId,
-    /// The pool has no free slot, and is set to refuse.
+    /// The pool has no free slot, and its settings say to refuse new shots when it is full.
     #[error("the pool is full: all {capacity} slots are in use")]
     #[non_exhaustive]
     PoolFull {
@@ -59,29 +59,32 @@ pub enum Error {
         /// The latest time that can be asked for.
         newest: f64,
     },
-    /// A system was stepped twice in one step of a scene, in which something moves.
+    /// A system was stepped twice with no [`Scene::begin_step`](crate::Scene::begin_step) in
+    /// between, while something in the scene was moving.
     #[error(
         "colliders are still making the last step's motions: call `Scene::begin_step` once in \
          each step, before moving them"
     )]
     StepNotBegun,
-    /// The scene's origin has been shifted, and not that of something that holds positions in it.
+    /// `shift_origin` was called on the scene, but not on a system that also stores positions, such
+    /// as a bullet pool or a swing.
     #[error("the scene's origin has moved by {origin}: call `shift_origin` on the {of} too")]
     #[non_exhaustive]
     OriginNotShifted {
-        /// What was left out.
+        /// The kind of system that was not shifted.
         of: &'static str,
-        /// The shift that it has missed.
+        /// The value to pass to that system's `shift_origin`.
         origin: glam::Vec3,
     },
-    /// A custom shape that is neither convex nor composite met something other than a ball, a
-    /// capsule or a segment.
+    /// A custom shape that is neither convex nor composite was tested against something other than
+    /// a ball, a capsule or a segment.
     #[error(
         "these shapes cannot be tested: a custom shape with no support map and no parts \
          can only meet balls, capsules and segments"
     )]
     UnsupportedPair,
-    /// A mesh that was declared solid has a hole, or triangles that wind against their neighbours.
+    /// A mesh that was declared solid has a hole, or has triangles whose winding is opposite to
+    /// their neighbours'.
     #[error(
         "the mesh is open, so it cannot be solid: the edge from {from} to {to} has no triangle \
          that runs back along it"
@@ -100,16 +103,17 @@ pub enum Error {
         /// The capacity that was asked for.
         capacity: usize,
     },
-    /// A part of a weapon is a mesh, a compound, a half-space or a custom shape.
+    /// A weapon's part is not a bounded convex shape: it is a mesh, a compound, a half-space or a
+    /// custom shape.
     #[error("the shape must be one of parry's bounded convex shapes: give each part by itself")]
     NotConvex,
-    /// A bone's transform cannot place a hitbox.
+    /// A bone's transform is not valid, so its hitbox cannot be placed.
     #[error("the transform of {} {fault}", BoneName(*bone))]
     #[non_exhaustive]
     Bone {
         /// The bone's index, or `None` for the root.
         bone: Option<usize>,
-        /// What is wrong with it.
+        /// What is wrong with the transform.
         fault: &'static str,
     },
 }

@@ -1,8 +1,8 @@
 //! The largest values that the crate accepts.
 //!
-//! Beyond one of these, a call with state returns
-//! [`Error::BeyondLimit`](crate::Error::BeyondLimit) and a pure query finds nothing. A later release
-//! may raise a limit, and never lowers one.
+//! If a value is beyond one of these limits, a call that changes state returns
+//! [`Error::BeyondLimit`](crate::Error::BeyondLimit), and a query finds nothing. A later release
+//! may raise a limit, but never lowers one.
 
 /// The largest coordinate, length or speed, in metres or metres a second.
 ///
@@ -17,11 +17,13 @@ pub const MAX_STEP: f32 = 60.0;
 /// pool, frames in a history, and the observers, targets or noises of one call.
 pub const MAX_CAPACITY: usize = 1 << 24;
 
-/// The most pairs in one call: boxes that touch in a search for overlaps, observers and the targets or
-/// noises in their range, places of cover times threats. Three thousand things in one place make more.
+/// The most pairs that one call handles. It limits the boxes that touch in an overlap search, the
+/// pairs of an observer and a target or noise in range, and the number of cover places times the
+/// number of threats. For scale, 3,000 things that all overlap exceed it.
 pub const MAX_PAIRS: usize = 1 << 22;
 
-/// The most pieces that one thing or call is divided into: the bones or hitboxes of a rig, the parts of
-/// a weapon, the poses or trigger inputs of a step, the rays of a traced swing or a fan, the nodes of a
-/// floor cone, the substeps of a bullet's step or prediction, a pool's listeners, the pellets of a shot.
+/// The most pieces that one object or call may be divided into. It limits the bones or hitboxes of
+/// a rig, the parts of a weapon, the poses or trigger inputs of a step, the rays of a traced swing
+/// or a fan, the grid nodes of a floor cone, the substeps of a bullet's step or prediction, the
+/// listeners of a pool, and the pellets of a shot.
 pub const MAX_DIVISIONS: usize = 1 << 16;

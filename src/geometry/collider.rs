@@ -29,11 +29,13 @@ use crate::base::draw::Draw;
 use crate::base::error::Result;
 use crate::base::tolerance::SEAM;
 
-/// A parry shape, how it moves in this step, and the id that its world knows it by.
+/// A parry shape, its motion in this step, and its id in its world.
 ///
-/// Triangles, meshes and height fields are two-sided surfaces with no inside, watertight within
-/// one shape. Everything else is solid, a [`SolidMesh`](crate::SolidMesh) too, and a compound or a block of voxels is the union of its
-/// parts. A collider with a shape or a pose that is not valid is never hit and overlaps nothing.
+/// Triangles, meshes and height fields are two-sided surfaces with no inside. A ray cannot leak
+/// between the triangles of one shape. Every other shape is solid, including a
+/// [`SolidMesh`](crate::SolidMesh). A compound or a voxel shape is the union of its parts.
+///
+/// If the shape or the pose is not valid, the collider is never hit and overlaps nothing.
 ///
 /// ```
 /// use hitsense::{Collider, Pose, Ray, Vec3, parry3d::shape::Cuboid};
@@ -48,11 +50,11 @@ use crate::base::tolerance::SEAM;
 #[derive(Clone, Copy)]
 #[non_exhaustive]
 pub struct Collider<'a, Id = ()> {
-    /// What its world calls it.
+    /// The collider's id in its world.
     pub id: Id,
-    /// The shape, in its own space.
+    /// The shape, in local space.
     pub shape: &'a dyn Shape,
-    /// Where it is, through the step.
+    /// How the collider moves during the step.
     pub motion: Motion,
     prepared: Option<&'a Prepared>,
     pub(crate) track: Option<Track<'a>>,
@@ -104,15 +106,16 @@ impl<'a, Id: Copy> Collider<'a, Id> {
         }
     }
 
-    /// Where `ray` first meets the collider. One that starts inside a solid hits at fraction 0.
+    /// The first hit of `ray` on the collider. A ray that starts inside a solid hits at fraction 0.
     pub fn cast(&self, ray: &Ray) -> Option<Hit<Id>> {
         let own = self.with_id(());
         let ray = &own.plain_ray(ray);
         Some(seams::settle_ray(own.first(ray)?, ray, &own.caster()).with_id(self.id))
     }
 
-    /// Gives every hit of `ray` on the collider, in order: each entry to a solid and each crossing
-    /// of a triangle. Triangles that meet just where the ray crosses them give one hit.
+    /// Calls `found` with every hit of `ray` on the collider, in order, until it returns `Break`.
+    /// There is a hit wherever the ray enters a solid or crosses a triangle. If the ray crosses an
+    /// edge or a corner that several triangles share, that is one hit.
     pub fn each_hit(&self, ray: &Ray, mut found: impl FnMut(Hit<Id>) -> ControlFlow<()>) {
         let own = self.with_id(());
         let ray = &own.plain_ray(ray);
@@ -133,14 +136,16 @@ impl<'a, Id: Copy> Collider<'a, Id> {
         exit
     }
 
-    /// Where `sweep` first touches the collider. One that starts touching hits at fraction 0.
+    /// The first contact of `sweep` with the collider. A sweep that starts out touching hits at
+    /// fraction 0.
     pub fn sweep(&self, sweep: &Sweep) -> Option<Hit<Id>> {
         let hit = self.contact(&sweep.swept_capsule()?, sweep.span, 1.0)?.hit;
         Some(seams::settle_sweep(hit, sweep.span, &self.with_id(()).caster()).with_id(self.id))
     }
 
-    /// The point of the collider, at its end pose, that is nearest to `point`: that point itself
-    /// inside a solid. `None` if the point or the collider is not valid, or the shape is empty.
+    /// The closest point to `point` on the collider, at its end pose. If `point` is inside a solid,
+    /// the result is `point` itself. Returns `None` if the point or the collider is not valid, or
+    /// the shape is empty.
     #[doc(alias("ClosestPoint", "GetClosestPointOnCollision"))]
     pub fn nearest_point(&self, point: Vec3) -> Option<Vec3> {
         let transform = self.end_transform().filter(|_| check::is_point(point))?;
@@ -168,8 +173,9 @@ impl<'a, Id: Copy> Collider<'a, Id> {
         self.place_of(other).map_or(Ok(false), touch)
     }
 
-    /// A box around everywhere that the collider goes in the step, or `None` if it is not valid or
-    /// is empty. A half-space's box is larger than the whole working range.
+    /// A bounding box around the collider's whole motion in the step, or `None` if the collider is
+    /// not valid or is empty. A half-space's box extends beyond the [coordinate
+    /// limit](crate::limits::MAX_COORDINATE).
     pub fn bounds(&self) -> Option<Aabb> {
         self.motion.validate().ok()?;
         let bounds = match self.motion.rest(Span::WHOLE) {

@@ -8,8 +8,8 @@ use crate::base::{check, math};
 
 /// Where a camera or a character looks from, and which way.
 ///
-/// The directions need not be unit length or square to each other. If `up` is zero or parallel to
-/// `forward`, some direction square to `forward` is used.
+/// The directions need not be unit length or perpendicular. If `up` is zero or parallel to
+/// `forward`, an arbitrary direction perpendicular to `forward` is used instead.
 ///
 /// ```
 /// use hitsense::{Eye, Vec3};
@@ -19,11 +19,11 @@ use crate::base::{check, math};
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Eye {
-    /// Where it is.
+    /// The eye's position.
     pub position: Vec3,
-    /// The way that it faces.
+    /// The direction in which the eye looks.
     pub forward: Vec3,
-    /// The way that is up for it.
+    /// The eye's up direction.
     pub up: Vec3,
     left_handed: bool,
 }

@@ -9,21 +9,21 @@ use crate::base::{check, math};
 /// The sine of the shallowest ray that [`Hit::off_surface`] goes back along all the way: about 3 degrees.
 const LEAST_RISE: f64 = 0.05;
 
-/// Which side of a surface was met.
+/// Which side of a surface was hit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Face {
     /// The outside of a solid, or the side of a triangle from which it winds counter-clockwise.
     Front,
-    /// The other side of a triangle, or a solid's surface on the way out.
+    /// The back of a triangle, or a solid's surface where the ray exits it.
     Back,
-    /// None: the query started inside the solid, or already touching it.
+    /// Neither side: the query started inside the solid, or already touching it.
     Inside,
-    /// The world does not say.
+    /// The world does not report which side was hit.
     Unknown,
 }
 
-/// Where a ray or a sweep met a collider.
+/// Where a ray or a sweep hit a collider.
 ///
 /// Hits are ordered by fraction, then by the collider's [`Key`](crate::Key), then by part.
 ///
@@ -42,16 +42,16 @@ pub struct Hit<Id = ()> {
     pub id: Id,
     /// How far along the ray or sweep, from 0 to 1.
     pub fraction: f32,
-    /// The point on the collider's surface. From [inside](Face::Inside), it is a point in the collider
-    /// that the query starts on.
+    /// The point on the collider's surface. If the query started [inside](Face::Inside), this is a
+    /// point of the collider that the query touches at its start.
     pub point: Vec3,
-    /// The unit normal there, on the side that was met. For a ray that starts inside, it points back
-    /// along the ray.
+    /// The unit surface normal, on the side that was hit. For a ray that starts inside, the normal
+    /// points back along the ray.
     pub normal: Vec3,
-    /// Which side was met.
+    /// Which side was hit.
     pub face: Face,
-    /// The index of the triangle, polyline segment, compound child or voxel, as parry numbers
-    /// them, where the shape has parts and the world knows.
+    /// The index of the triangle, polyline segment, compound child or voxel that was hit, as parry
+    /// numbers them. It is `None` if the shape has no parts, or the world does not report them.
     pub part: Option<u32>,
     /// Whether it may be on a [seam](super::seams), which each world that it goes out through then looks at.
     pub(crate) is_at_edge: bool,
@@ -81,11 +81,12 @@ impl<Id: core::fmt::Debug> core::fmt::Debug for Hit<Id> {
 }
 
 impl<Id> Hit<Id> {
-    /// Makes a hit from what an engine reports, for an adapter.
+    /// Makes a hit from the result of an engine's ray cast. Use it when you write an adapter.
     ///
-    /// The fraction is held to 0..=1 and gives the point. The normal is normalised and turned to
-    /// face the ray; a missing one points back along it. The face is [`Face::Inside`] at fraction
-    /// 0 and otherwise [`Face::Unknown`]; set `face` and `part` afterwards if the engine knows more.
+    /// `fraction` is clamped to 0..=1, and the point is computed from it. `normal` is normalised
+    /// and flipped to face the ray. If it is zero or not finite, the hit's normal points back along
+    /// the ray. The face is [`Face::Inside`] at fraction 0, and otherwise [`Face::Unknown`]. Set
+    /// `face` and `part` afterwards if the engine knows more.
     pub fn on(ray: &Ray, id: Id, fraction: f32, normal: Vec3) -> Self {
         let ray = if check::is_point(ray.from) && check::is_point(ray.to) {
             *ray
@@ -118,12 +119,14 @@ impl<Id> Hit<Id> {
         Self { id, fraction, point, normal, face, part, is_at_edge: false, approach: Vec3::ZERO }
     }
 
-    /// The point moved just off the surface, on the side that was met, by a little more than the
-    /// crate's accuracy: 1.5 mm within 1 km of the origin.
+    /// The hit point, moved just off the surface on the side that was hit. The offset is a little
+    /// more than the crate's accuracy: 1.5 mm within 1 km of the origin.
     ///
-    /// A sheet has no inside, so only this tells its two sides apart. Put a blast here, and a floor
-    /// of one quad shields the room below. A ray's hit is moved along the ray, by at most 3 cm, so that it
-    /// stays in the ray's own room at a corner or a joint of sheets.
+    /// Use it to stay on one side of a sheet (a surface with no thickness). If you put a blast
+    /// here, even a floor of one quad shields the room below.
+    ///
+    /// For a ray's hit, the point is moved along the ray, by at most 3 cm within 1 km of the
+    /// origin. So it does not cross another wall at a corner, or where two sheets join.
     ///
     /// ```
     /// use hitsense::{Pose, Ray, RayWorld, SharedShape, Vec3};

@@ -11,8 +11,9 @@ use crate::base::error::Result;
 
 /// The path of a rigid body from fraction 0 of a step to fraction 1.
 ///
-/// Every kind turns at a steady rate the short way round, so a turn of more than 180 degrees in
-/// one step is taken as the smaller turn the other way. A [`Pose`] converts to a still motion.
+/// Every kind of motion rotates at a constant rate along the shortest arc. So a turn of more than
+/// 180 degrees in one step is taken as the smaller turn the other way. A [`Pose`] converts to a
+/// motion that stays still.
 ///
 /// ```
 /// use hitsense::{Motion, Pose, Vec3};
@@ -57,22 +58,23 @@ impl Motion {
         Self::about(pose, pose, Vec3::ZERO)
     }
 
-    /// The body turns about `pivot`, a point in its own space, while that point moves straight.
-    /// This is right for anything that runs or rolls.
+    /// The body rotates about `pivot`, a point in its local space, while that point moves in a
+    /// straight line. Use it for anything that runs or rolls.
     #[inline]
     pub fn about(start: Pose, end: Pose, pivot: Vec3) -> Self {
         Self::new(start, end, Pivot::Local(pivot))
     }
 
-    /// The body turns about a point in the world, such as a wielder's shoulder, which moves
-    /// straight from `pivot_start` to `pivot_end`. If the body ends nearer to the pivot or farther
-    /// from it, it slides there at a steady rate as it turns.
+    /// The body rotates about a point in world space, such as a wielder's shoulder. That pivot
+    /// moves in a straight line from `pivot_start` to `pivot_end`. If the body's distance from the
+    /// pivot differs between the two poses, it changes at a constant rate during the turn.
     pub fn about_moving(start: Pose, end: Pose, pivot_start: Vec3, pivot_end: Vec3) -> Self {
         Self::new(start, end, Pivot::World(pivot_start, pivot_end))
     }
 
-    /// The body turns about the one fixed axis that takes `start` to `end`, and slides along it.
-    /// This recovers a door's hinge or a standing swing's pivot from the two poses alone.
+    /// A screw motion: the body rotates about the one fixed axis that takes `start` to `end`, and
+    /// slides along that axis. This finds a door's hinge, or the pivot of a standing wielder's
+    /// swing, from the two poses alone.
     pub fn screw(start: Pose, end: Pose) -> Self {
         Self::new(start, end, Pivot::Screw)
     }

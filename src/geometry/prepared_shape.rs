@@ -9,11 +9,12 @@ use super::shape::solid_mesh::SolidMesh;
 use super::shape::validate;
 use crate::base::error::Result;
 
-/// A shape with the work done that a [`Scene`](crate::Scene) does when it first gets one: the checks, a
-/// tree over its parts, and a hull's planes.
+/// A shape that has already been validated and preprocessed for a [`Scene`](crate::Scene). The
+/// preprocessing builds a tree over the shape's parts, or the planes of a hull.
 ///
-/// For a large mesh that takes milliseconds. So make this on the thread that loads the level, and
-/// [insert](crate::Scene::insert_prepared) it at no cost. Clones share the work.
+/// A scene does this itself when it first gets a shape, which takes milliseconds for a large mesh.
+/// To avoid a hitch, make a `PreparedShape` on the thread that loads the level, and then
+/// [insert](crate::Scene::insert_prepared) it cheaply. Clones share the preprocessed data.
 ///
 /// ```
 /// use hitsense::{Pose, PreparedShape, Scene, SharedShape, Vec3};
@@ -37,14 +38,14 @@ impl PreparedShape {
     /// Checks and prepares `shape`.
     ///
     /// # Errors
-    /// If it is not valid.
+    /// If the shape is not valid.
     pub fn new(shape: SharedShape) -> Result<Self> {
         validate::shape(&*shape)?;
         let prepared = Prepared::new(&*shape, SolidMesh::surface_of(&*shape)).map(Arc::new);
         Ok(Self { shape, prepared })
     }
 
-    /// The shape that it was made from.
+    /// The original shape.
     pub fn shape(&self) -> &SharedShape {
         &self.shape
     }

@@ -35,7 +35,7 @@ impl Fov {
     }
 }
 
-/// The depths that a projection matrix gives its near and far planes.
+/// A projection matrix's depth convention: the clip-space depths of its near and far planes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Depth {
@@ -89,10 +89,12 @@ impl Frustum {
         }))
     }
 
-    /// The frustum of a view-projection matrix that multiplies column vectors, of either handedness,
-    /// with or without a far plane (the method of Gribb and Hartmann). Bottom is where clip y is
-    /// negative, so a matrix that flips y for Vulkan swaps that plane with the top. The near plane may
-    /// be oblique, as it is for a mirror.
+    /// Extracts the frustum from a view-projection matrix, by the method of Gribb and Hartmann.
+    ///
+    /// The matrix must multiply column vectors. It may be of either handedness, with or without a
+    /// far plane, and its near plane may be oblique, as for a mirror. The bottom plane is on the
+    /// side where clip y is negative, so a matrix that flips y for Vulkan swaps the bottom and top
+    /// planes.
     ///
     /// ```
     /// use hitsense::frustum::{Containment, Depth, Frustum};

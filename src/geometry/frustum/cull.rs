@@ -17,8 +17,8 @@ const LANES: usize = 16;
 #[repr(align(64))]
 struct Block([[[f32; LANES]; 2]; 3]);
 
-/// Boxes laid out for [`Frustum::cull`], and known by their indices. A box that is not valid keeps
-/// its index and is never in view.
+/// A list of bounding boxes, laid out for [`Frustum::cull`]. Each box is identified by its index. A
+/// box that is not valid keeps its index, but is never in view.
 ///
 /// ```
 /// use hitsense::frustum::{BoxSet, Frustum};
@@ -44,7 +44,7 @@ impl BoxSet {
         Self::default()
     }
 
-    /// Adds a box, whose index is the length before the call.
+    /// Appends a box. Its index is the set's length before the call.
     pub fn push(&mut self, bounds: Aabb) {
         if self.len.is_multiple_of(LANES) {
             self.blocks.push(Block([[[f32::NAN; LANES]; 2]; 3]));
@@ -108,8 +108,8 @@ impl FromIterator<Aabb> for BoxSet {
 }
 
 impl Frustum {
-    /// Replaces the contents of `visible` with the indices, in order, of the boxes that
-    /// [`test`](Self::test) does not call outside.
+    /// Replaces the contents of `visible` with the indices of the boxes that may be in view, in
+    /// rising order. These are the boxes for which [`test`](Self::test) does not give `Outside`.
     pub fn cull(&self, boxes: &BoxSet, visible: &mut Vec<u32>) {
         dispatch!(simd::level(), simd => self.cull_with(simd, boxes, visible));
     }

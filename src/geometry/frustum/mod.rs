@@ -1,4 +1,5 @@
-//! View frustums: from cameras, matrices or planes, tested fast or exactly, and culling in bulk.
+//! View frustums. Build one from a camera, a matrix or six planes. Then test single volumes against
+//! it, quickly or exactly, or cull many boxes at once.
 //!
 //! ```
 //! use hitsense::frustum::{Containment, Fov, Frustum};

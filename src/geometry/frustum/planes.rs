@@ -10,10 +10,11 @@ use crate::base::error::Result;
 use crate::base::limits::MAX_COORDINATE;
 use crate::base::tolerance::PLANE_ERROR;
 
-/// The points `p` for which `normal.dot(p) + offset` is zero. Where that is positive is inside.
+/// A plane: the points `p` for which `normal.dot(p) + offset` is zero. The inside is where that
+/// value is positive.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Plane {
-    /// Points inward.
+    /// The normal, which points inward.
     pub normal: Vec3,
     /// The signed distance of the origin from the plane, if the normal is a unit vector.
     pub offset: f32,
@@ -45,8 +46,8 @@ pub(super) const BEYOND_EVERYTHING: f64 = 4.0 * MAX_COORDINATE as f64;
 const DRAWN_LENGTH: f64 = 100.0;
 
 impl Frustum {
-    /// The frustum inside these planes: left, right, bottom, top, near, far. The normals may have
-    /// any length. A far plane with an infinite offset makes it endless.
+    /// The frustum inside these planes, in the order left, right, bottom, top, near, far. The
+    /// normals may have any length. For an infinite frustum, give the far plane an infinite offset.
     ///
     /// # Errors
     /// If a plane is not valid, or the planes do not enclose a volume with those six sides.
@@ -91,14 +92,15 @@ impl Frustum {
         Ok(Self { planes, corners, oblique })
     }
 
-    /// The planes, with unit normals: left, right, bottom, top, near, far. The far plane of an
-    /// endless frustum has the offset `f32::MAX`.
+    /// The planes, with unit normals, in the order left, right, bottom, top, near, far. The far
+    /// plane of an infinite frustum has the offset `f32::MAX`.
     pub fn planes(&self) -> [Plane; 6] {
         self.planes
     }
 
-    /// The corners, or `None` if the frustum is endless, or so oblique that it does not have these
-    /// eight. In a corner's index, bit 0 picks the right side, bit 1 the top and bit 2 the far end.
+    /// The eight corners. Returns `None` if the frustum is infinite, or so oblique that it does not
+    /// have eight corners. In a corner's index, bit 0 is set for the right side, bit 1 for the top
+    /// and bit 2 for the far end.
     pub fn corners(&self) -> Option<[Vec3; 8]> {
         (self.planes[FAR].offset != ENDLESS && !self.oblique)
             .then(|| self.corners.map(|corner| corner.as_vec3()))
@@ -130,7 +132,7 @@ impl Frustum {
         SharedShape::convex_mesh(points, &triangles)
     }
 
-    /// Draws the edges. An endless frustum is drawn to a hundred metres.
+    /// Draws the edges. An infinite frustum is drawn out to 100 m.
     pub fn draw(&self, draw: &mut dyn Draw) {
         if self.oblique {
             return oblique::draw(&self.equations(), DRAWN_LENGTH, draw);

@@ -111,8 +111,9 @@ impl Plane {
 }
 
 impl Frustum {
-    /// The fast test, plane by plane. It never calls something in view [`Containment::Outside`], but
-    /// may call something just off an edge or a corner [`Containment::Crossing`].
+    /// The fast, conservative test, one plane at a time. It never gives [`Containment::Outside`]
+    /// for a volume that is in view. It may give [`Containment::Crossing`] for one that is just
+    /// outside an edge or a corner.
     #[doc(alias("TestPlanesAABB", "IntersectBox", "is_position_in_frustum"))]
     pub fn test(&self, volume: impl Into<Volume>) -> Containment {
         self.test_planes(&volume.into()).unwrap_or(Containment::Outside)
@@ -146,8 +147,8 @@ impl Frustum {
         Some(if inside { Containment::Inside } else { Containment::Crossing })
     }
 
-    /// The exact test, with no false positives. It costs more only for what [`test`](Self::test)
-    /// calls crossing.
+    /// The exact test, with no false positives. It costs more than [`test`](Self::test) only when
+    /// that test gives `Crossing`.
     pub fn test_exact(&self, volume: impl Into<Volume>) -> Containment {
         let volume = volume.into();
         let fast = self.test(volume);

@@ -10,8 +10,9 @@ use crate::geometry::span::Span;
 
 /// A finite segment to cast, from `from` to `to`.
 ///
-/// A plain ray sees everything at its end pose. One that is given a span with
-/// [`during`](Self::during) travels in that time, and meets moving bodies where they then are.
+/// By default, a ray sees every collider at its pose at the end of the step. Call
+/// [`during`](Self::during) to make the ray travel over a span of time instead. It then hits each
+/// moving collider where that collider is as the ray passes.
 ///
 /// ```
 /// use hitsense::{Collider, Motion, Pose, Ray, Vec3, parry3d::shape::Ball};
@@ -34,25 +35,29 @@ pub struct Ray {
 }
 
 impl Ray {
-    /// The ray from `from` to `to`. If they are equal, it hits the solids that hold the point.
+    /// The ray from `from` to `to`. If the two are equal, the ray hits any solid that contains that
+    /// point.
     #[inline]
     pub const fn new(from: Vec3, to: Vec3) -> Self {
         Self { from, to, span: Span::END, leaving: false }
     }
 
-    /// The same ray, leaving at fraction `span.start` of the step and arriving at `span.end`.
-    /// With the two equal, it sees the world at that instant.
+    /// The same ray, travelling over time: it is at `from` at fraction `span.start` of the step,
+    /// and reaches `to` at `span.end`. If the two fractions are equal, the ray sees the world at
+    /// that instant.
     #[inline]
     #[must_use]
     pub const fn during(self, span: Range<f32>) -> Self {
         Self { span: Span { start: span.start, end: span.end }, ..self }
     }
 
-    /// The same ray, ignoring a surface that it starts on and moves along or away from. It still hits
-    /// a solid that it moves into. On a surface means within the crate's accuracy of it.
+    /// The same ray, but it ignores a surface that it starts on, if it moves along that surface or
+    /// away from it. The ray still hits a solid that it moves into. A point is on a surface if it
+    /// is within the crate's accuracy of it.
     ///
-    /// A sheet has no inside, so a ray that starts on one leaves to either side. To keep to one side,
-    /// start from [`Hit::off_surface`](crate::Hit::off_surface).
+    /// A sheet (a surface with no thickness) has no inside, so a ray that starts on one can leave
+    /// to either side. To stay on one side, start from
+    /// [`Hit::off_surface`](crate::Hit::off_surface).
     ///
     /// ```
     /// use hitsense::{Pose, Ray, RayWorld, SharedShape, Vec3};
@@ -69,7 +74,8 @@ impl Ray {
         Self { leaving: true, ..self }
     }
 
-    /// The part of the step during which the ray travels: `1.0..1.0` for a plain ray.
+    /// The part of the step during which the ray travels. It is `1.0..1.0` unless
+    /// [`during`](Self::during) has set it.
     #[inline]
     pub const fn span(&self) -> Range<f32> {
         self.span.start..self.span.end
@@ -82,7 +88,8 @@ impl Ray {
     }
 
     /// Whether both ends are finite and within the [`limits`](crate::limits), and the span runs
-    /// forward within 0 to 1. Any other ray hits nothing; an adapter checks this first.
+    /// forward within 0 to 1. A ray that is not valid hits nothing, so an adapter should check this
+    /// first.
     #[inline]
     pub fn is_valid(&self) -> bool {
         check::is_point(self.from) & check::is_point(self.to) & self.span.is_valid()

@@ -21,11 +21,12 @@ use crate::geometry::aabb::DAabb;
 use crate::geometry::hit::Face;
 use crate::geometry::ray::ray_triangle::ShearedRay;
 
-/// A closed triangle mesh that is solid, as a box is: a ray that starts in it hits at once, what is
-/// wholly inside overlaps it, and a bullet that cannot get through lodges.
+/// A closed triangle mesh that has an inside, as a box does. A ray that starts inside hits at
+/// fraction 0, a shape that is wholly inside overlaps the mesh, and a bullet that cannot get
+/// through lodges in it.
 ///
-/// It is a parry [`Shape`], so any world can hold one. It may have several shells, which may overlap
-/// or nest. Parts are the mesh's triangles.
+/// This is a parry [`Shape`], so any world can hold one. The mesh may have several closed shells,
+/// which may overlap or nest. A hit's `part` is the index of a triangle.
 ///
 /// ```
 /// use hitsense::parry3d::shape::{Cuboid, TriMesh};
@@ -41,11 +42,12 @@ use crate::geometry::ray::ray_triangle::ShearedRay;
 pub struct SolidMesh(TriMesh);
 
 impl SolidMesh {
-    /// Declares `mesh` solid. One that is inside out, as a negative scale leaves it, is turned the
-    /// right way. Vertices at the same place count as one, so seams in a texture do no harm.
+    /// Declares `mesh` solid. If the mesh is inside out, as after a negative scale, its winding is
+    /// reversed. Vertices at the same position count as one, so UV seams do not count as holes.
     ///
     /// # Errors
-    /// [`Error::OpenMesh`], which names an edge of the hole, or if a vertex is not valid.
+    /// [`Error::OpenMesh`] if the mesh has a hole. The error names an edge of the hole. It is also
+    /// an error if a vertex is not valid.
     pub fn new(mut mesh: TriMesh) -> Result<Self> {
         validate::shape(&mesh)?;
         check_closed(&mesh)?;
@@ -55,7 +57,7 @@ impl SolidMesh {
         Ok(Self(mesh))
     }
 
-    /// Its surface.
+    /// The underlying triangle mesh.
     pub fn mesh(&self) -> &TriMesh {
         &self.0
     }

@@ -13,9 +13,11 @@ use crate::geometry::motion::Motion;
 use crate::geometry::shape::convex::{Convex, validate_capsule};
 use crate::geometry::span::Span;
 
-/// A ball or a capsule to sweep along a motion, or with [`convex`](Self::convex) any convex shape.
+/// A shape cast: a ball or a capsule to sweep along a motion. For any other convex shape, use
+/// [`convex`](Self::convex).
 ///
-/// Like a [`Ray`](crate::Ray), it sees everything at its end pose unless it is given a span.
+/// Like a [`Ray`](crate::Ray), a sweep sees every collider at its pose at the end of the step,
+/// unless you call [`during`](Self::during).
 ///
 /// ```
 /// use hitsense::{Pose, ShapeWorld, SharedShape, Sweep, Vec3};
@@ -35,7 +37,7 @@ pub struct Sweep<S = Capsule> {
 }
 
 impl Sweep {
-    /// Sweeps `capsule`, given in its own space, along `motion`.
+    /// Sweeps `capsule`, which is given in local space, along `motion`.
     #[inline]
     pub fn capsule(capsule: Capsule, motion: impl Into<Motion>) -> Self {
         Self { shape: capsule, motion: motion.into(), span: Span::END, leaving: false }
@@ -51,8 +53,9 @@ impl Sweep {
 }
 
 impl<'a> Sweep<&'a dyn Shape> {
-    /// Sweeps any convex shape along `motion`, for [`sweep_convex`](crate::ShapeWorld::sweep_convex).
-    /// A shape that has parts or no bounds hits nothing.
+    /// Sweeps any convex shape along `motion`. Pass the result to
+    /// [`sweep_convex`](crate::ShapeWorld::sweep_convex). A composite shape, such as a mesh, or an
+    /// unbounded one hits nothing.
     pub fn convex(shape: &'a dyn Shape, motion: impl Into<Motion>) -> Self {
         Self { shape, motion: motion.into(), span: Span::END, leaving: false }
     }
@@ -73,11 +76,13 @@ impl<S> Sweep<S> {
         Self { span: Span { start: span.start, end: span.end }, ..self }
     }
 
-    /// The same sweep, ignoring a surface that it starts on and moves along or away from. It still
-    /// hits a solid that it moves into, at fraction 0 if it starts on it.
+    /// The same sweep, but it ignores a surface that it starts on, if it moves along that surface
+    /// or away from it. The sweep still hits a solid that it moves into, at fraction 0 if it starts
+    /// on that solid.
     ///
-    /// On a surface means within the crate's accuracy of it. A contact that never gets deeper than
-    /// that is let go anywhere on the way, which is how a ball slides over the seams of a floor.
+    /// A shape is on a surface if it is within the crate's accuracy of it. Anywhere along the
+    /// sweep, a contact is also ignored if its penetration never exceeds that accuracy. So a ball
+    /// slides over the seams of a floor.
     ///
     /// ```
     /// use hitsense::{Pose, ShapeWorld, SharedShape, Sweep, Vec3};
@@ -97,19 +102,20 @@ impl<S> Sweep<S> {
         self.motion
     }
 
-    /// The part of the step during which it moves: `1.0..1.0` for a plain sweep.
+    /// The part of the step during which the shape moves. It is `1.0..1.0` unless
+    /// [`during`](Self::during) has set it.
     pub fn span(&self) -> Range<f32> {
         self.span.start..self.span.end
     }
 }
 
 impl Sweep {
-    /// The capsule in its own space. A ball's has no length.
+    /// The capsule, in local space. A ball is a capsule of zero length.
     pub fn shape(&self) -> Capsule {
         self.shape
     }
 
-    /// A box around everywhere that the sweep goes, or `None` if it is not valid.
+    /// A bounding box around the whole sweep, or `None` if the sweep is not valid.
     pub fn bounds(&self) -> Option<Aabb> {
         Some(self.swept_capsule()?.bounds().to_aabb())
     }
