@@ -21,15 +21,18 @@ use crate::scene::ColliderId;
 use crate::world::stamp::{PastSpan, Shown, Stamp};
 use crate::world::{Hitbox, Key, RayWorld, ShapeWorld, hit_order};
 
-/// The recorded colliders under their ids in the scene: at rest [`at`](crate::History::at) one instant,
-/// or moving [`during`](crate::History::during) a span. Every system runs on it, usually
-/// [`Joined`](crate::Joined) with today's walls.
+/// A world of recorded colliders, which have the same ids as in the scene. They are at rest if the
+/// world is from [`History::at`](crate::History::at), and moving if it is from
+/// [`History::during`](crate::History::during). Every system accepts this world, usually
+/// [`Joined`](crate::Joined) with the present level.
 ///
-/// Over several frames, rays, sweeps, bullets and swings follow each frame's motion. A [`Collider`]'s
-/// own `motion` runs from its first pose in the span to its last.
+/// If the span covers several frames, rays, sweeps, bullets and swings follow the motion of each
+/// frame. But the `motion` field of a [`Collider`] is a single motion, from its first pose in the
+/// span to its last.
 ///
-/// [`hitbox_at`](RayWorld::hitbox_at) tells whose a collider was at an event's fraction, even if it has since
-/// been removed, and its [`life`](Hitbox#structfield.life) tells one who has respawned since.
+/// [`hitbox_at`](RayWorld::hitbox_at) gives a collider's owner at an event's fraction, even if the
+/// collider has since been removed. Compare its [`life`](Hitbox#structfield.life) with the present
+/// one to find out whether the owner has since respawned.
 ///
 /// ```
 /// use hitsense::{History, Joined, JoinedId, Pose, Ray, RayWorld, Scene, SharedShape, Vec3};

@@ -15,12 +15,12 @@ use crate::base::{check, origin};
 use crate::scene::SceneView;
 use crate::world::stamp::LastStep;
 
-/// The last so many frames of a scene's colliders, so that a server can test a shot against what
-/// the shooter saw.
+/// The most recent frames of a scene's colliders, for lag compensation: a server can test a shot
+/// against what the shooter saw.
 ///
-/// Between two frames a collider moves as it did in the scene. One that was teleported or removed
-/// stays where it was until the later frame, and one that was inserted appears with it.
-/// Clones share their frames.
+/// Between two frames, a collider moves as it did in the scene. A collider that was teleported or
+/// removed stays at its old pose until the later frame. One that was inserted appears at the later
+/// frame. Clones of a history share its frames.
 ///
 /// ```
 /// use hitsense::{History, Pose, Ray, RayWorld, Scene, SharedShape, Vec3};
@@ -81,8 +81,8 @@ impl History {
     /// one, as of `time` in seconds. A full history drops its oldest frame. Record one scene only.
     ///
     /// # Errors
-    /// If `time` is not finite or not later than the last frame's, or if the scene's origin was shifted and not the
-    /// history's.
+    /// If `time` is not finite, or is not later than the last frame's. Also if `shift_origin` was
+    /// called on the scene but not on the history.
     pub fn record<'a>(&mut self, time: f64, scene: impl Into<SceneView<'a>>) -> Result<()> {
         self.record_view(time, scene.into())
     }
@@ -127,16 +127,19 @@ impl History {
     /// The world as it was at `time`, at rest.
     ///
     /// # Errors
-    /// If that is outside the [`window`](Self::window), which the error gives, by more than rounding.
+    /// If `time` is outside the [`window`](Self::window) by more than a rounding error. The error
+    /// holds the window.
     pub fn at(&self, time: f64) -> Result<Past<'_>> {
         let is_within = self.window().is_some_and(|window| window.contains(&time));
         let time = if is_within { time } else { self.snapped(time) };
         self.check_within(time, |oldest| oldest.time).map(|()| Past::new(&self.frames, time, time))
     }
 
-    /// The world as it moved through these times, which are its step. Bullets and swings meet each
-    /// collider along its recorded motion, over any number of frames. The oldest frame holds the motions that
-    /// led to it, so a span may start one frame before the [`window`](Self::window).
+    /// The world as it moved over `times`. That whole span counts as one step, however many frames
+    /// it covers, and bullets and swings hit each collider along its recorded motion.
+    ///
+    /// The oldest frame also holds the motions that led up to it, so a span may start one frame
+    /// before the [`window`](Self::window).
     ///
     /// ```
     /// use hitsense::{History, Pose, Ray, RayWorld, Scene, SharedShape, Vec3};
@@ -153,7 +156,7 @@ impl History {
     /// ```
     ///
     /// # Errors
-    /// If the times are out of order, or outside those that are kept by more than rounding.
+    /// If the times are out of order, or outside the recorded frames by more than a rounding error.
     pub fn during(&self, times: Range<f64>) -> Result<Past<'_>> {
         let (from, to) = (self.snapped(times.start), self.snapped(times.end));
         [from, to]

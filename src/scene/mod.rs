@@ -35,14 +35,15 @@ use crate::geometry::motion::Motion;
 use crate::geometry::prepared_shape::PreparedShape;
 use crate::world::Hitbox;
 
-/// The built-in world, and the fastest: colliders of any parry shape, each with the game's own
-/// data of type `T`, in an eight-wide SIMD tree.
+/// The built-in world, and the fastest. It holds colliders of any parry shape in an eight-wide SIMD
+/// bounding volume hierarchy. Each collider has user data of type `T`.
 ///
 /// Queries are the methods of [`RayWorld`](crate::RayWorld) and [`ShapeWorld`](crate::ShapeWorld).
 /// They take `&self`, may run on many threads at once, and always see the latest edit.
 ///
-/// Each step, call [`begin_step`](Self::begin_step), then move what moves, then run the systems.
-/// The scene then knows where everything started and ended, and meets it along the way.
+/// In each step, call [`begin_step`](Self::begin_step), then move the colliders that move, then run
+/// the systems. The scene then knows each collider's start and end pose, so the systems can hit it
+/// anywhere along its motion.
 ///
 /// ```
 /// use hitsense::{Pose, Ray, RayWorld, Scene, SharedShape, Vec3};
@@ -84,9 +85,10 @@ impl<T> Scene<T> {
         Self { set: ColliderSet::default(), data: Vec::new() }
     }
 
-    /// Adds a collider, at rest, on layer mask 1.
+    /// Adds a collider, at rest, with the layer mask 1.
     ///
-    /// A mesh or a height field gets a tree of its own, which clones of the same `SharedShape` share.
+    /// The scene builds a tree for a mesh or a height field. Clones of one `SharedShape` share that
+    /// tree.
     ///
     /// # Errors
     /// If the shape or the pose is not valid, or the scene is at its [limit](crate::limits).
@@ -94,7 +96,8 @@ impl<T> Scene<T> {
         self.insert_prepared(self.set.prepare(shape)?, pose, data)
     }
 
-    /// As [`insert`](Self::insert), with the work on the shape done already.
+    /// Like [`insert`](Self::insert), but fast even for a large mesh, because the shape is already
+    /// preprocessed.
     ///
     /// # Errors
     /// If the pose is not valid, or the scene is full.
@@ -120,14 +123,15 @@ impl<T> Scene<T> {
 
     /// Begins a step: every collider now starts where it ended the last one.
     ///
-    /// A pool, a swing or a tracker that is stepped again without this call, while something moves, gives
-    /// [`StepNotBegun`](crate::Error::StepNotBegun). A game that wants no motion can use [`teleport`](Self::teleport) throughout.
+    /// If something is moving, and you step a bullet pool, a swing or a tracker twice without this
+    /// call in between, it returns [`StepNotBegun`](crate::Error::StepNotBegun). A game that does
+    /// not want motion within a step can use [`teleport`](Self::teleport) for every move.
     pub fn begin_step(&mut self) {
         self.set.begin_step();
     }
 
-    /// Sets where a collider ends this step. It gets there by turning about the middle of its
-    /// shape's own bounding box, while that moves straight.
+    /// Sets a collider's pose at the end of this step. The centre of the shape's local bounding box
+    /// moves there in a straight line, and the collider rotates about that centre.
     ///
     /// # Errors
     /// If the id is stale or the pose is not valid.
@@ -144,8 +148,8 @@ impl<T> Scene<T> {
         self.set.set_motion(id, &motion)
     }
 
-    /// Puts a collider at `pose` for the whole step, without its passing anything on the way. A
-    /// [`Hitbox`] begins its next life.
+    /// Puts a collider at `pose` for the whole step, so that it hits nothing on the way there. If
+    /// the collider is a [`Hitbox`], this adds one to its `life`.
     ///
     /// # Errors
     /// If the id is stale or the pose is not valid.
@@ -163,7 +167,7 @@ impl<T> Scene<T> {
         self.set.set_shape(id, self.set.prepare(shape)?)
     }
 
-    /// As [`set_shape`](Self::set_shape), with the work on the shape done already.
+    /// Like [`set_shape`](Self::set_shape), but with a shape that is already preprocessed.
     ///
     /// # Errors
     /// If the id is stale.
@@ -171,13 +175,17 @@ impl<T> Scene<T> {
         self.set.set_shape(id, shape)
     }
 
-    /// Makes the point `origin` the new origin, so that an open world stays accurate far from where it
-    /// began. Every collider keeps its motion, and nothing is swept.
+    /// Makes the point `origin` the new origin, by subtracting it from every position. This keeps
+    /// an open world accurate far from where it began. Every collider keeps its motion, and nothing
+    /// is swept.
     ///
-    /// Do the same to each [pool](crate::bullet::BulletPool::shift_origin) first, and to each
-    /// [`History`](crate::History), [swing](crate::melee::Swing::shift_origin), point tracker, crowd and
-    /// awareness. A pool, a history or a swing that is left out gives
-    /// [`OriginNotShifted`](crate::Error::OriginNotShifted). Give whole metres: then no position is rounded, except one that ends farther out than it was.
+    /// Shift each [bullet pool](crate::bullet::BulletPool::shift_origin) before the scene. Also
+    /// shift each [`History`](crate::History), [swing](crate::melee::Swing::shift_origin), point
+    /// tracker, crowd and awareness meter. If you forget one, other than an awareness meter, it
+    /// returns [`OriginNotShifted`](crate::Error::OriginNotShifted).
+    ///
+    /// Shift by whole metres. Then no position is rounded, unless it ends up farther from the
+    /// origin than it was.
     ///
     /// ```
     /// use hitsense::{Pose, Scene, SharedShape, Vec3};
@@ -196,7 +204,7 @@ impl<T> Scene<T> {
         self.set.shift_origin(origin)
     }
 
-    /// Sets the layers that a collider is on, one for each bit.
+    /// Sets a collider's layer mask. Each bit is one layer.
     ///
     /// # Errors
     /// If the id is stale.
@@ -204,21 +212,21 @@ impl<T> Scene<T> {
         self.set.set_layers(id, layers)
     }
 
-    /// Makes a collider one of an owner's hitboxes, or with `None` nobody's. For a whole skeleton, spawn
-    /// a [`Character`](crate::character::Character).
+    /// Labels a collider as one of an owner's hitboxes, or removes the label if `hitbox` is `None`.
+    /// For a whole skeleton, spawn a [`Character`](crate::character::Character) instead.
     ///
     /// # Errors
-    /// If the id is stale.
+    /// If the id is stale, or the hitbox's rank depth is not valid.
     pub fn set_hitbox(&mut self, id: ColliderId, hitbox: Option<Hitbox>) -> Result<()> {
         self.set.set_hitbox(id, hitbox)
     }
 
-    /// The layers that a collider is on.
+    /// A collider's layer mask.
     pub fn layers(&self, id: ColliderId) -> Option<u32> {
         Some(self.set.record(self.set.find(id).ok()?)?.layers)
     }
 
-    /// Where a collider ends this step.
+    /// A collider's pose at the end of this step.
     pub fn pose(&self, id: ColliderId) -> Option<Pose> {
         Some(self.set.bodies[self.set.find(id).ok()?].pose())
     }
@@ -229,7 +237,7 @@ impl<T> Scene<T> {
         self.data[self.set.find(id).ok()?].as_ref()
     }
 
-    /// A collider's data, to change.
+    /// A mutable reference to a collider's data.
     pub fn data_mut(&mut self, id: ColliderId) -> Option<&mut T> {
         self.data[self.set.find(id).ok()?].as_mut()
     }
@@ -252,8 +260,9 @@ impl<T> Scene<T> {
         self.len() == 0
     }
 
-    /// Replaces the contents of `visible` with the ids, in order, of the colliders whose boxes at their
-    /// end poses pass the frustum's [plane test](Frustum::test). A half-space always does.
+    /// Frustum culling. Replaces the contents of `visible` with the sorted ids of the colliders
+    /// whose bounding boxes, at their end poses, pass the frustum's [plane test](Frustum::test). A
+    /// half-space always passes.
     pub fn cull(&self, frustum: &Frustum, visible: &mut Vec<ColliderId>) {
         SceneView::from(self).cull(frustum, visible);
     }

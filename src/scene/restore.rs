@@ -12,9 +12,9 @@ use crate::base::error::Result;
 use crate::base::slots::{Slots, put};
 use crate::world::Hitbox;
 
-/// Which ids a [`Scene`] has in use, whose hitboxes they are, and which it will hand out next.
-/// Shapes are the game's assets, so this is all of a scene that goes in a saved game.
-/// [`Scene::restore`] has an example.
+/// The part of a [`Scene`] that goes in a saved game: the ids that are in use, their hitbox labels,
+/// and the ids that the scene will hand out next. Shapes are not saved, because they are the game's
+/// assets. [`Scene::restore`] has an example.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct SceneIds {
     pub(super) slots: Slots,
@@ -31,12 +31,12 @@ impl<T> Scene<T> {
         }
     }
 
-    /// Rebuilds a scene from its saved ids and, in any order, each collider's old id with what
-    /// [`insert`](Self::insert) takes.
+    /// Rebuilds a scene from its saved `ids`. `colliders` gives each collider's old id, with the
+    /// arguments that [`insert`](Self::insert) takes, in any order.
     ///
-    /// Old ids then find the same colliders, stale ones stay stale, and new ones come out as they
-    /// would have. Everything is at rest and on layer mask 1, so save between steps and set the
-    /// layers again.
+    /// Old ids then find the same colliders, stale ids stay stale, and new colliders get the ids
+    /// that the original scene would have given them. Every collider is at rest and has the layer
+    /// mask 1. So save between steps, and set the layers again after restoring.
     ///
     /// ```
     /// use hitsense::{Pose, Scene, SharedShape};
@@ -52,7 +52,7 @@ impl<T> Scene<T> {
     /// ```
     ///
     /// # Errors
-    /// If a shape or a pose is not valid, or the ids are not those that were in use, each once.
+    /// If a shape or a pose is not valid, or `colliders` does not list each saved id exactly once.
     pub fn restore(
         ids: &SceneIds,
         colliders: impl IntoIterator<Item = (ColliderId, SharedShape, Pose, T)>,

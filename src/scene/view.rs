@@ -22,7 +22,8 @@ use crate::world::exact_rays::{RayBroadPhase, exact_ray_queries};
 use crate::world::stamp::{Shown, Stamp};
 use crate::world::{Hitbox, Key, RayWorld, Revision, ShapeWorld};
 
-/// The colliders of a [`Scene`] that are on any of some layers, as a world. See [`Scene::view`].
+/// A world that holds only those colliders of a [`Scene`] that match a layer mask. See
+/// [`Scene::view`].
 #[derive(Clone, Copy)]
 pub struct SceneView<'a> {
     pub(crate) set: &'a ColliderSet,

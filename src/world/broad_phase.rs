@@ -1,7 +1,8 @@
-//! Exact queries over an engine's own tree, for an engine that shares this crate's parry.
+//! Exact queries over an engine's own broad phase, for an engine that uses the same version of
+//! parry as this crate.
 //!
-//! The adapter lists the colliders that are near a box or a ray, and [`ExactWorld`] tests them. The
-//! answers are those of a [`Scene`](crate::Scene) with the same colliders.
+//! Your [`BroadPhase`] lists the colliders that are near a box or a ray, and [`ExactWorld`] tests
+//! them. The results are the same as from a [`Scene`](crate::Scene) with the same colliders.
 //!
 //! ```
 //! use hitsense::broad_phase::{BroadPhase, ExactWorld};
@@ -60,7 +61,7 @@ use crate::geometry::transform::DTransform;
 
 /// An engine's colliders, and a way to find those that are near something.
 pub trait BroadPhase {
-    /// What the engine calls a collider.
+    /// The type that identifies a collider in the engine.
     type Id: Copy + Eq;
 
     /// As [`RayWorld::key`].
@@ -72,10 +73,12 @@ pub trait BroadPhase {
     /// As [`ShapeWorld::visit`].
     fn visit(&self, bounds: Aabb, found: &mut dyn FnMut(Collider<'_, Self::Id>) -> ControlFlow<()>);
 
-    /// [Offers](RaySearch::offer) once each collider that a ray may hit at any time in the step.
+    /// Calls [`RaySearch::offer`] once for each collider that the ray may hit at any time in the
+    /// step.
     ///
-    /// The provided method visits the box around the whole ray. For long rays it is far quicker to walk
-    /// the engine's tree, nearest first, by [`RaySearch::entry`].
+    /// The default visits the bounding box of the whole ray. For long rays it is much faster to
+    /// traverse the engine's tree, nearest node first, and test each node with
+    /// [`RaySearch::entry`].
     fn search(&self, ray: &RaySearch<'_, Self::Id>) {
         self.visit(ray.volume.bounds().to_aabb(), &mut |collider| {
             ray.offer(collider);
@@ -83,8 +86,8 @@ pub trait BroadPhase {
         });
     }
 
-    /// Whether any collider may have a motion. If so, the searches must cover all of it, and not only
-    /// the pose that the engine's tree knows.
+    /// Whether any collider may move during the step. If so, `visit` and `search` must find a
+    /// collider anywhere along its motion, and not only at the pose that is in the engine's tree.
     fn knows_motion(&self) -> bool {
         false
     }
@@ -96,7 +99,7 @@ pub trait BroadPhase {
     }
 }
 
-/// One ray on its way through an engine's tree. See [`BroadPhase::search`].
+/// The state of one ray cast as it traverses an engine's tree. See [`BroadPhase::search`].
 pub struct RaySearch<'a, Id> {
     volume: SweptVolume,
     /// The greatest fraction that is still of interest.
@@ -113,15 +116,17 @@ impl<'a, Id> RaySearch<'a, Id> {
         Self { volume, limit: Cell::new(1.0), found: RefCell::new(found) }
     }
 
-    /// The fraction at which the ray enters `bounds`, or `None` if nothing in there can matter. It allows
-    /// for rounding, so it loses no ray that runs along a box's face, as an engine's own test may.
+    /// The fraction at which the ray enters `bounds`, or `None` if the box can be skipped. The test
+    /// allows for rounding, so it accepts a ray that runs along a face of the box, which an
+    /// engine's own test may reject.
     #[inline]
     pub fn entry(&self, bounds: &Aabb) -> Option<f32> {
         let entry = self.volume.cost(&DAabb::of(bounds));
         (entry <= self.limit.get().next_up().into()).then_some(entry as f32)
     }
 
-    /// Tests a collider. What lies beyond a hit on it may then have no [`entry`](Self::entry).
+    /// Tests the ray against a collider. After a hit, [`entry`](Self::entry) may return `None` for
+    /// boxes that lie beyond the hit.
     #[inline]
     pub fn offer(&self, collider: Collider<'_, Id>) {
         self.limit.set(self.found.borrow_mut()(collider));

@@ -16,11 +16,12 @@ use crate::geometry::motion::Motion;
 use crate::geometry::ray::Ray;
 use crate::geometry::ray::exclusions::Exclusions;
 
-/// Another world, whose ids are paired with a [`part`](Hit#structfield.part). A filter or an
-/// [`Occluder`](crate::vision::Occluder) can then treat the triangles of one mesh, or the children of one
-/// compound, differently: a window can be part of a level's mesh.
+/// Wraps a world, and pairs each of its ids with a [`part`](Hit#structfield.part) index. A filter
+/// or an [`Occluder`](crate::vision::Occluder) can then treat each triangle of a mesh, or each
+/// child of a compound, differently. For example, a window can be part of a level's mesh.
 ///
-/// Only rays and sure visibility tell the parts apart. Whatever else works on shapes sees each collider whole, with the part `None`.
+/// Only ray casts and [sure visibility](crate::vision::is_hidden) tell the parts apart. Every other
+/// query on shapes sees each collider as a whole, with the part `None`.
 ///
 /// ```
 /// use hitsense::{ByPart, Pose, Ray, RayWorld, SharedShape, Vec3};

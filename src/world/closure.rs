@@ -8,8 +8,11 @@ use super::traits::RayWorld;
 use crate::geometry::hit::Hit;
 use crate::geometry::ray::Ray;
 
-/// A [`RayWorld`] whose [`cast`](RayWorld::cast) is a closure, which only sees valid, plain rays.
-/// Every system takes one, and meets it by rays.
+/// A [`RayWorld`] whose [`cast`](RayWorld::cast) is a closure. Every system accepts one, and tests
+/// its colliders with rays.
+///
+/// The closure is only ever given [valid](Ray::is_valid) rays, and never a [leaving](Ray::leaving)
+/// ray.
 ///
 /// ```
 /// use hitsense::{FnWorld, Hit, Ray, RayWorld, Vec3};

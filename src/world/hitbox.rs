@@ -3,17 +3,20 @@
 use crate::base::check;
 use crate::base::error::Result;
 
-/// The game's own number for something that has hitboxes: a player's index, or an entity's bits.
+/// Identifies something that has hitboxes. The game chooses the number, such as a player's index or
+/// an entity's bits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(transparent))]
 pub struct OwnerId(pub u64);
 
-/// Says that a collider is one part of an owner. A [`Character`](crate::character::Character) gives
-/// its colliders these, and [`RayWorld::hitbox`](crate::RayWorld::hitbox) reads them.
+/// A label that marks a collider as one of an owner's hitboxes. A
+/// [`Character`](crate::character::Character) labels its own colliders, and
+/// [`RayWorld::hitbox`](crate::RayWorld::hitbox) looks a label up.
 ///
-/// An attack meets an owner once, where it first touches a hitbox. Hitboxes may overlap: give the head a
-/// higher [`rank`](Self#structfield.rank) than the body capsule around it, and a hit through both is a
-/// headshot. That holds only near where the hit lands, so a weak point on the back is not hit from the front.
+/// An attack hits an owner once, where it first touches one of their hitboxes. Hitboxes may
+/// overlap. Give the head a higher [`rank`](Self#structfield.rank) than the body capsule around it,
+/// and a hit through both is a headshot. The higher rank wins only [near](Self::rank_depth) the
+/// point of impact, so a weak point on the back is not hit from the front.
 ///
 /// ```
 /// use hitsense::{Hitbox, OwnerId, Pose, Ray, RayWorld, Scene, SharedShape, Vec3};
@@ -32,21 +35,23 @@ pub struct OwnerId(pub u64);
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct Hitbox {
-    /// Whose it is.
+    /// The owner of the hitbox.
     pub owner: OwnerId,
-    /// Which of the owner's it is: for a character, its place in the rig.
+    /// Which of the owner's hitboxes this is. For a character, it is the index in the rig.
     pub index: u32,
-    /// It outranks the owner's hitboxes that have a lower one.
+    /// The hitbox's priority. Where an owner's hitboxes overlap, a hit counts for the one with the
+    /// higher rank.
     pub rank: i32,
-    /// Which of the owner's lives it is in. Any [`teleport`](crate::Scene::teleport) begins the next, even a
-    /// blink. It starts at 0 in each new collider.
+    /// A counter that tells hits before a respawn from hits after it. It starts at 0 in each new
+    /// collider. Every [`teleport`](crate::Scene::teleport) adds one, even a teleport that is not a
+    /// respawn.
     pub life: u32,
     /// The bits of its [depth](Self::rank_depth), which unlike a float can be compared and hashed.
     depth: Option<u32>,
 }
 
 impl Hitbox {
-    /// A hitbox of rank 0, in life 0.
+    /// A hitbox whose `rank` and `life` are 0.
     pub const fn new(owner: OwnerId, index: u32) -> Self {
         Self { owner, index, rank: 0, life: 0, depth: None }
     }
@@ -57,14 +62,15 @@ impl Hitbox {
         Self { rank, ..self }
     }
 
-    /// Sets how many metres below the surface of a lower-ranked hitbox this one may lie, along the attack, and
-    /// still outrank it. The default is twice its own width.
+    /// Sets how deep this hitbox may lie inside a lower-ranked one and still win. The depth is in
+    /// metres from the outer hitbox's surface, along the attack. The default is twice this hitbox's
+    /// width.
     #[must_use]
     pub const fn rank_depth(self, metres: f32) -> Self {
         Self { depth: Some(metres.to_bits()), ..self }
     }
 
-    /// What [`rank_depth`](Self::rank_depth) has set.
+    /// The depth that [`rank_depth`](Self::rank_depth) has set, or `None` for the default.
     pub fn depth(&self) -> Option<f32> {
         self.depth.map(f32::from_bits)
     }

@@ -11,14 +11,16 @@ use crate::geometry::clip::{Clipper, Coverage, Segment, Stretch};
 use crate::geometry::hit::{Face, Hit};
 use crate::geometry::ray::Ray;
 
-/// A stretch of a ray that is inside one part of a collider. See [`RayWorld::intervals`].
+/// A section of a ray that is inside one part of a collider. See [`RayWorld::intervals`].
 #[doc(alias("thickness", "penetration_depth", "RaycastAll"))]
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Interval<Id> {
-    /// Where the ray goes in. Its face is [`Inside`](Face::Inside) if the ray starts in there.
+    /// Where the ray enters the part. The face is [`Inside`](Face::Inside) if the ray starts
+    /// inside.
     pub entry: Hit<Id>,
-    /// Where it comes out, with a normal that points onward. Its face is `Inside` if the ray ends in there.
+    /// Where the ray exits the part, with a normal that points out of it. The face is `Inside` if
+    /// the ray ends inside.
     pub exit: Hit<Id>,
 }
 
@@ -43,7 +45,8 @@ impl<Id: Copy> Interval<Id> {
         self.entry.point.distance(self.exit.point)
     }
 
-    /// The metres that are in any of one ray's `intervals`. Where they overlap it counts once.
+    /// The total length, in metres, that the `intervals` of one ray cover. Where intervals overlap,
+    /// that length counts once.
     pub fn total_length(intervals: &[Self]) -> f32 {
         let first = intervals
             .iter()

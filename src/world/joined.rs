@@ -20,11 +20,15 @@ use crate::geometry::span::Span;
 use crate::geometry::sweep::Sweep;
 
 /// Two worlds as one: usually an engine's walls, and a [`Scene`](crate::Scene) of moving hitboxes.
-/// A tie goes to the first. Each collider is met exactly if its own world shows its shape, and by rays if not.
+/// If both are hit at the same fraction, the first world wins. A collider is tested exactly if its
+/// own world shows its shape, and with rays if not.
 ///
-/// Every query uses each world's own method of that name, except the two that fill a list of one id
-/// type: `cast_all` uses their `cast_after`, and `overlaps` their `visit`. A leaving ray is made
-/// plain for both at once, so it works where an engine's adapter does not know of it.
+/// Casts and sweeps, single or batched, call each world's own method of the same name. The other
+/// queries use the worlds' more basic methods: for example, `cast_all` uses their `cast_after`, and
+/// `overlaps` uses their `visit`.
+///
+/// A [leaving](Ray::leaving) ray is converted to an ordinary ray before either world sees it. So it
+/// works even if an engine's adapter does not support leaving rays.
 ///
 /// ```
 /// use hitsense::{Joined, JoinedId, Pose, Ray, RayWorld, Scene, SharedShape, Vec3};
@@ -44,9 +48,9 @@ pub struct Joined<A, B>(pub A, pub B);
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum JoinedId<A, B> {
-    /// One of the first world's.
+    /// A collider of the first world.
     First(A),
-    /// One of the second world's.
+    /// A collider of the second world.
     Second(B),
 }
 

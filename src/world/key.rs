@@ -1,7 +1,8 @@
 //! A sortable stand-in for any world's ids.
 
-/// Orders colliders whose ids cannot be ordered themselves, so that ties break the same way every
-/// time. No two colliders of one world have the same key, even in a [`Joined`](crate::Joined) one.
+/// A sort key for a collider. A world's ids need not be ordered, so keys are used to break ties the
+/// same way every time. No two colliders of one world have the same key, even in a
+/// [`Joined`](crate::Joined) world.
 ///
 /// ```
 /// use hitsense::Key;

@@ -18,10 +18,10 @@ use crate::geometry::ray::Ray;
 
 /// rapier's own colliders as a world, with nothing copied. It needs the `rapier` feature.
 ///
-/// rapier's tree finds the candidates and this crate's geometry tests them, so the answers are those
-/// of a [`Scene`](crate::Scene) with the same colliders. They are at rest unless it is given their
-/// [motions](Self::with_motions). Like rapier's own queries, it sees the tree as of the last
-/// physics step.
+/// rapier's tree finds the candidates, and this crate's geometry tests them. So the results are the
+/// same as from a [`Scene`](crate::Scene) with the same colliders. The colliders are treated as
+/// still, unless you call [`with_motions`](Self::with_motions). Like rapier's own queries, this
+/// world sees the tree as of the last physics step.
 ///
 /// ```
 /// use hitsense::rapier3d::pipeline::QueryPipeline;
@@ -38,19 +38,19 @@ pub struct RapierWorld<'a> {
 }
 
 impl<'a> RapierWorld<'a> {
-    /// The colliders that the view's filter accepts, less the sensors.
+    /// A world of the colliders that the filter in `queries` accepts, without sensors.
     pub fn new(mut queries: QueryPipeline<'a>) -> Self {
         queries.filter.flags |= QueryFilterFlags::EXCLUDE_SENSORS;
         Self::with_sensors(queries)
     }
 
-    /// The colliders that the view's filter accepts, sensors too unless it leaves them out.
+    /// Like [`new`](Self::new), but includes sensors, unless the filter in `queries` excludes them.
     pub fn with_sensors(queries: QueryPipeline<'a>) -> Self {
         Self { queries, motions: None }
     }
 
-    /// The same world, in which each body is met along its way through the last physics step.
-    /// [`RapierMotions`] has an example.
+    /// The same world, in which queries can hit each body anywhere along its motion in the last
+    /// physics step. [`RapierMotions`] has an example.
     #[must_use]
     pub fn with_motions(self, motions: &'a RapierMotions) -> Self {
         Self { motions: Some(motions), ..self }

@@ -23,12 +23,15 @@ const TELEPORT_STEPS: f64 = 4.0;
 /// Metres. Beyond its speed, the solver may push a body this far out of a contact.
 const DEPENETRATION: f64 = 0.1;
 
-/// The way that each of rapier's bodies took through its last step, for
+/// Records how each of rapier's bodies moved in the last physics step, for
 /// [`RapierWorld::with_motions`](crate::RapierWorld::with_motions). It needs the `rapier` feature.
 ///
-/// Bullets and swings then meet a body where it was at that moment, triggers are swept, and a grenade rides
-/// a lift. A body goes from where the last update left it. One that is new, or has been put farther away
-/// than its speed could take it, came by its velocity, so a teleport passes nothing.
+/// With these motions, bullets and swings hit a body where it was at that moment, triggers are
+/// swept, and a grenade rides a lift.
+///
+/// A body's motion starts from its pose at the previous [`update`](Self::update). If the body is
+/// new, or has moved farther than its speed explains, the start is worked out from its velocity
+/// instead. So a teleported body hits nothing on the way.
 ///
 /// ```
 /// use hitsense::rapier3d::prelude::{ColliderBuilder, PhysicsWorld, RigidBodyBuilder};
@@ -67,13 +70,14 @@ fn find(tracks: &[Option<Track>], handle: ColliderHandle) -> Option<&Track> {
 }
 
 impl RapierMotions {
-    /// Motions in which nothing has moved.
+    /// An empty record, in which nothing has moved.
     pub fn new() -> Self {
         Self::default()
     }
 
-    /// Takes the motions of a physics step of so many `seconds`. Call it after each one, and once after
-    /// loading a game. It looks at every dynamic and kinematic body, whatever the view's filter.
+    /// Records the motions of a physics step that lasted `seconds`. Call it after each physics
+    /// step, and once after loading a game. It looks at every dynamic and kinematic body, and
+    /// ignores the filter in `queries`.
     ///
     /// # Errors
     /// If `seconds` is not a valid step.

@@ -10,8 +10,9 @@ use crate::geometry::hit::Hit;
 use crate::geometry::motion::Motion;
 use crate::geometry::ray::Ray;
 
-/// Any [`RayWorld`] as a [`ShapeWorld`](crate::ShapeWorld) that shows no shapes, so that swings, bullets and
-/// warning shots meet it by rays. An [`FnWorld`](crate::FnWorld) is one already.
+/// Wraps any [`RayWorld`] as a [`ShapeWorld`](crate::ShapeWorld) that shows no shapes. Swings,
+/// bullets and warning shots can then use it, and test its colliders with rays. An
+/// [`FnWorld`](crate::FnWorld) needs no such wrapper.
 ///
 /// ```
 /// use hitsense::bullet::{BulletPool, BulletSettings, Response, Shot};

@@ -48,12 +48,12 @@ pub struct Recorded<W> {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Query {
-    /// A ray whose hits were wanted.
+    /// A ray cast that asked for hits.
     #[non_exhaustive]
     Cast {
         /// The ray.
         ray: Ray,
-        /// The first point that it was answered with.
+        /// The point of the first hit, if there was one.
         hit: Option<Vec3>,
     },
     /// A ray that only asked whether anything was in its way.
@@ -69,20 +69,20 @@ pub enum Query {
     Sweep {
         /// The sweep.
         sweep: Sweep,
-        /// The point that it touched.
+        /// The point of the contact, if there was one.
         hit: Option<Vec3>,
     },
     /// A visit, an overlap query, or the sweep of a convex shape.
     #[non_exhaustive]
     Region {
-        /// Where it looked.
+        /// The box that was searched.
         bounds: Aabb,
     },
 }
 
 impl Query {
-    /// Draws the query: in [`Color::HIT`] if it met something, and [`Color::CLEAR`] if not.
-    /// A query that was not valid draws nothing.
+    /// Draws the query. A ray or a sweep is drawn in [`Color::HIT`] if it hit something, and in
+    /// [`Color::CLEAR`] if not. A query that was not valid draws nothing.
     pub fn draw(&self, draw: &mut dyn Draw) {
         let color = |met: bool| if met { Color::HIT } else { Color::CLEAR };
         match *self {
@@ -115,12 +115,13 @@ impl<W> Recorded<W> {
         Self { world, queries: RefCell::default() }
     }
 
-    /// The queries since the last call, in the order in which they were answered.
+    /// Removes and returns the queries that have been recorded so far, in the order in which they
+    /// were answered.
     pub fn take(&self) -> Vec<Query> {
         self.queries.take()
     }
 
-    /// The world, with no more recording.
+    /// Stops recording, and returns the wrapped world.
     pub fn into_inner(self) -> W {
         self.world
     }

@@ -2,7 +2,8 @@
 
 use alloc::sync::Arc;
 
-/// A point in a world's edits, for [`ShapeWorld::changes`](crate::ShapeWorld::changes). The default is none.
+/// Marks a point in a world's history of edits, for
+/// [`ShapeWorld::changes`](crate::ShapeWorld::changes). Use the default value for the first call.
 #[derive(Clone, Debug, Default)]
 pub struct Revision {
     /// Held, so that no other scene can come to have the same address.

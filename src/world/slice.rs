@@ -30,9 +30,9 @@ impl<P: Copy + Into<Motion>, S: Deref<Target = dyn Shape>> RayBroadPhase for [(P
     }
 }
 
-/// A slice of pairs is a world whose ids are the indices, for a one-off question. Each pair is a
-/// [`Pose`](crate::Pose) or a [`Motion`], and a [`SharedShape`](crate::SharedShape) or a
-/// `&dyn Shape`. Every query looks at every shape.
+/// A slice of pairs is a world, which suits a one-off query. Each pair is a [`Pose`](crate::Pose)
+/// or a [`Motion`], and a [`SharedShape`](crate::SharedShape) or a `&dyn Shape`. A collider's id is
+/// its index. There is no tree, so every query tests every shape.
 impl<P: Copy + Into<Motion>, S: Deref<Target = dyn Shape>> RayWorld for [(P, S)] {
     type Id = usize;
 

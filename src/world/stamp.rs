@@ -9,7 +9,9 @@ use super::traits::RayWorld;
 use crate::base::error::{Error, Result};
 use crate::base::tolerance::accuracy_at;
 
-/// Which step a [`Scene`](crate::Scene) or a [`Past`](crate::Past) shows, for [`RayWorld::stamps`].
+/// Identifies the step that a [`Scene`](crate::Scene) or a [`Past`](crate::Past) is in. Systems get
+/// stamps from [`RayWorld::stamps`], and compare them to detect a forgotten `begin_step` or
+/// `shift_origin`.
 #[derive(Clone, Debug)]
 pub struct Stamp(pub(crate) Shown);
 

@@ -26,14 +26,13 @@ use crate::geometry::motion::Motion;
 use crate::geometry::ray::{Ray, leaving};
 use crate::geometry::sweep::Sweep;
 
-/// Anything that can cast a ray. Every engine can.
+/// Any set of colliders that can answer a ray cast, such as an engine's physics world.
 ///
-/// An adapter writes [`key`](Self::key) and [`cast`](Self::cast), and checks itself with
-/// [`conformance`](crate::conformance). The rest is built on those two, and can be overridden
-/// where the engine has something faster.
+/// To write an adapter, implement [`key`](Self::key) and [`cast`](Self::cast), and test it with
+/// [`conformance`](crate::conformance). The other methods have defaults: override one if the engine has a faster way.
 ///
-/// Each query takes a filter, `keep`, and sees only the colliders for which it returns true. A
-/// filter must be pure: how often and in what order it is called is unspecified.
+/// Each query takes a filter, `keep`, and sees only the colliders for which it returns true. A filter must be pure: how
+/// often and in what order it is called is unspecified.
 ///
 /// ```
 /// use hitsense::{Hit, Key, Ray, RayWorld, Vec3};
@@ -59,10 +58,10 @@ use crate::geometry::sweep::Sweep;
 /// ```
 #[doc(alias("PhysicsScene", "PhysicsDirectSpaceState3D"))]
 pub trait RayWorld {
-    /// What the world calls a collider.
+    /// The type that identifies a collider in this world.
     type Id: Copy + Eq;
 
-    /// The id's key, which must not change, even after the collider is removed.
+    /// The sort key of a collider, which breaks ties. It must never change, even after the collider is removed.
     fn key(&self, id: Self::Id) -> Key;
 
     /// The nearest hit on a collider that `keep` accepts.
@@ -78,12 +77,11 @@ pub trait RayWorld {
         self.cast(ray, keep).is_some()
     }
 
-    /// The hit that follows `after`, an earlier hit of the same ray. It may be on the same collider,
-    /// such as the next wall of a level mesh.
+    /// The next hit after `after`, which is an earlier hit of the same ray. The next hit may be on the same collider,
+    /// such as another wall of a level mesh.
     ///
-    /// The crate's own worlds answer exactly. The provided method casts again from a tenth of a
-    /// millimetre past each hit, so it can miss a second surface of one collider within that, or a
-    /// later solid part of a compound that follows a [narrow gap](Self::intervals).
+    /// The crate's own worlds answer exactly. The default casts again from 0.1 mm past each hit. So it can miss a
+    /// collider's second surface within that distance, or a compound's part after a [narrow gap](Self::intervals).
     fn cast_after(
         &self,
         ray: &Ray,
@@ -94,8 +92,8 @@ pub trait RayWorld {
         recast::after(&|ray, keep| self.cast(ray, keep), ray, after, keep)
     }
 
-    /// Replaces the contents of `hits` with every hit, in order: each entry to a solid and each
-    /// crossing of a triangle. The provided method has the limits of [`cast_after`](Self::cast_after).
+    /// Replaces the contents of `hits` with every hit, in order. There is one wherever the ray enters a solid or
+    /// crosses a triangle. The default has the same limits as the default [`cast_after`](Self::cast_after).
     #[doc(alias("RaycastAll", "LineTraceMultiByChannel"))]
     fn cast_all(&self, ray: &Ray, keep: &dyn Fn(Self::Id) -> bool, hits: &mut Vec<Hit<Self::Id>>) {
         let ray = &self.plain_ray(ray, keep);
@@ -103,8 +101,8 @@ pub trait RayWorld {
         sort_hits(self, hits);
     }
 
-    /// [`cast`](Self::cast) for many rays: `hits[i]` answers `rays[i]`, as far as both slices go,
-    /// and `keep` is told `i`. A [`Scene`](crate::Scene) answers a batch faster than single rays.
+    /// [`cast`](Self::cast) for many rays, which is faster on a [`Scene`](crate::Scene). `hits[i]` is the result for
+    /// `rays[i]`, up to the length of the shorter slice. The first argument of `keep` is `i`.
     #[doc(alias("RaycastCommand", "AsyncLineTraceByChannel"))]
     fn cast_batch(
         &self,
@@ -117,7 +115,7 @@ pub trait RayWorld {
         }
     }
 
-    /// [`any_hit`](Self::any_hit) for many rays, in the manner of [`cast_batch`](Self::cast_batch).
+    /// [`any_hit`](Self::any_hit) for many rays. The arguments work as in [`cast_batch`](Self::cast_batch).
     fn any_hit_batch(
         &self,
         rays: &[Ray],
@@ -129,10 +127,10 @@ pub trait RayWorld {
         }
     }
 
-    /// The plain ray whose hits are those of `ray`: itself, unless it is [leaving](Ray::leaving).
+    /// Converts a [leaving](Ray::leaving) ray to an ordinary ray with the same hits. Returns any other ray unchanged.
     ///
-    /// An adapter honours leaving rays by starting its [`cast`](Self::cast) with
-    /// `let ray = &self.plain_ray(ray, keep);`. One that does not takes them as plain.
+    /// To support leaving rays, start an adapter's [`cast`](Self::cast) with `let ray = &self.plain_ray(ray, keep);`.
+    /// Without that line, the adapter treats them as ordinary rays.
     #[inline]
     fn plain_ray(&self, ray: &Ray, keep: &dyn Fn(Self::Id) -> bool) -> Ray {
         if !ray.leaving {
@@ -141,37 +139,38 @@ pub trait RayWorld {
         leaving::plain_ray(ray, &|ray| self.cast(ray, keep), &|id| self.motion_of(id))
     }
 
-    /// Whose hitbox a collider is, if anyone's. Bullets and swings meet an owner once, by the rule
-    /// that [`Hitbox`] states.
+    /// The [`Hitbox`] label of a collider, which names its owner, or `None` if the collider is not a hitbox. Bullets
+    /// and swings use the label to hit each owner only once.
     #[inline]
     fn hitbox(&self, id: Self::Id) -> Option<Hitbox> {
         let _ = id;
         None
     }
 
-    /// As [`hitbox`](Self::hitbox), at one `fraction` of the step, such as an event's. The two differ only in
-    /// a [`Past`](crate::Past) in which someone respawns or is removed.
+    /// The [`hitbox`](Self::hitbox) label at one `fraction` of the step, such as an event's. The two methods differ
+    /// only in a [`Past`](crate::Past) during which someone respawns or is removed.
     #[inline]
     fn hitbox_at(&self, id: Self::Id, fraction: f32) -> Option<Hitbox> {
         let _ = fraction;
         self.hitbox(id)
     }
 
-    /// As [`cast`](Self::cast), with the id of the [`Hitbox`] that the hit counts as: a head, say,
-    /// and not the body capsule around it. The place is still where the ray first meets the owner.
+    /// Like [`cast`](Self::cast), but the id is that of the [`Hitbox`] that wins by rank, such as a head inside a body
+    /// capsule. The point and the normal are still where the ray first touches the owner.
     fn cast_ranked(&self, ray: &Ray, keep: &dyn Fn(Self::Id) -> bool) -> Option<Hit<Self::Id>> {
         rank::cast_ranked(self, ray, keep)
     }
 
-    /// Replaces the contents of `intervals` with the stretches of `ray` that are inside colliders, in the
-    /// order of their entries: how thick a wall is, or how deep the water.
+    /// Replaces the contents of `intervals` with the sections of `ray` that are inside colliders, sorted by where they
+    /// begin. Use it to find how thick a wall is, or how deep the water is.
     ///
-    /// Each child of a compound, voxel, or shell of a mesh has its own, so they may overlap. In a plain mesh a
-    /// front face and the next back face are a wall if they are within half a metre, or if the mesh encloses
-    /// the space between. Any other triangle is a sheet, whose interval has no length.
+    /// Each compound child, voxel or mesh shell has its own interval, so intervals may overlap. In a mesh that is not
+    /// solid, a front face and the next back face form a wall if they are within half a metre, or if the mesh encloses
+    /// the space between them. Any other triangle is a sheet, whose interval has zero length.
     ///
-    /// It is exact for a collider that [shows its shape](Self::shape_of). By rays, solid parts that touch are
-    /// one, and a gap between two is found if it is 5 cm wide and as wide as the solid before it is thick.
+    /// The result is exact for a collider that [shows its shape](Self::shape_of). Any other is probed with rays, which
+    /// merge solid parts that touch. Rays find a gap between two parts if it is at least 5 cm wide, and at least as
+    /// wide as the solid before it is thick.
     ///
     /// ```
     /// use hitsense::{Interval, Pose, Ray, RayWorld, SharedShape, Vec3};
@@ -191,45 +190,45 @@ pub trait RayWorld {
         interval::fill(self, ray, keep, intervals);
     }
 
-    /// A collider's shape, if the world can show it, which makes [`intervals`](Self::intervals) and the depth
-    /// of smoke exact. A [`ShapeWorld`] writes it as `self.collider(id)`.
+    /// A collider's shape, if the world can show it. With a shape, [`intervals`](Self::intervals) and the depth of
+    /// smoke are exact. In a [`ShapeWorld`], implement this as `self.collider(id)`.
     #[inline]
     fn shape_of(&self, id: Self::Id) -> Option<Collider<'_, Self::Id>> {
         let _ = id;
         None
     }
 
-    /// How a collider moves in this step, if the world knows. Bullets take a surface's
-    /// velocity from this. A [`ShapeWorld`] whose colliders carry their motions need not write it.
+    /// How a collider moves in this step, if the world knows. Bullets get a surface's velocity from this. A
+    /// [`ShapeWorld`] need not implement it if each of its colliders has its `motion` set.
     fn motion_of(&self, id: Self::Id) -> Option<Motion> {
         let _ = id;
         None
     }
 
-    /// Whether the world honours a ray's [span](Ray::during), for at least some of its colliders.
+    /// Whether a ray with a [time span](Ray::during) can hit at least some of the moving colliders in mid-motion.
     fn knows_motion(&self) -> bool {
         false
     }
 
-    /// Whether two rays that share an end can never both miss a surface that lies there. The
-    /// crate's own worlds promise this. On any other, bullets overlap their rays slightly.
+    /// Whether a surface can never slip between two rays, where one starts at the other's end. This is true of the
+    /// crate's own worlds. If it is false, bullets make their consecutive rays overlap slightly.
     fn is_watertight(&self) -> bool {
         false
     }
 
-    /// Gives the stamp of each [`Scene`](crate::Scene) and [`Past`](crate::Past) in this world, by which a system
-    /// notices a forgotten `begin_step` or `shift_origin`. A wrapper passes it on, and an adapter leaves it out.
+    /// Calls `found` with the [`Stamp`] of each [`Scene`](crate::Scene) and [`Past`](crate::Past) in this world. A
+    /// wrapper should forward this method, and an adapter need not implement it.
     #[inline]
     fn stamps(&self, found: &mut dyn FnMut(Stamp)) {
         let _ = found;
     }
 }
 
-/// A world that also shows its colliders' parry shapes, or some of them. A collider that shows its shape is
-/// met exactly, and any other by rays. [`RaysOnly`](crate::RaysOnly) makes one of a world that shows none.
+/// A world that can also *show* (hand over) the parry shapes of some or all of its colliders. Those colliders are
+/// tested exactly, and the others with rays. For a world that shows no shapes, use [`RaysOnly`](crate::RaysOnly).
 ///
-/// A world that wraps another passes on the methods of both traits, and loses nothing: a [`Collider`] from a
-/// [`Past`](crate::Past) carries its motion in every frame.
+/// To wrap a world, forward the methods of both traits. Nothing is lost by this, because even a [`Collider`] from a
+/// [`Past`](crate::Past) carries its own motion for every frame.
 ///
 /// ```
 /// use hitsense::{Collider, Pose, ShapeWorld, SharedShape, parry3d::shape::Ball};
@@ -244,36 +243,36 @@ pub trait ShapeWorld: RayWorld {
     /// The collider with this id, or `None` if it is gone or shows no shape.
     fn collider(&self, id: Self::Id) -> Option<Collider<'_, Self::Id>>;
 
-    /// Gives every collider that is in `bounds` at any time in the step, until `found` breaks. Each
-    /// comes once, in any order, and others that are near may come too.
+    /// The broad phase: calls `found` with every collider that is in `bounds` at any time in the step, until it returns
+    /// `Break`. Each collider is given once, in any order. Colliders that are only near `bounds` may be given too.
     #[doc(alias("broad_phase"))]
     fn visit(&self, bounds: Aabb, found: &mut dyn FnMut(Collider<'_, Self::Id>) -> ControlFlow<()>);
 
-    /// The collider with this [key](RayWorld::key), if it is still there and shows its shape. A bullet asks when what
-    /// it is stuck to has gone or jumped. The provided method visits the whole world.
+    /// The id of the collider with this [key](RayWorld::key), if it still exists and shows its shape. A stuck bullet
+    /// calls this when its collider is removed or teleported. The default visits the whole world.
     fn id_with_key(&self, key: Key) -> Option<Self::Id> {
         find_within(self, key, DAabb::EVERYWHERE.to_aabb())
     }
 
-    /// The id that a ray's hit has on one part of a collider: the collider's own, except in a
-    /// [`ByPart`](crate::ByPart) world. A wrapper passes it on, and an adapter leaves it out.
+    /// The id that a ray's hit reports for one part of a collider. This is the collider's own id, except in a
+    /// [`ByPart`](crate::ByPart) world. A wrapper should forward this method, and an adapter need not implement it.
     #[inline]
     fn part_id(&self, id: Self::Id, part: u32) -> Self::Id {
         let _ = part;
         id
     }
 
-    /// Whether [`visit`](Self::visit) finds everything that a ray can hit. If not, swings and sweeps also
-    /// cast rays, at the colliders that it leaves out.
+    /// Whether [`visit`](Self::visit) finds everything that a ray can hit. If not, swings and sweeps also cast rays to
+    /// find the remaining colliders.
     #[inline]
     fn shows_every_shape(&self) -> bool {
         true
     }
 
-    /// The first collider that the sweep touches. One that starts touching hits at fraction 0.
+    /// A shape cast: the first collider that `sweep` touches. A sweep that starts out touching hits at fraction 0.
     ///
-    /// Where a collider shows no shape, a ball meets its faces exactly and may pass an edge or a thing that is
-    /// smaller than itself. Any other shape is a grid of rays 5 cm apart, and may meet it that much late.
+    /// Colliders that show no shape are probed with rays. A ball then hits faces exactly, but may miss an edge or
+    /// anything smaller than itself. Any other shape becomes a grid of rays 5 cm apart, and may hit up to 5 cm late.
     #[doc(alias(
         "shape_cast",
         "time_of_impact",
@@ -305,7 +304,7 @@ pub trait ShapeWorld: RayWorld {
         first_touch(self, &sweep.swept_shape()?, sweep.span, keep)
     }
 
-    /// [`sweep`](Self::sweep) for many, in the manner of [`cast_batch`](RayWorld::cast_batch).
+    /// [`sweep`](Self::sweep) for many sweeps. The arguments work as in [`cast_batch`](RayWorld::cast_batch).
     #[doc(alias("SpherecastCommand"))]
     fn sweep_batch(
         &self,
@@ -318,13 +317,13 @@ pub trait ShapeWorld: RayWorld {
         }
     }
 
-    /// Replaces the contents of `ids` with the colliders that touch or overlap `probe`, in the
-    /// order of their keys. Only shapes that are shown count, at their end poses. To probe with a world's own collider,
-    /// pass it [`with_id(())`](Collider::with_id).
+    /// Replaces the contents of `ids` with the colliders that touch or overlap `probe`, sorted by key. Only colliders
+    /// that show their shapes are tested, at their end poses. To use one of the world's own colliders as the probe,
+    /// call [`with_id(())`](Collider::with_id) on it.
     ///
     /// # Errors
-    /// [`UnsupportedPair`](crate::Error::UnsupportedPair), for some custom shapes. `ids` then
-    /// holds what could be tested.
+    /// [`UnsupportedPair`](crate::Error::UnsupportedPair), for some custom shapes. `ids` then holds the overlaps among
+    /// the colliders that could be tested.
     #[doc(alias("OverlapSphere", "OverlapBox", "OverlapMultiByChannel", "intersect_shape"))]
     fn overlaps(
         &self,
@@ -338,8 +337,8 @@ pub trait ShapeWorld: RayWorld {
         outcome
     }
 
-    /// [`overlaps`](Self::overlaps) for many probes, which a [`Scene`](crate::Scene) answers faster. It replaces the
-    /// contents of `found` with each probe's index and a collider that it touches, by index and then by key.
+    /// [`overlaps`](Self::overlaps) for many probes, which is faster on a [`Scene`](crate::Scene). Replaces the
+    /// contents of `found` with pairs of a probe's index and a collider that it touches, sorted by index, then key.
     ///
     /// ```
     /// use hitsense::{Collider, Pose, ShapeWorld, SharedShape, parry3d::shape::Ball};
@@ -372,12 +371,12 @@ pub trait ShapeWorld: RayWorld {
         outcome
     }
 
-    /// The least move that frees a capsule from the colliders at their end poses: zero if it is free or only
-    /// touches. `None` if there is no room within `max_push` metres, or a value is not valid. A ball is a capsule
-    /// whose ends are the same.
+    /// Depenetration: the shortest move that takes a capsule out of the colliders, at their end poses. The move is zero
+    /// if the capsule is free or only touching. Returns `None` if there is no room within `max_push` metres, or a value
+    /// is not valid. For a ball, give a capsule of zero length.
     ///
-    /// The capsule's centre is never pushed through a surface, unless it starts in a solid. Where a collider shows
-    /// no shape, rays find its faces and edges, and may pass a thing that is thinner than the capsule.
+    /// The capsule's centre is never pushed through a surface, unless it starts in a solid. Colliders that show no
+    /// shape are probed with rays, which find faces and edges but may miss anything thinner than the capsule.
     ///
     /// ```
     /// use hitsense::{Capsule, Pose, ShapeWorld, SharedShape, Vec3};
@@ -397,10 +396,10 @@ pub trait ShapeWorld: RayWorld {
         push_out(self, body, max_push, keep)
     }
 
-    /// Brings `since` up to date. If it returns true, it has given every collider that has been
-    /// added, removed or changed since then, or that moves. That spares an
-    /// [`OverlapTracker`](crate::overlap::OverlapTracker) from looking at the rest. A wrapper passes it on if it
-    /// shows the same colliders in every step.
+    /// Reports what has changed since the revision `since`, and updates `since`. A result of true means that `changed`
+    /// was called for every collider that was added, removed or changed, or is moving, so an
+    /// [`OverlapTracker`](crate::overlap::OverlapTracker) can skip the rest. False means that anything may have
+    /// changed. A wrapper should forward this method if it shows the same colliders in every step.
     fn changes(&self, since: &mut Revision, changed: &mut dyn FnMut(Self::Id)) -> bool {
         let _ = changed;
         *since = Revision::default();

@@ -1,8 +1,10 @@
-//! A check for the author of an adapter: does this world keep the rules that the systems rely on?
+//! Tests for the author of an adapter. They check that a world follows the rules that the systems
+//! rely on.
 //!
-//! Put the three [`SOLIDS`] in an otherwise empty world, and hand [`check_rays`] the world and their
-//! ids. It names the first rule that is broken. [`check_leaving`] and [`check_motion`] are for what a world
-//! may do without. If an engine keeps a tree for each kind of body, make the solids of different kinds.
+//! Put the three [`SOLIDS`] in an otherwise empty world, and pass the world and their ids to
+//! [`check_rays`]. It returns the first rule that is broken. [`check_leaving`] and [`check_motion`]
+//! test optional features. If the engine keeps a separate tree for each kind of body, make each
+//! solid a different kind.
 //!
 //! ```
 //! use hitsense::{Pose, Scene, SharedShape, conformance};

@@ -178,8 +178,9 @@ fn check_methods<W: RayWorld + ?Sized>(world: &W, ids: [W::Id; 3]) -> Result<(),
     )
 }
 
-/// Checks that the world of [`check_rays`] also honours [leaving](Ray::leaving) rays. One that does not
-/// still works, but a point on a surface is then hidden by that surface.
+/// Checks that a world also supports [leaving](Ray::leaving) rays. Set the world up as for
+/// [`check_rays`]. A world that fails this check still works, but a point that lies on a surface is
+/// then hidden by that surface.
 ///
 /// # Errors
 /// If it breaks [`Rule::LeavingRays`].

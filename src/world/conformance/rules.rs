@@ -8,13 +8,14 @@ use crate::geometry::ray::Ray;
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Solid {
-    /// Its middle.
+    /// The box's centre.
     pub center: Vec3,
-    /// Half its size.
+    /// Half the box's size on each axis.
     pub half_extents: Vec3,
 }
 
-/// The boxes to put in the world. They stand in a row along x, and not in the order of this list.
+/// The boxes to put in the world. They stand in a row along x, deliberately in a different order
+/// from this list.
 pub const SOLIDS: [Solid; 3] = [
     Solid { center: Vec3::new(8.0, 0.0, 0.0), half_extents: Vec3::new(0.5, 1.0, 2.0) },
     Solid { center: Vec3::new(4.0, 0.0, 0.0), half_extents: Vec3::new(1.0, 1.0, 2.0) },
@@ -31,13 +32,13 @@ pub enum Rule {
     FiniteSegment,
     /// The hit is the nearest one that the filter accepts.
     NearestAcceptedHit,
-    /// The fraction is the share of the way from `from` to `to`, and the point is there.
+    /// The fraction says how far the hit is from `from` to `to`, and the point agrees with it.
     FractionAndPoint,
     /// The normal is the surface's, has unit length and faces the ray.
     Normals,
     /// A ray that starts inside a solid hits it at fraction 0, with [`Face::Inside`](crate::Face::Inside).
     InsideStarts,
-    /// A ray of no length hits the solids that hold its point, and nothing else.
+    /// A ray of zero length hits the solids that contain its point, and nothing else.
     ZeroLength,
     /// A ray that is not valid hits nothing.
     InvalidRays,
@@ -62,7 +63,7 @@ pub struct Violation {
     pub rule: Rule,
     /// What should have happened.
     pub expected: &'static str,
-    /// The ray, or the diagonal of the box.
+    /// The ray that was cast. For a query on a box, this is the box's diagonal.
     pub ray: Ray,
 }
 

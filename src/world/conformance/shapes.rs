@@ -13,7 +13,7 @@ use crate::geometry::ray::Ray;
 use crate::geometry::sweep::Sweep;
 use crate::world::traits::ShapeWorld;
 
-/// As [`check_rays`], and then the rules of a [`ShapeWorld`].
+/// Runs [`check_rays`], and then checks the rules of a [`ShapeWorld`].
 ///
 /// # Errors
 /// The first rule that the world breaks.
@@ -61,8 +61,9 @@ pub fn check_shapes<W: ShapeWorld + ?Sized>(world: &W, ids: [W::Id; 3]) -> Resul
     )
 }
 
-/// Checks a world that knows motion, by one of its colliders that is a solid and moves in this step. Let
-/// that move by several times its size, so that a search of its last pose alone is found out.
+/// Checks a world that [knows motion](crate::RayWorld::knows_motion). `id` must be a solid collider
+/// that moves in this step. Move it by several times its size, so that the check catches a world
+/// that searches only the end pose.
 ///
 /// # Errors
 /// If it breaks [`Rule::Motions`].
