@@ -10,8 +10,9 @@ use crate::base::check;
 use crate::base::tolerance::{ROTATION_LENGTH, SHEAR};
 use crate::geometry::transform::basis_of;
 
-/// Where a bone is, with its scale. A [`Pose`], a [`Mat4`], an [`Affine3A`] and sixteen numbers in
-/// column-major order all convert to one. It may be mirrored, sheared or of scale zero.
+/// A bone's transform, including its scale. A [`Pose`], a [`Mat4`], an [`Affine3A`] and sixteen
+/// numbers in column-major order all convert to one. The transform may be mirrored or sheared, and
+/// its scale may be zero.
 ///
 /// ```
 /// use hitsense::character::BoneTransform;

@@ -15,12 +15,16 @@ use crate::scene::collider_set::ColliderSet;
 use crate::scene::{ColliderId, Scene};
 use crate::world::{Hitbox, OwnerId};
 
-/// A [`Rig`]'s hitboxes in a [`Scene`], which move as one. The [module](super) has an example.
+/// One instance of a [`Rig`]: a set of hitbox colliders in a [`Scene`], which are posed together.
+/// The [module](super) has an example.
 ///
-/// Each call that places it takes a `root` and the `bones` in the root's space: for bones that are in
-/// the world's, give [`Pose::IDENTITY`]. Only the bones that have hitboxes are looked at. A hitbox
-/// that the game has removed from the scene, such as a severed arm's, is left out. One whose bone is scaled to
-/// zero keeps its id, and nothing meets it until the bone returns.
+/// Each call that poses the character takes a `root` transform, and `bones` that are relative to
+/// the root. If your bones are in world space, give [`Pose::IDENTITY`] as the root. Only the bones
+/// that have hitboxes are read.
+///
+/// If the game removes a hitbox from the scene, as for a severed arm, the character skips it. If a
+/// bone is scaled to zero, its hitbox keeps its id, but cannot be hit until the bone has a size
+/// again.
 #[doc(alias("SkeletalMeshComponent", "Skeleton3D", "hurtboxes"))]
 #[derive(Clone, Debug)]
 pub struct Character {
@@ -71,7 +75,8 @@ struct Refit {
 }
 
 impl Character {
-    /// Adds a collider for each hitbox, at rest and on layer mask 1, each with a clone of `data`.
+    /// Adds a collider to the scene for each of the rig's hitboxes. Each is at rest, has the layer
+    /// mask 1, and gets a clone of `data`.
     ///
     /// # Errors
     /// As [`pose`](Self::pose), or if the scene has no room.
@@ -100,11 +105,12 @@ impl Character {
         Ok(character)
     }
 
-    /// The character that had these [`colliders`](Self::colliders), in a [restored](Scene::restore)
-    /// scene. They get their shapes from the rig when it is next posed.
+    /// Rebuilds a character in a [restored](Scene::restore) scene, from the ids that
+    /// [`colliders`](Self::colliders) gave. The colliders get their shapes from the rig the next
+    /// time the character is posed.
     ///
     /// # Errors
-    /// If there is not one for each of the rig's hitboxes.
+    /// If the number of ids differs from the number of the rig's hitboxes.
     pub fn restore(
         rig: &Rig,
         owner: OwnerId,
@@ -132,8 +138,8 @@ impl Character {
     /// A hitbox whose bone has changed its scale or shear gets a new shape for the whole step.
     ///
     /// # Errors
-    /// If there are not as many bones as the rig has, a transform is not valid, or none of the
-    /// colliders is in this scene.
+    /// If the number of bones differs from the rig's, a transform is not valid, or none of the
+    /// character's colliders is in this scene.
     #[inline]
     pub fn pose<T, B: Copy + Into<BoneTransform>>(
         &mut self,
@@ -145,8 +151,8 @@ impl Character {
         self.commit(&mut scene.set, false)
     }
 
-    /// Puts it there for the whole step, without its passing anything on the way, as for a respawn.
-    /// That begins its next [`life`](Hitbox#structfield.life).
+    /// Puts the character in this pose for the whole step, so that it hits nothing on the way
+    /// there. Use it for a respawn. It adds one to each hitbox's [`life`](Hitbox#structfield.life).
     ///
     /// # Errors
     /// As [`pose`](Self::pose).
@@ -160,11 +166,12 @@ impl Character {
         self.commit(&mut scene.set, true)
     }
 
-    /// Gives it another rig from when it is next posed, such as a shorter capsule for a crouch. Its
-    /// colliders keep their ids, data and layers.
+    /// Swaps the character's rig, such as for one with a shorter capsule for crouching. The change
+    /// takes effect the next time the character is posed. The colliders keep their ids, data and
+    /// layers.
     ///
     /// # Errors
-    /// If the rig has another number of hitboxes.
+    /// If the new rig has a different number of hitboxes.
     #[doc(alias("crouch"))]
     pub fn set_rig(&mut self, rig: &Rig) -> Result<()> {
         let count = rig.hitboxes().len();
@@ -188,22 +195,22 @@ impl Character {
         each.fold(Err(Error::StaleId), Result::or)
     }
 
-    /// Removes its colliders.
+    /// Removes the character's colliders from the scene.
     pub fn despawn<T>(self, scene: &mut Scene<T>) {
         self.colliders().for_each(|id| _ = scene.remove(id));
     }
 
-    /// Whose hitboxes they are.
+    /// The owner of the character's hitboxes.
     pub fn owner(&self) -> OwnerId {
         self.owner
     }
 
-    /// Its rig.
+    /// The character's rig.
     pub fn rig(&self) -> &Rig {
         &self.rig
     }
 
-    /// Its colliders, in the order of the rig's hitboxes.
+    /// The ids of the character's colliders, in the order of the rig's hitboxes.
     pub fn colliders(&self) -> impl ExactSizeIterator<Item = ColliderId> + '_ {
         self.hitboxes.iter().map(|placed| placed.id)
     }

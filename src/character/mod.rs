@@ -1,8 +1,10 @@
-//! Animated characters: hitboxes on bones, posed in a [`Scene`](crate::Scene) by one call a step.
+//! Animated characters: hitboxes on bones, posed in a [`Scene`](crate::Scene) with one call in each
+//! step.
 //!
-//! A [`Rig`] describes the hitboxes once, by hand or [from a skinned mesh](Rig::from_skin).
-//! Each [`Character`] has colliders of its own, whose
-//! [`Hitbox`](crate::Hitbox) says whose they are. The engine plays the animation.
+//! A [`Rig`] describes the hitboxes of one kind of character. Write it by hand, or fit it [to a
+//! skinned mesh](Rig::from_skin). A [`Character`] is one instance of a rig. It has its own
+//! colliders, each with a [`Hitbox`](crate::Hitbox) label that names their owner. Your engine plays
+//! the animation, and you pass in the bones' transforms.
 //!
 //! ```
 //! use hitsense::character::{BoneHitbox, Character, Rig};

@@ -34,9 +34,11 @@ pub struct BoneHitbox {
     pub shape: SharedShape,
     /// Where the shape is in the bone's space.
     pub offset: Pose,
-    /// Its [rank](crate::Hitbox#structfield.rank).
+    /// The hitbox's [rank](crate::Hitbox#structfield.rank), which decides between hitboxes that
+    /// overlap.
     pub rank: i32,
-    /// Its [depth](crate::Hitbox::rank_depth) in metres, or `None` for twice its width.
+    /// The hitbox's [rank depth](crate::Hitbox::rank_depth) in metres, or `None` for twice its
+    /// width.
     pub rank_depth: Option<f32>,
 }
 
@@ -82,12 +84,12 @@ pub struct Rig {
 }
 
 impl Rig {
-    /// A rig for a skeleton of this many bones. A hitbox's place in the list is its
+    /// A rig for a skeleton that has `bones` bones. A hitbox's position in `hitboxes` becomes its
     /// [`index`](crate::Hitbox#structfield.index).
     ///
     /// # Errors
-    /// If there are no hitboxes, or too many of them or of bones, or if one is not valid or names a bone
-    /// that there is not.
+    /// If there are no hitboxes, or too many hitboxes or bones. Also if a hitbox is not valid, or
+    /// its bone index is out of range.
     pub fn new(bones: usize, hitboxes: impl IntoIterator<Item = BoneHitbox>) -> Result<Self> {
         let hitboxes: Vec<_> = hitboxes.into_iter().take(MAX_DIVISIONS + 1).collect();
         check::at_least_one("the number of hitboxes", hitboxes.len())?;
@@ -112,7 +114,7 @@ impl Rig {
         })
     }
 
-    /// How many transforms pose it.
+    /// The number of bone transforms that a character with this rig takes.
     pub fn bone_count(&self) -> usize {
         self.bones
     }
@@ -122,13 +124,16 @@ impl Rig {
         &self.hitboxes
     }
 
-    /// The rig with every hitbox scaled, mirrored or sheared by `matrix`, in its bone's space.
+    /// A copy of the rig with every hitbox scaled, mirrored or sheared by `matrix`, in its bone's
+    /// space.
     ///
-    /// A [`Character`](super::Character) does this by itself, to one part in 4,000. This is for a shape that is too
-    /// large for that, such as a ship's hull, and for sharing the work among many characters.
+    /// A [`Character`](super::Character) already applies its bones' scale, accurate to one part in
+    /// 4,000. Use this method if that is too coarse for a large shape, such as a ship's hull, or to
+    /// do the work once for many characters.
     ///
     /// # Errors
-    /// If the matrix is not finite or flattens everything, or a shape would be out of range.
+    /// If the matrix is not finite or flattens everything, or a resulting shape would be out of
+    /// range.
     pub fn stretched(&self, matrix: Mat3) -> Result<Self> {
         check::stretch(matrix)?;
         let hitboxes = self.hitboxes.iter().map(|hitbox| {

@@ -28,12 +28,16 @@ struct Vertex {
 }
 
 impl Rig {
-    /// Fits a capsule or a box to the flesh of each bone of a skinned mesh. A bone whose flesh is under a sixteenth
-    /// of the body's length, such as a finger, is covered by its neighbour's hitbox.
+    /// Fits a capsule or a box to the vertices of each bone of a skinned mesh. If a bone's vertices
+    /// span less than a sixteenth of the body's length, as a finger's do, they are merged into a
+    /// neighbouring bone's hitbox.
     ///
-    /// The first three slices have an entry for each vertex, as in glTF: where it is in the bind pose, which bones
-    /// move it, and how much. `inverse_binds` takes the mesh's space to each bone's, and its order is that of the
-    /// bones that pose the character. Weights need not add up to 1, and a joint of weight zero is ignored.
+    /// `vertices`, `joints` and `weights` have one entry for each vertex, as in glTF: its position
+    /// in the bind pose, the indices of the bones that move it, and their weights. Weights need not
+    /// add up to 1, and a joint with a weight of zero is ignored.
+    ///
+    /// `inverse_binds` has each bone's inverse bind pose, which transforms from mesh space to bone
+    /// space. Pose the character with bones in this same order.
     ///
     /// The hitboxes come in the order of their bones, and all have rank 0.
     ///

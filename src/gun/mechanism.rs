@@ -17,9 +17,10 @@ use crate::base::{check, math};
 pub enum GunAction {
     /// A round left the muzzle.
     Fired,
-    /// The trigger was pulled with nothing to fire and no reload to start. It comes once a pull.
+    /// A dry fire: the trigger was pulled with the magazine empty, and no reload began. This
+    /// happens once for each pull.
     Clicked,
-    /// The gun began to reload by itself, being empty.
+    /// The gun is empty, and began to reload automatically.
     BeganReload,
     /// A reload finished.
     Reloaded,
@@ -31,8 +32,8 @@ pub enum GunAction {
 pub struct GunEvent {
     /// What it did.
     pub kind: GunAction,
-    /// When, as a fraction of the step. Take the muzzle's place at this fraction, and bullets leave
-    /// a moving gun evenly spaced.
+    /// When it happened, as a fraction of the step. Fire from the muzzle's position at this
+    /// fraction, so that bullets leave a moving gun evenly spaced.
     pub fraction: f32,
 }
 
@@ -110,8 +111,9 @@ impl Gun {
         })
     }
 
-    /// Lets `seconds` pass with the trigger held or not, and replaces the contents of `events` with
-    /// what the gun did, in order. Nothing fires in a step of no length.
+    /// Advances the gun by `seconds`, with the trigger held or released for the whole step.
+    /// Replaces the contents of `events` with what the gun did, in order. Nothing fires in a step
+    /// of zero length.
     ///
     /// # Errors
     /// If `seconds` is not valid.
@@ -124,8 +126,9 @@ impl Gun {
         self.step_timed(&[TriggerInput { held: trigger_held, fraction: 0.0 }], seconds, events)
     }
 
-    /// As [`step`](Self::step), with each press and release at its own fraction of the step. Until
-    /// the first of them the trigger stays as it was. A tap that is shorter than a step still fires.
+    /// Like [`step`](Self::step), but each press and release of the trigger has its own fraction of
+    /// the step. Until the first input, the trigger stays as it was. A tap that is shorter than a
+    /// step still fires.
     ///
     /// ```
     /// use hitsense::gun::{Gun, GunSettings, TriggerInput};
@@ -249,8 +252,9 @@ impl Gun {
         self.settings.reload_when_empty && self.spare != Some(0)
     }
 
-    /// Starts a reload as the coming step begins, and says whether it did. It does not if the gun
-    /// is full, has no spare rounds, or is reloading already. Rounds move only when it finishes.
+    /// Starts a reload at the beginning of the next step. Returns false, and does nothing, if the
+    /// magazine is full, there are no spare rounds, or the gun is already reloading. The magazine
+    /// is refilled only when the reload finishes.
     pub fn reload(&mut self) -> bool {
         let starts = self.reload.is_none() && self.room() > 0 && self.spare != Some(0);
         if starts {
@@ -259,12 +263,12 @@ impl Gun {
         starts
     }
 
-    /// Abandons the reload in progress, losing no rounds, and says whether there was one.
+    /// Cancels the reload in progress, and returns whether there was one. No rounds are lost.
     pub fn cancel_reload(&mut self) -> bool {
         self.reload.take().is_some()
     }
 
-    /// The seconds left of the reload in progress.
+    /// The seconds until the reload finishes, or `None` if the gun is not reloading.
     pub fn reload_remaining(&self) -> Option<f32> {
         self.reload.map(|seconds| seconds as f32)
     }
@@ -274,12 +278,13 @@ impl Gun {
         self.rounds
     }
 
-    /// The rounds besides those, or `None` for no end of them.
+    /// The spare rounds outside the magazine, or `None` if they are unlimited.
     pub fn spare(&self) -> Option<u32> {
         self.spare
     }
 
-    /// Sets the rounds besides those in the magazine, as on picking some up.
+    /// Sets the spare rounds outside the magazine, as after an ammunition pickup. `None` means
+    /// unlimited.
     pub fn set_spare(&mut self, spare: Option<u32>) {
         self.spare = spare;
     }
@@ -287,7 +292,7 @@ impl Gun {
     /// Sets the rounds in the magazine, as for a gun that is found half empty.
     ///
     /// # Errors
-    /// If they do not fit.
+    /// If `rounds` is more than the magazine holds.
     pub fn set_rounds(&mut self, rounds: u32) -> Result<()> {
         check::that(rounds <= self.settings.magazine, "rounds", rounds, "at most the magazine")?;
         (self.rounds, self.burst) = (rounds, self.burst.min(rounds));
@@ -299,8 +304,9 @@ impl Gun {
         &self.settings
     }
 
-    /// Changes the settings, as for a fire selector or a spread that widens on the run. The rounds,
-    /// the spare rounds and the timers stay as they are. A change of mode ends a burst.
+    /// Changes the settings, as for a fire selector, or a spread that widens while running. The
+    /// rounds, the spare rounds and the timers stay as they are. Changing the fire mode ends a
+    /// burst.
     ///
     /// # Errors
     /// If a setting is not valid, or the rounds in the magazine would no longer fit.
@@ -315,8 +321,9 @@ impl Gun {
         Ok(())
     }
 
-    /// The unit direction of each pellet of one round aimed along `aim`, uniform by solid angle within
-    /// the spread. `random` gives numbers in 0..1. There are none if `aim` is zero or not finite.
+    /// A random unit direction for each pellet of one round. The directions are uniform by solid
+    /// angle within the spread around `aim`. `random` must give numbers in 0..1. The iterator is
+    /// empty if `aim` is zero or not finite.
     #[doc(alias("VRandCone", "spread"))]
     pub fn pellets<R: FnMut() -> f32>(
         &self,
@@ -329,8 +336,9 @@ impl Gun {
             .map_while(move |_| Some(math::within_cone(aim?, cosine, &mut random).as_vec3()))
     }
 
-    /// As [`pellets`](Self::pellets), for a 2D game: uniform by angle, in the plane that is square to
-    /// `normal`. There are none if that is zero or not finite, or `aim` is along it.
+    /// Like [`pellets`](Self::pellets), for a 2D game. The directions are uniform by angle, in the
+    /// plane that is perpendicular to `normal`. The iterator is also empty if `normal` is zero, not
+    /// finite or parallel to `aim`.
     pub fn pellets_in_plane<R: FnMut() -> f32>(
         &self,
         aim: Vec3,

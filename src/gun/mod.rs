@@ -1,7 +1,7 @@
-//! Triggers, fire rates, magazines and reloads, right at any step rate.
+//! Triggers, fire rates, magazines and reloads, with the same timing at any step rate.
 //!
-//! A [`Gun`] says when shots leave; the game hands them to a [`BulletPool`](crate::bullet::BulletPool)
-//! or to anything else.
+//! A [`Gun`] only says when each shot is fired. The game then passes the shots to a
+//! [`BulletPool`](crate::bullet::BulletPool), or to anything else.
 //!
 //! ```
 //! use hitsense::gun::{Gun, GunAction, GunSettings};

@@ -13,14 +13,18 @@ use crate::world::RayWorld;
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct MuzzleCheck<Id> {
-    /// The muzzle if the way to it is clear, and otherwise a point just short of the blocker.
+    /// The point to fire from. It is the muzzle if nothing is in the way, and otherwise a point
+    /// just in front of the blocker.
     pub origin: Vec3,
     /// What lies between the eye and the muzzle.
     pub blocker: Option<Hit<Id>>,
 }
 
-/// Looks for anything between the shooter's `eye` and the `muzzle`. Fire from the result's `origin`
-/// and the bullet meets that wall as it would any other, or refuse the shot if there is a `blocker`.
+/// Stops a gun that pokes through a wall from firing on the far side, by casting a ray from the
+/// shooter's `eye` to the `muzzle`.
+///
+/// Fire from the result's `origin`, and the bullet hits that wall as usual. Or refuse the shot if
+/// there is a `blocker`.
 ///
 /// ```
 /// use hitsense::{Pose, SharedShape, Vec3, gun};

@@ -13,14 +13,16 @@ const MAX_ROUNDS_PER_MINUTE: f32 = 60_000.0;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum FireMode {
-    /// Fires for as long as it is held.
+    /// Fires for as long as the trigger is held.
     #[default]
     Automatic,
-    /// Fires once. A pull that comes before the gun is ready fires when it is, if still held.
+    /// Fires once for each pull. If the gun is not ready yet, it fires as soon as it is, provided
+    /// that the trigger is still held.
     Single,
-    /// Fires this many, even if released, unless the magazine runs out or a reload starts.
+    /// Fires this many rounds for each pull, even if the trigger is released. The burst ends early
+    /// if the magazine runs out or a reload starts.
     Burst(u32),
-    /// Fires burst after burst of this many for as long as it is held, as an enemy does.
+    /// Fires bursts of this many rounds for as long as the trigger is held. This suits enemies.
     RepeatingBurst(u32),
 }
 
@@ -35,7 +37,7 @@ impl FireMode {
 }
 
 settings! {
-    /// What makes a [`Gun`](super::Gun).
+    /// The settings of a [`Gun`](super::Gun).
     pub struct GunSettings {
         /// What a pull of the trigger does.
         mode: FireMode = FireMode::Automatic,
@@ -43,7 +45,7 @@ settings! {
         rounds_per_minute: f32 = 600.0,
         /// The rounds that a full magazine holds. A new gun is full.
         magazine: u32 = 30,
-        /// The rounds that a new gun has besides, or `None` for no end of them.
+        /// The spare rounds that a new gun has outside its magazine, or `None` for unlimited.
         spare: Option<u32> = None,
         /// How long a reload takes.
         reload_seconds: f32 = 2.0,
@@ -53,7 +55,8 @@ settings! {
         pellets: u32 = 1,
         /// Pellets leave within this angle of the aim.
         spread_half_angle: Angle = Angle::ZERO,
-        /// The least seconds from the last round of a burst to the first of the next.
+        /// The minimum time, in seconds, from the last round of a burst to the first round of the
+        /// next.
         burst_pause: f32 = 0.0,
     }
 }

@@ -5,7 +5,7 @@ use glam::{DVec3, Vec3};
 use crate::geometry::hit::Hit;
 use crate::world::Hitbox;
 
-/// What a collider is to a swing. The function that gives it must be pure.
+/// How a swing treats a collider. The function that returns it must be pure.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Role<Owner> {
@@ -13,11 +13,11 @@ pub enum Role<Owner> {
     Target(Owner),
     /// A wall or a shield, which ends the swing.
     Blocker,
-    /// Nothing: the wielder's own body, say.
+    /// A collider that the swing passes through, such as the wielder's own body.
     Ignored,
 }
 
-/// What came of a contact.
+/// The result of a contact.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Outcome<Id, Owner> {
@@ -25,7 +25,7 @@ pub enum Outcome<Id, Owner> {
     Struck {
         /// The first of the owner's hitboxes that was touched, or the one that [outranks](Hitbox) it.
         collider: Id,
-        /// Whose it is.
+        /// The owner of that hitbox.
         owner: Owner,
     },
     /// A blocker ended the swing.
@@ -38,13 +38,13 @@ pub enum Outcome<Id, Owner> {
         /// The other swing's index in the slice given to [`step_all`](super::step_all).
         by: usize,
     },
-    /// The swing touched a blocker, and the game had it [go on](Reaction::GoOn).
+    /// The swing touched a blocker, and the game answered [`Reaction::GoOn`].
     #[non_exhaustive]
     Scraped {
         /// The blocker.
         collider: Id,
     },
-    /// It touched another weapon, and the game had it go on.
+    /// The swing touched another weapon, and the game answered [`Reaction::GoOn`].
     #[non_exhaustive]
     Clashed {
         /// The other swing's index.
@@ -52,42 +52,47 @@ pub enum Outcome<Id, Owner> {
     },
 }
 
-/// What the game has a swing do at a contact. See [`step_all_with`](super::step_all_with).
+/// The game's answer to a contact. See [`step_all_with`](super::step_all_with).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Reaction {
-    /// It ends here, with the event as it was shown.
+    /// The swing ends here, and the event is reported unchanged.
     Stop,
-    /// It goes on. A block becomes [`Scraped`](Outcome::Scraped), and a parry [`Clashed`](Outcome::Clashed).
+    /// The swing continues. A block is reported as [`Scraped`](Outcome::Scraped), and a parry as
+    /// [`Clashed`](Outcome::Clashed).
     GoOn,
-    /// It goes on with no event, and a target does not count as struck.
+    /// The swing continues with no event. A target does not count as struck.
     Ignore,
 }
 
-/// One contact of a weapon. A step's events are in time order, and ties go to what is nearer the hilt.
+/// One contact of a weapon. A step's events are in time order. Of two contacts at the same instant,
+/// the one nearer the hilt comes first.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct MeleeEvent<Id, Owner> {
-    /// What was touched, and what came of it.
+    /// What was touched, and the result.
     pub kind: Outcome<Id, Owner>,
-    /// The swing's index in the slice given to [`step_all`](super::step_all), and otherwise 0.
+    /// The swing's index in the slice given to [`step_all`](super::step_all), or 0 for a swing that
+    /// is stepped alone.
     pub swing: usize,
     /// When, as a fraction of the step.
     pub fraction: f32,
     /// The point on the thing that was touched.
     pub point: Vec3,
-    /// Its unit normal there, facing the weapon.
+    /// The unit surface normal at that point, facing the weapon.
     pub normal: Vec3,
-    /// Its triangle or compound child, as in [`Hit::part`].
+    /// The triangle or compound child that was touched, as in [`Hit::part`].
     pub collider_part: Option<u32>,
-    /// Whose it is, if it is a hitbox.
+    /// The label of the collider that was touched, if it is a hitbox.
     pub hitbox: Option<Hitbox>,
-    /// Which of the weapon's parts, or of a tracker's points, touched it.
+    /// The index of the weapon's part, or of the tracker's point, that made the contact.
     pub weapon_part: usize,
-    /// How far along that capsule, or another shape's longest side, from 0 at its first end to 1. Always 0 for a point.
+    /// Where the contact is along that part, from 0 at its first end to 1 at the other. For a part
+    /// that is not a capsule, this is measured along its longest side. It is always 0 for a
+    /// tracker's point.
     pub along: f32,
-    /// The weapon's velocity there relative to what it touched, in metres a second. Rays cannot
-    /// tell how a target moves, so a traced swing or a tracker gives the weapon's own velocity.
+    /// The weapon's velocity at the contact, relative to what it touched, in m/s. If the world does
+    /// not know how that collider moves, this is the weapon's own velocity.
     pub velocity: Vec3,
     /// The distance from the hilt, or a point's index, which settles ties.
     pub(super) reach: f32,

@@ -9,9 +9,9 @@ use crate::base::error::Result;
 
 /// Where a weapon is in one frame. A [`Pose`] converts to one.
 ///
-/// Between two grips the weapon turns about the wielder's pivot if both name one, and otherwise
-/// follows the [screw](crate::Motion::screw) that joins them. Name the pivot for a wielder who
-/// runs: at ten steps a second the screw alone can be 12 cm off.
+/// Between two grips, the weapon rotates about the wielder's [pivot](Self::about) if both grips
+/// have one. Otherwise it follows the [screw motion](crate::Motion::screw) between them. Give a
+/// pivot if the wielder runs: at ten steps a second, the screw motion can be 12 cm off.
 ///
 /// ```
 /// use hitsense::{Pose, Vec3, melee::Grip};
@@ -39,26 +39,32 @@ impl From<Pose> for Grip {
 }
 
 impl Grip {
-    /// Lays the weapon's first capsule, or that of the [part](super::Swing::move_part) that it is given for, from
-    /// `hilt` to `tip` in the world. Any other shape has its space's origin at `hilt`, and +X toward `tip`.
+    /// A grip from two points in world space, such as two sockets on a blade.
     ///
-    /// Two points say nothing of roll, so the blade makes the least turn from one frame to the
-    /// next. That is exact for a blade square to the axis of its swing; one that sweeps a cone cuts
-    /// inside it. If its length changes, a step uses the longer.
+    /// The weapon's first capsule is placed from `hilt` to `tip`. With
+    /// [`move_part`](super::Swing::move_part), that part is placed instead. For a part that is not
+    /// a capsule, the weapon is placed with its origin at `hilt`, and +X toward `tip`.
+    ///
+    /// Two points say nothing about roll, so the blade takes the smallest rotation from one frame
+    /// to the next. That is exact if the blade is perpendicular to the axis of its swing. If the
+    /// real blade sweeps out a cone, this path cuts inside the cone. If the blade's length changes
+    /// during a step, the longer length is used.
     pub fn two_point(hilt: Vec3, tip: Vec3) -> Self {
         Self { hold: Hold::Points { hilt, tip }, pivot: None, wielder: None }
     }
 
-    /// The same grip, with the point in the world that the wielder swings about in this frame.
+    /// The same grip, with a pivot: the point in world space that the wielder swings about in this
+    /// frame.
     #[must_use]
     pub fn about(self, pivot: Vec3) -> Self {
         Self { pivot: Some(pivot), ..self }
     }
 
-    /// The same grip, with a point in the wielder's body that no wall is ever in, such as their chest.
+    /// The same grip, with a point in the wielder's body that is never inside a wall, such as their
+    /// chest.
     ///
-    /// If their hand has clipped through a blocker, what lies beyond that is not struck: the swing is
-    /// blocked as it would strike.
+    /// This stops a wielder from striking through a blocker that their hand has clipped through. At
+    /// the moment when it would strike a target beyond that blocker, the swing is blocked instead.
     #[must_use]
     pub fn wielder(self, wielder: Vec3) -> Self {
         Self { wielder: Some(wielder), ..self }

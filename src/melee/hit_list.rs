@@ -9,18 +9,20 @@ use crate::base::{check, math};
 use crate::world::stamp::LastStep;
 
 settings! {
-    /// How a [`Swing`](super::Swing) or a [`PointTracker`](super::PointTracker) strikes.
+    /// The settings of a [`Swing`](super::Swing) or a [`PointTracker`](super::PointTracker).
     ///
     /// ```
     /// let chainsaw = hitsense::melee::SwingSettings::default().repeat_after(Some(0.1));
     /// assert_eq!(chainsaw.max_owners, None);
     /// ```
     pub struct SwingSettings {
-        /// Seconds until an owner that was struck can be struck again, or `None` for once a swing.
+        /// Seconds until an owner can be struck again, or `None` to strike each owner only once in
+        /// a swing.
         repeat_after: Option<f32> = None,
         /// The swing stops on striking this many different owners.
         max_owners: Option<u32> = None,
-        /// For a traced swing, the largest gap between rays in metres. Anything wider is struck.
+        /// The largest gap, in metres, between the rays that a swing casts at colliders that show
+        /// no shape. Anything wider than this is struck.
         gap: f32 = 0.05,
     }
 }

@@ -1,10 +1,10 @@
-//! Swept melee hits that follow the arc, meet moving targets and stop at walls.
+//! Melee hit detection that sweeps a weapon along its arc, hits moving targets and stops at walls.
 //!
-//! A [`Swing`] sweeps a [`Weapon`]: exactly on a [`ShapeWorld`](crate::ShapeWorld), or with
-//! rays on any [`RayWorld`](crate::RayWorld). [`step_all`] steps many at once and lets them parry,
-//! and [`step_all_with`] lets the game decide each contact.
-//! A [`PointTracker`] follows loose points, such as claws or a whip. All give the same
-//! [`MeleeEvent`]s.
+//! A [`Swing`] sweeps a [`Weapon`] through a [`ShapeWorld`](crate::ShapeWorld). Colliders that show
+//! their shapes are tested exactly, and the others with rays. [`step_all`] steps many swings at
+//! once so that they can parry each other, and [`step_all_with`] lets the game decide each contact.
+//! A [`PointTracker`] sweeps separate points, such as claws or the joints of a whip, through any
+//! [`RayWorld`](crate::RayWorld). All of them report [`MeleeEvent`]s.
 //!
 //! ```
 //! use hitsense::melee::{Outcome, Role, Swing, SwingSettings, Weapon};

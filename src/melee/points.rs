@@ -21,9 +21,9 @@ use crate::world::rank::LARGEST_HITBOX;
 
 /// Sweeps any set of points, on any [`RayWorld`]: claws, the joints of a whip, a blade's sockets.
 ///
-/// It is used like a [`Swing`](super::Swing) and gives the same events, with ties going to the
-/// earlier point. Each point moves in a straight line and nothing is tested between them, so for a
-/// rigid weapon a `Swing` is the better choice.
+/// Use it like a [`Swing`](super::Swing). It gives the same events, and of two contacts at the same
+/// instant, the point with the lower index comes first. Each point moves in a straight line, and
+/// nothing is tested between the points. So a `Swing` is the better choice for a rigid weapon.
 ///
 /// ```
 /// use hitsense::melee::{PointTracker, Role, SwingSettings};
@@ -72,7 +72,8 @@ impl<Owner: Copy + Eq> PointTracker<Owner> {
         })
     }
 
-    /// Begins a swing that has struck nobody, with the points where they are as the coming step starts.
+    /// Begins a new swing, and forgets who was struck before. `points` are the positions at the
+    /// start of the next step.
     ///
     /// # Errors
     /// If a point is not valid.
@@ -86,16 +87,18 @@ impl<Owner: Copy + Eq> PointTracker<Owner> {
         Ok(())
     }
 
-    /// Sets where the points end the coming step. This does nothing unless the swing is active.
+    /// Sets the points' positions at the end of the next step. This does nothing unless the swing
+    /// is active.
     ///
     /// # Errors
-    /// If a point is not valid, or there are not as many as the swing began with.
+    /// If a point is not valid, or the number of points differs from that given to
+    /// [`begin`](Self::begin).
     pub fn move_to(&mut self, points: &[Vec3]) -> Result<()> {
         self.shift(points, |[start, _], end| [start, end])
     }
 
-    /// Puts the points somewhere else without their passing anything on the way. Those already
-    /// struck stay struck. This does nothing unless the swing is active.
+    /// Moves the points without sweeping them, so that they hit nothing on the way. The tracker
+    /// still remembers who has been struck. This does nothing unless the swing is active.
     ///
     /// # Errors
     /// As [`move_to`](Self::move_to).
@@ -139,11 +142,11 @@ impl<Owner: Copy + Eq> PointTracker<Owner> {
     }
 
     /// Sweeps the points through a step of `seconds`, and replaces the contents of `events` with
-    /// what they touched. `role` says what each collider is to this swing.
+    /// their contacts. `role` says how the swing treats each collider.
     ///
     /// # Errors
-    /// If `seconds` is not valid, the scene has not [begun](crate::Scene::begin_step) a new step, or its origin
-    /// was shifted and not the tracker's.
+    /// If `seconds` is not valid, or the scene has not [begun](crate::Scene::begin_step) a new
+    /// step. Also if `shift_origin` was called on the scene but not on the tracker.
     pub fn step<W: RayWorld + ?Sized>(
         &mut self,
         world: &W,

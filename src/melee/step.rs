@@ -14,15 +14,18 @@ use crate::base::error::Result;
 use crate::world::ShapeWorld;
 
 impl<Owner: Copy + Eq> Swing<Owner> {
-    /// Sweeps the weapon through a step of `seconds`, and replaces the contents of `events` with what it
-    /// touched. `role` says what each collider is to this swing.
+    /// Sweeps the weapon through a step of `seconds`, and replaces the contents of `events` with
+    /// its contacts. `role` says how the swing treats each collider.
     ///
-    /// A collider that shows its shape is met exactly. Any other is met by rays: nothing wider than the
-    /// [`gap`](super::SwingSettings#structfield.gap) is missed, and contacts are placed to within it.
+    /// A collider that shows its shape is tested exactly. Any other is *traced* with a grid of
+    /// rays. The rays miss nothing that is wider than the
+    /// [`gap`](super::SwingSettings#structfield.gap) setting, and find contacts to within that
+    /// distance.
     ///
     /// # Errors
-    /// If `seconds` is not valid, or rays are needed and the gap is so small that they are too many. Also if the scene
-    /// has not [begun](crate::Scene::begin_step) a new step, or its origin was shifted and not the swing's.
+    /// If `seconds` is not valid, or the swing must be traced and `gap` is so small that it needs
+    /// too many rays. Also if the scene has not [begun](crate::Scene::begin_step) a new step, or
+    /// `shift_origin` was called on the scene but not on the swing.
     pub fn step<W: ShapeWorld + ?Sized>(
         &mut self,
         world: &W,
@@ -41,12 +44,12 @@ impl<Owner: Copy + Eq> Swing<Owner> {
     }
 }
 
-/// Steps many swings together, and replaces the contents of `events` with what all of
-/// them touched, in time order.
+/// Steps many swings together, and replaces the contents of `events` with all their contacts, in
+/// time order. The slice may hold swings, or `&mut` references to them.
 ///
-/// `role` says what a collider is to the swing with that index. Two weapons that touch stop each
-/// other if `parries`, which gets the lower index first, says that they can. The outcome does not
-/// depend on the order of the swings. The slice may hold swings, or `&mut` to them.
+/// `role` takes a swing's index and a collider, and says how that swing treats the collider.
+/// `parries` takes the indices of two swings, the lower first. If it returns true, the two weapons
+/// stop each other when they touch. The outcome does not depend on the order of the swings.
 ///
 /// ```
 /// use hitsense::melee::{self, Outcome, Role, Swing, SwingSettings, Weapon};
@@ -81,11 +84,13 @@ pub fn step_all<W: ShapeWorld + ?Sized, Owner: Copy + Eq, S: BorrowMut<Swing<Own
     run(swings, world, seconds, rules, events)
 }
 
-/// As [`step_all`], with the game deciding each contact. Any two weapons may touch.
+/// Like [`step_all`], but the game decides what happens at each contact. Any two weapons may touch.
 ///
-/// `react` is shown each event, in time order, as it would be if the swing stopped there. It is asked
-/// once for each of two weapons that touch. A surface that a swing has gone on along is not met again
-/// in that swing, but a wall of the same mesh is.
+/// `react` is called for each contact, in time order, with the event that would be reported if the
+/// swing stopped there. When two weapons touch, it is called once for each of them.
+///
+/// Once a swing has continued along a surface, such as a floor, that surface gives no more contacts
+/// in that swing. A wall of the same mesh is a different surface, and does give one.
 ///
 /// ```
 /// use hitsense::melee::{self, MeleeEvent, Outcome, Reaction, Role, Swing, SwingSettings, Weapon};

@@ -18,12 +18,13 @@ use crate::geometry::span::Span;
 
 /// A weapon, and the swing that it is making, if any. Keep one for each weapon and reuse it.
 ///
-/// Call [`begin`](Self::begin) when the attack's active frames start; then each step
-/// [`move_to`](Self::move_to) and [`step`](Self::step); then [`end`](Self::end). `Owner` is
-/// whatever the game calls the things that it strikes.
+/// Call [`begin`](Self::begin) when the attack's active frames start. In each step, call
+/// [`move_to`](Self::move_to) and then [`step`](Self::step). Call [`end`](Self::end) when the
+/// active frames are over. `Owner` is the type by which the game identifies whoever can be struck.
 ///
-/// Any turn under 180 degrees between two poses is followed exactly. For a faster spin, or to follow an
-/// animation closely, [`move_through`](Self::move_through) several in a step.
+/// Any turn of less than 180 degrees between two poses is followed exactly. For a faster spin, or
+/// to follow an animation closely, give [`move_through`](Self::move_through) several poses in each
+/// step.
 ///
 /// ```
 /// use hitsense::melee::{Outcome, Role, Swing, SwingSettings, Weapon};
@@ -80,7 +81,8 @@ impl<Owner: Copy + Eq> Swing<Owner> {
         })
     }
 
-    /// Begins a swing that has struck nobody, with the weapon at `grip` as the coming step starts.
+    /// Begins a new swing, and forgets who was struck before. `grip` is where the weapon is at the
+    /// start of the next step.
     ///
     /// # Errors
     /// If the grip is not valid.
@@ -92,7 +94,8 @@ impl<Owner: Copy + Eq> Swing<Owner> {
         Ok(())
     }
 
-    /// Sets where the weapon ends the coming step. This does nothing unless the swing is active.
+    /// Sets where the weapon is at the end of the next step. This does nothing unless the swing is
+    /// active.
     ///
     /// # Errors
     /// If the grip is not valid.
@@ -100,10 +103,13 @@ impl<Owner: Copy + Eq> Swing<Owner> {
         self.move_through([(1.0, grip)])
     }
 
-    /// Sets the weapon's way through the coming step, as grips at rising fractions of it. Targets are met
-    /// on their own share of their motion. This does nothing unless the swing is active.
+    /// Sets the weapon's path through the next step. Each item is a fraction of the step and the
+    /// grip at that time, and the fractions must rise. Each piece of the path is tested against the
+    /// targets' motion over the same part of the step. This does nothing unless the swing is
+    /// active.
     ///
-    /// It starts where it was, unless the first grip is at 0, and it stays at the last.
+    /// The weapon starts where it ended the last step, unless the first grip is at fraction 0.
+    /// After the last grip, it stays still.
     ///
     /// ```
     /// use hitsense::melee::{Role, Swing, SwingSettings, Weapon};
@@ -134,9 +140,10 @@ impl<Owner: Copy + Eq> Swing<Owner> {
         )
     }
 
-    /// As [`move_through`](Self::move_through), for one part alone: a flail's head, or a link of a whip.
-    /// The part then keeps to its own grips until the next [`begin`](Self::begin) or
-    /// [`teleport`](Self::teleport). In its first step, give it one at 0.
+    /// Like [`move_through`](Self::move_through), but for one part of the weapon, such as a flail's
+    /// head or a link of a whip. From then on the part follows only its own grips, until the next
+    /// [`begin`](Self::begin) or [`teleport`](Self::teleport). The first time, include a grip at
+    /// fraction 0 to say where the part starts.
     ///
     /// # Errors
     /// As [`move_through`](Self::move_through), or if the weapon has no such part.
@@ -158,11 +165,12 @@ impl<Owner: Copy + Eq> Swing<Owner> {
         )
     }
 
-    /// Lets the weapon touch things in only these fractions of the coming step, for active frames that
-    /// begin or end within it. They may reach outside 0 to 1. This does nothing unless the swing is active.
+    /// Limits the weapon's contacts to this part of the next step. Use it when the active frames
+    /// begin or end within a step. The range is clamped to 0 to 1. This does nothing unless the
+    /// swing is active.
     ///
     /// # Errors
-    /// If they are out of order, or NaN.
+    /// If the range ends before it starts, or either end is NaN.
     #[doc(alias("active_frames", "hit_window"))]
     pub fn strike_during(&mut self, fractions: Range<f32>) -> Result<()> {
         let Range { start, end } = fractions;
@@ -179,8 +187,8 @@ impl<Owner: Copy + Eq> Swing<Owner> {
         Ok(())
     }
 
-    /// Puts the weapon at `grip` without its passing anything on the way. Those already struck
-    /// stay struck. This does nothing unless the swing is active.
+    /// Moves the weapon to `grip` without sweeping it, so that it hits nothing on the way. The
+    /// swing still remembers who has been struck. This does nothing unless the swing is active.
     ///
     /// # Errors
     /// If the grip is not valid.
@@ -225,8 +233,9 @@ impl<Owner: Copy + Eq> Swing<Owner> {
         !self.tracks.keys.is_empty()
     }
 
-    /// The weapon's pose when a blocker, a parry or the last allowed owner stopped it, for the
-    /// recoil: a swing that begins there can draw back. It is kept until [`begin`](Self::begin) or [`end`](Self::end).
+    /// The pose at which the weapon was stopped by a blocker, a parry or the `max_owners` limit.
+    /// Use it for the recoil: a swing that begins at this pose can draw back freely. The pose is
+    /// kept until the next [`begin`](Self::begin) or [`end`](Self::end).
     pub fn stopped_at(&self) -> Option<Pose> {
         self.stopped_at
     }
@@ -236,11 +245,11 @@ impl<Owner: Copy + Eq> Swing<Owner> {
         &self.weapon
     }
 
-    /// Gives the weapon another shape from the coming step on, as for a blade that extends. Those already struck stay
-    /// struck.
+    /// Replaces the weapon from the next step on, as for a blade that extends. The swing still
+    /// remembers who has been struck.
     ///
     /// # Errors
-    /// If the new weapon has another number of parts.
+    /// If the new weapon has a different number of parts.
     pub fn set_weapon(&mut self, weapon: Weapon) -> Result<()> {
         let (count, own) = (weapon.part_count(), self.weapon.part_count());
         check::that(count == own, "the number of parts", count as f64, "the old weapon's")?;
@@ -248,7 +257,8 @@ impl<Owner: Copy + Eq> Swing<Owner> {
         Ok(())
     }
 
-    /// Renames the owners whom it has struck, as when a loaded game's entities have new ids.
+    /// Maps each owner that the swing has struck to a new value. Use it when a loaded game's
+    /// entities have new ids.
     pub fn rename(&mut self, mut new_name: impl FnMut(Owner) -> Owner) {
         self.hit_list.struck.iter_mut().for_each(|(owner, _)| *owner = new_name(*owner));
     }

@@ -14,8 +14,8 @@ use crate::geometry::shape::convex::{Convex, Core, validate_capsule};
 use crate::geometry::shape::owned_convex::{OwnedConvex, OwnedCore};
 use crate::geometry::transform::DTransform;
 
-/// One or more convex parts in the weapon's own space. If the first is a capsule, its first end is the
-/// hilt. Otherwise the origin is.
+/// A weapon's shape: one or more convex parts in the weapon's local space. If the first part is a
+/// capsule, its first end counts as the hilt. Otherwise the origin is the hilt.
 ///
 /// ```
 /// use hitsense::{Vec3, melee::Weapon, parry3d::shape::Capsule};
@@ -41,7 +41,7 @@ pub(super) struct Spine {
 }
 
 impl Weapon {
-    /// A weapon of these capsules. One with no length, such as a fist, is a ball.
+    /// A weapon made of these capsules. A capsule of zero length is a ball, which suits a fist.
     ///
     /// # Errors
     /// If there are none, or one is not valid.
@@ -99,8 +99,8 @@ impl Weapon {
         Self::new([Capsule::new(hilt, tip, radius)])
     }
 
-    /// A blade to hold by [`Grip::two_point`](super::Grip::two_point), which gives its length.
-    /// In its own space it runs from the origin along +X.
+    /// A blade for use with [`Grip::two_point`](super::Grip::two_point), which sets its length. In
+    /// local space, the blade runs from the origin along +X.
     ///
     /// # Errors
     /// If the radius is not valid.
@@ -108,8 +108,10 @@ impl Weapon {
         Self::blade(Vec3::ZERO, Vec3::X, radius)
     }
 
-    /// The weapon scaled, mirrored or sheared by `matrix`: a giant's copy, or one for the other hand. Ends and corners
-    /// are exact, and what is round stays round.
+    /// A copy of the weapon that is scaled, mirrored or sheared by `matrix`, such as for a giant or
+    /// for the other hand. The ends of capsules and the corners of other shapes are transformed
+    /// exactly. Round shapes stay round, so a capsule's radius grows by the largest scale on any
+    /// axis.
     ///
     /// # Errors
     /// If the matrix is not finite or flattens everything, or a part would be out of range.

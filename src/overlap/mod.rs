@@ -1,7 +1,8 @@
 //! Overlapping pairs of 2D rectangles or 3D colliders, and events for when they begin and end.
 //!
-//! [`pairs`] and [`pairs_between`] answer for slices of [`Rect`]s or boxes. An [`OverlapTracker`]
-//! remembers from step to step, for rectangles or for a whole [`ShapeWorld`](crate::ShapeWorld).
+//! [`pairs`] and [`pairs_between`] list the overlapping pairs in slices of [`Rect`]s or boxes. An
+//! [`OverlapTracker`] remembers the overlaps from step to step and reports the changes, for
+//! rectangles or for a whole [`ShapeWorld`](crate::ShapeWorld).
 //!
 //! ```
 //! use hitsense::overlap::{Change, OverlapTracker};

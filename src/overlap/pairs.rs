@@ -14,7 +14,7 @@ use crate::bvh::pairs::PairFinder;
 
 /// Anything with an axis-aligned box: a [`Rect`], an [`Aabb`], or the game's own type.
 pub trait Bounded {
-    /// The box. A flat thing's has no depth.
+    /// The axis-aligned bounding box. For a 2D object, give it zero depth.
     fn bounds(&self) -> Aabb;
 }
 
@@ -40,8 +40,8 @@ pub(super) fn aabb(thing: &impl Bounded) -> Aabb3A {
     if valid.all() { aabb } else { Aabb3A::EMPTY }
 }
 
-/// Memory for [`pairs`] and [`pairs_between`]. Keep one for each set of things: a call is several
-/// times faster when they are much where they were at the last one.
+/// Reusable memory for [`pairs`] and [`pairs_between`]. Keep one for each set of things, because a
+/// call is several times faster if they have moved little since the last call.
 #[derive(Clone, Debug, Default)]
 pub struct PairCache {
     finder: PairFinder,
@@ -49,15 +49,17 @@ pub struct PairCache {
 }
 
 impl PairCache {
-    /// Memory that has not been used yet.
+    /// An empty cache.
     pub fn new() -> Self {
         Self::default()
     }
 }
 
-/// The indices of every two things that overlap or touch: the lower first, each pair once, in order.
+/// The indices of every pair of things that overlap or touch. Each pair is listed once, with the
+/// lower index first, and the list is sorted.
 ///
-/// The cost is near-linear in things plus pairs, however they are sized and spread.
+/// The cost is nearly linear in the number of things plus the number of pairs, whatever their sizes
+/// and positions.
 ///
 /// ```
 /// use hitsense::Vec2;
@@ -82,7 +84,7 @@ pub fn pairs<'a>(
     Ok(&memory.found)
 }
 
-/// As [`pairs`], for every one of `firsts` with every one of `seconds`.
+/// Like [`pairs`], but each pair is an index into `firsts` and an index into `seconds`.
 ///
 /// # Errors
 /// If there are more things or pairs than the [limits](crate::limits).

@@ -5,8 +5,8 @@ use glam::Vec2;
 use crate::base::check;
 use crate::base::error::Result;
 
-/// An axis-aligned rectangle, edges included. One that is inside out, not finite or beyond the
-/// [limits](crate::limits) overlaps nothing.
+/// An axis-aligned rectangle, including its edges. A rectangle overlaps nothing if its `min`
+/// exceeds its `max`, or if it is not finite or is beyond the [limits](crate::limits).
 ///
 /// ```
 /// use hitsense::{Vec2, overlap::Rect};
@@ -31,7 +31,7 @@ impl Rect {
         Self { min, max }
     }
 
-    /// The rectangle of this whole width and height.
+    /// The rectangle with this centre, and this full width and height.
     pub fn from_center_size(center: Vec2, size: Vec2) -> Self {
         Self { min: center - size * 0.5, max: center + size * 0.5 }
     }

@@ -13,31 +13,32 @@ use crate::world::{Key, ShapeWorld};
 /// Which way an overlap changed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Change {
-    /// The two came to touch.
+    /// The two began to touch.
     Began,
-    /// They parted, or one was removed, or the pair is no longer wanted.
+    /// The two separated, or one was removed, or the filter no longer accepts the pair.
     Ended,
 }
 
-/// The beginning or the end of an overlap. A step's events are in time order, and at one instant leaving
-/// comes before entering.
+/// The beginning or the end of an overlap. A step's events are in time order. At the same instant,
+/// overlaps end before others begin.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct OverlapEvent<Id> {
-    /// Which it is.
+    /// Whether the overlap began or ended.
     pub kind: Change,
-    /// The party with the lower [`Key`].
+    /// The member of the pair that has the lower [`Key`].
     pub first: Id,
-    /// The other party.
+    /// The other member of the pair.
     pub second: Id,
-    /// When, as a fraction of the step. It is 1 unless the pair was [swept](OverlapTracker::step), or 0 if it
-    /// was parted by a teleport or a removal and one of the two then enters something else.
+    /// When it happened, as a fraction of the step. It is 1 unless the pair was
+    /// [swept](OverlapTracker::step). There is one exception: if a teleport or a removal ends the
+    /// overlap, and one of the two enters something else during the step, the fraction is 0.
     pub fraction: f32,
     keys: [Key; 2],
 }
 
 impl<Id: Copy + Eq> OverlapEvent<Id> {
-    /// The party that is not `id`, or `None` if `id` is neither.
+    /// The member of the pair that is not `id`, or `None` if `id` is neither.
     pub fn other(&self, id: Id) -> Option<Id> {
         other_of([self.first, self.second], id)
     }
@@ -91,8 +92,8 @@ fn end_before_entering<Id>(contacts: &mut [PairContact<Id>], entering: &mut Vec<
 
 /// Remembers which pairs overlap, and reports the changes.
 ///
-/// Every [`Change::Began`] gets exactly one [`Change::Ended`], even if a party is removed,
-/// teleported or filtered out. Use one tracker for one set of things.
+/// Every [`Change::Began`] is followed by exactly one [`Change::Ended`], even if one of the pair is
+/// removed, teleported or filtered out. Use a separate tracker for each set of things.
 ///
 /// ```
 /// use hitsense::Vec2;
@@ -154,18 +155,21 @@ impl<Id: Copy + Eq> OverlapTracker<Id> {
         Self::default()
     }
 
-    /// Tests every pair of the world's colliders that `keep` accepts, by their true shapes, and
-    /// replaces the contents of `events` with the changes. Call it once a step.
+    /// Tests every pair of the world's colliders that `keep` accepts, using their exact shapes, and
+    /// replaces the contents of `events` with the changes. Call it once in each step. `keep` gets
+    /// the collider with the lower key first.
     ///
-    /// `keep` gets the party with the lower key first. A pair in which one is convex or a compound is
-    /// swept, so passing right through in one step gives a beginning and an end. Any other pair, such as two
-    /// meshes, is tested at its end poses. On a [`Scene`](crate::Scene) only what has changed is tested again. On any
-    /// other world the cost grows with all of it.
+    /// If either collider is convex or a compound, the pair is *swept*, or tested along its whole
+    /// motion. Passing right through in one step then gives both a `Began` and an `Ended`. Any
+    /// other pair, such as two meshes, is tested only at its end poses.
+    ///
+    /// On a [`Scene`](crate::Scene), only the colliders that have changed are tested again. On any
+    /// other world, the cost grows with the total number of colliders.
     ///
     /// # Errors
-    /// [`UnsupportedPair`](crate::Error::UnsupportedPair), if `keep` accepts a pair that cannot be tested,
-    /// if there are more pairs than the [limit](crate::limits), or if the scene has not
-    /// [begun](crate::Scene::begin_step) a new step.
+    /// [`UnsupportedPair`](crate::Error::UnsupportedPair), if `keep` accepts a pair that cannot be
+    /// tested. It is also an error if there are more pairs than the [limit](crate::limits), or if
+    /// the scene has not [begun](crate::Scene::begin_step) a new step.
     pub fn step<W: ShapeWorld<Id = Id> + ?Sized>(
         &mut self,
         world: &W,
@@ -210,9 +214,11 @@ impl<Id: Copy + Eq> OverlapTracker<Id> {
         Ok(())
     }
 
-    /// As [`step`](Self::step), for rectangles under the game's own ids. An id must never be used
-    /// again for something else, so give it a generation. Several rectangles may share one. Rectangles have no
-    /// motion, so their events have no times and are in the order of the parties' keys.
+    /// Like [`step`](Self::step), for rectangles that have the game's own ids. Never reuse an id
+    /// for a different object: use generational ids. Several rectangles may share one id.
+    ///
+    /// Rectangles have no motion, so every event has the fraction 1, and the events are sorted by
+    /// key.
     ///
     /// # Errors
     /// If a rectangle is not valid, or there are more pairs than the [limit](crate::limits).
