@@ -5,8 +5,8 @@ use glam::{DVec3, Vec3};
 use crate::base::limits::MAX_COORDINATE;
 use crate::base::{check, math};
 
-/// How a target moves on from where it is. Each call that [leads](super::lead()) a target takes one, or a plain
-/// velocity.
+/// A target's predicted motion while a shot is in the air. Every function that
+/// [leads](super::lead()) a target takes a `Course`, or just a velocity.
 ///
 /// ```
 /// use hitsense::Vec3;
@@ -35,19 +35,21 @@ pub(super) struct Leg {
 }
 
 impl Course {
-    /// A steady velocity, in metres a second.
+    /// A target that moves at a constant velocity, in m/s.
     pub const fn new(velocity: Vec3) -> Self {
         Self { velocity, acceleration: Vec3::ZERO, height: None }
     }
 
-    /// Adds a steady acceleration, in metres a second squared. For a jumper it is the game's gravity.
+    /// Adds a constant acceleration, in m/s². For a target that is jumping, give the game's
+    /// gravity.
     #[must_use]
     pub const fn accelerating(self, acceleration: Vec3) -> Self {
         Self { acceleration, ..self }
     }
 
-    /// Says that the target's feet are so many metres above level ground, where down is the way that it
-    /// accelerates. It lands there and runs on, so a slow shot is not aimed under the floor.
+    /// Sets the height of the target's feet above level ground, in metres. Down is the direction of
+    /// the target's acceleration. The target is then predicted to land and keep running, so a slow
+    /// shot is not aimed under the floor.
     #[must_use]
     pub const fn above_ground(self, height: f32) -> Self {
         Self { height: Some(height), ..self }

@@ -19,9 +19,9 @@ const GROWTH: f64 = 1.3;
 /// The most iterations of any one search. Each usually takes under ten.
 const ITERATIONS: usize = 40;
 
-/// Aims a shot that leaves at `speed` and flies as a pool with these `settings` flies it, with gravity,
-/// drag and wind. `None` if the target is out of reach within the bullet's life and range, or a value is
-/// not valid.
+/// Leads a target with a shot that leaves at `speed`, and is affected by gravity, drag and wind as
+/// in a pool with these `settings`. Returns `None` if the bullet cannot reach the target within its
+/// life and range, or a value is not valid.
 ///
 /// ```
 /// use hitsense::Vec3;

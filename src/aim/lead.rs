@@ -6,13 +6,13 @@ use smallvec::SmallVec;
 use super::course::{Course, Leg, travel};
 use crate::base::{check, math};
 
-/// Which way to lob a shot that can arrive by more than one.
+/// Which arc to choose, if a shot can reach the target by more than one.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Trajectory {
-    /// The one that arrives first.
+    /// The arc that arrives first.
     #[default]
     Low,
-    /// The one that arrives last, as a mortar's does.
+    /// The arc that arrives last, like a mortar's.
     High,
 }
 
@@ -22,14 +22,15 @@ pub enum Trajectory {
 pub struct Lead {
     /// The unit direction to fire in.
     pub direction: Vec3,
-    /// The time of flight.
+    /// The time of flight, in seconds.
     pub seconds: f32,
     /// Where the shot and the target meet.
     pub point: Vec3,
 }
 
-/// Aims a shot that flies straight at `speed`. The target's `course` is its velocity, or a [`Course`] if it
-/// accelerates. `None` if the target outruns the shot, or a value is not valid.
+/// Leads a target with a shot that flies straight at `speed`. `course` is the target's velocity, or
+/// a [`Course`] if the target accelerates. Returns `None` if the target outruns the shot, or a
+/// value is not valid.
 ///
 /// ```
 /// use hitsense::{Vec3, aim};
@@ -41,8 +42,8 @@ pub fn lead(muzzle: Vec3, speed: f32, target: Vec3, course: impl Into<Course>) -
     lead_with_gravity(muzzle, speed, target, course, Vec3::ZERO, Trajectory::Low)
 }
 
-/// Aims a shot that leaves at `speed` and falls under `gravity`, with no drag. `None` if the target
-/// is out of reach, or a value is not valid.
+/// Leads a target with a shot that leaves at `speed` and falls under `gravity`, with no drag.
+/// Returns `None` if the target is out of reach, or a value is not valid.
 ///
 /// ```
 /// use hitsense::Vec3;

@@ -6,13 +6,18 @@ use super::standoff::Standoff;
 use crate::base::error::Result;
 use crate::world::ShapeWorld;
 
-/// Chooses a collider near the player, and a point on it that a shot from the muzzle reaches first
-/// without coming near a spared body or pointing away from the player. With no such point it offers
-/// a fly-by, and with no safe fly-by `None`. The [module](super) has an example.
+/// Finds where to aim a warning shot, so that it lands near the player and is sure to miss. The
+/// [module](super) has an example.
 ///
-/// `weight` gives each collider's chance of being chosen, relative to the others. With `Some(0.0)` it
-/// is never chosen but still stops a shot; with `None` shots pass through it, as they do the shooter.
-/// In a world that does not show every shape, the chance also grows with a collider's size.
+/// The search picks a random collider near the player, and a point on it that is the first thing a
+/// shot from the muzzle hits. The shot must keep clear of every [spared body](Standoff::new), and
+/// must not point away from the player. If there is no such point, the result is a *fly-by*, a shot
+/// that passes the player's head. If no fly-by is safe either, the result is `None`.
+///
+/// `weight` gives each collider's relative chance of being chosen. A collider with `Some(0.0)` is
+/// never chosen, but still stops shots. Shots pass through a collider with `None`, which suits the
+/// shooter's own body. In a world that does not show every shape, larger colliders are also more
+/// likely to be chosen.
 ///
 /// # Errors
 /// If a setting, a point or a spared body is not valid.

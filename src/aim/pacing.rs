@@ -5,15 +5,16 @@ use crate::base::error::Result;
 use crate::base::settings::settings;
 
 settings! {
-    /// How a [`Pacing`] closes in.
+    /// The settings of a [`Pacing`].
     pub struct PacingSettings {
-        /// Seconds of full exposure until shots are aimed to hit.
+        /// The seconds that the player must be fully exposed before shots are aimed to hit.
         closing_seconds: f32 = 2.0,
-        /// Seconds in cover that undo all of that.
+        /// The seconds that the player must be in cover to undo all of that progress.
         recovery_seconds: f32 = 4.0,
-        /// Metres from the player within which the first misses land.
+        /// The first misses land within this many metres of the player.
         first_radius: f32 = 3.0,
-        /// The same for the last misses. Leave room for the body and the clearance.
+        /// The last misses land within this many metres of the player. Leave room for the player's
+        /// body and the near miss's `clearance`.
         last_radius: f32 = 1.5,
     }
 }
@@ -27,8 +28,9 @@ impl PacingSettings {
     }
 }
 
-/// How far one enemy's fire has closed in on the player. It follows time and not steps or shots, so it
-/// is the same at any step rate.
+/// Makes an enemy miss at first, and land shots closer for as long as the player stays exposed.
+/// Progress depends on time, and not on the number of steps or shots, so it is the same at any step
+/// rate.
 ///
 /// ```
 /// use hitsense::aim::{Pacing, PacingSettings};
@@ -57,8 +59,9 @@ impl Pacing {
         settings.validate().map(|()| Self { settings, start: 0.0, change: 0.0 })
     }
 
-    /// Lets `seconds` pass with the share `exposure` of the player in the open, such as a sight's score.
-    /// Half exposed, fire closes in half as fast. It opens out again only at 0.
+    /// Advances by `seconds`. `exposure` is the fraction of the player that is in the open, such as
+    /// a sight's score. At an exposure of 0.5, the shots close in half as fast. They move away
+    /// again only while the exposure is 0.
     ///
     /// # Errors
     /// If `exposure` is not from 0 to 1, or `seconds` is not valid.
@@ -73,8 +76,9 @@ impl Pacing {
         Ok(())
     }
 
-    /// The [`radius`](super::NearMissSettings#structfield.radius) of a near miss for a shot at this
-    /// `fraction` of the last step, or `None` if it should be aimed to hit.
+    /// The [`radius`](super::NearMissSettings#structfield.radius) to use for a near miss that is
+    /// fired at this `fraction` of the last step. Returns `None` if the shot should be aimed to
+    /// hit.
     pub fn miss_radius(&self, fraction: f32) -> Option<f32> {
         let (progress, settings) = (self.progress(fraction), &self.settings);
         let [first, last] = [settings.first_radius, settings.last_radius].map(f64::from);

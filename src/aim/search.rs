@@ -28,15 +28,17 @@ const DRAWS: usize = 64;
 /// The most lines across the screen for each attempt. Little of a screen may show what the muzzle reaches too.
 const SCREEN_TRIES: usize = 32;
 
-/// A safe shot.
+/// A warning shot that is sure to miss. See [`near_miss`](super::near_miss()).
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct NearMiss<Id> {
     /// The point to aim at. It allows for the drop and drift of a [real shot](Standoff::fired_with).
     pub point: Vec3,
-    /// What the shot reaches first, which a straight one does at that point, or `None` for a fly-by.
+    /// The first thing that the shot hits, or `None` for a fly-by. A straight shot hits it at
+    /// `point`.
     pub cover: Option<Hit<Id>>,
-    /// Whether the player sees it land, by the standoff's screen or eye. With neither, it is taken to be seen.
+    /// Whether the player sees the shot land, judged from the [`Standoff`]'s camera or eye. If the
+    /// standoff has neither, any landing counts as seen. It is always false for a fly-by.
     pub seen: bool,
 }
 

@@ -7,17 +7,21 @@ use crate::base::settings::settings;
 settings! {
     /// How near a [`near_miss`](super::near_miss()) comes.
     pub struct NearMissSettings {
-        /// The shot lands within this many metres of the player, or passes as near to their head.
+        /// The shot lands within this many metres of the player. A fly-by passes within this
+        /// distance of their head.
         radius: f32 = 3.0,
-        /// The line of fire stays this many metres from every spared body. It is straight and thin, unless
-        /// [`fired_with`](super::Standoff::fired_with) gives the real shot.
+        /// The line of fire stays this many metres from every spared body. The line is taken as
+        /// straight and thin, unless [`fired_with`](super::Standoff::fired_with) describes the real
+        /// shot.
         clearance: f32 = 0.3,
-        /// The line must also be clear for this many metres past the cover, for rounds that pierce.
+        /// The line of fire must also keep its clearance for this many metres past the point that
+        /// it hits. Use it for bullets that pierce.
         beyond: f32 = 0.0,
-        /// With no cover to hit, the shot may pass the player's head instead, and must then be clear
-        /// for this many metres past it. With `None` it may not.
+        /// If there is no cover to hit, the shot may fly by the player's head instead. It must then
+        /// keep its clearance for this many metres past the head. `None` forbids fly-bys.
         fly_by_range: Option<f32> = Some(1000.0),
-        /// The tries for each collider, and again for the whole world and for a fly-by.
+        /// The number of random tries for each collider. The searches of the whole world and for a
+        /// fly-by each get as many.
         attempts: usize = 32,
     }
 }

@@ -12,7 +12,8 @@ use crate::geometry::frustum::Frustum;
 use crate::geometry::hit::Hit;
 use crate::geometry::shape::validate;
 
-/// Who is shooting near whom.
+/// The situation for a [`near_miss`](super::near_miss()): where the shooter and the player are, and
+/// who must not be hit.
 ///
 /// ```
 /// use hitsense::aim::{self, NearMissSettings, Standoff};
@@ -41,8 +42,9 @@ pub struct Standoff<'a, Id = ()> {
 }
 
 impl<'a, Id: Copy> Standoff<'a, Id> {
-    /// A shot from `muzzle` near the point `player`, which must not touch any of `spared` at their
-    /// end poses: the player's own body, and anyone else's, such as a world's `collider` gives.
+    /// A shot from `muzzle` that should land near the point `player`. The shot must not touch any
+    /// of the `spared` bodies, at their end poses. List the player's own body there, and anyone
+    /// else's. A world's `collider` method gives such bodies.
     pub const fn new(muzzle: Vec3, player: Vec3, spared: &'a [Collider<'a, Id>]) -> Self {
         Self {
             muzzle,
@@ -57,43 +59,48 @@ impl<'a, Id: Copy> Standoff<'a, Id> {
         }
     }
 
-    /// Prefers points in front of the player's `eye` and in plain sight of it, and takes it as the
-    /// head that a fly-by passes.
+    /// Prefers points that are in front of the player's `eye` and in plain sight of it. A fly-by
+    /// also uses the eye as the position of the player's head.
     #[must_use]
     pub const fn seen_from(self, eye: Eye) -> Self {
         Self { eye: Some(eye), ..self }
     }
 
-    /// Prefers points that are in the player's `camera` and in plain sight of it, and searches the
-    /// screen for them. An [eye](Self::seen_from) then serves only for fly-bys.
+    /// Prefers points that are inside the player's `camera` frustum and in plain sight of the
+    /// camera, and searches the screen for such points. An [eye](Self::seen_from) is then used only
+    /// for fly-bys.
     #[must_use]
     pub const fn on_screen(self, camera: &'a Frustum) -> Self {
         Self { screen: Some(camera), ..self }
     }
 
-    /// Scores each point by its surface, from 0 for never to 1 for the best. The highest that is found
-    /// is chosen, though one that the player sees comes before any that they do not.
+    /// Sets a function that scores each candidate hit, from 0 (never choose it) to 1 (the best).
+    /// The highest score that the search finds wins, except that a point that the player sees beats
+    /// any point that they do not.
     #[must_use]
     pub const fn preferring(self, score: &'a (dyn Fn(&Hit) -> f32 + Sync)) -> Self {
         Self { preference: Some(Preference(score)), ..self }
     }
 
-    /// Keeps the clearance for the real shot: a bullet of a pool with these `settings`, that leaves at
-    /// `speed` anywhere within the half angle `spread` of the aim. Its whole flight is then clear, since
-    /// it may go by its cover or through it.
+    /// Describes the real shot, so that the clearance allows for its drop and spread. The shot is a
+    /// bullet from a pool with these `settings`. It leaves at `speed`, anywhere within the half
+    /// angle `spread` of the aim. Its whole flight must then be clear, because it may miss the
+    /// cover or pierce it.
     #[must_use]
     pub const fn fired_with(self, settings: &'a BulletSettings, speed: f32, spread: Angle) -> Self {
         Self { load: Some(Load { settings, speed, spread }), ..self }
     }
 
-    /// Also keeps clear of wherever the spared bodies get to at up to this `velocity`, so the player may
-    /// run on, slow down or stop. It needs [`fired_with`](Self::fired_with), for the time of flight.
+    /// Also keeps the shot clear of every place that the spared bodies can reach at up to this
+    /// `velocity`. So the player is safe whether they keep running, slow down or stop. This needs
+    /// [`fired_with`](Self::fired_with), which gives the time of flight.
     #[must_use]
     pub const fn moving(self, velocity: Vec3) -> Self {
         Self { velocity, ..self }
     }
 
-    /// Keeps the shot in the plane through the muzzle that is square to `normal`, for a 2D game.
+    /// For a 2D game: keeps the shot in the plane that passes through the muzzle and is
+    /// perpendicular to `normal`.
     #[must_use]
     pub const fn in_plane(self, normal: Vec3) -> Self {
         Self { plane: Some(normal), ..self }

@@ -29,18 +29,21 @@ pub(super) const MAX_DRAWS: usize = 1 << 14;
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct SurfacePoint {
-    /// Where it is.
+    /// The point, in world space.
     pub point: Vec3,
-    /// The unit outward normal; on a triangle, toward the side from which it winds counter-clockwise.
+    /// The unit outward normal. On a triangle, it points to the side from which the winding is
+    /// counter-clockwise.
     pub normal: Vec3,
     /// The part that it is on, as in [`Hit::part`](crate::Hit::part).
     pub part: Option<u32>,
 }
 
-/// Draws points on a shape's real surface, uniformly by area. Make one for a shape and keep it.
+/// Samples random points on a shape's exact surface, uniformly by area. Make one for each shape,
+/// and reuse it.
 ///
-/// The surface of a compound or a block of voxels is that of the union, without the faces inside.
-/// Segments are drawn by length. A concave custom shape is drawn less often in its hollows.
+/// For a compound or a voxel shape, only the surface of the union is sampled, and not the faces
+/// that are buried inside. Segments are sampled by length. A concave custom shape gets fewer
+/// samples in its hollows.
 ///
 /// ```
 /// use hitsense::{Pose, SharedShape, aim::Surface};
@@ -76,7 +79,7 @@ impl Surface {
     /// Measures a shape's surface.
     ///
     /// # Errors
-    /// If the shape is not valid, has no surface, or is endless, as a half-space is.
+    /// If the shape is not valid, has no surface, or is unbounded, like a half-space.
     pub fn new(shape: &SharedShape) -> Result<Self> {
         validate::shape(&**shape)?;
         let mut surface = Self {
@@ -118,8 +121,8 @@ impl Surface {
         Ok(surface)
     }
 
-    /// A point on the shape when it is at `pose`. `None` if the pose is not valid, or `random` gives
-    /// the same hidden point again and again.
+    /// A random point on the shape when it is at `pose`. Returns `None` if the pose is not valid,
+    /// or if `random` keeps choosing a point that is buried inside the shape.
     pub fn sample(&self, pose: Pose, mut random: impl FnMut() -> f32) -> Option<SurfacePoint> {
         let transform = check::pose(&pose).ok().map(|()| DTransform::of(&pose))?;
         let (point, normal, part) = (0..MAX_DRAWS).find_map(|_| self.draw(&mut random))?;

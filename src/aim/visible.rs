@@ -17,13 +17,14 @@ use crate::geometry::shape::bounds::local_bounds;
 use crate::geometry::shape::convex::{Convex, Core};
 use crate::geometry::transform::DTransform;
 
-/// A random point on the part of `collider`, at its end pose, that faces `viewpoint`: where a ray in
-/// a uniformly random direction from there first meets it, given that it does. Other colliders are
-/// not considered. The hit's fraction is of no use.
+/// A random point on the side of `collider` that is visible from `viewpoint`, with the collider at
+/// its end pose. The points are uniform by solid angle, like the hits of rays that are cast from
+/// `viewpoint` in random directions. Other colliders are not considered, and the hit's `fraction`
+/// has no meaning.
 ///
-/// `None` if the viewpoint is inside the collider, if either is not valid, or if the collider is
-/// endless. It may also be `None` for one that is seen to fill less than a thousandth of its own
-/// bounds, such as a bare segment or two specks far apart.
+/// Returns `None` if the viewpoint is inside the collider, if either is not valid, or if the
+/// collider is unbounded. It may also return `None` if the collider fills less than a thousandth of
+/// its bounding box as seen from the viewpoint, as a segment or two distant specks do.
 ///
 /// ```
 /// use hitsense::{Collider, Pose, Vec3, aim, parry3d::shape::Ball};

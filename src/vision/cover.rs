@@ -19,13 +19,14 @@ use crate::world::{RayWorld, ShapeWorld};
 /// degrees needs 0.29.
 const LEEWAY: f32 = 1.0 / 3.0;
 
-/// Whoever looks for cover: a [`Target`], or a pair of one and the [`Capsule`] that it needs room for. Both are
-/// given as offsets from a place. The pair takes a [`ShapeWorld`].
+/// The body that [`rank_cover`] tries to hide. It is a [`Target`], or a pair of a target and the
+/// [`Capsule`] that it needs room for. The points and the capsule are relative to the place that is
+/// tested. The pair works only with a [`ShapeWorld`].
 pub trait Hider<W: RayWorld + ?Sized, Who> {
     /// The points that must be hidden.
     ///
     /// # Errors
-    /// If the rest of the body is not valid.
+    /// If the rest of the body, such as its capsule, is not valid.
     fn target(&self) -> Result<Target<'_, Who>>;
 
     /// Whether there is room at `place`, among the colliders that `is_solid` accepts.
@@ -68,11 +69,11 @@ impl<W: RayWorld + ?Sized, Who, H: Hider<W, Who>> Hider<W, Who> for &H {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Threat<Who> {
-    /// Whose it is. Their own body is no cover from it.
+    /// Who the threat is. Their own body gives no cover from them.
     pub who: Who,
-    /// Their eye or their muzzle.
+    /// The position of their eye or muzzle.
     pub position: Vec3,
-    /// Zero or more. Only the proportions among the threats matter.
+    /// How much this threat matters. It is zero or more, and only the ratios between threats count.
     pub weight: f32,
 }
 
@@ -87,20 +88,25 @@ impl<Who> Threat<Who> {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Cover {
-    /// Its index among the places.
+    /// The place's index in the list that was given.
     pub index: usize,
-    /// The share of the body that is [exposed](super::Exposure), averaged over the threats by weight.
+    /// The fraction of the body that is [exposed](super::Exposure), as a weighted average over the
+    /// threats.
     pub exposure: f32,
-    /// The greatest share that any one threat reaches.
+    /// The largest fraction of the body that is exposed to any one threat.
     pub worst: f32,
 }
 
-/// Replaces the contents of `ranked` with every place, least exposed first, by one batch of rays.
-/// The points of `body` are offsets from a place. Places that tie keep their order, so list the nearest first.
-/// A place where the whole body would be inside a solid is no cover, and counts as fully exposed.
+/// Ranks `places` by how well they hide `body` from `threats`, with one batch of rays. Replaces the
+/// contents of `ranked` with the places, least exposed first. Places that tie keep their order, so
+/// list the nearest first.
 ///
-/// Pass `&(target, capsule)` as the `body` to leave out the places where that capsule does not fit: where no
-/// [push](ShapeWorld::push_out) of a third of its radius frees it from what is opaque or a prop.
+/// The points of `body` are offsets from a place. A place where all of them would be inside a solid
+/// counts as fully exposed.
+///
+/// To leave out the places where the body does not fit, pass `&(target, capsule)` as the `body`.
+/// The capsule fits if a [push](ShapeWorld::push_out) of up to a third of its radius frees it from
+/// every opaque collider and prop.
 ///
 /// ```
 /// use hitsense::vision::{self, BodyPoint, Occluder, Target, Threat};

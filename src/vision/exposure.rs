@@ -9,7 +9,8 @@ use crate::base::check;
 use crate::geometry::ray::Ray;
 use crate::world::RayWorld;
 
-/// How much of a body a point can reach in straight lines, whichever way anyone faces.
+/// How much of a body can be reached by straight lines from a point, whichever way anyone is
+/// facing.
 ///
 /// ```
 /// use hitsense::vision::{BodyPoint, Occluder, Target};
@@ -23,15 +24,19 @@ use crate::world::RayWorld;
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Exposure {
-    /// The share of the body's weight that is reached, from 0 to 1, dimmed by what it is reached through.
+    /// The weighted fraction of the body's points that are reached, from 0 to 1. Smoke, foliage and
+    /// the like reduce it.
     pub share: f32,
-    /// The point that is reached and counts for most, which is the best to aim at.
+    /// The reached point that adds most to `share`, which is the best one to aim at.
     pub best_point: Option<Vec3>,
 }
 
 impl<Who: Copy + Eq> Target<'_, Who> {
-    /// How much of this body is reached from `source`. A surface that either end of a line lies on
-    /// does not block it, and a source that is just off a sheet stays on its side. Nothing is reached if the source or the target is not valid.
+    /// How much of this body is exposed to `source`.
+    ///
+    /// A line is not blocked by a surface that one of its ends lies on. A source that is just off a
+    /// sheet (a surface with no thickness) stays on its own side. The exposure is zero if the
+    /// source or the target is not valid.
     pub fn exposure<W: RayWorld + ?Sized>(
         &self,
         world: &W,

@@ -17,13 +17,15 @@ use crate::world::{BATCH, RayWorld};
 settings! {
     /// The shape and detail of a [`fan`].
     pub struct FanSettings {
-        /// To either side of forward, up to 180 degrees.
+        /// The angle to either side of forward, up to 180 degrees.
         half_angle: Angle = Angle::degrees(60.0),
-        /// Metres from the eye.
+        /// How far the fan reaches from the eye, in metres.
         range: f32 = 20.0,
-        /// Evenly spaced rays, 2 or more. Something that fits between two of them can be missed.
+        /// The number of evenly spaced rays, 2 or more. Something that fits between two of them can
+        /// be missed.
         rays: usize = 48,
-        /// How many times the gap between two rays is halved where an edge lies in it.
+        /// How many times to bisect the gap between two rays, to locate an edge that lies between
+        /// them.
         refinements: u32 = 6,
     }
 }
@@ -40,8 +42,9 @@ impl FanSettings {
     }
 }
 
-/// Replaces the contents of `outline` with the rim of what `eye` sees in its own horizontal plane,
-/// from left to right. The eye and each two neighbouring points make a triangle of the view.
+/// Casts a fan of rays in the horizontal plane of `eye`, and replaces the contents of `outline`
+/// with the boundary of the visible area, from left to right. To draw the area, make a triangle
+/// from the eye and each two neighbouring points.
 ///
 /// ```
 /// use hitsense::vision::{self, FanSettings};

@@ -16,7 +16,7 @@ use crate::geometry::frustum::Fov;
 use crate::geometry::ray::ray_convex::time_in_ball;
 use crate::geometry::transform::DTransform;
 
-/// The space that an eye takes in, leaving occlusion aside. Its boundary counts as inside. A field
+/// The region that an eye can see if nothing is in the way. Its boundary counts as inside. A field
 /// that is not valid contains nothing.
 ///
 /// ```
@@ -34,18 +34,18 @@ use crate::geometry::transform::DTransform;
 pub enum FieldOfView {
     /// Everything within an angle of forward.
     Cone {
-        /// From forward to the edge, up to 180 degrees.
+        /// The angle from forward to the edge, up to 180 degrees.
         half_angle: Angle,
-        /// Metres from the eye.
+        /// How far the field reaches from the eye, in metres.
         range: f32,
     },
     /// Separate limits on bearing and elevation.
     Sector {
-        /// To either side, up to 180 degrees, which is all around.
+        /// The angle to either side, up to 180 degrees, which is all around.
         horizontal_half_angle: Angle,
-        /// Up and down. From 90 degrees on there is no limit.
+        /// The angle up and down. At 90 degrees or more, there is no vertical limit.
         vertical_half_angle: Angle,
-        /// Metres from the eye.
+        /// How far the field reaches from the eye, in metres.
         range: f32,
     },
     /// What a perspective camera sees.
@@ -54,14 +54,14 @@ pub enum FieldOfView {
         fov: Fov,
         /// Width over height.
         aspect: f32,
-        /// Metres ahead at which it starts.
+        /// The distance to the near plane, in metres.
         near: f32,
-        /// Metres ahead at which it ends.
+        /// The distance to the far plane, in metres.
         far: f32,
     },
     /// A cone whose half angle changes with distance, usually wide when near and narrow when far.
-    /// The pairs are metres and half angles, by rising distance. The angle is interpolated between
-    /// them, and the last distance is the range.
+    /// Each pair is a distance in metres and the half angle there, in order of rising distance. The
+    /// angle is interpolated between the pairs, and the last distance is the range.
     Profile(Vec<(f32, Angle)>),
 }
 
@@ -76,7 +76,8 @@ impl FieldOfView {
         self.contains_body(eye, point, point)
     }
 
-    /// Whether any of the line from `foot` to `head` is in the field, to a tenth of a millimetre.
+    /// Whether any part of the segment from `foot` to `head` is in the field. The test is accurate
+    /// to 0.1 mm for a segment of up to 6 m.
     pub fn contains_body(&self, eye: &Eye, foot: Vec3, head: Vec3) -> bool {
         let Ok(transform) = self.validate().and(eye.transform()) else { return false };
         if !(check::is_point(foot) && check::is_point(head)) {

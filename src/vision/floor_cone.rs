@@ -19,13 +19,16 @@ use crate::world::RayWorld;
 const MAX_REFINEMENTS: u32 = 24;
 
 settings! {
-    /// The detail of a [`FloorCone`]. A shadow that fits in one cell of its grid can be missed.
+    /// The resolution of a [`FloorCone`]'s polar grid. A shadow that fits in one cell can be
+    /// missed.
     pub struct FloorConeSettings {
         /// Metres between the grid's rings.
         spacing: f32 = 0.5,
-        /// The grid's spokes all the way around, 3 or more. Those outside every zone cost no rays.
+        /// The number of spokes in a full circle, 3 or more. Spokes that are outside every vision
+        /// zone cost no rays.
         spokes: usize = 144,
-        /// How many times the side of a cell is halved where an edge crosses it, up to 24.
+        /// How many times to bisect the side of a cell, to locate an edge that crosses it. It is at
+        /// most 24.
         refinements: u32 = 4,
     }
 }
@@ -55,7 +58,8 @@ pub struct Floor<'a> {
 }
 
 impl<'a> Floor<'a> {
-    /// The plane through `point` that is square to `up`. The two bodies' points are offsets from the feet.
+    /// A floor that passes through `point` and is perpendicular to `up`. The `standing` and
+    /// `crouching` points are offsets from the body's feet.
     pub const fn new(
         point: Vec3,
         up: Vec3,
@@ -84,8 +88,9 @@ struct Crossing {
     first: Seen,
 }
 
-/// A view cone as top-down stealth games draw it: triangles on the floor, where [`Observer::look`]
-/// would see a body. It is level however the head is turned.
+/// A view cone as top-down stealth games draw it. Its triangles cover the parts of the floor where
+/// [`Observer::look`] would see a body. The cone lies flat on the floor, however the observer's
+/// head is turned.
 ///
 /// ```
 /// use hitsense::vision::*;
@@ -127,18 +132,19 @@ impl FloorCone {
         Ok(Self { settings, triangles, nodes, crossings, middles, lines })
     }
 
-    /// Where even a crouching body is seen. Each triangle winds counter-clockwise about the floor's up.
+    /// The triangles where even a crouching body is seen. Each winds counter-clockwise when seen
+    /// from above the floor.
     pub fn crouching(&self) -> &[[Vec3; 3]] {
         &self.triangles[0]
     }
 
-    /// Where a standing body is seen, and a crouching one is not.
+    /// The triangles where a standing body is seen, but a crouching one is not.
     pub fn standing_only(&self) -> &[[Vec3; 3]] {
         &self.triangles[1]
     }
 
-    /// Replaces the triangles with those of `observer` on `floor`. Every body but the observer's casts a
-    /// shadow, so let `occluder` pass the player's.
+    /// Recomputes the triangles for `observer` on `floor`. Every body but the observer's casts a
+    /// shadow, so have `occluder` return `Passes(1.0)` for the player's body.
     ///
     /// # Errors
     /// If the eye or the floor is not valid, or the grid has more cells than the

@@ -21,14 +21,17 @@ pub struct Observer<'a, Who> {
     pub eye: Eye,
     /// How they see.
     pub vision: &'a Vision,
-    /// A bit for each faction that they look and listen for: all, by default.
+    /// A bit mask of the factions that this observer looks and listens for. The default is all of
+    /// them.
     pub watches: u64,
-    /// The faintest [`Noise`](super::Noise) that they hear: 0.1 by default, and infinite for the deaf.
+    /// The faintest [`Noise`](super::Noise) that this observer hears. The default is 0.1. Use
+    /// infinity for a deaf observer.
     pub hearing_threshold: f32,
-    /// In a [`Crowd`](super::Crowd), the seconds between their looks. With 0 they look in every step.
+    /// In a [`Crowd`](super::Crowd), the seconds between this observer's looks. With 0, they look
+    /// in every step.
     pub interval: f32,
-    /// In a [`Crowd`](super::Crowd), whether they do not look, and so cost next to nothing. Time passes for
-    /// them as for one who sees nothing: they calm down and forget. They still hear.
+    /// In a [`Crowd`](super::Crowd), an observer who is asleep does not look, and so costs almost
+    /// nothing. They calm down and forget as if they saw nothing, and they still hear.
     pub asleep: bool,
 }
 
@@ -77,8 +80,9 @@ impl<'a, Who: Copy + Eq> Observer<'a, Who> {
         check::that(threshold > 0.0, "hearing_threshold", threshold, "more than zero")
     }
 
-    /// Looks at `target`, with one ray for each of its points that is in a zone. An eye or a target
-    /// that is not valid, or one of no faction that is watched, gives [`Sight::UNSEEN`].
+    /// Looks at `target`, by casting one ray to each of its points that is in a vision zone. The
+    /// result is [`Sight::UNSEEN`] if the eye or the target is not valid, or if the observer
+    /// watches none of the target's factions.
     #[doc(alias("line_of_sight", "LineOfSightTo", "CanSee"))]
     pub fn look<W: RayWorld + ?Sized>(
         &self,
@@ -89,8 +93,9 @@ impl<'a, Who: Copy + Eq> Observer<'a, Who> {
         self.look_again(world, target, &Sight::UNSEEN, occluder)
     }
 
-    /// As [`look`](Self::look), but if the target was seen in `last`, the longer
-    /// [`keep_range_factor`](super::VisionSettings#structfield.keep_range_factor) applies.
+    /// Like [`look`](Self::look), given `last`, the result of the previous look. If the target was
+    /// seen then, the zones reach farther, by
+    /// [`keep_range_factor`](super::VisionSettings#structfield.keep_range_factor).
     pub fn look_again<W: RayWorld + ?Sized>(
         &self,
         world: &W,
@@ -114,8 +119,9 @@ impl<'a, Who: Copy + Eq> Observer<'a, Who> {
         sum.finish(target, self.vision.settings())
     }
 
-    /// The watched targets, other than the observer, that have a point near enough to be worth a look.
-    /// A [`Crowd`](super::Crowd) finds these for many observers at once.
+    /// Filters `targets` down to those that are worth a look: they are in a watched faction, have a
+    /// point within range, and are not the observer. A [`Crowd`](super::Crowd) does this for many
+    /// observers at once.
     pub fn candidates<'b, 'c>(
         &self,
         targets: &'b [Target<'c, Who>],

@@ -1,11 +1,14 @@
 //! Perception for AI: sight, hearing, awareness, crowds, view cones, and exposure to blasts and fire.
 //!
-//! A [`Vision`] is a kind of eyesight, shared by many guards. [`Observer::look`] scores one target,
-//! and an [`Awareness`] meter turns those scores into suspicion and alarm. A [`Crowd`] does both
-//! for every pair in range, in batches and under a budget, and also takes a [`Noise`] or any other
-//! [`Stimulus`]. A [`Blast`] and [`rank_cover`] ask how much of a body is [exposed](Exposure). It runs on any
-//! [`RayWorld`](crate::RayWorld). Where the world shows its shapes, [`is_hidden`] proves that nothing in one region can
-//! be seen from another, and a [`Relevance`] tells a server who may be told about whom.
+//! A [`Vision`] describes a kind of eyesight, which many guards can share. [`Observer::look`]
+//! scores how well one target is seen, and an [`Awareness`] meter turns those scores into suspicion
+//! and alarm. A [`Crowd`] does both for every observer and target in range, in batches and within a
+//! budget. It also reacts to a [`Noise`] or any other [`Stimulus`]. A [`Blast`] and [`rank_cover`]
+//! measure how much of a body is [exposed](Exposure). These work on any
+//! [`RayWorld`](crate::RayWorld).
+//!
+//! If the world shows its shapes, [`is_hidden`] can prove that nothing in one region is visible
+//! from another, and a [`Relevance`] tells a server which players each client may be told about.
 //!
 //! ```
 //! use hitsense::vision::{BodyPoint, Observer, Occluder, Target, Vision, VisionSettings};

@@ -12,26 +12,32 @@ use crate::geometry::hit::{Face, Hit};
 use crate::geometry::ray::Ray;
 use crate::world::{BATCH, RayWorld};
 
-/// What a collider does to a line of sight, a sound or a blast. The function that gives it must be pure.
+/// How a collider affects a line of sight, a sound or a blast. The function that returns it must be
+/// pure.
 ///
-/// To answer for each triangle of a mesh or child of a compound, ask on a [`ByPart`](crate::ByPart) world.
+/// To give a different answer for each triangle of a mesh or child of a compound, wrap the world in
+/// [`ByPart`](crate::ByPart).
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub enum Occluder<Who> {
-    /// It blocks the line.
+    /// The collider blocks the line.
     Opaque,
-    /// It passes this share, from 0 to 1, each time a line enters it or crosses one of its
-    /// triangles: foliage, glass, or a wall to a sound. With 1 it is ignored.
+    /// The collider lets this fraction through, from 0 to 1, each time a line enters it or crosses
+    /// one of its triangles. Use it for foliage, for glass, or for a wall that muffles sound. With
+    /// 1, the collider is ignored.
     Passes(f32),
-    /// It is part of someone. It blocks the line, unless they are at one end of it.
+    /// The collider is part of someone's body. It blocks the line, unless the line runs from or to
+    /// that person.
     Body(Who),
-    /// It dims by this much a metre, as smoke and fog do: `d` metres inside it pass `exp(-this * d)`
-    /// (the Beer-Lambert law).
+    /// The collider is a volume such as smoke or fog, and this is its density per metre. A line
+    /// that runs `d` metres inside keeps `exp(-density * d)` of its strength (the Beer-Lambert
+    /// law).
     #[doc(alias("smoke", "fog", "extinction"))]
     Absorbs(f32),
-    /// It is part of a thing that a [`Blast`](super::Blast) catches as it does a body, such as a crate. Like
-    /// a wall it blocks sight, sound and blasts, except on a line to the thing itself.
+    /// The collider is part of an object such as a crate, which a [`Blast`](super::Blast) catches
+    /// as it does a body. It blocks sight, sound and blasts like a wall, except on a line to the
+    /// object itself.
     Prop(Who),
 }
 

@@ -16,7 +16,7 @@ use crate::geometry::ray::ray_convex::time_in_ball;
 /// within 0.03% of the range.
 const RIM_EDGES: f64 = 128.0;
 
-/// A slice of a disc in the plane: where an eye is, and what it takes in.
+/// A 2D field of view: a sector of a circle around the eye.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Sector {
@@ -24,9 +24,9 @@ pub struct Sector {
     pub center: Vec2,
     /// How far it sees.
     pub range: f32,
-    /// The way that it faces, of any length.
+    /// The direction in which the eye faces. It may have any length.
     pub forward: Vec2,
-    /// From forward to either edge, up to 180 degrees.
+    /// The angle from `forward` to either edge, up to 180 degrees.
     pub half_angle: Angle,
 }
 
@@ -44,8 +44,8 @@ impl Sector {
 
 /// What can be seen from a point among 2D walls. Keep one and reuse it.
 ///
-/// Walls may touch, cross, overlap, repeat or have no length. Walls that touch leave no crack. A wall
-/// that is seen exactly edge on hides nothing, and nor does one that passes through the eye.
+/// Walls may touch, cross, overlap, repeat or have zero length. No sight leaks between walls that
+/// touch. A wall hides nothing if it is seen exactly edge on, or if it passes through the eye.
 ///
 /// ```
 /// use hitsense::Vec2;
@@ -114,14 +114,16 @@ impl VisibilityPolygon {
         Ok(())
     }
 
-    /// The corners, counter-clockwise. Unless the sector is all around, the first is the eye. The
-    /// eye and each two neighbouring corners make a triangle of the view.
+    /// The polygon's vertices, counter-clockwise. Unless the sector is a full circle, the first is
+    /// the eye. To draw the polygon, make a triangle from the eye and each two neighbouring
+    /// vertices.
     pub fn vertices(&self) -> &[Vec2] {
         &self.vertices
     }
 
-    /// Whether `point` is seen, in `O(log n)`. A point on a wall is; one exactly behind a wall's
-    /// end is not. This uses the true circle at the end of the range, not its edges.
+    /// Whether `point` is visible, in `O(log n)`. A point on a wall is visible, and a point exactly
+    /// behind the end of a wall is not. The range is tested against the true circle, and not
+    /// against the polygon's edges.
     pub fn contains(&self, point: Vec2) -> bool {
         let offset = point.as_dvec2() - self.center;
         if self.vertices.is_empty() || !(0.0..=self.range).contains(&offset.length()) {

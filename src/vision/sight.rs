@@ -5,7 +5,7 @@ use glam::Vec3;
 use super::target::{BodyPoint, MAX_POINTS, Target};
 use super::zones::{VisionSettings, ZoneCoverage};
 
-/// What an observer makes of a target.
+/// The result of one look at a target.
 ///
 /// ```
 /// use hitsense::{Vec3, vision::Sight};
@@ -19,17 +19,19 @@ use super::zones::{VisionSettings, ZoneCoverage};
 pub struct Sight {
     /// Whether the score reaches the threshold, or the target is in an instant zone.
     pub seen: bool,
-    /// Whether it is in an instant zone.
+    /// Whether the target is seen in an [instant zone](super::Zone::Instant).
     pub instant: bool,
-    /// The share of the body's weight that is in view, dimmed by what it is seen through, by soft
-    /// edges and by the target's visibility.
+    /// The weighted fraction of the target's points that are in view. It is scaled by the target's
+    /// `visibility`, and reduced by smoke, foliage and the like, and by the soft edges of zones.
     pub score: f32,
-    /// The share of a meter filled each second: the zones' rates, weighted as the score is. It is zero
-    /// if the score is under the threshold, and with soft edges it rises smoothly from there.
+    /// The fraction of an awareness meter that this sight fills each second. It is the zones'
+    /// rates, weighted in the same way as the score. The rate is zero if the score is under the
+    /// threshold. With soft edges, it rises smoothly from there.
     pub rate: f32,
-    /// The point in view that counts for most, which is the best to aim at.
+    /// The visible point that adds most to the score, which is the best one to aim at.
     pub best_point: Option<Vec3>,
-    /// The target's [velocity](Target#structfield.velocity), if any of it is in view.
+    /// The target's [velocity](Target#structfield.velocity), or zero if no part of the target is in
+    /// view.
     pub velocity: Vec3,
     /// A bit for each body point in view.
     pub(super) points: u64,
@@ -53,7 +55,8 @@ impl Sight {
         points: 0,
     };
 
-    /// A target that is fully seen at `point`, and fills the share `rate` of a meter each second.
+    /// A sight of a target that is in full view at `point`. It fills the fraction `rate` of an
+    /// awareness meter each second.
     pub const fn of(point: Vec3, rate: f32) -> Self {
         Self { seen: true, score: 1.0, rate, best_point: Some(point), points: 1, ..Self::UNSEEN }
     }

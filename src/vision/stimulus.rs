@@ -5,7 +5,7 @@ use glam::Vec3;
 use crate::base::check;
 use crate::base::error::Result;
 
-/// How something came to be known.
+/// How an observer learned about a target.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Sense {
@@ -19,24 +19,24 @@ pub enum Sense {
     Report,
 }
 
-/// The latest that is known of where a target is, by any sense.
+/// The latest information about a target's position, from any sense.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct LastKnown {
-    /// How it is known.
+    /// The sense that gave the information.
     pub sense: Sense,
     /// Where the target was.
     pub position: Vec3,
-    /// How it was moving, or zero if that was not given.
+    /// The target's velocity, or zero if that was not given.
     pub velocity: Vec3,
-    /// Seconds from then to the end of the last step.
+    /// The age of the information, in seconds, at the end of the last step.
     pub seconds_ago: f32,
-    /// For a noise, the unit direction that it came from, at the ear: toward the doorway, if it came through
-    /// one. It is zero for any other sense.
+    /// For a noise, the unit direction from the listener toward where the sound came from. If the
+    /// sound came through a doorway, this points at the doorway. It is zero for any other sense.
     pub direction: Vec3,
 }
 
-/// Something that raises a meter at once, and says where to search.
+/// An event that raises an awareness meter at once, and tells the observer where to search.
 ///
 /// ```
 /// use hitsense::Vec3;
@@ -55,16 +55,16 @@ pub struct LastKnown {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Stimulus {
-    /// What it tells. That replaces what was known, unless it is older.
+    /// What the observer learns. This replaces what they knew, unless it is older.
     pub clue: LastKnown,
-    /// The share of a meter that it fills.
+    /// The fraction of an awareness meter that the stimulus fills.
     pub amount: f32,
-    /// It raises a meter no higher than this, from 0 to 1.
+    /// The stimulus raises a meter no higher than this level, from 0 to 1.
     pub up_to: f32,
 }
 
 impl Stimulus {
-    /// News that a target is at `position` now.
+    /// A stimulus that says that a target is at `position` now.
     pub const fn new(sense: Sense, position: Vec3, amount: f32) -> Self {
         let clue = LastKnown {
             sense,
@@ -76,8 +76,8 @@ impl Stimulus {
         Self { clue, amount, up_to: 1.0 }
     }
 
-    /// What someone else knows, passed on. It keeps its age, so that two guards who tell each other
-    /// the same thing still forget it in time.
+    /// A stimulus that passes on what another observer knows. The information keeps its age, so two
+    /// guards who tell each other the same thing still forget it in time.
     pub const fn report(known: LastKnown, amount: f32) -> Self {
         Self {
             clue: LastKnown { sense: Sense::Report, direction: Vec3::ZERO, ..known },

@@ -8,13 +8,15 @@ use crate::base::error::Result;
 /// The most points on one target: one for each bit of a `u64`.
 pub(super) const MAX_POINTS: usize = 64;
 
-/// A place on a target's body, and how much seeing it counts for.
+/// A sample point on a target's body, with a weight that says how much seeing it counts.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct BodyPoint {
-    /// Where it is in the world. For ranking cover and for a floor cone, its offset from a place.
+    /// The position in world space. For [`rank_cover`](super::rank_cover) and a
+    /// [`Floor`](super::Floor), it is instead an offset from the place that is tested.
     pub position: Vec3,
-    /// Zero or more. Only the proportions among one target's points matter.
+    /// How much this point counts. It is zero or more, and only the ratios between one target's
+    /// points matter.
     pub weight: f32,
 }
 
@@ -31,19 +33,21 @@ impl BodyPoint {
 pub struct Target<'a, Who> {
     /// Who it is.
     pub who: Who,
-    /// Up to 64 places on the body. One will do: the chest in stealth, say, and the head in combat.
+    /// Up to 64 sample points on the body. One can be enough, such as the chest in stealth or the
+    /// head in combat.
     pub points: &'a [BodyPoint],
-    /// Multiplies the score and the rate, for light and stance: 0 is invisible and 1 is plain to see.
+    /// Multiplies a sight's score and rate, to allow for lighting and stance. 0 is invisible, and 1
+    /// is fully visible.
     pub visibility: f32,
-    /// A bit for each faction that it is in: all, by default. An observer must
-    /// [watch](super::Observer#structfield.watches) one of them.
+    /// A bit mask of the factions that the target is in. The default is all of them. An observer
+    /// notices the target only if they [watch](super::Observer#structfield.watches) one of these.
     pub factions: u64,
-    /// Whoever sees it remembers this, in metres a second.
+    /// The target's velocity, in m/s. An observer who sees the target remembers it.
     pub velocity: Vec3,
 }
 
 impl<'a, Who> Target<'a, Who> {
-    /// A target that is plain to see.
+    /// A fully visible target that is in every faction.
     pub const fn new(who: Who, points: &'a [BodyPoint]) -> Self {
         Self { who, points, visibility: 1.0, factions: u64::MAX, velocity: Vec3::ZERO }
     }

@@ -22,12 +22,14 @@ use crate::geometry::eye::Eye;
 pub enum Zone {
     /// Awareness fills over time.
     Gradual {
-        /// Where.
+        /// The region that the zone covers.
         field: FieldOfView,
-        /// The share of a meter that a target in full view fills each second: 0.5 takes two seconds.
+        /// The fraction of an awareness meter that a target in full view fills each second. With
+        /// 0.5, it takes two seconds.
         rate: f32,
     },
-    /// A target with any point here in a clear line is noticed at once, however dark or small.
+    /// A target is noticed at once if any of its points is in this field with a clear line of
+    /// sight, however dark or small the target is.
     Instant(FieldOfView),
 }
 
@@ -39,20 +41,22 @@ impl Zone {
 }
 
 settings! {
-    /// What makes a [`Vision`].
+    /// The settings of a [`Vision`].
     pub struct VisionSettings {
         /// Where the observer sees. The default is a cone of 60 degrees either side, to 20 m.
         zones: Vec<Zone> = vec![Zone::Gradual {
             field: FieldOfView::Cone { half_angle: Angle::degrees(60.0), range: 20.0 },
             rate: 1.0,
         }],
-        /// The least score, from 0 to 1, at which a target is seen.
+        /// The minimum score, from 0 to 1, at which a target counts as seen.
         threshold: f32 = 0.25,
-        /// The share of each gradual zone's range and angles, from 0 to 1, over which it fades to
-        /// nothing at its edge. The score and the rate then change smoothly as a target moves.
+        /// The width of each gradual zone's soft edge, as a fraction of its range and angles, from
+        /// 0 to 1. Sight fades to nothing across that edge, so the score and the rate change
+        /// smoothly as a target moves.
         softness: f32 = 0.0,
-        /// Gradual zones reach this many times as far for a target that was seen at the last look,
-        /// so that one at the edge does not flicker. It is 1 or more.
+        /// Gradual zones reach this many times as far for a target that was seen at the last look.
+        /// This hysteresis stops a target at the edge from flickering in and out of sight. It is 1
+        /// or more.
         keep_range_factor: f32 = 1.2,
     }
 }

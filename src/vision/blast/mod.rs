@@ -32,17 +32,19 @@ const LARGE_HEAP: usize = 4;
 pub struct Caught<Who> {
     /// Who it is.
     pub who: Who,
-    /// Metres from the centre to the nearest of them.
+    /// The distance in metres from the blast's centre to the nearest point of the body.
     pub distance: f32,
-    /// How much of them it reaches: nothing, behind a wall.
+    /// How much of the body the blast reaches. The share is zero for a body that is wholly behind a
+    /// wall.
     pub exposure: Exposure,
-    /// The unit direction in which to push them: from the centre toward the part that it reaches, or
-    /// toward the whole if it reaches none. It is zero for a body that is exactly around the centre.
+    /// The unit direction in which to push the body. It points from the blast's centre toward the
+    /// exposed part of the body, or toward the whole body if no part is exposed. It is zero if the
+    /// body is centred exactly on the blast.
     #[doc(alias("AddExplosionForce", "AddRadialImpulse", "knockback"))]
     pub direction: Vec3,
 }
 
-/// A kind of explosion, which finds each body in range once.
+/// A kind of explosion. It lists each body in range once, with how exposed that body is.
 ///
 /// ```
 /// use hitsense::vision::{Blast, Occluder};
@@ -81,8 +83,10 @@ impl<Who: Copy + Ord> Blast<Who> {
         })
     }
 
-    /// The same blast, with a fireball of this radius in metres, which is 0.5 by default. The fireball
-    /// fills the room that it has, and so reaches over a kerb that is next to it. With 0 the blast is a point.
+    /// The same blast, with a fireball of this radius in metres. The default is 0.5, or the blast's
+    /// radius if that is less. The blast starts from the whole fireball, which never goes through a
+    /// surface, so it reaches over a kerb next to its centre. With 0, the blast starts from a
+    /// point.
     ///
     /// # Errors
     /// If the size is not valid.
@@ -90,19 +94,22 @@ impl<Who: Copy + Ord> Blast<Who> {
         check::amount("size", size).map(|()| Self { size, ..self })
     }
 
-    /// The same blast, from which one body does not shield another. Props still do.
+    /// The same blast, except that one body does not shield another. Props still give shelter.
     #[must_use]
     pub fn through_bodies(self) -> Self {
         Self { bodies_shield: false, ..self }
     }
 
-    /// Replaces the contents of `caught` with everyone who has a collider within the radius of `center`,
-    /// nearest first. `occluder` says whose each collider is, by [`Occluder::Body`] or [`Occluder::Prop`].
-    /// Exposure is the share of the whole body's outline, as seen from the centre. Bodies that stand in one
-    /// another, as on a spawn point, do not shield each other.
+    /// Replaces the contents of `caught` with everyone who has a collider within the blast's radius
+    /// of `center`, nearest first. `occluder` names each collider's owner, with [`Occluder::Body`]
+    /// or [`Occluder::Prop`].
     ///
-    /// The centre may be a projectile's position or a hit's [`off_surface`](crate::Hit::off_surface), and
-    /// stays on that side of every sheet. It may also lie on a solid.
+    /// A body's exposure is the fraction of its whole silhouette that is visible from the centre.
+    /// Bodies that overlap, as on a spawn point, do not shield each other.
+    ///
+    /// If `center` is a projectile's position or a hit's [`off_surface`](crate::Hit::off_surface),
+    /// the blast stays on that side of every sheet (a surface with no thickness). The centre may
+    /// also lie on the surface of a solid.
     ///
     /// # Errors
     /// If the centre is not valid.
@@ -158,7 +165,8 @@ impl<Who: Copy + Ord> Blast<Who> {
         Ok(())
     }
 
-    /// As [`catch`](Self::catch), on any world, for the `targets` that have a point within the radius.
+    /// Like [`catch`](Self::catch), but works on any world, because `targets` lists the bodies and
+    /// their sample points. A target is caught if any of its points is within the radius.
     ///
     /// # Errors
     /// If the centre or a target is not valid, or there are too many targets.
