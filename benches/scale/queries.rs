@@ -75,8 +75,8 @@ fn assist(degrees: f32, most: usize) -> Work {
     let ((scene, eyes), mut assist) = (field(), AimAssist::new());
     Box::new(move || {
         let find = |&(shooter, eye): &(OwnerId, Eye)| {
-            let cone = AimCone::new(shooter, eye, Angle::degrees(degrees), FIELD).max_targets(most);
-            assist.find(&scene, &cone, |_| true, |_| true).unwrap().len()
+            let cone = AimCone::new(shooter, eye, Angle::degrees(degrees), FIELD);
+            assist.find(&scene, &cone, |_| true, |_| true).unwrap().take(most).count()
         };
         time(|| eyes.iter().map(find).sum::<usize>())
     })

@@ -54,8 +54,7 @@ pub fn assist() -> Result<Svg> {
         Angle::degrees(5.5),
         50.0,
     );
-    for (target, place) in AimAssist::new().find(&scene, &cone, |_| true, |_| true)?.iter().zip(1..)
-    {
+    for (target, place) in AimAssist::new().find(&scene, &cone, |_| true, |_| true)?.zip(1..) {
         svg.stroke(Vec3::NEG_Z, target.point, Color::HIT, 1.0);
         svg.dot(target.point, Color::HIT);
         let (x, y, depth) = people[target.hitbox.owner.0 as usize - 1];

@@ -1,9 +1,11 @@
 //! Aim assist and lock-on, against closed forms and the oracle's rays.
 
+use std::cell::Cell;
+
 use hitsense::aim::{AimAssist, AimCone, AimTarget};
 use hitsense::{
-    Angle, ColliderId, Eye, Hitbox, Joined, OwnerId, Pose, Quat, Ray, RaysOnly, Scene, ShapeWorld,
-    SharedShape, Vec3,
+    Angle, ColliderId, Eye, Hitbox, Joined, OwnerId, Pose, Quat, Ray, RayWorld, RaysOnly, Scene,
+    ShapeWorld, SharedShape, Vec3,
 };
 use oracle::{DQuat, Kind, Model};
 use support::near::assert_near;
@@ -42,7 +44,7 @@ fn wall(scene: &mut Scene, low: [f32; 3], high: [f32; 3]) -> ColliderId {
 }
 
 fn find<W: ShapeWorld + ?Sized>(world: &W, cone: &AimCone) -> Vec<AimTarget<W::Id>> {
-    AimAssist::new().find(world, cone, |_| true, |_| true).unwrap().to_vec()
+    AimAssist::new().find(world, cone, |_| true, |_| true).unwrap().collect()
 }
 
 fn owners<Id>(targets: &[AimTarget<Id>]) -> Vec<u64> {
@@ -74,11 +76,9 @@ fn the_shooter_and_glass_hide_nobody_but_a_friend_does() {
     add(&mut scene, 1, SharedShape::ball(0.3), Pose::translation(20.0, 0.0, 0.0));
     let glass = wall(&mut scene, [3.0, -2.0, -2.0], [3.1, 2.0, 2.0]);
     let seen = |scene: &Scene| {
-        owners(
-            AimAssist::new()
-                .find(scene, &cone(5.0), |owner| owner.0 != 2, |id| id != glass)
-                .unwrap(),
-        )
+        let mut assist = AimAssist::new();
+        let targets = assist.find(scene, &cone(5.0), |owner| owner.0 != 2, |id| id != glass);
+        owners(&Vec::from_iter(targets.unwrap()))
     };
     assert_eq!((seen(&scene), find(&scene, &cone(5.0))), (vec![1], vec![]));
     add(&mut scene, 2, SharedShape::ball(0.3), Pose::translation(10.0, 0.0, 0.0));
@@ -256,34 +256,105 @@ fn a_crowd_gives_the_same_targets_whatever_order_it_was_built_in() {
 }
 
 #[test]
-fn asking_for_the_best_few_gives_the_start_of_the_whole_list() {
+fn a_lock_moves_one_target_to_the_front_and_changes_nothing_else() {
     let mut held = 0;
-    for_all!(
-        100,
-        [
-            places = any::many(2..=6, any::point(2.5)),
-            most = any::one_of([1, 2]),
-            lock = any::below(3)
-        ],
-        {
-            let mut scene = Scene::new();
-            for (&place, owner) in places.iter().zip(1..) {
-                add(
-                    &mut scene,
-                    owner,
-                    SharedShape::ball(0.2),
-                    Pose::from_translation(place + Vec3::X * 20.0),
+    for_all!(100, [places = any::many(2..=6, any::point(2.5)), lock = any::below(3)], {
+        let mut scene = Scene::new();
+        for (&place, owner) in places.iter().zip(1..) {
+            add(
+                &mut scene,
+                owner,
+                SharedShape::ball(0.2),
+                Pose::from_translation(place + Vec3::X * 20.0),
+            );
+        }
+        let (lock, stickiness) = (OwnerId(lock as u64), Angle::degrees(3.0));
+        let mut expected = find(&scene, &cone(20.0));
+        assert!(expected.is_sorted_by_key(|it| it.angle));
+        let is_held = |it: &AimTarget<_>| {
+            it.hitbox.owner == lock && it.angle.to_degrees() <= expected[0].angle.to_degrees() + 3.0
+        };
+        if let Some(place) = expected.iter().position(is_held) {
+            expected[..=place].rotate_right(1);
+        }
+        let all = find(&scene, &cone(20.0).locked_on(Some(lock)).stickiness(stickiness));
+        assert_eq!(owners(&all), owners(&expected));
+        held += usize::from(!all.is_sorted_by_key(|it| it.angle));
+    });
+    assert!(held > scaled(10), "{held}");
+}
+
+#[test]
+fn targets_that_are_not_read_are_not_looked_for() {
+    let mut scene = Scene::new();
+    for (owner, degrees) in [(1, 1.0), (2, -6.0), (3, 15.0), (4, -40.0)] {
+        ball_at(&mut scene, owner, 20.0, degrees);
+    }
+    let (mut assist, asked) = (AimAssist::new(), Cell::new(0));
+    let is_target = |owner: OwnerId| {
+        asked.set(asked.get().max(owner.0));
+        true
+    };
+    let mut targets = assist.find(&scene, &cone(60.0), is_target, |_| true).unwrap();
+    assert_eq!((targets.next().unwrap().hitbox.owner.0, asked.get()), (1, 1));
+    assert_eq!(owners(&Vec::from_iter(targets)), [2, 3, 4]);
+}
+
+#[test]
+fn a_body_that_is_sunk_in_the_ground_shows_from_the_ground_up() {
+    let mut scene = Scene::new();
+    wall(&mut scene, [-60.0, -9.0, -60.0], [60.0, -1.0, 60.0]);
+    add(&mut scene, 1, SharedShape::capsule_y(1.0, 0.3), Pose::translation(10.3, -1.0, 0.0));
+    let eye = Eye::new(Vec3::ZERO, Vec3::new(10.0, -2.0, 0.0), Vec3::Y);
+    let target = find(&scene, &AimCone::new(ME, eye, Angle::degrees(9.0), 50.0))[0];
+    assert_near(target.angle.to_degrees(), (0.2f32.atan() - 0.1f32.atan()).to_degrees(), PROMISED);
+}
+
+/// Four owners hide each other, with loose bricks between them. A grid of rays finds each visible patch of an owner
+/// that is 0.1 degree across.
+#[test]
+fn behind_cover_no_visible_patch_is_nearer_than_the_target() {
+    const STEPS: i32 = 50;
+    const STEP: f32 = 0.05;
+
+    let mut checked = 0;
+    for_all!(40, [things = any::many(30..=40, (any::pose(0.6), any::below(4), any::below(4)))], {
+        let mut scene = Scene::new();
+        for &(pose, layer, kind) in &things {
+            let pose = Pose::translation(8.0 + 4.0 * layer as f32, 0.0, 0.0) * pose;
+            let (owner, brick) = (1 + layer as u64, SharedShape::cuboid(0.1, 0.25, 0.15));
+            match kind {
+                0 => scene.insert(brick, Pose::translation(-2.0, 0.0, 0.0) * pose, ()).unwrap(),
+                1 => add(&mut scene, owner, brick, pose),
+                _ => add(&mut scene, owner, SharedShape::capsule_y(0.25, 0.1), pose),
+            };
+        }
+        let owner_at = |way: Vec3| {
+            let hit = scene.cast(&Ray::new(Vec3::ZERO, way * 50.0), &|_| true)?;
+            Some(scene.hitbox(hit.id)?.owner)
+        };
+        let targets = find(&scene, &cone(3.0));
+        assert!(targets.iter().all(|it| owner_at(it.direction) == Some(it.hitbox.owner)));
+
+        let way = |y: i32, z: i32| {
+            Vec3::new(1.0, (y as f32 * STEP).to_radians(), (z as f32 * STEP).to_radians())
+        };
+        for (y, z) in (-STEPS..=STEPS).flat_map(|y| (-STEPS..=STEPS).map(move |z| (y, z))) {
+            let degrees = way(y, z).with_x(0.0).length().atan().to_degrees();
+            let Some(owner) = owner_at(way(y, z)).filter(|_| degrees < 3.0 - PROMISED) else {
+                continue;
+            };
+            let found = targets.iter().find(|it| it.hitbox.owner == owner);
+            if found.is_none_or(|it| it.angle.to_degrees() > degrees + PROMISED) {
+                let around = [(y - 1, z), (y + 1, z), (y, z - 1), (y, z + 1)];
+                let is_patch = around.iter().all(|&(y, z)| owner_at(way(y, z)) == Some(owner));
+                assert!(
+                    !is_patch,
+                    "{owner:?} shows at {degrees} degrees, but the target is {found:?}"
                 );
             }
-            let cone =
-                cone(20.0).locked_on(Some(OwnerId(lock as u64))).stickiness(Angle::degrees(3.0));
-            let all = find(&scene, &cone);
-            assert_eq!(
-                owners(&find(&scene, &cone.max_targets(most))),
-                owners(&all[..most.min(all.len())])
-            );
-            held += usize::from(!all.is_sorted_by_key(|it| it.angle));
         }
-    );
-    assert!(held > scaled(10), "{held}");
+        checked += targets.len();
+    });
+    assert!(checked > scaled(100), "{checked}");
 }

@@ -121,8 +121,8 @@ fn aim_assist_and_room_to_stand() {
             let seen = by_shapes
                 .find(&Joined(step.scene, &people), &cone, |_| true, |_| true)
                 .unwrap()
-                .len()
-                + by_rays.find(&RaysOnly(&people), &cone, |_| true, |_| true).unwrap().len();
+                .count()
+                + by_rays.find(&RaysOnly(&people), &cone, |_| true, |_| true).unwrap().count();
             let (feet, jump) =
                 (step.point(), Course::new(Vec3::Y).accelerating(-Vec3::Y).above_ground(0.0));
             std::hint::black_box(aim::lead(step.outside(), 2.0, feet, jump));

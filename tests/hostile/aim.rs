@@ -54,9 +54,9 @@ fn aim_assist() {
                 .stickiness(input.half_angle(1.0));
             let cone = if is_traced { cone.search_rays(8).in_plane() } else { cone };
             let mut assist = AimAssist::new();
-            unless_empty(
-                assist.find(&*routed(&scene, is_traced), &cone, |_| true, |_| true).ok()?.to_vec(),
-            )
+            unless_empty(Vec::from_iter(
+                assist.find(&*routed(&scene, is_traced), &cone, |_| true, |_| true).ok()?,
+            ))
         });
     }
 }

@@ -23,7 +23,6 @@ pub struct AimCone {
     pub(super) lock: Option<OwnerId>,
     pub(super) stickiness: Angle,
     pub(super) search_rays: usize,
-    pub(super) max_targets: usize,
     is_flat: bool,
 }
 
@@ -40,7 +39,6 @@ impl AimCone {
             lock: None,
             stickiness,
             search_rays: 256,
-            max_targets: usize::MAX,
             is_flat: false,
         }
     }
@@ -56,12 +54,6 @@ impl AimCone {
     #[must_use]
     pub const fn stickiness(self, stickiness: Angle) -> Self {
         Self { stickiness, ..self }
-    }
-
-    /// Asks for only the best so many targets, and spares the work of finding the others. Magnetism needs one.
-    #[must_use]
-    pub const fn max_targets(self, max_targets: usize) -> Self {
-        Self { max_targets, ..self }
     }
 
     /// Sets how many rays search the cone in a world that does not show every shape, which is 256 by default.
@@ -83,7 +75,6 @@ impl AimCone {
         check::that(is_acute, "half_angle", half_angle.to_degrees(), "from 0 to 90 degrees")?;
         check::amount("range", self.range).and(check::half_angle("stickiness", self.stickiness))?;
         check::divisions("search_rays", self.search_rays)?;
-        check::at_least_one("max_targets", self.max_targets)?;
         let (sine, cosine) = libm::sincos(half_angle.wide());
         Ok(Cone {
             apex: transform.origin,
@@ -96,12 +87,19 @@ impl AimCone {
     }
 }
 
-/// A valid cone. A direction in it is a *spot*: its stereographic projection, which has the aim at the origin
-/// and keeps small shapes true at any angle. A spot's length is the tangent of half its angle from the aim.
+/// A cone that has been checked.
+///
+/// In *view space* the eye is at the origin, x is the aim, y is right and z is up.
+///
+/// A *spot* is a direction written as a 2D point, by stereographic projection. The aim is at the origin, and small
+/// shapes are not distorted at any angle. A spot's length is the tangent of half its angle from the aim, so a shorter
+/// spot is nearer to the aim.
+#[derive(Clone, Copy)]
 pub(super) struct Cone {
     pub apex: DVec3,
-    /// The aim, right and up.
+    /// The axes of view space.
     pub axes: DMat3,
+    /// The sine and cosine of the half angle.
     pub sine: f64,
     pub cosine: f64,
     pub range: f64,
@@ -114,22 +112,10 @@ impl Cone {
         self.axes.x_axis
     }
 
-    /// The same with another half angle, in radians.
+    /// The same cone with another half angle, in radians.
     pub fn narrowed(&self, half_angle: f64) -> Self {
         let (sine, cosine) = math::sin_cos_of_acute(half_angle);
         Self { sine, cosine, ..*self }
-    }
-
-    /// False only if a ball is outside it. The centre is measured from the apex.
-    #[inline(always)]
-    pub fn reaches(&self, center: DVec3, radius: f64) -> bool {
-        let (ahead, squared) = (center.dot(self.aim()), center.length_squared());
-        // The ball must reach the cone's side. Both terms of that test are squared, to spare a root.
-        let (most_aside, farthest) = (radius + ahead * self.sine, self.range + radius);
-        let aside_squared = (squared - ahead * ahead) * (self.cosine * self.cosine);
-        (ahead >= -radius)
-            & (aside_squared <= most_aside * most_aside)
-            & (squared <= farthest * farthest)
     }
 
     /// The length of the spots on the cone's edge.
@@ -138,20 +124,26 @@ impl Cone {
         self.sine / (1.0 + self.cosine)
     }
 
-    /// The spot of a vector from the apex. One that has no spot, being zero or straight back, gets the aim's.
+    /// The spot of a vector from the apex. A vector that is zero or points straight back gets the aim's spot.
     #[inline]
     pub fn spot(&self, offset: DVec3) -> DVec2 {
-        let local = self.axes.transpose() * offset;
+        let local = self.to_view(offset);
         let local = if self.is_flat { local.with_z(0.0) } else { local };
         let scale = local.length() + local.x;
         if scale > 0.0 { DVec2::new(local.y, local.z) * (1.0 / scale) } else { DVec2::ZERO }
+    }
+
+    /// How many metres inside an outline a point is taken, at this distance from the eye.
+    #[inline]
+    pub fn inset_at(&self, distance: f64) -> f64 {
+        (INSET * distance).max(joint_at(self.apex))
     }
 
     /// The spot of a point on an outline, moved a little toward an `inner` one.
     #[inline]
     pub fn inset(&self, edge: DVec3, inner: DVec3) -> DVec2 {
         let distance = edge.length();
-        let metres = (INSET * distance).max(joint_at(self.apex));
+        let metres = self.inset_at(distance);
         // Only the part of the way that is across the line of sight changes the angle.
         let (wanted, whole) = (metres * distance, edge.cross(inner).length());
         self.spot(if wanted < whole { edge + (inner - edge) * (wanted / whole) } else { inner })
@@ -160,17 +152,24 @@ impl Cone {
     /// The unit direction of a spot.
     #[inline]
     pub fn direction(&self, spot: DVec2) -> DVec3 {
-        let scale = 2.0 / (1.0 + spot.length_squared());
-        self.axes * DVec3::new(scale - 1.0, spot.x * scale, spot.y * scale)
+        self.axes * view_direction(spot)
+    }
+
+    /// A vector of the world in view space.
+    #[inline]
+    pub fn to_view(self, vector: DVec3) -> DVec3 {
+        self.axes.transpose() * vector
     }
 }
 
-/// The cosine of a spot's angle from the aim.
+/// The unit direction of a spot, in view space.
 #[inline]
-pub(super) fn cosine_of(spot: DVec2) -> f64 {
-    2.0 / (1.0 + spot.length_squared()) - 1.0
+pub(super) fn view_direction(spot: DVec2) -> DVec3 {
+    let scale = 2.0 / (1.0 + spot.length_squared());
+    DVec3::new(scale - 1.0, spot.x * scale, spot.y * scale)
 }
 
+/// A spot's angle from the aim.
 pub(super) fn angle_of(spot: DVec2) -> Angle {
     Angle::radians((2.0 * libm::atan(spot.length())) as f32)
 }

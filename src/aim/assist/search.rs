@@ -1,231 +1,290 @@
 //! The visible spot of one owner that is nearest to the aim.
 //!
-//! In the open it has a closed form, which one ray confirms. Behind cover, rays try points on each hitbox, nearest
-//! first, and a pattern search moves the best that shows up to the edge of the cover.
+//! Each hitbox proposes its nearest spot that no known cover hides, and one ray checks the best proposal. If an obstacle
+//! stops that ray, its shadow becomes known cover and the hitboxes propose again. So an owner in the open takes one ray,
+//! and one behind cover takes about one more for each obstacle. Other people's hitboxes are known from the start.
 
-use core::cmp::Ordering;
-use core::f64::consts::FRAC_1_SQRT_2;
+use alloc::vec::Vec;
 
-use glam::{DVec2, DVec3};
+use glam::{DVec2, Vec3};
 use smallvec::SmallVec;
 
-use super::candidates::{Bounds, Part, each_part};
-use super::cone::{INSET, cosine_of};
+use super::bounds::Capsule;
+use super::candidates::{Candidates, Owner};
+use super::cone::Cone;
 use super::lookout::{Lookout, Sighting, Sought};
-use crate::base::math;
-use crate::world::{OwnerId, ShapeWorld};
+use super::outline::{Outline, Overlap};
+use super::part::each_part;
+use super::probe::{Progress, order};
+use super::scan::{Intervals, Visible, scan};
+use super::shadow::Shadow;
+use crate::geometry::hit::{Face, Hit};
+use crate::world::ShapeWorld;
 
-/// The most parts of one owner that rays are tried on. A mesh has one for each triangle.
-const MOST_PARTS: usize = 256;
+/// After this many shadows the cover is probably a fine mesh, for which probing is quicker.
+const MOST_SHADOWS: usize = u16::BITS as usize;
 
-/// A hitbox gets 17 rays and not 5 if its owner has no more than this many, or if it looks `LARGE`.
+/// A probed hitbox gets 17 rays and not 5 if its owner has no more than this many, or if it looks `LARGE`.
 const FEW_HITBOXES: usize = 4;
 
 /// Radians from a hitbox's middle to its edge: about 2 degrees.
 const LARGE: f64 = 0.035;
 
-/// A point on a small hitbox's outline is moved this share of the way to its middle, so that a ray does not graze.
-const SAMPLE_INSET: f64 = 0.05;
-
-/// How often the way from a point that shows to the cover's edge is halved, before hitboxes are compared.
-const BISECTIONS: usize = 3;
-
-/// The most rays in one pattern search. It usually takes under thirty.
-const MAX_PROBES: usize = 160;
-
-/// A hitbox that may be in the cone.
+/// A hitbox that may still hold the best spot.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Candidate<Id> {
-    pub id: Id,
-    pub owner: OwnerId,
-    pub rank: i32,
-    pub bounds: Bounds,
-    /// The cosine of the least angle from the aim to its bounds.
-    pub cosine: f64,
+struct Open {
+    /// Its index among the candidates.
+    index: usize,
+    /// None of its visible spots is shorter than this.
+    least: f32,
+    /// Its proposed spot, and how many shadows were known when it was proposed.
+    proposal: Option<(DVec2, usize)>,
+    /// A bit for each shadow that a ray has shown to be in front of it.
+    behind: u16,
 }
 
-/// The best that rays have found on an owner who is behind cover.
-struct Progress<Id> {
-    best: Option<Sighting<Id>>,
-    /// The length of the nearest spot of a part that is only partly hidden.
-    floor: f64,
-    parts: usize,
+/// What to do next with a hitbox.
+enum Next {
+    Drop,
+    Check(DVec2),
+    Probe,
 }
 
-impl<W: ShapeWorld + ?Sized> Lookout<'_, W> {
-    /// `hitboxes` are those of one owner, at least one. `needs_rays` is set if some can be found only by rays.
-    pub fn search(
+/// The memory that a search reuses.
+#[derive(Clone, Debug)]
+pub(super) struct Search<Id> {
+    /// The nearest to the aim is last.
+    open: Vec<Open>,
+    shadows: Vec<Shadow<Id>>,
+    covers: Vec<Outline>,
+    intervals: Intervals,
+}
+
+impl<Id> Search<Id> {
+    pub const fn new() -> Self {
+        Self { open: Vec::new(), shadows: Vec::new(), covers: Vec::new(), intervals: Vec::new() }
+    }
+}
+
+impl<Id: Copy + Eq> Search<Id> {
+    /// The owner's nearest visible spot in the cone.
+    pub fn run<W: ShapeWorld<Id = Id> + ?Sized>(
         &mut self,
-        hitboxes: &mut [Candidate<W::Id>],
-        needs_rays: &mut bool,
-    ) -> Option<Sighting<W::Id>> {
-        let (cone, world) = (self.cone, self.world);
-        let is_hidden = |lookout: &Self| {
-            lookout.is_blind_to(hitboxes[0].owner)
-                || hitboxes.iter().all(|it| lookout.is_in_shadow(&it.bounds))
+        lookout: &mut Lookout<W>,
+        candidates: &Candidates<Id>,
+        owner: &Owner,
+    ) -> Option<Sighting<Id>> {
+        let nearest = candidates.nearest(lookout.world, owner)?;
+        let Some(spot) = obvious_spot(lookout.cone, candidates, nearest) else {
+            return self.behind_cover(lookout, candidates, owner, None);
         };
-        if is_hidden(self) {
-            return None;
+        match lookout.cast_at(spot, &candidates.bounds.capsule(nearest)) {
+            Some(hit) if lookout.is_on(&hit, owner.id) => Some(Sighting { spot, hit }),
+            blocked => self.behind_cover(lookout, candidates, owner, blocked),
         }
-        let ideal =
-            self.nearest(hitboxes, needs_rays).filter(|spot| spot.length() <= cone.rim())?;
-        let near = |it: &Candidate<W::Id>| it.bounds.center.dot(cone.aim()) - it.bounds.radius;
-        let near = hitboxes.iter().map(near).fold(cone.range, f64::min).max(0.0);
-        let sought = Sought { owner: hitboxes[0].owner, near };
-        if let Some(sighting) = self.look(&sought, ideal) {
-            return Some(sighting);
-        }
-        let axes = math::view_axes(cone.direction(ideal), cone.axes.z_axis);
-        if is_hidden(self) {
-            return None;
-        }
+    }
 
-        // From here on the order counts, and a world may give its colliders in any.
-        hitboxes.sort_unstable_by(|one, other| {
-            other
-                .cosine
-                .total_cmp(&one.cosine)
-                .then_with(|| world.key(one.id).cmp(&world.key(other.id)))
-        });
-        let mut progress = Progress { best: None, floor: f64::INFINITY, parts: 0 };
-        // One that two of the cone's boxes hold has come twice.
-        let distinct = || hitboxes.chunk_by(|one, next| one.id == next.id).map(|copies| &copies[0]);
-        let are_few = distinct().count() <= FEW_HITBOXES;
-        for hitbox in distinct() {
-            if hitbox.cosine < progress.best.map_or(cone.cosine, |best| cosine_of(best.spot)) {
-                break;
-            }
-            if self.is_in_shadow(&hitbox.bounds) {
-                continue;
-            }
-            let Some(collider) = world.collider(hitbox.id) else { continue };
-            let is_large = are_few || hitbox.bounds.radius > LARGE * near;
-            each_part(cone, &collider, &mut |part| {
-                self.try_part(&sought, part, (axes, is_large), &mut progress)
-            });
+    /// The whole search. `blocked` is the hit of a ray that has been cast at the owner already.
+    #[inline(never)]
+    fn behind_cover<W: ShapeWorld<Id = Id> + ?Sized>(
+        &mut self,
+        lookout: &mut Lookout<W>,
+        candidates: &Candidates<Id>,
+        owner: &Owner,
+        blocked: Option<Hit<Id>>,
+    ) -> Option<Sighting<Id>> {
+        // Shadows are not kept from one owner to the next, so that a result does not depend on who was searched before.
+        self.shadows.clear();
+        if let Some(hit) = blocked {
+            // If the eye is inside a solid, that hides everything.
+            (hit.face != Face::Inside).then_some(())?;
+            self.shadows
+                .extend(lookout.obstacle(&hit).and_then(|it| it.shadow(&hit, lookout.cone)));
         }
+        self.open_hitboxes(lookout.world, candidates, owner);
+
+        let cone = lookout.cone;
+        let (mut progress, mut sought) = (Progress::NONE, None);
+        let mut limit = cone.rim();
+        while let Some(mut open) = self.open.pop().filter(|open| open.least <= limit as f32) {
+            let capsule = candidates.bounds.capsule(open.index);
+            let next = match open.proposal {
+                Some((spot, known)) if known == self.shadows.len() => {
+                    match lookout.cast_at(spot, &capsule) {
+                        Some(hit) if lookout.is_on(&hit, owner.id) => {
+                            if progress.best.is_none_or(|best| order(&spot, &best.spot).is_lt()) {
+                                progress.best = Some(Sighting { spot, hit });
+                            }
+                            break;
+                        }
+                        Some(hit) if hit.face == Face::Inside => return None,
+                        Some(hit) if self.learn(lookout, &mut open, &capsule, &hit) => {
+                            self.propose(lookout, candidates, &open)
+                        }
+                        _ => Next::Probe,
+                    }
+                }
+                _ => self.propose(lookout, candidates, &open),
+            };
+            match next {
+                Next::Check(spot) if spot.length() <= limit => {
+                    (open.least, open.proposal) =
+                        (spot.length() as f32, Some((spot, self.shadows.len())));
+                    self.open.insert(self.open.partition_point(|it| it.least >= open.least), open);
+                }
+                Next::Check(_) | Next::Drop => {}
+                Next::Probe => {
+                    let (sought, are_few) =
+                        *sought.get_or_insert_with(|| describe(candidates, owner));
+                    let is_large = are_few || f64::from(capsule.ball().1) > LARGE * sought.near;
+                    if let Some(collider) =
+                        lookout.world.collider(candidates.hitboxes[open.index].id)
+                    {
+                        each_part(cone, &collider, &mut |part| {
+                            lookout.probe(&sought, part, is_large, &mut progress)
+                        });
+                    }
+                    limit = progress.limit(cone).min(cone.rim());
+                }
+            }
+        }
+        let Some((sought, _)) = sought else { return progress.best };
         let (best, floor) = (progress.best?, progress.floor);
-        let best = self.refine(&sought, best, floor, 0.5 * (best.spot.length() - floor));
+        let best = lookout.refine(&sought, best, floor, 0.5 * (best.spot.length() - floor));
         (best.spot.length() <= cone.rim()).then_some(best)
     }
 
-    /// The nearest spot if nothing were in the way. A hitbox is skipped if its bounds are no nearer than the best.
-    fn nearest(&self, hitboxes: &[Candidate<W::Id>], needs_rays: &mut bool) -> Option<DVec2> {
-        let (mut best, mut cosine) = (None::<DVec2>, self.cone.cosine.next_down());
-        let likeliest = (0..hitboxes.len())
-            .max_by(|&a, &b| hitboxes[a].cosine.total_cmp(&hitboxes[b].cosine))?;
-        for hitbox in hitboxes[likeliest..].iter().chain(&hitboxes[..likeliest]) {
-            if hitbox.cosine > cosine
-                && let Some(collider) = self.world.collider(hitbox.id)
-            {
-                *needs_rays |= !each_part(self.cone, &collider, &mut |part| {
-                    let spot = part.nearest();
-                    if best.is_none_or(|best| order(&spot, &best).is_lt()) {
-                        (best, cosine) = (Some(spot), cosine_of(spot));
-                    }
-                });
-            }
-        }
-        best
-    }
-
-    /// Looks at a part's nearest spot, and if that is hidden at others on it.
-    fn try_part(
+    /// Lists each of the owner's hitboxes once, if it is in the cone and not wholly in a known shadow.
+    fn open_hitboxes<W: ShapeWorld<Id = Id> + ?Sized>(
         &mut self,
-        sought: &Sought,
-        part: &Part,
-        (axes, is_large): ([DVec3; 3], bool),
-        progress: &mut Progress<W::Id>,
+        world: &W,
+        candidates: &Candidates<Id>,
+        owner: &Owner,
     ) {
-        let (mut hidden, limit) =
-            (part.nearest(), progress.best.map_or(self.cone.rim(), |it| it.spot.length()));
-        let length = hidden.length();
-        if length > limit || progress.parts >= MOST_PARTS {
-            return;
-        }
-        progress.parts += 1;
-        if let Some(sighting) = self.look(sought, hidden) {
-            progress.best = Some(sighting);
-            return;
-        }
-        let samples = self.samples(part, axes, is_large);
-        let Some(mut shown) = samples.iter().find_map(|&spot| self.look(sought, spot)) else {
-            return;
-        };
-        for _ in 0..BISECTIONS {
-            let between = (shown.spot + hidden) * 0.5;
-            match self.look(sought, between) {
-                Some(sighting) => shown = sighting,
-                None => hidden = between,
+        self.open.clear();
+        candidates.of(owner).for_each(|index| {
+            let least = candidates.bounds.least()[index];
+            let hides = |shadow: &Shadow<Id>| {
+                let capsule = candidates.bounds.capsule(index);
+                shadow.is_in_front_of(&capsule) && shadow.outline.overlap(&capsule) == Overlap::All
+            };
+            if least.is_finite() && !self.shadows.iter().any(hides) {
+                self.open.push(Open { index, least, proposal: None, behind: 0 });
             }
-        }
-        progress.floor = progress.floor.min(length);
-        if progress.best.is_none_or(|best| order(&shown.spot, &best.spot).is_lt()) {
-            progress.best = Some(shown);
-        }
+        });
+        // A world may give its colliders in any order, so their keys break a tie.
+        let id = |open: &Open| candidates.hitboxes[open.index].id;
+        self.open.sort_unstable_by(|one, other| {
+            let by_key = || world.key(id(other)).cmp(&world.key(id(one)));
+            other.least.to_bits().cmp(&one.least.to_bits()).then_with(by_key)
+        });
+        self.open.dedup_by_key(|open| id(open));
     }
 
-    /// Spots on a part, nearest first. What shows past a straight edge is on its outline, and what shows through a
-    /// gap is nearer to its middle.
-    fn samples(
-        &self,
-        part: &Part,
-        [_, right, up]: [DVec3; 3],
-        is_large: bool,
-    ) -> SmallVec<[DVec2; 17]> {
-        let (cone, center) = (self.cone, part.center());
-        let ways = [(up + right) * FRAC_1_SQRT_2, (up - right) * FRAC_1_SQRT_2, up, right];
-        let mut samples = SmallVec::from_elem(cone.spot(center), 1);
-        for way in ways[..if is_large { 4 } else { 2 }].iter().flat_map(|&way| [way, -way]) {
-            let edge = part.support(way);
-            if is_large {
-                samples.extend([cone.inset(edge, center), cone.spot((edge + center) * 0.5)]);
-            } else {
-                samples.push(cone.spot(edge.lerp(center, SAMPLE_INSET)));
-            }
-        }
-        samples.sort_unstable_by(order);
-        samples
-    }
-
-    /// Moves a sighting toward the aim for as long as the owner shows, by a pattern search whose first `step` is
-    /// given. No spot of the owner's is shorter than `floor`.
-    pub fn refine(
+    /// Finds a hitbox's nearest spot that no known cover hides.
+    fn propose<W: ShapeWorld<Id = Id> + ?Sized>(
         &mut self,
-        sought: &Sought,
-        mut best: Sighting<W::Id>,
-        floor: f64,
-        mut step: f64,
-    ) -> Sighting<W::Id> {
-        let (mut probes, mut side) = (0, 1.0);
-        // A spot is half as long as its angle, so the last step is one or two insets.
-        while step >= 0.5 * INSET && probes < MAX_PROBES {
-            let length = best.spot.length();
-            if length - step < floor {
-                step *= 0.5;
-                continue;
-            }
-            // Along an edge that is nearly square to the aim, it takes a long way sideways to gain one step.
-            let (outward, stride) = (best.spot / length, math::sqrt(2.0 * length * step));
-            let sideways = [0.0, side * step, -side * step, side * stride, -side * stride];
-            let tries = &sideways[..if self.cone.is_flat { 1 } else { sideways.len() }];
-            let better = tries.iter().find_map(|&aside| {
-                probes += 1;
-                let spot = (best.spot + outward.perp() * aside).normalize() * (length - step);
-                Some((self.look(sought, spot)?, aside))
-            });
-            match better {
-                Some((sighting, aside)) => (best, side) = (sighting, 1f64.copysign(aside)),
-                None => step *= 0.5,
+        lookout: &Lookout<W>,
+        Candidates { hitboxes, bounds, .. }: &Candidates<Id>,
+        &Open { index, behind, .. }: &Open,
+    ) -> Next {
+        let (cone, hitbox, capsule) = (lookout.cone, hitboxes[index], bounds.capsule(index));
+        self.covers.clear();
+        for (bit, shadow) in self.shadows.iter().enumerate() {
+            if behind >> bit & 1 == 1 || shadow.is_in_front_of(&capsule) {
+                match shadow.outline.overlap(&capsule) {
+                    Overlap::Nothing => {}
+                    Overlap::All => return Next::Drop,
+                    Overlap::Unknown => self.covers.push(shadow.outline.clone()),
+                }
             }
         }
-        best
+        bounds.each_in_front(index, |other| {
+            if hitboxes[other].owner != hitbox.owner {
+                self.covers.push(Outline::Capsule(bounds.capsule(other)));
+            }
+        });
+
+        // A scan leaves the plane of a flat cone, so there it can only tell that a hitbox is hidden.
+        let is_capsule = bounds.is_exact(index) && !cone.is_flat;
+        let collider = if is_capsule { None } else { lookout.world.collider(hitbox.id) };
+        if !self.covers.is_empty() {
+            let polygon = collider.filter(|_| !cone.is_flat).and_then(|collider| {
+                let (convex, ahead) =
+                    (collider.shape_ref().convex()?, capsule.ball().0.try_normalize()?);
+                Outline::of(&convex, &collider.end_transform()?, cone, ahead.as_dvec3())
+            });
+            let is_exact = is_capsule || polygon.is_some();
+            let outline = polygon.unwrap_or(Outline::Capsule(capsule));
+            match scan(cone, (&outline, &capsule), &self.covers, &mut self.intervals) {
+                Visible::Nothing => return Next::Drop,
+                Visible::From(spot) if is_exact => return Next::Check(spot),
+                Visible::From(_) => return Next::Probe,
+                Visible::All => {}
+            }
+        }
+        if is_capsule {
+            return Next::Check(bounds.nearest(index, cone));
+        }
+        let mut nearest = None;
+        if let Some(collider) = collider {
+            each_part(cone, &collider, &mut |part| {
+                nearest = nearest.into_iter().chain([part.nearest()]).min_by(order);
+            });
+        }
+        nearest.map_or(Next::Drop, Next::Check)
+    }
+
+    /// Makes cover of the obstacle that has stopped a ray at an open hitbox. It returns false if that tells
+    /// nothing new about the hitbox, which must then be probed.
+    fn learn<W: ShapeWorld<Id = Id> + ?Sized>(
+        &mut self,
+        lookout: &Lookout<W>,
+        open: &mut Open,
+        capsule: &Capsule,
+        hit: &Hit<Id>,
+    ) -> bool {
+        let Some(obstacle) = lookout.obstacle(hit) else { return false };
+        let known = self.shadows.iter().position(|shadow| shadow.source == (hit.id, hit.part));
+        let bit = known.unwrap_or(self.shadows.len());
+        if known.is_none() {
+            let shadow = (bit < MOST_SHADOWS).then(|| obstacle.shadow(hit, lookout.cone));
+            let Some(shadow) = shadow.flatten() else { return false };
+            self.shadows.push(shadow);
+        }
+        if open.behind >> bit & 1 == 1 || self.shadows[bit].is_in_front_of(capsule) {
+            return known.is_none();
+        }
+        // An obstacle that the hitbox reaches into, as a foot does into the ground, hides only part of their overlap.
+        let is_in_front = obstacle.is_clear_of(capsule, lookout.cone);
+        open.behind |= u16::from(is_in_front) << bit;
+        is_in_front
     }
 }
 
-/// Nearest first. The coordinates settle a tie, so that the order in which parts come does not.
+/// The nearest spot of the hitbox at `index`, if it is worth a ray before any scan: it has a closed form, and nobody else
+/// is known to be in front of it. The aim itself is always worth a ray.
 #[inline]
-fn order(one: &DVec2, other: &DVec2) -> Ordering {
-    let by_place = || one.x.total_cmp(&other.x).then(one.y.total_cmp(&other.y));
-    one.length_squared().total_cmp(&other.length_squared()).then_with(by_place)
+fn obvious_spot<Id>(cone: &Cone, candidates: &Candidates<Id>, index: usize) -> Option<DVec2> {
+    let (Candidates { hitboxes, bounds, .. }, mut is_clear) = (candidates, true);
+    if bounds.least()[index] == 0.0 {
+        return Some(DVec2::ZERO);
+    }
+    (bounds.is_exact(index) && !cone.is_flat).then_some(())?;
+    bounds.each_in_front(index, |other| is_clear &= hitboxes[other].owner == hitboxes[index].owner);
+    is_clear.then(|| bounds.nearest(index, cone)).filter(|spot| spot.length() <= cone.rim())
+}
+
+/// What probing needs to know of an owner: how near they are, and whether they have few hitboxes.
+fn describe<Id: Copy + Eq>(candidates: &Candidates<Id>, owner: &Owner) -> (Sought, bool) {
+    let (mut near, mut distinct) = (f32::INFINITY, SmallVec::<[Id; FEW_HITBOXES + 1]>::new());
+    for index in candidates.of(owner).filter(|&index| candidates.bounds.least()[index].is_finite())
+    {
+        near = near.min(candidates.bounds.capsule(index).extent(Vec3::X)[0]);
+        let id = candidates.hitboxes[index].id;
+        if distinct.len() <= FEW_HITBOXES && !distinct.contains(&id) {
+            distinct.push(id);
+        }
+    }
+    (Sought { owner: owner.id, near: near.max(0.0).into() }, distinct.len() <= FEW_HITBOXES)
 }

@@ -1,40 +1,38 @@
-//! The targets in a cone, best first.
+//! The targets in a cone, best first, found as the caller reads them.
 
 use alloc::vec::Vec;
-use core::ops::{ControlFlow, Range};
 
 use glam::{DVec2, Vec3};
 
-use super::candidates::{Bounds, boxes};
-use super::cone::{AimCone, angle_of};
+use super::candidates::{Candidates, Owner};
+use super::cone::{AimCone, Cone, angle_of, view_direction};
 use super::lookout::{Lookout, Sighting, Sought};
-use super::nearest::cosine_to_ball;
-use super::search::Candidate;
+use super::search::Search;
 use crate::base::angle::Angle;
 use crate::base::error::Result;
 use crate::world::{Hitbox, OwnerId, ShapeWorld};
 
-/// Radians. Points that each turn by this from the last never line up: Vogel's sunflower spiral.
+/// Radians. Points that each turn by this from the last never line up, as in Vogel's sunflower spiral.
 const GOLDEN_ANGLE: f64 = 2.399_963_229_728_653;
 
-/// Radians, 1.5 degrees. When only the best are wanted a cone this narrow is searched first, since a player who
-/// needs help is seldom farther off. Each next cone is `WIDENING` times as wide.
-const FIRST_CONE: f64 = 0.026;
+/// Radians, 3 degrees. A player who needs help is seldom farther off than this, so a wide cone is searched this far first.
+/// Until the first target is found, each next cone is `WIDENING` times as wide.
+const FIRST_CONE: f64 = 0.052;
 const WIDENING: f64 = 3.0;
 
-/// Someone in the cone and in plain sight, by the point of them that shows nearest to the aim.
+/// Someone who is in the cone and in plain sight, and their visible point that is nearest to the aim.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct AimTarget<Id> {
     /// The collider that a shot at the point [counts as](crate::RayWorld::cast_ranked).
     pub id: Id,
-    /// Whose that is, and which of theirs.
+    /// That collider's owner, and which of the owner's hitboxes it is.
     pub hitbox: Hitbox,
     /// Where such a shot lands.
     pub point: Vec3,
     /// The unit direction from the eye to the point.
     pub direction: Vec3,
-    /// From the aim to that direction. It is zero if the aim is on the target already.
+    /// The angle from the aim to that direction. It is zero if the aim is on the target already.
     pub angle: Angle,
 }
 
@@ -51,24 +49,17 @@ pub struct AimTarget<Id> {
 /// scene.set_hitbox(orc, Some(Hitbox::new(OwnerId(7), 0)))?;
 ///
 /// let cone = AimCone::new(OwnerId(0), Eye::new(Vec3::ZERO, Vec3::X, Vec3::Y), Angle::degrees(5.0), 50.0);
-/// let targets = assist.find(&scene, &cone, |_| true, |_| true)?;
-/// assert_eq!((targets[0].hitbox.owner, targets[0].angle.to_degrees().round()), (OwnerId(7), 3.0));
+/// let best = assist.find(&scene, &cone, |_| true, |_| true)?.next().unwrap();
+/// assert_eq!((best.hitbox.owner, best.angle.to_degrees().round()), (OwnerId(7), 3.0));
 /// # Ok::<(), hitsense::Error>(())
 /// ```
 #[doc(alias("magnetism", "lock_on", "auto_aim", "sticky_aim", "soft_lock"))]
 #[derive(Clone, Debug)]
 pub struct AimAssist<Id> {
-    candidates: Vec<Candidate<Id>>,
-    owners: Vec<Owner>,
-    targets: Vec<AimTarget<Id>>,
-}
-
-/// Someone who may be in the cone.
-#[derive(Clone, Debug)]
-struct Owner {
-    candidates: Range<usize>,
-    /// The greatest cosine of those.
-    cosine: f64,
+    candidates: Candidates<Id>,
+    search: Search<Id>,
+    /// The targets that have been given to the caller, and then the others that are known, by rising angle.
+    found: Vec<AimTarget<Id>>,
 }
 
 impl<Id> Default for AimAssist<Id> {
@@ -78,183 +69,215 @@ impl<Id> Default for AimAssist<Id> {
 }
 
 impl<Id> AimAssist<Id> {
-    /// One with no memory yet.
+    /// Creates one that has allocated nothing yet.
     pub const fn new() -> Self {
-        Self { candidates: Vec::new(), owners: Vec::new(), targets: Vec::new() }
+        Self { candidates: Candidates::new(), search: Search::new(), found: Vec::new() }
     }
 }
 
 impl<Id: Copy + Eq> AimAssist<Id> {
-    /// Each owner that `is_target` accepts and that has a hitbox in the cone and in plain sight, by rising angle.
+    /// Gives each owner that `is_target` accepts and that has a hitbox in the cone and in plain sight, by rising angle.
     /// Everything is at its end pose.
     ///
-    /// Whatever `keep` accepts is in the way, such as a friend. What it refuses, such as glass or a trigger, is
-    /// not there at all.
+    /// The iterator is lazy, so you pay only for the targets that you read. Call `next` for the best one, or `take` for
+    /// the best few.
+    ///
+    /// A collider that `keep` accepts blocks the view, even if it is a friend's. One that `keep` refuses, such as glass
+    /// or a trigger, is ignored.
     ///
     /// # Errors
     /// If the cone is not valid.
-    pub fn find<W: ShapeWorld<Id = Id> + ?Sized>(
-        &mut self,
-        world: &W,
+    pub fn find<'a, W, T, K>(
+        &'a mut self,
+        world: &'a W,
         cone: &AimCone,
-        is_target: impl Fn(OwnerId) -> bool,
-        keep: impl Fn(Id) -> bool,
-    ) -> Result<&[AimTarget<Id>]> {
-        let whole = cone.checked()?;
-        let is_target = &|owner| owner != cone.shooter && is_target(owner);
-        let keep = &|id| world.hitbox(id).is_none_or(|it| it.owner != cone.shooter) && keep(id);
-        let searches_by_rays = !world.shows_every_shape() && cone.search_rays > 0;
-        let mut half_angle = if cone.max_targets < usize::MAX && !searches_by_rays {
-            FIRST_CONE
-        } else {
-            f64::INFINITY
+        is_target: T,
+        keep: K,
+    ) -> Result<impl Iterator<Item = AimTarget<Id>> + use<'a, Id, W, T, K>>
+    where
+        W: ShapeWorld<Id = Id> + ?Sized,
+        T: Fn(OwnerId) -> bool,
+        K: Fn(Id) -> bool,
+    {
+        let (whole, shooter) = (cone.checked()?, cone.shooter);
+        self.found.clear();
+        self.candidates.owners.clear();
+        Ok(Targets {
+            memory: self,
+            world,
+            is_target: move |owner| owner != shooter && is_target(owner),
+            keep,
+            settings: *cone,
+            whole,
+            cone: whole,
+            reach: f64::NEG_INFINITY,
+            given: 0,
+            least_angle: Angle::ZERO,
+        })
+    }
+}
+
+struct Targets<'a, W: ShapeWorld + ?Sized, T, K> {
+    memory: &'a mut AimAssist<W::Id>,
+    world: &'a W,
+    is_target: T,
+    keep: K,
+    settings: AimCone,
+    whole: Cone,
+    /// The part of the whole cone that the candidates are from.
+    cone: Cone,
+    /// That part's half angle in radians. It is infinite for the whole cone, and negative before the first search.
+    reach: f64,
+    /// How many targets the caller has read.
+    given: usize,
+    /// The last angle that was given from a narrower cone. If a wider search finds a point that the narrower one
+    /// overlooked, it is reported at this angle, so that the targets stay in order.
+    least_angle: Angle,
+}
+
+impl<W, T, K> Iterator for Targets<'_, W, T, K>
+where
+    W: ShapeWorld + ?Sized,
+    T: Fn(OwnerId) -> bool,
+    K: Fn(W::Id) -> bool,
+{
+    type Item = AimTarget<W::Id>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        let angle = |this: &Self| this.memory.found.get(this.given).map(|it| it.angle.wide());
+        while self.advance(angle(self).unwrap_or(f64::INFINITY)) {}
+        if let (0, Some(lock)) = (self.given, self.settings.lock) {
+            self.hold(lock, angle(self)? + self.settings.stickiness.wide());
+        }
+        let target = *self.memory.found.get(self.given)?;
+        self.given += 1;
+        Some(target)
+    }
+}
+
+impl<W, T, K> Targets<'_, W, T, K>
+where
+    W: ShapeWorld + ?Sized,
+    T: Fn(OwnerId) -> bool,
+    K: Fn(W::Id) -> bool,
+{
+    /// Moves the present target to the front, if it is visible within `angle` radians of the aim.
+    fn hold(&mut self, lock: OwnerId, angle: f64) {
+        let place = |this: &Self| this.memory.found.iter().position(|it| it.hitbox.owner == lock);
+        while place(self).is_none() && self.advance(angle) {}
+        if let Some(place) = place(self).filter(|&it| self.memory.found[it].angle.wide() <= angle) {
+            self.memory.found[..=place].rotate_right(1);
+        }
+    }
+
+    /// Does one more piece of the search. It returns false if every target that is nearer to the aim than `angle` radians
+    /// has been found already.
+    fn advance(&mut self, angle: f64) -> bool {
+        // A spot of length `s` is at an angle of `2 atan(s)`. The start of that series is a little less.
+        let may_be_nearer = |owner: &mut Owner| {
+            let least = f64::from(owner.least);
+            2.0 * least * (1.0 - least * least / 3.0) < angle
         };
-        loop {
-            let is_last = 2.0 * half_angle >= cone.half_angle.wide();
-            let narrow = (!is_last).then(|| whole.narrowed(half_angle));
-            let lookout = &mut Lookout::new(world, narrow.as_ref().unwrap_or(&whole), keep);
-            self.gather(lookout, is_target);
-            if self.search_by_shapes(lookout, cone) || searches_by_rays {
-                self.search_by_rays(lookout, is_target, cone.search_rays);
+        if let Some(owner) = self.memory.candidates.owners.pop_if(may_be_nearer) {
+            self.search(&owner);
+            return true;
+        }
+        if angle <= self.reach {
+            return false;
+        }
+        let next = (self.reach * WIDENING).max(FIRST_CONE);
+        // A narrower cone is wasted work if the caller reads on, so it is used only on the way to the first target.
+        let is_narrower = self.given == 0
+            && 2.0 * next < self.settings.half_angle.wide()
+            && !self.world_needs_rays();
+        (self.reach, self.cone) = if is_narrower {
+            (next, self.whole.narrowed(next))
+        } else {
+            (f64::INFINITY, self.whole)
+        };
+        self.gather();
+        true
+    }
+
+    fn world_needs_rays(&self) -> bool {
+        !self.world.shows_every_shape() && self.settings.search_rays > 0
+    }
+
+    fn gather(&mut self) {
+        let AimAssist { candidates, found, .. } = &mut *self.memory;
+        self.least_angle = found[..self.given].last().map_or(Angle::ZERO, |last| last.angle);
+        let is_new =
+            |owner| found.iter().all(|it| it.hitbox.owner != owner) && (self.is_target)(owner);
+        candidates.gather(self.world, (&self.cone, self.settings.shooter), is_new, &self.keep);
+        if candidates.needs_rays() || self.world_needs_rays() {
+            // Rays find their targets in no order, so none can be given until all are known.
+            while let Some(owner) = self.memory.candidates.owners.pop() {
+                self.search(&owner);
             }
-            let lock = self.targets.iter().position(|it| Some(it.hitbox.owner) == cone.lock);
-            let longest_hold = self.longest_hold(cone);
-            let is_lock_settled =
-                lock.is_some() || cone.lock.is_none() || longest_hold <= half_angle;
-            if is_last || (self.targets.len() >= cone.max_targets && is_lock_settled) {
-                if let Some(place) =
-                    lock.filter(|&place| self.targets[place].angle.wide() <= longest_hold)
-                {
-                    self.targets[..=place].rotate_right(1);
-                }
-                self.targets.truncate(cone.max_targets);
-                return Ok(&self.targets);
-            }
-            half_angle *= WIDENING;
+            self.search_by_rays();
         }
     }
 
-    /// The greatest angle at which the present target stays first.
-    fn longest_hold(&self, cone: &AimCone) -> f64 {
-        self.targets
-            .first()
-            .map_or(f64::INFINITY, |best| best.angle.wide() + cone.stickiness.wide())
-    }
-
-    /// Lists the hitboxes that may be in the cone by their owners, and those from the likeliest on.
-    fn gather<W: ShapeWorld<Id = Id> + ?Sized>(
-        &mut self,
-        lookout: &Lookout<W>,
-        is_target: &impl Fn(OwnerId) -> bool,
-    ) {
-        let (world, cone) = (lookout.world, lookout.cone);
-        self.candidates.clear();
-        // An owner's hitboxes mostly come together, so the game is asked once for each run.
-        let mut last = None;
-        for bounds in boxes(cone) {
-            world.visit(bounds, &mut |collider| {
-                let id = collider.id;
-                if let Some(Hitbox { owner, rank, .. }) = world.hitbox(id) {
-                    if last.is_none_or(|(last, _)| last != owner) {
-                        last = Some((owner, is_target(owner)));
-                    }
-                    if last == Some((owner, true))
-                        && let Some(bounds) = Bounds::in_cone(cone, &collider)
-                        && (lookout.keep)(id)
-                    {
-                        self.candidates.push(Candidate { id, owner, rank, bounds, cosine: 0.0 });
-                    }
-                }
-                ControlFlow::Continue(())
-            });
-        }
-        for Candidate { bounds, cosine, .. } in &mut self.candidates {
-            *cosine = cosine_to_ball(cone.aim(), bounds.center, bounds.radius);
-        }
-        self.candidates.sort_unstable_by_key(|candidate| candidate.owner);
-        self.owners.clear();
-        for hitboxes in self.candidates.chunk_by(|one, next| one.owner == next.owner) {
-            let start = self.owners.last().map_or(0, |last| last.candidates.end);
-            let cosine = hitboxes.iter().map(|it| it.cosine).fold(-1.0, f64::max);
-            self.owners.push(Owner { candidates: start..start + hitboxes.len(), cosine });
-        }
-        self.owners.sort_unstable_by(|one, other| {
-            other
-                .cosine
-                .total_cmp(&one.cosine)
-                .then(one.candidates.start.cmp(&other.candidates.start))
+    fn search(&mut self, owner: &Owner) {
+        let keep = without(self.settings.shooter, self.world, &self.keep);
+        let (AimAssist { candidates, search, found }, lookout) =
+            (&mut *self.memory, &mut Lookout::new(self.world, &self.cone, &keep));
+        let Some(sighting) = search.run(lookout, candidates, owner) else { return };
+        // Ranking takes more rays, so it is skipped if no hitbox of a higher rank can be in line.
+        let rank = self.world.hitbox(sighting.hit.id).map(|it| it.rank);
+        let way = view_direction(sighting.spot).as_vec3();
+        let is_ranked = candidates.of(owner).any(|index| {
+            Some(candidates.hitboxes[index].rank) > rank && {
+                let (center, radius) = candidates.bounds.capsule(index).ball();
+                center.cross(way).length_squared() <= radius * radius
+            }
         });
+        insert(found, self.given, lookout.target(sighting, is_ranked, self.least_angle));
     }
 
-    /// Finds the targets among the owners. It is true if some hitbox can be found only by rays.
-    fn search_by_shapes<W: ShapeWorld<Id = Id> + ?Sized>(
-        &mut self,
-        lookout: &mut Lookout<W>,
-        cone: &AimCone,
-    ) -> bool {
-        self.targets.clear();
-        let mut needs_rays = false;
-        for place in 0..self.owners.len() {
-            let Owner { candidates, cosine } = self.owners[place].clone();
-            if let Some(worst) = self.targets.get(cone.max_targets - 1) {
-                let is_locked = Some(self.candidates[candidates.start].owner) == cone.lock;
-                let to_beat =
-                    worst.angle.wide().max(if is_locked { self.longest_hold(cone) } else { 0.0 });
-                if (to_beat == 0.0 && !is_locked) || libm::acos(cosine.min(1.0)) > to_beat {
-                    continue;
-                }
-            }
-            let hitboxes = &mut self.candidates[candidates];
-            let Some(sighting) = lookout.search(hitboxes, &mut needs_rays) else { continue };
-            // Ranking takes more rays, so it is left out where no hitbox of a higher rank can be in line.
-            let rank = lookout.world.hitbox(sighting.hit.id).map(|it| it.rank);
-            let way = lookout.cone.direction(sighting.spot);
-            let may_outrank = |it: &Candidate<Id>| {
-                Some(it.rank) > rank
-                    && cosine_to_ball(way, it.bounds.center, it.bounds.radius) >= 1.0
-            };
-            let is_ranked = hitboxes.iter().any(may_outrank);
-            self.add(lookout.target(sighting, is_ranked));
-        }
-        needs_rays
-    }
-
-    /// Keeps the targets in the order of their angles.
-    fn add(&mut self, target: Option<AimTarget<Id>>) {
-        let Some(target) = target else { return };
-        let order = |it: &AimTarget<Id>| (it.angle, it.hitbox.owner);
-        self.targets.insert(self.targets.partition_point(|it| order(it) < order(&target)), target);
-    }
-
-    /// Finds hitboxes that show no shape. The rays spiral outward, and lie closest where the aim is.
-    fn search_by_rays<W: ShapeWorld<Id = Id> + ?Sized>(
-        &mut self,
-        lookout: &mut Lookout<W>,
-        is_target: &dyn Fn(OwnerId) -> bool,
-        rays: usize,
-    ) {
-        let (world, cone) = (lookout.world, lookout.cone);
+    /// Finds hitboxes that show no shape. The rays spiral outward, and are densest near the aim.
+    fn search_by_rays(&mut self) {
+        let keep = without(self.settings.shooter, self.world, &self.keep);
+        let (found, rays) = (&mut self.memory.found, self.settings.search_rays);
+        let lookout = &mut Lookout::new(self.world, &self.cone, &keep);
         for ray in 0..rays {
-            let length = cone.rim() * ray as f64 / rays as f64;
-            let (sine, cosine) = match cone.is_flat {
+            let length = self.cone.rim() * ray as f64 / rays as f64;
+            let (sine, cosine) = match self.cone.is_flat {
                 true => (0.0, [1.0, -1.0][ray % 2]),
                 false => libm::sincos(GOLDEN_ANGLE * ray as f64),
             };
             let spot = DVec2::new(cosine, sine) * length;
-            let Some(hit) = world.cast(&lookout.ray(spot), lookout.keep) else { continue };
-            let Some(Hitbox { owner, .. }) = world.hitbox(hit.id).filter(|it| is_target(it.owner))
-            else {
-                continue;
-            };
-            let known = self.targets.iter().position(|it| it.hitbox.owner == owner);
-            if known.is_none_or(|place| angle_of(spot) < self.targets[place].angle) {
-                self.targets.retain(|it| it.hitbox.owner != owner);
-                let sought = Sought { owner, near: 0.0 };
-                let sighting = lookout.refine(&sought, Sighting { spot, hit }, 0.0, 0.25 * length);
-                self.add(lookout.target(sighting, true));
+            let Some(hit) = lookout.cast(spot) else { continue };
+            let hitbox = self.world.hitbox(hit.id).filter(|it| (self.is_target)(it.owner));
+            let Some(Hitbox { owner, .. }) = hitbox else { continue };
+            match found.iter().position(|it| it.hitbox.owner == owner) {
+                Some(place) if place < self.given || found[place].angle <= angle_of(spot) => {
+                    continue;
+                }
+                Some(place) => _ = found.remove(place),
+                None => {}
             }
+            let sought = Sought { owner, near: 0.0 };
+            let sighting = lookout.refine(&sought, Sighting { spot, hit }, 0.0, 0.25 * length);
+            insert(found, self.given, lookout.target(sighting, true, self.least_angle));
         }
     }
+}
+
+/// The filter `keep`, except that it also refuses the shooter's hitboxes.
+fn without<W: ShapeWorld + ?Sized>(
+    shooter: OwnerId,
+    world: &W,
+    keep: impl Fn(W::Id) -> bool,
+) -> impl Fn(W::Id) -> bool {
+    move |id| world.hitbox(id).is_none_or(|it| it.owner != shooter) && keep(id)
+}
+
+/// Adds a target in the order of the angles, after the first `given` ones.
+fn insert<Id>(found: &mut Vec<AimTarget<Id>>, given: usize, target: Option<AimTarget<Id>>) {
+    let Some(target) = target else { return };
+    let order = |it: &AimTarget<Id>| (it.angle, it.hitbox.owner);
+    found.insert(given + found[given..].partition_point(|it| order(it) < order(&target)), target);
 }
 
 impl<W: ShapeWorld + ?Sized> Lookout<'_, W> {
@@ -262,16 +285,16 @@ impl<W: ShapeWorld + ?Sized> Lookout<'_, W> {
         &self,
         Sighting { spot, hit }: Sighting<W::Id>,
         is_ranked: bool,
+        least_angle: Angle,
     ) -> Option<AimTarget<W::Id>> {
         let ranked = is_ranked.then(|| self.world.cast_ranked(&self.ray(spot), self.keep));
-        let id = ranked.flatten().unwrap_or(hit).id;
-        let direction = self.cone.direction(spot).as_vec3();
+        let (id, angle) = (ranked.flatten().unwrap_or(hit).id, angle_of(spot));
         Some(AimTarget {
             id,
             hitbox: self.world.hitbox(id)?,
             point: hit.point,
-            direction,
-            angle: angle_of(spot),
+            direction: self.cone.direction(spot).as_vec3(),
+            angle: if angle < least_angle { least_angle } else { angle },
         })
     }
 }
