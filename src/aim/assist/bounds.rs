@@ -90,7 +90,8 @@ struct Block {
     rotation: ([Row; 3], Row),
     /// The rest is computed by `measure`, in view space.
     ends: [[Row; 3]; 2],
-    /// The capsule's nearest spot is on the ball whose centre is this share of the way from the first end to the second.
+    /// The capsule's nearest spot is on the ball whose centre is this share of the way from the first end to the
+    /// second.
     along: Row,
     /// The lowest and highest corners of a rectangle around the spots of the two end balls.
     rect: [[Row; 2]; 2],
@@ -147,7 +148,8 @@ impl Bounds {
         (&self.blocks[index / LANES], index % LANES)
     }
 
-    /// For each hitbox, a length that none of its spots is shorter than. It is infinite if the hitbox is not in the cone.
+    /// For each hitbox, a length that none of its spots is shorter than. It is infinite if the hitbox is not in the
+    /// cone.
     #[inline]
     pub fn least(&self) -> &[f32] {
         self.least.as_flattened()

@@ -154,7 +154,9 @@ impl<Id: Copy + Eq> Candidates<Id> {
         use ShapeType::{Compound, Custom, HalfSpace};
 
         let Some(capsule) = Capsule::around(collider) else { return false };
+        let prepared = collider.shape_ref().prepared;
         if matches!(collider.shape.shape_type(), Compound | Custom | HalfSpace)
+            && prepared.and_then(|it| it.convex_children()).is_none()
             && !each_part(cone, collider, &mut |_| {})
         {
             self.opaque.push(self.hitboxes.len());

@@ -39,6 +39,13 @@ pub(super) struct Progress<Id> {
 impl<Id> Progress<Id> {
     pub const NONE: Self = Self { best: None, floor: f64::INFINITY, parts: 0 };
 
+    /// Keeps a sighting if it is the nearest so far.
+    pub fn offer(&mut self, sighting: Sighting<Id>) {
+        if self.best.as_ref().is_none_or(|best| order(&sighting.spot, &best.spot).is_lt()) {
+            self.best = Some(sighting);
+        }
+    }
+
     /// A spot that is longer than this is of no interest.
     #[inline]
     pub fn limit(&self, cone: &Cone) -> f64 {
@@ -78,9 +85,7 @@ impl<W: ShapeWorld + ?Sized> Lookout<'_, W> {
             }
         }
         progress.floor = progress.floor.min(length);
-        if progress.best.is_none_or(|best| order(&shown.spot, &best.spot).is_lt()) {
-            progress.best = Some(shown);
-        }
+        progress.offer(shown);
     }
 
     /// Spots on a part, nearest first. Some are on its outline, which is what shows past a straight edge. Others are
@@ -141,7 +146,8 @@ impl<W: ShapeWorld + ?Sized> Lookout<'_, W> {
     }
 }
 
-/// Orders spots nearest first. The coordinates break a tie, so that the result does not depend on the order of the parts.
+/// Orders spots nearest first. The coordinates break a tie, so that the result does not depend on the order of the
+/// parts.
 #[inline]
 pub(super) fn order(one: &DVec2, other: &DVec2) -> Ordering {
     let by_place = || one.x.total_cmp(&other.x).then(one.y.total_cmp(&other.y));

@@ -1,8 +1,8 @@
 //! The nearest spot of a hitbox that no outline in front of it covers. It casts no rays.
 //!
 //! Sixteen scan lines run along the hitbox, side by side, one in each SIMD lane. A convex outline crosses a line in one
-//! interval, which has a closed form. Subtracting the covers' intervals from the hitbox's leaves exactly what is visible
-//! on that line. If the lines are far apart, the scan is repeated between the neighbours of the best one.
+//! interval, which has a closed form. Subtracting the covers' intervals from the hitbox's leaves exactly what is
+//! visible on that line. If the lines are far apart, the scan is repeated between the neighbours of the best one.
 
 use alloc::vec::Vec;
 
@@ -26,15 +26,16 @@ const SPACING: f32 = 9e-4;
 /// The first scan spans this share of the hitbox's width, so that its outermost lines are just inside the outline.
 const WIDTH: f32 = 0.97;
 
-/// A hitbox is scanned only if both of its ends are more than this many radii ahead of the eye.
-const LEAST_DEPTH: f32 = 1.25;
+/// The greatest `half_width` of a hitbox that is scanned. One that looks wider than this is almost at the eye.
+const WIDEST: f32 = 0.8;
 
 /// What covers leave of a hitbox.
 pub(super) enum Visible {
+    /// It is wholly hidden.
     Nothing,
     /// Some of it is visible, and this is the nearest such spot.
     From(DVec2),
-    /// No cover was found to overlap it.
+    /// No cover was found to overlap it, or it could not be scanned.
     All,
 }
 
@@ -78,6 +79,7 @@ struct Interval<S: Simd> {
 }
 
 impl Frame {
+    /// `None` if the hitbox looks too wide or too thin to scan.
     fn facing(bounds: &Capsule, cone: &Cone) -> Option<Self> {
         let [a, b] = bounds.ends;
         let (ahead, axis) = ((a + b).try_normalize()?, b - a);
@@ -86,11 +88,10 @@ impl Frame {
         let across =
             if is_end_on { ahead.any_orthonormal_vector() } else { across.try_normalize()? };
         let depth = a.dot(ahead).min(b.dot(ahead));
-        (depth > LEAST_DEPTH * bounds.radius).then(|| Self {
-            axes: [ahead, across, ahead.cross(across)],
-            half_width: bounds.radius / depth,
-            margin: MARGIN.max(joint_at(cone.apex) as f32 / depth),
-        })
+        let (half_width, margin) =
+            (bounds.radius / depth, MARGIN.max(joint_at(cone.apex) as f32 / depth));
+        let axes = [ahead, across, ahead.cross(across)];
+        (margin < half_width && half_width < WIDEST).then_some(Self { axes, half_width, margin })
     }
 
     #[inline(always)]
@@ -122,6 +123,7 @@ impl Frame {
             for cover in covers {
                 let Interval { start, end } = self.interval(lines, cover, self.margin);
                 if (is_on_hitbox & start.simd_le(own.end) & end.simd_ge(own.start)).any_true() {
+                    // One cover often hides the whole hitbox.
                     if (is_on_hitbox & (start.simd_ge(own.start) | end.simd_le(own.end)))
                         .all_false()
                     {

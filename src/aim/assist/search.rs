@@ -1,8 +1,9 @@
 //! The visible spot of one owner that is nearest to the aim.
 //!
-//! Each hitbox proposes its nearest spot that no known cover hides, and one ray checks the best proposal. If an obstacle
-//! stops that ray, its shadow becomes known cover and the hitboxes propose again. So an owner in the open takes one ray,
-//! and one behind cover takes about one more for each obstacle. Other people's hitboxes are known from the start.
+//! Each hitbox proposes its nearest spot that no known cover hides, and one ray checks the best proposal. If an
+//! obstacle stops that ray, its shadow becomes known cover and the hitboxes propose again. So an owner in the open
+//! takes one ray, and one behind cover takes about one more for each obstacle. Other people's hitboxes are known from
+//! the start.
 
 use alloc::vec::Vec;
 
@@ -44,10 +45,17 @@ struct Open {
 }
 
 /// What to do next with a hitbox.
-enum Next {
+enum Next<Id> {
+    /// Forget it, because it is hidden.
     Drop,
+    /// Cast a ray at this spot, once no other hitbox can have a nearer one.
     Check(DVec2),
+    /// Search it by rays alone.
     Probe,
+    /// Stop, because a ray has reached the owner.
+    Seen(Sighting<Id>),
+    /// Stop, because the eye is inside a solid, which hides everything.
+    Blind,
 }
 
 /// The memory that a search reuses.
@@ -107,22 +115,9 @@ impl<Id: Copy + Eq> Search<Id> {
         let (mut progress, mut sought) = (Progress::NONE, None);
         let mut limit = cone.rim();
         while let Some(mut open) = self.open.pop().filter(|open| open.least <= limit as f32) {
-            let capsule = candidates.bounds.capsule(open.index);
             let next = match open.proposal {
                 Some((spot, known)) if known == self.shadows.len() => {
-                    match lookout.cast_at(spot, &capsule) {
-                        Some(hit) if lookout.is_on(&hit, owner.id) => {
-                            if progress.best.is_none_or(|best| order(&spot, &best.spot).is_lt()) {
-                                progress.best = Some(Sighting { spot, hit });
-                            }
-                            break;
-                        }
-                        Some(hit) if hit.face == Face::Inside => return None,
-                        Some(hit) if self.learn(lookout, &mut open, &capsule, &hit) => {
-                            self.propose(lookout, candidates, &open)
-                        }
-                        _ => Next::Probe,
-                    }
+                    self.check(lookout, candidates, &mut open, spot)
                 }
                 _ => self.propose(lookout, candidates, &open),
             };
@@ -133,21 +128,19 @@ impl<Id: Copy + Eq> Search<Id> {
                     self.open.insert(self.open.partition_point(|it| it.least >= open.least), open);
                 }
                 Next::Check(_) | Next::Drop => {}
+                Next::Seen(sighting) => {
+                    progress.offer(sighting);
+                    break;
+                }
+                Next::Blind => return None,
                 Next::Probe => {
-                    let (sought, are_few) =
-                        *sought.get_or_insert_with(|| describe(candidates, owner));
-                    let is_large = are_few || f64::from(capsule.ball().1) > LARGE * sought.near;
-                    if let Some(collider) =
-                        lookout.world.collider(candidates.hitboxes[open.index].id)
-                    {
-                        each_part(cone, &collider, &mut |part| {
-                            lookout.probe(&sought, part, is_large, &mut progress)
-                        });
-                    }
+                    let sought = sought.get_or_insert_with(|| describe(candidates, owner));
+                    probe(lookout, candidates, open.index, sought, &mut progress);
                     limit = progress.limit(cone).min(cone.rim());
                 }
             }
         }
+        // Probing finds a visible spot but not the edge of the cover, so its result is refined.
         let Some((sought, _)) = sought else { return progress.best };
         let (best, floor) = (progress.best?, progress.floor);
         let best = lookout.refine(&sought, best, floor, 0.5 * (best.spot.length() - floor));
@@ -187,7 +180,7 @@ impl<Id: Copy + Eq> Search<Id> {
         lookout: &Lookout<W>,
         Candidates { hitboxes, bounds, .. }: &Candidates<Id>,
         &Open { index, behind, .. }: &Open,
-    ) -> Next {
+    ) -> Next<Id> {
         let (cone, hitbox, capsule) = (lookout.cone, hitboxes[index], bounds.capsule(index));
         self.covers.clear();
         for (bit, shadow) in self.shadows.iter().enumerate() {
@@ -235,6 +228,26 @@ impl<Id: Copy + Eq> Search<Id> {
         nearest.map_or(Next::Drop, Next::Check)
     }
 
+    /// Casts a ray at a hitbox's proposed spot.
+    fn check<W: ShapeWorld<Id = Id> + ?Sized>(
+        &mut self,
+        lookout: &Lookout<W>,
+        candidates: &Candidates<Id>,
+        open: &mut Open,
+        spot: DVec2,
+    ) -> Next<Id> {
+        let (owner, capsule) =
+            (candidates.hitboxes[open.index].owner, candidates.bounds.capsule(open.index));
+        match lookout.cast_at(spot, &capsule) {
+            Some(hit) if lookout.is_on(&hit, owner) => Next::Seen(Sighting { spot, hit }),
+            Some(hit) if hit.face == Face::Inside => Next::Blind,
+            Some(hit) if self.learn(lookout, open, &capsule, &hit) => {
+                self.propose(lookout, candidates, open)
+            }
+            _ => Next::Probe,
+        }
+    }
+
     /// Makes cover of the obstacle that has stopped a ray at an open hitbox. It returns false if that tells
     /// nothing new about the hitbox, which must then be probed.
     fn learn<W: ShapeWorld<Id = Id> + ?Sized>(
@@ -262,8 +275,8 @@ impl<Id: Copy + Eq> Search<Id> {
     }
 }
 
-/// The nearest spot of the hitbox at `index`, if it is worth a ray before any scan: it has a closed form, and nobody else
-/// is known to be in front of it. The aim itself is always worth a ray.
+/// The nearest spot of the hitbox at `index`, if it is worth a ray before any scan: it has a closed form, and nobody
+/// else is known to be in front of it. The aim itself is always worth a ray.
 #[inline]
 fn obvious_spot<Id>(cone: &Cone, candidates: &Candidates<Id>, index: usize) -> Option<DVec2> {
     let (Candidates { hitboxes, bounds, .. }, mut is_clear) = (candidates, true);
@@ -273,6 +286,23 @@ fn obvious_spot<Id>(cone: &Cone, candidates: &Candidates<Id>, index: usize) -> O
     (bounds.is_exact(index) && !cone.is_flat).then_some(())?;
     bounds.each_in_front(index, |other| is_clear &= hitboxes[other].owner == hitboxes[index].owner);
     is_clear.then(|| bounds.nearest(index, cone)).filter(|spot| spot.length() <= cone.rim())
+}
+
+/// Searches each part of the hitbox at `index` by rays alone.
+fn probe<W: ShapeWorld + ?Sized>(
+    lookout: &mut Lookout<W>,
+    candidates: &Candidates<W::Id>,
+    index: usize,
+    (sought, are_few): &(Sought, bool),
+    progress: &mut Progress<W::Id>,
+) {
+    let (_, radius) = candidates.bounds.capsule(index).ball();
+    let is_large = *are_few || f64::from(radius) > LARGE * sought.near;
+    if let Some(collider) = lookout.world.collider(candidates.hitboxes[index].id) {
+        each_part(lookout.cone, &collider, &mut |part| {
+            lookout.probe(sought, part, is_large, progress)
+        });
+    }
 }
 
 /// What probing needs to know of an owner: how near they are, and whether they have few hitboxes.

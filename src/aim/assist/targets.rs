@@ -15,8 +15,8 @@ use crate::world::{Hitbox, OwnerId, ShapeWorld};
 /// Radians. Points that each turn by this from the last never line up, as in Vogel's sunflower spiral.
 const GOLDEN_ANGLE: f64 = 2.399_963_229_728_653;
 
-/// Radians, 3 degrees. A player who needs help is seldom farther off than this, so a wide cone is searched this far first.
-/// Until the first target is found, each next cone is `WIDENING` times as wide.
+/// Radians, 3 degrees. A player who needs help is seldom farther off than this, so a wide cone is searched this far
+/// first. Until the first target is found, each next cone is `WIDENING` times as wide.
 const FIRST_CONE: f64 = 0.052;
 const WIDENING: f64 = 3.0;
 
@@ -170,8 +170,8 @@ where
         }
     }
 
-    /// Does one more piece of the search. It returns false if every target that is nearer to the aim than `angle` radians
-    /// has been found already.
+    /// Does one more piece of the search. It returns false if every target that is nearer to the aim than `angle`
+    /// radians has been found already.
     fn advance(&mut self, angle: f64) -> bool {
         // A spot of length `s` is at an angle of `2 atan(s)`. The start of that series is a little less.
         let may_be_nearer = |owner: &mut Owner| {
