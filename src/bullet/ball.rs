@@ -27,11 +27,11 @@ use crate::world::ShapeWorld;
 /// How often a ray is turned to the normal that it found, to find the nearest point of a curved surface.
 const MAX_DESCENTS: usize = 5;
 
-/// A projectile as a ball, and what can stop it.
+/// A projectile as a ball, with the world that it moves in and the filters on what it can hit.
 pub(super) struct Ball<'a, 'b, W: ShapeWorld + ?Sized> {
     pub world: &'a W,
     pub clock: Clock,
-    /// The radius that the game gave it, which may be none.
+    /// The radius that the game gave the projectile, which may be zero.
     pub radius: f32,
     pub keep: &'b dyn Fn(W::Id) -> bool,
     pub marks: &'b [Mark],
@@ -83,7 +83,7 @@ impl<W: ShapeWorld + ?Sized> Ball<'_, '_, W> {
             ControlFlow::Continue(())
         });
         if !self.world.shows_every_shape() {
-            // Any face is within 55 degrees of an axis.
+            // Every normal is within 55 degrees of some axis, so these rays find any face that is in reach.
             let axes = DVec3::AXES.into_iter().flat_map(|axis| [axis, -axis]);
             for way in supports.iter().map(|support| -support.normal.as_dvec3()).chain(axes) {
                 let nearest = Ball { keep, ..*self }.nearest_by_rays(at, way, reach, &mut found);
@@ -97,8 +97,8 @@ impl<W: ShapeWorld + ?Sized> Ball<'_, '_, W> {
         found
     }
 
-    /// The face that lies one `way` from the centre, among colliders that show no shape. Those that the centre is
-    /// in are added to `found`, and so are other faces that are met on the way.
+    /// Finds the face that lies along `way` from the centre, among colliders that show no shape. It also adds to
+    /// `found` any collider that the centre is in, and the far side of any valley.
     fn nearest_by_rays(
         &self,
         (center, time): Waypoint,
@@ -115,7 +115,7 @@ impl<W: ShapeWorld + ?Sized> Ball<'_, '_, W> {
             let ray = self.clock.ray((center, time), (center + way * length, time));
             let hit = self.world.cast(&ray, &keep)?;
             if hit.face != Face::Inside || is_around(hit.id) {
-                // The fraction is finer than the point.
+                // A hit's fraction is more precise than its point.
                 return Some((hit, center - ray.point(hit.fraction.into())));
             }
             found.push(Nearest { hit, normal: hit.normal.as_dvec3(), distance: 0.0 });
@@ -137,7 +137,7 @@ impl<W: ShapeWorld + ?Sized> Ball<'_, '_, W> {
             }
             (way, (hit, offset)) = (-normal, foot);
         }
-        // The face ends before it passes the centre, so the point stands for its edge.
+        // The face ends before it reaches the point under the centre, so the hit stands for its edge.
         Some(Nearest {
             hit: Hit { normal: -way.as_vec3(), ..hit },
             normal: -way,

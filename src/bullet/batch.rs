@@ -163,7 +163,7 @@ impl<W: ShapeWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
         });
     }
 
-    /// Has `fly` take one bullet to the end of the step, and keeps or removes it.
+    /// Calls `fly` to take one bullet to the end of the step, and then keeps or removes the bullet.
     #[inline(always)]
     fn fly_alone(
         &mut self,

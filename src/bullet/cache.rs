@@ -81,7 +81,7 @@ impl ContactCache {
             .chain(gravity_scale.map(Note::GravityScale))
     }
 
-    /// The game has sent the bullet another way, on which it may meet an owner again.
+    /// The same when the game has sent the bullet another way, on which it may hit an owner again.
     pub fn turn(&mut self) {
         self.lose_track();
         if self.walls.is_empty() {
@@ -89,7 +89,8 @@ impl ContactCache {
         }
     }
 
-    /// The bullet has left its line. Any surface is now a new impact, and any exit is elsewhere.
+    /// Forgets what lay ahead, once the bullet has changed direction. Any surface is now a new impact, and each wall's
+    /// exit must be found again.
     pub fn lose_track(&mut self) {
         self.marks.iter_mut().for_each(|mark| *mark = Mark::new(mark.key, 0.0, None));
         for wall in &mut self.walls {
@@ -98,7 +99,7 @@ impl ContactCache {
         self.single.owed = None;
     }
 
-    /// Adds a support, in place of any that faces the same way, or else of the oldest if need be.
+    /// Adds a support. It replaces any that faces the same way, or else the oldest if there is no room.
     pub fn add_support(&mut self, support: Support) {
         self.supports.retain(|other| f64::from(other.normal.dot(support.normal)) < SAME_SURFACE);
         if self.supports.len() >= MAX_SUPPORTS {

@@ -29,13 +29,13 @@ pub(super) struct CastSubstep<Id> {
     pub is_crossing: bool,
 }
 
-/// What the centre of a bullet finds of one marked collider.
+/// What the path of a bullet's centre finds in one marked collider.
 struct Survey<Id> {
-    /// Its fraction is a share of the path.
+    /// The next crossing. Its fraction is a share of the path.
     crossing: Option<Hit<Id>>,
     /// Whether the path is in the collider or at one of its surfaces.
     is_near: bool,
-    /// The share of the path from which it is in no solid part, as far as that crossing.
+    /// The share of the path after which the centre is outside every solid part, up to that crossing.
     in_the_open: Option<f64>,
     /// The path's unit direction, as the collider sees it.
     direction: DVec3,
@@ -114,8 +114,8 @@ impl<W: ShapeWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
         }
     }
 
-    /// Casts the substep that the bullet is about to fly, or with `only_marked` only against what it has been let
-    /// into, and notes which marks it is still near.
+    /// Casts the substep that the bullet is about to fly, and notes which marked colliders it is still near. With
+    /// `only_marked`, the rest of the world is left out.
     pub fn cast_substep(
         &mut self,
         bullet: &Projectile<W::Id, T>,
@@ -124,7 +124,8 @@ impl<W: ShapeWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
         only_marked: bool,
     ) -> CastSubstep<W::Id> {
         self.drop_marks(bullet);
-        // Starting early from anywhere but a surface could start behind a wall that it has bounced off.
+        // The ray starts a little early only from a surface that was just crossed. From anywhere else it could start
+        // behind a wall that the bullet has bounced off.
         let crossed = self.marked().find(|(mark, _)| mark.cursor > 0.0).filter(|_| !bullet.fresh);
         let drift = crossed
             .map(|(_, id)| self.frame_of(id).velocity(bullet.kinematics.position, bullet.time));
@@ -166,7 +167,7 @@ impl<W: ShapeWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
                 .map(|share| path[0].1 + (path[1].1 - path[0].1) * f64::from(share));
             let point = self.frame_of(marked.id).carry(marked.point.into(), then, now).as_vec3();
             let is_sooner = |hit: &Hit<W::Id>| {
-                // As that collider sees the path, since it may be what moves.
+                // The distance is measured in that collider's frame, since it may be the one that moves.
                 let drift = self.frame_of(hit.id).velocity(hit.point.into(), now);
                 let metres =
                     (ray.delta() * f64::from(fraction)).distance(drift * (now - path[0].1));
@@ -197,8 +198,7 @@ impl<W: ShapeWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
         }
     }
 
-    /// The first crossing of a marked collider by a bullet's centre that is a way in, or the way out
-    /// of a wall that it is piercing.
+    /// Finds where a bullet's centre next enters a part of a marked collider, or leaves a wall that it is piercing.
     fn survey(
         &self,
         (mark, id): (Mark, W::Id),
@@ -249,9 +249,9 @@ impl<W: ShapeWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
         survey
     }
 
-    /// A ball that overlaps a marked collider would touch it again at once. So its rim meets only the parts that it
-    /// is clear of once its centre is in the open, and none of a collider that shows no shape. Gives that contact,
-    /// and whether the ball still overlaps any part.
+    /// The next touch of a thick bullet's surface on a marked collider, and whether the bullet still overlaps any part
+    /// of it. A ball that overlaps a collider would touch it again at once. So it meets only the parts that it is clear
+    /// of once its centre is outside, and none of a collider that shows no shape.
     fn rim_contact(
         &self,
         (mark, id): (Mark, W::Id),

@@ -16,7 +16,7 @@ use crate::base::tolerance::{SAME_NORMAL, SAME_SURFACE, skin_at};
 use crate::geometry::hit::{Face, Hit};
 use crate::world::ShapeWorld;
 
-/// A support is lost once the ball is this many skins from it.
+/// A support is lost once the gap between it and the ball is this many times the skin.
 pub(super) const CONTACT_RANGE: f64 = 2.5;
 
 /// A surface becomes a contact once it is in the ball's skin, by more than rounding. This is a share of the skin.
@@ -28,16 +28,17 @@ pub(super) const TOO_NEAR: f64 = 0.5;
 /// The cosine of the angle, about 25 degrees, by which a support can turn between two looks at it.
 pub(super) const SAME_SUPPORT: f64 = 0.9;
 
-/// One surface at the ball.
+/// One surface that touches the ball, or nearly does.
 #[derive(Clone, Copy)]
 pub(super) struct Contact<'a, Id> {
-    /// Its face is `Inside` only if the ball's centre is in it, and then it has no plane.
+    /// The nearest point. Its face is `Inside` only if the ball's centre is in the collider, and the contact then has
+    /// no plane.
     pub hit: Hit<Id>,
     pub normal: DVec3,
-    /// Metres from the ball to it.
+    /// Metres from the ball to the surface. It is negative if they overlap.
     pub gap: f64,
     pub frame: SurfaceFrame<'a>,
-    /// What the game last answered for this surface, perhaps on the collider next to it.
+    /// The support that this surface continues, which holds the game's answer. It may be from a neighbouring collider.
     pub support: Option<Support>,
 }
 
@@ -70,8 +71,8 @@ fn keep_spread<T>(planes: &mut SmallVec<[T; NESTING]>, normal: impl Fn(&T) -> DV
 }
 
 impl<'a, W: ShapeWorld + ?Sized> Ball<'a, '_, W> {
-    /// The ball's `supports` as they now are, and the other surfaces that it is too near to, nearest first. It is
-    /// never too near to what it has been let into.
+    /// The ball's contacts, nearest first: its `supports` as they now lie, and any other surface that is in its skin. A
+    /// collider that the ball has been let into makes no new contact.
     pub fn contacts(&self, at: Waypoint, supports: &[Support]) -> Contacts<'a, W::Id> {
         let (skin, radius) = (skin_at(at.0), self.radius_at(at.0));
         let slack = supports.iter().map(|support| f64::from(support.slack)).fold(0.0, f64::max);
@@ -116,7 +117,7 @@ impl<'a, W: ShapeWorld + ?Sized> Ball<'a, '_, W> {
         };
         let all = || found.iter().zip(known.iter().copied());
         let is_inside = |(it, _): &(&Nearest<W::Id>, _)| it.hit.face == Face::Inside;
-        // What the centre is in has no plane, and must not crowd out the planes that keep the ball in.
+        // A collider that the centre is in has no plane, and must not crowd out the planes that keep the ball in.
         let mut planes: SmallVec<[_; NESTING]> =
             all().filter(|it| !is_inside(it) && is_contact(it)).collect();
         // In a funnel of many faces, a ball that has room keeps to the supports that it has.

@@ -10,8 +10,8 @@ use crate::base::check;
 use crate::base::error::{Error, Result};
 
 impl<T> BulletPool<T> {
-    /// Gives a bullet a new velocity from the coming step on, as for a kick or a blast. One that is at
-    /// rest or stuck moves again, with no event.
+    /// Gives a bullet a new velocity from the coming step on, as for a kick or a blast. A bullet that is at rest or
+    /// stuck starts to move again, with no event.
     ///
     /// ```
     /// use hitsense::Vec3;
@@ -40,8 +40,8 @@ impl<T> BulletPool<T> {
         })
     }
 
-    /// Makes a bullet home on a point whenever it is in flight, or with `None` stop doing so. For a
-    /// target that moves, give its [velocity](Homing::velocity), and call this again whenever that changes.
+    /// Makes a bullet steer toward a point whenever it is in flight. `None` turns that off. For a target that moves,
+    /// give its [velocity](Homing::velocity), and call this again whenever the velocity changes.
     ///
     /// ```
     /// use hitsense::bullet::{BulletPool, BulletSettings, Homing, Response, Shot};

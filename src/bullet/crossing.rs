@@ -24,13 +24,14 @@ use crate::world::{Key, ShapeWorld};
 struct Junction<Id> {
     id: Id,
     key: Key,
-    /// The bullet's line as the collider sees it, in metres from the bullet.
+    /// The bullet's line in the collider's frame, measured in metres from the bullet.
     line: Segment,
     crossings: SmallVec<[Crossing; 4]>,
     cursor: f64,
     /// The walls that end here, whose exits are yet to be reported.
     left: SmallVec<[(Wall, Crossing); 2]>,
-    /// How many of those were entered earlier, and the place among the events where their exits belong.
+    /// How many of those walls were entered before this junction. `first_event` is where their exits belong among the
+    /// events.
     older: usize,
     first_event: usize,
     /// Whether a wall that the bullet was in ends here.
@@ -46,8 +47,8 @@ enum Beyond {
 }
 
 impl<W: ShapeWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
-    /// Lets the bullet into what it has just touched, which it pierces if there is a `material`. The game was
-    /// `told` of this impact, or else of another on the same owner.
+    /// Lets the bullet into what it has just touched. It pierces that if there is a `material`, and else passes. `told`
+    /// is whether this impact was reported, which it is not if the game had already answered for the owner.
     pub fn let_in(
         &mut self,
         bullet: &mut Projectile<W::Id, T>,
@@ -91,12 +92,12 @@ impl<W: ShapeWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
     fn line(&self, bullet: &Projectile<W::Id, T>, arrival: &Arrival<W::Id>) -> Segment {
         let ((position, time), normal) = (bullet.here(), arrival.hit.normal.as_dvec3());
         let relative = bullet.kinematics.velocity - arrival.frame.velocity(position, time);
-        // One that waits for the next step is not moving as its velocity says.
+        // A bullet that waits for the next step is not moving as its velocity says.
         let way = if bullet.waits && relative.dot(normal) >= 0.0 { -normal } else { relative };
         Segment::frozen(position, math::unit_or_any(way), 0.0..0.0, self.clock.fraction(time))
     }
 
-    /// Whether the next surface that a ball's centre goes through is the one that its rim has touched.
+    /// Whether the next surface that a thick bullet's centre goes through is the one that the bullet has just touched.
     fn center_follows(&self, id: W::Id, line: &Segment, radius: f64) -> bool {
         let line = &Segment { end: radius / GLANCING, ..*line };
         self.next_entry(id, line).is_some_and(|next| {
@@ -154,7 +155,8 @@ impl<W: ShapeWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
                             return self.obey(bullet, &arrival, (response, impact));
                         }
                     };
-                    // The part that the rim touched is a wall of no thickness, if the centre goes into another.
+                    // If the centre goes into another part than the one that the bullet touched, the touched part
+                    // counts as a wall of no thickness.
                     let grazed = touch.and_then(|touch| touch.material);
                     junction.older += usize::from(grazed.is_some());
                     junction.left.extend(
@@ -193,7 +195,8 @@ impl<W: ShapeWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
         GOES_ON
     }
 
-    /// Clips the bullet's line from the cursor as far as the first clear gap, and gives the mark's touch too.
+    /// Finds the crossings from the mark's cursor as far as the first clear gap. It also gives the answer that the mark
+    /// holds for a touched part.
     fn junction(
         &self,
         bullet: &Projectile<W::Id, T>,
@@ -274,7 +277,8 @@ impl<W: ShapeWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
         true
     }
 
-    /// Whether a part with this answer is more of what the bullet is in. It `is_passing` a solid part if it is in one.
+    /// Whether a part with this answer continues what the bullet is already in, and so is no new impact. `is_passing`
+    /// is whether the bullet is in a solid part that it was told to pass.
     fn continues(
         &self,
         junction: &Junction<W::Id>,
@@ -371,8 +375,9 @@ impl<W: ShapeWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
         })
     }
 
-    /// Reports the exits from the walls that have ended, but for those that go on in another part. That is known
-    /// only once the game has answered for all that begins here, and those impacts come after the exits.
+    /// Reports the exits from the walls that have ended, except those that continue in another part. That is known only
+    /// once the game has answered for every part that begins here. So the exits are found last, and moved to before
+    /// those impacts.
     fn report_exits(&mut self, bullet: &Projectile<W::Id, T>, junction: &mut Junction<W::Id>) {
         while !junction.left.is_empty() {
             let ((wall, exit), before) = (junction.left.remove(0), self.events.len());
@@ -420,7 +425,7 @@ fn is_in_solid(before: &[Crossing], entry: &Crossing, line: &Segment) -> bool {
 
 /// A quad that has two sides is one surface to a bullet.
 fn join_double_faces(crossings: &mut SmallVec<[Crossing; 4]>, line: &Segment) {
-    // Twice, since a face that has become double-sided takes in the rest.
+    // It takes two passes, since a face that has become double-sided absorbs the rest.
     for _ in 0..2 {
         for index in (1..crossings.len()).rev() {
             let later = crossings[index];

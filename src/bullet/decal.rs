@@ -9,7 +9,7 @@ use crate::geometry::hit::Hit;
 use crate::geometry::transform::DTransform;
 use crate::world::ShapeWorld;
 
-/// A bullet hole anchored to a collider: it moves with it, and goes when it goes.
+/// A bullet hole that is anchored to a collider. It moves with the collider, and disappears when that is removed.
 ///
 /// ```
 /// use hitsense::bullet::{BulletPool, BulletSettings, Decal, Response, Ring, Shot};
@@ -53,8 +53,8 @@ pub struct Placement {
 }
 
 impl<Id: Copy + Eq> Decal<Id> {
-    /// Anchors an impact or an exit of this step, where its collider then was. `None` for any other
-    /// event, or if the collider is gone.
+    /// Makes a decal for an impact or an exit of this step, allowing for where the collider was at that moment. Gives
+    /// `None` for any other event, or if the collider is gone.
     pub fn new<W: ShapeWorld<Id = Id> + ?Sized, T>(
         world: &W,
         event: &BulletEvent<Id, T>,
@@ -65,8 +65,8 @@ impl<Id: Copy + Eq> Decal<Id> {
         Self::on_pose(hit, world.collider(hit.id)?.motion.pose_at(event.fraction)?)
     }
 
-    /// Anchors any hit on a collider that was at `pose`: a plain ray's, or one in a world that has
-    /// only rays. `None` if a value is not valid.
+    /// Makes a decal for any hit on a collider that was at `pose`. Use it for a plain ray's hit, or in a world that has
+    /// only rays. Gives `None` if a value is not valid.
     pub fn on_pose(hit: &Hit<Id>, pose: Pose) -> Option<Self> {
         let transform = check::pose(&pose).ok().map(|()| DTransform::of(&pose))?;
         let (point, normal) = (

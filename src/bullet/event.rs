@@ -9,7 +9,7 @@ use crate::base::error::Result;
 use crate::geometry::hit::Hit;
 use crate::world::Hitbox;
 
-/// Someone who hears bullets go by.
+/// Someone who hears bullets go by, and so gets [`FlewBy`](Happening::FlewBy) events.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Listener {
@@ -27,7 +27,7 @@ impl Listener {
         Self { position, radius, velocity: Vec3::ZERO }
     }
 
-    /// Sets [`velocity`](Self#structfield.velocity), for one who is carried along with the fight.
+    /// Sets [`velocity`](Self#structfield.velocity), for a listener who moves, as on a train.
     #[must_use]
     pub const fn velocity(self, velocity: Vec3) -> Self {
         Self { velocity, ..self }
@@ -44,15 +44,16 @@ impl Listener {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Expiry {
-    /// Its life ran out.
+    /// The bullet reached the end of the pool's `life`.
     Life,
-    /// It flew its range, or out past [`MAX_COORDINATE`](crate::limits::MAX_COORDINATE).
+    /// The bullet flew the pool's `range`, or out past [`MAX_COORDINATE`](crate::limits::MAX_COORDINATE).
     Range,
-    /// It failed to pierce something.
+    /// The bullet stopped in something that it was piercing.
     Lodged,
-    /// It was a hitscan shot, and had its greatest number of impacts.
+    /// A hitscan shot reached the pool's `max_impacts`.
     Impacts,
-    /// It was [pinned](super::Impact::pinned_against) between two surfaces, and neither might pass over it.
+    /// The bullet was [pinned](super::Impact::pinned_against) between surfaces, and the game let none of them pass over
+    /// it.
     Crushed,
 }
 
@@ -61,12 +62,12 @@ pub enum Expiry {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Happening<Id> {
-    /// It met something.
+    /// The bullet hit something.
     #[non_exhaustive]
     Impact {
-        /// What, and where. The fraction is of the step.
+        /// What it hit, and where. The hit's fraction is of the step.
         hit: Hit<Id>,
-        /// Whose that is, if it is a hitbox.
+        /// The owner and index of what it hit, if that is a hitbox.
         hitbox: Option<Hitbox>,
         /// Its velocity as it arrived.
         velocity: Vec3,
@@ -74,32 +75,32 @@ pub enum Happening<Id> {
         surface_velocity: Vec3,
         /// Seconds since it was fired.
         age: f32,
-        /// Metres along its path.
+        /// Metres that it has flown.
         distance: f32,
         /// What the game answered.
         response: Response,
     },
-    /// It came out of something that it pierced. Parts of one collider that touch and are of one
-    /// material give this once, and so do an owner's hitboxes.
+    /// The bullet came out of something that it pierced. Parts of one collider that touch and have the same material
+    /// give one exit between them, and so do all the hitboxes of an owner.
     #[non_exhaustive]
     Exit {
-        /// Where. The normal points out of the thing, and the fraction is of the step.
+        /// Where it came out. The normal points out of the collider, and the fraction is of the step.
         hit: Hit<Id>,
         /// Its velocity as it left.
         velocity: Vec3,
-        /// Metres from the entry: zero for a sheet.
+        /// Metres from the entry to the exit. It is zero for a sheet, such as a single quad.
         thickness: f32,
     },
-    /// It ended.
+    /// The bullet ended without an answer of `Stop`.
     #[non_exhaustive]
     Expired {
-        /// Why.
+        /// Why it ended.
         reason: Expiry,
-        /// Where.
+        /// Where it ended.
         position: Vec3,
     },
-    /// It made its closest approach to a listener. This comes once for each bullet and listener, and
-    /// not for a bullet that is fired away from them.
+    /// The bullet made its closest approach to a listener. This comes once for each bullet and listener, and not for a
+    /// bullet that is fired away from them.
     #[non_exhaustive]
     FlewBy {
         /// The listener's index.
@@ -109,29 +110,29 @@ pub enum Happening<Id> {
         /// How near it came, in metres.
         distance: f32,
     },
-    /// It flew one straight leg, which ended at the event's fraction. This is only reported with
-    /// [`tracers`](super::BulletSettings#structfield.tracers) on.
+    /// The bullet flew one straight segment of its path, which ended at the event's fraction. This is only reported
+    /// with [`tracers`](super::BulletSettings#structfield.tracers) on.
     #[non_exhaustive]
     Flew {
-        /// Where the leg began.
+        /// Where the segment began.
         from: Vec3,
         /// Where it ended.
         to: Vec3,
     },
-    /// Its bounces died out, and it began to slide on what it last hit.
+    /// The bullet's bounces died out, and it began to slide on what it last hit.
     #[non_exhaustive]
     BeganSliding {
         /// Where it was.
         position: Vec3,
     },
-    /// It stopped sliding, and now rides what it lies on.
+    /// The bullet stopped sliding, and is now carried by what it lies on.
     #[non_exhaustive]
     CameToRest {
         /// Where it was.
         position: Vec3,
     },
-    /// It was at rest or stuck, and moves again: its support went, tilted or jerked, or something
-    /// came at it.
+    /// The bullet was at rest or stuck, and moves again. The surface under it was removed, tilted or jerked, or
+    /// something moved into it.
     #[non_exhaustive]
     Woke {
         /// Where it was.

@@ -10,12 +10,12 @@ use crate::geometry::hit::{Face, Hit};
 use crate::geometry::path::sag;
 use crate::world::ShapeWorld;
 
-/// A chord that meets a surface at a glance, or slowly, does so far from where the curve does. It is
-/// flown again in pieces of this share until the two agree, at most [`REFINEMENTS`] times.
+/// If a chord meets a surface slowly or at a glancing angle, it does so far from where the curve would. It is then
+/// flown again in pieces of this share of its length, at most [`REFINEMENTS`] times, until the two agree.
 const REFINEMENT: f64 = 0.25;
 const REFINEMENTS: u32 = 3;
 
-/// The longest substep for now, how many times that has been shortened, and until when in the step.
+/// The current limit on a substep's length, how many times it has been shortened, and the time until which it holds.
 #[derive(Clone, Copy)]
 pub(super) struct Refinement {
     longest: f64,
@@ -35,7 +35,7 @@ impl<W: ShapeWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
         }
         let start = &bullet.kinematics;
         let homing = self.cache.single.homing;
-        // A step that the pool's own substeps fit in is not refused for one bullet's sake.
+        // Homing may not shorten substeps so much that a step which the pool has accepted needs too many.
         let turning = homing.map_or(f64::INFINITY, |homing| {
             let shortest = self.clock.seconds / MAX_DIVISIONS as f64;
             self.ballistics.homing_substep(start.velocity, &homing).0.max(shortest)

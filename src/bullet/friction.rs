@@ -47,7 +47,7 @@ pub(super) fn solve(start: DVec3, free: DVec3, planes: &[ContactPlane]) -> Conta
         planes.iter().map(bound).collect::<HalfSpaces>()
     };
     let Some(pushed) = bounds(free).project(DVec3::ZERO) else {
-        // It is pinned, which the mover will find. Until then it goes with the first.
+        // The bullet is pinned, which the mover will find. Until then it moves with the first plane.
         return ContactSolution { velocity: planes[0].drift, impulses: [0.0; MAX_SUPPORTS] };
     };
     let (mut velocity, impulses) =
@@ -57,7 +57,8 @@ pub(super) fn solve(start: DVec3, free: DVec3, planes: &[ContactPlane]) -> Conta
         velocity -= if slip.length() <= grip {
             slip
         } else {
-            // Against the slip at the middle of the substep, which makes a curved slide second order.
+            // Friction opposes the slip at the middle of the substep, which makes a curved slide accurate to second
+            // order.
             let direction = slip.normalize();
             let middle = (plane.slip(start) + slip - direction * grip).normalize_or(direction);
             if middle.dot(direction) > 0.0 { middle * grip } else { direction * grip }

@@ -12,14 +12,16 @@ use crate::geometry::hit::{Face, Hit};
 use crate::geometry::ray::Ray;
 use crate::world::ShapeWorld;
 
-/// Metres ahead within which a true hit on an owner counts, and not a near miss of their arm on the way to it.
+/// Metres. If the bullet itself would hit an owner within this distance, that hit counts, and not a near miss of their
+/// arm on the way.
 const TRUE_HIT_REACH: f64 = 2.0;
 
 /// The most hitboxes in one substep that the wide ball can touch without hitting them.
 const MAX_PASSED: usize = 64;
 
 impl<W: ShapeWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
-    /// The first hitbox that the wide ball meets before the hit of `cast`, and that the bullet itself would miss.
+    /// Finds a near miss: the first hitbox that a ball of `hitbox_radius` meets before the hit of `cast`, and that the
+    /// bullet itself would miss.
     pub fn near_hit(
         &self,
         bullet: &Projectile<W::Id, T>,

@@ -16,7 +16,7 @@ const MAX_HOMING_TURN: f64 = 0.05;
 const ROOM_TO_TURN: f64 = 1.1;
 
 impl Ballistics<'_> {
-    /// The longest substep of a bullet that also turns toward a target, and the bound on its bend.
+    /// The longest substep for a bullet that also turns toward a target, and a bound on its sideways acceleration.
     pub(super) fn homing_substep(&self, velocity: DVec3, homing: &Homing) -> (f64, f64) {
         let turn_rate = homing.turn_rate.wide();
         let bend = self.bend(velocity) + velocity.distance(homing.velocity.as_dvec3()) * turn_rate;
@@ -25,8 +25,8 @@ impl Ballistics<'_> {
         (seconds, bend)
     }
 
-    /// As [`advance`](Self::advance), along the arc that turns toward the target, with so many seconds
-    /// `left` of the step.
+    /// As [`advance`](Self::advance), along the arc that turns toward the target. `left` is the number of seconds that
+    /// remain of the step.
     pub(super) fn advance_homing(
         &self,
         start: &Kinematics,

@@ -27,9 +27,9 @@ type Answer<Id> = (Response, Option<Happening<Id>>);
 pub(super) struct Arrival<'a, Id> {
     pub hit: Hit<Id>,
     pub frame: &'a SurfaceFrame<'a>,
-    /// The start of its ray, which is known to be clear, and the time there.
+    /// The start of the bullet's ray, which is known to be clear, and the time there.
     pub from: (DVec3, f64),
-    /// The curve that the ray is a chord of, by its start and the substep, if it is a parabola.
+    /// If the bullet was on a parabola, the start and the substep of that curve. The ray is its chord.
     pub curve: Option<(&'a Kinematics, &'a Substep)>,
 }
 
@@ -58,8 +58,8 @@ impl<W: ShapeWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
     ) -> Fate {
         let (start, start_time) = (bullet.kinematics, bullet.time);
         let (mut there, time) = substep.partway(&start, start_time, substep.share(hit).min(1.0));
-        // On the ray that was cast, which rounding has moved a little from the substep. One that is longer than its
-        // substep passes each place at another time, so the place is carried along with the surface.
+        // The bullet is put on the ray that was cast, which rounding has moved a little from the substep. A ray that is
+        // longer than its substep passes each place at another time, so the place is carried along with the surface.
         let when =
             |fraction: f32| start_time + (substep.end_time - start_time) * f64::from(fraction);
         let fraction = hit.fraction.max(substep.ray_fraction(0.0));
@@ -81,7 +81,7 @@ impl<W: ShapeWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
         )
     }
 
-    /// Deals with the hit of a cast, which `is_crossing` a marked collider or else is an impact.
+    /// Deals with the hit of a cast. It is a crossing of a marked collider if `is_crossing`, and else an impact.
     #[inline(always)]
     pub fn arrive(
         &mut self,
@@ -118,7 +118,8 @@ impl<W: ShapeWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
         }
     }
 
-    /// The game's answer, and the impact to report. There is none if it has answered for this owner already.
+    /// Asks the game about an arrival, and gives its answer and the impact to report. There is no impact if the game
+    /// has answered for this owner already.
     pub fn ask(
         &mut self,
         bullet: &Projectile<W::Id, T>,
@@ -209,8 +210,8 @@ impl<W: ShapeWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
         GOES_ON
     }
 
-    /// The rule of touching: a surface that the bullet is on and is leaving is no impact, and nor is
-    /// one that already supports it. `None` if `arrival` is no such one.
+    /// Applies the rule of touching: it is no impact if the bullet is leaving the surface that it is on, or if the
+    /// surface already supports it. Gives `None` if `arrival` is neither.
     #[cold]
     fn settle_touch(
         &mut self,

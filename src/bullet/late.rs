@@ -7,7 +7,8 @@ use crate::base::error::Result;
 use crate::world::RayWorld;
 use crate::world::stamp::{PastSpan, Shown, Stamp};
 
-/// The share by which a duration may differ from its span's, as two clocks of one game do.
+/// The share by which a duration may differ from the length of its span, since two clocks of one game round
+/// differently.
 const CLOCK_ERROR: f64 = 0.01;
 
 impl<T> BulletPool<T> {
@@ -40,7 +41,7 @@ impl<T> BulletPool<T> {
         self.ahead.extend(end.map(|(step, fraction)| (id, step, fraction)));
     }
 
-    /// Has the bullets that are ahead of the step just noted wait for it.
+    /// Holds back the late bullets that have already flown part of the step that is now beginning.
     pub(super) fn hold_back_late(&mut self) {
         for (id, step, fraction) in self.ahead.drain(..) {
             let slot = self.rounds.slots.find(id.0).filter(|_| self.last_step.was(&step));

@@ -46,7 +46,7 @@ impl<W: ShapeWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
         }
     }
 
-    /// Takes the way that the bullet has just gone off each cursor.
+    /// Subtracts the distance that the bullet has just gone from each mark's cursor.
     pub fn advance_marks(&mut self, (from, start): Waypoint, (to, end): Waypoint) {
         for index in 0..self.cache.marks.len() {
             let Mark { key, cursor, gone, ahead, touch } = self.cache.marks[index];
@@ -102,7 +102,7 @@ impl<W: ShapeWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
         if shown.is_some() || self.world.shows_every_shape() {
             return shown;
         }
-        // From outside toward the bullet, which also meets triangles that have one side.
+        // The rays run from outside toward the bullet, so that they also meet one-sided triangles.
         let (ahead, is_own) =
             (math::unit_or_any(bullet.kinematics.velocity), &|id| self.world.key(id) == key);
         let ways = [ahead].into_iter().chain(DVec3::AXES).flat_map(|way| [way, -way]);

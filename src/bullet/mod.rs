@@ -17,6 +17,16 @@
 //! # Ok::<(), hitsense::Error>(())
 //! ```
 
+// The private modules use these words:
+// - A *substep* is one straight piece of a bullet's curved path, and is tested as one ray or sweep.
+// - A bullet is *let into* a collider when the game answers `Pass` or `Pierce`, or when it is fired from inside one.
+// - A *mark* remembers such a collider. Its *cursor* says how far ahead that collider's surfaces are dealt with.
+// - A *crossing* is a place where the bullet's centre goes through a surface of a marked collider.
+// - A *wall* is a solid part that the bullet is piercing, and a *sheet* is one that has no thickness.
+// - The *skin* is the gap, about 0.1 mm, that a bullet keeps from surfaces once it has bounced.
+// - A *support* is a surface that the game has answered `Bounce` for, and that the bullet slides or rests on.
+// - *Drift* is the velocity of a surface at the bullet.
+
 // What the game uses.
 mod control;
 mod decal;

@@ -25,13 +25,14 @@ use crate::geometry::sweep::contact::ContactCollector;
 use crate::geometry::sweep::swept_capsule::SweptCapsule;
 use crate::world::{ShapeWorld, keep_first};
 
-/// Jaws that close may squeeze a ball out at this many times their own speed. A sharper wedge pins it.
+/// Surfaces that close on a ball may squeeze it out at up to this many times their own speed. In a sharper wedge it is
+/// pinned.
 pub(super) const SQUIRT: f64 = 3.0;
 
-/// A ball that has no room for its whole skin is pinned once it has none for this share.
+/// A ball that has no room for its whole skin makes do with this share of it. With less than that it is pinned.
 const THINNEST_SKIN: f64 = 0.25;
 
-/// The share of a skin that is the least that moving surfaces may leave between them and the ball's centre.
+/// Moving surfaces must stay at least this share of a skin from the ball's centre, or the ball is pinned.
 const LEAST_ROOM: f64 = 0.1;
 
 /// A push that has met this many surfaces is in a corner. The ball stays there, or is pinned if it does not fit.
@@ -45,10 +46,10 @@ pub(super) type Blocker<Id> = Option<Hit<Id>>;
 
 /// A move that a sweep has shown to be clear.
 pub(super) struct Move<Id> {
-    /// Where it ends, which is `share` of the time to the goal.
+    /// Where the move ends. `share` is how much of the time to the goal it takes.
     pub to: Waypoint,
     pub share: f64,
-    /// What it ends at, if anything.
+    /// The surface that ends the move, if any.
     pub hit: Option<Hit<Id>>,
 }
 
@@ -66,7 +67,8 @@ fn short_of<Id>(hit: Hit<Id>) -> Hit<Id> {
 }
 
 impl<Id> Contact<'_, Id> {
-    /// The places at `end` that are `gap` from its plane, as displacements from where the ball was found.
+    /// The places that are at least `gap` from this contact's plane at the time `end`. They are given as displacements
+    /// from where the ball was when the contact was found.
     pub fn half_space(&self, (from, start): Waypoint, end: f64, gap: f64) -> HalfSpace {
         let normal = self.frame.rotate(self.normal, start, end).normalize();
         let on_plane = self.frame.carry(from + self.normal * (gap - self.gap), start, end);
@@ -77,7 +79,8 @@ impl<Id> Contact<'_, Id> {
         self.has_plane() && self.normal.dot(normal.as_dvec3()) >= SAME_SUPPORT
     }
 
-    /// How far a straight move by `delta` dips toward its plane halfway, if that turns.
+    /// How much nearer to this contact's plane a straight move by `delta` is at its middle than at its ends. It is zero
+    /// unless the plane turns.
     fn dip(&self, from: Waypoint, delta: DVec3, end: f64) -> f64 {
         let gap_at = |share: f64| {
             let plane = self.half_space(from, from.1 + (end - from.1) * share, 0.0);
@@ -88,8 +91,8 @@ impl<Id> Contact<'_, Id> {
 }
 
 impl<'a, W: ShapeWorld + ?Sized> Ball<'a, '_, W> {
-    /// Moves toward `goal` along the `contacts` that it has at `from`, as far as the next surface that `also`
-    /// accepts. It is an error if the ball is pinned, with any other surface that is in its only way out.
+    /// Moves the ball toward `goal` along its `contacts` at `from`, as far as the next surface that `also` accepts. It
+    /// is an error if the ball is pinned, and the error holds any other surface that blocks the way out.
     pub fn advance(
         &self,
         (from, goal): (Waypoint, Waypoint),
@@ -100,7 +103,7 @@ impl<'a, W: ShapeWorld + ?Sized> Ball<'a, '_, W> {
         let planes = || contacts.iter().filter(|contact| contact.has_plane());
         let time_at =
             |share: f64| if share < 1.0 { from.1 + (goal.1 - from.1) * share } else { goal.1 };
-        // The ball that is swept is slim enough to start clear of everything.
+        // A sweep cannot start from an overlap, so a slimmer ball is swept, which starts clear of every contact.
         let nearest = radius + planes().map(|contact| contact.gap).fold(skin, f64::min);
         let slim = (nearest - TOO_NEAR * skin).clamp(0.5 * nearest.min(radius), radius);
         let (leeway, shortest) =
@@ -126,7 +129,8 @@ impl<'a, W: ShapeWorld + ?Sized> Ball<'a, '_, W> {
                         || planes().all(|it| it.dip(from, delta, end) <= leeway) =>
                 {
                     let hit = self.first_hit([from, (from.0 + delta, end)], slim, contacts, keep);
-                    // Over a wide turn the ball can dip into a plane anywhere, and it has no room to give up.
+                    // During a wide turn the ball can dip into a plane at any point. A slimmed ball has no room to
+                    // spare for that, so it tries a shorter move.
                     let dips = |hit: Hit<W::Id>| {
                         planes().any(|it| {
                             it.frame.moves() && it.hit.id == hit.id && it.faces_like(hit.normal)
@@ -142,7 +146,7 @@ impl<'a, W: ShapeWorld + ?Sized> Ball<'a, '_, W> {
             }
             share *= 0.5;
         };
-        // It must keep enough room to have a side.
+        // The centre must stay far enough from a moving surface to be clearly on one side of it.
         if let Some(hit) = hit
             && nearest < LEAST_ROOM * skin
             && planes().any(|contact| contact.frame.moves())
@@ -157,7 +161,8 @@ impl<'a, W: ShapeWorld + ?Sized> Ball<'a, '_, W> {
         })
     }
 
-    /// Takes the ball as near to `goal` as it can get, and clear of everything, whatever the game would answer.
+    /// Takes the ball as near to `goal` as it can get, and clear of everything. The game is not asked about the
+    /// surfaces on the way.
     pub fn push(
         &self,
         (mut from, mut goal): (Waypoint, Waypoint),
@@ -198,7 +203,7 @@ impl<'a, W: ShapeWorld + ?Sized> Ball<'a, '_, W> {
         Err(Pinned { at: from, contacts: self.contacts(from, &supports), blocker: None })
     }
 
-    /// The first surface on a path. Those of the `contacts` meet only a ball of the radius `slim`.
+    /// The first surface on a path. The surfaces of the `contacts` are tested only against a ball of the radius `slim`.
     fn first_hit(
         &self,
         path: [Waypoint; 2],
@@ -224,8 +229,8 @@ impl<'a, W: ShapeWorld + ?Sized> Ball<'a, '_, W> {
         hit
     }
 
-    /// The first contact that `counts` of a ball of `radius`, with a part that it starts clear of. Also says
-    /// whether it starts in a part that it has not been let into.
+    /// Sweeps a ball of `radius`, and gives its first hit that `counts`, on a part that it starts clear of. It also
+    /// says whether the ball starts in a collider that it has not been let into.
     fn sweep(
         &self,
         [from, to]: [Waypoint; 2],
@@ -260,8 +265,9 @@ impl<'a, W: ShapeWorld + ?Sized> Ball<'a, '_, W> {
         (first.finish(), is_sunk.get())
     }
 
-    /// The same among colliders that show no shape. Rays find a surface only to the accuracy, so the ball may seem to
-    /// start in one. That collider then stops a ball that is slimmer by as much, or else only the centre.
+    /// The same among colliders that show no shape. Rays find a surface only to the crate's accuracy, so the ball may
+    /// seem to start in one. Such a collider is tested against a ball that is slimmer by that accuracy, or failing that
+    /// against the centre alone.
     fn sweep_by_rays(
         &self,
         [from, to]: [Waypoint; 2],

@@ -30,17 +30,17 @@ impl Mark {
     }
 }
 
-/// What the last cast found of a marked collider, which holds until the bullet has moved.
+/// What the last cast found of a marked collider. It holds until the bullet moves.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Ahead {
     Unknown,
     Nothing,
-    /// The bullet is in it or leaves it, with nothing to ask or to report.
+    /// The bullet is in the collider or is leaving it, with nothing to ask or to report.
     Passage,
     Crossing,
 }
 
-/// The game's answer for a part that the bullet has touched, and that its centre is yet to go into.
+/// The game's answer for a part that a thick bullet has touched, and that its centre has yet to enter.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Touch {
     pub part: Option<u32>,
@@ -72,14 +72,14 @@ pub(super) struct Wall {
     pub entry: Entry,
     /// Metres to where the exit is expected, or [`UNKNOWN`](Self::UNKNOWN).
     pub remaining: f32,
-    /// Metres of the wall that are behind it, in this part and those before.
+    /// Metres of the wall that the bullet has gone through, in this part and the ones before it.
     pub thickness: f32,
     pub loss_per_metre: f32,
     pub max_thickness: f32,
 }
 
 impl Wall {
-    /// The way to the exit, once the bullet has changed direction.
+    /// The value of `remaining` once the bullet has changed direction, and the exit must be found again.
     pub const UNKNOWN: f32 = -1.0;
 
     pub fn new(
@@ -111,12 +111,13 @@ pub(super) struct Support {
     /// The surface's velocity, when it was last looked at.
     pub drift: Vec3,
     pub friction: f32,
-    /// Metres beyond the usual that the bullet may be from it, since the origin was shifted.
+    /// Extra metres that the bullet may be from the surface without losing it. A shift of origin can make the skin
+    /// thinner, and this covers the difference.
     pub slack: f32,
 }
 
 impl Support {
-    /// A surface that is yet to be answered for.
+    /// A support with no friction, for a surface that the game has yet to answer for.
     pub fn at(key: Key, normal: Vec3) -> Self {
         Self { key, normal, drift: Vec3::ZERO, friction: 0.0, slack: 0.0 }
     }
@@ -141,7 +142,8 @@ pub(super) enum Note {
     /// It has bounced or stuck, and so is a ball of at least a skin's radius.
     HasTouched,
     Wall(Wall),
-    /// The speed, in metres a second, that the wall behind it has cost and that it has yet to lose.
+    /// Speed that a wall has cost the bullet but that has not been taken off yet, in metres a second. It arises when a
+    /// step ends partway through the wall.
     Owed(f32),
     Support(Support),
     /// This collider has pinned it, and may pass over it.

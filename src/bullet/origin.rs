@@ -63,7 +63,8 @@ impl<T> BulletPool<T> {
             let here = (position + offset, 0.0);
             cache.unpack(notes.iter(round.notes));
             let radius = f64::from(cache.single.radius.unwrap_or(settings.radius));
-            // One that has yet to fly is where the game put it, and a thick one in the air has its radius to spare.
+            // A bullet that has yet to fly is where the game put it, and a thick one in the air has its radius to
+            // spare. Neither needs a push.
             let is_at_risk = round.kinematics.age > 0.0
                 && round.state != BulletState::Stuck
                 && (radius < old.max(new) || !cache.supports.is_empty());
@@ -76,7 +77,8 @@ impl<T> BulletPool<T> {
                 position =
                     ball.push((here, here), &cache.supports).map_or(position, |it| it - offset);
             }
-            // It was only placed as well as the old skin allowed, so it is not moved any nearer.
+            // The bullet was placed only as precisely as the old skin allowed, so it keeps its gap and is not moved any
+            // nearer.
             notes.each_support(round.notes, |support| {
                 let slack = f64::from(support.slack) + CONTACT_RANGE * (old - new).max(0.0);
                 support.slack = (slack as f32).min(MAX_COORDINATE);

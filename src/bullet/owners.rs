@@ -26,8 +26,8 @@ impl<W: ShapeWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
         self.world.hitbox_at(id, self.clock.fraction(time))
     }
 
-    /// What the game answered, if the bullet has been let into the owner of `hit`. The impact that the game was told
-    /// of then names this hitbox, if it is the best so far.
+    /// The game's earlier answer, if the bullet has already been let into the owner of `hit`. If this hitbox has the
+    /// best rank so far, the impact that was reported is changed to name it.
     pub fn answer_for(
         &mut self,
         bullet: &Projectile<W::Id, T>,
@@ -63,13 +63,14 @@ impl<W: ShapeWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
         });
     }
 
-    /// The bullet's unit direction, as the point of a collider at `point` sees it.
+    /// The bullet's unit direction, relative to the point of a collider that is at `point`.
     pub fn way_through(&self, bullet: &Projectile<W::Id, T>, id: W::Id, point: DVec3) -> DVec3 {
         (bullet.kinematics.velocity - self.frame_of(id).velocity(point, bullet.time))
             .normalize_or_zero()
     }
 
-    /// The hit, with the hitbox that it counts as if the bullet goes straight on from `start` along `way`.
+    /// The same hit, naming the hitbox that it counts as by rank if the bullet goes straight on from `start` along
+    /// `way`.
     pub fn ranked(
         &self,
         bullet: &Projectile<W::Id, T>,
@@ -182,7 +183,7 @@ impl<W: ShapeWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
         found
     }
 
-    /// Whether the bullet gets so many `metres` toward one of an owner's hitboxes, through the others.
+    /// Whether the bullet can go this many `metres` toward one of an owner's hitboxes, piercing the others on the way.
     fn gets_through(
         &self,
         bullet: &Projectile<W::Id, T>,

@@ -1,7 +1,7 @@
 //! Piercing: a bullet goes straight through walls in their frame, and loses speed by the metre.
 //!
-//! Each stretch between two surfaces is crossed at a steady deceleration. Where walls overlap, those
-//! of different colliders each take their toll, and of one collider's or one owner's only the hardest does.
+//! Each stretch between two surfaces is crossed at a steady deceleration. Where walls of different colliders overlap,
+//! their losses add up. Within one collider or one owner, only the hardest wall counts.
 
 use core::ops::ControlFlow;
 
@@ -20,8 +20,8 @@ use crate::geometry::clip::{Pairing, Segment, WayOut};
 use crate::geometry::hit::{Face, Hit};
 use crate::world::{Key, ShapeWorld};
 
-/// Radians. A stretch through a wall that turns is taken in pieces of this much turn, within which the way through
-/// it is known to a quarter of a percent.
+/// Radians. A path through a turning wall is split into pieces of this much turn. Within one piece, the distance
+/// through the wall is known to a quarter of a percent.
 const MAX_TURN: f64 = 0.005;
 
 /// The most pieces that this makes of one step.
@@ -30,7 +30,7 @@ const MAX_PIECES: f64 = 256.0;
 /// A run at a steady deceleration, in the frame of the first wall.
 struct Deceleration {
     speed: f64,
-    /// What the speed would be had the walls so far taken their whole toll. It falls by `loss` for each metre.
+    /// The speed once all that the walls have cost so far is taken off. It falls by `loss` for each metre.
     paid_speed: f64,
     loss: f64,
 }
@@ -71,7 +71,7 @@ impl<W: ShapeWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
         };
         let (direction, speed) =
             (math::unit_or_any(start.velocity - drift), start.velocity.distance(drift));
-        // Metres of a wall for each metre in the first one's frame.
+        // Walls may move differently. This is how far the bullet goes in one, for each metre that it goes in the first.
         let ratio = |index: usize| {
             if drifts[index] == drift {
                 1.0
@@ -90,7 +90,7 @@ impl<W: ShapeWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
         let run = Deceleration { speed, paid_speed, loss: self.loss_per_metre(time, &ratio) };
         let lodges = run.loss * way >= paid_speed || !way.is_finite();
         let way = if lodges { (paid_speed / run.loss).min(way).max(0.0) } else { way };
-        // The last of the speed cannot be told from the rounding of a moving wall's.
+        // A bullet lodges at once if its speed is within the rounding error of a moving wall's velocity.
         let way = if way.is_finite() && speed > if lodges { 2.0 * error } else { 0.0 } {
             way
         } else {
@@ -125,7 +125,8 @@ impl<W: ShapeWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
             let share = cast.substep.share(hit).min(1.0)
                 * ((cast.substep.end_time - time) / seconds).min(1.0);
             distance *= share;
-            // The cast took the bullet at a steady speed. A surface that moves otherwise is there only at that time.
+            // The cast assumed a steady speed. A surface that moves relative to the wall is at the hit only at the time
+            // that the cast found, so that time is kept.
             let (as_cast, exact) = (seconds * share, run.seconds_for(distance).min(seconds));
             let (frame, then) = (
                 self.frame_of(hit.id),

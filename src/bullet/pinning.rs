@@ -15,11 +15,11 @@ use super::simulation::{Ended, Fate, GOES_ON, Projectile, Simulation};
 use crate::base::tolerance::skin_at;
 use crate::world::ShapeWorld;
 
-/// Two surfaces are jaws if the cosine between their normals is under this. A floor is no jaw of a wall.
+/// Two surfaces press against each other if the cosine between their normals is under this. A floor and a wall do not.
 const OPPOSED: f64 = -0.05;
 
 impl<'a, W: ShapeWorld + ?Sized, T: Clone> Simulation<'a, W, T> {
-    /// Has `work` move the bullet as a ball, or look around it.
+    /// Gives `work` the bullet as a ball, to move or to look around.
     pub fn with_ball<R>(
         &self,
         bullet: &Projectile<W::Id, T>,
@@ -37,7 +37,8 @@ impl<'a, W: ShapeWorld + ?Sized, T: Clone> Simulation<'a, W, T> {
         (mut from, goal): (Waypoint, Waypoint),
         surface: Option<Support>,
     ) -> ControlFlow<Ended, DVec3> {
-        // A wall that a grenade was thrown from within is marked too, and nothing may shove it on through that.
+        // A wall that a grenade was thrown from within is marked too. Nothing may shove the grenade on through that
+        // wall, so a push that meets no new surface ignores marks.
         let heeds_marks = surface.is_some() || !self.cache.single.has_touched;
         loop {
             let push = |ball: &Ball<'a, '_, W>| {
@@ -57,8 +58,8 @@ impl<'a, W: ShapeWorld + ?Sized, T: Clone> Simulation<'a, W, T> {
         }
     }
 
-    /// Lets one of the surfaces that pin the bullet pass over it, or ends it. They are its `contacts`, and any `blocker`
-    /// that is in its only way out of those.
+    /// Lets one of the surfaces that pin the bullet pass over it, or else ends the bullet as crushed. Those surfaces
+    /// are its `contacts`, and any `blocker` that is in its only way out.
     #[cold]
     pub fn pin(
         &mut self,
@@ -77,32 +78,33 @@ impl<'a, W: ShapeWorld + ?Sized, T: Clone> Simulation<'a, W, T> {
             return GOES_ON;
         }
         let velocity = |contact: &Contact<W::Id>| contact.frame.velocity(position, time);
-        let across = |jaw: &Contact<'a, W::Id>| {
-            let others = planes().filter(|other| other.hit.id != jaw.hit.id);
+        let across = |side: &Contact<'a, W::Id>| {
+            let others = planes().filter(|other| other.hit.id != side.hit.id);
             others
-                .min_by(|a, b| a.normal.dot(jaw.normal).total_cmp(&b.normal.dot(jaw.normal)))
+                .min_by(|a, b| a.normal.dot(side.normal).total_cmp(&b.normal.dot(side.normal)))
                 .copied()
-                .unwrap_or(*jaw)
+                .unwrap_or(*side)
         };
-        let mut jaws: smallvec::SmallVec<[_; 6]> = planes().map(|jaw| (jaw, across(jaw))).collect();
-        if jaws.iter().any(|(jaw, other)| jaw.normal.dot(other.normal) < OPPOSED) {
-            jaws.retain(|(jaw, other)| jaw.normal.dot(other.normal) < OPPOSED);
+        let mut sides: smallvec::SmallVec<[_; 6]> =
+            planes().map(|side| (side, across(side))).collect();
+        if sides.iter().any(|(side, other)| side.normal.dot(other.normal) < OPPOSED) {
+            sides.retain(|(side, other)| side.normal.dot(other.normal) < OPPOSED);
         }
-        // The one that moves against the rest is asked about first.
-        let order = |jaw: &Contact<W::Id>| {
-            let against: f64 = planes().map(|other| velocity(other).distance(velocity(jaw))).sum();
-            (against as f32, velocity(jaw).length() as f32)
+        // The game is first asked about the surface that moves against the others.
+        let order = |side: &Contact<W::Id>| {
+            let against: f64 = planes().map(|other| velocity(other).distance(velocity(side))).sum();
+            (against as f32, velocity(side).length() as f32)
         };
-        while let Some(index) =
-            (0..jaws.len()).reduce(|a, b| if order(jaws[b].0) > order(jaws[a].0) { b } else { a })
+        while let Some(index) = (0..sides.len())
+            .reduce(|a, b| if order(sides[b].0) > order(sides[a].0) { b } else { a })
         {
-            let (jaw, other) = jaws[index];
-            jaws.retain(|(next, _)| next.hit.id != jaw.hit.id);
+            let (side, other) = sides[index];
+            sides.retain(|(next, _)| next.hit.id != side.hit.id);
             let (response, impact) =
-                self.consult(bullet, (jaw.hit, &jaw.frame), Some(other.hit.id));
+                self.consult(bullet, (side.hit, &side.frame), Some(other.hit.id));
             if response == Response::Pass {
                 self.report(bullet, impact);
-                self.let_over(jaw.hit.id);
+                self.let_over(side.hit.id);
                 return GOES_ON;
             }
         }

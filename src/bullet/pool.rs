@@ -41,8 +41,8 @@ pub struct BulletPool<T> {
     pub(super) rounds: Rounds<T>,
     pub(super) listeners: Listeners,
     pub(super) last_step: LastStep,
-    /// The bullets that have been caught up into a step that the pool has yet to take, each with the fraction of it
-    /// that it has flown.
+    /// Late bullets that `catch_up` has flown into a step that the pool has yet to take. Each comes with the fraction
+    /// of that step which it has already flown.
     pub(super) ahead: Vec<(BulletId, SceneStep, f32)>,
     /// Working memory for one bullet at a time.
     pub(super) cache: ContactCache,
@@ -56,13 +56,13 @@ impl<T: PartialEq> PartialEq for BulletPool<T> {
     }
 }
 
-/// What came of firing a shot.
+/// The result of firing a shot.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Fired<T> {
     /// The new bullet.
     pub id: BulletId,
-    /// The bullet that gave up its slot, with its data, under [`WhenFull::RecycleOldest`].
+    /// The bullet that was removed to make room, with its data. There is one only under [`WhenFull::RecycleOldest`].
     pub recycled: Option<(BulletId, T)>,
 }
 
@@ -104,17 +104,17 @@ impl<T> BulletPool<T> {
         Ok(Fired { id: BulletId(handle), recycled })
     }
 
-    /// Takes a bullet out of the air, with no event, and gives back its data.
+    /// Removes a bullet, with no event, and gives back its data.
     pub fn remove(&mut self, id: BulletId) -> Option<T> {
         Some(self.rounds.remove(self.rounds.slots.find(id.0)? as u32)?.1)
     }
 
-    /// Takes every bullet out of the air, with no event.
+    /// Removes every bullet, with no event.
     pub fn clear(&mut self) {
         while self.rounds.remove(self.rounds.oldest).is_some() {}
     }
 
-    /// The bullet with this id, if it is still in flight.
+    /// The bullet with this id, if it has not ended.
     pub fn get(&self, id: BulletId) -> Option<Bullet<'_, T>> {
         Some(self.rounds.by_slot[self.rounds.slots.find(id.0)?].as_ref()?.view(id))
     }
@@ -134,7 +134,7 @@ impl<T> BulletPool<T> {
         self.rounds.len
     }
 
-    /// Whether none is.
+    /// Whether the pool has no bullets.
     pub fn is_empty(&self) -> bool {
         self.len() == 0
     }
@@ -164,7 +164,7 @@ impl<T> BulletPool<T> {
         Ok(())
     }
 
-    /// Draws each bullet as a streak of the way that it flies in a sixtieth of a second.
+    /// Draws each bullet as a streak, as long as the distance that it flies in a sixtieth of a second.
     pub fn draw(&self, draw: &mut dyn Draw) {
         for bullet in self.iter() {
             draw.line(bullet.position - bullet.velocity / 60.0, bullet.position, Color::BULLET);

@@ -1,4 +1,5 @@
-//! Bullets that are carried: at rest, or waiting for the next step.
+//! Bullets that are carried by a surface: those at rest, and those that have used up their impacts and wait for the
+//! next step.
 
 use glam::DVec3;
 
@@ -16,14 +17,14 @@ use crate::geometry::hit::Hit;
 use crate::geometry::path::chords_needed;
 use crate::world::ShapeWorld;
 
-/// The most chords for one step's ride on something that turns.
+/// A ride on something that turns is an arc, which is followed by straight chords. This is the most in one step.
 const MAX_CHORDS: usize = 1024;
 
-/// The impacts, beyond the pool's most, that a waiting bullet can have from what comes at it.
+/// A waiting bullet may have this many impacts beyond `max_impacts`, from things that move into it.
 pub(super) const SPARE_IMPACTS: u32 = 16;
 
 impl<W: ShapeWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
-    /// Rides the supports to the end of the step, or wakes.
+    /// Carries a resting bullet on its supports to the end of the step, or wakes it.
     pub fn rest(&mut self, bullet: &mut Projectile<W::Id, T>) -> Fate {
         let mut contacts = self.contacts_at(bullet, bullet.here(), &self.cache.supports);
         let stays =
@@ -58,7 +59,8 @@ impl<W: ShapeWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
         }
     }
 
-    /// Waits for the next step, carried by what it last hit, and met or pushed by what comes at it.
+    /// Holds the bullet until the next step. It is carried by what it last hit, and is hit or pushed by anything that
+    /// moves into it.
     pub fn wait(&mut self, bullet: &mut Projectile<W::Id, T>) -> Fate {
         let frame = bullet.carrier.map_or(SurfaceFrame::STILL, |id| self.frame_of(id));
         let chord = self.chord_seconds(bullet, &frame);
@@ -84,7 +86,8 @@ impl<W: ShapeWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
         GOES_ON
     }
 
-    /// The part of `ride` before a surface that comes at a bullet which `frame` carries, and that surface.
+    /// Finds a surface that moves into a bullet which `frame` carries. Gives the part of `ride` before that moment, and
+    /// the hit.
     fn oncoming(
         &self,
         bullet: &Projectile<W::Id, T>,
@@ -129,7 +132,7 @@ impl<W: ShapeWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
         )
     }
 
-    /// Being carried makes no tracer and no fly-by.
+    /// Moves the bullet with its carrier, which makes no tracer and no fly-by.
     pub fn be_carried(&mut self, bullet: &mut Projectile<W::Id, T>, substep: &Substep) -> Fate {
         self.move_to(bullet, substep.end, substep.end_time);
         self.expire_after(bullet, substep)

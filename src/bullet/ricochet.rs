@@ -40,14 +40,15 @@ impl<W: ShapeWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
         let (closing, along) = (-normal.dot(relative), relative.reject_from_normalized(normal));
 
         let stalls = bullet.count_stall(closing <= REST_SPEED);
-        // It can neither get clear of these surfaces nor lie on them all, and would report impacts here for ever.
+        // The bullet can neither get clear of these surfaces nor lie on them all. Unless it is pinned, it will report
+        // impacts here for ever.
         if stalls > 2 * MAX_SUPPORTS {
             bullet.stalls.1 = 0;
             let contacts = self.contacts_at(bullet, bullet.here(), &self.cache.supports);
             return self.pin(bullet, &contacts, Some(Hit { face: Face::Front, ..*hit }));
         }
 
-        // A bounce is over once its hop would be lower than the accuracy.
+        // Bouncing is over once the next hop would be lower than the crate's accuracy.
         let height = hit.height_of(position);
         let is_buried = is_buried(hit, position);
         let pressing =
@@ -57,10 +58,11 @@ impl<W: ShapeWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
         let settles = leaving * leaving < 2.0 * pressing * accuracy_at(position)
             || (is_sliding && leaving <= REST_SPEED + frame.velocity_error(position, time));
         let leaving = if settles { 0.0 } else { leaving };
-        // Friction takes its share of the impulse, and at most stops the slip.
+        // Coulomb friction is a share of the normal impulse, and can at most stop the slip.
         let grip = f64::from(friction) * (closing + leaving).max(0.0);
         let along = along - along.clamp_length_max(grip);
-        // It goes on from a skin's height, and pays for that, or it would bounce for ever.
+        // The bullet restarts a skin above the surface. It loses the speed for that height, or it would bounce for
+        // ever.
         let leaving = math::sqrt((leaving * leaving - 2.0 * pressing * skin_at(position)).max(0.0));
         let velocity = drift + along + normal * leaving;
         bullet.kinematics.velocity = velocity.clamp_length_max(2.0 * f64::from(MAX_COORDINATE));
@@ -70,7 +72,7 @@ impl<W: ShapeWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
             friction,
             ..Support::at(self.world.key(hit.id), normal.as_vec3())
         };
-        // One that was fired from within a wall finds its own way out.
+        // A bullet that was fired from partly inside a wall is left to fly out of it.
         let is_sunk = hit.face == Face::Inside
             && !self.cache.single.has_touched
             && f64::from(bullet.radius) - height > accuracy_at(position);
@@ -109,7 +111,8 @@ impl<W: ShapeWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
         )
     }
 
-    /// Starts the bullet on a new path, as a ball. With a place that it came from, it is pushed clear of a surface.
+    /// Starts the bullet on a new path, as a ball. If `clear_of` gives a surface and a safe place behind the bullet, it
+    /// is pushed from there to just clear of that surface.
     fn restart(
         &mut self,
         bullet: &mut Projectile<W::Id, T>,
@@ -125,7 +128,8 @@ impl<W: ShapeWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
         GOES_ON
     }
 
-    /// Whether the bullet is in a crack that has no room for its skin, where it cannot fly.
+    /// Whether the bullet is in a crack that it cannot fly in, since there is no room for its skin or pushing it clear
+    /// has failed.
     fn is_squeezed(&self, bullet: &Projectile<W::Id, T>, surface: Support) -> bool {
         let contacts = self.with_ball(bullet, |ball| ball.contacts(bullet.here(), &[surface]));
         let least = TOO_NEAR * skin_at(bullet.kinematics.position);
@@ -195,11 +199,11 @@ impl<W: ShapeWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
             (kinematics.age + delay, (time + delay).min(substep.end_time));
     }
 
-    /// A place and time that is known to be on the bullet's side of everything. A thick bullet is at one. A thin one
-    /// is on a surface, and was at one a little way back along its ray.
+    /// A place and time at which the bullet is known to be on the right side of everything. For a thick bullet that is
+    /// where it is. A thin one is on a surface, so the place is a little way back along its ray.
     fn back_off(&self, bullet: &Projectile<W::Id, T>, arrival: &Arrival<W::Id>) -> Waypoint {
         let ((position, time), (from, start)) = (bullet.here(), arrival.from);
-        // By the surface's velocity at the end, since one that turns may have been much faster on the way.
+        // This uses the surface's velocity at the end, since a surface that turns may have been much faster on the way.
         let travel = position - from - arrival.frame.velocity(position, time) * (time - start);
         let depth = travel.dot(arrival.hit.normal.as_dvec3()).abs().max(travel.length() * GLANCING);
         let height = arrival.hit.height_of(position).clamp(0.0, bullet.radius.into());

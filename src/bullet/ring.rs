@@ -6,7 +6,7 @@ use crate::base::check;
 use crate::base::error::Result;
 use crate::base::slots::reserved;
 
-/// Holds the latest so many bullet holes, sparks or casings.
+/// Holds a fixed number of the latest bullet holes, sparks or casings.
 ///
 /// ```
 /// let mut casings = hitsense::bullet::Ring::new(2)?;
@@ -32,7 +32,7 @@ impl<T> Ring<T> {
         Ok(Self { entries: reserved(capacity)?.into(), capacity })
     }
 
-    /// Adds an entry, and gives back the oldest if that had to make room.
+    /// Adds an entry. If the ring is full, the oldest entry is removed and given back.
     pub fn push(&mut self, entry: T) -> Option<T> {
         let oldest = if self.len() == self.capacity { self.entries.pop_front() } else { None };
         self.entries.push_back(entry);

@@ -8,7 +8,7 @@ use super::notes::{Chain, Notes};
 use super::shot::{Bullet, BulletId, BulletState, Shot};
 use crate::base::slots::{Slots, put};
 
-/// What accumulates, and so is kept in `f64`.
+/// The parts of a bullet's state that add up over many steps, and so are kept in `f64`.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(super) struct Kinematics {
     pub position: DVec3,
@@ -41,7 +41,7 @@ pub(super) struct Round<T> {
     /// The slots of the bullets fired just before and just after it.
     older: u32,
     newer: u32,
-    /// A bullet has none unless it is out of the ordinary. In any state but flight it has some.
+    /// The bullet's notes. One in plain flight has none, and one in any other state has some.
     pub notes: Chain,
     pub state: BulletState,
     /// Whether it has just been fired or has just bounced, so that it has no path behind it.
@@ -71,7 +71,7 @@ impl<T> Round<T> {
     }
 }
 
-/// The slots, threaded on a list in the order of firing so that the oldest is at hand.
+/// The slots, linked in the order of firing so that the oldest is found at once.
 #[derive(Clone, Debug)]
 pub(super) struct Rounds<T> {
     pub slots: Slots,

@@ -43,7 +43,8 @@ pub struct Shot<T> {
 }
 
 impl<T> Shot<T> {
-    /// A shot that leaves as the coming step begins. As a hitscan, it sees everything at its end pose.
+    /// A shot that leaves as the coming step begins. If it is used as a hitscan shot, it sees every collider at its end
+    /// pose.
     pub const fn new(origin: Vec3, velocity: Vec3, payload: T) -> Self {
         Self { origin, velocity, fraction: None, radius: None, gravity_scale: None, payload }
     }
@@ -60,7 +61,7 @@ impl<T> Shot<T> {
         Self { radius: Some(radius), ..self }
     }
 
-    /// The same shot, under this many times the pool's gravity. Below zero it rises.
+    /// The same shot, with the pool's gravity multiplied by this. A negative scale makes it rise.
     #[doc(alias("ProjectileGravityScale"))]
     #[must_use]
     pub fn gravity_scale(self, scale: f32) -> Self {
@@ -82,16 +83,17 @@ pub(super) fn validate_gravity_scale(scale: f32, gravity: Vec3) -> Result<()> {
     check::point("gravity times gravity_scale", gravity * scale)
 }
 
-/// Steers a flying bullet toward a target, without changing its speed in that target's frame. See
+/// Steers a flying bullet toward a target. Its speed relative to the target stays the same. See
 /// [`BulletPool::set_homing`](super::BulletPool::set_homing).
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Homing {
     /// Where the target is as the coming step ends.
     pub target: Vec3,
-    /// How it moves, in metres a second. The bullet leads it, and follows it in later steps too.
+    /// The target's velocity, in metres a second. The bullet leads the target, and expects it to keep this velocity in
+    /// later steps.
     pub velocity: Vec3,
-    /// The most that it turns in a second.
+    /// The most that the bullet turns in a second.
     pub turn_rate: Angle,
 }
 
@@ -131,9 +133,9 @@ pub enum BulletState {
     Piercing,
     /// It is moving along one or more surfaces, against friction.
     Sliding,
-    /// It lies still on what supports it, and rides that.
+    /// It lies still on a surface, and is carried by it.
     Resting,
-    /// It is fixed to what it hit, and meets nothing.
+    /// It is fixed to what it hit, and collides with nothing.
     Stuck,
 }
 
@@ -149,7 +151,7 @@ pub struct Bullet<'a, T> {
     pub velocity: Vec3,
     /// Seconds since it was fired.
     pub age: f32,
-    /// Metres along its path. Being carried does not count.
+    /// Metres that it has flown or slid. Being carried does not count.
     pub distance: f32,
     /// What it is doing.
     pub state: BulletState,

@@ -1,4 +1,4 @@
-//! What the bullets of one step share, and what every state does with it.
+//! The data that all the bullets of one step share, and the operations that every state uses.
 
 use alloc::vec::Vec;
 use core::ops::ControlFlow;
@@ -62,13 +62,14 @@ pub(super) struct Projectile<'a, Id, T> {
     pub radius: f32,
     /// Seconds into the step.
     pub time: f64,
-    /// In this step: the impacts that the game was asked about, and the contacts that it was not.
+    /// The number of impacts in this step that the game was asked about. `corrections` counts the contacts that were
+    /// settled without asking.
     pub impacts: u32,
     pub corrections: u32,
     /// The time of its last contact, and how many of its contacts at that time were stalls. A stall is a contact with
     /// a surface that it is not moving into, which changes nothing.
     pub stalls: (f64, usize),
-    /// Whether it has had all its impacts, and waits for the next step.
+    /// Whether it has used up this step's impacts, and waits for the next step.
     pub waits: bool,
     /// What it last hit in this step, which carries it while it waits.
     pub carrier: Option<Id>,

@@ -1,4 +1,4 @@
-//! Sliding: a bullet that its supports hold a skin clear of them.
+//! Sliding, in which a bullet moves along its supports, a skin clear of them.
 //!
 //! Each substep solves for the velocity on the supports' planes, has the [mover](super::mover) go that way, and
 //! looks for each support from the new place. Where one has gone or turned, the substep is halved, so that edges
@@ -29,7 +29,7 @@ use crate::world::ShapeWorld;
 /// Seconds. A slide looks at its supports at least this often.
 const LONGEST_SLIDE: f64 = 1.0 / 50.0;
 
-/// Metres. A substep that is this short over a support is not halved to find where that ends.
+/// Metres. A substep that slides less than this is not halved to find where a support ends.
 const EDGE_SLIP: f64 = 2.5e-3;
 
 /// On a slope, a substep changes the slip by at most this share, so that friction follows its turn.
@@ -131,7 +131,7 @@ impl<'a, W: ShapeWorld + ?Sized, T: Clone> Simulation<'a, W, T> {
             };
             let to = (substep.end.position, substep.end_time);
 
-            // What it has been let into is met as in flight.
+            // Colliders that the bullet has been let into are tested as they are in flight.
             if !self.cache.marks.is_empty() {
                 let cast = self.cast_substep(bullet, substep, Overshoot::None, true);
                 if let Some(hit) = &cast.hit {
@@ -175,7 +175,7 @@ impl<'a, W: ShapeWorld + ?Sized, T: Clone> Simulation<'a, W, T> {
         }
     }
 
-    /// As much of `plan` as the bullet can go along its `contacts`, and what that ends at. It is an error if the
+    /// As much of `plan` as the bullet can go along its `contacts`, and the surface that ends it. It is an error if the
     /// bullet is pinned, as for [`advance`](super::ball::Ball::advance).
     pub fn along(
         &self,
@@ -191,7 +191,7 @@ impl<'a, W: ShapeWorld + ?Sized, T: Clone> Simulation<'a, W, T> {
         Ok((substep, hit))
     }
 
-    /// Deals with a surface that the bullet is at, unless it has had all its impacts.
+    /// Has an impact on a surface that the bullet is touching. If it has used up its impacts, it waits instead.
     pub fn meet(&mut self, bullet: &mut Projectile<W::Id, T>, hit: Hit<W::Id>) -> Fate {
         bullet.waits = bullet.impacts >= self.settings.max_impacts;
         let arrival =
@@ -204,7 +204,8 @@ impl<'a, W: ShapeWorld + ?Sized, T: Clone> Simulation<'a, W, T> {
         self.cache.supports.extend(supports_at(contacts, then, time));
     }
 
-    /// The longest substep in which friction keeps its direction and does not stop the bullet, and a turning support stays flat.
+    /// The longest substep in which friction neither changes direction nor stops the bullet, and a turning support can
+    /// be taken as flat.
     fn longest_slide(
         &self,
         bullet: &Projectile<W::Id, T>,
@@ -230,7 +231,8 @@ impl<'a, W: ShapeWorld + ?Sized, T: Clone> Simulation<'a, W, T> {
         limits.fold(self.ballistics.substep_seconds(velocity), f64::min)
     }
 
-    /// The displacement and last velocity of the next `seconds` of the slide, and which supports bear on it.
+    /// The displacement and final velocity of the next `seconds` of the slide, and which supports the bullet presses
+    /// on.
     fn plan_slide(
         &self,
         bullet: &Projectile<W::Id, T>,
@@ -244,7 +246,8 @@ impl<'a, W: ShapeWorld + ?Sized, T: Clone> Simulation<'a, W, T> {
         let solution = friction::solve(start.velocity, free, &end_planes);
         let is_pressed = solution.impulses.map(|impulse| impulse > 0.0);
 
-        // The trapezoid rule, and then back to a skin's height, which rounding and curvature move it from.
+        // This integrates by the trapezoid rule. It then puts the bullet back a skin above each support, since rounding
+        // and curvature move it from there.
         let mut delta = (start.velocity + solution.velocity) * (0.5 * seconds);
         for (contact, _) in contacts.iter().zip(is_pressed).filter(|(_, is_pressed)| *is_pressed) {
             let plane = contact.half_space(bullet.here(), time + seconds, skin_at(start.position));
@@ -253,8 +256,8 @@ impl<'a, W: ShapeWorld + ?Sized, T: Clone> Simulation<'a, W, T> {
         ((delta, solution.velocity), is_pressed)
     }
 
-    /// Puts a bullet that has stopped at rest, if its supports hold it with some to spare, so that one
-    /// on the point of slipping does not wake again at once.
+    /// Puts a bullet that has stopped at rest, if friction holds it with a margin. Without the margin, one that is on
+    /// the point of slipping would wake again at once.
     fn come_to_rest(
         &mut self,
         bullet: &mut Projectile<W::Id, T>,
@@ -284,9 +287,9 @@ impl<'a, W: ShapeWorld + ?Sized, T: Clone> Simulation<'a, W, T> {
         self.creep(bullet.here(), bullet.kinematics.velocity, contacts, 0) <= REST_ACCELERATION
     }
 
-    /// The acceleration over its supports that friction leaves a bullet through the rest of the step.
-    /// Taking that as a whole averages out the jump in speed with which a platform starts each step.
-    /// The velocities of all but the first `exact` supports are allowed their rounding.
+    /// How fast the bullet would gain speed over its supports through the rest of the step, despite friction. Taking
+    /// that time as a whole averages out the jump in speed with which a platform starts each step. Rounding is allowed
+    /// for in the velocity of every support after the first `exact`.
     fn creep(
         &self,
         (position, time): (DVec3, f64),

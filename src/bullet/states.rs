@@ -37,7 +37,8 @@ impl<W: ShapeWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
         fate
     }
 
-    /// A hitscan shot, which cannot wait, comes back from this once it has had all its impacts.
+    /// Runs the state machine to the end of the step. A hitscan shot cannot wait, so it returns early once it has used
+    /// up its impacts.
     pub fn run_states(
         &mut self,
         bullet: &mut Projectile<W::Id, T>,
@@ -48,7 +49,7 @@ impl<W: ShapeWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
             if bullet.time >= self.clock.seconds {
                 break;
             }
-            // In any other state it goes on until its next impact.
+            // A bullet that is not flying goes on until its next impact, so it is allowed some spare ones.
             let allowed =
                 if bullet.state == BulletState::Flying { most } else { most + SPARE_IMPACTS };
             bullet.waits |= bullet.impacts >= allowed || turn >= MAX_TURNS;

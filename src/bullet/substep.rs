@@ -18,10 +18,10 @@ use crate::world::RayWorld;
 pub(super) enum Overshoot {
     /// The world is watertight, or the bullet is thick.
     None,
-    /// A longer ray in the same span is early everywhere, so among moving things it is kept to a
+    /// A longer ray over the same time reaches each place early. So in a world that moves, the overshoot is kept to a
     /// thousandth of the substep.
     Slight,
-    /// Enough for a surface that is met at a glance.
+    /// The overshoot is enough even for a surface that is met at a glancing angle.
     Full,
 }
 
@@ -54,7 +54,7 @@ pub(super) struct Clock {
     /// sees the world frozen at one fraction.
     pub first: f64,
     pub per_second: f64,
-    /// The same two for the fractions that the game is told, where those differ, as in a prediction.
+    /// The `first` and `per_second` of the fractions that the game is told, where those differ, as in a prediction.
     pub report: Option<[f64; 2]>,
     pub life: f64,
     pub range: f64,
@@ -79,7 +79,8 @@ impl Clock {
         Self { seconds, first, per_second: 0.0, report: None, life, range }
     }
 
-    /// The time at which a bullet flies that leaves at the fraction `start`, which is then spent.
+    /// The time at which a bullet starts to fly, if it leaves at the fraction `start`. That is then reset for the next
+    /// step.
     #[inline(always)]
     pub fn take_start(&self, start: &mut f32) -> f64 {
         f64::from(core::mem::take(start)) * self.seconds
@@ -202,7 +203,7 @@ impl Substep {
         self.margins != [0.0; 2]
     }
 
-    /// Takes its ray for the bullet's own path, so that a hit is at the same share of both.
+    /// Treats the ray as the bullet's own path, so that a hit is at the same share of both.
     pub fn forget_margins(&mut self) {
         self.margins = [0.0; 2];
     }
@@ -220,8 +221,8 @@ impl Substep {
         (f64::from(hit.fraction) * (early + 1.0 + late) - early).max(0.0)
     }
 
-    /// Whether a hit of its ray belongs to this substep. One past the end does if the end is so near
-    /// that surface that the next ray might start through it.
+    /// Whether a hit of the ray belongs to this substep. A hit past the end does so if the end is so near that surface
+    /// that the next ray might start behind it.
     #[inline]
     pub fn reaches<Id>(&self, hit: &Hit<Id>) -> bool {
         let end = self.end.position;

@@ -1,4 +1,5 @@
-//! The frame of a collider that a bullet meets, in metres and seconds.
+//! How a collider that a bullet meets is moving, in metres and seconds. It is the frame of reference for a bounce or a
+//! slide.
 
 use glam::DVec3;
 use smallvec::SmallVec;
@@ -94,14 +95,14 @@ impl<'a> SurfaceFrame<'a> {
         }
     }
 
-    /// The time until which it keeps to the motion that it has at `time`.
+    /// The time until which the collider keeps the motion that it has at `time`.
     pub fn steady_until(&self, time: f64) -> f64 {
         let Course::Keyframed(track) = self.course else { return f64::INFINITY };
         let end = track.at((time * self.rate) as f32).0.end;
         if end < 1.0 { f64::from(end) / self.rate } else { f64::INFINITY }
     }
 
-    /// The velocity of its point that is at `point` at `time`.
+    /// The velocity of the collider's point that is at `point` at `time`.
     #[inline(always)]
     pub fn velocity(&self, point: DVec3, time: f64) -> DVec3 {
         self.leg(time).map_or(DVec3::ZERO, |leg| {
@@ -110,7 +111,7 @@ impl<'a> SurfaceFrame<'a> {
         })
     }
 
-    /// How far off that velocity may be, since it comes from poses in `f32`.
+    /// A bound on the error of that velocity, which comes from poses in `f32`.
     pub fn velocity_error(&self, point: DVec3, time: f64) -> f64 {
         self.leg(time).map_or(0.0, |leg| {
             let size = point.abs().max(leg.path.transform(1.0).origin.abs()).max_element();
@@ -132,7 +133,7 @@ impl<'a> SurfaceFrame<'a> {
         })
     }
 
-    /// Where its point that is at `point` at time `start` is at time `end`.
+    /// Where the collider's point that is at `point` at the time `start` has got to by the time `end`.
     #[inline(always)]
     pub fn carry(&self, point: DVec3, start: f64, end: f64) -> DVec3 {
         if !self.moves() {

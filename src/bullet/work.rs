@@ -1,4 +1,4 @@
-//! What a call asks of a pool: its checks, its clock, and its run.
+//! The work that one call asks of a pool: checking its arguments, setting its clock, and running it.
 
 use alloc::vec::Vec;
 
@@ -30,8 +30,8 @@ impl<T> Prediction<T> {
         Self { shot, seconds, step: 1.0 / 60.0 }
     }
 
-    /// The same, in steps of this many seconds. With the game's own, the pool then does just the same,
-    /// to the last bit.
+    /// The same prediction, in steps of this many seconds. If that is the game's own step, the real shot matches the
+    /// prediction to the last bit.
     #[must_use]
     pub fn step(self, seconds: f32) -> Self {
         Self { step: seconds, ..self }
@@ -133,7 +133,7 @@ impl<T> Work<'_, T> {
                     let speed = shot.velocity.as_dvec3().length();
                     check::that(speed > 0.0, "a hitscan shot's speed", speed, "more than zero")?;
                 }
-                // The life only ends a shot that a bounce has left with no speed.
+                // A hitscan shot has a life only so that it ends if a bounce leaves it with no speed.
                 Ok(Clock { life: ENDLESS, ..frozen(f64::INFINITY, 1.0) })
             }
             Self::Predict(Prediction { shot, seconds, step }) => {
