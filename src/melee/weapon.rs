@@ -10,6 +10,7 @@ use smallvec::SmallVec;
 use crate::base::check;
 use crate::base::error::Result;
 use crate::base::limits::MAX_DIVISIONS;
+use crate::base::math;
 use crate::geometry::shape::convex::{Convex, Core, validate_capsule};
 use crate::geometry::shape::owned_convex::{OwnedConvex, OwnedCore};
 use crate::geometry::transform::DTransform;
@@ -109,18 +110,14 @@ impl Weapon {
     }
 
     /// A copy of the weapon that is scaled, mirrored or sheared by `matrix`, such as for a giant or
-    /// for the other hand. The ends of capsules and the corners of other shapes are transformed
-    /// exactly. Round shapes stay round, so a capsule's radius grows by the largest scale on any
-    /// axis.
+    /// for the other hand. Corners are transformed exactly. Round shapes stay round, so a capsule's
+    /// radius grows by the largest scale across it, and a spear that is made longer gets no thicker.
     ///
     /// # Errors
     /// If the matrix is not finite or flattens everything, or a part would be out of range.
     pub fn stretched(&self, matrix: Mat3) -> Result<Self> {
         check::stretch(matrix)?;
-        let widest = Vec3::from(Vec3::AXES.map(|axis| (matrix * axis).length())).max_element();
-        let capsules = self.capsules.iter().map(|Capsule { segment, radius }| {
-            Capsule::new(matrix * segment.a, matrix * segment.b, radius * widest)
-        });
+        let capsules = self.capsules.iter().map(|capsule| stretch_capsule(capsule, matrix));
         let solids = self.solids.iter().map(|(pose, convex)| {
             let rotation = pose.rotation.normalize();
             let basis = Mat3::from_quat(rotation);
@@ -175,4 +172,24 @@ impl PartialEq for Weapon {
         self.capsules.iter().map(fields).eq(other.capsules.iter().map(fields))
             && self.solids == other.solids
     }
+}
+
+/// A capsule under a linear map, with a round section that holds the mapped one, and its tips where they are mapped to.
+fn stretch_capsule(&Capsule { segment, radius }: &Capsule, matrix: Mat3) -> Capsule {
+    let (a, b, matrix) = (segment.a.as_dvec3(), segment.b.as_dvec3(), matrix.as_dmat3());
+    let Some(axis) = (b - a).try_normalize() else {
+        let widest =
+            DVec3::AXES.map(|axis| (matrix * axis).length()).into_iter().fold(0.0, f64::max);
+        let center = (matrix * a).as_vec3();
+        return Capsule::new(center, center, radius * widest as f32);
+    };
+    let ((u, v), (way, along)) =
+        (axis.any_orthonormal_pair(), (matrix * axis).normalize_and_length());
+    let [u, v] = [u, v].map(|side| (matrix * side).reject_from_normalized(way));
+    // The section becomes an ellipse, whose longer half axis is the larger singular value of `u` and `v`.
+    let (mean, spread) = (u.dot(u) + v.dot(v), u.dot(u) - v.dot(v));
+    let across = math::sqrt(0.5 * (mean + libm::hypot(spread, 2.0 * u.dot(v))));
+    let outward = (f64::from(radius) * (along - across)).max(-0.5 * along * a.distance(b));
+    let [a, b] = [matrix * a - way * outward, matrix * b + way * outward];
+    Capsule::new(a.as_vec3(), b.as_vec3(), radius * across as f32)
 }

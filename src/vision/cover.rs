@@ -21,8 +21,8 @@ const LEEWAY: f32 = 1.0 / 3.0;
 
 /// The body that [`rank_cover`] tries to hide. It is a [`Target`], or a pair of a target and the
 /// [`Capsule`] that it needs room for. The points and the capsule are relative to the place that is
-/// tested. The pair works only with a [`ShapeWorld`].
-pub trait Hider<W: RayWorld + ?Sized, Who> {
+/// tested. The pair works only with a [`ShapeWorld`]. Other crates cannot implement this trait.
+pub trait Hider<W: RayWorld + ?Sized, Who>: sealed::Sealed {
     /// The points that must be hidden.
     ///
     /// # Errors
@@ -31,6 +31,13 @@ pub trait Hider<W: RayWorld + ?Sized, Who> {
 
     /// Whether there is room at `place`, among the colliders that `is_solid` accepts.
     fn fits(&self, world: &W, place: Vec3, is_solid: &dyn Fn(W::Id) -> bool) -> bool;
+}
+
+mod sealed {
+    pub trait Sealed {}
+    impl<Who> Sealed for super::Target<'_, Who> {}
+    impl<Who> Sealed for (super::Target<'_, Who>, super::Capsule) {}
+    impl<H: Sealed> Sealed for &H {}
 }
 
 impl<W: RayWorld + ?Sized, Who: Copy> Hider<W, Who> for Target<'_, Who> {

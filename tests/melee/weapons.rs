@@ -158,6 +158,18 @@ fn a_stretched_weapon_reaches_as_far_as_its_stretched_points() {
 }
 
 #[test]
+fn a_spear_that_is_made_longer_gets_no_thicker() {
+    let spear = Weapon::blade(Vec3::ZERO, Vec3::X, 0.05).unwrap();
+    let long = spear.stretched(Mat3::from_diagonal(Vec3::new(3.0, 1.0, 0.5))).unwrap();
+    for (way, reach) in [(Vec3::X, 3.15), (Vec3::Y, 0.05)] {
+        let turned = Quat::from_rotation_arc(Vec3::Z, way);
+        let wall = (Pose::from_parts(way * 5.0, turned), SharedShape::cuboid(9.0, 9.0, 1.0));
+        let mut thrust = swing(long.clone(), Pose::IDENTITY, Pose::from_translation(way * 9.0));
+        assert_at(&only(step(&mut thrust, &[(wall.0.into(), wall.1)])), (4.0 - reach) / 9.0, 9.0);
+    }
+}
+
+#[test]
 fn a_blade_that_grows_in_mid_swing_strikes_nobody_twice() {
     let world = [ball(Vec3::new(0.5, 0.0, -0.2), 0.1), ball(Vec3::new(2.0, 0.0, -0.1), 0.05)];
     let mut cut = swing(sword(), Pose::IDENTITY, Pose::translation(0.0, 0.0, -0.4));
