@@ -10,7 +10,7 @@ use hitsense::bullet::{
 };
 use hitsense::parry3d::shape::Ball;
 use hitsense::{
-    Aabb, Collider, ColliderId, Face, Joined, JoinedId, Pose, Ray, RayWorld, Result, Scene,
+    Aabb, Collider, ColliderId, Face, Hit, Joined, JoinedId, Pose, Ray, RayWorld, Result, Scene,
     ShapeWorld, SharedShape, Vec3,
 };
 use oracle::{Mesh, Random};
@@ -90,10 +90,14 @@ impl Yard<'_> {
         self.pool.step(&Joined(self.level, crates), STEP, keep, |_| bounce, &mut events)?;
         let mut follow = |grenade: usize, to: Vec3| {
             let from = std::mem::replace(&mut self.places[grenade], to);
-            let hit =
-                (from != to).then(|| self.level.cast(&Ray::new(from, to), &|_| true)).flatten();
-            let depth = hit.map_or(0.0, |hit| (hit.point - to).dot(hit.normal));
-            assert!(depth <= 1e-3, "from {from} to {to} it goes through {hit:?}");
+            let cast = |from, to| Some((self.level.cast(&Ray::new(from, to), &|_| true)?, to));
+            // A thin grenade's flight ends on a surface, so the path from there is judged from its other end.
+            let hit = match cast(from, to).filter(|_| from != to) {
+                Some((hit, _)) if hit.face == Face::Inside => cast(to, from),
+                hit => hit,
+            };
+            let is_touch = |(hit, end): (Hit<_>, Vec3)| (hit.point - end).dot(hit.normal) <= 1e-3;
+            assert!(hit.is_none_or(is_touch), "from {from} to {to} it goes through {hit:?}");
         };
         for event in &events {
             match event.kind {
