@@ -6,7 +6,7 @@
 use std::sync::Arc;
 
 use bevy::ecs::change_detection::Tick;
-use bevy::ecs::entity::{EntityHashMap, EntityHashSet};
+use bevy::ecs::entity::EntityHashSet;
 use bevy::math::Affine3A;
 use bevy::prelude::*;
 use hitsense::character::{BoneTransform, Character, Rig};
@@ -14,8 +14,9 @@ use hitsense::{ColliderId, Hitbox, Motion, OwnerId, Pose, RayWorld, Scene};
 
 use crate::collider_ref::ColliderRef;
 use crate::fitted::{Fitted, FittedShapes, Source};
-use crate::hierarchy::split;
 use crate::place::Place;
+use crate::placement::{Placement, split};
+use crate::roster::Roster;
 
 /// The scene's layers.
 pub(crate) const WALLS: u32 = 1;
@@ -37,7 +38,9 @@ pub(crate) struct Skeleton<'a> {
     pub rig: &'a Rig,
     pub bones: &'a [Entity],
     /// The bones' transforms in the world, or `None` to stay as it is.
-    pub transforms: Option<&'a [Affine3A]>,
+    pub transforms: Option<&'a [Placement]>,
+    /// Whether the bones may be other entities than in the last pass.
+    pub has_changed: bool,
 }
 
 /// One collider, which may be large.
@@ -51,20 +54,19 @@ struct Shown {
     character: Character,
     /// The name of its colliders, but for their bones and ids.
     name: ColliderRef,
-    bones: Vec<Entity>,
+    /// Whether its colliders are yet to be named after their bones.
+    has_new_bones: bool,
     life: u32,
     /// For a solid: its shape, where it ends the step, and its body.
     solid: Option<(Arc<Fitted>, Affine3A, Option<Entity>)>,
-    /// The last pass in which its component was there.
-    pass: u64,
 }
 
 impl Shown {
-    fn is_named(&self, name: &ColliderRef, bones: &[Entity], place: &Place) -> bool {
+    fn is_named(&self, name: &ColliderRef, place: &Place) -> bool {
         let own = &self.name;
         (own.owner, own.layers, own.nature, self.life)
             == (name.owner, name.layers, name.nature, place.jumps)
-            && self.bones == bones
+            && !self.has_new_bones
     }
 
     fn rename(
@@ -74,7 +76,7 @@ impl Shown {
         bones: &[Entity],
         place: &Place,
     ) {
-        (self.name, self.bones, self.life) = (name, bones.into(), place.jumps);
+        (self.name, self.has_new_bones, self.life) = (name, false, place.jumps);
         let solid = if name.owner.is_some() { HITBOXES } else { WALLS };
         for (id, own) in self.character.colliders().zip(self.character.rig().hitboxes()) {
             let hitbox = name.owner.map(|owner| {
@@ -100,41 +102,37 @@ pub(crate) struct Colliders {
     /// When the scene last agreed with every [`Place`].
     pub tick: Tick,
     /// For each kind.
-    shown: [EntityHashMap<Shown>; 5],
+    shown: [Roster<Shown>; 5],
     shapes: FittedShapes,
-    pass: u64,
 }
 
 impl Colliders {
     /// Begins a pass over all the components.
     pub fn begin(&mut self) {
         self.owners.clear();
-        self.pass += 1;
     }
 
     /// Removes the colliders of what was not in this pass, such as a disabled entity.
     pub fn end(&mut self, tick: Tick) {
         for shown in &mut self.shown {
-            for (_, gone) in shown.extract_if(|_, shown| shown.pass != self.pass) {
-                gone.character.despawn(&mut self.scene);
-            }
+            shown.end_pass(|gone| gone.character.despawn(&mut self.scene));
         }
         self.tick = tick;
     }
 
     /// Keeps an entity's colliders as they are, and says whether it has any.
     pub fn keep(&mut self, kind: Kind, entity: Entity) -> bool {
-        self.shown[kind as usize].get_mut(&entity).map(|shown| shown.pass = self.pass).is_some()
+        self.shown[kind as usize].keep(entity).is_some()
     }
 
     pub fn remove(&mut self, kind: Kind, entity: Entity) {
-        if let Some(shown) = self.shown[kind as usize].remove(&entity) {
+        if let Some(shown) = self.shown[kind as usize].remove(entity) {
             shown.character.despawn(&mut self.scene);
         }
     }
 
     pub fn of(&self, kind: Kind, entity: Entity) -> impl Iterator<Item = ColliderRef> {
-        let shown = self.shown[kind as usize].get(&entity);
+        let shown = self.shown[kind as usize].get(entity);
         let ids = shown.into_iter().flat_map(|shown| shown.character.colliders());
         ids.filter_map(|id| self.scene.data(id).copied())
     }
@@ -148,25 +146,26 @@ impl Colliders {
 
     /// The body that an engine's moving collider is part of.
     pub fn body_of(&self, collider: Entity) -> Option<Entity> {
-        self.shown[Kind::Engine as usize].get(&collider)?.solid.as_ref()?.2
+        self.shown[Kind::Engine as usize].get(collider)?.solid.as_ref()?.2
     }
 
     /// Spawns or poses the hitboxes of `name`'s entity. On an error they stay as they were.
     pub fn show_skeleton(
         &mut self,
         (kind, name): (Kind, ColliderRef),
-        Skeleton { rig, bones, transforms }: Skeleton,
+        Skeleton { rig, bones, transforms, has_changed }: Skeleton,
         place: &Place,
     ) -> hitsense::Result<()> {
         let fits = |shown: &&mut Shown| shown.character.colliders().len() == rig.hitboxes().len();
-        let Some(shown) = self.shown[kind as usize].get_mut(&name.entity).filter(fits) else {
+        let Some(shown) = self.shown[kind as usize].keep(name.entity).filter(fits) else {
+            self.remove(kind, name.entity);
             let Some(transforms) = transforms else { return Ok(()) };
             return self.spawn((kind, name), (rig, bones, transforms), place);
         };
-        shown.pass = self.pass;
+        shown.has_new_bones |= has_changed;
         if !std::ptr::eq(shown.character.rig().hitboxes(), rig.hitboxes()) {
             shown.character.set_rig(rig)?;
-            shown.bones.clear();
+            shown.has_new_bones = true;
         }
         let (scene, has_jumped) = (&mut self.scene, place.before.is_none());
         match transforms {
@@ -174,45 +173,44 @@ impl Colliders {
             Some(bones) => shown.character.pose(scene, Pose::IDENTITY, bones)?,
             None => {}
         }
-        if has_jumped || !shown.is_named(&name, bones, place) {
+        if has_jumped || !shown.is_named(&name, place) {
             shown.rename(scene, (kind, name), bones, place);
         }
         Ok(())
     }
 
-    /// The same for a single collider. One that has no size is left out.
+    /// The same for a single collider. One that has no size, or whose shape cannot be fitted, is left out.
     pub fn show_solid(
         &mut self,
         (kind, name): (Kind, ColliderRef),
         Solid { source, body }: Solid,
         place: &Place,
     ) -> hitsense::Result<()> {
-        let bones = &[name.entity];
-        if let Some(shown) = self.shown[kind as usize].get_mut(&name.entity) {
-            let stays = |(fitted, end, _): &(Arc<Fitted>, _, _)| {
-                Some(*end) == place.now && place.before == place.now && fitted.is_of(source)
-            };
-            let is_same = shown.solid.as_ref().is_some_and(stays);
-            if place.now.is_none() || (is_same && shown.is_named(&name, bones, place)) {
-                shown.pass = self.pass;
-                return Ok(());
-            }
+        let (bones, shown) = (&[name.entity], self.shown[kind as usize].keep(name.entity));
+        let Some(now) = place.now else { return Ok(()) };
+        let old = shown.as_ref().and_then(|shown| shown.solid.as_ref());
+        let stays = |(fitted, end, _): &(Arc<Fitted>, _, _)| {
+            now == *end && place.before == place.now && fitted.is_of(source)
+        };
+        if old.is_some_and(stays) && shown.as_ref().is_some_and(|it| it.is_named(&name, place)) {
+            return Ok(());
         }
-        let Some((now, (end, stretch))) = place.now.and_then(|now| Some((now, split(&now)?)))
-        else {
+        let Some((end, stretch)) = split(&now) else {
+            self.remove(kind, name.entity);
             return Ok(());
         };
-        let old = self.shown[kind as usize].get(&name.entity).and_then(|it| it.solid.as_ref());
+        let is_new = old.is_none();
         let fitted = match old.filter(|old| old.0.fits(source, stretch)) {
             Some(old) => old.0.clone(),
-            None => self.shapes.get(source, stretch)?,
+            None => {
+                self.shapes.get(source, stretch).inspect_err(|_| self.remove(kind, name.entity))?
+            }
         };
-        if old.is_none() {
+        if is_new {
             self.spawn((kind, name), (&fitted.rig, bones, &[end]), place)?;
         }
-        let Some(shown) = self.shown[kind as usize].get_mut(&name.entity) else { return Ok(()) };
+        let Some(shown) = self.shown[kind as usize].keep(name.entity) else { return Ok(()) };
         let (scene, character) = (&mut self.scene, &mut shown.character);
-        shown.pass = self.pass;
         if !std::ptr::eq(character.rig().hitboxes(), fitted.rig.hitboxes()) {
             character.set_rig(&fitted.rig)?;
             character.pose(scene, Pose::IDENTITY, &[end])?;
@@ -227,7 +225,7 @@ impl Colliders {
             Some(start) => scene.set_motion(id, Motion::about(start, end, end.inverse() * pivot)),
         })?;
         shown.solid = Some((fitted, now, body.map(|(body, _)| body)));
-        if start.is_none() || !shown.is_named(&name, bones, place) {
+        if start.is_none() || !shown.is_named(&name, place) {
             shown.rename(scene, (kind, name), bones, place);
         }
         Ok(())
@@ -242,8 +240,7 @@ impl Colliders {
         self.remove(kind, name.entity);
         let scene = &mut self.scene;
         let character = Character::spawn(scene, rig, OwnerId(0), Pose::IDENTITY, transforms, name)?;
-        let mut shown =
-            Shown { character, name, bones: Vec::new(), life: 0, solid: None, pass: self.pass };
+        let mut shown = Shown { character, name, has_new_bones: true, life: 0, solid: None };
         shown.rename(scene, (kind, name), bones, place);
         self.shown[kind as usize].insert(name.entity, shown);
         Ok(())

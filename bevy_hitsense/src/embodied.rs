@@ -2,7 +2,6 @@
 //!
 //! With no owner it would be a wall around them, and they could neither see nor shoot.
 
-use bevy::math::Affine3A;
 use bevy::prelude::*;
 use hitsense::{Ray, RayWorld};
 
@@ -13,6 +12,7 @@ use crate::log::Log;
 use crate::owner::{ImpliedOwner, Owners};
 use crate::perception::Senses;
 use crate::place::Place;
+use crate::placement::Placement;
 use crate::query::HitQuery;
 use crate::rigs::HitboxRig;
 
@@ -51,9 +51,9 @@ pub(crate) fn warn_of_buried_rigs(
     mut log: Log,
 ) {
     for (root, place) in rigs.iter().filter(|_| world.walls.has_engine()) {
-        let bones = || place.bones.iter().filter(|&&bone| bone != Affine3A::ZERO);
-        let middle =
-            bones().map(|bone| Vec3::from(bone.translation)).sum::<Vec3>() / bones().count() as f32;
+        let bones = || place.bones.iter().filter(|&&bone| bone != Placement::ZERO);
+        let middle = bones().map(|bone| Vec3::from(bone.affine().translation)).sum::<Vec3>()
+            / bones().count() as f32;
         let carries = |id: ColliderRef| {
             let body = world.walls.own.body_of(id.entity).filter(|_| id.nature != Nature::Sensor);
             id.owner != owners.named(root)

@@ -12,6 +12,7 @@ use crate::fitted::Source;
 use crate::log::Log;
 use crate::owner::Owners;
 use crate::place::Place;
+use crate::placement::Placement;
 use crate::rigs::HitboxRig;
 use crate::shapes::{HitboxShape, Obstacle, TriggerVolume};
 use crate::substance::Substance;
@@ -19,7 +20,7 @@ use crate::substance::Substance;
 #[derive(SystemParam)]
 pub(crate) struct Sources<'w, 's> {
     hitboxes: Query<'w, 's, (Entity, &'static HitboxShape, &'static Place)>,
-    rigs: Query<'w, 's, (Entity, &'static HitboxRig, &'static Place)>,
+    rigs: Query<'w, 's, (Entity, Ref<'static, HitboxRig>, &'static Place)>,
     obstacles: Query<'w, 's, (Entity, Ref<'static, Obstacle>, Ref<'static, Place>)>,
     triggers: Query<'w, 's, (Entity, &'static TriggerVolume, &'static Place)>,
     substances: Query<'w, 's, &'static Substance>,
@@ -33,15 +34,17 @@ pub(crate) struct Sources<'w, 's> {
 impl Sources<'_, '_> {
     fn show(&mut self, colliders: &mut Colliders) {
         let (owners, log) = (&self.owners, &mut self.log);
+        let (then, now) = (colliders.tick, self.ticks.this_run());
         colliders.begin();
         for (entity, HitboxShape { rig, layers }, place) in &self.hitboxes {
             let Some(owner) = owners.of(entity, log) else { continue };
             if !self.substances.get(entity).is_ok_and(|it| it.stops_blades == Some(true)) {
                 colliders.owners.insert(owner);
             }
-            let transforms = place.now.as_ref().map(slice::from_ref);
+            let placement = place.now.map(Placement::from);
+            let transforms = placement.as_ref().map(slice::from_ref);
             let name = (Kind::Hitbox, ColliderRef::new(entity, Some(owner), *layers));
-            let skeleton = Skeleton { rig, bones: &[entity], transforms };
+            let skeleton = Skeleton { rig, bones: &[entity], transforms, has_changed: false };
             log.ok(entity, "cannot be placed", colliders.show_skeleton(name, skeleton, place));
         }
         for (entity, rig, place) in self.rigs.iter().filter(|(_, rig, _)| rig.has_bones()) {
@@ -49,11 +52,11 @@ impl Sources<'_, '_> {
             colliders.owners.insert(owner);
             let transforms = (place.bones.len() == rig.bones.len()).then_some(&place.bones[..]);
             let name = (Kind::Rig, ColliderRef::new(entity, Some(owner), rig.layers));
-            let skeleton = Skeleton { rig: &rig.rig, bones: &rig.bones, transforms };
+            let has_changed = rig.last_changed().is_newer_than(then, now);
+            let skeleton = Skeleton { rig: &rig.rig, bones: &rig.bones, transforms, has_changed };
             log.ok(entity, "cannot be posed", colliders.show_skeleton(name, skeleton, place));
         }
 
-        let (then, now) = (colliders.tick, self.ticks.this_run());
         for (entity, wall, place) in &self.obstacles {
             // Most walls stand still, and their places are then left unchanged.
             let has_changed =

@@ -7,12 +7,11 @@
 use bevy::ecs::entity::EntityHashMap;
 use bevy::ecs::entity_disabling::Disabled;
 use bevy::ecs::system::SystemParam;
-use bevy::math::Affine3A;
 use bevy::prelude::*;
 use hitsense::Pose;
-use hitsense::limits::MAX_COORDINATE;
 
 use crate::log::Log;
+use crate::placement::Placement;
 
 /// The most ancestors that are followed. It ends the walk around a cycle of parents.
 pub(crate) const MAX_DEPTH: usize = 256;
@@ -30,7 +29,7 @@ pub(crate) struct Overrides(pub EntityHashMap<Override>);
 
 #[derive(Clone, Copy)]
 pub(crate) struct Located {
-    pub affine: Affine3A,
+    pub placement: Placement,
     entity: Entity,
     pub has_jumped: bool,
     pub is_disabled: bool,
@@ -81,7 +80,6 @@ impl Hierarchy<'_, '_> {
             Ok((own, parent)) => (*own, parent.map(ChildOf::parent), false, true),
             Err(_) => self.unusual(entity),
         };
-        let (mut affine, mut has_jumped) = (own.compute_affine(), false);
         match parent {
             Some(parent) => match self.lineage.iter().rposition(|known| known.entity == parent) {
                 Some(index) => self.lineage.truncate(index + 1),
@@ -89,21 +87,21 @@ impl Hierarchy<'_, '_> {
             },
             None => self.lineage.clear(),
         }
-        if let Some(above) = self.lineage.last() {
-            (affine, has_jumped) = (above.affine * affine, above.has_jumped);
-            is_valid &= above.is_valid;
-        }
+        let above = self.lineage.last();
+        let mut placement = Placement::of(&own, above.map(|above| &above.placement));
+        let mut has_jumped = above.is_some_and(|above| above.has_jumped);
+        is_valid &= above.is_none_or(|above| above.is_valid);
         if !self.overrides.0.is_empty()
             && let Some(known) = self.overrides.0.get(&entity).filter(|_| !*self.ignores_overrides)
         {
             has_jumped |= known.has_jumped;
-            affine = known.pose.map_or(affine, |pose| put_at(pose, affine));
+            placement = known.pose.map_or(placement, |pose| placement.put_at(pose));
         }
-        if is_valid && !is_in_range(&affine) {
+        if is_valid && !placement.is_in_range() {
             self.refuse(entity, log);
             is_valid = false;
         }
-        self.lineage.push(Located { affine, entity, has_jumped, is_disabled, is_valid });
+        self.lineage.push(Located { placement, entity, has_jumped, is_disabled, is_valid });
     }
 
     fn push_ancestor(&mut self, entity: Entity, depth: usize, log: &mut Log) {
@@ -111,10 +109,9 @@ impl Hierarchy<'_, '_> {
             return self.push(entity, depth - 1, log);
         }
         log.once(entity, "is left out", format_args!("it has over {MAX_DEPTH} ancestors"));
-        let affine = Affine3A::IDENTITY;
         self.lineage.clear();
         self.lineage.push(Located {
-            affine,
+            placement: Placement::ZERO,
             entity,
             has_jumped: false,
             is_disabled: false,
@@ -139,40 +136,6 @@ impl Hierarchy<'_, '_> {
         let cause = format_args!("it is not finite or is out of range: {own:?}");
         log.once(entity, "has a transform that is ignored", cause);
     }
-}
-
-/// A body's transform, with the `pose` that its engine has for it.
-fn put_at(pose: Pose, own: Affine3A) -> Affine3A {
-    let matrix = match split(&own) {
-        // avian leaves out a turn of under a tenth of a degree, which is 17 cm to a sniper at 100 m.
-        Some((drawn, _)) if (drawn.rotation.inverse() * pose.rotation).xyz().length() < 1e-3 => {
-            own.matrix3
-        }
-        Some((_, stretch)) => (Mat3::from_quat(pose.rotation) * stretch).into(),
-        None => Mat3A::ZERO,
-    };
-    Affine3A { matrix3: matrix, translation: pose.translation.into() }
-}
-
-#[inline(always)]
-fn is_in_range(transform: &Affine3A) -> bool {
-    let Mat3A { x_axis, y_axis, z_axis } = transform.matrix3;
-    let most = Vec3A::splat(MAX_COORDINATE);
-    let fits = |vector: Vec3A| vector.abs().cmple(most);
-    (fits(x_axis) & fits(y_axis) & fits(z_axis) & fits(transform.translation)).all()
-}
-
-/// Splits a transform into a pose, and the stretch that comes before it. `None` if it has no volume.
-///
-/// The pose faces exactly where the entity's -Z is drawn, and has its +Y as nearly as it can (the Gram-Schmidt
-/// process). So a mirror goes into the stretch, along X.
-pub(crate) fn split(transform: &Affine3A) -> Option<(Pose, Mat3)> {
-    let matrix = transform.matrix3;
-    let z = matrix.z_axis.try_normalize()?;
-    let x = matrix.y_axis.cross(z).try_normalize()?;
-    let basis = Mat3A::from_cols(x, z.cross(x), z);
-    let pose = Pose::from_parts(transform.translation.into(), Quat::from_mat3a(&basis).normalize());
-    matrix.x_axis.dot(x).is_normal().then(|| (pose, (basis.transpose() * matrix).into()))
 }
 
 /// An entity and then its ancestors, by a function that gives a parent.

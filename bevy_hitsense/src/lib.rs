@@ -14,6 +14,7 @@ mod frame_motion;
 mod hierarchy;
 mod owner;
 mod place;
+mod placement;
 
 // The components that colliders come from.
 #[cfg(feature = "mesh")]
@@ -35,6 +36,7 @@ mod lag;
 mod named;
 mod query;
 mod rewound;
+mod roster;
 mod substance;
 
 // The systems.

@@ -7,8 +7,9 @@ use hitsense::{Eye, Pose};
 
 use crate::clock::Clock;
 use crate::frame_motion::FrameMotion;
-use crate::hierarchy::{Hierarchy, Overrides, split};
+use crate::hierarchy::{Hierarchy, Overrides};
 use crate::log::Log;
+use crate::placement::{Placement, split};
 
 /// Insert this when you put an entity somewhere else, as for a respawn. It and everything below it then
 /// pass nothing on the way. The next fixed step removes it.
@@ -46,7 +47,7 @@ pub struct Place {
     pub(crate) jumps: u32,
     /// For a rig, its bones' transforms in the world.
     #[reflect(skip_serializing)]
-    pub(crate) bones: Vec<Affine3A>,
+    pub(crate) bones: Vec<Placement>,
     /// For a dynamic body, the most that its origin moves in a second.
     #[reflect(skip_serializing)]
     pub(crate) speed: f32,
@@ -130,10 +131,10 @@ pub(crate) fn locate(
     for (entity, mut place) in &mut places {
         present.push(entity);
         let located = hierarchy.locate(entity, &mut log);
-        let (now, frames) = (located.map(|it| it.affine), place.frames.stepped(clock.fixed));
-        let is_swept = located
-            .zip(place.now)
-            .is_some_and(|(to, from)| !to.has_jumped && is_continuous(&from, &to.affine));
+        let (now, frames) =
+            (located.map(|it| it.placement.affine()), place.frames.stepped(clock.fixed));
+        let is_swept = located.is_some_and(|it| !it.has_jumped)
+            && place.now.zip(now).is_some_and(|(from, to)| is_continuous(&from, &to));
         // What stands still is left unchanged, so that netcode need not copy it.
         if is_swept && now == place.now && now == place.before && frames == place.frames {
             continue;
@@ -171,7 +172,8 @@ pub(crate) fn before_update(
     mut log: Log,
 ) {
     hierarchy.begin_without_physics();
-    let pose = |entity| Some((entity, split(&hierarchy.locate(entity, &mut log)?.affine)?.0));
+    let pose =
+        |entity| Some((entity, split(&hierarchy.locate(entity, &mut log)?.placement.affine())?.0));
     start.0.extend(timed.iter().filter_map(pose));
 }
 
@@ -184,7 +186,7 @@ pub(crate) fn after_update(
 ) {
     hierarchy.begin_without_physics();
     for (entity, from) in start.0.drain(..) {
-        let to = hierarchy.locate(entity, &mut log).and_then(|it| split(&it.affine));
+        let to = hierarchy.locate(entity, &mut log).and_then(|it| split(&it.placement.affine()));
         if let (Some((to, _)), Ok(mut place)) = (to, places.get_mut(entity)) {
             // A change between steps would be taken for a rollback.
             place.bypass_change_detection().frames.add_frame(from, to, time.delta_secs());

@@ -1,7 +1,6 @@
 //! Hitboxes and weapons on the bones of an animated character.
 
 use bevy::ecs::system::SystemParam;
-use bevy::math::Affine3A;
 use bevy::prelude::*;
 use bevy::reflect::ReflectFromReflect;
 use hitsense::character::Rig;
@@ -13,6 +12,7 @@ use crate::hierarchy::Hierarchy;
 use crate::log::Log;
 use crate::owner::{BoneOf, Owner};
 use crate::place::{Place, Teleported};
+use crate::placement::Placement;
 use crate::reflection::from_reflect_by_clone;
 
 /// A [`Rig`] whose bones are entities. Put it on the character's root, which it makes an [`Owner`].
@@ -165,17 +165,17 @@ pub(crate) fn locate_bones(
     for (HitboxRig { rig, bones, .. }, place) in &mut rigs {
         let (place, mut has_jumped) = (place.into_inner(), false);
         if place.bones.len() != bones.len() {
-            place.bones = vec![Affine3A::ZERO; bones.len()];
+            place.bones = vec![Placement::ZERO; bones.len()];
         }
         // Too few bones are an error when the rig is posed.
         for bone in rig.hitboxes().iter().map(|it| it.bone).filter(|&bone| bone < bones.len()) {
             if let Some(located) = hierarchy.locate(bones[bone], &mut log) {
                 place.bones[bone] =
-                    if located.is_disabled { Affine3A::ZERO } else { located.affine };
+                    if located.is_disabled { Placement::ZERO } else { located.placement };
                 has_jumped |= located.has_jumped;
             } else if !hierarchy.contains(bones[bone]) {
                 // One that is gone has no hitboxes, and one whose transform is not valid stays where it was.
-                place.bones[bone] = Affine3A::ZERO;
+                place.bones[bone] = Placement::ZERO;
             }
         }
         if has_jumped {

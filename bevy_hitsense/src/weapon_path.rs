@@ -7,8 +7,8 @@ use bevy::math::Affine3A;
 use hitsense::{Motion, Pose, Vec3};
 use smallvec::SmallVec;
 
-use crate::hierarchy::split;
 use crate::place::Place;
+use crate::placement::split;
 
 /// Radians. A running wielder's swing is cut into pieces that turn no more than this. At a sprint and 20
 /// steps a second, each then keeps within 5 mm of the true path.
