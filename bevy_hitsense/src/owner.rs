@@ -68,7 +68,7 @@ pub(crate) struct Owners<'w, 's> {
 impl Owners<'_, '_> {
     /// The owner that something at or above `entity` names, which may have been despawned.
     pub fn named(&self, mut entity: Entity) -> Option<Entity> {
-        let (mut implied, mut rig) = (None, None);
+        let (mut implied, mut start, mut has_bones) = (None, entity, false);
         for _ in 0..MAX_DEPTH {
             let Ok((parent, (is_owner, owned_by), (implies, bone))) = self.links.get(entity) else {
                 break;
@@ -77,11 +77,24 @@ impl Owners<'_, '_> {
                 return Some(owner);
             }
             implied = implies.then_some(entity).or(implied);
-            rig = bone.map(|bone| bone.0).filter(|&root| self.exists(root)).or(rig);
-            let Some(next) = parent.map(ChildOf::parent).or_else(|| rig.take()) else { break };
+            has_bones |= bone.is_some();
+            let Some(next) = parent.map(ChildOf::parent).or_else(|| {
+                // Only a ragdoll's bones get here, so no other's link to its rig is read.
+                start = std::mem::take(&mut has_bones).then(|| self.topmost_rig(start))??;
+                Some(start)
+            }) else {
+                break;
+            };
             entity = next;
         }
         implied
+    }
+
+    /// The rig of the topmost bone at or above `entity`.
+    #[cold]
+    fn topmost_rig(&self, entity: Entity) -> Option<Entity> {
+        let rigs = self.lineage(entity).filter_map(|it| Some(self.links.get(it).ok()?.2.1?.0));
+        rigs.filter(|&root| self.exists(root)).last()
     }
 
     /// Whom `entity` acts for, or `None` if they have been despawned.

@@ -12,17 +12,42 @@ use hitsense::limits::MAX_COORDINATE;
 /// The share by which an exporter's rounding may leave a scale uneven, or a rotation's squared length off 1.
 const ROUNDING: f32 = 4.0 * f32::EPSILON;
 
+/// It is a [`Form`], packed into whole vectors. An enum's tag would stall the processor at each copy.
 #[derive(Clone, Copy, Debug, PartialEq, Reflect)]
-pub(crate) enum Placement {
+pub(crate) struct Placement {
+    /// The translation, and then a similarity's scale, or else 0.
+    origin: Vec4,
+    /// The matrix's columns, or a similarity's rotation and then zeros.
+    axes: [Vec4; 3],
+}
+
+#[derive(Clone, Copy)]
+enum Form {
     /// A positive scale that is the same along each axis, a rotation, and a translation.
     Similarity(f32, Quat, Vec3A),
-    /// Any other matrix, and a translation.
-    Affine(Mat3, Vec3),
+    Affine(Affine3A),
 }
 
 impl Placement {
     /// It has no size, so nothing is there.
-    pub const ZERO: Self = Self::Affine(Mat3::ZERO, Vec3::ZERO);
+    pub const ZERO: Self = Self { origin: Vec4::ZERO, axes: [Vec4::ZERO; 3] };
+
+    #[inline(always)]
+    fn similarity(scale: f32, rotation: Quat, translation: Vec3A) -> Self {
+        // A scale that has underflowed must still mark the form.
+        let origin = translation.extend(scale.max(f32::MIN_POSITIVE));
+        Self { origin, axes: [rotation.into(), Vec4::ZERO, Vec4::ZERO] }
+    }
+
+    #[inline(always)]
+    fn form(&self) -> Form {
+        let (scale, translation) = (self.origin.w, Vec3A::from_vec4(self.origin));
+        if scale > 0.0 {
+            return Form::Similarity(scale, Quat::from_vec4(self.axes[0]), translation);
+        }
+        let [x, y, z] = self.axes.map(Vec3A::from_vec4);
+        Form::Affine(Affine3A::from_cols(x, y, z, translation))
+    }
 
     /// Where `own` is, in a parent that is `above`.
     #[inline(always)]
@@ -31,78 +56,74 @@ impl Placement {
         // The comparison is strict, so that a scale of zero or less fails it.
         let is_even = (Vec3A::from(scale) - scale.x).abs().cmplt(Vec3A::splat(scale.x * ROUNDING));
         let is_similarity = is_even.all() & is_unit(rotation);
-        match above {
-            None if is_similarity => Self::Similarity(scale.x, rotation, translation.into()),
-            Some(&Self::Similarity(size, turn, origin)) if is_similarity => Self::Similarity(
+        match above.map(Self::form) {
+            None if is_similarity => Self::similarity(scale.x, rotation, translation.into()),
+            Some(Form::Similarity(size, turn, origin)) if is_similarity => Self::similarity(
                 size * scale.x,
                 turn * rotation,
                 origin + turn * (Vec3A::from(translation) * size),
             ),
-            None => own.compute_affine().into(),
-            Some(above) => (above.affine() * own.compute_affine()).into(),
+            _ => {
+                let own = own.compute_affine();
+                above.map_or(own, |above| above.affine() * own).into()
+            }
         }
     }
 
     #[inline(always)]
     pub fn affine(&self) -> Affine3A {
-        match *self {
-            Self::Similarity(scale, rotation, translation) => {
+        match self.form() {
+            Form::Similarity(scale, rotation, translation) => {
                 Affine3A { matrix3: Mat3A::from_quat(rotation) * scale, translation }
             }
-            Self::Affine(matrix, translation) => {
-                Affine3A::from_mat3_translation(matrix, translation)
-            }
+            Form::Affine(affine) => affine,
         }
     }
 
     #[inline(always)]
     pub fn is_in_range(&self) -> bool {
-        let fits = |vector: Vec3A| vector.abs().cmple(Vec3A::splat(MAX_COORDINATE));
-        match *self {
-            Self::Similarity(scale, _, translation) => {
-                fits(translation).all() & (scale <= MAX_COORDINATE)
-            }
-            Self::Affine(Mat3 { x_axis, y_axis, z_axis }, translation) => {
-                [x_axis, y_axis, z_axis, translation].iter().all(|&it| fits(it.into()).all())
-            }
-        }
+        let fits = |vector: Vec4| vector.abs().cmple(Vec4::splat(MAX_COORDINATE));
+        let [x, y, z] = self.axes;
+        (fits(self.origin) & fits(x) & fits(y) & fits(z)).all()
     }
 
     /// The same for a body, with the `pose` that its engine has for it.
-    pub fn put_at(&self, pose: Pose) -> Self {
+    pub fn put_at(self, pose: Pose) -> Self {
         // avian leaves out a turn of under a tenth of a degree, which is 17 cm to a sniper at 100 m.
         let is_near = |drawn: Quat| (drawn.conjugate() * pose.rotation).xyz().length() < 1e-3;
-        if let Self::Similarity(scale, drawn, _) = *self
+        if let Form::Similarity(scale, drawn, _) = self.form()
             && is_unit(pose.rotation)
         {
             let rotation = if is_near(drawn) { drawn } else { pose.rotation };
-            return Self::Similarity(scale, rotation, pose.translation.into());
+            return Self::similarity(scale, rotation, pose.translation.into());
         }
         let own = self.affine();
         let matrix = match split(&own) {
-            Some((drawn, _)) if is_near(drawn.rotation) => own.matrix3.into(),
-            Some((_, stretch)) => Mat3::from_quat(pose.rotation) * stretch,
-            None => Mat3::ZERO,
+            Some((drawn, _)) if is_near(drawn.rotation) => own.matrix3,
+            Some((_, stretch)) => (Mat3::from_quat(pose.rotation) * stretch).into(),
+            None => Mat3A::ZERO,
         };
-        Self::Affine(matrix, pose.translation)
+        Affine3A { matrix3: matrix, translation: pose.translation.into() }.into()
     }
 }
 
 impl From<Affine3A> for Placement {
     #[inline(always)]
-    fn from(affine: Affine3A) -> Self {
-        Self::Affine(affine.matrix3.into(), affine.translation.into())
+    fn from(Affine3A { matrix3, translation }: Affine3A) -> Self {
+        let Mat3A { x_axis, y_axis, z_axis } = matrix3;
+        let axes = [x_axis.extend(0.0), y_axis.extend(0.0), z_axis.extend(0.0)];
+        Self { origin: translation.extend(0.0), axes }
     }
 }
 
 impl From<Placement> for BoneTransform {
     #[inline(always)]
     fn from(placement: Placement) -> Self {
-        match placement {
-            Placement::Similarity(scale, rotation, translation) => {
+        match placement.form() {
+            Form::Similarity(scale, rotation, translation) => {
                 Self::new(Pose::from_parts(translation.into(), rotation), Vec3::splat(scale))
             }
-            Placement::Affine(..) => placement.affine().into(),
+            Form::Affine(affine) => affine.into(),
         }
     }
 }

@@ -121,12 +121,12 @@ impl Names<'_, '_> {
 }
 
 pub(crate) fn attach(
-    waiting: Query<(Entity, &OnBone, Option<&ChildOf>)>,
+    waiting: Populated<(Entity, &OnBone, Option<&ChildOf>)>,
     names: Names,
     mut commands: Commands,
     mut log: Log,
 ) {
-    for (entity, OnBone(name), parent) in &waiting {
+    for (entity, OnBone(name), parent) in waiting.iter() {
         let Some(parent) = parent.map(ChildOf::parent) else {
             log.once(entity, "is on no bone", "it is not a character's child");
             continue;
@@ -159,10 +159,16 @@ pub(crate) fn find_bones(
 pub(crate) fn locate_bones(
     mut rigs: Query<(&HitboxRig, &mut Place)>,
     mut hierarchy: Hierarchy,
+    mut all_bones: Local<Vec<Entity>>,
     mut log: Log,
 ) {
+    // Each rig's list is elsewhere in memory. Copied in one go they are fetched together, and not each in its turn.
+    all_bones.clear();
+    rigs.iter().for_each(|(rig, _)| all_bones.extend_from_slice(&rig.bones));
+    let mut rest = all_bones.as_slice();
     hierarchy.begin();
     for (HitboxRig { rig, bones, .. }, place) in &mut rigs {
+        let Some(bones) = rest.split_off(..bones.len()) else { break };
         let (place, mut has_jumped) = (place.into_inner(), false);
         if place.bones.len() != bones.len() {
             place.bones = vec![Placement::ZERO; bones.len()];
