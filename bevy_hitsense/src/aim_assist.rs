@@ -75,14 +75,14 @@ impl AimAssist {
 }
 
 pub(crate) fn find_targets(
-    mut assists: Query<(Entity, &mut AimAssist, &Place)>,
+    mut assists: Populated<(Entity, &mut AimAssist, &Place)>,
     lags: Query<&Lag>,
     (world, owners): (HitQuery, Owners),
     mut search: Local<aim::AimAssist<ColliderRef>>,
     mut enemies: Local<Vec<OwnerId>>,
     mut log: Log,
 ) {
-    for (entity, assist, place) in &mut assists {
+    for (entity, assist, place) in assists.iter_mut() {
         let assist = assist.into_inner();
         let lock = assist.targets.first().map(|target| target.hitbox.owner);
         assist.targets.clear();

@@ -66,7 +66,7 @@ pub struct Received<M: Message> {
     pub message: M,
 }
 
-pub(crate) trait Parties: Message + Clone {
+trait Parties: Message + Clone {
     /// Who caused it, and whom it happened to.
     fn parties(&self) -> (Entity, Option<Entity>);
 }
@@ -123,7 +123,26 @@ impl Parties for TriggerMessage {
     }
 }
 
-pub(crate) fn trigger<M: Parties>(mut messages: MessageReader<M>, mut commands: Commands) {
+pub(crate) fn trigger(
+    (blows, shots, bullets): (
+        MessageReader<MeleeMessage>,
+        MessageReader<GunMessage>,
+        MessageReader<BulletMessage>,
+    ),
+    (explosions, blasts): (MessageReader<ExplosionMessage>, MessageReader<BlastMessage>),
+    (changes, visits): (MessageReader<AwarenessMessage>, MessageReader<TriggerMessage>),
+    mut commands: Commands,
+) {
+    trigger_each(blows, &mut commands);
+    trigger_each(shots, &mut commands);
+    trigger_each(bullets, &mut commands);
+    trigger_each(explosions, &mut commands);
+    trigger_each(blasts, &mut commands);
+    trigger_each(changes, &mut commands);
+    trigger_each(visits, &mut commands);
+}
+
+fn trigger_each<M: Parties>(mut messages: MessageReader<M>, commands: &mut Commands) {
     for message in messages.read() {
         let (cause, receiver) = message.parties();
         commands.trigger(Caused { entity: cause, message: message.clone() });

@@ -34,14 +34,16 @@ impl FrameMotion {
         self.unseen_seconds += seconds;
     }
 
-    /// The same, as a step of `seconds` sees it.
-    pub fn stepped(&self, seconds: f32) -> Self {
+    /// Lets a step of `seconds` see the frames before it, and says whether it sees other motion than the last did.
+    pub fn step(&mut self, seconds: f32) -> bool {
         let (Twist { linear, angular }, share) = (self.unseen, seconds / self.unseen_seconds);
         let steady = match share.is_finite() {
             true => Twist { linear: linear * share, angular: angular * share },
             false => self.steady,
         };
-        Self { seen: self.unseen, steady, ..Self::default() }
+        let has_changed = (self.seen, self.steady) != (self.unseen, steady);
+        *self = Self { seen: self.unseen, steady, ..Self::default() };
+        has_changed
     }
 
     /// How far frames moved the entity's origin, of its whole way in this step.

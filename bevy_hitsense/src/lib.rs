@@ -58,6 +58,7 @@ mod warning_shots;
 mod weapon_path;
 
 // What joins them.
+#[cfg(any(feature = "avian", feature = "rapier"))]
 mod embodied;
 mod events;
 #[cfg(feature = "gizmos")]

@@ -118,7 +118,7 @@ pub(crate) fn take_teleports(
 }
 
 pub(crate) fn locate(
-    mut places: Query<(Entity, &mut Place)>,
+    mut places: Query<(Entity, &mut Place, Has<Timed>)>,
     mut hierarchy: Hierarchy,
     clock: Res<Clock>,
     mut log: Log,
@@ -128,18 +128,20 @@ pub(crate) fn locate(
     hierarchy.begin();
     std::mem::swap(&mut *present, &mut *were_present);
     present.clear();
-    for (entity, mut place) in &mut places {
+    for (entity, mut place, is_timed) in &mut places {
         present.push(entity);
         let located = hierarchy.locate(entity, &mut log);
-        let (now, frames) =
-            (located.map(|it| it.placement.affine()), place.frames.stepped(clock.fixed));
+        let now = located.map(|it| it.placement.affine());
+        if is_timed && place.bypass_change_detection().frames.step(clock.fixed) {
+            place.set_changed();
+        }
         let is_swept = located.is_some_and(|it| !it.has_jumped)
             && place.now.zip(now).is_some_and(|(from, to)| is_continuous(&from, &to));
         // What stands still is left unchanged, so that netcode need not copy it.
-        if is_swept && now == place.now && now == place.before && frames == place.frames {
+        if is_swept && now == place.now && now == place.before {
             continue;
         }
-        (place.before, place.now, place.frames) = (place.now, now, frames);
+        (place.before, place.now) = (place.now, now);
         if !is_swept {
             place.jump();
         }

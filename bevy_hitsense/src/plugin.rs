@@ -138,17 +138,7 @@ fn add_systems(app: &mut App) {
     let follow = (
         (movers::read_clock, place::take_teleports, movers::track).chain_ignore_deferred(),
         (place::locate, rigs::locate_bones).chain_ignore_deferred(),
-        (follow::follow, lag::record, embodied::imply_owners, embodied::warn_of_buried_rigs)
-            .chain_ignore_deferred(),
-    );
-    let events = (
-        events::trigger::<MeleeMessage>,
-        events::trigger::<GunMessage>,
-        events::trigger::<BulletMessage>,
-        events::trigger::<ExplosionMessage>,
-        events::trigger::<BlastMessage>,
-        events::trigger::<AwarenessMessage>,
-        events::trigger::<TriggerMessage>,
+        (follow::follow, lag::record).chain_ignore_deferred(),
     );
     app.configure_sets(FixedPostUpdate, sets.chain())
         .add_systems(FixedFirst, follow::restore)
@@ -162,7 +152,7 @@ fn add_systems(app: &mut App) {
                 ((inbox::collect, perception::perceive).chain(), relevance::judge)
                     .in_set(Set::Perception),
                 triggers::track.in_set(Set::Triggers),
-                (events.chain_ignore_deferred(), inbox::collect).chain().in_set(Set::Events),
+                (events::trigger, inbox::collect).chain().in_set(Set::Events),
             ),
         )
         .add_systems(AroundUpdate::Before, place::before_update.run_if(resource_exists::<Time>))
@@ -209,6 +199,15 @@ fn add_features(app: &mut App) {
                 (pose.before(advance_transitions), restore).in_set(AnimationSystems),
             );
     }
+
+    #[cfg(any(feature = "avian", feature = "rapier"))]
+    app.add_systems(
+        FixedPostUpdate,
+        (embodied::imply_owners, embodied::warn_of_buried_rigs)
+            .chain_ignore_deferred()
+            .after(lag::record)
+            .in_set(Set::Follow),
+    );
 
     #[cfg(feature = "avian")]
     {

@@ -130,13 +130,13 @@ fn settle(
 }
 
 pub(crate) fn track(
-    mut triggers: Query<(Entity, &mut Occupants), Allow<Disabled>>,
+    mut triggers: Populated<(Entity, &mut Occupants), Allow<Disabled>>,
     world: HitQuery,
     mut log: Log,
     (mut contacts, mut changes): (Local<Contacts>, Local<Vec<TriggerMessage>>),
     mut messages: MessageWriter<TriggerMessage>,
 ) {
-    for (trigger, mut occupants) in &mut triggers {
+    for (trigger, mut occupants) in triggers.iter_mut() {
         let found = contacts.find(&world, world.walls.own.of(Kind::Trigger, trigger).next());
         if log.ok(trigger, "cannot be tested", found).is_none() {
             continue;
