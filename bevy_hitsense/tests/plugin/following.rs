@@ -183,3 +183,73 @@ fn a_compressed_mesh_is_a_wall_and_a_skinned_or_hidden_one_is_not() {
         assert_eq!(tops, [Some(2.0), None, top, Some(2.0)]);
     }
 }
+
+#[test]
+fn rigs_keep_their_own_bones_as_others_come_and_go() {
+    let mut game = Game::new(Physics::None);
+    let rigs = [0.0, 1.0, 2.0, 3.0, 4.0].map(|z| {
+        let all @ [root, arm, hand] = skeleton(&mut game);
+        game.entity(root).insert(HitboxRig::new(rig(0.1), [arm, hand]));
+        game.get::<Transform>(root).translation.z = z;
+        all
+    });
+    game.step();
+    game.entity(rigs[0][0]).despawn();
+    game.entity(rigs[1][0]).insert(Disabled);
+    game.entity(rigs[2][0]).insert(Name::new("in another table"));
+    game.get::<HitboxRig>(rigs[3][0]).bones.reverse();
+    for is_back in [false, true] {
+        game.step();
+        for (index, [root, _, hand]) in rigs.into_iter().enumerate() {
+            let hit = game.cast(down(Vec3::new(4.0, 0.0, index as f32)));
+            let is_there = index > 1 || (index == 1 && is_back);
+            assert_eq!(
+                hit.map(|hit| (hit.id.entity, hit.id.owner)),
+                is_there.then_some((hand, Some(root)))
+            );
+        }
+        game.entity(rigs[1][0]).remove::<Disabled>();
+    }
+}
+
+#[test]
+fn a_bone_is_where_bevy_draws_it_under_any_scales() {
+    let scales = [
+        Vec3::ONE,
+        Vec3::splat(0.5),
+        Vec3::new(1.0, 1.0000001, 1.0),
+        Vec3::new(1.0, 1.5, 0.8),
+        Vec3::NEG_ONE,
+    ];
+    let turn = Quat::from_euler(EulerRot::XYZ, 0.4, 1.1, -2.0);
+    let mut game = Game::new(Physics::None);
+    let [root, arm, hand] = skeleton(&mut game);
+    game.entity(root).insert(HitboxRig::new(rig(0.1), [arm, hand]));
+    for (above, below) in scales.into_iter().flat_map(|above| scales.map(|below| (above, below))) {
+        for drift in [1.0, 1.00005] {
+            game.entity(root).insert(Transform::from_rotation(turn * drift).with_scale(above));
+            let own = Transform::from_xyz(1.0, 2.0, 3.0).with_rotation(turn).with_scale(below);
+            game.entity(arm).insert(own);
+            game.step();
+            let (id, drawn) = (game.id(hand), game.get::<GlobalTransform>(hand).translation());
+            let center = game.ask(move |world| {
+                let collider = world.collider(id).unwrap();
+                hitsense::Collider::new(collider.shape, collider.motion.end())
+                    .bounds()
+                    .unwrap()
+                    .center()
+            });
+            assert_at(center, drawn);
+        }
+    }
+}
+
+#[test]
+fn an_owner_who_stands_still_is_left_unchanged() {
+    let mut game = Game::new(Physics::None);
+    let owner = game.spawn(ball(0.1, Vec3::ZERO));
+    (0..4).for_each(|_| game.step());
+    let then = game.get::<Place>(owner).last_changed();
+    game.step();
+    assert_eq!(game.get::<Place>(owner).last_changed(), then);
+}
