@@ -3,6 +3,7 @@
 //! It holds no state of its own. Each step makes it agree with the components and their [`Place`]s, whatever it held
 //! before, so a rollback need not restore it.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use bevy::ecs::change_detection::Tick;
@@ -24,13 +25,26 @@ pub(crate) const HITBOXES: u32 = 2;
 const TRIGGERS: u32 = 4;
 
 /// The component that colliders come from. One entity may have several.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) enum Kind {
     Hitbox,
     Rig,
     Obstacle,
     Trigger,
     Engine,
+}
+
+/// Where a collider comes from. Unlike its id, this holds in any app once its entity is mapped.
+#[derive(Clone, Copy, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub(crate) struct Address {
+    pub kind: Kind,
+    /// The entity that has the component, which for a rig is its root.
+    pub entity: Entity,
+    /// Which of how many colliders it is. A rig of another size has none of the same.
+    index: usize,
+    count: usize,
 }
 
 /// Hitboxes on bones.
@@ -69,6 +83,11 @@ impl Shown {
             && !self.has_new_bones
     }
 
+    fn despawn(self, scene: &mut Scene<ColliderRef>, addresses: &mut HashMap<ColliderId, Address>) {
+        self.character.colliders().for_each(|id| _ = addresses.remove(&id));
+        self.character.despawn(scene);
+    }
+
     fn rename(
         &mut self,
         scene: &mut Scene<ColliderRef>,
@@ -103,6 +122,7 @@ pub(crate) struct Colliders {
     pub tick: Tick,
     /// For each kind.
     shown: [Roster<Shown>; 5],
+    addresses: HashMap<ColliderId, Address>,
     shapes: FittedShapes,
 }
 
@@ -115,7 +135,7 @@ impl Colliders {
     /// Removes the colliders of what was not in this pass, such as a disabled entity.
     pub fn end(&mut self, tick: Tick) {
         for shown in &mut self.shown {
-            shown.end_pass(|gone| gone.character.despawn(&mut self.scene));
+            shown.end_pass(|gone| gone.despawn(&mut self.scene, &mut self.addresses));
         }
         self.tick = tick;
     }
@@ -127,7 +147,7 @@ impl Colliders {
 
     pub fn remove(&mut self, kind: Kind, entity: Entity) {
         if let Some(shown) = self.shown[kind as usize].remove(entity) {
-            shown.character.despawn(&mut self.scene);
+            shown.despawn(&mut self.scene, &mut self.addresses);
         }
     }
 
@@ -142,6 +162,22 @@ impl Colliders {
     pub fn name(&self, id: ColliderId) -> ColliderRef {
         let gone = ColliderRef { own: Some(id), ..ColliderRef::new(Entity::PLACEHOLDER, None, 0) };
         self.scene.data(id).copied().unwrap_or(gone)
+    }
+
+    /// `None` if it was in the scene and is gone.
+    pub fn address(&self, collider: ColliderRef) -> Option<Address> {
+        match collider.own {
+            Some(id) => self.addresses.get(&id).copied(),
+            None => {
+                Some(Address { kind: Kind::Engine, entity: collider.entity, index: 0, count: 1 })
+            }
+        }
+    }
+
+    /// The collider in the scene that has this address.
+    pub fn at(&self, Address { kind, entity, index, count }: Address) -> Option<ColliderRef> {
+        let ids = Some(self.shown[kind as usize].get(entity)?.character.colliders());
+        Some(self.name(ids.filter(|ids| ids.len() == count)?.nth(index)?))
     }
 
     /// The body that an engine's moving collider is part of.
@@ -240,6 +276,9 @@ impl Colliders {
         self.remove(kind, name.entity);
         let scene = &mut self.scene;
         let character = Character::spawn(scene, rig, OwnerId(0), Pose::IDENTITY, transforms, name)?;
+        let address =
+            |index| Address { kind, entity: name.entity, index, count: rig.hitboxes().len() };
+        self.addresses.extend(character.colliders().zip((0..).map(address)));
         let mut shown = Shown { character, name, has_new_bones: true, life: 0, solid: None };
         shown.rename(scene, (kind, name), bones, place);
         self.shown[kind as usize].insert(name.entity, shown);

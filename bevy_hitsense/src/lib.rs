@@ -27,11 +27,13 @@ mod rigs;
 mod shapes;
 
 // The world.
+mod aliases;
 mod collider_ref;
 mod colliders;
 mod engines;
 mod fitted;
 mod follow;
+mod holders;
 mod lag;
 mod named;
 mod query;

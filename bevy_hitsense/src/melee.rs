@@ -16,7 +16,6 @@ use crate::owner::Owners;
 use crate::place::Place;
 use crate::placement::split;
 use crate::query::HitQuery;
-use crate::rewound::Rewound;
 use crate::rigs::OnBone;
 
 /// A [`MeleeWeapon`] touched something. A step's messages are in time order.
@@ -216,7 +215,7 @@ impl Melee<'_, '_> {
         let stepped = if pasts.is_empty() {
             around.step(&around.world, all, decide, events)
         } else {
-            let world = Rewound::new(&around.world.walls, WALLS | HITBOXES, pasts);
+            let world = around.world.with_pasts(WALLS | HITBOXES, pasts);
             around.step(&world, all, decide, events)
         };
         log.ok(None, "no weapon swings", stepped);

@@ -33,6 +33,7 @@ macro_rules! named_batch {
 ///
 /// - `joined`, which gives the world inside;
 /// - `name` and `unname`, which turn that one's ids into ours and back;
+/// - `aliases`, which gives the other keys that some colliders have;
 /// - `shape`, which is `ShapeWorld::collider`;
 /// - `past_stamps`, which is `RayWorld::stamps`.
 ///
@@ -55,7 +56,7 @@ macro_rules! named_world {
                 type Id = ColliderRef;
 
                 fn key(&self, id: ColliderRef) -> Key {
-                    self.joined().key(Self::unname(id))
+                    self.aliases().alias_of(self.joined().key(Self::unname(id)))
                 }
 
                 fn cast(&self, ray: &Ray, keep: Keep) -> Option<Hit<ColliderRef>> {
@@ -143,7 +144,7 @@ macro_rules! named_world {
                 }
 
                 fn id_with_key(&self, key: Key) -> Option<ColliderRef> {
-                    self.joined().id_with_key(key).map(|id| self.name(id))
+                    self.joined().id_with_key(self.aliases().key_of(key)).map(|id| self.name(id))
                 }
 
                 fn sweep(&self, sweep: &Sweep, keep: Keep) -> Option<Hit<ColliderRef>> {

@@ -13,6 +13,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::clock::Clock;
 use crate::collider_ref::ColliderRef;
+use crate::holders::Holders;
 use crate::lag::Lag;
 use crate::log::Log;
 use crate::query::HitQuery;
@@ -105,6 +106,9 @@ pub struct Projectiles {
     pool: BulletPool<Round>,
     #[reflect(ignore)]
     respond: Responder,
+    #[reflect(ignore)]
+    #[cfg_attr(feature = "serde", serde(default))]
+    holders: Holders,
     /// The hitscan shots of this step, each with its shooter.
     #[reflect(ignore)]
     #[cfg_attr(feature = "serde", serde(skip))]
@@ -123,10 +127,12 @@ fn map_entities(projectiles: &mut Projectiles, mapper: &mut impl EntityMapper) {
             is_new_world |= old != *shooter;
         }
     }
-    // There the id of what a round is stuck to may name some other collider, onto which it would jump.
-    for &(id, _) in bullets.iter().filter(|(_, state)| is_new_world && *state == BulletState::Stuck)
-    {
-        _ = projectiles.set_velocity(id, Vec3::ZERO);
+    projectiles.holders.map_entities(mapper);
+    // A round that stuck while the game itself stepped the pool has no known holder, and might jump onto another.
+    for (id, state) in bullets {
+        if is_new_world && state == BulletState::Stuck && !projectiles.holders.has(id) {
+            _ = projectiles.set_velocity(id, Vec3::ZERO);
+        }
     }
 }
 
@@ -137,7 +143,13 @@ impl Projectiles {
     /// If a setting is not valid.
     pub fn new(settings: BulletSettings) -> hitsense::Result<Self> {
         let pool = BulletPool::new(settings)?;
-        Ok(Self { response: Response::Stop, pool, respond: default(), hitscans: Vec::new() })
+        Ok(Self {
+            response: Response::Stop,
+            pool,
+            respond: default(),
+            holders: default(),
+            hitscans: Vec::new(),
+        })
     }
 
     /// Lets `respond` answer each impact. It is told the usual answer. To decide by the game's own components, use
@@ -195,13 +207,21 @@ impl Flight<'_, '_> {
             if projectiles.is_empty() && projectiles.hitscans.is_empty() {
                 continue;
             }
-            let Projectiles { response, pool, respond, hitscans } = &mut *projectiles;
+            let Projectiles { response, pool, respond, holders, hitscans } = &mut *projectiles;
+            holders.begin_step(world, clock.seconds > 0.0);
             let mut answer = |impact: &Impact<ColliderRef, Round>| {
                 let own = world.substances.bullets(impact.hit.id);
                 let usual = own
                     .filter(|&it| *response == Response::Stop || it == Response::Pass)
                     .unwrap_or(*response);
-                decide(impact, respond.0.as_ref().map_or(usual, |respond| respond(impact, usual)))
+                let answer = decide(
+                    impact,
+                    respond.0.as_ref().map_or(usual, |respond| respond(impact, usual)),
+                );
+                if let Some(round) = impact.bullet.filter(|_| answer != Response::Stop) {
+                    holders.note(world, round, impact.hit.id);
+                }
+                answer
             };
             let mut report = |flown, events: &mut Vec<_>| {
                 log.ok(entity, "cannot fly its projectiles", flown);
@@ -227,6 +247,7 @@ impl Flight<'_, '_> {
                 };
                 report(flown, events);
             }
+            holders.end_step(pool);
             if let Some(smooth) = &mut smooth {
                 smooth.end_step(pool);
             }

@@ -6,6 +6,7 @@ use hitsense::broad_phase::ExactWorld;
 use hitsense::vision::Occluder;
 use hitsense::{Collider, ColliderId, Joined, JoinedId, Past, SceneView, ShapeWorld, Stamp};
 
+use crate::aliases::Aliases;
 use crate::collider_ref::ColliderRef;
 use crate::colliders::{HITBOXES, WALLS};
 use crate::engines::walls::Walls;
@@ -36,6 +37,8 @@ pub struct HitQuery<'w, 's> {
     pub(crate) walls: Walls<'w, 's>,
     pub(crate) substances: Substances<'w, 's>,
     pub(crate) history: Res<'w, HitHistory>,
+    /// There are some only while a pool is stepped.
+    pub(crate) aliases: Local<'s, Aliases>,
 }
 
 type EitherId = JoinedId<ColliderRef, ColliderId>;
@@ -55,7 +58,20 @@ impl<'w, 's> HitQuery<'w, 's> {
 
     /// The walls, with the hitboxes of a `past` if there is one, and otherwise the present ones.
     pub(crate) fn with_past<'a>(&'a self, past: Option<Past<'a>>) -> Rewound<'a, 'w, 's> {
-        Rewound::new(&self.walls, if past.is_some() { WALLS } else { WALLS | HITBOXES }, past)
+        self.with_pasts(if past.is_some() { WALLS } else { WALLS | HITBOXES }, past)
+    }
+
+    /// The engines' walls, these `layers` of the scene, and the `pasts`.
+    pub(crate) fn with_pasts<'a>(
+        &'a self,
+        layers: u32,
+        pasts: impl IntoIterator<Item = Past<'a>>,
+    ) -> Rewound<'a, 'w, 's> {
+        Rewound::new(&self.walls, &self.aliases, layers, pasts)
+    }
+
+    fn aliases(&self) -> &Aliases {
+        &self.aliases
     }
 
     fn scene(&self) -> SceneView<'_> {

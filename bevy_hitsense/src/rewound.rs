@@ -12,6 +12,7 @@ use hitsense::{
 };
 use smallvec::SmallVec;
 
+use crate::aliases::Aliases;
 use crate::collider_ref::ColliderRef;
 use crate::engines::walls::Walls;
 use crate::named::named_world;
@@ -94,17 +95,22 @@ impl ShapeWorld for Views<'_> {
 
 type Inner<'a, 'w, 's> = Joined<ExactWorld<&'a Walls<'w, 's>>, Views<'a>>;
 
-pub(crate) struct Rewound<'a, 'w, 's>(Inner<'a, 'w, 's>);
+pub(crate) struct Rewound<'a, 'w, 's>(Inner<'a, 'w, 's>, &'a Aliases);
 
 impl<'a, 'w, 's> Rewound<'a, 'w, 's> {
     /// The engines' walls, these `layers` of the scene, and the `pasts`.
     pub fn new(
         walls: &'a Walls<'w, 's>,
+        aliases: &'a Aliases,
         layers: u32,
         pasts: impl IntoIterator<Item = Past<'a>>,
     ) -> Self {
         let (present, pasts) = (walls.own.scene.view(layers), pasts.into_iter().collect());
-        Self(Joined(ExactWorld(walls), Views { present, pasts }))
+        Self(Joined(ExactWorld(walls), Views { present, pasts }), aliases)
+    }
+
+    fn aliases(&self) -> &Aliases {
+        self.1
     }
 
     fn joined(&self) -> &Inner<'a, 'w, 's> {
