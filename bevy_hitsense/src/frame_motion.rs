@@ -5,12 +5,41 @@
 
 use bevy::prelude::*;
 use hitsense::Pose;
+use hitsense::limits::MAX_COORDINATE;
 
 /// A small rigid move: of an entity's origin, and about it as a scaled axis.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-struct Twist {
+pub(crate) struct Twist {
     linear: Vec3,
     angular: Vec3,
+}
+
+impl Twist {
+    pub fn between(from: Pose, to: Pose) -> Self {
+        let angular = if from.rotation == to.rotation {
+            Vec3::ZERO
+        } else {
+            let turn = to.rotation * from.rotation.conjugate();
+            (if turn.w < 0.0 { -turn } else { turn }).to_scaled_axis()
+        };
+        Self { linear: to.translation - from.translation, angular }
+    }
+
+    pub fn then(self, next: Self) -> Self {
+        Self { linear: self.linear + next.linear, angular: self.angular + next.angular }
+    }
+
+    pub fn scaled(self, share: f32) -> Self {
+        Self { linear: self.linear * share, angular: self.angular * share }
+    }
+
+    pub fn pose(self) -> Pose {
+        Pose::from_parts(self.linear, Quat::from_scaled_axis(self.angular))
+    }
+
+    pub fn is_in_range(self) -> bool {
+        self.linear.length() <= MAX_COORDINATE && self.angular.is_finite()
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -26,21 +55,14 @@ pub(crate) struct FrameMotion {
 
 impl FrameMotion {
     pub fn add_frame(&mut self, from: Pose, to: Pose, seconds: f32) {
-        if from != to {
-            let turn = to.rotation * from.rotation.inverse();
-            self.unseen.linear += to.translation - from.translation;
-            self.unseen.angular += (if turn.w < 0.0 { -turn } else { turn }).to_scaled_axis();
-        }
+        self.unseen = self.unseen.then(Twist::between(from, to));
         self.unseen_seconds += seconds;
     }
 
     /// Lets a step of `seconds` see the frames before it, and says whether it sees other motion than the last did.
     pub fn step(&mut self, seconds: f32) -> bool {
-        let (Twist { linear, angular }, share) = (self.unseen, seconds / self.unseen_seconds);
-        let steady = match share.is_finite() {
-            true => Twist { linear: linear * share, angular: angular * share },
-            false => self.steady,
-        };
+        let share = seconds / self.unseen_seconds;
+        let steady = if share.is_finite() { self.unseen.scaled(share) } else { self.steady };
         let has_changed = (self.seen, self.steady) != (self.unseen, steady);
         *self = Self { seen: self.unseen, steady, ..Self::default() };
         has_changed

@@ -10,6 +10,7 @@ mod log;
 mod reflection;
 
 // Where things are, and whose.
+mod backlog;
 mod frame_motion;
 mod hierarchy;
 mod owner;
@@ -66,6 +67,7 @@ mod events;
 #[cfg(feature = "gizmos")]
 mod gizmos;
 mod hooks;
+mod pacing;
 mod plugin;
 
 pub use aim_assist::AimAssist;

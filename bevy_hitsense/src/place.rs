@@ -5,6 +5,7 @@ use bevy::math::Affine3A;
 use bevy::prelude::*;
 use hitsense::{Eye, Pose};
 
+use crate::backlog::Backlog;
 use crate::clock::Clock;
 use crate::frame_motion::FrameMotion;
 use crate::hierarchy::{Hierarchy, Overrides};
@@ -53,6 +54,9 @@ pub struct Place {
     pub(crate) speed: f32,
     #[reflect(ignore, clone)]
     pub(crate) frames: FrameMotion,
+    /// For what carries a wall and is moved in `Update`, the motion that steps have yet to see.
+    #[reflect(ignore, clone)]
+    pub(crate) backlog: Option<Box<Backlog>>,
 }
 
 impl Place {
@@ -173,7 +177,7 @@ pub(crate) fn before_update(
     mut start: ResMut<FrameStart>,
     mut log: Log,
 ) {
-    hierarchy.begin_without_physics();
+    hierarchy.begin();
     let pose =
         |entity| Some((entity, split(&hierarchy.locate(entity, &mut log)?.placement.affine())?.0));
     start.0.extend(timed.iter().filter_map(pose));
@@ -186,7 +190,7 @@ pub(crate) fn after_update(
     time: Res<Time>,
     mut log: Log,
 ) {
-    hierarchy.begin_without_physics();
+    hierarchy.begin();
     for (entity, from) in start.0.drain(..) {
         let to = hierarchy.locate(entity, &mut log).and_then(|it| split(&it.placement.affine()));
         if let (Some((to, _)), Ok(mut place)) = (to, places.get_mut(entity)) {

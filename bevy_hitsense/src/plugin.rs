@@ -136,10 +136,14 @@ fn add_systems(app: &mut App) {
     );
     let prepare = ((cloning::relink, rigs::attach), (rigs::find_bones, melee::place_joints));
     let follow = (
-        (movers::read_clock, place::take_teleports, movers::track).chain_ignore_deferred(),
+        (movers::read_clock, place::take_teleports, movers::track, pacing::play)
+            .chain_ignore_deferred(),
         (place::locate, rigs::locate_bones).chain_ignore_deferred(),
         (follow::follow, lag::record).chain_ignore_deferred(),
     );
+    let before_update = (pacing::watch_ancestors, pacing::before_update, place::before_update);
+    let after_update =
+        (pacing::after_update.run_if(resource_exists::<Time<Fixed>>), place::after_update);
     app.configure_sets(FixedPostUpdate, sets.chain())
         .add_systems(FixedFirst, follow::restore)
         .add_systems(
@@ -155,8 +159,8 @@ fn add_systems(app: &mut App) {
                 (events::trigger, inbox::collect).chain().in_set(Set::Events),
             ),
         )
-        .add_systems(AroundUpdate::Before, place::before_update.run_if(resource_exists::<Time>))
-        .add_systems(AroundUpdate::After, place::after_update.run_if(resource_exists::<Time>));
+        .add_systems(AroundUpdate::Before, before_update.chain().run_if(resource_exists::<Time>))
+        .add_systems(AroundUpdate::After, after_update.chain().run_if(resource_exists::<Time>));
     if let Some(mut order) = app.world_mut().get_resource_mut::<MainScheduleOrder>() {
         order.insert_before(Update, AroundUpdate::Before);
         order.insert_after(Update, AroundUpdate::After);

@@ -10,6 +10,7 @@ mod fighter;
 mod following;
 mod kit;
 mod netcode;
+mod pacing;
 mod places;
 #[cfg(feature = "serde")]
 mod scenes;
