@@ -7,6 +7,7 @@ use bevy::mesh::skinning::{SkinnedMesh, SkinnedMeshInverseBindposes};
 use bevy::prelude::*;
 use hitsense::character::Rig;
 
+use crate::hierarchy::descendants;
 use crate::log::Log;
 use crate::mesh_data::{self, first_line};
 use crate::owner::{ImpliedOwner, OwnedBy, Owners};
@@ -109,7 +110,7 @@ impl Models<'_, '_> {
     /// The skinned meshes of a character, or `None` while its model is loading.
     fn pieces(&self, root: Entity, log: &mut Log) -> Option<Vec<Piece<'_>>> {
         let is_own = |&entity: &Entity| self.owners.named(entity) == self.owners.named(root);
-        let own = self.children.iter_descendants(root).filter(is_own);
+        let own = descendants(root, &self.children).filter(is_own);
         let all =
             Vec::from_iter(own.filter_map(|entity| Some((entity, self.handles.get(entity).ok()?))));
         let skinned = all.iter().filter_map(|(_, (mesh, skin))| Some((mesh, (*skin)?)));

@@ -113,16 +113,3 @@ pub(crate) fn restore(mut sources: Sources, mut colliders: ResMut<Colliders>) {
 pub(crate) fn remove<C: Component>(kind: Kind) -> impl Fn(On<Remove<C>>, ResMut<Colliders>) {
     move |removed, mut colliders| colliders.remove(kind, removed.entity)
 }
-
-type IsOnlyTrigger =
-    (With<TriggerVolume>, Without<Obstacle>, Without<HitboxShape>, Without<Children>);
-
-pub(crate) fn warn_of_idle_substance(
-    triggers: Query<Entity, (Changed<Substance>, IsOnlyTrigger)>,
-    mut log: Log,
-) {
-    for trigger in &triggers {
-        let cause = "nothing meets a TriggerVolume. Add an Obstacle of the same shape";
-        log.once(trigger, "has a Substance that does nothing", cause);
-    }
-}

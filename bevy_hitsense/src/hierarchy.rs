@@ -175,6 +175,14 @@ impl Hierarchy<'_, '_> {
     }
 }
 
+/// An entity's descendants. A cycle of parents can only lead back to it, and the walk ends there.
+pub(crate) fn descendants(
+    root: Entity,
+    children: &Query<&Children>,
+) -> impl Iterator<Item = Entity> {
+    children.iter_descendants(root).take_while(move |&entity| entity != root)
+}
+
 /// An entity and then its ancestors, by a function that gives a parent.
 pub(crate) fn lineage(
     entity: Entity,

@@ -7,7 +7,7 @@ use crate::collider_ref::ColliderRef;
 use crate::melee::MeleeMessage;
 use crate::projectiles::Round;
 
-/// Decides each hit as it happens, with the game's own components at hand: for armour, invulnerability and teams.
+/// Decides each hit as it happens, by the game's own components: for armour, invulnerability and teams.
 ///
 /// Implement it for a `SystemParam`, and give that to [`HitsensePlugin::with_hooks`](crate::HitsensePlugin::with_hooks).
 /// The parameter may change the game's own components. It cannot take a [`MeleeWeapon`](crate::MeleeWeapon) or

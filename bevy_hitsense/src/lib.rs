@@ -67,6 +67,7 @@ mod events;
 #[cfg(feature = "gizmos")]
 mod gizmos;
 mod hooks;
+mod misplaced;
 mod pacing;
 mod plugin;
 

@@ -7,7 +7,7 @@ use bevy::mesh::skinning::SkinnedMesh;
 use bevy::prelude::*;
 use hitsense::SharedShape;
 
-use crate::hierarchy::lineage;
+use crate::hierarchy::{descendants, lineage};
 use crate::log::Log;
 use crate::mesh_data::{self, first_line};
 use crate::owner::{ImpliedOwner, Owner};
@@ -85,7 +85,7 @@ pub(crate) fn make_obstacles(
     mut log: Log,
 ) {
     let Some(meshes) = meshes.filter(|_| !level.roots.is_empty()) else { return };
-    let below = |entity| level.children.iter_descendants(entity).chain([entity]);
+    let below = |entity| descendants(entity, &level.children).chain([entity]);
     waiting.extend(level.changed.iter().flat_map(below).filter(|&it| handles.contains(it)));
     waiting.sort();
     waiting.dedup();

@@ -150,7 +150,7 @@ fn add_systems(app: &mut App) {
             FixedPostUpdate,
             (
                 prepare.chain().in_set(Set::Animate),
-                (follow.chain(), follow::warn_of_idle_substance).in_set(Set::Follow),
+                (follow.chain(), misplaced::warn).in_set(Set::Follow),
                 (aim_assist::find_targets, guns::fire).chain().in_set(Set::Guns),
                 (inbox::collect, blasts::explode).chain().in_set(Set::Projectiles),
                 ((inbox::collect, perception::perceive).chain(), relevance::judge)

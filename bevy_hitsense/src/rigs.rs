@@ -8,7 +8,7 @@ use hitsense::character::Rig;
 use serde::{Deserialize, Serialize};
 
 use crate::cloning::clone_with_routes;
-use crate::hierarchy::Hierarchy;
+use crate::hierarchy::{Hierarchy, descendants};
 use crate::log::Log;
 use crate::owner::{BoneOf, Owner};
 use crate::place::{Place, Teleported};
@@ -108,7 +108,7 @@ impl Names<'_, '_> {
         log: &mut Log,
     ) -> Option<Entity> {
         let named = || {
-            let others = self.children.iter_descendants(root).filter(|&it| it != seeker);
+            let others = descendants(root, &self.children).filter(|&it| it != seeker);
             others.filter_map(|entity| Some((entity, self.names.get(entity).ok()?)))
         };
         let found = named().find(|(_, (own, _))| own.as_str() == name);

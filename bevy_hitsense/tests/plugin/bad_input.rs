@@ -5,7 +5,7 @@ use bevy_hitsense::prelude::*;
 use hitsense::vision::{Noise, Vision};
 
 use crate::following::{rig, skeleton};
-use crate::kit::{Body, Game, Physics, ball, down, engines, sword};
+use crate::kit::{Body, Game, Physics, STEP, ball, down, engines, sword};
 
 #[track_caller]
 fn assert_one_line(game: &mut Game, words: &[&str]) {
@@ -134,4 +134,31 @@ fn a_rig_that_is_buried_in_its_carrier_is_named() {
         game.entity(model).insert((ChildOf(body), HitboxRig::new(rig(0.1), [arm, hand])));
         assert_one_line(&mut game, &["nothing can reach", &format!("collider {body}")]);
     }
+}
+
+#[test]
+fn a_component_on_the_wrong_entity_is_named() {
+    let mut game = Game::new(Physics::None);
+    let guard = game.spawn((Owner, Lag(0.1)));
+    game.entity(guard).insert(WarningShots::new(guard));
+    assert_one_line(&mut game, &[&format!("{guard} has WarningShots"), "Firearm"]);
+    game.spawn(SmoothBullets::default());
+    assert_one_line(&mut game, &["has SmoothBullets", "Projectiles"]);
+    game.spawn((Lag(0.1), ChildOf(guard)));
+    assert_one_line(&mut game, &["has a Lag", &format!("which is {guard}")]);
+    game.spawn((TriggerVolume::new(SharedShape::ball(1.0)).unwrap(), Substance::smoke(1.0)));
+    assert_one_line(&mut game, &["has a Substance", "Obstacle"]);
+}
+
+#[test]
+fn a_search_for_a_bone_ends_in_a_cycle_of_parents() {
+    // Bevy's own propagation of transforms is left out, since it is not what is tested.
+    let mut app = App::new();
+    app.add_plugins((MinimalPlugins, HitsensePlugin::default()));
+    let mut game = Game::of(app, Physics::None, STEP);
+    let step = std::time::Duration::from_secs_f32(STEP);
+    game.app.insert_resource(bevy::time::TimeUpdateStrategy::ManualDuration(step));
+    let [root, _, hand] = skeleton(&mut game);
+    game.entity(root).insert((ChildOf(hand), HitboxRig::named(rig(0.1), ["arm", "tail"])));
+    assert!(game.warnings(2).iter().any(|line| line.contains("is named \"tail\"")));
 }
