@@ -11,7 +11,7 @@ use bevy::ecs::entity::EntityHashSet;
 use bevy::math::Affine3A;
 use bevy::prelude::*;
 use hitsense::character::{BoneTransform, Character, Rig};
-use hitsense::{ColliderId, Hitbox, Motion, OwnerId, Pose, RayWorld, Scene};
+use hitsense::{ColliderId, Hitbox, Motion, OwnerId, Pose, RayWorld, Scene, SceneView};
 
 use crate::collider_ref::ColliderRef;
 use crate::fitted::{Fitted, FittedShapes, Source};
@@ -155,6 +155,15 @@ impl Colliders {
         let shown = self.shown[kind as usize].get(entity);
         let ids = shown.into_iter().flat_map(|shown| shown.character.colliders());
         ids.filter_map(|id| self.scene.data(id).copied())
+    }
+
+    /// The walls and the hitboxes. If there is nothing else, no search need look at a collider's layers.
+    #[inline]
+    pub fn solids(&self) -> SceneView<'_> {
+        match self.shown[Kind::Trigger as usize].is_empty() {
+            true => SceneView::from(&self.scene),
+            false => self.scene.view(WALLS | HITBOXES),
+        }
     }
 
     /// The name of a collider in the scene. One that is gone is on no layer.

@@ -93,7 +93,10 @@ impl Sources<'_, '_> {
 
 /// Shows this step's motions.
 pub(crate) fn follow(mut sources: Sources, mut colliders: ResMut<Colliders>) {
-    colliders.scene.begin_step();
+    // A scene builds its best tree as its first step begins, which would be wasted on an empty one.
+    if !colliders.scene.is_empty() {
+        colliders.scene.begin_step();
+    }
     sources.show(&mut colliders);
 }
 

@@ -64,6 +64,11 @@ impl Hierarchy<'_, '_> {
         self.nodes.contains(entity)
     }
 
+    #[inline]
+    pub fn is_overridden(&self, entity: Entity) -> bool {
+        !self.overrides.0.is_empty() && self.overrides.0.contains_key(&entity)
+    }
+
     /// An entity's transform in the world, or `None` if it is gone or a transform on the way is not valid or has been removed.
     #[inline]
     pub fn locate(&mut self, entity: Entity, log: &mut Log) -> Option<&Located> {

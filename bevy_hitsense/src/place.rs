@@ -121,44 +121,61 @@ pub(crate) fn take_teleports(
     }
 }
 
+type Locatable = (Entity, &'static mut Place, Option<&'static Transform>, Has<ChildOf>, Has<Timed>);
+
+/// An entity of the last step, with its transform if it stood still and nothing but that can move it.
+type Present = (Entity, Option<Transform>);
+
 pub(crate) fn locate(
-    mut places: Query<(Entity, &mut Place, Has<Timed>)>,
+    mut places: Query<Locatable>,
     mut hierarchy: Hierarchy,
     clock: Res<Clock>,
     mut log: Log,
-    (mut present, mut were_present): (Local<Vec<Entity>>, Local<Vec<Entity>>),
+    (mut present, mut displaced): (Local<Vec<Present>>, Local<Vec<Entity>>),
     mut commands: Commands,
 ) {
     hierarchy.begin();
-    std::mem::swap(&mut *present, &mut *were_present);
-    present.clear();
-    for (entity, mut place, is_timed) in &mut places {
-        present.push(entity);
-        let located = hierarchy.locate(entity, &mut log);
-        let now = located.map(|it| it.placement.affine());
+    let mut count = 0;
+    for (entity, mut place, own, has_parent, is_timed) in &mut places {
+        if count == present.len() {
+            present.push((entity, None));
+        }
+        let (last, standing) = &mut present[count];
+        count += 1;
+        if *last != entity {
+            displaced.push(std::mem::replace(last, entity));
+            *standing = None;
+        }
+        // Such a wall is passed over without its place being read.
+        let own = own.filter(|_| !(has_parent || is_timed || hierarchy.is_overridden(entity)));
+        if own.is_some() && own == standing.as_ref() && !place.is_changed() {
+            continue;
+        }
         if is_timed && place.bypass_change_detection().frames.step(clock.fixed) {
             place.set_changed();
         }
+        let located = hierarchy.locate(entity, &mut log);
+        let now = located.map(|it| it.placement.affine());
         let is_swept = located.is_some_and(|it| !it.has_jumped)
             && place.now.zip(now).is_some_and(|(from, to)| is_continuous(&from, &to));
         // What stands still is left unchanged, so that netcode need not copy it.
-        if is_swept && now == place.now && now == place.before {
-            continue;
+        let stands = is_swept && now == place.now && now == place.before;
+        *standing = own.filter(|_| stands).copied();
+        if !stands {
+            (place.before, place.now) = (place.now, now);
         }
-        (place.before, place.now) = (place.now, now);
         if !is_swept {
             place.jump();
         }
     }
     // Whatever has disabled an entity, it must not be swept from here when it returns.
-    if *present != *were_present {
-        for &absent in were_present.iter().filter(|&&entity| !places.contains(entity)) {
-            commands.entity(absent).queue_silenced(|mut entity: EntityWorldMut| {
-                if let Some(mut place) = entity.get_mut::<Place>() {
-                    *place = Place { jumps: place.jumps.wrapping_add(1), ..default() };
-                }
-            });
-        }
+    displaced.extend(present.drain(count..).map(|(entity, _)| entity));
+    for absent in displaced.drain(..).filter(|&entity| !places.contains(entity)) {
+        commands.entity(absent).queue_silenced(|mut entity: EntityWorldMut| {
+            if let Some(mut place) = entity.get_mut::<Place>() {
+                *place = Place { jumps: place.jumps.wrapping_add(1), ..default() };
+            }
+        });
     }
 }
 

@@ -75,7 +75,7 @@ impl<'w, 's> HitQuery<'w, 's> {
     }
 
     fn scene(&self) -> SceneView<'_> {
-        self.walls.own.scene.view(WALLS | HITBOXES)
+        self.walls.own.solids()
     }
 
     fn joined(&self) -> Joined<ExactWorld<&Walls<'w, 's>>, SceneView<'_>> {

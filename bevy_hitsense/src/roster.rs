@@ -21,6 +21,10 @@ impl<T> Default for Roster<T> {
 }
 
 impl<T> Roster<T> {
+    pub fn is_empty(&self) -> bool {
+        self.values.is_empty()
+    }
+
     pub fn get(&self, entity: Entity) -> Option<&T> {
         Some(&self.values[*self.slots.get(&entity)?])
     }

@@ -253,3 +253,26 @@ fn an_owner_who_stands_still_is_left_unchanged() {
     game.step();
     assert_eq!(game.get::<Place>(owner).last_changed(), then);
 }
+
+#[test]
+fn a_wall_that_has_stood_still_follows_any_change() {
+    let mut game = Game::new(Physics::None);
+    let wall = game.wall(Vec3::splat(0.5), Vec3::ZERO);
+    let parent = game.spawn(Transform::from_xyz(0.0, 2.0, 0.0));
+    let settles_at = |game: &mut Game, height: f32| {
+        for _ in 0..4 {
+            game.step();
+            assert_at(game.cast(down(Vec3::ZERO)).unwrap().point, Vec3::Y * (height + 0.5));
+        }
+    };
+    settles_at(&mut game, 0.0);
+    let old = game.get::<Place>(wall).clone();
+    game.get::<Transform>(wall).bypass_change_detection().translation.y = 1.0;
+    settles_at(&mut game, 1.0);
+    *game.get::<Place>(wall) = old;
+    settles_at(&mut game, 1.0);
+    game.entity(wall).insert(ChildOf(parent));
+    settles_at(&mut game, 3.0);
+    game.entity(wall).remove::<ChildOf>();
+    settles_at(&mut game, 1.0);
+}
