@@ -10,18 +10,20 @@ use bevy::ecs::system::SystemParam;
 use bevy::math::Affine3A;
 use bevy::prelude::*;
 use hitsense::Pose;
-use hitsense::limits::MAX_COORDINATE;
 
 use crate::log::Log;
+use crate::placement::Placement;
 
 /// The most ancestors that are followed. It ends the walk around a cycle of parents.
 pub(crate) const MAX_DEPTH: usize = 256;
 
-/// What is known of an entity in this step, besides its `Transform`.
+/// What is known of an entity in this step or frame, besides its `Transform`.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Override {
     /// Where the physics engine has it.
     pub pose: Option<Pose>,
+    /// The shift of its origin and the turn about it, in its parent's space, that are yet to be seen of its transform.
+    pub unplayed: Option<Pose>,
     pub has_jumped: bool,
 }
 
@@ -30,10 +32,12 @@ pub(crate) struct Overrides(pub EntityHashMap<Override>);
 
 #[derive(Clone, Copy)]
 pub(crate) struct Located {
-    pub affine: Affine3A,
+    pub placement: Placement,
     entity: Entity,
     pub has_jumped: bool,
     pub is_disabled: bool,
+    /// Whether it or an ancestor has motion that is yet to be seen.
+    is_late: bool,
     is_valid: bool,
 }
 
@@ -48,23 +52,21 @@ pub(crate) struct Hierarchy<'w, 's> {
     overrides: Res<'w, Overrides>,
     /// The last entity that was located, after all its ancestors. The next one's parent is usually among them.
     lineage: Local<'s, Vec<Located>>,
-    ignores_overrides: Local<'s, bool>,
 }
 
 impl Hierarchy<'_, '_> {
-    /// Call this, or the next, first in each run of a system.
+    /// Call this first in each run of a system.
     pub fn begin(&mut self) {
         self.lineage.clear();
     }
 
-    /// Goes by transforms alone, for a system that runs between steps.
-    pub fn begin_without_physics(&mut self) {
-        self.lineage.clear();
-        *self.ignores_overrides = true;
-    }
-
     pub fn contains(&self, entity: Entity) -> bool {
         self.nodes.contains(entity)
+    }
+
+    #[inline]
+    pub fn is_overridden(&self, entity: Entity) -> bool {
+        !self.overrides.0.is_empty() && self.overrides.0.contains_key(&entity)
     }
 
     /// An entity's transform in the world, or `None` if it is gone or a transform on the way is not valid or has been removed.
@@ -81,7 +83,6 @@ impl Hierarchy<'_, '_> {
             Ok((own, parent)) => (*own, parent.map(ChildOf::parent), false, true),
             Err(_) => self.unusual(entity),
         };
-        let (mut affine, mut has_jumped) = (own.compute_affine(), false);
         match parent {
             Some(parent) => match self.lineage.iter().rposition(|known| known.entity == parent) {
                 Some(index) => self.lineage.truncate(index + 1),
@@ -89,21 +90,59 @@ impl Hierarchy<'_, '_> {
             },
             None => self.lineage.clear(),
         }
-        if let Some(above) = self.lineage.last() {
-            (affine, has_jumped) = (above.affine * affine, above.has_jumped);
-            is_valid &= above.is_valid;
-        }
+        let above = self.lineage.last();
+        let mut placement = Placement::of(&own, above.map(|above| &above.placement));
+        let mut has_jumped = above.is_some_and(|above| above.has_jumped);
+        let mut is_late = above.is_some_and(|above| above.is_late);
+        is_valid &= above.is_none_or(|above| above.is_valid);
         if !self.overrides.0.is_empty()
-            && let Some(known) = self.overrides.0.get(&entity).filter(|_| !*self.ignores_overrides)
+            && let Some(known) = self.overrides.0.get(&entity)
         {
             has_jumped |= known.has_jumped;
-            affine = known.pose.map_or(affine, |pose| put_at(pose, affine));
+            is_late |= known.unplayed.is_some();
+            placement = self.overridden((entity, own), known, is_late);
         }
-        if is_valid && !is_in_range(&affine) {
+        if is_valid && !placement.is_in_range() {
             self.refuse(entity, log);
             is_valid = false;
         }
-        self.lineage.push(Located { affine, entity, has_jumped, is_disabled, is_valid });
+        self.lineage.push(Located {
+            placement,
+            entity,
+            has_jumped,
+            is_disabled,
+            is_late,
+            is_valid,
+        });
+    }
+
+    /// Where an entity is, whose parent is the last of the lineage.
+    #[inline(never)]
+    fn overridden(
+        &self,
+        (entity, mut own): (Entity, Transform),
+        known: &Override,
+        is_late: bool,
+    ) -> Placement {
+        if let Some(Pose { translation, rotation, .. }) = known.unplayed {
+            own.translation -= translation;
+            own.rotation = rotation.conjugate() * own.rotation;
+        }
+        let seen = Placement::of(&own, self.lineage.last().map(|above| &above.placement));
+        let Some(pose) = known.pose else { return seen };
+        if !is_late {
+            return seen.put_at(pose);
+        }
+        // The engine has been given all of the motion, so its body is taken back as far as the transforms are.
+        let nodes = self.lineage.iter().map(|above| above.entity).chain([entity]);
+        let drawn =
+            nodes.fold(Affine3A::IDENTITY, |above, it| above * self.unusual(it).0.compute_affine());
+        let back = seen.affine() * drawn.inverse();
+        if back.is_finite() {
+            (back * Placement::from(drawn).put_at(pose).affine()).into()
+        } else {
+            seen
+        }
     }
 
     fn push_ancestor(&mut self, entity: Entity, depth: usize, log: &mut Log) {
@@ -111,13 +150,13 @@ impl Hierarchy<'_, '_> {
             return self.push(entity, depth - 1, log);
         }
         log.once(entity, "is left out", format_args!("it has over {MAX_DEPTH} ancestors"));
-        let affine = Affine3A::IDENTITY;
         self.lineage.clear();
         self.lineage.push(Located {
-            affine,
+            placement: Placement::ZERO,
             entity,
             has_jumped: false,
             is_disabled: false,
+            is_late: false,
             is_valid: false,
         });
     }
@@ -141,38 +180,12 @@ impl Hierarchy<'_, '_> {
     }
 }
 
-/// A body's transform, with the `pose` that its engine has for it.
-fn put_at(pose: Pose, own: Affine3A) -> Affine3A {
-    let matrix = match split(&own) {
-        // avian leaves out a turn of under a tenth of a degree, which is 17 cm to a sniper at 100 m.
-        Some((drawn, _)) if (drawn.rotation.inverse() * pose.rotation).xyz().length() < 1e-3 => {
-            own.matrix3
-        }
-        Some((_, stretch)) => (Mat3::from_quat(pose.rotation) * stretch).into(),
-        None => Mat3A::ZERO,
-    };
-    Affine3A { matrix3: matrix, translation: pose.translation.into() }
-}
-
-#[inline(always)]
-fn is_in_range(transform: &Affine3A) -> bool {
-    let Mat3A { x_axis, y_axis, z_axis } = transform.matrix3;
-    let most = Vec3A::splat(MAX_COORDINATE);
-    let fits = |vector: Vec3A| vector.abs().cmple(most);
-    (fits(x_axis) & fits(y_axis) & fits(z_axis) & fits(transform.translation)).all()
-}
-
-/// Splits a transform into a pose, and the stretch that comes before it. `None` if it has no volume.
-///
-/// The pose faces exactly where the entity's -Z is drawn, and has its +Y as nearly as it can (the Gram-Schmidt
-/// process). So a mirror goes into the stretch, along X.
-pub(crate) fn split(transform: &Affine3A) -> Option<(Pose, Mat3)> {
-    let matrix = transform.matrix3;
-    let z = matrix.z_axis.try_normalize()?;
-    let x = matrix.y_axis.cross(z).try_normalize()?;
-    let basis = Mat3A::from_cols(x, z.cross(x), z);
-    let pose = Pose::from_parts(transform.translation.into(), Quat::from_mat3a(&basis).normalize());
-    matrix.x_axis.dot(x).is_normal().then(|| (pose, (basis.transpose() * matrix).into()))
+/// An entity's descendants. A cycle of parents can only lead back to it, and the walk ends there.
+pub(crate) fn descendants(
+    root: Entity,
+    children: &Query<&Children>,
+) -> impl Iterator<Item = Entity> {
+    children.iter_descendants(root).take_while(move |&entity| entity != root)
 }
 
 /// An entity and then its ancestors, by a function that gives a parent.

@@ -10,10 +10,12 @@ mod log;
 mod reflection;
 
 // Where things are, and whose.
+mod backlog;
 mod frame_motion;
 mod hierarchy;
 mod owner;
 mod place;
+mod placement;
 
 // The components that colliders come from.
 #[cfg(feature = "mesh")]
@@ -26,15 +28,18 @@ mod rigs;
 mod shapes;
 
 // The world.
+mod aliases;
 mod collider_ref;
 mod colliders;
 mod engines;
 mod fitted;
 mod follow;
+mod holders;
 mod lag;
 mod named;
 mod query;
 mod rewound;
+mod roster;
 mod substance;
 
 // The systems.
@@ -56,11 +61,14 @@ mod warning_shots;
 mod weapon_path;
 
 // What joins them.
+#[cfg(any(feature = "avian", feature = "rapier"))]
 mod embodied;
 mod events;
 #[cfg(feature = "gizmos")]
 mod gizmos;
 mod hooks;
+mod misplaced;
+mod pacing;
 mod plugin;
 
 pub use aim_assist::AimAssist;

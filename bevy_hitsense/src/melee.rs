@@ -9,14 +9,13 @@ use crate::animation::Animations;
 use crate::clock::Clock;
 use crate::collider_ref::ColliderRef;
 use crate::colliders::{HITBOXES, WALLS};
-use crate::hierarchy::split;
 use crate::lag::Lag;
 use crate::log::Log;
 use crate::melee_weapon::MeleeWeapon;
 use crate::owner::Owners;
 use crate::place::Place;
+use crate::placement::split;
 use crate::query::HitQuery;
-use crate::rewound::Rewound;
 use crate::rigs::OnBone;
 
 /// A [`MeleeWeapon`] touched something. A step's messages are in time order.
@@ -216,7 +215,7 @@ impl Melee<'_, '_> {
         let stepped = if pasts.is_empty() {
             around.step(&around.world, all, decide, events)
         } else {
-            let world = Rewound::new(&around.world.walls, WALLS | HITBOXES, pasts);
+            let world = around.world.with_pasts(WALLS | HITBOXES, pasts);
             around.step(&world, all, decide, events)
         };
         log.ok(None, "no weapon swings", stepped);

@@ -5,10 +5,12 @@ use bevy::math::Affine3A;
 use bevy::prelude::*;
 use hitsense::{Eye, Pose};
 
+use crate::backlog::Backlog;
 use crate::clock::Clock;
 use crate::frame_motion::FrameMotion;
-use crate::hierarchy::{Hierarchy, Overrides, split};
+use crate::hierarchy::{Hierarchy, Overrides};
 use crate::log::Log;
+use crate::placement::{Placement, split};
 
 /// Insert this when you put an entity somewhere else, as for a respawn. It and everything below it then
 /// pass nothing on the way. The next fixed step removes it.
@@ -46,12 +48,15 @@ pub struct Place {
     pub(crate) jumps: u32,
     /// For a rig, its bones' transforms in the world.
     #[reflect(skip_serializing)]
-    pub(crate) bones: Vec<Affine3A>,
+    pub(crate) bones: Vec<Placement>,
     /// For a dynamic body, the most that its origin moves in a second.
     #[reflect(skip_serializing)]
     pub(crate) speed: f32,
     #[reflect(ignore, clone)]
     pub(crate) frames: FrameMotion,
+    /// For what carries a wall and is moved in `Update`, the motion that steps have yet to see.
+    #[reflect(ignore, clone)]
+    pub(crate) backlog: Option<Box<Backlog>>,
 }
 
 impl Place {
@@ -116,42 +121,61 @@ pub(crate) fn take_teleports(
     }
 }
 
+type Locatable = (Entity, &'static mut Place, Option<&'static Transform>, Has<ChildOf>, Has<Timed>);
+
+/// An entity of the last step, with its transform if it stood still and nothing but that can move it.
+type Present = (Entity, Option<Transform>);
+
 pub(crate) fn locate(
-    mut places: Query<(Entity, &mut Place)>,
+    mut places: Query<Locatable>,
     mut hierarchy: Hierarchy,
     clock: Res<Clock>,
     mut log: Log,
-    (mut present, mut were_present): (Local<Vec<Entity>>, Local<Vec<Entity>>),
+    (mut present, mut displaced): (Local<Vec<Present>>, Local<Vec<Entity>>),
     mut commands: Commands,
 ) {
     hierarchy.begin();
-    std::mem::swap(&mut *present, &mut *were_present);
-    present.clear();
-    for (entity, mut place) in &mut places {
-        present.push(entity);
-        let located = hierarchy.locate(entity, &mut log);
-        let (now, frames) = (located.map(|it| it.affine), place.frames.stepped(clock.fixed));
-        let is_swept = located
-            .zip(place.now)
-            .is_some_and(|(to, from)| !to.has_jumped && is_continuous(&from, &to.affine));
-        // What stands still is left unchanged, so that netcode need not copy it.
-        if is_swept && now == place.now && now == place.before && frames == place.frames {
+    let mut count = 0;
+    for (entity, mut place, own, has_parent, is_timed) in &mut places {
+        if count == present.len() {
+            present.push((entity, None));
+        }
+        let (last, standing) = &mut present[count];
+        count += 1;
+        if *last != entity {
+            displaced.push(std::mem::replace(last, entity));
+            *standing = None;
+        }
+        // Such a wall is passed over without its place being read.
+        let own = own.filter(|_| !(has_parent || is_timed || hierarchy.is_overridden(entity)));
+        if own.is_some() && own == standing.as_ref() && !place.is_changed() {
             continue;
         }
-        (place.before, place.now, place.frames) = (place.now, now, frames);
+        if is_timed && place.bypass_change_detection().frames.step(clock.fixed) {
+            place.set_changed();
+        }
+        let located = hierarchy.locate(entity, &mut log);
+        let now = located.map(|it| it.placement.affine());
+        let is_swept = located.is_some_and(|it| !it.has_jumped)
+            && place.now.zip(now).is_some_and(|(from, to)| is_continuous(&from, &to));
+        // What stands still is left unchanged, so that netcode need not copy it.
+        let stands = is_swept && now == place.now && now == place.before;
+        *standing = own.filter(|_| stands).copied();
+        if !stands {
+            (place.before, place.now) = (place.now, now);
+        }
         if !is_swept {
             place.jump();
         }
     }
     // Whatever has disabled an entity, it must not be swept from here when it returns.
-    if *present != *were_present {
-        for &absent in were_present.iter().filter(|&&entity| !places.contains(entity)) {
-            commands.entity(absent).queue_silenced(|mut entity: EntityWorldMut| {
-                if let Some(mut place) = entity.get_mut::<Place>() {
-                    *place = Place { jumps: place.jumps.wrapping_add(1), ..default() };
-                }
-            });
-        }
+    displaced.extend(present.drain(count..).map(|(entity, _)| entity));
+    for absent in displaced.drain(..).filter(|&entity| !places.contains(entity)) {
+        commands.entity(absent).queue_silenced(|mut entity: EntityWorldMut| {
+            if let Some(mut place) = entity.get_mut::<Place>() {
+                *place = Place { jumps: place.jumps.wrapping_add(1), ..default() };
+            }
+        });
     }
 }
 
@@ -170,8 +194,9 @@ pub(crate) fn before_update(
     mut start: ResMut<FrameStart>,
     mut log: Log,
 ) {
-    hierarchy.begin_without_physics();
-    let pose = |entity| Some((entity, split(&hierarchy.locate(entity, &mut log)?.affine)?.0));
+    hierarchy.begin();
+    let pose =
+        |entity| Some((entity, split(&hierarchy.locate(entity, &mut log)?.placement.affine())?.0));
     start.0.extend(timed.iter().filter_map(pose));
 }
 
@@ -182,9 +207,9 @@ pub(crate) fn after_update(
     time: Res<Time>,
     mut log: Log,
 ) {
-    hierarchy.begin_without_physics();
+    hierarchy.begin();
     for (entity, from) in start.0.drain(..) {
-        let to = hierarchy.locate(entity, &mut log).and_then(|it| split(&it.affine));
+        let to = hierarchy.locate(entity, &mut log).and_then(|it| split(&it.placement.affine()));
         if let (Some((to, _)), Ok(mut place)) = (to, places.get_mut(entity)) {
             // A change between steps would be taken for a rollback.
             place.bypass_change_detection().frames.add_frame(from, to, time.delta_secs());

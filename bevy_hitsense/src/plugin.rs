@@ -136,37 +136,31 @@ fn add_systems(app: &mut App) {
     );
     let prepare = ((cloning::relink, rigs::attach), (rigs::find_bones, melee::place_joints));
     let follow = (
-        (movers::read_clock, place::take_teleports, movers::track).chain_ignore_deferred(),
-        (place::locate, rigs::locate_bones).chain_ignore_deferred(),
-        (follow::follow, lag::record, embodied::imply_owners, embodied::warn_of_buried_rigs)
+        (movers::read_clock, place::take_teleports, movers::track, pacing::play)
             .chain_ignore_deferred(),
+        (place::locate, rigs::locate_bones).chain_ignore_deferred(),
+        (follow::follow, lag::record).chain_ignore_deferred(),
     );
-    let events = (
-        events::trigger::<MeleeMessage>,
-        events::trigger::<GunMessage>,
-        events::trigger::<BulletMessage>,
-        events::trigger::<ExplosionMessage>,
-        events::trigger::<BlastMessage>,
-        events::trigger::<AwarenessMessage>,
-        events::trigger::<TriggerMessage>,
-    );
+    let before_update = (pacing::watch_ancestors, pacing::before_update, place::before_update);
+    let after_update =
+        (pacing::after_update.run_if(resource_exists::<Time<Fixed>>), place::after_update);
     app.configure_sets(FixedPostUpdate, sets.chain())
         .add_systems(FixedFirst, follow::restore)
         .add_systems(
             FixedPostUpdate,
             (
                 prepare.chain().in_set(Set::Animate),
-                (follow.chain(), follow::warn_of_idle_substance).in_set(Set::Follow),
+                (follow.chain(), misplaced::warn).in_set(Set::Follow),
                 (aim_assist::find_targets, guns::fire).chain().in_set(Set::Guns),
                 (inbox::collect, blasts::explode).chain().in_set(Set::Projectiles),
                 ((inbox::collect, perception::perceive).chain(), relevance::judge)
                     .in_set(Set::Perception),
                 triggers::track.in_set(Set::Triggers),
-                (events.chain_ignore_deferred(), inbox::collect).chain().in_set(Set::Events),
+                (events::trigger, inbox::collect).chain().in_set(Set::Events),
             ),
         )
-        .add_systems(AroundUpdate::Before, place::before_update.run_if(resource_exists::<Time>))
-        .add_systems(AroundUpdate::After, place::after_update.run_if(resource_exists::<Time>));
+        .add_systems(AroundUpdate::Before, before_update.chain().run_if(resource_exists::<Time>))
+        .add_systems(AroundUpdate::After, after_update.chain().run_if(resource_exists::<Time>));
     if let Some(mut order) = app.world_mut().get_resource_mut::<MainScheduleOrder>() {
         order.insert_before(Update, AroundUpdate::Before);
         order.insert_after(Update, AroundUpdate::After);
@@ -209,6 +203,15 @@ fn add_features(app: &mut App) {
                 (pose.before(advance_transitions), restore).in_set(AnimationSystems),
             );
     }
+
+    #[cfg(any(feature = "avian", feature = "rapier"))]
+    app.add_systems(
+        FixedPostUpdate,
+        (embodied::imply_owners, embodied::warn_of_buried_rigs)
+            .chain_ignore_deferred()
+            .after(lag::record)
+            .in_set(Set::Follow),
+    );
 
     #[cfg(feature = "avian")]
     {

@@ -1,7 +1,6 @@
 //! Hitboxes and weapons on the bones of an animated character.
 
 use bevy::ecs::system::SystemParam;
-use bevy::math::Affine3A;
 use bevy::prelude::*;
 use bevy::reflect::ReflectFromReflect;
 use hitsense::character::Rig;
@@ -9,10 +8,11 @@ use hitsense::character::Rig;
 use serde::{Deserialize, Serialize};
 
 use crate::cloning::clone_with_routes;
-use crate::hierarchy::Hierarchy;
+use crate::hierarchy::{Hierarchy, descendants};
 use crate::log::Log;
 use crate::owner::{BoneOf, Owner};
 use crate::place::{Place, Teleported};
+use crate::placement::Placement;
 use crate::reflection::from_reflect_by_clone;
 
 /// A [`Rig`] whose bones are entities. Put it on the character's root, which it makes an [`Owner`].
@@ -108,7 +108,7 @@ impl Names<'_, '_> {
         log: &mut Log,
     ) -> Option<Entity> {
         let named = || {
-            let others = self.children.iter_descendants(root).filter(|&it| it != seeker);
+            let others = descendants(root, &self.children).filter(|&it| it != seeker);
             others.filter_map(|entity| Some((entity, self.names.get(entity).ok()?)))
         };
         let found = named().find(|(_, (own, _))| own.as_str() == name);
@@ -121,12 +121,12 @@ impl Names<'_, '_> {
 }
 
 pub(crate) fn attach(
-    waiting: Query<(Entity, &OnBone, Option<&ChildOf>)>,
+    waiting: Populated<(Entity, &OnBone, Option<&ChildOf>)>,
     names: Names,
     mut commands: Commands,
     mut log: Log,
 ) {
-    for (entity, OnBone(name), parent) in &waiting {
+    for (entity, OnBone(name), parent) in waiting.iter() {
         let Some(parent) = parent.map(ChildOf::parent) else {
             log.once(entity, "is on no bone", "it is not a character's child");
             continue;
@@ -159,23 +159,29 @@ pub(crate) fn find_bones(
 pub(crate) fn locate_bones(
     mut rigs: Query<(&HitboxRig, &mut Place)>,
     mut hierarchy: Hierarchy,
+    mut all_bones: Local<Vec<Entity>>,
     mut log: Log,
 ) {
+    // Each rig's list is elsewhere in memory. Copied in one go they are fetched together, and not each in its turn.
+    all_bones.clear();
+    rigs.iter().for_each(|(rig, _)| all_bones.extend_from_slice(&rig.bones));
+    let mut rest = all_bones.as_slice();
     hierarchy.begin();
     for (HitboxRig { rig, bones, .. }, place) in &mut rigs {
+        let Some(bones) = rest.split_off(..bones.len()) else { break };
         let (place, mut has_jumped) = (place.into_inner(), false);
         if place.bones.len() != bones.len() {
-            place.bones = vec![Affine3A::ZERO; bones.len()];
+            place.bones = vec![Placement::ZERO; bones.len()];
         }
         // Too few bones are an error when the rig is posed.
         for bone in rig.hitboxes().iter().map(|it| it.bone).filter(|&bone| bone < bones.len()) {
             if let Some(located) = hierarchy.locate(bones[bone], &mut log) {
                 place.bones[bone] =
-                    if located.is_disabled { Affine3A::ZERO } else { located.affine };
+                    if located.is_disabled { Placement::ZERO } else { located.placement };
                 has_jumped |= located.has_jumped;
             } else if !hierarchy.contains(bones[bone]) {
                 // One that is gone has no hitboxes, and one whose transform is not valid stays where it was.
-                place.bones[bone] = Affine3A::ZERO;
+                place.bones[bone] = Placement::ZERO;
             }
         }
         if has_jumped {
