@@ -93,7 +93,6 @@ pub(crate) fn find_targets(
             Angle::radians(assist.half_angle),
             assist.range,
         )
-        .max_targets(assist.max_targets)
         .stickiness(Angle::radians(assist.stickiness))
         .locked_on(lock);
         enemies.clear();
@@ -115,7 +114,7 @@ pub(crate) fn find_targets(
         if let Some(targets) =
             log.ok(entity, "finds no targets", search.find(&seen, &cone, is_enemy, is_solid))
         {
-            assist.targets.extend(targets);
+            assist.targets.extend(targets.take(assist.max_targets));
         }
     }
 }
