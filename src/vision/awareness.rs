@@ -291,6 +291,9 @@ impl Awareness {
 
     /// Makes the point `origin` the [new origin](crate::Scene::shift_origin).
     ///
+    /// A meter is never given the world, so unlike a [`Crowd`](super::Crowd) it cannot tell if this call is forgotten.
+    /// Its [`last_known`](Self::last_known) place is then in the old origin until the target is next seen or heard.
+    ///
     /// # Errors
     /// If that would put a place that it remembers out of range.
     pub fn shift_origin(&mut self, origin: Vec3) -> Result<()> {

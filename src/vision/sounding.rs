@@ -21,15 +21,18 @@ const RAYS_A_METRE: f32 = 100.0;
 const LEAST_RAYS: usize = 100;
 const QUIET_METRES: f32 = 4.0;
 
-/// The most for someone who listens alone. A way that is there is mostly found with a fifth of it.
+/// Someone who listens alone gets at most this many rays. Most ways are found with a tenth of them.
 const MOST_ALONE: usize = 10_000;
 
-/// The most in a crowd, where a gunshot should take about a millisecond. Choosing the rays takes as long as casting
-/// them, and longer with each listener who cannot see the noise, so each takes some off it.
-const MOST_IN_CROWD: RangeInclusive<usize> = 2200..=3400;
-const RAYS_A_LISTENER: usize = 12;
+/// A crowd gets at most this many rays, so that a gunshot takes about a millisecond. Each listener who cannot see
+/// the noise takes time of their own, and so lowers the limit by `RAYS_A_LISTENER`.
+const MOST_IN_CROWD: RangeInclusive<usize> = 2200..=4100;
+const RAYS_A_LISTENER: usize = 13;
 
-/// Metres. It keeps the costs of the search finite for the keenest ear, and is far longer than any level.
+/// It is slow to follow a straight line on through a wall, so each ray that does so lowers the limit by this many.
+const RAYS_A_WALL: usize = 7;
+
+/// No way is longer than this many metres. That keeps the search's costs finite for the keenest ear.
 const LONGEST_WAY: f32 = 1e12;
 
 /// How a noise gets to one ear, by the loudest way that is known so far.
@@ -40,6 +43,8 @@ pub(super) struct Arrival {
     from: Vec3,
     /// Whether a way round corners may be louder.
     is_open: bool,
+    /// How many rays it took to follow the straight line beyond the first thing that it met.
+    further_rays: usize,
 }
 
 impl Arrival {
@@ -56,7 +61,7 @@ pub(super) struct Sounding<'a, W: ?Sized, Who, F> {
     world: &'a W,
     noise: &'a Noise<Who>,
     occluder: &'a F,
-    /// Two if the noise is exactly on a sheet.
+    /// Where the noise is. There are two places if it is exactly on a sheet, one on each side.
     places: SmallVec<[Vec3; 2]>,
 }
 
@@ -68,22 +73,27 @@ impl<'a, W: RayWorld + ?Sized, Who: Copy + Eq, F: Fn(W::Id) -> Occluder<Who>>
         Self { world, noise, occluder, places }
     }
 
-    fn passes(&self, observer: &Observer<Who>, from: Vec3, to: Vec3) -> f32 {
+    /// The share that gets along a line, and how many rays that took after the first.
+    fn passes(&self, observer: &Observer<Who>, from: Vec3, to: Vec3) -> (f32, usize) {
         let line =
             Line { ray: Ray::new(from, to).leaving(), parties: [observer.who, self.noise.who] };
         // The walls beyond the one that makes it too faint to hear need no rays.
         let open = self.noise.level(line.ray.delta().length(), 1.0);
         let least = (observer.hearing_threshold / open * (1.0 - ROUNDING)).max(LEAST_CLARITY);
-        Tracer { least, ..Tracer::exact(self.world, self.occluder) }.one(&line)
+        let mut tracer = Tracer { least, ..Tracer::exact(self.world, self.occluder) };
+        let spare = tracer.spare;
+        (tracer.one(&line), spare - tracer.spare)
     }
 
     /// What gets to an observer through whatever is between.
     pub fn straight_to(&self, observer: &Observer<Who>) -> Arrival {
         let (ear, noise) = (observer.eye.position, self.noise);
-        let passed = self.places.iter().map(|&place| self.passes(observer, ear, place));
-        let passed = passed.fold(0.0, f32::max);
+        let lines = self.places.iter().map(|&place| self.passes(observer, ear, place));
+        let (passed, further_rays) =
+            lines.fold((0.0f32, 0), |(most, all), (share, rays)| (most.max(share), all + rays));
         let level = noise.level(ear.as_dvec3().distance(noise.position.as_dvec3()), passed.into());
-        Arrival { level, from: noise.position, is_open: passed < 1.0 && noise.corner_share > 0.0 }
+        let is_open = passed < 1.0 && noise.corner_share > 0.0;
+        Arrival { level, from: noise.position, is_open, further_rays }
     }
 
     /// Makes an arrival louder by a way through the air, if there is one, and gives the path that it is by.
@@ -95,7 +105,7 @@ impl<'a, W: RayWorld + ?Sized, Who: Copy + Eq, F: Fn(W::Id) -> Occluder<Who>>
         path
     }
 
-    /// The same for a crowd's listeners, who come nearest first.
+    /// Does the same for a crowd's listeners, who must be in order of distance, nearest first.
     pub fn go_round_to_all<'b>(
         &self,
         listeners: impl Iterator<Item = &'b Observer<'b, Who>> + Clone,
@@ -103,8 +113,9 @@ impl<'a, W: RayWorld + ?Sized, Who: Copy + Eq, F: Fn(W::Id) -> Occluder<Who>>
     ) where
         Who: 'b,
     {
-        let hidden = arrivals.iter().filter(|it| it.is_open).count();
-        let most = MOST_IN_CROWD.end().saturating_sub(hidden * RAYS_A_LISTENER);
+        let hidden = arrivals.iter().filter(|it| it.is_open);
+        let charges = hidden.map(|it| RAYS_A_LISTENER + it.further_rays * RAYS_A_WALL);
+        let most = charges.fold(*MOST_IN_CROWD.end(), usize::saturating_sub);
         self.go_round(listeners, arrivals, most.max(*MOST_IN_CROWD.start()), |_| {});
     }
 
@@ -161,7 +172,7 @@ impl<'a, W: RayWorld + ?Sized, Who: Copy + Eq, F: Fn(W::Id) -> Occluder<Who>>
     /// A bush or a cloud that an end is in was no obstacle to the search, and still muffles.
     fn level(&self, observer: &Observer<Who>, way: &Way, is_muffled: bool) -> f32 {
         let legs = way.path.windows(2).filter(|_| is_muffled);
-        let passed = legs.map(|leg| f64::from(self.passes(observer, leg[1], leg[0])));
+        let passed = legs.map(|leg| f64::from(self.passes(observer, leg[1], leg[0]).0));
         self.noise.level(way.length, way.share * passed.product::<f64>())
     }
 }

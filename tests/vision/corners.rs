@@ -265,7 +265,7 @@ fn a_crowd_of_a_hundred_hears_nearly_all_that_each_would_alone() {
             }
         }
     }
-    assert!(alone > 250 && together * 100 >= alone * 90, "{together} of {alone}");
+    assert!(alone > 250 && together * 100 >= alone * 95, "{together} of {alone}");
 }
 
 #[test]

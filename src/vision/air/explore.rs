@@ -1,124 +1,121 @@
 //! Chooses the most promising node for an ear, sweeps from it, and makes a node of each edge that is found.
 
-use glam::Vec3;
 use smallvec::SmallVec;
 
-use super::medium::MAX_CORNERS;
-use super::node::{Leg, Node};
+use super::node::Node;
 use super::rays::Rays;
-use super::search::Search;
-use super::sweep::Sweep;
-use super::tree::{MAX_NODES, Scan};
+use super::search::{Ear, Search};
+use super::sweep::{Pace, Sweep};
+use super::tree::MAX_NODES;
 
-/// How the nodes of one side are explored. The node that goes next has the least cost times handicap.
+/// How the corners are looked for from one end.
 struct Side {
-    /// The shares that each corner adds to a handicap, and each sweep that the end has made so far.
-    per_corner: f32,
-    per_sweep: f32,
-    /// The sine of the slope to the goal under which the first sweep is level.
-    slope: f32,
-    /// About the radians that a sweep turns each way.
+    pace: Pace,
+    /// A sweep turns about this many radians each way at most.
     widest: f32,
-    /// A node is kept if its way to this ear costs at most this many times the ear's bound, where there are others.
+    /// A node's first sweep stops turning one way once it has found this many edges there. Each later sweep looks
+    /// for one more.
+    enough: usize,
+    /// In a crowd, a node is kept if its way to this ear costs at most this many times the ear's bound.
     spare: f32,
 }
 
 /// What is found from the noise serves every ear, so it is looked for more widely.
-const FORWARD: Side =
-    Side { per_corner: 0.26, per_sweep: 0.36, slope: 0.42, widest: 1.65, spare: 2.5 };
-const BACKWARD: Side =
-    Side { per_corner: 0.2, per_sweep: 1.0, slope: 0.05, widest: 1.35, spare: 1.0 };
+const FORWARD: Side = Side {
+    pace: Pace { stride: 1.65, least_step: 0.0536, slope: 0.497 },
+    widest: 1.88,
+    enough: 9,
+    spare: 2.5,
+};
+const BACKWARD: Side = Side {
+    pace: Pace { stride: 0.898, least_step: 0.122, slope: 0.0756 },
+    widest: 1.43,
+    enough: 1,
+    spare: 1.41,
+};
 
-/// What each sweep adds to a corner's handicap. There are many corners and only two ends.
-const CORNER_PER_SWEEP: f32 = 0.85;
+/// The scores of an ear's own nodes are multiplied by this, since what they find serves nobody else.
+const UNSHARED: f32 = 1.23;
 
-/// From 0 to 1: how much the nodes that are nearest to the far end are favoured.
-const GREED: f32 = 0.36;
+/// An ear gives up when the best cost times handicap is this many times its bound. It gives up sooner once it has a
+/// way, and sooner still if others are waiting for the rays.
+const PATIENCE: f32 = 17.0;
+const PATIENCE_ONCE_HEARD_ALONE: f32 = 4.5;
+const PATIENCE_ONCE_HEARD: f32 = 1.8;
 
-/// An ear gives up when the best cost times handicap is this many times its bound, with no way and with one.
-const PATIENCE: f32 = 20.0;
-const PATIENCE_ONCE_HEARD: f32 = 2.8;
+/// An ear whose bound is under this many metres has little room for a detour. Its strides, and the gaps between its
+/// nodes and their edges, shrink in proportion, down to `LEAST_SCALE`.
+const FULL_SCALE: f32 = 56.0;
+const LEAST_SCALE: f32 = 0.17;
 
-/// Metres. A way that must be shorter than this has little room for a detour. Its strides, and the metres between its
-/// nodes and their edges, shrink in proportion, down to this share.
-const FULL_SCALE: f32 = 25.0;
-const LEAST_SCALE: f32 = 0.27;
-
-/// Metres that a sweep's rays go beyond the distance of the far end.
+/// A sweep's rays go this many metres beyond the distance of the far end.
 const OVERSHOOT: f32 = 3.0;
 
-/// Two nodes are one if they are within this share of a leg of each other, and within so many metres.
-const SAME_SHARE: f32 = 0.47;
-const SAME_METRES: f32 = 0.9;
+/// Two nodes count as one if the gap between them is under both this many times the new one's leg and so many metres.
+const SAME_SHARE: f32 = 1.09;
+const SAME_METRES: f32 = 1.46;
 
 /// The most edges that are taken from one sweep.
 const MAX_EDGES: usize = 32;
 
-/// The links that are tried for each new node.
-const LINKS_A_NODE: usize = 3;
+/// This many links are tried for each new node.
+const LINKS_A_NODE: usize = 6;
 
-/// The rays that a sweep leaves, to link and join what it has found.
+/// A sweep leaves this many rays, to link and join what it has found.
 const AFTER_SWEEP: usize = 14;
 
-impl Side {
-    #[inline]
-    fn handicap(&self, node: &Node, goal: Vec3, distance: f32) -> f32 {
-        let sweeps = node.sweeps[node.face_toward(goal)];
-        if sweeps == u8::MAX || node.leg == Leg::Crack || usize::from(node.depth) >= MAX_CORNERS / 2
-        {
-            return f32::INFINITY;
-        }
-        let per_sweep = if node.depth == 0 { self.per_sweep } else { CORNER_PER_SWEEP };
-        let covered = node.length / (node.length + distance).max(f32::MIN_POSITIVE);
-        (1.0 + self.per_corner * f32::from(node.depth))
-            * (1.0 + per_sweep * f32::from(sweeps))
-            * (1.0 - GREED * covered)
-    }
-}
-
 impl Search {
-    /// Gives how many links the new nodes deserve.
+    /// Makes one sweep for an ear, and gives how many links the new nodes deserve.
     pub fn explore(&mut self, ear: usize, rays: &mut Rays) -> usize {
         let Some((is_forward, index)) = self.choose_node(ear).filter(|_| rays.left > AFTER_SWEEP)
         else {
             self.ears[ear].spent = f32::INFINITY;
             return 0;
         };
-        let (medium, bound) = (self.medium, self.ears[ear].bound);
+        let (medium, Ear { bound, cost: most_cost, .. }) = (self.medium, self.ears[ear]);
         let (side, goal, node) = if is_forward {
             (&FORWARD, self.backward[ear].place, &mut self.forward.nodes[usize::from(index)])
         } else {
             (&BACKWARD, self.forward.nodes[0].place, &mut self.backward[usize::from(index)])
         };
-        let face = node.face_toward(goal);
-        let scale = (bound / FULL_SCALE).clamp(LEAST_SCALE, 1.0);
-        let round = (node.sweeps[face], side.slope);
-        node.sweeps[face] += 1;
+        let round = node.count_sweep_toward(goal);
+        let (node, mut edges) = (*node, SmallVec::<[(f32, Node); MAX_EDGES]>::new());
+        if is_forward {
+            self.forward.refresh(index);
+        }
 
-        let (node, mut edges) = (*node, SmallVec::<[(f32, Vec3); MAX_EDGES]>::new());
-        let distance = goal.distance(node.place);
+        let scale = (bound / FULL_SCALE).clamp(LEAST_SCALE, 1.0);
+        let (to_goal, distance) = (goal - node.place).normalize_and_length();
         let reach = (bound / node.penalty - node.length).min(distance + OVERSHOOT);
-        let worst = if self.ears.len() > 1 { bound * side.spare } else { bound };
+        let worst = if self.is_alone() { bound } else { bound * side.spare };
         let least = (node.length + distance) * node.penalty;
+        let enough = side.enough + usize::from(round);
         rays.keeping(AFTER_SWEEP, |rays| {
-            for mut sweep in Sweep::start([node.place, goal], [reach, scale], round, &medium, rays)
-            {
-                while sweep.angle < side.widest && rays.left > 0 && edges.len() + 2 <= MAX_EDGES {
+            let (line, pace) = ([node.place, goal], (&side.pace, round));
+            for mut sweep in Sweep::start(line, [reach, scale], pace, &medium, rays) {
+                let most = (edges.len() + enough).min(MAX_EDGES - 1);
+                while sweep.angle < side.widest && rays.left > 0 && edges.len() < most {
                     for place in sweep.step(goal, rays).into_iter().flatten() {
-                        let cost = node.child(index, place, &medium).cost_to(goal, &medium);
-                        edges.extend((cost <= worst).then_some((cost, place)));
+                        let child = node.child(index, place, &medium);
+                        let cost = child.cost_to(goal, &medium);
+                        if cost <= worst {
+                            edges.push((cost, child));
+                        }
                     }
-                    if least * medium.penalty(node.heading, sweep.ahead) > bound {
+                    // A way that starts along this ray must bend back to the goal. Turning on only makes that worse.
+                    let cost = least * medium.penalty(node.heading, sweep.ahead);
+                    if cost * medium.penalty(to_goal, sweep.ahead) > most_cost {
                         break;
                     }
                 }
             }
         });
 
-        edges.sort_unstable_by_key(|(cost, at)| [*cost, at.x, at.y, at.z].map(f32::to_bits));
+        edges.sort_unstable_by_key(|&(cost, Node { place, .. })| {
+            [cost, place.x, place.y, place.z].map(f32::to_bits)
+        });
         let mut links = 0;
-        for &(cost, place) in &edges {
-            let child = node.child(index, place, &medium);
+        for &(cost, child) in &edges {
             let near = ((child.length - node.length) * SAME_SHARE).min(SAME_METRES * scale);
             let is_new = if is_forward {
                 !self.forward.has_one_like(&child, near) && self.forward.push(child).is_some()
@@ -132,34 +129,25 @@ impl Search {
         links
     }
 
-    /// Gives whether the node is the noise's, and its index.
+    /// Chooses the node to sweep from. It gives whether the node is in the noise's tree, and its index there.
     fn choose_node(&self, ear: usize) -> Option<(bool, u16)> {
         let (noise, toward) = (self.forward.nodes[0].place, &self.backward[ear]);
         let (medium, bound) = (&self.medium, self.ears[ear].bound);
-        let patience = if self.ears[ear].is_heard { PATIENCE_ONCE_HEARD } else { PATIENCE };
+        let patience = match (self.ears[ear].is_heard, self.is_alone()) {
+            (false, _) => PATIENCE,
+            (true, true) => PATIENCE_ONCE_HEARD_ALONE,
+            (true, false) => PATIENCE_ONCE_HEARD,
+        };
         let (mut least, mut best) = (bound * patience, None);
         for (index, node) in self.nodes_of(ear) {
             let cost = node.cost_to(noise, medium);
-            let score = cost * BACKWARD.handicap(node, noise, node.place.distance(noise));
+            let score = cost * node.handicap_toward(noise) * UNSHARED;
             if cost <= bound && score < least {
                 (least, best) = (score, Some((false, index)));
             }
         }
-        // A node's handicap is seldom under 1, so the scan can pass over most nodes.
-        let scan = Scan { toward, medium, first: 0, bound, weights: [1.0, 0.0] };
-        self.forward.scan(
-            &scan,
-            least,
-            #[inline(always)]
-            |index, node, [cost, distance]| {
-                let score = cost * FORWARD.handicap(node, toward.place, distance);
-                if score < least {
-                    (least, best) = (score, Some((true, index)));
-                }
-                least
-            },
-        );
-        best
+        let shared = self.forward.best_to_sweep(toward, medium, bound, least);
+        shared.map(|index| (true, index)).or(best)
     }
 
     fn add_backward(&mut self, ear: usize, node: Node, near: f32) -> bool {

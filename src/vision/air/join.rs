@@ -9,22 +9,25 @@ use super::search::Search;
 use super::taut::{cut_corners, drift, pull};
 use crate::base::math;
 
-/// Metres. A leg must have this much room to one side, so the crack under a shut door is no way.
+/// A leg must have this many metres of room to one side, so the crack under a shut door is no way.
 const ROOM: f32 = 0.05;
 
-/// The rays that are kept to prove one leg: its own, two for its room, and some for a side that has none.
+/// This many rays are kept to prove each leg: its own, two for its room, and some for a side that has none.
 const RAYS_A_LEG: usize = 5;
 
-/// Radians of slack that are left in a leg, when it is pulled in haste and when with care.
-const ROUGH_SLACK: f32 = 0.08;
-const FINE_SLACK: f32 = 0.02;
+/// A quick pull and a careful one leave about this many radians of slack in a leg.
+const ROUGH_SLACK: f32 = 0.0371;
+const FINE_SLACK: f32 = 0.0109;
 
 /// A way that costs up to this many times too much may yet be made loud enough.
-const NEARLY: f32 = 1.2;
+const NEARLY: f32 = 1.27;
 
 /// A way is pulled with care up to this often, while that brings its cost under this share of what it was.
 const MAX_PULLS: usize = 3;
-const STILL_GAINING: f32 = 0.98;
+const STILL_GAINING: f32 = 0.947;
+
+/// An ear is at no edge, so a way through it takes many rays to make taut. Its cost counts this many times.
+const AT_AN_EAR: f32 = 1.26;
 
 impl Search {
     /// The way through a node of the noise's and one of the ear's, if it is louder than the ear's last.
@@ -45,15 +48,17 @@ impl Search {
         let way = rays.keeping(proof, |rays| self.tighten(ear, path, settled, rays));
         // Room is asked of the legs as they were found, since taut ones touch their edges.
         let is_way = way.cost() < self.ears[ear].cost
-            && are_wide(&mut self.forward.nodes, pair[0], &self.medium, rays)
+            && self
+                .forward
+                .check_way(pair[0], |nodes| are_wide(nodes, pair[0], &self.medium, rays))
             && are_wide(&mut self.backward, pair[1], &self.medium, rays)
             && is_wide(link, &self.medium, rays)
-            && self.prove(&way.path, pair[0], rays);
+            && self.prove(&way.path, pair[0], link, rays);
         is_way.then_some(way)
     }
 
     fn tighten(&self, ear: usize, mut path: Path, settled: usize, rays: &mut Rays) -> Way {
-        let (is_alone, most) = (self.ears.len() == 1, self.ears[ear].cost);
+        let (is_alone, most) = (self.is_alone(), self.ears[ear].cost);
         let last_settled = path[settled];
         cut_corners(&mut path, settled, rays);
         let settled = settled - usize::from(path[settled] != last_settled);
@@ -80,7 +85,8 @@ impl Search {
 
     /// Casts each leg of a path that is not one of the settled legs up to `last`. Those that are clear for every
     /// ear go into the noise's tree. So does the ear itself, since guards are seldom far from one another.
-    fn prove(&mut self, path: &[Vec3], last: u16, rays: &mut Rays) -> bool {
+    /// The `link` has just been cast for this ear, so it is not cast again if it is the last leg.
+    fn prove(&mut self, path: &[Vec3], last: u16, link: [Vec3; 2], rays: &mut Rays) -> bool {
         let nodes = &self.forward.nodes;
         let is_kept = |index: u16| {
             let node = &nodes[usize::from(index)];
@@ -91,7 +97,7 @@ impl Search {
         let mut parent = kept;
         for index in usize::from(depth) + 1..path.len() {
             let (from, to, is_ear) = (path[index - 1], path[index], index + 1 == path.len());
-            if is_ear && !rays.is_clear(from, to) {
+            if is_ear && [from, to] != link && !rays.is_clear(from, to) {
                 return false;
             }
             if !is_ear {
@@ -102,15 +108,18 @@ impl Search {
             }
             parent = parent.and_then(|parent| {
                 let node = self.forward.nodes[usize::from(parent)].child(parent, to, &self.medium);
-                self.forward
-                    .push(Node { leg: if is_ear { Leg::Wide } else { Leg::Settled }, ..node })
+                self.forward.push(if is_ear {
+                    Node { leg: Leg::Wide, penalty: node.penalty * AT_AN_EAR, ..node }
+                } else {
+                    Node { leg: Leg::Settled, ..node }
+                })
             });
         }
         true
     }
 }
 
-/// Whether every leg up to a node has room. What is learnt is kept.
+/// Whether every leg up to a node has room. Each node remembers the answer for its own leg.
 fn are_wide(nodes: &mut [Node], last: u16, medium: &Medium, rays: &mut Rays) -> bool {
     let mut index = usize::from(last);
     while nodes[index].leg != Leg::Settled {
@@ -127,7 +136,7 @@ fn are_wide(nodes: &mut [Node], last: u16, medium: &Medium, rays: &mut Rays) -> 
     true
 }
 
-/// Whether a leg goes through no mere crack.
+/// Whether a leg has room beside it, and so does not go through a crack.
 fn is_wide([from, to]: [Vec3; 2], medium: &Medium, rays: &mut Rays) -> bool {
     let [_, side, above] = math::view_axes((to - from).into(), medium.up.into());
     let (side, above) = (side.as_vec3(), if medium.is_flat { Vec3::ZERO } else { above.as_vec3() });

@@ -6,15 +6,15 @@ use super::rays::Rays;
 use super::search::{MAX_WALLS, Search};
 use super::tree::Scan;
 
-/// The most links that are chosen at once, and how many of those stand by for any that a new wall hides.
+/// At most this many links are chosen at once. The spare ones replace any that a newly found wall hides.
 const MAX_LINKS: usize = 12;
 const SPARE_LINKS: usize = 1;
 
-/// A short link is likelier to be clear. Its score is its way's cost, times its metres and this many more.
-const LINK_METRES: f32 = 3.2;
+/// A short link is likelier to be clear. So a link's score is its way's cost times the sum of its metres and these.
+const LINK_METRES: f32 = 4.47;
 
-/// The share by which each corner on the ear's side adds to a score, since it takes rays to make taut.
-const LINK_PER_CORNER: f32 = 0.2;
+/// Each corner on the ear's side adds this share to a score, since it takes rays to make taut.
+const LINK_PER_CORNER: f32 = 0.415;
 
 impl Search {
     /// Casts up to `tries` links, from `last` and the ear's nodes before it, and joins the first that is clear.
@@ -63,7 +63,7 @@ impl Search {
                     &scan,
                     links[worst].0,
                     #[inline(always)]
-                    |other, node, [score, _]| {
+                    |other, node, score| {
                         let ends = (node.place, own.place);
                         let is_hidden =
                             node.wall.hides(ends.0, ends.1) | own.wall.hides(ends.0, ends.1);

@@ -31,17 +31,17 @@ use crate::world::RayWorld;
 /// The most bushes or clouds that one end is taken to be in.
 const MAX_HOLDERS: usize = 4;
 
-/// Metres above and below an ear within which any game in three dimensions has a floor, in any usual unit.
+/// Any game in three dimensions has a floor within this distance above or below an ear, in any usual unit.
 const PLUMB_LINE: f32 = 1000.0;
 
-/// What is looked for.
+/// One noise, and the ears that ways are wanted to.
 pub(super) struct Quest<'a, Id> {
     /// Where the noise is: two places if it is on a sheet.
     pub places: &'a [Vec3],
     /// At most [`MAX_EARS`], nearest first. Each has the length of the straight way that a way must be louder than.
     pub ears: &'a [(Vec3, f32)],
     pub up: Vec3,
-    /// What a right angle passes, which is more than zero.
+    /// The share of the sound that gets round a right angle. It is more than zero.
     pub corner_share: f32,
     /// Accepts the obstacles to one ear, or with `None` those to any.
     pub keep: &'a dyn Fn(Option<usize>, Id) -> bool,
@@ -68,7 +68,7 @@ pub(super) fn find_ways<W: RayWorld + ?Sized>(
     let indices = &indices[..around_ears.len()];
     let Some(&nearest) = indices.first().filter(|_| *rays_left > 0) else { return };
 
-    // The walls of a game in a plane have no height to speak of. Its mark is that it has no floor either.
+    // The walls of a game in a plane have no height to speak of. Such a game is known by having no floor.
     let (ear, up) = (quest.ears[nearest].0, math::unit_or_any(quest.up.into()).as_vec3());
     let keep_shared = &|id| (quest.keep)(None, id) && !around_noise.contains(&id);
     let is_flat = f64::from((ear - noise).dot(up).abs()) <= accuracy_at(ear.into()) && {

@@ -2,11 +2,22 @@
 
 use glam::Vec3;
 
-use super::medium::Medium;
+use super::medium::{MAX_CORNERS, Medium};
 use super::rays::Wall;
 
-/// A node is dropped for one near it that costs at most this many times as much.
-const NO_BETTER: f32 = 1.2;
+/// A new node is dropped if one near it costs at most this many times as much.
+const NO_BETTER: f32 = 1.21;
+
+/// The node that sweeps next is the one with the least cost times handicap. Each corner on the way to a node adds
+/// this share to its handicap.
+const PER_CORNER: f32 = 0.264;
+
+/// Each sweep that a node has already made adds this share. It is less for an end, since there are only two.
+const END_PER_SWEEP: f32 = 0.463;
+const CORNER_PER_SWEEP: f32 = 1.32;
+
+/// A node that has covered the whole way has its handicap cut by this share, so the search presses on.
+pub(super) const GREED: f32 = 0.43;
 
 /// What is known of the leg that arrives at a node.
 #[derive(Clone, Copy, PartialEq)]
@@ -36,8 +47,9 @@ pub(super) struct Node {
     pub leg: Leg,
     /// How many sweeps it has made toward each face of a cube around it.
     pub sweeps: [u8; 6],
-    /// For an ear's node: that ear's node before this one, and how many of the noise's it has been weighed with.
+    /// An ear's nodes form a list, in which this is the one before.
     pub previous: u16,
+    /// How many of the noise's nodes have been considered for a link to this one.
     pub weighed: u16,
 }
 
@@ -82,9 +94,39 @@ impl Node {
             && self.length * self.penalty < other.length * other.penalty * NO_BETTER
     }
 
-    /// The place in `sweeps` for those toward `goal`.
+    /// Notes a sweep toward `goal`, and gives how many there were before it.
+    pub fn count_sweep_toward(&mut self, goal: Vec3) -> u8 {
+        let sweeps = &mut self.sweeps[self.face_toward(goal)];
+        core::mem::replace(sweeps, sweeps.saturating_add(1))
+    }
+
+    /// The handicap for a sweep toward each face, before [`GREED`]. It is infinite if there is to be no such sweep.
     #[inline]
-    pub fn face_toward(&self, goal: Vec3) -> usize {
+    pub fn handicaps(&self) -> [f32; 6] {
+        self.sweeps.map(|sweeps| self.handicap_after(sweeps))
+    }
+
+    /// The whole handicap for a sweep toward `goal`.
+    #[inline]
+    pub fn handicap_toward(&self, goal: Vec3) -> f32 {
+        let whole = (self.length + self.place.distance(goal)).max(f32::MIN_POSITIVE);
+        self.handicap_after(self.sweeps[self.face_toward(goal)])
+            * (1.0 - GREED * self.length / whole)
+    }
+
+    #[inline]
+    fn handicap_after(&self, sweeps: u8) -> f32 {
+        if sweeps == u8::MAX || self.leg == Leg::Crack || usize::from(self.depth) >= MAX_CORNERS / 2
+        {
+            return f32::INFINITY;
+        }
+        let per_sweep = if self.depth == 0 { END_PER_SWEEP } else { CORNER_PER_SWEEP };
+        (1.0 + PER_CORNER * f32::from(self.depth)) * (1.0 + per_sweep * f32::from(sweeps))
+    }
+
+    /// The index in `sweeps` of the face that `goal` is beyond. A tie goes to the first axis.
+    #[inline]
+    fn face_toward(&self, goal: Vec3) -> usize {
         let offset = goal - self.place;
         let axis = offset.abs().max_position();
         axis * 2 + usize::from(offset[axis] < 0.0)

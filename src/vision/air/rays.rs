@@ -7,10 +7,10 @@ use crate::geometry::hit::Hit;
 use crate::geometry::ray::Ray;
 
 /// A wall is taken to go on for this share of a line's length from where a ray met it, up to so many metres.
-const WALL_SHARE: f32 = 0.15;
-const WALL_SIZE: f32 = 1.9;
+const WALL_SHARE: f32 = 0.182;
+const WALL_SIZE: f32 = 6.47;
 
-/// What a ray met. With no normal it is nothing, and hides nothing.
+/// A surface that a ray met. One with a zero normal hides nothing.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Wall {
     pub point: Vec3,

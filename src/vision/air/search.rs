@@ -4,8 +4,12 @@
 //! turns, in which one [explores](super::explore) from a node of either tree, tries a few [links](super::link)
 //! between the two, and [joins](super::join) them by the first that is clear.
 //!
+//! A *node* is a corner that a way from one end reaches. A *sweep* turns a ray about a node to find more corners, and
+//! a *link* is a ray between a node of each tree. The *cost* of a way is the length of the straight way that is as loud.
+//!
 //! The constants of the search say only what is tried first. They were chosen by the ways found for a given
-//! number of rays, in a dungeon, a shooter's arena and a floor of rooms.
+//! number of rays, in a dungeon, a shooter's arena and a floor of rooms. The ignored tests in
+//! `tests/vision/levels.rs` measure that.
 
 use glam::Vec3;
 use smallvec::SmallVec;
@@ -21,32 +25,42 @@ pub(in crate::vision) const MAX_EARS: usize = 128;
 /// The most walls that are remembered in one turn.
 pub(super) const MAX_WALLS: usize = 8;
 
-/// Nodes stand off their edges, so a way seems up to this many times as costly as it is once taut.
-const SLACK: f32 = 1.4;
+/// Nodes stand well off their edges, so a way may seem this many times as costly as it is once it is taut.
+const SLACK: f32 = 2.15;
 
-/// Once an ear has a way, another must promise to cost at most this share of it.
-const WORTH_FINDING: f32 = 0.88;
+/// Once an ear has a way, another is looked at only if its estimate is under this many times the first one's cost.
+/// A crowd looks only for much louder ways, which leaves the rays to those who have heard nothing.
+const WORTH_FINDING: f32 = 0.8;
+const WORTH_FINDING_ALONE: f32 = 1.25;
 
-/// The next turn goes to the ear that has spent least, counting from this many rays. Each of its rays weighs this
-/// much and its share of earshot, so the near come first, and so many times more once it has a way.
-const FIRST_RAYS: f32 = 45.0;
-const LEAST_WEIGHT: f32 = 0.33;
-const ONCE_HEARD: f32 = 3.2;
+/// The next turn goes to the ear that has spent least. Every ear starts as if it had cast this many rays.
+const FIRST_RAYS: f32 = 90.0;
 
-/// After each such share of the budget, and at the end, every ear tries the nodes that the others have found.
-const ROUND_SHARE: f32 = 0.28;
+/// An ear's rays are weighted by its distance as a share of earshot, plus this. So near ears get more rays.
+const LEAST_WEIGHT: f32 = 0.155;
 
-/// The rays that are kept for that last round, for each ear that has no way.
-const LAST_RAYS: usize = 5;
+/// An ear's rays weigh this many times more once it has a way.
+const ONCE_HEARD: f32 = 4.7;
 
-/// The links that an ear tries as its turn starts. Once it has a way, they are only from the ear itself.
-const LINKS: usize = 6;
-const LINKS_ONCE_HEARD: usize = 2;
+/// In a round, every ear tries links to the nodes that the others have found. There is one each time that this share
+/// of the budget has been spent, and one at the end.
+const ROUND_SHARE: f32 = 0.79;
 
+/// This many rays are kept for the last round, for each ear that has no way.
+const LAST_RAYS: usize = 3;
+
+/// An ear with no way tries this many links before it explores, and this many in a round.
+const LINKS: usize = 3;
+const ROUND_LINKS: usize = 8;
+
+/// An ear that has a way tries this many links, and only from its own place.
+const LINKS_ONCE_HEARD: usize = 3;
+
+#[derive(Clone, Copy)]
 pub(super) struct Ear {
     /// A way must cost less than this.
     pub cost: f32,
-    /// Only what is estimated to cost at most this is looked at.
+    /// The search ignores any way that is estimated to cost more than this.
     pub bound: f32,
     pub is_heard: bool,
     /// The last node of its tree. The first has the ear's own index.
@@ -68,7 +82,7 @@ pub(super) struct Search {
     pub forward: Tree,
     pub backward: SmallVec<[Node; MAX_NODES]>,
     pub ears: SmallVec<[Ear; MAX_EARS]>,
-    /// What has blocked the links of this turn.
+    /// The walls that have blocked the links of this turn.
     pub walls: SmallVec<[Wall; MAX_WALLS]>,
     unheard: usize,
     round_rays: usize,
@@ -130,14 +144,17 @@ impl Search {
     pub fn take(&mut self, Turn { ear, explores }: Turn, rays: &mut Rays) -> Option<Way> {
         let (before, is_heard) = (rays.left, self.ears[ear].is_heard);
         self.walls.clear();
-        let (last, links) =
-            if is_heard { (ear as u16, LINKS_ONCE_HEARD) } else { (self.ears[ear].last, LINKS) };
+        let (last, links) = match (is_heard, explores) {
+            (true, _) => (ear as u16, LINKS_ONCE_HEARD),
+            (false, true) => (self.ears[ear].last, LINKS),
+            (false, false) => (self.ears[ear].last, ROUND_LINKS),
+        };
         let mut way = self.link(ear, last, links, rays);
         if explores && way.is_none() {
             let links = self.explore(ear, rays);
             way = self.link(ear, self.ears[ear].last, links, rays);
         }
-        let ear = &mut self.ears[ear];
+        let (is_alone, ear) = (self.is_alone(), &mut self.ears[ear]);
         if explores {
             ear.spent += (before - rays.left + 1) as f32 * ear.weight;
         }
@@ -146,8 +163,14 @@ impl Search {
             (ear.spent, ear.weight) = (ear.spent * ONCE_HEARD, ear.weight * ONCE_HEARD);
             self.unheard -= 1;
         }
-        (ear.cost, ear.bound, ear.is_heard) = (way.cost(), way.cost() * WORTH_FINDING, true);
+        let worth = if is_alone { WORTH_FINDING_ALONE } else { WORTH_FINDING };
+        (ear.cost, ear.bound, ear.is_heard) = (way.cost(), way.cost() * worth, true);
         Some(way)
+    }
+
+    /// Whether one ear has the whole budget, and so can afford to be thorough.
+    pub fn is_alone(&self) -> bool {
+        self.ears.len() == 1
     }
 
     /// The nodes of an ear's tree, with their indices.

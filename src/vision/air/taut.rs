@@ -6,15 +6,15 @@ use super::medium::Path;
 use super::rays::Rays;
 
 /// The first step in sliding a corner is at most this share of its leg, and at least so many metres.
-const FIRST_SHARE: f32 = 0.08;
+const FIRST_SHARE: f32 = 0.203;
 const FIRST_METRES: f32 = 0.01;
 
 /// A corner is seldom far from its edge, so the steps start small and grow by this factor.
-const GROWTH: f32 = 4.0;
+const GROWTH: f32 = 2.87;
 
 /// A step along an edge is this share of the shorter leg, at a sharp corner, and leans inward by this tangent.
-const DRIFT: f32 = 0.15;
-const LEAN: f32 = 0.35;
+const DRIFT: f32 = 0.143;
+const LEAN: f32 = 0.269;
 const MAX_DRIFTS: usize = 3;
 
 /// Drops each corner that is not needed, from the ear back. The first `settled` corners are taut already, so
