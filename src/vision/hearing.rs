@@ -50,7 +50,7 @@ pub struct Noise<Who> {
     /// The share of it that goes round a right angle: 0.5 by default. With 0 it goes only straight.
     pub corner_share: f32,
     /// The most rays that are cast in search of ways round corners, for all who listen in one call.
-    /// With `None`, the default, it grows with earshot, from 100 for a footstep to between 2,200 and 4,100
+    /// With `None`, the default, it grows with earshot, from 100 for a footstep to between 2,100 and 3,400
     /// for a gunshot in a crowd, and to 10,000 for someone who [listens](Observer::listen) alone. A large crowd in
     /// an intricate level misses some faint ways with the default, and finds more of them with more rays.
     pub max_rays: Option<usize>,

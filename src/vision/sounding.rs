@@ -24,13 +24,15 @@ const QUIET_METRES: f32 = 4.0;
 /// Someone who listens alone gets at most this many rays. Most ways are found with a tenth of them.
 const MOST_ALONE: usize = 10_000;
 
-/// A crowd gets at most this many rays, so that a gunshot takes about a millisecond. Each listener who cannot see
-/// the noise takes time of their own, and so lowers the limit by `RAYS_A_LISTENER`.
-const MOST_IN_CROWD: RangeInclusive<usize> = 2200..=4100;
+/// A crowd's gunshot should take about a millisecond, which is about this many rays of the search. Each listener who
+/// cannot see the noise takes some of that time, and so does each ray that follows a straight line on through a wall.
+const RAYS_IN_CROWD: usize = 4100;
 const RAYS_A_LISTENER: usize = 13;
+const RAYS_A_WALL: usize = 9;
 
-/// It is slow to follow a straight line on through a wall, so each ray that does so lowers the limit by this many.
-const RAYS_A_WALL: usize = 7;
+/// The search gets what is left, within this range. A few listeners with many rays each grow a large tree, in which
+/// every ray takes longer to choose.
+const MOST_IN_CROWD: RangeInclusive<usize> = 2100..=3400;
 
 /// No way is longer than this many metres. That keeps the search's costs finite for the keenest ear.
 const LONGEST_WAY: f32 = 1e12;
@@ -115,8 +117,9 @@ impl<'a, W: RayWorld + ?Sized, Who: Copy + Eq, F: Fn(W::Id) -> Occluder<Who>>
     {
         let hidden = arrivals.iter().filter(|it| it.is_open);
         let charges = hidden.map(|it| RAYS_A_LISTENER + it.further_rays * RAYS_A_WALL);
-        let most = charges.fold(*MOST_IN_CROWD.end(), usize::saturating_sub);
-        self.go_round(listeners, arrivals, most.max(*MOST_IN_CROWD.start()), |_| {});
+        let most = charges.fold(RAYS_IN_CROWD, usize::saturating_sub);
+        let most = most.clamp(*MOST_IN_CROWD.start(), *MOST_IN_CROWD.end());
+        self.go_round(listeners, arrivals, most, |_| {});
     }
 
     /// `most` caps the usual budget, and `found` is given each path that is the loudest so far to its listener.

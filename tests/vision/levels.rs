@@ -30,6 +30,9 @@ const LOUD: f32 = 0.3;
 const GUARDS: usize = 100;
 const CROWDS: [usize; 2] = [20, 100];
 
+/// A timing of plain rays takes up to this many, which is about as many as a crowd casts.
+const TIMED_RAYS: usize = 3000;
+
 /// The places come from a seed that the search was not tuned on.
 const SEED: u64 = 2002;
 
@@ -87,9 +90,11 @@ impl Tally {
             self.listen_in_crowds(level, shot, &guards, &ways);
             let near = ears.into_iter().filter(|ear| ear.distance(shot.position) <= EARSHOT);
             rays.extend(near.map(|ear| Ray::new(shot.position, ear)));
+            // The rays are timed after every shot, so that a change in the machine's speed falls on both alike.
+            let recent = &rays[rays.len().saturating_sub(TIMED_RAYS)..];
+            let cast = || recent.iter().for_each(|ray| _ = black_box(level.cast(ray, &|_| true)));
+            self.ray += seconds(cast) / recent.len().max(1) as f64;
         }
-        let cast = || rays.iter().for_each(|ray| _ = black_box(level.cast(ray, &|_| true)));
-        self.ray += seconds(cast) / rays.len() as f64 * shots as f64;
     }
 
     fn listen_alone(
