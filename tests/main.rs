@@ -10,6 +10,7 @@ mod determinism;
 mod frustum;
 mod gun;
 mod hostile;
+mod level_file;
 mod melee;
 mod overlap;
 mod planar;

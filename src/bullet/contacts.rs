@@ -1,7 +1,7 @@
 //! The surfaces at a projectile that has touched something, each as a plane.
 //!
-//! They only choose which way the [mover](super::mover) goes. One that is wrongly left out here costs a bump, and
-//! never lets the projectile through.
+//! They only choose which way the [mover](super::mover) goes. The nearest surface is always among them, which
+//! the mover relies on. Any other that is wrongly left out costs a bump, and never lets the projectile through.
 
 use glam::DVec3;
 use smallvec::SmallVec;

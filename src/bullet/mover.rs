@@ -1,8 +1,8 @@
 //! The one way that a projectile moves along what it touches: collide and slide, as a character's mover does.
 //!
 //! The goal is projected onto the planes of the [contacts](super::contacts), and the ball is swept to that place.
-//! The projection only chooses where to go. It is the sweep that keeps the ball on its side of every surface,
-//! whichever contacts it was given: the ball is swept against what it starts clear of, and its centre against the rest.
+//! The projection only chooses where to go. It is the sweep that keeps the ball on its side of every surface:
+//! the ball is swept against what it starts clear of, and its centre against the rest.
 
 use core::cell::Cell;
 use core::ops::ControlFlow;

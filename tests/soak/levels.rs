@@ -21,28 +21,6 @@ const STEP: f32 = 1.0 / 60.0;
 /// A grenade that is still moving after this many steps never settles.
 const MOST_STEPS: usize = 3600;
 
-/// Reads an OBJ file, or a `.hulls` file, which has a hull on each line as `x y z x y z ...`.
-fn level(path: &str) -> Scene {
-    let shapes: Vec<_> = if !path.ends_with(".hulls") {
-        let (models, _) = tobj::load_obj(path, &tobj::GPU_LOAD_OPTIONS).unwrap();
-        let shape = |tobj::Model { mesh, .. }| {
-            let points = mesh.positions.chunks(3).map(Vec3::from_slice).collect();
-            SharedShape::trimesh(points, mesh.indices.as_chunks().0.to_vec()).ok()
-        };
-        models.into_iter().filter_map(shape).collect()
-    } else {
-        let hull = |line: &str| {
-            let numbers = Vec::from_iter(line.split_whitespace().map(|it| it.parse().unwrap()));
-            SharedShape::convex_hull(&Vec::from_iter(numbers.chunks(3).map(Vec3::from_slice)))
-        };
-        std::fs::read_to_string(path).unwrap().lines().filter_map(hull).collect()
-    };
-    assert!(!shapes.is_empty(), "{path} has no faces, or its lines do not end in line feeds");
-    let mut scene = Scene::new();
-    shapes.into_iter().for_each(|shape| _ = scene.insert(shape, Pose::IDENTITY, ()).unwrap());
-    scene
-}
-
 /// A place in the open, a metre over something.
 fn place(level: &Scene, bounds: Aabb, random: &mut Random) -> Vec3 {
     loop {
@@ -135,7 +113,8 @@ impl Yard<'_> {
 #[test]
 #[ignore = "it needs a level, in HITSENSE_LEVEL"]
 fn every_throw_on_a_real_level_comes_to_rest_or_is_crushed() -> Result<()> {
-    let mut level = level(&std::env::var("HITSENSE_LEVEL").expect("HITSENSE_LEVEL"));
+    let path = std::env::var("HITSENSE_LEVEL").expect("HITSENSE_LEVEL");
+    let mut level = crate::level_file::load(&path, false);
     let boxes = level.iter().filter_map(|(id, _)| level.collider(id)?.bounds());
     let bounds = Aabb::from_points(boxes.flat_map(|it| [it.mins, it.maxs]));
     let walls = Mesh::cuboid(bounds.half_extents() + 2.0).shape();

@@ -6,6 +6,8 @@
 mod assets;
 mod game;
 mod grenades;
+#[path = "../level_file.rs"]
+mod level_file;
 mod levels;
 mod probes;
 mod saving;

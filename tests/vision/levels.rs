@@ -157,7 +157,7 @@ impl Tally {
 #[ignore = "it needs a level, in HITSENSE_LEVEL"]
 fn a_gunshot_is_heard_round_the_corners_of_a_real_level() {
     let path = std::env::var("HITSENSE_LEVEL").expect("HITSENSE_LEVEL");
-    let level = sites::load(&path, std::env::var_os("HITSENSE_CLOCKWISE").is_some());
+    let level = crate::level_file::load(&path, std::env::var_os("HITSENSE_CLOCKWISE").is_some());
     let region = if let Ok(text) = std::env::var("HITSENSE_REGION") {
         let numbers = Vec::from_iter(text.split_whitespace().map(|it| it.parse().unwrap()));
         Aabb::from_points(numbers.chunks(3).map(Vec3::from_slice))
