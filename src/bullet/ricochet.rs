@@ -72,10 +72,11 @@ impl<W: ShapeWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
             friction,
             ..Support::at(self.world.key(hit.id), normal.as_vec3())
         };
-        // A bullet that was fired from partly inside a wall is left to fly out of it.
+        // A bullet that was fired from partly inside a wall is left to fly out of it, if it can.
         let is_sunk = hit.face == Face::Inside
             && !self.cache.single.has_touched
-            && f64::from(bullet.radius) - height > accuracy_at(position);
+            && f64::from(bullet.radius) - height > accuracy_at(position)
+            && self.has_way_out(bullet, hit.id);
         let is_overtaken = normal.dot(surface - velocity) > NUDGE && drift != surface;
         if is_overtaken {
             self.let_over(hit.id);
@@ -126,6 +127,15 @@ impl<W: ShapeWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
         }
         bullet.radius = self.radius_of(bullet);
         GOES_ON
+    }
+
+    /// Whether a collider leaves the bullet a diameter of room in some direction. A hollow smaller than it does not.
+    fn has_way_out(&self, bullet: &Projectile<W::Id, T>, id: W::Id) -> bool {
+        let ((position, time), reach) = (bullet.here(), 2.0 * f64::from(bullet.radius));
+        DVec3::AXES.into_iter().flat_map(|axis| [axis, -axis]).any(|way| {
+            let ray = self.clock.ray((position, time), (position + way * reach, time));
+            self.world.cast(&ray, &|other| other == id).is_none_or(|hit| hit.face == Face::Inside)
+        })
     }
 
     /// Whether the bullet is in a crack that it cannot fly in, since there is no room for its skin or pushing it clear

@@ -244,15 +244,20 @@ fn a_grenade_that_a_slanted_crate_has_shoved_along_a_wall_comes_to_rest() {
 }
 
 #[test]
-fn a_grenade_that_is_shut_in_a_hollow_smaller_than_itself_does_not_rattle_for_ever() {
+fn a_grenade_in_a_hollow_smaller_than_itself_does_not_rattle_for_ever() {
     for_all!(
-        40,
-        [size = any::scale(0.06, 0.2), aside = any::point(0.02), velocity = any::point(20.0)],
+        80,
+        [
+            size = any::scale(0.06, 0.2),
+            aside = any::point(0.02),
+            velocity = any::point(20.0),
+            seconds_before = any::one_of([0.0, 0.2])
+        ],
         {
             let (vertices, triangles) = Ball::new(size).to_trimesh(12, 10);
-            let shot = Shot::new(Vec3::Y * 0.26, velocity.with_y(-velocity.y.abs()), ());
+            let shot = Shot::new(Vec3::Y * 0.26, velocity, ());
             let mut yard = Yard::new([Body::still(Floor::Box.build())], thrown(0.25), shot);
-            let middle = yard.run(0.2, GRENADE).bullet().position + aside;
+            let middle = yard.run(seconds_before, GRENADE).bullet().position + aside;
             let hollow = SharedShape::trimesh(vertices, triangles).unwrap();
             yard.add(Body::still((Pose::from_translation(middle), hollow)));
             let events = yard.run(1.0, GRENADE).log.len();
