@@ -121,17 +121,20 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         }
     }
 
-    // A frozen grenade spends a step's impacts in one place, and they do not change its velocity.
-    scene.begin_step();
-    let before: Vec<_> = pool.iter().map(|it| (it.id, it.position, it.velocity)).collect();
+    // A frozen grenade spends every step's impacts in one place, and they do not change its velocity. One that is sunk
+    // in two props may do that for one step, since it is found to be pinned by each in turn.
     let bounce = Response::Bounce { restitution: 0.4, friction: 0.4 };
-    pool.step(&scene, STEPS[0], |_, _| true, |it| answer(it, bounce), &mut events).unwrap();
-    for (id, position, velocity) in before {
-        let Some(grenade) = pool.get(id) else { continue };
-        let is_unchanged = grenade.position.distance(position) < 1e-3
-            && grenade.velocity.distance(velocity) < 1e-2;
-        let impacts =
-            events.iter().filter(|it| it.bullet == Some(id) && it.fraction == 0.0).count();
-        assert!(!is_unchanged || impacts < MOST_IMPACTS, "{grenade:?} is frozen: {events:?}");
+    let mut frozen: Vec<_> = pool.iter().map(|it| (it.id, it.position, it.velocity)).collect();
+    for _ in 0..2 {
+        scene.begin_step();
+        pool.step(&scene, STEPS[0], |_, _| true, |it| answer(it, bounce), &mut events).unwrap();
+        frozen.retain(|&(id, position, velocity)| {
+            let impacts = events.iter().filter(|it| it.bullet == Some(id) && it.fraction == 0.0);
+            impacts.count() >= MOST_IMPACTS
+                && pool.get(id).is_some_and(|it| {
+                    it.position.distance(position) < 1e-3 && it.velocity.distance(velocity) < 1e-2
+                })
+        });
     }
+    assert!(frozen.is_empty(), "{frozen:?} is frozen: {events:?}");
 });

@@ -14,33 +14,21 @@ pub struct Travel {
 
 impl Travel {
     pub fn still(pose: Pose) -> Self {
-        Self {
-            motion: pose.into(),
-            exact: oracle::Motion::still(pose),
-        }
+        Self { motion: pose.into(), exact: oracle::Motion::still(pose) }
     }
 
     pub fn screw(start: Pose, end: Pose) -> Self {
-        Self {
-            motion: Motion::screw(start, end),
-            exact: oracle::Motion::screw(start, end),
-        }
+        Self { motion: Motion::screw(start, end), exact: oracle::Motion::screw(start, end) }
     }
 
     pub fn about(start: Pose, end: Pose, pivot: Vec3) -> Self {
         let exact = oracle::Motion::about_local_pivot(start, end, pivot.into());
-        Self {
-            motion: Motion::about(start, end, pivot),
-            exact,
-        }
+        Self { motion: Motion::about(start, end, pivot), exact }
     }
 
     pub fn about_moving(start: Pose, end: Pose, [first, last]: [Vec3; 2]) -> Self {
         let exact = oracle::Motion::about_world_pivot(start, end, first.into(), last.into());
-        Self {
-            motion: Motion::about_moving(start, end, first, last),
-            exact,
-        }
+        Self { motion: Motion::about_moving(start, end, first, last), exact }
     }
 }
 
@@ -60,11 +48,7 @@ impl Body {
     pub fn swept_by(&self, capsule: &Capsule, travel: &Travel) -> Sweep<'_> {
         let [hilt, tip] = [capsule.segment.a, capsule.segment.b].map(Into::into);
         Sweep {
-            blade: Blade {
-                hilt,
-                tip,
-                radius: capsule.radius.into(),
-            },
+            blade: Blade { hilt, tip, radius: capsule.radius.into() },
             blade_motion: travel.exact,
             model: &self.model,
             model_motion: self.travel.exact,
@@ -74,12 +58,7 @@ impl Body {
 
 impl std::fmt::Debug for Body {
     fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
-        write!(
-            formatter,
-            "{:?} on {:?}",
-            self.shape.as_typed_shape(),
-            self.travel.motion
-        )
+        write!(formatter, "{:?} on {:?}", self.shape.as_typed_shape(), self.travel.motion)
     }
 }
 
@@ -96,12 +75,8 @@ impl Input<'_> {
             6 => SharedShape::round_cuboid(self.size(), self.size(), self.size(), self.size()),
             7 => Mesh::cuboid(self.point().abs() / 2.0).shape(),
             8 => {
-                let child = |_| {
-                    (
-                        self.pose(Vec3::ZERO),
-                        SharedShape::cuboid(0.25, self.size(), 0.5),
-                    )
-                };
+                let child =
+                    |_| (self.pose(Vec3::ZERO), SharedShape::cuboid(0.25, self.size(), 0.5));
                 SharedShape::compound((0..3).map(child).collect())
             }
             _ => Random::new(self.seed()).shape(self.pick(&Kind::ALL)),
@@ -114,10 +89,7 @@ impl Input<'_> {
 
     /// Where something at `pose` is a step later.
     pub fn pose_after(&mut self, pose: Pose) -> Pose {
-        Pose::from_parts(
-            pose.translation + self.point(),
-            (self.turn() * pose.rotation).normalize(),
-        )
+        Pose::from_parts(pose.translation + self.point(), (self.turn() * pose.rotation).normalize())
     }
 
     pub fn travel(&mut self, site: Vec3) -> Travel {
@@ -136,10 +108,6 @@ impl Input<'_> {
 
     pub fn body(&mut self, site: Vec3) -> Body {
         let shape = self.shape();
-        Body {
-            model: Model::new(&*shape),
-            shape,
-            travel: self.travel(site),
-        }
+        Body { model: Model::new(&*shape), shape, travel: self.travel(site) }
     }
 }

@@ -19,11 +19,7 @@ impl Input<'_> {
     }
 
     pub fn below(&mut self, count: usize) -> usize {
-        let high = if count > 256 {
-            usize::from(self.byte()) << 8
-        } else {
-            0
-        };
+        let high = if count > 256 { usize::from(self.byte()) << 8 } else { 0 };
         (high | usize::from(self.byte())) % count
     }
 
