@@ -213,6 +213,9 @@ impl<'a, W: ShapeWorld + ?Sized, T: Clone> Simulation<'a, W, T> {
         planes: &[ContactPlane],
     ) -> f64 {
         let ((position, time), velocity) = (bullet.here(), bullet.kinematics.velocity);
+        // A slip near zero would ask for ever shorter substeps. Each support adds to the cost of one, so the shortest
+        // grows with their number, and a step in a corner costs no more than one on a slope.
+        let shortest = SHORTEST_SLIDE * planes.len() as f64;
         let limits = contacts.iter().zip(planes).map(|(contact, plane)| {
             let turning = contact.frame.acceleration(position, velocity - plane.drift, time);
             let flat = math::sqrt(4.0 * skin_at(position) / turning.dot(plane.normal).abs());
@@ -221,9 +224,9 @@ impl<'a, W: ShapeWorld + ?Sized, T: Clone> Simulation<'a, W, T> {
             let grip = plane.friction * plane.normal.dot(turning - self.ballistics.gravity);
             let slip = plane.slip(velocity).length();
             if plane.friction > 0.0 && downhill > REST_ACCELERATION {
-                flat.min(SLIP_CHANGE * slip / downhill)
+                flat.min(shortest.max(SLIP_CHANGE * slip / downhill))
             } else if grip > 0.0 {
-                flat.min(slip / grip)
+                flat.min(shortest.max(slip / grip))
             } else {
                 flat
             }
