@@ -38,12 +38,26 @@ impl Asset {
         // A ray may miss the rim of the ground, which is outside the hall.
         let is_indoors = |corners: &[Vec3; 3]| corners.iter().all(|at| at.abs().cmple(HALL).all());
         let triangles = indices.iter().map(corners).filter(is_indoors);
+        let triangles = triangles.map(|corners| corners.map(|at| at.as_dvec3())).collect();
+        Self::with_triangles(shape, triangles)
+    }
+
+    /// A shape of any form, which no ray is aimed at.
+    pub fn without_witnesses(shape: SharedShape) -> Rc<Self> {
+        Self::with_triangles(shape, Vec::new())
+    }
+
+    pub fn has_witnesses(&self) -> bool {
+        !self.triangles.is_empty() || self.shape.as_capsule().is_some()
+    }
+
+    fn with_triangles(shape: SharedShape, triangles: Vec<[DVec3; 3]>) -> Rc<Self> {
         let bounds = shape.compute_local_aabb();
         Rc::new(Self {
             model: Model::new(&*shape),
             middle: bounds.center().as_dvec3(),
             reach: bounds.half_extents().length().into(),
-            triangles: triangles.map(|corners| corners.map(|at| at.as_dvec3())).collect(),
+            triangles,
             shape,
         })
     }

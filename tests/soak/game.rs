@@ -48,7 +48,8 @@ pub struct Game {
 }
 
 impl Game {
-    pub fn new(seed: u64) -> Result<Self> {
+    /// The hall also holds `furniture`, which stands still.
+    pub fn new(seed: u64, furniture: &[SharedShape]) -> Result<Self> {
         let (mut random, bodies) = (Random::new(seed), Bodies::new());
         let mut level = vec![
             (Asset::hall(), Pose::IDENTITY),
@@ -78,6 +79,9 @@ impl Game {
         };
         for (asset, pose) in level {
             game.insert(asset, pose, LEVEL)?;
+        }
+        for shape in furniture {
+            game.insert(Asset::without_witnesses(shape.clone()), Pose::IDENTITY, LEVEL)?;
         }
         for index in 0..2 {
             let lift = game.insert(lift.clone(), lift_pose(index, 0.0), MOVERS)?;
@@ -109,11 +113,27 @@ impl Game {
         pose.append_translation(self.site)
     }
 
+    /// A place in the scene that is indoors, over the ground and clear of every surface.
+    pub fn open_place(&mut self) -> Vec3 {
+        loop {
+            let place = self.random.point(15.5).with_y(self.random.range(GROUND + 0.4, 4.5));
+            if self.bodies.values().all(|body| body.distance(1.0, [place.into(); 2], 0.1) >= 0.1) {
+                return place + self.site;
+            }
+        }
+    }
+
+    /// A lift or a door.
+    pub fn any_moving_wall(&mut self) -> ColliderId {
+        [&self.lifts, &self.doors][self.random.below(2)][self.random.below(2)]
+    }
+
     /// Moves the hall to whole metres up to 250 m out.
-    pub fn shift_origin<T>(&mut self, pool: &mut BulletPool<T>) -> Result<()> {
+    pub fn shift_origin<A, B>(&mut self, pools: (&mut BulletPool<A>, &mut BulletPool<B>)) -> Result<()> {
         let site = self.random.point(230.0).round();
         let origin = std::mem::replace(&mut self.site, site) - site;
-        pool.shift_origin(&self.scene, origin)?;
+        pools.0.shift_origin(&self.scene, origin)?;
+        pools.1.shift_origin(&self.scene, origin)?;
         self.scene.shift_origin(origin)?;
         self.history.shift_origin(origin)?;
         self.tally.add("origin shifts", 1);
@@ -225,9 +245,9 @@ impl Game {
     }
 }
 
-/// It sinks into the ground and rises toward the roof, turning as it goes.
+/// It sinks into the ground and rises toward the roof, turning as it goes. The first starts on its way down.
 fn lift_pose(index: usize, time: f64) -> Pose {
-    let ([x, z], phase) = (LIFTS[index], time * 0.8 + index as f64);
+    let ([x, z], phase) = (LIFTS[index], time * 0.8 + [3.8, 1.0][index]);
     let turn = (time * 0.3 % std::f64::consts::TAU) as f32;
     Pose::new(Vec3::new(x, phase.sin() as f32 * 3.0 - 1.0, z), Vec3::Y * turn)
 }

@@ -1,7 +1,8 @@
 //! Grenades that come to rest, and bullets that ricochet without end. Some are fired in the past.
 //!
 //! No centre may get out of the hall, under the ground or into the level. One may overlap a body only if
-//! that appeared around it, or is a hitbox that has met it, and may then pin or overtake it.
+//! that appeared around it, or is a hitbox that has met it, and may then pin or overtake it. One may be crushed
+//! only where it touches two bodies.
 
 use std::collections::BTreeSet;
 
@@ -16,6 +17,8 @@ use crate::game::{GROUND, Game, LEVEL, MOVERS};
 use crate::truth::Body;
 
 const COUNT: usize = 60;
+/// Both of the bodies that crush a projectile are within this many metres of it.
+const PINCH: f64 = 2.0 * TOLERANCE;
 
 /// A projectile's radius, and whether it keeps its speed.
 type Round = (f32, bool);
@@ -63,8 +66,17 @@ impl Grenades {
                     game.tally.add("bounces", 1);
                 }
                 Happening::CameToRest { .. } => game.tally.add("rests", 1),
-                Happening::Expired { reason: Expiry::Crushed, .. } => {
-                    game.tally.add("projectiles crushed", 1)
+                Happening::Expired { reason: Expiry::Crushed, position, .. } => {
+                    let (place, reach) = (game.in_hall(position), f64::from(event.payload.0) + PINCH);
+                    let touches = |body: &&Body| body.distance(event.fraction.into(), [place; 2], reach) < reach;
+                    let near = Vec::from_iter(game.bodies.iter().filter(|(_, body)| touches(body)));
+                    let is_hard = |id| game.scene.hitbox(id).is_none();
+                    let hard = near.iter().filter(|(id, _)| is_hard(**id)).count();
+                    // One that was put in a crevice may be pinned by a single body.
+                    let least = if self.sunk.contains(&event.bullet.unwrap()) { 1 } else { 2 };
+                    assert!(hard >= least, "{event:?} at {place} is not pinned");
+                    assert!(is_indoors(game, place), "{event:?} has escaped to {place}");
+                    game.tally.add("projectiles crushed", 1);
                 }
                 Happening::Expired { reason, .. } => assert_eq!(reason, Expiry::Life),
                 _ => {}
@@ -77,13 +89,22 @@ impl Grenades {
         Ok(())
     }
 
-    /// From under the roof, half of them over a lift.
+    /// Most are thrown from under the roof, and many of those over a lift. The slowest start under the other lift.
     fn throw(&mut self, game: &mut Game) -> Result<()> {
         let random = &mut game.random;
         let round = ([0.0, 0.05][random.below(2)], random.chance(0.6));
         let speed = if round.1 { random.range(300.0, 2000.0) } else { random.scale(0.5, 20.0) };
-        let place = if random.chance(0.5) { random.point(15.0) } else { random.point(1.5) + 8.0 };
-        let shot = Shot::new(game.site + place.with_y(4.9), random.unit_vector() * speed, round);
+        let is_in_level = |place: Vec3| {
+            let is_in = |body: &Body| body.distance(1.0, [place.into(); 2], 0.06) < 0.06;
+            game.bodies.values().any(|body| body.is_fixed && is_in(body))
+        };
+        let places = std::iter::repeat_with(|| match random.chance(0.5) {
+            _ if speed < 2.0 => (random.point(1.0) - 8.0).with_y(GROUND + 0.4),
+            true => (random.point(1.5) + 8.0).with_y(4.9),
+            false => random.point(15.0).with_y(4.9),
+        });
+        let place = { places }.find(|&place| !is_in_level(place)).unwrap();
+        let shot = Shot::new(game.site + place, random.unit_vector() * speed, round);
         let id = self.pool.fire(shot.radius(round.0))?.id;
         if random.chance(0.3) {
             let (from, to) =

@@ -77,6 +77,9 @@ impl Probes<'_> {
             // The level's two sheets are first, and hold most of the seams.
             let among = if self.random.chance(0.2) { 2 } else { frame.bodies.len() };
             let body = &frame.bodies[self.random.below(among)].1;
+            if !body.asset.has_witnesses() {
+                continue;
+            }
             let (witness, pose) = (body.asset.witness(self.random), body.motion.at(share));
             let point = pose.to_world(witness.point);
             let velocity = (body.motion.at(later).to_world(witness.point) - point) / NUDGE;

@@ -6,12 +6,13 @@ use serde::{Serialize, de::DeserializeOwned};
 
 use crate::game::{Game, LEVEL, MOVERS};
 use crate::grenades::Grenades;
+use crate::piercing::Piercers;
 
 fn reloaded<T: Serialize + DeserializeOwned>(value: &T) -> T {
     postcard::from_bytes(&postcard::to_allocvec(value).unwrap()).unwrap()
 }
 
-pub fn save_and_load(game: &mut Game, grenades: &mut Grenades) -> Result<()> {
+pub fn save_and_load(game: &mut Game, grenades: &mut Grenades, piercers: &mut Piercers) -> Result<()> {
     let colliders = game
         .bodies
         .iter()
@@ -25,6 +26,7 @@ pub fn save_and_load(game: &mut Game, grenades: &mut Grenades) -> Result<()> {
     }
     game.history = reloaded(&game.history);
     grenades.pool = reloaded(&grenades.pool);
+    piercers.pool = reloaded(&piercers.pool);
     game.tally.add("saves", 1);
     Ok(())
 }

@@ -34,6 +34,23 @@ impl Body {
         self.asset.model.segment_distance_up_to(from, to, most)
     }
 
+    /// Whether a line surely goes through it as the step ends: it does, and so does each line that is the accuracy away.
+    pub fn blocks(&self, ends: [DVec3; 2]) -> bool {
+        let pose = self.motion.at(1.0);
+        let crosses = |shift: DVec3| {
+            let [from, to] = ends.map(|end| pose.to_local(end + shift * TOLERANCE));
+            !self.asset.model.crossings(from, to).is_empty()
+        };
+        self.distance(1.0, ends, TOLERANCE) < TOLERANCE
+            && DVec3::AXES.into_iter().all(|axis| crosses(axis) && crosses(-axis))
+    }
+
+    /// Whether a point is in it as the step ends, if it is convex. A closed mesh counts too, by its crossings.
+    pub fn encloses(&self, point: DVec3) -> bool {
+        let point = self.motion.at(1.0).to_local(point);
+        self.asset.model.crossings(self.asset.middle, point).is_empty()
+    }
+
     pub fn met_by(&self, blade: Blade, blade_motion: Motion) -> Sweep<'_> {
         Sweep { blade, blade_motion, model: &self.asset.model, model_motion: self.motion }
     }
