@@ -5,6 +5,7 @@ use hitsense::aim::{self, NearMissSettings, Pacing, Standoff};
 use hitsense::bullet::{
     BulletId, BulletPool, BulletSettings, Decal, Drag, Material, Response, Ring, Shot,
 };
+use hitsense::character::{Character, Rig};
 use hitsense::gun::{FireMode, Gun, GunSettings};
 use hitsense::melee::{self, PointTracker, Role, Swing, SwingSettings, Weapon};
 use hitsense::overlap::{OverlapTracker, Rect};
@@ -13,7 +14,8 @@ use hitsense::vision::{
     Observer, Occluder, Sight, Target, Vision,
 };
 use hitsense::{
-    ColliderId, Eye, History, JoinedId, Pose, Ray, RayWorld, Scene, SceneIds, SharedShape, Vec3,
+    ColliderId, Eye, History, JoinedId, OwnerId, Pose, Ray, RayWorld, Scene, SceneIds, SharedShape,
+    Vec3,
 };
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use std::fmt::Debug;
@@ -61,7 +63,7 @@ macro_rules! fixture {
     };
 }
 
-pub const FIXTURES: [Fixture; 10] = [
+pub const FIXTURES: [Fixture; 11] = [
     fixture!(1, "settings", Settings),
     fixture!(1, "defaults", Settings),
     fixture!(1, "melee", Melee),
@@ -72,6 +74,7 @@ pub const FIXTURES: [Fixture; 10] = [
     fixture!(2, "bullet_states", BulletPool<u32>),
     fixture!(2, "characters", Duel),
     fixture!(2, "perception", Patrol),
+    fixture!(3, "raid", Raid),
 ];
 
 fn load_and_play<T: Form>(format: Format, bytes: &[u8]) -> bool {
@@ -347,5 +350,29 @@ impl Form for Patrol {
         no_nan((self.pacing.miss_radius(0.0), self.guards.awareness.last_known()));
         self.pacing.step(0.5, 0.5).unwrap();
         FloorCone::new(self.cone.clone()).unwrap();
+    }
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Raid {
+    pub duel: Duel,
+    pub rig: Rig,
+    pub responses: Vec<Response>,
+    pub occluders: Vec<Occluder<u32>>,
+    pub guards: Guards,
+}
+
+impl Form for Raid {
+    fn play(&mut self) {
+        self.duel.play();
+        self.guards.play();
+        self.responses.iter().for_each(|response| fly(&mut self.duel.pool.clone(), response));
+        let (mut scene, bones) = (Scene::new(), vec![Pose::IDENTITY; self.rig.bone_count()]);
+        _ = Character::spawn(&mut scene, &self.rig, OwnerId(1), Pose::IDENTITY, &bones, ());
+        no_nan(scene.cast_ranked(&Ray::new(Vec3::X * -9.0, Vec3::ZERO), &|_| true));
+        let points = [BodyPoint::new(Vec3::X * 9.0, 1.0)];
+        for &occluder in &self.occluders {
+            no_nan(Target::new(0, &points).exposure(&world(), Vec3::ZERO, |_| occluder));
+        }
     }
 }

@@ -9,6 +9,7 @@ mod formats;
 mod forms;
 mod histories;
 mod perception;
+mod raid;
 mod resuming;
 mod scenes;
 mod versions;
