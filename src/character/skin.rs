@@ -20,6 +20,10 @@ const LEAST_SHARE: f32 = 0.5;
 /// Merging takes time as the square of the bones. A film character has about a thousand.
 const MOST_BONES: usize = 4096;
 
+/// The share of a fitted hitbox's width that is its `rank_depth`. That covers the slack of a neighbour's fit. Any
+/// deeper, and it is really behind the neighbour's flesh, as a chin is behind a chest when seen from below.
+const RANK_DEPTH: f32 = 1.0 / 16.0;
+
 /// A vertex that some bone moves.
 struct Vertex {
     position: DVec3,
@@ -39,7 +43,8 @@ impl Rig {
     /// `inverse_binds` has each bone's inverse bind pose, which transforms from mesh space to bone
     /// space. Pose the character with bones in this same order.
     ///
-    /// The hitboxes come in the order of their bones, and all have rank 0.
+    /// The hitboxes come in the order of their bones, and all have rank 0. They follow the skin, so each
+    /// has a small [`rank_depth`](BoneHitbox#structfield.rank_depth): a higher rank then wins only at the surface.
     ///
     /// ```
     /// use hitsense::character::Rig;
@@ -131,7 +136,8 @@ fn hitboxes(skin: &[Vertex], inverse_binds: &[DAffine3]) -> Vec<BoneHitbox> {
     }
     let hitbox = |(bone, extents): (usize, Extents)| {
         let (shape, offset) = primitive::fit(&directions, &extents);
-        BoneHitbox::new(bone, shape).offset(offset)
+        let width = shape.compute_local_aabb().extents().min_element();
+        BoneHitbox::new(bone, shape).offset(offset).rank_depth(RANK_DEPTH * width)
     };
     in_bone_space.into_iter().map(hitbox).collect()
 }

@@ -194,3 +194,20 @@ fn a_mesh_that_cannot_be_fitted_gets_its_cause() {
         .to_string();
     assert!(error.contains("bone 1") && error.contains("column-major"), "{error}");
 }
+
+#[test]
+fn a_shot_up_through_a_fitted_chest_is_no_headshot() {
+    let skin = Skin::default()
+        .with(block(Vec3::Y * 0.5, Vec3::new(0.3, 0.5, 0.2)), [0, 0], 1.0)
+        .with(block(Vec3::Y * 1.15, Vec3::splat(0.2)), [1, 1], 1.0);
+    let (bones, mut scene) = ([Mat4::IDENTITY; 2], Scene::new());
+    let fitted = skin.rig(&bones).unwrap();
+    let rig =
+        Rig::new(2, fitted.hitboxes().iter().map(|it| it.clone().rank(it.bone as i32))).unwrap();
+    Character::spawn(&mut scene, &rig, OwnerId(1), Pose::IDENTITY, &bones, ()).unwrap();
+    let struck = |from: Vec3| {
+        let hit = scene.cast_ranked(&Ray::new(from, Vec3::Y * 1.15), &|_| true).unwrap();
+        scene.hitbox(hit.id).unwrap().index
+    };
+    assert_eq!([struck(Vec3::new(0.0, -1.0, 1.0)), struck(Vec3::new(0.0, 1.15, 1.0))], [0, 1]);
+}
