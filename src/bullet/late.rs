@@ -31,19 +31,28 @@ impl<T> BulletPool<T> {
     }
 
     /// Readies a bullet for its flight through `span`.
-    pub(super) fn begin_late(&mut self, id: BulletId, span: PastSpan) {
+    pub(super) fn begin_late(&mut self, id: BulletId, span: PastSpan) -> Result<()> {
+        let age = self.get(id).map_or(0.0, |bullet| bullet.age);
+        let is_late = || self.late.iter().any(|(other, _)| *other == id);
+        check::that(
+            age == 0.0 || is_late() || !self.last_step.is_known(),
+            "the age of a late bullet",
+            age,
+            "0: call `catch_up` before the pool's `step` has flown it",
+        )?;
         // A shot's fraction is of one tick, however many the span has.
         if let Some(round) = self.rounds.at(id.0.index) {
             round.start *= (span.tick / span.seconds).min(1.0) as f32;
         }
-        self.ahead.retain(|(other, ..)| *other != id && self.rounds.slots.find(other.0).is_some());
-        let end = span.end.filter(|(step, _)| !self.last_step.was(step));
-        self.ahead.extend(end.map(|(step, fraction)| (id, step, fraction)));
+        self.late.retain(|(other, _)| *other != id && self.rounds.slots.find(other.0).is_some());
+        self.late.push((id, span.end.filter(|(step, _)| !self.last_step.was(step))));
+        Ok(())
     }
 
     /// Holds back the late bullets that have already flown part of the step that is now beginning.
     pub(super) fn hold_back_late(&mut self) {
-        for (id, step, fraction) in self.ahead.drain(..) {
+        for (id, ahead) in self.late.drain(..) {
+            let Some((step, fraction)) = ahead else { continue };
             let slot = self.rounds.slots.find(id.0).filter(|_| self.last_step.was(&step));
             if let Some(round) = slot.and_then(|slot| self.rounds.at(slot as u32)) {
                 round.start = fraction;

@@ -41,9 +41,9 @@ pub struct BulletPool<T> {
     pub(super) rounds: Rounds<T>,
     pub(super) listeners: Listeners,
     pub(super) last_step: LastStep,
-    /// Late bullets that `catch_up` has flown into a step that the pool has yet to take. Each comes with the fraction
-    /// of that step which it has already flown.
-    pub(super) ahead: Vec<(BulletId, SceneStep, f32)>,
+    /// The bullets that `catch_up` has flown since the pool's last step. One that has flown into a step that the pool
+    /// has yet to take comes with that step, and the fraction of it that it has flown.
+    pub(super) late: Vec<(BulletId, Option<(SceneStep, f32)>)>,
     /// Working memory for one bullet at a time.
     pub(super) cache: ContactCache,
     pub(super) sorter: EventSorter,
@@ -79,8 +79,8 @@ impl<T> BulletPool<T> {
     }
 
     pub(super) fn with_rounds(settings: BulletSettings, rounds: Rounds<T>) -> Self {
-        let (last_step, ahead, cache, sorter) = Default::default();
-        Self { settings, rounds, listeners: Listeners::default(), last_step, ahead, cache, sorter }
+        let (last_step, late, cache, sorter) = Default::default();
+        Self { settings, rounds, listeners: Listeners::default(), last_step, late, cache, sorter }
     }
 
     /// Adds a bullet, which flies from the coming step on.

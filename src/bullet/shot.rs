@@ -49,7 +49,8 @@ impl<T> Shot<T> {
         Self { origin, velocity, fraction: None, radius: None, gravity_scale: None, payload }
     }
 
-    /// The same shot, leaving at this fraction of the step, such as a [`GunEvent`](crate::gun::GunEvent)'s.
+    /// The same shot, leaving at this fraction of the step, such as a [`GunEvent`](crate::gun::GunEvent)'s. A hitscan shot then sees every collider
+    /// where it is at that fraction, so leave this out for a shot that was aimed at end poses, as by aim assist.
     #[must_use]
     pub fn at(self, fraction: f32) -> Self {
         Self { fraction: Some(fraction), ..self }

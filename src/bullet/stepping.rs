@@ -38,8 +38,8 @@ impl<T: Clone> BulletPool<T> {
     /// As [`step`](Self::step), for one bullet alone. Fire a late shooter's bullet, and catch it up through
     /// the [past](crate::History::during) from when they fired: it then goes on with the rest.
     ///
-    /// The shot's [fraction](Shot::at) is of the past's first tick. This call may come before or after the pool's
-    /// `step` for the last tick, which the bullet flies only once.
+    /// Call it right after `fire`. The two calls may come before or after the pool's `step` for the last tick, which
+    /// the bullet flies only once. The shot's [fraction](Shot::at) is of the past's first tick.
     ///
     /// ```
     /// use hitsense::bullet::{BulletPool, BulletSettings, Response, Shot};
@@ -56,7 +56,8 @@ impl<T: Clone> BulletPool<T> {
     /// ```
     ///
     /// # Errors
-    /// If the id is stale, or `seconds` is not valid or is not the length of the past.
+    /// If the id is stale, `step` has already flown the bullet, or `seconds` is not valid or is not the length of the
+    /// past.
     #[doc(alias("fast_forward"))]
     pub fn catch_up<W: ShapeWorld + ?Sized>(
         &mut self,
@@ -72,6 +73,8 @@ impl<T: Clone> BulletPool<T> {
 
     /// Flies one shot at once, in a straight line, to the end of the pool's range, by the rules of
     /// [`step`](Self::step). It takes no slot, and its speed only matters for piercing.
+    ///
+    /// It sees every collider at its end pose, or where that is at the shot's [fraction](Shot::at) if it has one.
     ///
     /// # Errors
     /// If the shot is not valid or has no speed.

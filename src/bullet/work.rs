@@ -62,7 +62,7 @@ impl<T: Clone> BulletPool<T> {
             Work::CatchUp(id, seconds) => {
                 self.get(id).ok_or(Error::StaleId)?;
                 if let Some(span) = Self::check_span(world, seconds)? {
-                    self.begin_late(id, span);
+                    self.begin_late(id, span)?;
                 }
             }
             _ => {}

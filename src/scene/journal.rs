@@ -56,7 +56,8 @@ impl Journal {
         since: &mut Revision,
         mask: Option<u32>,
     ) -> Option<impl Iterator<Item = ColliderId>> {
-        let now = Revision { scene: Some(self.identity.clone()), mask, edits: self.edits };
+        let now =
+            Revision { scene: Some(self.identity.clone()), mask, edits: self.edits, halves: None };
         let then = core::mem::replace(since, now);
         let is_own = then.scene.is_some_and(|scene| Arc::ptr_eq(&scene, &self.identity))
             && then.mask == mask;

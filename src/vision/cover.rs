@@ -6,6 +6,7 @@ use core::cell::Cell;
 use glam::Vec3;
 use parry3d::shape::Capsule;
 
+use self::sealed::Body;
 use super::exposure::{Exposures, Probe};
 use super::occlusion::{Occluder, trace};
 use super::target::{BodyPoint, Target};
@@ -22,25 +23,23 @@ const LEEWAY: f32 = 1.0 / 3.0;
 /// The body that [`rank_cover`] tries to hide. It is a [`Target`], or a pair of a target and the
 /// [`Capsule`] that it needs room for. The points and the capsule are relative to the place that is
 /// tested. The pair works only with a [`ShapeWorld`]. Other crates cannot implement this trait.
-pub trait Hider<W: RayWorld + ?Sized, Who>: sealed::Sealed {
-    /// The points that must be hidden.
-    ///
-    /// # Errors
-    /// If the rest of the body, such as its capsule, is not valid.
-    fn target(&self) -> Result<Target<'_, Who>>;
+pub trait Hider<W: RayWorld + ?Sized, Who>: Body<W, Who> {}
 
-    /// Whether there is room at `place`, among the colliders that `is_solid` accepts.
-    fn fits(&self, world: &W, place: Vec3, is_solid: &dyn Fn(W::Id) -> bool) -> bool;
-}
+impl<W: RayWorld + ?Sized, Who, B: Body<W, Who>> Hider<W, Who> for B {}
 
 mod sealed {
-    pub trait Sealed {}
-    impl<Who> Sealed for super::Target<'_, Who> {}
-    impl<Who> Sealed for (super::Target<'_, Who>, super::Capsule) {}
-    impl<H: Sealed> Sealed for &H {}
+    use super::{RayWorld, Result, Target, Vec3};
+
+    pub trait Body<W: RayWorld + ?Sized, Who> {
+        /// The points that must be hidden. It is an error if the rest of the body is not valid.
+        fn target(&self) -> Result<Target<'_, Who>>;
+
+        /// Whether there is room at `place`, among the colliders that `is_solid` accepts.
+        fn fits(&self, world: &W, place: Vec3, is_solid: &dyn Fn(W::Id) -> bool) -> bool;
+    }
 }
 
-impl<W: RayWorld + ?Sized, Who: Copy> Hider<W, Who> for Target<'_, Who> {
+impl<W: RayWorld + ?Sized, Who: Copy> Body<W, Who> for Target<'_, Who> {
     fn target(&self) -> Result<Target<'_, Who>> {
         Ok(*self)
     }
@@ -50,7 +49,7 @@ impl<W: RayWorld + ?Sized, Who: Copy> Hider<W, Who> for Target<'_, Who> {
     }
 }
 
-impl<W: ShapeWorld + ?Sized, Who: Copy> Hider<W, Who> for (Target<'_, Who>, Capsule) {
+impl<W: ShapeWorld + ?Sized, Who: Copy> Body<W, Who> for (Target<'_, Who>, Capsule) {
     fn target(&self) -> Result<Target<'_, Who>> {
         validate_capsule(&self.1).map(|()| self.0)
     }
@@ -62,7 +61,7 @@ impl<W: ShapeWorld + ?Sized, Who: Copy> Hider<W, Who> for (Target<'_, Who>, Caps
     }
 }
 
-impl<W: RayWorld + ?Sized, Who, H: Hider<W, Who>> Hider<W, Who> for &H {
+impl<W: RayWorld + ?Sized, Who, H: Body<W, Who>> Body<W, Who> for &H {
     fn target(&self) -> Result<Target<'_, Who>> {
         H::target(self)
     }

@@ -39,7 +39,8 @@ use crate::world::RayWorld;
 pub struct Noise<Who> {
     /// Whom it is put down to. Nobody hears their own.
     pub who: Who,
-    /// Where it is. Exactly on a sheet it is on both sides, and the least bit off one it is not.
+    /// Where it is as the step ends. A noise that is under a mesh's surface, however slightly, is on the far side of
+    /// it, so put a footstep a few centimetres above the floor.
     pub position: Vec3,
     /// Its level within a metre: about 0.5 for a footstep, and 10 for a gunshot.
     pub loudness: f32,

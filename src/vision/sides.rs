@@ -3,9 +3,11 @@
 use glam::{DVec3, Vec3};
 use smallvec::{SmallVec, smallvec};
 
+use super::occlusion::Occluder;
 use crate::base::tolerance::{SAME_SURFACE, accuracy_at, joint_at};
 use crate::geometry::hit::{Face, Hit};
 use crate::geometry::ray::Ray;
+use crate::world::carry::{carry, motion};
 use crate::world::{RayWorld, hits};
 
 /// Lines through the point, in no direction that a level has, so that none runs along a wall.
@@ -39,6 +41,30 @@ impl Surface {
 
     fn height_of(&self, point: DVec3) -> f64 {
         (point - self.point).dot(self.normal)
+    }
+}
+
+/// `point`, unless a solid has moved over it during this step. It is then on that solid's surface, as if it had been
+/// [carried](RayWorld::carry). Such a point is where something happened earlier in the step, and nothing is meant to
+/// happen inside a wall. A point that a sheet has passed over could be meant for either side, and so is left alone.
+pub(super) fn unburied<W: RayWorld + ?Sized, Who: Eq>(
+    world: &W,
+    point: Vec3,
+    occluder: &impl Fn(W::Id) -> Occluder<Who>,
+) -> Vec3 {
+    let is_wall = |id| match occluder(id) {
+        Occluder::Body(_) | Occluder::Absorbs(_) => false,
+        other => other.is_obstacle() && motion(world, id).is_some(),
+    };
+    let here = Ray::new(point, point);
+    let Some(solid) = world.knows_motion().then(|| world.cast(&here, &is_wall)).flatten() else {
+        return point;
+    };
+    let is_own = &|id| id == solid.id;
+    if world.any_hit(&here.during(0.0..0.0), is_own) {
+        point
+    } else {
+        carry(world, point, 0.0, is_own)
     }
 }
 

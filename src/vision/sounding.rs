@@ -9,7 +9,7 @@ use super::air::{MAX_EARS, Path, Quest, Way, find_ways};
 use super::hearing::Noise;
 use super::look::Observer;
 use super::occlusion::{Line, Occluder, Tracer};
-use super::sides::sides;
+use super::sides::{sides, unburied};
 use super::stimulus::{Sense, Stimulus};
 use crate::base::tolerance::{LEAST_CLARITY, ROUNDING};
 use crate::geometry::ray::Ray;
@@ -71,7 +71,8 @@ impl<'a, W: RayWorld + ?Sized, Who: Copy + Eq, F: Fn(W::Id) -> Occluder<Who>>
     Sounding<'a, W, Who, F>
 {
     pub fn new(world: &'a W, noise: &'a Noise<Who>, occluder: &'a F) -> Self {
-        let places = sides(world, noise.position, &|id| !occluder(id).is_ignored(&[noise.who]));
+        let position = unburied(world, noise.position, occluder);
+        let places = sides(world, position, &|id| !occluder(id).is_ignored(&[noise.who]));
         Self { world, noise, occluder, places }
     }
 

@@ -3,8 +3,8 @@
 use core::marker::PhantomData;
 
 use super::key::Key;
+use super::ray_world::RayWorld;
 use super::rays_only::shows_no_shapes;
-use super::traits::RayWorld;
 use crate::geometry::hit::Hit;
 use crate::geometry::ray::Ray;
 

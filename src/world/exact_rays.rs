@@ -3,7 +3,7 @@
 use alloc::vec::Vec;
 use core::ops::ControlFlow;
 
-use super::traits::{RayWorld, hit_order, keep_first, sort_hits};
+use super::ray_world::{RayWorld, hit_order, keep_first, sort_hits};
 use crate::geometry::collider::Collider;
 use crate::geometry::hit::Hit;
 use crate::geometry::ray::Ray;

@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 
 use glam::DVec3;
 
-use super::traits::{RayWorld, hit_order};
+use super::ray_world::{RayWorld, hit_order};
 use crate::base::limits::MAX_DIVISIONS;
 use crate::geometry::clip::traced::TracedCollider;
 use crate::geometry::clip::{Clipper, Coverage, Segment, Stretch};

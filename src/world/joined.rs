@@ -9,8 +9,10 @@ use parry3d::shape::Shape;
 use self::JoinedId::{First, Second};
 use super::hitbox::Hitbox;
 use super::key::Key;
+use super::ray_world::{BATCH, RayWorld, hits, sort_hits};
+use super::revision::Revision;
+use super::shape_world::ShapeWorld;
 use super::stamp::Stamp;
-use super::traits::{BATCH, RayWorld, ShapeWorld, hits, sort_hits};
 use crate::geometry::collider::Collider;
 use crate::geometry::hit::Hit;
 use crate::geometry::motion::Motion;
@@ -281,6 +283,14 @@ impl<A: ShapeWorld, B: ShapeWorld> ShapeWorld for Joined<A, B> {
 
     fn shows_every_shape(&self) -> bool {
         self.0.shows_every_shape() && self.1.shows_every_shape()
+    }
+
+    fn changes(&self, since: &mut Revision, changed: &mut dyn FnMut(Self::Id)) -> bool {
+        let mut halves = core::mem::take(since).halves.unwrap_or_default();
+        let first = self.0.changes(&mut halves[0], &mut |id| changed(First(id)));
+        let second = self.1.changes(&mut halves[1], &mut |id| changed(Second(id)));
+        since.halves = Some(halves);
+        first && second
     }
 
     fn sweep_convex(

@@ -2,6 +2,7 @@
 
 pub mod broad_phase;
 mod by_part;
+pub(crate) mod carry;
 mod closure;
 pub mod conformance;
 pub(crate) mod exact_rays;
@@ -16,14 +17,15 @@ pub(crate) mod rank;
 mod rapier;
 #[cfg(feature = "rapier")]
 mod rapier_motions;
+mod ray_world;
 mod rays_only;
 mod recast;
 mod recorded;
 mod revision;
+mod shape_world;
 mod slice;
 pub(crate) mod stamp;
 mod sweeps;
-mod traits;
 
 pub use by_part::ByPart;
 pub use closure::FnWorld;
@@ -32,11 +34,13 @@ pub use interval::Interval;
 pub(crate) use interval::with_clipper;
 pub use joined::{Joined, JoinedId};
 pub use key::Key;
+pub use ray_world::RayWorld;
+pub(crate) use ray_world::{BATCH, hit_order, hits, keep_first};
 pub use rays_only::RaysOnly;
 pub use recorded::{Query, Recorded};
 pub use revision::Revision;
+pub use shape_world::ShapeWorld;
+pub(crate) use shape_world::{find_within, visit_kept};
 pub use stamp::Stamp;
-pub(crate) use traits::{BATCH, find_within, hit_order, hits, keep_first, visit_kept};
-pub use traits::{RayWorld, ShapeWorld};
 #[cfg(feature = "rapier")]
 pub use {rapier::RapierWorld, rapier_motions::RapierMotions};

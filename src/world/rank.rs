@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 
 use super::hitbox::Hitbox;
 use super::interval::with_clipper;
-use super::traits::RayWorld;
+use super::ray_world::RayWorld;
 use crate::base::limits::MAX_DIVISIONS;
 use crate::base::tolerance::joint_at;
 use crate::geometry::clip::{Clipper, Segment};

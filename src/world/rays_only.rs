@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 use super::forward::forward_rays;
 use super::hitbox::Hitbox;
 use super::key::Key;
-use super::traits::RayWorld;
+use super::ray_world::RayWorld;
 use crate::geometry::hit::Hit;
 use crate::geometry::motion::Motion;
 use crate::geometry::ray::Ray;

@@ -7,7 +7,8 @@ use parry3d::shape::Shape;
 
 use super::exact_rays::{RayBroadPhase, exact_ray_queries};
 use super::key::Key;
-use super::traits::{RayWorld, ShapeWorld};
+use super::ray_world::RayWorld;
+use super::shape_world::ShapeWorld;
 use crate::geometry::collider::Collider;
 use crate::geometry::hit::Hit;
 use crate::geometry::motion::Motion;

@@ -5,13 +5,13 @@ use alloc::sync::Arc;
 use glam::{DVec3, Vec3};
 use smallvec::SmallVec;
 
-use super::traits::RayWorld;
+use super::ray_world::RayWorld;
 use crate::base::error::{Error, Result};
 use crate::base::tolerance::accuracy_at;
 
 /// Identifies the step that a [`Scene`](crate::Scene) or a [`Past`](crate::Past) is in. Systems get
 /// stamps from [`RayWorld::stamps`], and compare them to detect a forgotten `begin_step` or
-/// `shift_origin`.
+/// `shift_origin`. Only a wrapper of a world needs to name this type.
 #[derive(Clone, Debug)]
 pub struct Stamp(pub(crate) Shown);
 
@@ -78,6 +78,10 @@ impl LastStep {
         self.scenes.clear();
     }
 
+    pub fn is_known(&self) -> bool {
+        !self.scenes.is_empty()
+    }
+
     pub fn was(&self, step: &SceneStep) -> bool {
         self.scenes.iter().any(|last| last.is(step))
     }
@@ -109,7 +113,7 @@ impl LastStep {
     }
 
     pub fn check<W: RayWorld + ?Sized>(&self, world: &W, of: &'static str) -> Result<()> {
-        if self.scenes.is_empty() {
+        if !self.is_known() {
             return Ok(());
         }
         self.check_begun(world).and_then(|()| self.check_origin(world, of))

@@ -5,7 +5,8 @@ use core::ops::ControlFlow;
 use glam::DVec3;
 use smallvec::SmallVec;
 
-use super::traits::{RayWorld, ShapeWorld, keep_first};
+use super::ray_world::{RayWorld, keep_first};
+use super::shape_world::ShapeWorld;
 use crate::base::limits::MAX_DIVISIONS;
 use crate::base::math;
 use crate::base::tolerance::{SAME_SURFACE, accuracy_at, longest_standoff};

@@ -233,6 +233,10 @@ fn pushes() {
     let scene = scene();
     for is_traced in [false, true] {
         feed(|input| {
+            let (point, fraction) = (input.point(THERE), input.amount(0.5));
+            answer(support::route::routed(&scene, is_traced).carry(point, fraction, &|_| true))
+        });
+        feed(|input| {
             let [a, b] = [0.0, 0.4].map(|y| input.point(THERE + Vec3::new(0.55, y, 0.0)));
             let body = hitsense::Capsule::new(a, b, input.amount(0.2));
             answer(support::route::routed(&scene, is_traced).push_out(

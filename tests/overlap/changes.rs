@@ -3,7 +3,9 @@
 use super::kit::cube;
 use hitsense::limits::MAX_PAIRS;
 use hitsense::overlap::{self, OverlapTracker, PairCache};
-use hitsense::{Aabb, ColliderId, Error, Pose, Scene, SharedShape, Vec3};
+use hitsense::{
+    Aabb, ColliderId, Error, Joined, Pose, Revision, Scene, ShapeWorld, SharedShape, Vec3,
+};
 use oracle::Random;
 use std::cell::Cell;
 use support::scale::scaled;
@@ -53,6 +55,31 @@ fn the_events_are_those_of_a_full_search_through_edits_skipped_steps_and_rollbac
         count += events.len();
     }
     assert!(count > scaled(1000), "{count}");
+}
+
+#[test]
+fn the_same_holds_for_two_scenes_that_are_joined() {
+    let mut random = Random::new(3);
+    let mut halves = [(); 2].map(|()| {
+        let mut scene = Scene::new();
+        let ids =
+            Vec::from_iter((0..80).map(|_| scene.insert(cube(), random.pose(5.0), ()).unwrap()));
+        (scene, ids)
+    });
+    let (mut tracker, mut events, mut expected) = (OverlapTracker::new(), Vec::new(), Vec::new());
+    for step in 0..100 {
+        for (scene, ids) in &mut halves {
+            scene.begin_step();
+            (0..random.below(4)).for_each(|_| edit(scene, ids, &mut random));
+        }
+        let [(one, _), (other, _)] = &halves;
+        let strangers = Joined(one.clone(), other.clone());
+        tracker.clone().step(&strangers, |_, _| true, &mut expected).unwrap();
+        tracker.step(&Joined(one, other), |_, _| true, &mut events).unwrap();
+        assert_eq!(events, expected, "step {step}");
+    }
+    let (world, mut revision) = (Joined(&halves[0].0, &halves[1].0), Revision::default());
+    assert_eq!([(); 2].map(|()| world.changes(&mut revision, &mut |_| {})), [false, true]);
 }
 
 #[test]

@@ -19,7 +19,8 @@ pub fn cut(level: &Scene, seed: u64) -> Vec<SharedShape> {
     let moved = |corners: &[Vec3]| Vec::from_iter(corners.iter().map(|corner| corner - middle));
     let piece = |shape| match shape {
         TypedShape::TriMesh(mesh) => {
-            let kept = mesh.triangles().map(|it| [it.a, it.b, it.c]).filter(|it| it.iter().all(fits));
+            let kept =
+                mesh.triangles().map(|it| [it.a, it.b, it.c]).filter(|it| it.iter().all(fits));
             let corners = moved(&Vec::from_iter(kept.flatten()));
             let indices = (0..corners.len() as u32).step_by(3).map(|at| [at, at + 1, at + 2]);
             SharedShape::trimesh(corners, indices.collect()).ok()

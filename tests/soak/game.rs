@@ -129,7 +129,10 @@ impl Game {
     }
 
     /// Moves the hall to whole metres up to 250 m out.
-    pub fn shift_origin<A, B>(&mut self, pools: (&mut BulletPool<A>, &mut BulletPool<B>)) -> Result<()> {
+    pub fn shift_origin<A, B>(
+        &mut self,
+        pools: (&mut BulletPool<A>, &mut BulletPool<B>),
+    ) -> Result<()> {
         let site = self.random.point(230.0).round();
         let origin = std::mem::replace(&mut self.site, site) - site;
         pools.0.shift_origin(&self.scene, origin)?;

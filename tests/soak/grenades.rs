@@ -67,8 +67,11 @@ impl Grenades {
                 }
                 Happening::CameToRest { .. } => game.tally.add("rests", 1),
                 Happening::Expired { reason: Expiry::Crushed, position, .. } => {
-                    let (place, reach) = (game.in_hall(position), f64::from(event.payload.0) + PINCH);
-                    let touches = |body: &&Body| body.distance(event.fraction.into(), [place; 2], reach) < reach;
+                    let (place, reach) =
+                        (game.in_hall(position), f64::from(event.payload.0) + PINCH);
+                    let touches = |body: &&Body| {
+                        body.distance(event.fraction.into(), [place; 2], reach) < reach
+                    };
                     let near = Vec::from_iter(game.bodies.iter().filter(|(_, body)| touches(body)));
                     let is_hard = |id| game.scene.hitbox(id).is_none();
                     let hard = near.iter().filter(|(id, _)| is_hard(**id)).count();

@@ -39,7 +39,8 @@ impl Passage {
             let share = f64::from(piece) / f64::from(PIECES);
             wall.motion.at(start + (fraction - start) * share).to_local(from.lerp(place, share))
         };
-        self.length += (0..PIECES).map(|piece| local(piece).distance(local(piece + 1))).sum::<f64>();
+        self.length +=
+            (0..PIECES).map(|piece| local(piece).distance(local(piece + 1))).sum::<f64>();
     }
 }
 
@@ -56,10 +57,17 @@ impl Piercers {
             self.pool.fire(Shot::new(from, way * game.random.scale(10.0, 900.0), wall))?;
         }
         let flying = self.pool.iter().filter(|round| round.state == BulletState::Flying);
-        let flights = Vec::from_iter(flying.map(|it| (it.id, *it.payload, it.position, it.velocity)));
+        let flights =
+            Vec::from_iter(flying.map(|it| (it.id, *it.payload, it.position, it.velocity)));
         let wood = Material::default().max_thickness(20.0).loss_per_metre(LOSS);
         let (keep, mut events) = (|&wall: &ColliderId, id| id == wall, Vec::new());
-        self.pool.step(&game.scene, game.seconds(), keep, |_| Response::Pierce(wood), &mut events)?;
+        self.pool.step(
+            &game.scene,
+            game.seconds(),
+            keep,
+            |_| Response::Pierce(wood),
+            &mut events,
+        )?;
 
         for (id, wall, from, velocity) in flights {
             let (body, from) = (&game.bodies[&wall], game.in_hall(from));
@@ -103,7 +111,8 @@ impl Piercers {
                 assert_eq!(self.inside.insert(id, passage), None, "{event:?}");
             }
             Happening::Exit { hit, thickness, .. } => {
-                let (mut passage, (place, fraction)) = (self.inside.remove(&id).unwrap(), on_wall(hit.point));
+                let (mut passage, (place, fraction)) =
+                    (self.inside.remove(&id).unwrap(), on_wall(hit.point));
                 passage.extend(body, place, fraction);
                 let error = (f64::from(thickness) - passage.length).abs();
                 assert!(error <= 2.0 * TOLERANCE, "{event:?} after {passage:?}");

@@ -12,7 +12,11 @@ fn reloaded<T: Serialize + DeserializeOwned>(value: &T) -> T {
     postcard::from_bytes(&postcard::to_allocvec(value).unwrap()).unwrap()
 }
 
-pub fn save_and_load(game: &mut Game, grenades: &mut Grenades, piercers: &mut Piercers) -> Result<()> {
+pub fn save_and_load(
+    game: &mut Game,
+    grenades: &mut Grenades,
+    piercers: &mut Piercers,
+) -> Result<()> {
     let colliders = game
         .bodies
         .iter()

@@ -105,9 +105,8 @@ fn noise(game: &mut Game) -> Result<()> {
 /// Half of the lines join corners, since the edges of a shaft are where a proof would fail first.
 fn regions(game: &mut Game) {
     for _ in 0..4 {
-        let [one, other] = [(); 2].map(|()| {
-            Aabb::from_half_extents(game.open_place(), game.random.point(0.5).abs())
-        });
+        let [one, other] = [(); 2]
+            .map(|()| Aabb::from_half_extents(game.open_place(), game.random.point(0.5).abs()));
         if !is_hidden(&game.scene, one, other, |_| Occluder::Opaque) {
             continue;
         }

@@ -14,6 +14,7 @@ mod hearing;
 mod kit;
 mod levels;
 mod looks;
+mod moving_blasts;
 mod polygons;
 mod senses;
 mod sites;

@@ -208,3 +208,26 @@ fn a_late_bullet_flies_the_last_tick_once_whichever_call_comes_first() {
     step(&mut server.pool, &server.scene).unwrap();
     [early, late].into_iter().for_each(|id| server.assert_flown(id, 20.0 + 100.0 * TICK));
 }
+
+#[test]
+fn a_late_bullet_that_a_step_has_already_flown_is_refused() {
+    let Server { scene, history, mut pool } = Server::new();
+    let id = pool.fire(Shot::new(Vec3::ZERO, Vec3::X * 100.0, ())).unwrap().id;
+    step(&mut pool, &scene).unwrap();
+    let (before, past) = (pool.clone(), history.during(Server::NOW - 0.2..Server::NOW).unwrap());
+    let outcome = pool.catch_up(id, &past, 0.2, |_, _| true, |_| Response::Stop, &mut Vec::new());
+    assert!(outcome.unwrap_err().to_string().contains("call `catch_up` before the pool's `step`"));
+    assert_eq!(pool, before);
+}
+
+#[test]
+fn a_late_bullet_can_be_caught_up_in_pieces_after_the_pools_step() {
+    let mut server = Server::new();
+    step(&mut server.pool, &server.scene).unwrap();
+    let id = server.pool.fire(Shot::new(Vec3::ZERO, Vec3::X * 100.0, ())).unwrap().id;
+    for start in [Server::NOW - 0.25, Server::NOW - 0.125] {
+        let (past, stop) = (server.history.during(start..start + 0.125).unwrap(), Response::Stop);
+        server.pool.catch_up(id, &past, 0.125, |_, _| true, |_| stop, &mut Vec::new()).unwrap();
+    }
+    server.assert_flown(id, 25.0);
+}

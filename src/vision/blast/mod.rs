@@ -7,17 +7,21 @@ mod shortlist;
 use alloc::vec::Vec;
 
 use glam::{DVec3, Vec3};
+use smallvec::SmallVec;
 
 use self::bodies::Bodies;
 use self::shortlist::Shortlist;
 use super::exposure::Exposure;
 use super::occlusion::Occluder;
+use super::sides::unburied;
 use super::source::Source;
 use super::target::Target;
 use crate::base::error::Result;
 use crate::base::tolerance::longest_standoff;
 use crate::base::{check, math};
 use crate::geometry::aabb::DAabb;
+use crate::geometry::ray::Ray;
+use crate::geometry::ray::leaving::surfaces_at;
 use crate::world::{RayWorld, ShapeWorld};
 
 /// Metres: about a grenade's fireball. It clears a kerb or a stair, and not a wall that one can crouch behind.
@@ -25,6 +29,10 @@ const SIZE: f32 = 0.5;
 
 /// From this many bodies in one place, it pays to list what else is around them.
 const LARGE_HEAP: usize = 4;
+
+/// Finding every body around a blast's centre would cost as the square of their number. A centre that is inside this
+/// many is in a heap, and then no body shelters anybody.
+const MOST_HOSTS: usize = 4;
 
 /// Someone or something within a blast's radius.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -109,7 +117,11 @@ impl<Who: Copy + Ord> Blast<Who> {
     ///
     /// If `center` is a projectile's position or a hit's [`off_surface`](crate::Hit::off_surface),
     /// the blast stays on that side of every sheet (a surface with no thickness). The centre may
-    /// also lie on the surface of a solid.
+    /// also lie on the surface of a solid. A body or a prop that it is inside shelters nobody.
+    ///
+    /// The blast sees the world as the step ends. If the centre is from an event earlier in the
+    /// step, [`carry`](RayWorld::carry) it to the end, so that it stays on its side of a thin wall
+    /// that moves.
     ///
     /// # Errors
     /// If the centre is not valid.
@@ -121,6 +133,7 @@ impl<Who: Copy + Ord> Blast<Who> {
         caught: &mut Vec<Caught<Who>>,
     ) -> Result<()> {
         check::point("center", center)?;
+        let center = unburied(world, center, &occluder);
         self.bodies.gather(world, (center, self.radius), &occluder);
         let (bodies, middle) = (&self.bodies, center.as_dvec3());
         caught.clear();
@@ -133,8 +146,8 @@ impl<Who: Copy + Ord> Blast<Who> {
 
         // To the rays, a heap is one body.
         let heap_of = |who| bodies.find(who).map(|body| body.heap);
-        let whose = occluder;
-        let occluder = &|id| self.shielding(whose(id)).map(heap_of);
+        let (hosts, whose) = (hosts(world, center, &occluder), occluder);
+        let occluder = &|id| self.shielding(whose(id), &hosts).map(heap_of);
         let source = Source::new(world, (center, self.size), occluder);
         let points = |&place: &usize| {
             let body = &bodies.all[place];
@@ -181,6 +194,7 @@ impl<Who: Copy + Ord> Blast<Who> {
         check::point("center", center)?;
         check::capacity("the number of targets", targets.len())?;
         targets.iter().try_for_each(Target::validate)?;
+        let center = unburied(world, center, &occluder);
         let in_range = targets.iter().filter_map(|target| {
             let squared = target
                 .points
@@ -200,16 +214,41 @@ impl<Who: Copy + Ord> Blast<Who> {
         let points = in_range.enumerate().flat_map(|(place, (target, _))| {
             target.points.iter().map(move |&point| (place, target.who, point))
         });
-        let occluder = &|id| self.shielding(occluder(id));
+        let hosts = hosts(world, center, &occluder);
+        let occluder = &|id| self.shielding(occluder(id), &hosts);
         let found = |place: usize, exposure, push| caught[place].reach(exposure, push);
         Source::new(world, (center, self.size), occluder).expose(world, points, occluder, found);
         sort(caught);
         Ok(())
     }
 
-    fn shielding(&self, occluder: Occluder<Who>) -> Occluder<Who> {
-        if self.bodies_shield { occluder } else { occluder.without_bodies() }
+    fn shielding(&self, occluder: Occluder<Who>, hosts: &[Who]) -> Occluder<Who> {
+        match occluder.owner() {
+            Some(who) if hosts.contains(&who) => Occluder::Passes(1.0),
+            _ if self.bodies_shield && hosts.len() < MOST_HOSTS => occluder,
+            _ => occluder.without_bodies(),
+        }
     }
+}
+
+/// The bodies and props that `center` is inside, such as an exploding barrel. They shelter nobody.
+fn hosts<W: RayWorld + ?Sized, Who: Copy + Eq>(
+    world: &W,
+    center: Vec3,
+    occluder: &impl Fn(W::Id) -> Occluder<Who>,
+) -> SmallVec<[Who; MOST_HOSTS]> {
+    let mut hosts = SmallVec::new();
+    while hosts.len() < MOST_HOSTS {
+        let is_host = |id| occluder(id).owner().is_some_and(|who| !hosts.contains(&who));
+        let Some(hit) = world.cast(&Ray::new(center, center), &is_host) else { break };
+        // A centre that only lies on a surface counts as outside.
+        if !surfaces_at(center.into(), 1.0, &|ray| world.cast(ray, &is_host)).is_empty() {
+            break;
+        }
+        let Some(who) = occluder(hit.id).owner() else { break };
+        hosts.push(who);
+    }
+    hosts
 }
 
 fn sort<Who: Copy + Ord>(caught: &mut [Caught<Who>]) {

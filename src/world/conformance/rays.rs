@@ -8,7 +8,7 @@ use super::rules::{Rule, SOLIDS, THROUGH, Violation, require};
 use crate::base::tolerance::CONFORMANCE;
 use crate::geometry::hit::{Face, Hit};
 use crate::geometry::ray::Ray;
-use crate::world::traits::RayWorld;
+use crate::world::ray_world::RayWorld;
 
 /// Checks a world that holds only the [`SOLIDS`], whose `ids` are in the same order.
 ///

@@ -11,7 +11,7 @@ use crate::base::tolerance::CONFORMANCE;
 use crate::geometry::collider::Collider;
 use crate::geometry::ray::Ray;
 use crate::geometry::sweep::Sweep;
-use crate::world::traits::ShapeWorld;
+use crate::world::shape_world::ShapeWorld;
 
 /// Runs [`check_rays`], and then checks the rules of a [`ShapeWorld`].
 ///

@@ -7,7 +7,7 @@ mod traced;
 use glam::Vec3;
 use parry3d::shape::Capsule;
 
-use super::traits::{ShapeWorld, visit_kept};
+use super::shape_world::{ShapeWorld, visit_kept};
 use crate::base::check;
 use crate::geometry::shape::convex::validate_capsule;
 use obstacles::{Body, Surroundings};
