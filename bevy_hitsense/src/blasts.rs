@@ -6,7 +6,7 @@ use hitsense::vision::{Blast, Caught};
 
 use crate::inbox::Inbox;
 use crate::log::Log;
-use crate::projectiles::BulletMessage;
+use crate::projectiles::{BulletMessage, Pass};
 use crate::query::HitQuery;
 
 /// A kind of explosion. Put it beside [`Projectiles`](crate::Projectiles), and each of their rounds goes off where it
@@ -103,7 +103,7 @@ impl BlastMessage {
 pub(crate) fn explode(
     (mut bullets, mut inbox): (MessageReader<BulletMessage>, ResMut<Inbox>),
     explosives: Query<&Explosive>,
-    world: HitQuery,
+    (world, pass): (HitQuery, Res<Pass>),
     mut caught: Local<Vec<Caught<Entity>>>,
     mut log: Log,
     (mut explosions, mut messages): (MessageWriter<ExplosionMessage>, MessageWriter<BlastMessage>),
@@ -117,7 +117,7 @@ pub(crate) fn explode(
         };
         Some((*pool, Detonation { explosive, center, by: event.payload.shooter }))
     });
-    let asked = match inbox.detonations.is_empty() {
+    let asked = match inbox.detonations.is_empty() || *pass != Pass::Drawn {
         true => Vec::new(),
         false => std::mem::take(&mut inbox.detonations),
     };

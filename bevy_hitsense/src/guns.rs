@@ -14,7 +14,7 @@ use crate::clock::Clock;
 use crate::collider_ref::ColliderRef;
 use crate::log::Log;
 use crate::owner::Owners;
-use crate::place::{Place, Timed};
+use crate::place::Place;
 use crate::projectiles::{Projectiles, Round};
 use crate::query::HitQuery;
 use crate::reflection::from_reflect_by_clone;
@@ -44,7 +44,7 @@ use crate::warning_shots::{Shooting, WarningShots};
 #[reflect(Component, Clone, Debug, FromReflect, from_reflect = false)]
 #[cfg_attr(feature = "serde", derive(Serialize, Deserialize), reflect(Serialize, Deserialize))]
 #[cfg_attr(not(feature = "serde"), reflect(opaque))]
-#[require(Timed)]
+#[require(Place)]
 pub struct Firearm {
     /// Its magazine, timers and settings.
     #[reflect(ignore)]
@@ -151,7 +151,7 @@ impl Aiming<'_, '_> {
             gun.before.is_some() && self.owners.lineage(firearm).skip(1).any(|it| it == shooter);
         let carrier = self.places.get(shooter).ok().filter(|_| is_carried);
         let carrier = carrier.or(Some(gun).filter(|_| is_unturned()));
-        carrier.map_or(Vec3::ZERO, |carrier| carrier.way() - carrier.frames.seen())
+        carrier.map_or(Vec3::ZERO, Place::way_in_step)
     }
 
     /// Where a shot starts and its direction, or `None` if it must be held back.

@@ -7,7 +7,6 @@
 use bevy::ecs::entity::EntityHashMap;
 use bevy::ecs::entity_disabling::Disabled;
 use bevy::ecs::system::SystemParam;
-use bevy::math::Affine3A;
 use bevy::prelude::*;
 use hitsense::Pose;
 
@@ -17,13 +16,11 @@ use crate::placement::Placement;
 /// The most ancestors that are followed. It ends the walk around a cycle of parents.
 pub(crate) const MAX_DEPTH: usize = 256;
 
-/// What is known of an entity in this step or frame, besides its `Transform`.
+/// What is known of an entity in this step, besides its `Transform`.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Override {
     /// Where the physics engine has it.
     pub pose: Option<Pose>,
-    /// The shift of its origin and the turn about it, in its parent's space, that are yet to be seen of its transform.
-    pub unplayed: Option<Pose>,
     pub has_jumped: bool,
 }
 
@@ -36,8 +33,6 @@ pub(crate) struct Located {
     entity: Entity,
     pub has_jumped: bool,
     pub is_disabled: bool,
-    /// Whether it or an ancestor has motion that is yet to be seen.
-    is_late: bool,
     is_valid: bool,
 }
 
@@ -93,56 +88,18 @@ impl Hierarchy<'_, '_> {
         let above = self.lineage.last();
         let mut placement = Placement::of(&own, above.map(|above| &above.placement));
         let mut has_jumped = above.is_some_and(|above| above.has_jumped);
-        let mut is_late = above.is_some_and(|above| above.is_late);
         is_valid &= above.is_none_or(|above| above.is_valid);
         if !self.overrides.0.is_empty()
             && let Some(known) = self.overrides.0.get(&entity)
         {
             has_jumped |= known.has_jumped;
-            is_late |= known.unplayed.is_some();
-            placement = self.overridden((entity, own), known, is_late);
+            placement = known.pose.map_or(placement, |pose| placement.put_at(pose));
         }
         if is_valid && !placement.is_in_range() {
             self.refuse(entity, log);
             is_valid = false;
         }
-        self.lineage.push(Located {
-            placement,
-            entity,
-            has_jumped,
-            is_disabled,
-            is_late,
-            is_valid,
-        });
-    }
-
-    /// Where an entity is, whose parent is the last of the lineage.
-    #[inline(never)]
-    fn overridden(
-        &self,
-        (entity, mut own): (Entity, Transform),
-        known: &Override,
-        is_late: bool,
-    ) -> Placement {
-        if let Some(Pose { translation, rotation, .. }) = known.unplayed {
-            own.translation -= translation;
-            own.rotation = rotation.conjugate() * own.rotation;
-        }
-        let seen = Placement::of(&own, self.lineage.last().map(|above| &above.placement));
-        let Some(pose) = known.pose else { return seen };
-        if !is_late {
-            return seen.put_at(pose);
-        }
-        // The engine has been given all of the motion, so its body is taken back as far as the transforms are.
-        let nodes = self.lineage.iter().map(|above| above.entity).chain([entity]);
-        let drawn =
-            nodes.fold(Affine3A::IDENTITY, |above, it| above * self.unusual(it).0.compute_affine());
-        let back = seen.affine() * drawn.inverse();
-        if back.is_finite() {
-            (back * Placement::from(drawn).put_at(pose).affine()).into()
-        } else {
-            seen
-        }
+        self.lineage.push(Located { placement, entity, has_jumped, is_disabled, is_valid });
     }
 
     fn push_ancestor(&mut self, entity: Entity, depth: usize, log: &mut Log) {
@@ -156,7 +113,6 @@ impl Hierarchy<'_, '_> {
             entity,
             has_jumped: false,
             is_disabled: false,
-            is_late: false,
             is_valid: false,
         });
     }

@@ -10,12 +10,13 @@ mod log;
 mod reflection;
 
 // Where things are, and whose.
-mod backlog;
 mod frame_motion;
 mod hierarchy;
 mod owner;
 mod place;
 mod placement;
+mod twist;
+mod watching;
 
 // The components that colliders come from.
 #[cfg(feature = "mesh")]
@@ -68,7 +69,7 @@ mod events;
 mod gizmos;
 mod hooks;
 mod misplaced;
-mod pacing;
+mod playback;
 mod plugin;
 
 pub use aim_assist::AimAssist;

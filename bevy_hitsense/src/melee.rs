@@ -17,6 +17,7 @@ use crate::place::Place;
 use crate::placement::split;
 use crate::query::HitQuery;
 use crate::rigs::OnBone;
+use crate::watching::carrier;
 
 /// A [`MeleeWeapon`] touched something. A step's messages are in time order.
 #[derive(Message, Clone, Copy, Debug)]
@@ -106,18 +107,25 @@ impl Surroundings<'_, '_> {
         mut event: MeleeEvent<ColliderRef, Entity>,
     ) -> MeleeMessage {
         let Swinger { weapon, wielder, .. } = swingers[event.swing];
-        let (mut struck, mut parried_by, mut clashed_with) = (None, None, None);
+        let (mut struck, mut parried_by, mut clashed_with, mut touched) = (None, None, None, None);
         match event.kind {
-            Outcome::Struck { owner, .. } => struck = Some(owner),
+            Outcome::Struck { owner, collider } => {
+                (struck, touched) = (Some(owner), Some(collider))
+            }
+            Outcome::Blocked { collider } | Outcome::Scraped { collider, .. } => {
+                touched = Some(collider)
+            }
             Outcome::Parried { by, .. } => parried_by = Some(swingers[by].weapon),
             Outcome::Clashed { with, .. } => clashed_with = Some(swingers[with].weapon),
             _ => {}
         }
+        // A static body and a hitbox of the past have no share in the motion that this step has seen.
+        let touched = touched.filter(|it| it.own.is_some() && it.past == 0).map(|it| it.entity);
         let error = |entity: Option<Entity>| {
-            let place = entity.and_then(|entity| self.places.get(entity).ok());
+            let place = entity.and_then(|entity| carrier(entity, &self.owners, &self.places));
             place.map_or(Vec3::ZERO, |place| place.velocity_error(event.point, self.clock.fixed))
         };
-        event.velocity += error(struck.or(parried_by).or(clashed_with)) - error(Some(weapon));
+        event.velocity += error(touched.or(parried_by).or(clashed_with)) - error(Some(weapon));
         MeleeMessage { weapon, wielder, struck, parried_by, clashed_with, event }
     }
 

@@ -10,7 +10,7 @@ use hitsense::melee::{Swing, SwingSettings, Weapon};
 use serde::{Deserialize, Serialize};
 
 use crate::cloning::clone_with_routes;
-use crate::place::Timed;
+use crate::place::Place;
 use crate::reflection::from_reflect_by_clone;
 
 /// The share by which a weapon's stretch may change before its shape is made again: 0.1 mm on a sword.
@@ -41,7 +41,7 @@ const STRETCH_SLACK: f32 = 1e-4;
 #[cfg_attr(feature = "serde", derive(Serialize, Deserialize), reflect(Serialize, Deserialize))]
 #[cfg_attr(not(feature = "serde"), reflect(opaque))]
 #[component(clone_behavior = Custom(clone_with_routes::<Self>), map_entities = map_entities)]
-#[require(Timed)]
+#[require(Place)]
 pub struct MeleeWeapon {
     /// A bit for each layer that it meets: all, by default.
     pub mask: u32,

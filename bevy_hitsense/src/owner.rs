@@ -7,7 +7,7 @@ use bevy::prelude::*;
 
 use crate::hierarchy::{MAX_DEPTH, lineage};
 use crate::log::Log;
-use crate::place::Timed;
+use crate::place::{Place, Watched};
 
 /// Marks someone: the hitboxes, weapons and senses at and below this entity are theirs. They are
 /// struck once by a swing or a bullet, and never by their own.
@@ -27,7 +27,7 @@ use crate::place::Timed;
 /// ```
 #[derive(Component, Clone, Copy, Debug, Default, Reflect)]
 #[reflect(Component, Clone, Debug, Default)]
-#[require(Timed)]
+#[require(Place)]
 pub struct Owner;
 
 /// Gives this entity, and those below it, to an owner that is not above it: a thrown axe, or a ragdoll's
@@ -46,11 +46,12 @@ pub struct OwnedBy(#[entities] pub Entity);
 
 /// Owns what is below it, unless something above does.
 #[derive(Component, Default)]
-#[require(Timed)]
+#[require(Place)]
 pub(crate) struct ImpliedOwner;
 
 /// Marks a bone of the rig on that entity, so that it stays its owner's when a ragdoll takes it out of the hierarchy.
 #[derive(Component)]
+#[require(Watched)]
 pub(crate) struct BoneOf(pub Entity);
 
 type Link = (

@@ -5,7 +5,6 @@ use bevy::math::Affine3A;
 use bevy::prelude::*;
 use hitsense::{Eye, Pose};
 
-use crate::backlog::Backlog;
 use crate::clock::Clock;
 use crate::frame_motion::FrameMotion;
 use crate::hierarchy::{Hierarchy, Overrides};
@@ -35,7 +34,7 @@ pub struct Teleported;
 #[derive(Component, Clone, Debug, Default, PartialEq, Reflect)]
 #[component(clone_behavior = Ignore)]
 #[reflect(Component, Clone, Debug, Default)]
-#[require(Transform)]
+#[require(Transform, Watched)]
 pub struct Place {
     /// The transform in the world, which is `None` while it is not valid.
     #[reflect(skip_serializing)]
@@ -52,12 +51,14 @@ pub struct Place {
     /// For a dynamic body, the most that its origin moves in a second.
     #[reflect(skip_serializing)]
     pub(crate) speed: f32,
+    /// Its motion in `Update`, for as long as it has any.
     #[reflect(ignore, clone)]
-    pub(crate) frames: FrameMotion,
-    /// For what carries a wall and is moved in `Update`, the motion that steps have yet to see.
-    #[reflect(ignore, clone)]
-    pub(crate) backlog: Option<Box<Backlog>>,
+    pub(crate) frames: Option<Box<FrameMotion>>,
 }
+
+/// Marks an entity whose transform may move a [`Place`] or a bone. It holds that and its parent as `Update` began.
+#[derive(Component, Default)]
+pub(crate) struct Watched(pub Option<(Transform, Option<Entity>)>);
 
 impl Place {
     /// Where it ends the step, without its stretch. `None` while it has no valid place, or no size.
@@ -83,21 +84,30 @@ impl Place {
         ends.map_or(Vec3::ZERO, |(before, now)| (now.translation - before.translation).into())
     }
 
+    /// The part of that way that it did not make in `Update`.
+    pub(crate) fn way_in_step(&self) -> Vec3 {
+        self.way() - self.frames.as_ref().map_or(Vec3::ZERO, |frames| frames.seen())
+    }
+
+    fn excess(&self, lever: Vec3) -> Vec3 {
+        self.frames.as_ref().map_or(Vec3::ZERO, |frames| frames.excess(lever))
+    }
+
     /// How much too fast its point that is at `point` seems to go in a step of `seconds`, by being moved in frames.
     pub(crate) fn velocity_error(&self, point: Vec3, seconds: f32) -> Vec3 {
         let origin = self.now.map_or(point, |now| now.translation.into());
-        if seconds > 0.0 { self.frames.excess(point - origin) / seconds } else { Vec3::ZERO }
+        if seconds > 0.0 { self.excess(point - origin) / seconds } else { Vec3::ZERO }
     }
 
     /// The velocity of its origin.
     pub(crate) fn velocity(&self, clock: &Clock) -> Vec3 {
-        clock.velocity(self.way() - self.frames.excess(Vec3::ZERO))
+        clock.velocity(self.way() - self.excess(Vec3::ZERO))
     }
 
     /// Makes it pass nothing on the way to where it now is.
     pub(crate) fn jump(&mut self) {
         self.jumps = self.jumps.wrapping_add(self.before.take().is_some().into());
-        self.frames = FrameMotion::default();
+        self.frames = None;
     }
 }
 
@@ -121,7 +131,7 @@ pub(crate) fn take_teleports(
     }
 }
 
-type Locatable = (Entity, &'static mut Place, Option<&'static Transform>, Has<ChildOf>, Has<Timed>);
+type Locatable = (Entity, &'static mut Place, Option<&'static Transform>, Has<ChildOf>);
 
 /// An entity of the last step, with its transform if it stood still and nothing but that can move it.
 type Present = (Entity, Option<Transform>);
@@ -129,14 +139,13 @@ type Present = (Entity, Option<Transform>);
 pub(crate) fn locate(
     mut places: Query<Locatable>,
     mut hierarchy: Hierarchy,
-    clock: Res<Clock>,
     mut log: Log,
     (mut present, mut displaced): (Local<Vec<Present>>, Local<Vec<Entity>>),
     mut commands: Commands,
 ) {
     hierarchy.begin();
     let mut count = 0;
-    for (entity, mut place, own, has_parent, is_timed) in &mut places {
+    for (entity, mut place, own, has_parent) in &mut places {
         if count == present.len() {
             present.push((entity, None));
         }
@@ -147,12 +156,9 @@ pub(crate) fn locate(
             *standing = None;
         }
         // Such a wall is passed over without its place being read.
-        let own = own.filter(|_| !(has_parent || is_timed || hierarchy.is_overridden(entity)));
+        let own = own.filter(|_| !(has_parent || hierarchy.is_overridden(entity)));
         if own.is_some() && own == standing.as_ref() && !place.is_changed() {
             continue;
-        }
-        if is_timed && place.bypass_change_detection().frames.step(clock.fixed) {
-            place.set_changed();
         }
         let located = hierarchy.locate(entity, &mut log);
         let now = located.map(|it| it.placement.affine());
@@ -176,43 +182,5 @@ pub(crate) fn locate(
                 *place = Place { jumps: place.jumps.wrapping_add(1), ..default() };
             }
         });
-    }
-}
-
-/// The poses of the entities whose speeds are reported, as `Update` begins.
-#[derive(Resource, Default)]
-pub(crate) struct FrameStart(Vec<(Entity, Pose)>);
-
-/// Asks for an entity's motion in frames to be told from its motion in steps.
-#[derive(Component, Default)]
-#[require(Place)]
-pub(crate) struct Timed;
-
-pub(crate) fn before_update(
-    timed: Query<Entity, With<Timed>>,
-    mut hierarchy: Hierarchy,
-    mut start: ResMut<FrameStart>,
-    mut log: Log,
-) {
-    hierarchy.begin();
-    let pose =
-        |entity| Some((entity, split(&hierarchy.locate(entity, &mut log)?.placement.affine())?.0));
-    start.0.extend(timed.iter().filter_map(pose));
-}
-
-pub(crate) fn after_update(
-    mut places: Query<&mut Place>,
-    mut hierarchy: Hierarchy,
-    mut start: ResMut<FrameStart>,
-    time: Res<Time>,
-    mut log: Log,
-) {
-    hierarchy.begin();
-    for (entity, from) in start.0.drain(..) {
-        let to = hierarchy.locate(entity, &mut log).and_then(|it| split(&it.placement.affine()));
-        if let (Some((to, _)), Ok(mut place)) = (to, places.get_mut(entity)) {
-            // A change between steps would be taken for a rollback.
-            place.bypass_change_detection().frames.add_frame(from, to, time.delta_secs());
-        }
     }
 }

@@ -1,7 +1,7 @@
 //! The plugin, and the order of its systems.
 
 use bevy::app::MainScheduleOrder;
-use bevy::ecs::schedule::ScheduleLabel;
+use bevy::ecs::schedule::{ScheduleLabel, SingleThreadedExecutor};
 use bevy::ecs::system::{StaticSystemParam, SystemParam, SystemParamItem};
 use bevy::prelude::*;
 
@@ -58,13 +58,11 @@ impl HitsensePlugin {
             let fly = |mut flight: projectiles::Flight, mut hooks: StaticSystemParam<H>| {
                 flight.step(&mut |impact, usual| hooks.impact(impact, usual));
             };
-            app.add_systems(
-                FixedPostUpdate,
-                (
-                    swing.in_set(HitsenseSystems::Melee),
-                    fly.before(blasts::explode).in_set(HitsenseSystems::Projectiles),
-                ),
-            );
+            app.add_systems(FixedPostUpdate, swing.in_set(HitsenseSystems::Melee))
+                .add_systems(playback::Fly, (fly, inbox::collect, blasts::explode).chain())
+                .edit_schedule(playback::Fly, |it| {
+                    _ = it.set_executor(SingleThreadedExecutor::new())
+                });
             add_data(app);
             add_systems(app);
             add_features(app);
@@ -84,7 +82,7 @@ fn add_data(app: &mut App) {
         .init_resource::<cloning::NewClones>()
         .init_resource::<hierarchy::Overrides>()
         .init_resource::<log::Logged>()
-        .init_resource::<place::FrameStart>()
+        .init_resource::<projectiles::Pass>()
         .init_resource::<inbox::Cursors>()
         .init_resource::<Inbox>()
         .init_resource::<HitHistory>()
@@ -136,14 +134,12 @@ fn add_systems(app: &mut App) {
     );
     let prepare = ((cloning::relink, rigs::attach), (rigs::find_bones, melee::place_joints));
     let follow = (
-        (movers::read_clock, place::take_teleports, movers::track, pacing::play)
-            .chain_ignore_deferred(),
-        (place::locate, rigs::locate_bones).chain_ignore_deferred(),
+        (movers::read_clock, place::take_teleports, movers::track).chain_ignore_deferred(),
+        (place::locate, rigs::locate_bones, watching::step).chain_ignore_deferred(),
         (follow::follow, lag::record).chain_ignore_deferred(),
     );
-    let before_update = (pacing::watch_ancestors, pacing::before_update, place::before_update);
-    let after_update =
-        (pacing::after_update.run_if(resource_exists::<Time<Fixed>>), place::after_update);
+    let before_update = (watching::watch_ancestors, watching::before_update).chain();
+    let after_update = watching::after_update.run_if(resource_exists::<Time<Fixed>>);
     app.configure_sets(FixedPostUpdate, sets.chain())
         .add_systems(FixedFirst, follow::restore)
         .add_systems(
@@ -152,15 +148,15 @@ fn add_systems(app: &mut App) {
                 prepare.chain().in_set(Set::Animate),
                 (follow.chain(), misplaced::warn).in_set(Set::Follow),
                 (aim_assist::find_targets, guns::fire).chain().in_set(Set::Guns),
-                (inbox::collect, blasts::explode).chain().in_set(Set::Projectiles),
+                playback::fly.in_set(Set::Projectiles),
                 ((inbox::collect, perception::perceive).chain(), relevance::judge)
                     .in_set(Set::Perception),
                 triggers::track.in_set(Set::Triggers),
                 (events::trigger, inbox::collect).chain().in_set(Set::Events),
             ),
         )
-        .add_systems(AroundUpdate::Before, before_update.chain().run_if(resource_exists::<Time>))
-        .add_systems(AroundUpdate::After, after_update.chain().run_if(resource_exists::<Time>));
+        .add_systems(AroundUpdate::Before, before_update)
+        .add_systems(AroundUpdate::After, after_update);
     if let Some(mut order) = app.world_mut().get_resource_mut::<MainScheduleOrder>() {
         order.insert_before(Update, AroundUpdate::Before);
         order.insert_after(Update, AroundUpdate::After);

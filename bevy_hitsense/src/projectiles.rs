@@ -20,6 +20,10 @@ use crate::query::HitQuery;
 use crate::reflection::from_reflect_by_clone;
 use crate::smooth_bullets::SmoothBullets;
 
+/// Metres a second. A slower round is taken to be thrown. It may bounce by a hook or a substance, and it is in the air
+/// for too long for anyone to tell if its target is met a frame late.
+const FASTEST_THROW: f32 = 40.0;
+
 /// What a projectile carries.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "serde", derive(Serialize, Deserialize))]
@@ -99,6 +103,7 @@ impl<'de> serde::Deserialize<'de> for Responder {
 pub struct Projectiles {
     /// What its rounds do at an impact. By default they stop, unless a [`Substance`](crate::Substance) says otherwise.
     /// Any other answer holds for every substance that is not passed, so a grenade bounces off what a bullet pierces.
+    /// With `Bounce`, they meet what the game moves in `Update` [at its true speed](crate#where-things-are).
     #[reflect(ignore)]
     pub response: Response,
     #[deref]
@@ -109,6 +114,10 @@ pub struct Projectiles {
     #[reflect(ignore)]
     #[cfg_attr(feature = "serde", serde(default))]
     holders: Holders,
+    /// Whether the rounds that last went into the empty pool were slow. It holds while any round lives, since one that
+    /// lies on a lift would fall through it if the lift changed its place.
+    #[cfg_attr(feature = "serde", serde(default))]
+    is_thrown: bool,
     /// The hitscan shots of this step, each with its shooter.
     #[reflect(ignore)]
     #[cfg_attr(feature = "serde", serde(skip))]
@@ -148,6 +157,7 @@ impl Projectiles {
             pool,
             respond: default(),
             holders: default(),
+            is_thrown: false,
             hitscans: Vec::new(),
         })
     }
@@ -161,12 +171,41 @@ impl Projectiles {
     ) -> Self {
         Self { respond: Responder(Some(Arc::new(respond))), ..self }
     }
+
+    /// The pass in which its rounds fly.
+    fn pass(&self) -> Pass {
+        let may_bounce = self.is_thrown || matches!(self.response, Response::Bounce { .. });
+        if may_bounce { Pass::PlayedBack } else { Pass::Drawn }
+    }
+}
+
+/// Where the colliders that the game moves in `Update` are, while projectiles fly. A step has a pass for each.
+#[derive(Resource, Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) enum Pass {
+    /// They are where they were last drawn, which is what a player aims at.
+    #[default]
+    Drawn,
+    /// They are a frame or two behind that, and have their true speeds.
+    PlayedBack,
+}
+
+/// Settles each pool's pass, and says whether any round flies in the playback.
+pub(crate) fn choose_passes(mut pools: Query<&mut Projectiles>) -> bool {
+    let mut is_needed = false;
+    for mut pool in pools.iter_mut().filter(|pool| !pool.is_empty()) {
+        if pool.iter().all(|round| round.age == 0.0) {
+            let is_thrown = pool.iter().all(|round| round.velocity.length() < FASTEST_THROW);
+            pool.is_thrown = is_thrown;
+        }
+        is_needed |= pool.pass() == Pass::PlayedBack;
+    }
+    is_needed
 }
 
 /// Something happened to a projectile or a hitscan shot.
 ///
 /// One pool's messages come in three runs: those of late projectiles in their shooters' past, those of the step in time
-/// order, and those of hitscan shots.
+/// order, and those of hitscan shots. The grenades of all pools fly before any other round.
 #[derive(Message, Clone, Debug)]
 #[non_exhaustive]
 pub struct BulletMessage {
@@ -185,6 +224,7 @@ pub(crate) struct Flight<'w, 's> {
     lags: Query<'w, 's, &'static Lag>,
     world: HitQuery<'w, 's>,
     clock: Res<'w, Clock>,
+    pass: Res<'w, Pass>,
     log: Log<'w, 's>,
     events: Local<'s, Vec<BulletEvent<ColliderRef, Round>>>,
     late: Local<'s, Vec<(BulletId, f32)>>,
@@ -193,7 +233,7 @@ pub(crate) struct Flight<'w, 's> {
 
 impl Flight<'_, '_> {
     pub fn step(&mut self, decide: &mut Decide) {
-        let Self { pools, lags, world, clock, log, events, late, messages } = self;
+        let Self { pools, lags, world, clock, pass, log, events, late, messages } = self;
         let lag_of = |shooter| lags.get(shooter).map_or(0.0, |lag| lag.0);
         let keep =
             |round: &Round, collider: ColliderRef| collider.is_open_to(round.shooter, round.mask);
@@ -201,13 +241,15 @@ impl Flight<'_, '_> {
         for (entity, mut projectiles, mut smooth) in
             pools.iter_mut().sort_unstable_by_key::<Entity, _>(in_order)
         {
-            if let Some(smooth) = &mut smooth {
+            let flies = projectiles.pass() == **pass && !projectiles.is_empty();
+            let scans = **pass == Pass::Drawn && !projectiles.hitscans.is_empty();
+            if let Some(smooth) = smooth.as_mut().filter(|_| flies || projectiles.is_empty()) {
                 smooth.begin_step(&projectiles);
             }
-            if projectiles.is_empty() && projectiles.hitscans.is_empty() {
+            if !flies && !scans {
                 continue;
             }
-            let Projectiles { response, pool, respond, holders, hitscans } = &mut *projectiles;
+            let Projectiles { response, pool, respond, holders, hitscans, .. } = &mut *projectiles;
             holders.begin_step(world, clock.seconds > 0.0);
             let mut answer = |impact: &Impact<ColliderRef, Round>| {
                 let own = world.substances.bullets(impact.hit.id);
@@ -230,7 +272,7 @@ impl Flight<'_, '_> {
                 );
             };
 
-            if !lags.is_empty() && clock.seconds > 0.0 {
+            if flies && !lags.is_empty() && clock.seconds > 0.0 {
                 let new = pool.iter().filter(|bullet| bullet.age == 0.0);
                 late.extend(new.map(|bullet| (bullet.id, lag_of(bullet.payload.shooter))));
             }
@@ -239,8 +281,10 @@ impl Flight<'_, '_> {
                 let past = &world.with_past(Some(past));
                 report(pool.catch_up(id, past, seconds, keep, &mut answer, events), events);
             }
-            report(pool.step(&*world, clock.seconds, keep, &mut answer, events), events);
-            for (shooter, shot) in hitscans.drain(..) {
+            if flies {
+                report(pool.step(&*world, clock.seconds, keep, &mut answer, events), events);
+            }
+            for (shooter, shot) in hitscans.extract_if(.., |_| scans) {
                 let flown = match world.history.step_seen(lag_of(shooter)) {
                     None => pool.hitscan(&*world, shot, keep, &mut answer, events),
                     past => pool.hitscan(&world.with_past(past), shot, keep, &mut answer, events),

@@ -9,7 +9,6 @@ use hitsense::character::{BoneHitbox, Rig};
 #[cfg(feature = "serde")]
 use serde::{Deserialize, Serialize};
 
-use crate::backlog::Watched;
 use crate::owner::ImpliedOwner;
 use crate::place::Place;
 use crate::reflection::from_reflect_by_clone;
@@ -76,7 +75,7 @@ impl HitboxShape {
 #[reflect(Component, Clone, Debug, FromReflect, from_reflect = false)]
 #[cfg_attr(feature = "serde", derive(Serialize, Deserialize), reflect(Serialize, Deserialize))]
 #[cfg_attr(not(feature = "serde"), reflect(opaque))]
-#[require(Place, Watched)]
+#[require(Place)]
 pub struct Obstacle {
     /// A bit for each layer that it is on: the first, by default.
     pub layers: u32,

@@ -6,9 +6,7 @@ use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 
 use super::engine::{Body, Mover, MovingBodies};
-use crate::backlog::Watched;
 use crate::clock::Clock;
-use crate::collider_ref::Nature;
 use crate::hierarchy::Overrides;
 use crate::log::Log;
 use crate::place::Place;
@@ -55,7 +53,6 @@ pub(crate) fn read_clock(movers: Movers, time: Res<Time>, mut clock: ResMut<Cloc
 pub(crate) fn track(
     movers: Movers,
     mut places: Query<Option<&mut Place>>,
-    unwatched: Query<(), Without<Watched>>,
     clock: Res<Clock>,
     mut overrides: ResMut<Overrides>,
     mut commands: Commands,
@@ -79,9 +76,6 @@ pub(crate) fn track(
         engine.each_mover(&mut |mover| {
             if matches!(places.get(mover.entity), Ok(None)) {
                 commands.entity(mover.entity).try_insert_if_new(Place::default());
-            }
-            if mover.nature == Nature::Solid && unwatched.contains(mover.entity) {
-                commands.entity(mover.entity).try_insert_if_new(Watched::default());
             }
         });
     }

@@ -3,6 +3,7 @@
 #[cfg(all(feature = "animation", feature = "mesh"))]
 mod animation;
 mod bad_input;
+mod bounces;
 mod combat;
 mod engines;
 #[cfg(all(feature = "animation", feature = "mesh"))]
