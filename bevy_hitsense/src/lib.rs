@@ -49,6 +49,7 @@ mod animation;
 mod blasts;
 #[cfg(feature = "camera")]
 mod camera;
+mod chest;
 mod guns;
 mod inbox;
 mod melee;

@@ -6,6 +6,7 @@ use hitsense::melee::{self, Grip, MeleeEvent, Outcome, Reaction, Role, Swing};
 use hitsense::{Pose, ShapeWorld};
 
 use crate::animation::Animations;
+use crate::chest::Chests;
 use crate::clock::Clock;
 use crate::collider_ref::ColliderRef;
 use crate::colliders::{HITBOXES, WALLS};
@@ -58,6 +59,7 @@ pub(crate) struct Surroundings<'w, 's> {
     places: Query<'w, 's, &'static Place>,
     lags: Query<'w, 's, &'static Lag>,
     animations: Animations<'w, 's>,
+    chests: Chests<'w, 's>,
     owners: Owners<'w, 's>,
     clock: Res<'w, Clock>,
 }
@@ -71,9 +73,7 @@ impl Surroundings<'_, '_> {
         log: &mut Log,
     ) -> hitsense::Result<bool> {
         let body = self.places.get(wielder).ok().filter(|_| wielder != entity);
-        let chest = weapon.chest.zip(body).and_then(|(chest, body)| {
-            Some([body.before.or(body.now)?, body.now?].map(|at| at.transform_point3(chest)))
-        });
+        let chest = body.and_then(|body| self.chests.of(weapon, (entity, wielder), body));
         let grip = |(fraction, pose): (f32, Pose)| match chest {
             Some([from, to]) => (fraction, Grip::from(pose).wielder(from.lerp(to, fraction))),
             None => (fraction, pose.into()),

@@ -49,8 +49,8 @@ pub struct MeleeWeapon {
     pub parries: bool,
     /// Whether it scrapes along a wall and goes on. By default a wall stops it.
     pub scrapes: bool,
-    /// A point in its owner's space that no wall is ever in. With it, nothing is struck through a door that
-    /// the hand has clipped.
+    /// A point in its owner's space that no wall is ever in, by which nothing is struck through a door that the hand
+    /// has clipped. By default it is the middle of their hitboxes, while the weapon is below them in the hierarchy.
     pub chest: Option<Vec3>,
     /// The parts that follow other entities, by their indices: a flail's head, or each link of a whip. Such a part is
     /// in that entity's space.

@@ -381,3 +381,31 @@ fn a_camera_tells_who_is_on_screen_and_who_is_surely_hidden() {
         assert_eq!((view.visible(), view.hidden()), (&[peeking][..], &[behind][..]));
     }
 }
+
+#[test]
+fn a_hand_that_clips_through_a_door_strikes_nobody_behind_it() {
+    // A blade that is thrown, or whose wielder is sunk in the wall, strikes as it would with no wall.
+    for (is_held, door_at, strikes) in [(true, 0.4, false), (false, 0.4, true), (true, 0.0, true)] {
+        for mut game in games() {
+            game.wall(Vec3::new(9.0, 0.5, 9.0), Vec3::Y * -0.5);
+            let door = game.wall(Vec3::new(0.02, 2.0, 2.0), Vec3::X * door_at);
+            let orc = game.spawn(ball(0.3, Vec3::new(1.5, 1.0, 0.0)));
+            // The shield is beyond the door too, and the body's origin is on the floor.
+            let shield =
+                (ball(0.1, Vec3::new(0.6, 1.0, 0.5)), Substance::default().stops_blades(true));
+            let body = HitboxShape::new(SharedShape::capsule(Vec3::Y * 0.3, Vec3::Y * 1.5, 0.3));
+            let knight = game.spawn((Owner, children![shield, body.unwrap()]));
+            (0..2).for_each(|_| game.step());
+            let blade = game.spawn((sword(), Transform::from_xyz(0.6, 1.0, 0.0), OwnedBy(knight)));
+            if is_held {
+                game.entity(blade).insert(ChildOf(knight));
+            }
+            game.step();
+            let [blow] = game.messages::<MeleeMessage>()[..] else { panic!("one contact") };
+            match blow.event.kind {
+                Outcome::Blocked { collider } => assert!(!strikes && collider.entity == door),
+                _ => assert!(strikes && blow.struck == Some(orc)),
+            }
+        }
+    }
+}
