@@ -62,11 +62,12 @@ impl Explosive {
 /// fn blow_up(barrel: On<Received<BulletMessage>>, places: Query<&GlobalTransform>, mut commands: Commands) -> Result {
 ///     let (center, by) = (places.get(barrel.entity)?.translation(), barrel.message.event.payload.shooter);
 ///     commands.entity(barrel.entity).despawn(); // or it would shelter everyone from its own blast
-///     commands.write_message(Detonation { explosive: Explosive::new(6.0), center, by });
+///     commands.write_message(Detonation::new(Explosive::new(6.0), center, by));
 ///     Ok(())
 /// }
 /// ```
 #[derive(Message, Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Detonation {
     /// What goes off.
     pub explosive: Explosive,
@@ -74,6 +75,13 @@ pub struct Detonation {
     pub center: Vec3,
     /// Whom it is put down to. It catches them too.
     pub by: Entity,
+}
+
+impl Detonation {
+    /// An explosion at `center`, which is put down to `by`.
+    pub const fn new(explosive: Explosive, center: Vec3, by: Entity) -> Self {
+        Self { explosive, center, by }
+    }
 }
 
 /// An explosion went off, whether or not it reached anyone: for its flash and its noise. It dereferences to the

@@ -222,16 +222,16 @@ fn a_rocket_catches_people_and_props_through_smoke_but_not_through_glass() {
                 && last.caught.direction.x > 0.9
         );
 
-        game.app.world_mut().write_message(Detonation {
-            explosive: Explosive::new(f32::NAN),
-            center: Vec3::Y,
-            by: open,
-        });
-        game.app.world_mut().write_message(Detonation {
-            explosive: Explosive::new(1.0),
-            center: Vec3::new(4.0, 1.0, 0.0),
-            by: pool,
-        });
+        game.app.world_mut().write_message(Detonation::new(
+            Explosive::new(f32::NAN),
+            Vec3::Y,
+            open,
+        ));
+        game.app.world_mut().write_message(Detonation::new(
+            Explosive::new(1.0),
+            Vec3::new(4.0, 1.0, 0.0),
+            pool,
+        ));
         assert_eq!((game.warnings(1).len(), game.messages::<BlastMessage>().len()), (1, 1));
     }
 }
@@ -408,4 +408,13 @@ fn a_hand_that_clips_through_a_door_strikes_nobody_behind_it() {
             }
         }
     }
+}
+
+#[test]
+fn a_hitbox_has_the_rank_that_it_is_given() {
+    let mut game = Game::new(Physics::None);
+    let head = game.spawn(HitboxShape::new(SharedShape::ball(0.1)).unwrap().rank(3));
+    game.step();
+    let id = game.id(head);
+    assert_eq!(game.ask(move |world| world.hitbox(id)).unwrap().rank, 3);
 }

@@ -108,7 +108,7 @@ fn a_detonation_that_waits_for_the_next_step_is_rolled_back() {
     game.spawn(TriggerVolume::new(SharedShape::ball(1.0)).unwrap());
     game.app.add_observer(
         move |_: On<Caused<TriggerMessage>>, mut mines: MessageWriter<Detonation>| {
-            mines.write(Detonation { explosive: Explosive::new(3.0), center: Vec3::X, by: orc });
+            mines.write(Detonation::new(Explosive::new(3.0), Vec3::X, orc));
         },
     );
     game.step();
