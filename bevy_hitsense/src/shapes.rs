@@ -9,13 +9,12 @@ use hitsense::character::{BoneHitbox, Rig};
 #[cfg(feature = "serde")]
 use serde::{Deserialize, Serialize};
 
-use crate::backlog::Watched;
 use crate::owner::ImpliedOwner;
 use crate::place::Place;
 use crate::reflection::from_reflect_by_clone;
 
-fn rig_of(shape: SharedShape, rank: i32) -> hitsense::Result<Rig> {
-    Rig::new(1, [BoneHitbox::new(0, shape).rank(rank)])
+fn rig_of(shape: SharedShape) -> hitsense::Result<Rig> {
+    Rig::new(1, [BoneHitbox::new(0, shape)])
 }
 
 /// A part of someone that weapons can hit. It belongs to the [`Owner`](crate::Owner) at or above it.
@@ -48,15 +47,15 @@ impl HitboxShape {
     /// # Errors
     /// If the shape is not valid.
     pub fn new(shape: SharedShape) -> hitsense::Result<Self> {
-        Self::ranked(shape, 0)
+        Ok(Self { layers: 1, rig: rig_of(shape)? })
     }
 
-    /// A hitbox that [outranks](hitsense::Hitbox) its owner's lower ones: a head in a body's capsule.
-    ///
-    /// # Errors
-    /// If the shape is not valid.
-    pub fn ranked(shape: SharedShape, rank: i32) -> hitsense::Result<Self> {
-        Ok(Self { layers: 1, rig: rig_of(shape, rank)? })
+    /// Makes it [outrank](hitsense::Hitbox) its owner's lower hitboxes, as a head does the body's capsule around it.
+    #[must_use]
+    pub fn rank(self, rank: i32) -> Self {
+        let hitboxes = self.rig.hitboxes().iter().map(|it| it.clone().rank(rank));
+        // No rank makes a valid rig invalid.
+        Self { rig: Rig::new(self.rig.bone_count(), hitboxes).unwrap_or(self.rig), ..self }
     }
 }
 
@@ -76,7 +75,7 @@ impl HitboxShape {
 #[reflect(Component, Clone, Debug, FromReflect, from_reflect = false)]
 #[cfg_attr(feature = "serde", derive(Serialize, Deserialize), reflect(Serialize, Deserialize))]
 #[cfg_attr(not(feature = "serde"), reflect(opaque))]
-#[require(Place, Watched)]
+#[require(Place)]
 pub struct Obstacle {
     /// A bit for each layer that it is on: the first, by default.
     pub layers: u32,
@@ -92,7 +91,7 @@ impl Obstacle {
     /// # Errors
     /// If the shape is not valid.
     pub fn new(shape: SharedShape) -> hitsense::Result<Self> {
-        Ok(Self { layers: 1, rig: rig_of(shape, 0)? })
+        Ok(Self { layers: 1, rig: rig_of(shape)? })
     }
 }
 
@@ -133,7 +132,7 @@ impl TriggerVolume {
     /// # Errors
     /// If the shape is not valid.
     pub fn new(shape: SharedShape) -> hitsense::Result<Self> {
-        Ok(Self { mask: u32::MAX, rig: rig_of(shape, 0)? })
+        Ok(Self { mask: u32::MAX, rig: rig_of(shape)? })
     }
 }
 
