@@ -100,6 +100,23 @@ pub(super) fn trace<W: RayWorld + ?Sized, Who: Copy + Eq, Tag: Copy>(
     Tracer::new(world, occluder).trace(lines, |tag, share| clarity(tag, share.unwrap_or_default()));
 }
 
+/// Gives `items` to `work` in order, at most a batch at a time.
+#[inline]
+pub(super) fn in_batches<T>(items: impl Iterator<Item = T>, mut work: impl FnMut(&[T])) {
+    let mut batch = SmallVec::<[T; BATCH]>::new();
+    // Nested iterators are much quicker by `for_each` than by `next`.
+    items.for_each(|item| {
+        batch.push(item);
+        if batch.len() == BATCH {
+            work(&batch);
+            batch.clear();
+        }
+    });
+    if !batch.is_empty() {
+        work(&batch);
+    }
+}
+
 pub(super) struct Tracer<'a, W: ?Sized, F> {
     pub world: &'a W,
     pub occluder: &'a F,
@@ -135,16 +152,7 @@ impl<'a, W: RayWorld + ?Sized, Who: Copy + Eq, F: Fn(W::Id) -> Occluder<Who>> Tr
         lines: impl Iterator<Item = (Line<Who>, Tag)>,
         mut clarity: impl FnMut(Tag, Option<f32>),
     ) {
-        let mut batch = SmallVec::<[(Line<Who>, Tag); BATCH]>::new();
-        // Nested iterators are much quicker by `for_each` than by `next`.
-        lines.for_each(|line| {
-            batch.push(line);
-            if batch.len() == BATCH {
-                self.trace_batch(&batch, &mut clarity);
-                batch.clear();
-            }
-        });
-        self.trace_batch(&batch, &mut clarity);
+        in_batches(lines, |batch| self.trace_batch(batch, &mut clarity));
     }
 
     #[inline(never)]

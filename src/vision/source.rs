@@ -4,9 +4,10 @@ use glam::{DVec3, Vec3};
 use smallvec::SmallVec;
 
 use super::exposure::{Exposure, Exposures, Probe};
-use super::occlusion::{Occluder, Tracer};
+use super::occlusion::{Line, Occluder, Tracer, in_batches};
 use super::sides::sides;
 use super::target::BodyPoint;
+use crate::base::tolerance::longest_standoff;
 use crate::geometry::hit::Face;
 use crate::geometry::ray::Ray;
 use crate::world::{BATCH, RayWorld};
@@ -65,19 +66,12 @@ impl Source {
         found: impl FnMut(Body, Exposure, DVec3),
     ) {
         let (source, mut exposures) = (self.centers[0], Exposures::new(found));
-        let mut batch = SmallVec::<[_; BATCH]>::new();
-        let mut finish = |batch: &[Probe<Who, Body>]| {
+        let probes =
+            points.map(|(body, who, point)| Probe { body, point, source, parties: [who; 2] });
+        in_batches(probes, |batch| {
             let shares = self.shares(world, batch, occluder);
             batch.iter().zip(shares).for_each(|(probe, share)| exposures.add(probe, share));
-        };
-        points.for_each(|(body, who, point)| {
-            batch.push(Probe { body, point, source, parties: [who; 2] });
-            if batch.len() == BATCH {
-                finish(&batch);
-                batch.clear();
-            }
         });
-        finish(&batch);
         exposures.finish();
     }
 
@@ -101,10 +95,38 @@ impl Source {
             let others = self.centers[1..].iter().copied().chain(rims);
             others.map(move |source| (Probe { source, ..probes[index] }.line(), index))
         });
-        tracer.trace(lines, |index, share| {
-            shares[index] = shares[index].max(share.unwrap_or_default())
+        in_batches(lines, |batch| {
+            let is_stopped = self.stopped_early(world, batch, occluder);
+            let open = batch.iter().zip(is_stopped).filter(|(_, is_stopped)| !is_stopped);
+            tracer.trace(open.map(|(line, _)| *line), |index, share| {
+                shares[index] = shares[index].max(share.unwrap_or_default())
+            });
         });
         shares
+    }
+
+    /// Which of a batch of lines are blocked near the source. Most lines from the fireball's rim meet the obstacle that
+    /// hid their point from the centre, and a short ray shows that far more cheaply than tracing the whole line.
+    fn stopped_early<W: RayWorld + ?Sized, Who: Copy + Eq>(
+        &self,
+        world: &W,
+        lines: &[(Line<Who>, usize)],
+        occluder: &impl Fn(W::Id) -> Occluder<Who>,
+    ) -> [bool; BATCH] {
+        let rays = SmallVec::<[_; BATCH]>::from_iter(lines.iter().map(|(line, _)| {
+            // It stops well short of the body's point, which may lie on a surface.
+            let ray = Ray::new(line.ray.to, line.ray.from);
+            let length = ray.delta().length();
+            let reach = (self.size * ENGULFS).min(length - longest_standoff(ray.to.into()));
+            ray.part(0.0, (reach / length).max(0.0))
+        }));
+        let blocks = &|index: usize, id| match occluder(id) {
+            Occluder::Passes(_) | Occluder::Absorbs(_) => false,
+            solid => !solid.is_ignored(&lines[index].0.parties),
+        };
+        let mut is_stopped = [false; BATCH];
+        world.any_hit_batch(&rays, blocks, &mut is_stopped[..rays.len()]);
+        is_stopped
     }
 
     /// For each `hidden` probe, the share of the fireball that reaches round the first thing on its line.
