@@ -8,6 +8,7 @@ mod cliffs;
 #[path = "../common/mod.rs"]
 mod common;
 mod contacts;
+mod fight;
 mod growth;
 mod perception;
 mod queries;
@@ -54,6 +55,7 @@ fn main() {
         .chain(queries::ROWS)
         .chain(sure::ROWS)
         .chain(contacts::ROWS)
+        .chain(fight::ROWS)
         .chain(growth::ROWS)
         .filter(|(name, ..)| wanted.has(name))
     {
