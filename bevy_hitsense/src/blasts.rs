@@ -1,8 +1,9 @@
 //! Explosions, which catch owners and dynamic bodies.
 
 use bevy::prelude::*;
+use hitsense::RayWorld;
 use hitsense::bullet::{Happening, Response};
-use hitsense::vision::{Blast, Caught};
+use hitsense::vision::{Blast, Caught, Occluder};
 
 use crate::inbox::Inbox;
 use crate::log::Log;
@@ -123,6 +124,9 @@ pub(crate) fn explode(
             Happening::Expired { position, .. } => position,
             _ => return None,
         };
+        // The blast sees the world as the step ends, by when a lift may have risen past the place of the event.
+        let is_solid = |id| !matches!(world.substances.blast(id), Occluder::Passes(1.0..));
+        let center = world.carry(center, event.fraction, &is_solid).unwrap_or(center);
         Some((*pool, Detonation { explosive, center, by: event.payload.shooter }))
     });
     let asked = match inbox.detonations.is_empty() || *pass != Pass::Drawn {

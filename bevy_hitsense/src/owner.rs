@@ -20,7 +20,7 @@ use crate::place::{Place, Watched};
 /// # use bevy_hitsense::prelude::*;
 /// fn spawn(mut commands: Commands) -> Result {
 ///     let body = HitboxShape::new(SharedShape::capsule_y(0.5, 0.3))?;
-///     let head = HitboxShape::new(SharedShape::ball(0.12))?.rank(1);
+///     let head = HitboxShape::ranked(SharedShape::ball(0.12), 1)?;
 ///     commands.spawn((Owner, children![body, (head, Transform::from_xyz(0.0, 0.7, 0.0))]));
 ///     Ok(())
 /// }

@@ -44,7 +44,8 @@ pub struct HitQuery<'w, 's> {
 type EitherId = JoinedId<ColliderRef, ColliderId>;
 
 impl<'w, 's> HitQuery<'w, 's> {
-    /// What a collider does to a line of sight, by its owner, its body and its [`Substance`](crate::Substance).
+    /// What a collider does to a line of sight or a blast, by its owner, its body and its
+    /// [`Substance`](crate::Substance).
     pub fn occluder(&self, collider: ColliderRef) -> Occluder<Entity> {
         self.substances.sight(collider)
     }

@@ -13,8 +13,8 @@ use crate::owner::ImpliedOwner;
 use crate::place::Place;
 use crate::reflection::from_reflect_by_clone;
 
-fn rig_of(shape: SharedShape) -> hitsense::Result<Rig> {
-    Rig::new(1, [BoneHitbox::new(0, shape)])
+fn rig_of(shape: SharedShape, rank: i32) -> hitsense::Result<Rig> {
+    Rig::new(1, [BoneHitbox::new(0, shape).rank(rank)])
 }
 
 /// A part of someone that weapons can hit. It belongs to the [`Owner`](crate::Owner) at or above it.
@@ -47,15 +47,15 @@ impl HitboxShape {
     /// # Errors
     /// If the shape is not valid.
     pub fn new(shape: SharedShape) -> hitsense::Result<Self> {
-        Ok(Self { layers: 1, rig: rig_of(shape)? })
+        Self::ranked(shape, 0)
     }
 
-    /// Makes it [outrank](hitsense::Hitbox) its owner's lower hitboxes, as a head does the body's capsule around it.
-    #[must_use]
-    pub fn rank(self, rank: i32) -> Self {
-        let hitboxes = self.rig.hitboxes().iter().map(|it| it.clone().rank(rank));
-        // No rank makes a valid rig invalid.
-        Self { rig: Rig::new(self.rig.bone_count(), hitboxes).unwrap_or(self.rig), ..self }
+    /// A hitbox that [outranks](hitsense::Hitbox) its owner's lower ones: a head in a body's capsule.
+    ///
+    /// # Errors
+    /// If the shape is not valid.
+    pub fn ranked(shape: SharedShape, rank: i32) -> hitsense::Result<Self> {
+        Ok(Self { layers: 1, rig: rig_of(shape, rank)? })
     }
 }
 
@@ -91,7 +91,7 @@ impl Obstacle {
     /// # Errors
     /// If the shape is not valid.
     pub fn new(shape: SharedShape) -> hitsense::Result<Self> {
-        Ok(Self { layers: 1, rig: rig_of(shape)? })
+        Ok(Self { layers: 1, rig: rig_of(shape, 0)? })
     }
 }
 
@@ -132,7 +132,7 @@ impl TriggerVolume {
     /// # Errors
     /// If the shape is not valid.
     pub fn new(shape: SharedShape) -> hitsense::Result<Self> {
-        Ok(Self { mask: u32::MAX, rig: rig_of(shape)? })
+        Ok(Self { mask: u32::MAX, rig: rig_of(shape, 0)? })
     }
 }
 

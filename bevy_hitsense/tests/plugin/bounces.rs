@@ -138,6 +138,28 @@ fn a_grenade_rides_a_deck_that_has_a_gun_or_an_owner_and_goes_off_above_it() {
 }
 
 #[test]
+fn a_rocket_goes_off_above_a_thin_deck_that_rises_past_where_it_hit() {
+    for height in [3.0, 3.2, 3.4, 3.6] {
+        let (mut game, root) = driven(Physics::None, 64, Vec3::Y * 9.0);
+        equip(&mut game, root, Mover::OwnersWall, SharedShape::cuboid(4.0, 0.005, 4.0));
+        let [sailor, _] = [1.0, -1.0]
+            .map(|y| game.spawn((Owner, ball(0.3, Vec3::new(2.0, y, 0.0)), ChildOf(root))));
+        run(&mut game, 4);
+        let mut pool = Projectiles::new(default()).unwrap();
+        let round = Round::by(Entity::PLACEHOLDER);
+        pool.fire(Shot::new(Vec3::Y * height, Vec3::Y * -50.0, round)).unwrap();
+        game.spawn((pool, Explosive::new(5.0)));
+
+        let mut caught = Vec::new();
+        for _ in 0..8 {
+            game.step();
+            caught.extend(game.messages::<BlastMessage>().iter().map(|it| it.caught.who));
+        }
+        assert_eq!(caught, [sailor], "from {height}");
+    }
+}
+
+#[test]
 fn a_bullet_meets_a_runner_where_they_are_drawn_while_a_grenade_is_in_the_air() {
     for is_hitscan in [false, true] {
         let (mut game, runner) = driven(Physics::None, 20, Vec3::X * 8.0);

@@ -413,7 +413,7 @@ fn a_hand_that_clips_through_a_door_strikes_nobody_behind_it() {
 #[test]
 fn a_hitbox_has_the_rank_that_it_is_given() {
     let mut game = Game::new(Physics::None);
-    let head = game.spawn(HitboxShape::new(SharedShape::ball(0.1)).unwrap().rank(3));
+    let head = game.spawn(HitboxShape::ranked(SharedShape::ball(0.1), 3).unwrap());
     game.step();
     let id = game.id(head);
     assert_eq!(game.ask(move |world| world.hitbox(id)).unwrap().rank, 3);

@@ -26,7 +26,7 @@ fn equip(
 ) -> Result {
     for (entity, &character) in &new {
         let body = HitboxShape::new(SharedShape::capsule_y(0.35, 0.25))?;
-        let head = HitboxShape::new(SharedShape::ball(HEAD_RADIUS))?.rank(1);
+        let head = HitboxShape::ranked(SharedShape::ball(HEAD_RADIUS), 1)?;
         let head = (Name::new(HEAD), head, Transform::from_xyz(0.0, 0.72, 0.0));
         let body = commands.spawn((Name::new("body"), body, ChildOf(entity))).id();
         let head = commands.spawn((head, ChildOf(entity))).id();
