@@ -120,6 +120,7 @@ fn ask<W: ShapeWorld>(
     let (brick, ray) = (Cuboid::new(Vec3::splat(0.1)), rays[0]);
     black_box(world.sweep_convex(&Sweep::convex(&brick, toss).during(0.0..1.0), &|_| true));
     black_box(world.cast_ranked(&ray, &|_| true));
+    black_box(world.carry(step.point(), 0.25, &|_| true).unwrap());
     world.overlaps(&Collider::new(&**step.shape, step.random.pose(REACH)), &|_| true, ids).unwrap();
     let (reach, mut none) = (Ball::new(1.0), Vec::new());
     let probes = [(); 10].map(|()| Collider::new(&reach, step.random.pose(REACH)));
@@ -132,6 +133,22 @@ fn queries_of_a_scene_joined_with_a_slice() {
     assert_frugal(|shape| {
         let (slice, mut buffers) = ([(Pose::IDENTITY, shape.clone())], Default::default());
         move |step| ask(&Joined(step.scene.view(1), &slice), step, &mut buffers)
+    });
+}
+
+#[cfg(feature = "rapier")]
+#[test]
+fn queries_of_rapiers_world() {
+    use hitsense::rapier3d::prelude::{ColliderBuilder, PhysicsWorld};
+    assert_frugal(|shape| {
+        let (mut physics, mut random) = (PhysicsWorld::new(), Random::new(3));
+        for _ in 0..COLLIDERS {
+            let collider = ColliderBuilder::new(shape.clone()).position(random.pose(REACH));
+            physics.insert_collider(collider.density(0.0), None);
+        }
+        physics.step();
+        let mut buffers = Default::default();
+        move |step| ask(&hitsense::RapierWorld::new(physics.query_pipeline()), step, &mut buffers)
     });
 }
 

@@ -1,6 +1,8 @@
 //! Past a limit, even a list without end is refused, by its name and the limit's.
 
 use super::kit::scene;
+use hitsense::aim::{AimAssist, AimCone};
+use hitsense::bullet::{BulletPool, BulletSettings, Listener};
 use hitsense::character::{BoneHitbox, Rig};
 use hitsense::gun::{Gun, GunSettings, TriggerInput};
 use hitsense::limits::{MAX_CAPACITY, MAX_DIVISIONS, MAX_PAIRS};
@@ -9,7 +11,7 @@ use hitsense::vision::{
     self, BodyPoint, Crowd, CrowdSettings, Floor, FloorCone, FloorConeSettings, Noise, Observer,
     Occluder, Target, Threat, Vision,
 };
-use hitsense::{Error, Eye, History, Pose, Result, SharedShape, Vec3};
+use hitsense::{Angle, Error, Eye, History, OwnerId, Pose, Result, SharedShape, Vec3};
 use std::iter::repeat;
 
 #[track_caller]
@@ -44,6 +46,25 @@ fn weapons_and_their_inputs() {
     let mut gun = Gun::new(GunSettings::default()).unwrap();
     assert_beyond(gun.step_timed(&taps, 0.1, &mut Vec::new()), "trigger inputs", "MAX_DIVISIONS");
     assert!(gun.step_timed(&taps[1..], 0.1, &mut Vec::new()).is_ok());
+}
+
+#[test]
+fn listeners_aim_cones_and_skins() {
+    let listeners = vec![Listener::new(Vec3::ZERO, 1.0); MAX_DIVISIONS + 1];
+    let mut pool = BulletPool::<()>::new(BulletSettings::default()).unwrap();
+    assert_beyond(pool.set_listeners(&listeners), "listeners", "MAX_DIVISIONS");
+    assert!(pool.set_listeners(&listeners[1..]).is_ok());
+
+    let eye = Eye::new(Vec3::ZERO, Vec3::X, Vec3::Y);
+    let cone =
+        AimCone::new(OwnerId(0), eye, Angle::degrees(5.0), 9.0).search_rays(MAX_DIVISIONS + 1);
+    let found = AimAssist::new().find(&scene(), &cone, |_| true, |_| true).map(Iterator::count);
+    assert_beyond(found, "search_rays", "MAX_DIVISIONS");
+
+    let (bones, weights) = (vec![Pose::IDENTITY; 4097], [[1.0, 0.0, 0.0, 0.0]; 2]);
+    let fit =
+        |bones: &[Pose]| Rig::from_skin(&[Vec3::ZERO, Vec3::ONE], &[[0; 4]; 2], &weights, bones);
+    assert!(fit(&bones).unwrap_err().to_string().contains("4,096") && fit(&bones[1..]).is_ok());
 }
 
 #[test]

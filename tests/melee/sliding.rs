@@ -93,3 +93,19 @@ fn a_blade_that_rides_on_a_moving_box_touches_it_only_if_it_must() {
         assert_eq!(apart_from_the_surface(events, gap), []);
     }
 }
+
+/// The blade turns almost in the floor's plane, so each step of the search is tiny.
+#[test]
+fn a_graze_that_takes_very_many_iterations_still_ends_in_a_hit() {
+    use hitsense::{Capsule, Motion, ShapeWorld, Sweep};
+    let floor = [(Pose::translation(0.0, -1.0, 0.0), SharedShape::cuboid(999.0, 1.0, 999.0))];
+    for length in [1.0, 30.0, 900.0] {
+        let (start, end) =
+            (Pose::translation(0.0, 0.0115, 0.0), Pose::new(Vec3::Y * 0.008, Vec3::Y * 3.0));
+        let blade = Capsule::new(Vec3::ZERO, Vec3::X * length, 0.01);
+        let hit =
+            floor.sweep(&Sweep::capsule(blade, Motion::screw(start, end)), &|_| true).unwrap();
+        // It touches at 3/7 of the step, and a millimetre is 2/7.
+        assert!((1.0 / 7.0..=5.0 / 7.0).contains(&hit.fraction), "{hit:?}");
+    }
+}

@@ -71,7 +71,7 @@ fn shapes_that_share_only_a_point_or_a_face_overlap() {
             let [(lower, lower_pose), (upper, upper_pose)] =
                 [below, above].map(super::awkward::specimen);
             let lower = Collider::new(&*lower, lower_pose);
-            for (lift, touches) in [(0.0, true), (0.002, false)] {
+            for (lift, touches) in [(0.0, true), (5e-7, true), (0.002, false)] {
                 let pose = Pose::translation(0.0, lift, 0.0) * upside_down * upper_pose;
                 let overlaps = lower.overlaps(&Collider::new(&*upper, pose));
                 assert_eq!(overlaps, Ok(touches), "{above:?} {lift} above {below:?}");
