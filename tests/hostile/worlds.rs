@@ -233,8 +233,8 @@ fn pushes() {
     let scene = scene();
     for is_traced in [false, true] {
         feed(|input| {
-            let (point, fraction) = (input.point(THERE), input.amount(0.5));
-            answer(support::route::routed(&scene, is_traced).carry(point, fraction, &|_| true))
+            let (point, fraction) = (input.point(THERE), input.fraction(0.5));
+            answer(support::route::routed(&scene, is_traced).carry(point, fraction, &|_| true).ok())
         });
         feed(|input| {
             let [a, b] = [0.0, 0.4].map(|y| input.point(THERE + Vec3::new(0.55, y, 0.0)));
