@@ -37,8 +37,9 @@ struct Survey<Id> {
     is_near: bool,
     /// The share of the path after which the centre is outside every solid part, up to that crossing.
     in_the_open: Option<f64>,
-    /// The path's unit direction, as the collider sees it.
+    /// The path's unit direction and its length, as the collider sees them.
     direction: DVec3,
+    metres: f64,
 }
 
 #[inline(always)]
@@ -214,6 +215,7 @@ impl<W: ShapeWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
             is_near: metres <= DISTANCE || behind >= ahead,
             in_the_open: Some(0.0),
             direction,
+            metres,
         };
         if survey.is_near {
             return survey;
@@ -276,20 +278,24 @@ impl<W: ShapeWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
             );
         };
         let (contact, overlaps) = collider.sweep_onward(&ball_along(&rest, radius), reach);
-        // A surface that the centre will cross before that one comes first.
+        let fraction = |hit: &Hit<W::Id>| start + (1.0 - start) * f64::from(hit.fraction);
+        // A surface that the centre will cross before that one comes first. Rounding may have put the centre just past
+        // such a surface, so the search starts a little way back.
         let is_next = |hit: &Hit<W::Id>| {
             let (center, instant) =
                 (rest.point(hit.fraction.into()), rest.span.at(hit.fraction.into()));
-            let next = self.next_entry(
-                id,
-                &Segment::frozen(center, survey.direction, 0.0..reach / GLANCING, instant),
-            );
+            let unseen = fraction(hit) * survey.metres - f64::from(mark.cursor);
+            let metres = -unseen.clamp(0.0, longest_standoff(center))..reach / GLANCING;
+            let next =
+                self.next_entry(id, &Segment::frozen(center, survey.direction, metres, instant));
             next.is_none_or(|next| {
                 hit.height_of(center + survey.direction * next.at) <= 2.0 * joint_at(center)
             })
         };
-        let fraction = |hit: &Hit<W::Id>| (start + (1.0 - start) * f64::from(hit.fraction)) as f32;
-        (contact.filter(is_next).map(|hit| Hit { fraction: fraction(&hit), ..hit }), overlaps)
+        (
+            contact.filter(is_next).map(|hit| Hit { fraction: fraction(&hit) as f32, ..hit }),
+            overlaps,
+        )
     }
 
     /// The first crossing of `line` that the game would be asked about.

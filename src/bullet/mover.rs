@@ -217,14 +217,16 @@ impl<'a, W: ShapeWorld + ?Sized> Ball<'a, '_, W> {
             let center = self.sweep(path, 0.0, &|id| keep(id) && !self.is_marked(id), &|_| true).0;
             keep_first(self.world, &mut hit, center.map(short_of));
         }
+        let needs_rays = !self.world.shows_every_shape()
+            && (path[0].0 != path[1].0 || self.world.knows_motion());
+        let by_rays = |radius| needs_rays.then(|| self.sweep_by_rays(path, radius, keep)).flatten();
+        keep_first(self.world, &mut hit, by_rays(slim));
         if slim < radius {
             // New surfaces meet the whole ball, or each would leave it less room than the last.
-            let is_new = |hit: &Hit| !contacts.iter().any(|it| it.faces_like(hit.normal));
-            keep_first(self.world, &mut hit, self.sweep(path, radius, keep, &is_new).0);
-        }
-        if !self.world.shows_every_shape() && (path[0].0 != path[1].0 || self.world.knows_motion())
-        {
-            keep_first(self.world, &mut hit, self.sweep_by_rays(path, slim, keep));
+            let is_new = |normal| !contacts.iter().any(|it| it.faces_like(normal));
+            let shown = self.sweep(path, radius, keep, &|hit| is_new(hit.normal)).0;
+            keep_first(self.world, &mut hit, shown);
+            keep_first(self.world, &mut hit, by_rays(radius).filter(|hit| is_new(hit.normal)));
         }
         hit
     }

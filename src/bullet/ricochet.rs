@@ -37,9 +37,14 @@ impl<W: ShapeWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
         let surface = frame.velocity(position - normal * f64::from(bullet.radius), time);
         let drift = self.swing_of(bullet, hit.id, frame).map_or(surface, |swing| surface - swing);
         let relative = bullet.kinematics.velocity - drift;
+        let is_buried = is_buried(hit, position);
+        // A ray from inside a solid meets no surface. Its normal opposes the ray, which must be as the solid sees it.
+        let has_no_surface = is_buried && bullet.radius == 0.0;
+        let normal = if has_no_surface { -relative.normalize_or(-normal) } else { normal };
         let (closing, along) = (-normal.dot(relative), relative.reject_from_normalized(normal));
 
-        let stalls = bullet.count_stall(closing <= REST_SPEED);
+        let overlaps = f64::from(bullet.radius) - hit.height_of(position) > accuracy_at(position);
+        let stalls = bullet.count_stall(closing <= REST_SPEED || (overlaps && !is_buried));
         // The bullet can neither get clear of these surfaces nor lie on them all. Unless it is pinned, it will report
         // impacts here for ever.
         if stalls > 2 * MAX_SUPPORTS {
@@ -49,8 +54,6 @@ impl<W: ShapeWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
         }
 
         // Bouncing is over once the next hop would be lower than the crate's accuracy.
-        let height = hit.height_of(position);
-        let is_buried = is_buried(hit, position);
         let pressing =
             if is_buried { 0.0 } else { self.pressing(bullet, frame, normal, drift + along) };
         let leaving = (closing * f64::from(restitution)).max(-closing);
@@ -74,8 +77,9 @@ impl<W: ShapeWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
         };
         // A bullet that was fired from partly inside a wall is left to fly out of it, if it can.
         let is_sunk = hit.face == Face::Inside
+            && bullet.kinematics.age == 0.0
             && !self.cache.single.has_touched
-            && f64::from(bullet.radius) - height > accuracy_at(position)
+            && overlaps
             && self.has_way_out(bullet, hit.id);
         let is_overtaken = normal.dot(surface - velocity) > NUDGE && drift != surface;
         if is_overtaken {

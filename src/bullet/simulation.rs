@@ -66,8 +66,8 @@ pub(super) struct Projectile<'a, Id, T> {
     /// settled without asking.
     pub impacts: u32,
     pub corrections: u32,
-    /// The time of its last contact, and how many of its contacts at that time were stalls. A stall is a contact with
-    /// a surface that it is not moving into, which changes nothing.
+    /// The time of its last contact, and how many of its contacts at that time were stalls. A stall is a contact that
+    /// no bounce can settle: one with a surface that it is not moving into, or that it is sunk in.
     pub stalls: (f64, usize),
     /// Whether it has used up this step's impacts, and waits for the next step.
     pub waits: bool,

@@ -74,6 +74,7 @@ macro_rules! forward {
             forward_rays!(|self| $inner: self);
             forward_methods!(|self| $inner: self;
                 fn shape_of(id: Self::Id) -> Option<Collider<'_, Self::Id>>;
+                fn carry(point: Vec3, fraction: f32, keep: &dyn Fn(Self::Id) -> bool) -> Result<Vec3>;
                 fn intervals(
                     ray: &Ray,
                     keep: &dyn Fn(Self::Id) -> bool,

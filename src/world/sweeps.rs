@@ -165,6 +165,11 @@ impl<'a, W: RayWorld + ?Sized> TracedBall<'a, W> {
 
     /// The ball's first contact with the face that a ray hit, `then` of the way through the sweep.
     fn touch(&self, hit: &Hit<W::Id>, then: f64) -> Option<Hit<W::Id>> {
+        self.touch_within(hit, then, MAX_LOOKS)
+    }
+
+    /// In a hollow, another face may lie in front of that one's plane. This follows at most `faces` of those.
+    fn touch_within(&self, hit: &Hit<W::Id>, then: f64, faces: usize) -> Option<Hit<W::Id>> {
         let motion = self.world.motion_of(hit.id).filter(|motion| motion.validate().is_ok());
         let frame = motion.map(|motion| motion.path(self.path.span));
         // The ball's path as the face sees it. That curves if the face turns, so this is its tangent at the hit.
@@ -189,6 +194,11 @@ impl<'a, W: RayWorld + ?Sized> TracedBall<'a, W> {
             let floor = self.world.cast(&down, self.keep);
             if floor.is_some_and(|floor| floor.normal.as_dvec3().dot(normal) >= SAME_SURFACE) {
                 return Some(contact(on_plane, normal, depth).with_id(floor?.id));
+            }
+            let nearer = floor.filter(|floor| faces > 0 && floor.face != Face::Inside);
+            if let Some(contact) = nearer.and_then(|it| self.touch_within(&it, on_plane, faces - 1))
+            {
+                return Some(contact);
             }
         }
         let offset = from - hit.point.as_dvec3();

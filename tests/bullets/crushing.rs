@@ -6,9 +6,10 @@ use hitsense::bullet::{Bullet, BulletState, Expiry, Response, Shot};
 use hitsense::parry3d::shape::Ball;
 use hitsense::{Pose, Quat, SharedShape, Vec3};
 use oracle::Mesh;
+use proptest::strategy::Strategy;
 use std::cell::{Cell, RefCell};
 use support::near::MILLIMETRE;
-use support::{any, for_all};
+use support::{any, arbitrary, for_all};
 
 const GRENADE: Response = Response::Bounce { restitution: 0.4, friction: 0.4 };
 const CRUSHED: Kind = Kind::Expired(Expiry::Crushed);
@@ -243,8 +244,25 @@ fn a_grenade_that_a_slanted_crate_has_shoved_along_a_wall_comes_to_rest() {
     );
 }
 
+/// Puts a hollow of radius `size` around a larger grenade, a little `aside` of its centre.
+fn assert_settles_in_a_hollow(size: f32, aside: Vec3, velocity: Vec3, seconds_before: f32) {
+    let (vertices, triangles) = Ball::new(size).to_trimesh(12, 10);
+    let shot = Shot::new(Vec3::Y * 0.26, velocity, ());
+    let mut yard = Yard::new([Body::still(Floor::Box.build())], thrown(0.25), shot);
+    let middle = yard.run(seconds_before, GRENADE).bullet().position + aside;
+    let hollow = SharedShape::trimesh(vertices, triangles).unwrap();
+    yard.add(Body::still((Pose::from_translation(middle), hollow)));
+    let events = yard.run(1.0, GRENADE).log.len();
+    assert!(yard.run(0.2, GRENADE).log.len() == events && events < 50, "{yard:?}");
+    assert!(yard.pool.iter().all(|it| it.state == BulletState::Resting), "{yard:?}");
+    assert!(yard.last_place().0.distance(middle) < size, "{yard:?}");
+}
+
 #[test]
 fn a_grenade_in_a_hollow_smaller_than_itself_does_not_rattle_for_ever() {
+    // This one is held between two faces that are all but parallel, and barely moves into either.
+    let (aside, velocity) = (Vec3::new(0.016, 0.010_525_26, -0.005), Vec3::new(-20.0, 20.0, 0.0));
+    assert_settles_in_a_hollow(0.062, aside, velocity, 0.0);
     for_all!(
         80,
         [
@@ -253,18 +271,7 @@ fn a_grenade_in_a_hollow_smaller_than_itself_does_not_rattle_for_ever() {
             velocity = any::point(20.0),
             seconds_before = any::one_of([0.0, 0.2])
         ],
-        {
-            let (vertices, triangles) = Ball::new(size).to_trimesh(12, 10);
-            let shot = Shot::new(Vec3::Y * 0.26, velocity, ());
-            let mut yard = Yard::new([Body::still(Floor::Box.build())], thrown(0.25), shot);
-            let middle = yard.run(seconds_before, GRENADE).bullet().position + aside;
-            let hollow = SharedShape::trimesh(vertices, triangles).unwrap();
-            yard.add(Body::still((Pose::from_translation(middle), hollow)));
-            let events = yard.run(1.0, GRENADE).log.len();
-            assert!(yard.run(0.2, GRENADE).log.len() == events && events < 50, "{yard:?}");
-            assert!(yard.pool.iter().all(|it| it.state == BulletState::Resting), "{yard:?}");
-            assert!(yard.last_place().0.distance(middle) < size, "{yard:?}");
-        }
+        { assert_settles_in_a_hollow(size, aside, velocity, seconds_before) }
     );
 }
 
@@ -336,78 +343,122 @@ fn a_press_does_not_push_a_bullet_through_the_floor_nor_squirt_it_out() {
     );
 }
 
-/// The props may be hollow, far larger than the room, and fast. Where the game lets them pass, the bullet outlives them.
-#[test]
-fn no_prop_takes_a_bullet_out_of_a_room_that_moves_and_turns() {
-    let prop = (
+/// A prop's size and kind, where it is from the bullet, and its tilt, velocity and spin.
+type Prop = (f32, usize, Vec3, Vec3, Vec3, Vec3);
+
+fn any_prop() -> impl Strategy<Value = Prop> {
+    (
         any::scale(0.1, 8.0),
         any::one_of([0, 1, 2]),
         any::offset(0.5, 6.0),
         any::point(2.0),
         any::offset(0.1, 200.0),
         any::sometimes(0.5, Vec3::ZERO, any::offset(0.1, 30.0)),
-    );
-    for_all!(
-        400,
-        [
-            route = any::one_of(ROUTES),
-            rate = any::one_of(RATES),
-            radius = any::one_of([0.0, 0.05]),
-            panel = any::one_of([None, Some(3.3), Some(7.0)]),
-            site = any::one_of([Vec3::ZERO, Vec3::new(600.0, 0.0, -800.0)]),
-            ship = (
-                any::sometimes(0.3, Vec3::ZERO, any::offset(0.1, 200.0)),
-                any::sometimes(0.5, Vec3::ZERO, any::offset(0.05, 2.0))
-            ),
-            props = [prop.clone(), prop.clone()],
-            shot = (any::point(2.9), any::sometimes(0.3, Vec3::ZERO, any::offset(0.1, 300.0))),
-            response = (any::one_of([0.0, 0.5, 1.0]), any::one_of([0.0, 0.5])),
-            lets_props_pass = any::one_of([false, true]),
-            max_impacts = any::one_of([16, 1])
-        ],
-        {
-            let (half, frame) = (Vec3::splat(3.0), move |seconds: f32| {
-                Pose::new(site + ship.0 * seconds, ship.1 * seconds)
-            });
-            let walls = panel.map_or_else(
-                || vec![(Pose::IDENTITY, Mesh::cuboid(half).shape())],
-                |size| panels(half, size),
+    )
+}
+
+arbitrary! {
+    /// A bullet in a room that moves and turns, and two props that come at it.
+    struct Voyage {
+        route: Route = any::one_of(ROUTES),
+        rate: u16 = any::one_of(RATES),
+        radius: f32 = any::one_of([0.0, 0.05]),
+        panel: Option<f32> = any::one_of([None, Some(3.3), Some(7.0)]),
+        site: Vec3 = any::one_of([Vec3::ZERO, Vec3::new(600.0, 0.0, -800.0)]),
+        ship: (Vec3, Vec3) = (
+            any::sometimes(0.3, Vec3::ZERO, any::offset(0.1, 200.0)),
+            any::sometimes(0.5, Vec3::ZERO, any::offset(0.05, 2.0))
+        ),
+        props: [Prop; 2] = [any_prop(), any_prop()],
+        shot: (Vec3, Vec3) = (any::point(2.9), any::sometimes(0.3, Vec3::ZERO, any::offset(0.1, 300.0))),
+        response: (f32, f32) = (any::one_of([0.0, 0.5, 1.0]), any::one_of([0.0, 0.5])),
+        lets_props_pass: bool = any::one_of([false, true]),
+        max_impacts: u32 = any::one_of([16, 1]),
+    }
+}
+
+impl Voyage {
+    fn assert_stays_in(self) {
+        let Self {
+            route,
+            rate,
+            radius,
+            panel,
+            site,
+            ship,
+            props,
+            shot,
+            response,
+            lets_props_pass,
+            max_impacts,
+        } = self;
+        let (half, frame) = (Vec3::splat(3.0), move |seconds: f32| {
+            Pose::new(site + ship.0 * seconds, ship.1 * seconds)
+        });
+        let walls = panel.map_or_else(
+            || vec![(Pose::IDENTITY, Mesh::cuboid(half).shape())],
+            |size| panels(half, size),
+        );
+        let mut bodies: Vec<_> = walls.into_iter().map(|wall| Body::carried(wall, frame)).collect();
+        let first_prop = bodies.len();
+        for (size, kind, from, tilt, velocity, spin) in props {
+            let shape = [
+                Mesh::cuboid(Vec3::splat(size)).shape(),
+                SharedShape::cuboid(size, size, size),
+                SharedShape::ball(size),
+            ][kind]
+                .clone();
+            // Each comes at the bullet.
+            let (from, velocity) = (
+                shot.0 + from + from.normalize() * size,
+                ship.0 - from.normalize() * velocity.length(),
             );
-            let mut bodies: Vec<_> =
-                walls.into_iter().map(|wall| Body::carried(wall, frame)).collect();
-            let first_prop = bodies.len();
-            for (size, kind, from, tilt, velocity, spin) in props {
-                let shape = [
-                    Mesh::cuboid(Vec3::splat(size)).shape(),
-                    SharedShape::cuboid(size, size, size),
-                    SharedShape::ball(size),
-                ][kind]
-                    .clone();
-                // Each comes at the bullet.
-                let (from, velocity) = (
-                    shot.0 + from + from.normalize() * size,
-                    ship.0 - from.normalize() * velocity.length(),
-                );
-                bodies.push(Body::carried((Pose::rotation(tilt), shape), move |seconds| {
-                    Pose::new(site + from + velocity * seconds, spin * seconds)
-                }));
-            }
-            let settings = thrown(radius).max_impacts(max_impacts).range(1e6);
-            let mut yard =
-                Yard::new(bodies, settings, Shot::new(site + shot.0, ship.0 + shot.1, ()))
-                    .by(route)
-                    .at_rate(rate);
-            while yard.seconds() < 1.0 && !yard.pool.is_empty() {
-                yard.step_pinning(&|hit, against| match against {
-                    Some(_) if lets_props_pass && hit.id >= first_prop => Response::Pass,
-                    _ => bounce(response.0, response.1),
-                });
-                let (place, seconds) = yard.last_place();
-                // An event's time is an `f32`, in which a fast room is a little elsewhere.
-                let rounding = if yard.pool.is_empty() { MILLIMETRE } else { 0.0 };
-                assert_within(frame(seconds).inverse() * place, half + rounding, radius, &yard);
-                assert!(!(lets_props_pass && yard.pool.is_empty()), "{yard:?}");
-            }
+            bodies.push(Body::carried((Pose::rotation(tilt), shape), move |seconds| {
+                Pose::new(site + from + velocity * seconds, spin * seconds)
+            }));
         }
-    );
+        let settings = thrown(radius).max_impacts(max_impacts).range(1e6);
+        let mut yard = Yard::new(bodies, settings, Shot::new(site + shot.0, ship.0 + shot.1, ()))
+            .by(route)
+            .at_rate(rate);
+        while yard.seconds() < 1.0 && !yard.pool.is_empty() {
+            yard.step_pinning(&|hit, against| match against {
+                Some(_) if lets_props_pass && hit.id >= first_prop => Response::Pass,
+                _ => bounce(response.0, response.1),
+            });
+            let (place, seconds) = yard.last_place();
+            // An event's time is an `f32`, in which a fast room is a little elsewhere.
+            let rounding = if yard.pool.is_empty() { MILLIMETRE } else { 0.0 };
+            assert_within(frame(seconds).inverse() * place, half + rounding, radius, &yard);
+            assert!(!(lets_props_pass && yard.pool.is_empty()), "{yard:?}");
+        }
+    }
+}
+
+/// The props may be hollow, far larger than the room, and fast. Where the game lets them pass, the bullet outlives them.
+#[test]
+fn no_prop_takes_a_bullet_out_of_a_room_that_moves_and_turns() {
+    for_all!(400, [voyage = any::of::<Voyage>()], { voyage.assert_stays_in() });
+}
+
+#[test]
+fn a_ball_does_not_press_a_waiting_grenade_into_a_corner_on_rays() {
+    let (zero, from) = (Vec3::ZERO, Vec3::new(0.8, -0.75, -0.176));
+    let voyage = Voyage {
+        route: Route::Rays,
+        rate: 50,
+        radius: 0.05,
+        panel: None,
+        site: zero,
+        ship: (zero, Vec3::new(0.2, 0.1, -0.3)),
+        props: [
+            (1.0, 0, Vec3::Z * -2.0, zero, Vec3::Z * 2.0, zero),
+            (1.1, 2, from, zero, Vec3::new(-13.9, 8.6, -3.2), zero),
+        ],
+        shot: (Vec3::new(-0.4, 1.1, -2.24), zero),
+        response: (0.0, 0.0),
+        lets_props_pass: false,
+        max_impacts: 1,
+    };
+    voyage.assert_stays_in();
 }

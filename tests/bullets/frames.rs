@@ -119,6 +119,16 @@ fn a_bullet_that_has_had_its_impacts_is_still_met_by_what_comes_at_it() {
 }
 
 #[test]
+fn a_bullet_that_is_fired_inside_a_solid_bounces_alike_in_any_frame() {
+    for boost in [Vec3::ZERO, Vec3::X * -50.0, Vec3::Y * 30.0] {
+        let shot = Shot::new(Vec3::ZERO, boost + Vec3::X * 20.0, ());
+        let mut yard = Yard::new([Body::moving(slab(-9.0, 9.0), boost)], weightless(0.0), shot);
+        let velocity = yard.run(0.1, bounce(0.5, 0.2)).bullet().velocity;
+        assert_at(velocity - boost, Vec3::X * -10.0, 0.01);
+    }
+}
+
+#[test]
 fn adding_one_steady_velocity_to_everything_changes_no_event() {
     let flesh = Material::default().max_thickness(9.0).loss_per_metre(1.0).sheet_loss(Some(1.0));
     let (mut met, mut differ) = (0, Vec::new());

@@ -138,6 +138,18 @@ fn each_face_of_two_thin_walls_of_one_mesh_is_met_once_by_a_bullet_of_any_size()
 }
 
 #[test]
+fn a_face_that_the_centre_crosses_as_the_rim_touches_the_next_is_met_first() {
+    let (pose, faces) =
+        (Pose::translation(600.0, -520.0, 600.0), [Face::Front, Face::Back].repeat(2));
+    let places = [0.0, 0.0051, 0.0051 + 0.01, 0.0051 + 0.01 + 0.013_449_657].map(|x| 0.5 + x);
+    let walls = quads(&Vec::from_iter(places.into_iter().zip(faces.clone())));
+    let trial = Trial::new(pose.translation, Vec3::new(60.0, 0.0, 30.0))
+        .with(|all| all.radius(0.013_448_536).range(2.0));
+    let log = trial.fly(&Level::placed(pose, [walls]), |_| Response::Pass);
+    assert!(log.impacts.iter().map(|impact| impact.hit.face).eq(faces), "{}", trial.story(&log));
+}
+
+#[test]
 fn passing_a_thing_does_not_hide_a_wall_in_the_same_place() {
     let level = Level::new([quads(&[(2.0, Face::Front)]), quads(&[(2.0, Face::Front)])]);
     let mut tally = Tally::default();

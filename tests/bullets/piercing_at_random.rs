@@ -26,7 +26,10 @@ fn firm_crossings(model: &Model, from: Vec3, heading: Vec3) -> Option<Vec<Crossi
     let firm = [side, -side, up, -up]
         .iter()
         .all(|&way| cross(way * f64::from(MILLIMETRE)).len() == crossings.len());
-    let apart = crossings.windows(2).all(|pair| pair[0].point.distance(pair[1].point) > 3e-4);
+    // Rounding may close a gap of under a third of a millimetre, which is measured square to its surfaces.
+    let apart = crossings.windows(2).all(|pair| {
+        pair.iter().all(|side| (pair[1].point - pair[0].point).dot(side.normal).abs() > 3e-4)
+    });
     (firm && apart && !crossings.is_empty()).then_some(crossings)
 }
 
@@ -184,6 +187,19 @@ fn a_thick_bullet_leaves_a_primitive_where_its_centre_does() {
 #[test]
 fn a_thick_bullet_leaves_a_closed_mesh_where_its_centre_does() {
     pierces_as_the_oracle_says(mesh_box(), &Route::EXACT, true);
+}
+
+#[test]
+fn a_thick_bullet_that_leaves_a_mesh_at_a_glancing_angle_does_not_hit_the_next_face() {
+    let level = Level::new([(Pose::IDENTITY, oracle::Mesh::cuboid(Vec3::ONE).shape())]);
+    for before_edge in [0.051, 0.052, 0.054] {
+        let (exit, way) = (Vec3::new(1.0 - before_edge, 1.0, 0.3), Vec3::new(1.0, 0.15, 0.0));
+        let trial =
+            Trial::new(exit - way * 3.0, way * SPEED).with(|all| all.range(LENGTH).radius(0.05));
+        let material = Material::default().max_thickness(6.0).loss_per_metre(LOSS_PER_METRE);
+        let log = trial.fly(&level, |_| Response::Pierce(material));
+        assert_eq!((log.impacts.len(), log.exits.len()), (1, 1), "{}", trial.story(&log));
+    }
 }
 
 #[test]

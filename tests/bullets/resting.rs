@@ -5,7 +5,7 @@ use super::yard::{Body, Floor, Kind, RATES, ROUTES, Yard, thrown};
 use hitsense::bullet::{BulletState, Response, Shot};
 use hitsense::{Pose, Quat, SharedShape, Vec3};
 use support::near::{MILLIMETRE, assert_at, assert_near};
-use support::{any, for_all};
+use support::{any, arbitrary, for_all};
 
 const PULL: f32 = -GRAVITY.y;
 
@@ -180,43 +180,61 @@ fn a_ball_rests_in_a_gutter_whose_sides_are_each_too_steep_to_hold_it() {
     );
 }
 
+arbitrary! {
+    struct Funnel {
+        faces: u8 = any::one_of([3, 7, 8, 16, 48]),
+        slope: f32 = any::scale(0.3, 6.0),
+        of_one_mesh: bool = any::one_of([true, false]),
+        route: Route = any::one_of(ROUTES),
+        rate: u16 = any::one_of(RATES),
+        radius: f32 = any::one_of([0.0, 0.1]),
+        aside: Vec3 = any::sometimes(0.5, Vec3::ZERO, any::point(0.05)),
+        friction: f32 = any::one_of([0.1, 0.4]),
+    }
+}
+
+impl Funnel {
+    fn assert_holds_a_ball(self) {
+        let Self { faces, slope, of_one_mesh, route, rate, radius, aside, friction } = self;
+        let rim = |index: u8| {
+            let angle = std::f32::consts::TAU * f32::from(index % faces) / f32::from(faces);
+            Quat::from_rotation_y(angle) * Vec3::new(1.0, slope, 0.0)
+        };
+        let sides = Vec::from_iter((0..faces).map(|it| [Vec3::ZERO, rim(it), rim(it + 1)]));
+        let mesh = |sides: &[[Vec3; 3]]| {
+            let triangles = (0..sides.len() as u32).map(|it| [0, 1, 2].map(|k| 3 * it + k));
+            let shape = SharedShape::trimesh(sides.concat(), triangles.collect());
+            Body::still((Pose::IDENTITY, shape.unwrap()))
+        };
+        let bodies = sides.chunks(if of_one_mesh { sides.len() } else { 1 }).map(mesh);
+        let shot = Shot::new(aside + Vec3::Y * (slope + 0.3), Vec3::ZERO, ());
+        let mut yard = Yard::new(bodies, thrown(radius), shot).by(route).at_rate(rate);
+        let events = yard.run(6.0, bounce(0.3, friction)).log.len();
+        yard.run(0.5, bounce(0.3, friction));
+        assert_eq!(
+            (yard.bullet().state, yard.log.len()),
+            (BulletState::Resting, events),
+            "{yard:?}"
+        );
+    }
+}
+
 #[test]
 fn a_ball_rests_in_a_funnel_of_many_faces() {
-    for_all!(
-        100,
-        [
-            faces = any::one_of([3u8, 7, 8, 16, 48]),
-            slope = any::scale(0.3, 6.0),
-            of_one_mesh = any::one_of([true, false]),
-            route = any::one_of(ROUTES),
-            rate = any::one_of(RATES),
-            radius = any::one_of([0.0, 0.1]),
-            aside = any::sometimes(0.5, Vec3::ZERO, any::point(0.05)),
-            friction = any::one_of([0.1, 0.4])
-        ],
-        {
-            let rim = |index: u8| {
-                let angle = std::f32::consts::TAU * f32::from(index % faces) / f32::from(faces);
-                Quat::from_rotation_y(angle) * Vec3::new(1.0, slope, 0.0)
-            };
-            let sides = Vec::from_iter((0..faces).map(|it| [Vec3::ZERO, rim(it), rim(it + 1)]));
-            let mesh = |sides: &[[Vec3; 3]]| {
-                let triangles = (0..sides.len() as u32).map(|it| [0, 1, 2].map(|k| 3 * it + k));
-                let shape = SharedShape::trimesh(sides.concat(), triangles.collect());
-                Body::still((Pose::IDENTITY, shape.unwrap()))
-            };
-            let bodies = sides.chunks(if of_one_mesh { sides.len() } else { 1 }).map(mesh);
-            let shot = Shot::new(aside + Vec3::Y * (slope + 0.3), Vec3::ZERO, ());
-            let mut yard = Yard::new(bodies, thrown(radius), shot).by(route).at_rate(rate);
-            let events = yard.run(6.0, bounce(0.3, friction)).log.len();
-            yard.run(0.5, bounce(0.3, friction));
-            assert_eq!(
-                (yard.bullet().state, yard.log.len()),
-                (BulletState::Resting, events),
-                "{yard:?}"
-            );
-        }
-    );
+    // Here the face that a ray finds is not the one that the ball meets.
+    let (route, aside) = (Route::Rays, Vec3::new(0.02, -0.015, -0.032));
+    Funnel {
+        faces: 48,
+        slope: 3.63,
+        of_one_mesh: true,
+        route,
+        rate: 20,
+        radius: 0.1,
+        aside,
+        friction: 0.1,
+    }
+    .assert_holds_a_ball();
+    for_all!(100, [funnel = any::of::<Funnel>()], { funnel.assert_holds_a_ball() });
 }
 
 #[test]

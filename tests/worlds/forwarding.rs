@@ -235,7 +235,6 @@ fn a_join_forwards_to_either_side_every_method_that_fills_no_list() {
         ("plain_ray", vec![]),
         ("cast_ranked", vec!["cast"]),
         ("intervals", vec!["cast"]),
-        ("changes", vec![]),
         ("overlaps", vec!["visit"]),
         ("overlaps_batch", vec!["visit"]),
     ];

@@ -4,7 +4,7 @@ use core::cell::Cell;
 
 use super::Sweep;
 use super::contact::Contact;
-use crate::base::tolerance::SAME_SURFACE;
+use crate::base::tolerance::SAME_NORMAL;
 use crate::geometry::collider::Collider;
 use crate::geometry::distance::closest_points::separate_point;
 use crate::geometry::hit::Hit;
@@ -38,7 +38,8 @@ impl<Id: Copy> Collider<'_, Id> {
                         let turned = path.transform(contact.hit.fraction.into()).basis
                             * (placement.basis * normal);
                         normal.dot(placement.local_point(center) - a).abs() > reach
-                            && turned.dot(contact.hit.normal.as_dvec3()).abs() >= SAME_SURFACE
+                            && turned.dot(contact.hit.normal.as_dvec3().normalize()).abs()
+                                >= SAME_NORMAL
                     }
                     _ => true,
                 };
