@@ -113,6 +113,17 @@ impl<W: ShapeWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
         cause: Cause,
     ) -> Fate {
         let (mut junction, mut touch) = self.junction(bullet, arrival, cause);
+        // The path may meet a surface that the line only grazes. It must not go through that unasked.
+        if cause == Cause::Crossing
+            && junction.crossings.is_empty()
+            && !self.is_in_wall(junction.key)
+        {
+            let answer = self.ask(bullet, arrival);
+            if !matches!(answer.0, Response::Pass | Response::Pierce(_)) {
+                self.mark(junction.id, 0.0, None);
+                return self.obey(bullet, arrival, answer);
+            }
+        }
         // A wall that is due to end here does so before another begins.
         let mut crossings = core::mem::take(&mut junction.crossings);
         let due = 4.0 * longest_standoff(junction.line.origin);
@@ -180,7 +191,13 @@ impl<W: ShapeWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
                     .is_none()
             {
                 self.cache.walls.push(Wall::new(junction.key, crossing, &material));
-                self.report_exits(bullet, &mut junction);
+                // A wall that ends here may go on in a part that the game will now never be asked about.
+                if crossings[index + 1..]
+                    .iter()
+                    .all(|it| it.face == Face::Inside || it.leaves_solid())
+                {
+                    self.report_exits(bullet, &mut junction);
+                }
                 return self.expire(bullet, Expiry::Lodged);
             }
         }

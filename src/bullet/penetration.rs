@@ -40,6 +40,13 @@ impl Deceleration {
         (self.paid_speed - self.loss * distance).max(0.0)
     }
 
+    /// The distance and the speed after `seconds`, on a stretch of `length` metres that takes longer than that.
+    fn partway(&self, length: f64, seconds: f64) -> (f64, f64) {
+        let share = seconds / self.seconds_for(length);
+        let speed = self.speed + (self.speed_after(length) - self.speed) * share;
+        (0.5 * (self.speed + speed) * seconds, speed)
+    }
+
     fn seconds_for(&self, distance: f64) -> f64 {
         if distance > 0.0 {
             2.0 * distance / (self.speed + self.speed_after(distance))
@@ -55,11 +62,12 @@ impl<W: ShapeWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
         self.find_exits(bullet)?;
         let (start, time) = (bullet.kinematics, bullet.time);
         let (mut drifts, mut longest) = (SmallVec::<[DVec3; NESTING]>::new(), f64::INFINITY);
-        let mut error: f64 = 0.0;
+        let (mut error, mut pull) = (0.0_f64, 0.0_f64);
         for frame in
             self.cache.walls.iter().filter_map(|wall| Some(self.frame_of(self.id_of(wall.key)?)))
         {
             error = error.max(frame.velocity_error(start.position, time));
+            pull = pull.max(frame.acceleration(start.position, DVec3::ZERO, time).length());
             drifts.push(frame.velocity(start.position, time));
             let steady =
                 (MAX_TURN / frame.spin(time).length()).min(frame.steady_until(time) - time);
@@ -90,26 +98,28 @@ impl<W: ShapeWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
         let run = Deceleration { speed, paid_speed, loss: self.loss_per_metre(time, &ratio) };
         let lodges = run.loss * way >= paid_speed || !way.is_finite();
         let way = if lodges { (paid_speed / run.loss).min(way).max(0.0) } else { way };
-        // A bullet lodges at once if its speed is within the rounding error of a moving wall's velocity.
-        let way = if way.is_finite() && speed > if lodges { 2.0 * error } else { 0.0 } {
-            way
-        } else {
-            0.0
-        };
+        // Rounding gives a bullet some speed in a wall that moves, and so does a wall that turns while the bullet stops.
+        // One that has no more than that lodges at once, or it would creep for ever.
+        let least = if lodges { 2.0 * (error + pull * run.seconds_for(way)) } else { 0.0 };
+        let way = if way.is_finite() && speed > least { way } else { 0.0 };
 
         let needed = run.seconds_for(way);
         let mut seconds = self.clock.within(&start, time, needed.min(longest));
-        let (is_whole, mut end_speed, mut distance) =
-            (seconds == needed, run.speed_after(way), way);
-        if !is_whole {
-            end_speed = speed + (end_speed - speed) * (seconds / needed);
-            distance = 0.5 * (speed + end_speed) * seconds;
-        }
         let clock = self.clock;
         let substep_of = |distance: f64, seconds: f64, end_speed: f64| {
             let motion = (drift * seconds + direction * distance, drift + direction * end_speed);
             clock.substep(&start, time, seconds, motion)
         };
+        let (is_whole, mut end_speed, mut distance) =
+            (seconds == needed, run.speed_after(way), way);
+        if !is_whole {
+            // The stretch ends at the next surface, even if the bullet gets there only in a later step.
+            let ahead =
+                self.cast_substep(bullet, substep_of(way, 0.0, 0.0), Overshoot::None, false);
+            let next = ahead.hit.map(|hit| way * ahead.substep.share(&hit));
+            let next = next.filter(|&next| run.seconds_for(next) > seconds);
+            (distance, end_speed) = run.partway(next.unwrap_or(way), seconds);
+        }
         let mut cast = self.cast_substep(
             bullet,
             substep_of(distance, seconds, end_speed),

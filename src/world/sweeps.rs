@@ -9,7 +9,7 @@ use super::ray_world::{RayWorld, keep_first};
 use super::shape_world::ShapeWorld;
 use crate::base::limits::MAX_DIVISIONS;
 use crate::base::math;
-use crate::base::tolerance::{SAME_SURFACE, accuracy_at, longest_standoff};
+use crate::base::tolerance::{SAME_SURFACE, accuracy_at, joint_at, longest_standoff};
 use crate::geometry::clip::Segment;
 use crate::geometry::hit::{Face, Hit};
 use crate::geometry::ray::{Ray, ray_convex};
@@ -177,9 +177,11 @@ impl<'a, W: RayWorld + ?Sized> TracedBall<'a, W> {
         let delta =
             self.path.delta - frame.map_or(DVec3::ZERO, |frame| frame.at(then).velocity_at(center));
         let (from, normal) = (center - delta * then, hit.normal.as_dvec3());
+        // The centre is in no solid, and the point's rounding must not make it seem to be.
+        let least = joint_at(center);
         let contact = |share: f64, normal: DVec3, depth: f64| Hit {
             fraction: share as f32,
-            point: (self.path.point(share) - normal * depth).as_vec3(),
+            point: (self.path.point(share) - normal * depth.max(least)).as_vec3(),
             normal: normal.as_vec3(),
             face: if share == 0.0 { Face::Inside } else { hit.face },
             ..*hit

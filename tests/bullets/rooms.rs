@@ -19,18 +19,19 @@ fn hall() -> Plan {
     Just(Mesh::cuboid(Vec3::new(3.0, 1.5, 2.0))).boxed()
 }
 
+fn tetrahedron(height: f32) -> Mesh {
+    let vertices = vec![
+        Vec3::new(4.0, 0.0, 2.0),
+        Vec3::new(4.0, 0.0, -2.0),
+        Vec3::new(-4.0, height, 0.0),
+        Vec3::new(-4.0, -height, 0.0),
+    ];
+    Mesh { vertices, indices: vec![[0, 1, 2], [1, 0, 3], [0, 2, 3], [1, 3, 2]] }
+}
+
 /// A tetrahedron with an edge of 6 to 40 degrees.
 fn wedge() -> Plan {
-    let mesh = |height: f32| {
-        let vertices = vec![
-            Vec3::new(4.0, 0.0, 2.0),
-            Vec3::new(4.0, 0.0, -2.0),
-            Vec3::new(-4.0, height, 0.0),
-            Vec3::new(-4.0, -height, 0.0),
-        ];
-        Mesh { vertices, indices: vec![[0, 1, 2], [1, 0, 3], [0, 2, 3], [1, 3, 2]] }
-    };
-    any::range(0.45, 3.0).prop_map(mesh).boxed()
+    any::range(0.45, 3.0).prop_map(tetrahedron).boxed()
 }
 
 fn cave() -> Plan {
@@ -181,44 +182,70 @@ impl Ride {
     }
 }
 
-fn keeps_bullets_in_as_it_moves(plan: Plan, build: fn(&Mesh) -> Vec<Thing>) {
-    for_all!(
-        90,
-        [
-            way = any::one_of([
-                (Route::Scene, 0.0),
-                (Route::Scene, 0.1),
-                (Route::Slice, 0.02),
-                (Route::Rays, 0.0)
-            ]),
-            site = any::one_of([Vec3::ZERO, Vec3::ZERO, FAR]),
-            gravity = any::one_of([GRAVITY, Vec3::ZERO]),
-            rate = any::one_of([60, 20, 144]),
-            response = (any::one_of([0.5, 1.0, 0.0]), any::one_of([0.0, 0.3, 1.0])),
-            slowing = any::one_of([0.01, 0.1, 1.0, 0.0]),
-            ride = any::of::<Ride>(),
-            aim = any::of::<Aim>(),
-            mesh = plan
-        ],
-        {
-            let ((route, radius), shell) = (way, Model::new(&*mesh.shape()));
-            let frame = move |seconds| Pose::from_translation(site) * ride.pose(seconds);
-            let walls = build(&mesh).into_iter().map(|wall| Body::carried(wall, frame.clone()));
-            let shot = Shot::new(site + aim.origin, aim.velocity(&mesh) * slowing, ());
-            let settings = thrown(radius).gravity(gravity).range(1e6);
-            let mut yard = Yard::new(walls, settings, shot).by(route).at_rate(rate);
-            while yard.seconds() < 1.0 {
-                yard.step(&|_| bounce(response.0, response.1));
-                let place = (frame(yard.seconds()).inverse() * yard.bullet().position).as_dvec3();
-                let is_inside = shell.crossings(oracle::DVec3::ZERO, place).is_empty();
-                let depth = shell.distance(place) * if is_inside { 1.0 } else { -1.0 };
-                assert!(
-                    depth >= f64::from(radius - MILLIMETRE),
-                    "{depth} in, at {place}: {yard:?}"
-                );
-            }
+arbitrary! {
+    /// A bullet in a room that moves.
+    struct Trip {
+        way: (Route, f32) = any::one_of([
+            (Route::Scene, 0.0),
+            (Route::Scene, 0.1),
+            (Route::Slice, 0.02),
+            (Route::Rays, 0.0)
+        ]),
+        site: Vec3 = any::one_of([Vec3::ZERO, Vec3::ZERO, FAR]),
+        gravity: Vec3 = any::one_of([GRAVITY, Vec3::ZERO]),
+        rate: u16 = any::one_of([60, 20, 144]),
+        response: (f32, f32) = (any::one_of([0.5, 1.0, 0.0]), any::one_of([0.0, 0.3, 1.0])),
+        slowing: f32 = any::one_of([0.01, 0.1, 1.0, 0.0]),
+        ride: Ride = any::of::<Ride>(),
+        aim: Aim = any::of::<Aim>(),
+    }
+}
+
+impl Trip {
+    fn assert_stays_in(self, mesh: Mesh, build: fn(&Mesh) -> Vec<Thing>) {
+        let Self { way, site, gravity, rate, response, slowing, ride, aim } = self;
+        let ((route, radius), shell) = (way, Model::new(&*mesh.shape()));
+        let frame = move |seconds| Pose::from_translation(site) * ride.pose(seconds);
+        let walls = build(&mesh).into_iter().map(|wall| Body::carried(wall, frame.clone()));
+        let shot = Shot::new(site + aim.origin, aim.velocity(&mesh) * slowing, ());
+        let settings = thrown(radius).gravity(gravity).range(1e6);
+        let mut yard = Yard::new(walls, settings, shot).by(route).at_rate(rate);
+        while yard.seconds() < 1.0 {
+            yard.step(&|_| bounce(response.0, response.1));
+            let place = (frame(yard.seconds()).inverse() * yard.bullet().position).as_dvec3();
+            let is_inside = shell.crossings(oracle::DVec3::ZERO, place).is_empty();
+            let depth = shell.distance(place) * if is_inside { 1.0 } else { -1.0 };
+            assert!(depth >= f64::from(radius - MILLIMETRE), "{depth} in, at {place}: {yard:?}");
         }
-    );
+    }
+}
+
+fn keeps_bullets_in_as_it_moves(plan: Plan, build: fn(&Mesh) -> Vec<Thing>) {
+    for_all!(90, [trip = any::of::<Trip>(), mesh = plan], { trip.assert_stays_in(mesh, build) });
+}
+
+/// Far from the origin, the point of a contact that rays find can be rounded to behind the bullet's centre.
+#[test]
+fn a_bullet_that_skims_a_turning_mesh_on_rays_is_not_taken_to_be_inside_it() {
+    let trip = |rate, slowing, ride, (triangle, speed)| Trip {
+        way: (Route::Rays, 0.0),
+        site: FAR,
+        gravity: GRAVITY,
+        rate,
+        response: (1.0, 1.0),
+        slowing,
+        ride,
+        aim: Aim { triangle, spot: Spot::Corner, origin: Vec3::ZERO, speed },
+    };
+    let (zero, velocity) = (Vec3::ZERO, Vec3::new(10.0, 0.0, 6.0));
+    let ride =
+        Ride { velocity, spin: zero, shake: Vec3::Z * -0.03, wobble: Vec3::X * 0.002, hertz: 37.0 };
+    trip(20, 1.0, ride, (2, 2000.0))
+        .assert_stays_in(Mesh::cuboid(Vec3::new(3.0, 1.5, 2.0)), one_mesh);
+
+    let (spin, wobble) = (Vec3::new(3.0, -7.7, -1.789_560_1), Vec3::new(0.0, 0.1, 0.04));
+    let ride = Ride { velocity: zero, spin, shake: zero, wobble, hertz: 4.8237 };
+    trip(60, 0.01, ride, (0, 1760.0)).assert_stays_in(tetrahedron(1.5), one_mesh);
 }
 
 macro_rules! rooms {

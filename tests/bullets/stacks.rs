@@ -286,3 +286,50 @@ fn a_round_does_not_fall_inside_a_wall() {
         }
     }
 }
+
+#[test]
+fn a_round_that_lodges_where_two_parts_begin_does_not_leave_the_wall_that_goes_on_in_one() {
+    let (hard, soft) = (losing(50.0).max_thickness(0.26), losing(5.0).max_thickness(0.2));
+    let slabs = [(1.0, 1.04, hard), (1.04, 1.29, soft), (1.04, 1.29, hard)];
+    for build in [Build::Compound, Build::PlainMesh] {
+        let (things, parts) = build.slabs(&slabs, 0.0);
+        for firing in every_way(15.0, 2.0) {
+            let flight = fly(&firing, build, &things, &parts);
+            assert!(flight.lodged.is_some() && flight.exits.is_empty(), "{flight:?}");
+        }
+    }
+}
+
+#[test]
+fn a_plate_inside_a_wall_is_reached_at_the_same_time_wherever_a_step_ends() {
+    let (things, parts) =
+        Build::Boxes.slabs(&[(1.0, 1.25, losing(60.0)), (1.125, 1.135, losing(60.0))], 0.0);
+    // It slows from 20 to 12.5 m/s on its way to the plate.
+    let expected = 1.0 / 20.0 + 0.125 / 16.25;
+    for fraction in 0..10_u8 {
+        let firing = Firing { fraction: f32::from(fraction) / 10.0, ..Firing::along_x(20.0, 2.0) };
+        assert_near(fly(&firing, Build::Boxes, &things, &parts).impacts[1].seconds, expected, 1e-6);
+    }
+}
+
+#[test]
+fn a_round_does_not_creep_through_a_soft_wall_that_turns() {
+    let (things, parts) = Build::Boxes.slabs(&[(0.1, 0.5, losing(44.0))], 0.0);
+    for mut firing in every_way(4.4, 0.6).filter(|firing| firing.rate.is_some()) {
+        (firing.frame.spin, firing.frame.pivot) = (DVec3::Y * 0.5, DVec3::X * -3.0);
+        let lodged = fly(&firing, Build::Boxes, &things, &parts).lodged.expect("it lodges");
+        assert!((lodged.point.x - 0.2).abs() < 0.005 && lodged.seconds < 0.1, "{lodged:?}");
+    }
+}
+
+#[test]
+fn a_thick_round_that_ends_a_step_just_short_of_the_next_wall_of_a_mesh_meets_it_by_its_rim() {
+    let (things, parts) =
+        Build::PlainMesh.slabs(&[(0.1, 0.15, losing(0.0)), (0.3, 0.35, losing(0.0))], 0.0);
+    // The step ends with the rim 0.1 mm from the second wall.
+    let mut firing = Firing { fraction: 1.0 - 0.2699 * 3.0, ..Firing::along_x(20.0, 1.0) };
+    firing.settings = firing.settings.radius(0.03);
+    let flight = fly(&firing, Build::PlainMesh, &things, &parts);
+    assert_eq!(flight.impacts.len(), 2);
+    assert_near(flight.impacts[1].seconds * 20.0, 0.27, MILLIMETRE);
+}

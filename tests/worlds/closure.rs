@@ -77,7 +77,9 @@ fn casting_again_finds_the_exact_hits_among_convex_solids_and_sheets() {
                 let crowded = |pair: &[Hit<usize>]| {
                     pair[1].fraction > 0.0 && pair[0].point.distance(pair[1].point) < MILLIMETRE
                 };
-                if !exact.windows(2).any(crowded) {
+                // A surface at the very end of the ray is met or not as a shorter ray is rounded.
+                let is_at_end = exact.last().is_some_and(|hit| hit.point.distance(ray.to) < 1e-6);
+                if !exact.windows(2).any(crowded) && !is_at_end {
                     hits += assert_finds_every_hit(&shapes, &ray, &|id| id != ignored);
                 }
             }

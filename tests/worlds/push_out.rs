@@ -174,7 +174,7 @@ fn among_any_shapes_the_push_frees_the_body_and_none_that_is_much_shorter_does()
             let is_buried = models.iter().any(|model| model.contains(Vec3::ZERO.into()));
             for _ in 0..if length > 0.0 { 40 } else { 0 } {
                 let shorter =
-                    random.unit_vector() * (length * random.range(0.6, 0.95) - MILLIMETRE);
+                    random.unit_vector() * (length * random.range(0.6, 0.95) - MILLIMETRE).max(0.0);
                 let is_free = is_clear(shorter - half, shorter + half, radius);
                 assert!(
                     !(is_free && (is_buried || is_clear(Vec3::ZERO, shorter, 1e-6))),

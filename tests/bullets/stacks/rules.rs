@@ -172,7 +172,10 @@ impl Problem {
                 states.push(now);
                 return (face - now.point.x > now.slack()).then_some(Track(states));
             }
-            let here = self.parts.iter().filter(|part| part.from == face || part.to == face);
+            // Rounding may put the front of the next part before this face.
+            let is_here =
+                |part: &&Part| (face..=face + FACE_ERROR).contains(&part.from) || part.to == face;
+            let here = self.parts.iter().filter(is_here);
             let error = FACE_ERROR + now.place_doubt;
             let gap = if width < NARROW { width * hardest } else { 0.0 };
             now.speed_doubt += (here.map(Part::loss).sum::<f64>() * error + gap) / now.heading.x;
@@ -193,7 +196,9 @@ impl Problem {
             end = self.slow(State { loss, ..start }, face, loss * mean_speed)?;
             length = if end.speed == 0.0 { f64::INFINITY } else { end.travelled - start.travelled };
         }
-        Some(end)
+        // Those rounds do not converge for a round that only just gets through.
+        let error = start.speed - loss * (end.travelled - start.travelled) - end.speed;
+        (loss == 0.0 || end.speed == 0.0 || error.abs() <= end.speed_doubt).then_some(end)
     }
 
     /// Moves to `face` or to a stop. Each straight piece is followed by the kick of the Coriolis and
@@ -338,11 +343,15 @@ impl Answer<'_> {
             let rim = (wall.from - radius - entry.point.x) / entry.heading.x;
             let touch = (entry.point + entry.heading * rim).with_x(wall.from);
             // If the rim gets there while the round is in something, the touch may come later.
-            let is_clear = walls[..index].iter().all(|old| old.to < wall.from - radius - ACCURACY);
+            // So it may if it touches another wall with the same front first.
+            let mut earlier = walls.iter().filter(|old| *old != wall && old.from <= wall.from);
+            let is_clear = earlier.all(|old| old.to < wall.from - radius - ACCURACY);
             let slide = if is_clear { 0.0 } else { radius * entry.heading.with_x(0.0).length() };
+            // That line is straight, and in a turning frame the Coriolis acceleration curves the path away from it.
+            let curve = self.problem.spin.length() * rim * rim / entry.speed.max(1.0);
             wall.parts.iter().any(|&part| is_part(part, (mark.collider, mark.part)))
                 && (mark.point.x - wall.from).abs() <= ACCURACY
-                && mark.point.distance(touch) <= entry.slack() + slide / entry.heading.x
+                && mark.point.distance(touch) <= entry.slack() + (slide + curve) / entry.heading.x
         })?;
 
         let exits = walls.iter().map(|wall| due(wall.to, 0.0, short));
@@ -395,8 +404,9 @@ fn pair<T: std::fmt::Debug>(
     let (mut open, mut reached) = (Vec::from_iter(due), f64::NEG_INFINITY);
     for each in happened {
         let fits = |&index: &usize| open[index].is_some() && agrees(each, index);
-        let index =
-            (0..open.len()).find(fits).ok_or_else(|| format!("a wrong {noun}, {each:?}"))?;
+        let x = |index: &usize| open[*index].map_or(0.0, |due| due.x);
+        let index = (0..open.len()).filter(fits).min_by(|one, other| x(one).total_cmp(&x(other)));
+        let index = index.ok_or_else(|| format!("a wrong {noun}, {each:?}"))?;
         let x = open[index].take().unwrap().x;
         if x < reached - ACCURACY {
             return Err(format!("a late {noun}, {each:?}"));

@@ -116,6 +116,15 @@ impl<Id: Copy + Eq + Hash + Debug> Plain<Id> {
                 assert!(is_exposed, "nothing there has the normal of {got:?}, from {sweep:?}");
                 expected.normal = got.normal;
             }
+            // The neighbour's own contact may be elsewhere, on one of its edges. The oracle must then find the face.
+            let is_seam = all.iter().any(|other| other.fraction == 0.0 && other.id != got.id);
+            let around = || Surroundings::new(self.colliders(query), got.point, sweep.span().start);
+            if got.normal != expected.normal
+                && is_seam
+                && (accuracy > COARSEST_ACCURACY || around().has_face(got.normal))
+            {
+                expected.normal = got.normal;
+            }
         }
         assert_same(got.as_slice(), expected.as_slice(), sweep);
 
