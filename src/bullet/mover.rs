@@ -219,14 +219,16 @@ impl<'a, W: ShapeWorld + ?Sized> Ball<'a, '_, W> {
         }
         let needs_rays = !self.world.shows_every_shape()
             && (path[0].0 != path[1].0 || self.world.knows_motion());
-        let by_rays = |radius| needs_rays.then(|| self.sweep_by_rays(path, radius, keep)).flatten();
-        keep_first(self.world, &mut hit, by_rays(slim));
+        let by_rays = |radius, counts: &dyn Fn(Vec3) -> bool| {
+            needs_rays.then(|| self.sweep_by_rays(path, radius, keep, counts)).flatten()
+        };
+        keep_first(self.world, &mut hit, by_rays(slim, &|_| true));
         if slim < radius {
             // New surfaces meet the whole ball, or each would leave it less room than the last.
             let is_new = |normal| !contacts.iter().any(|it| it.faces_like(normal));
             let shown = self.sweep(path, radius, keep, &|hit| is_new(hit.normal)).0;
             keep_first(self.world, &mut hit, shown);
-            keep_first(self.world, &mut hit, by_rays(radius).filter(|hit| is_new(hit.normal)));
+            keep_first(self.world, &mut hit, by_rays(radius, &is_new));
         }
         hit
     }
@@ -269,13 +271,15 @@ impl<'a, W: ShapeWorld + ?Sized> Ball<'a, '_, W> {
 
     /// The same among colliders that show no shape. Rays find a surface only to the crate's accuracy, so the ball may
     /// seem to start in one. Such a collider is tested against a ball that is slimmer by that accuracy, or failing that
-    /// against the centre alone.
+    /// against the centre alone. So is one whose first hit has a normal that `counts` rejects.
     fn sweep_by_rays(
         &self,
         [from, to]: [Waypoint; 2],
         radius: f64,
         keep: &dyn Fn(W::Id) -> bool,
+        counts: &dyn Fn(Vec3) -> bool,
     ) -> Option<Hit<W::Id>> {
+        let is_ahead = |hit: &Hit<W::Id>| hit.face != Face::Inside && counts(hit.normal);
         let ray = self.clock.ray(from, to);
         let ball = |radius: f64| Sweep::ball(ray.from, ray.to, radius as f32).during(ray.span());
         let (slimmer, mut first) = ((radius - accuracy_at(from.0)).max(0.5 * radius), None);
@@ -284,9 +288,8 @@ impl<'a, W: ShapeWorld + ?Sized> Ball<'a, '_, W> {
             let is_new =
                 |id| self.world.collider(id).is_none() && !touched.contains(&id) && keep(id);
             match self.world.sweep(&ball(radius), &is_new) {
-                Some(hit) if hit.face == Face::Inside && !touched.contains(&hit.id) => {
-                    let (is_own, is_ahead) =
-                        (&|id| id == hit.id, |hit: &Hit<W::Id>| hit.face != Face::Inside);
+                Some(hit) if !is_ahead(&hit) && !touched.contains(&hit.id) => {
+                    let is_own = &|id| id == hit.id;
                     let center = || self.world.cast(&ray, is_own).filter(is_ahead).map(short_of);
                     keep_first(
                         self.world,

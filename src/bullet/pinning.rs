@@ -50,8 +50,11 @@ impl<'a, W: ShapeWorld + ?Sized, T: Clone> Simulation<'a, W, T> {
             match self.with_ball(bullet, push) {
                 Ok(place) => return ControlFlow::Continue(place),
                 Err(Pinned { at, contacts, blocker }) => {
-                    (from, bullet.kinematics.position) = (at, at.0);
-                    bullet.time = bullet.time.max(at.1);
+                    from = at;
+                    // A push may start a moment in the past, and a wall may have moved over that place since.
+                    if at.1 >= bullet.time {
+                        (bullet.kinematics.position, bullet.time) = at;
+                    }
                     self.pin(bullet, &contacts, blocker)?;
                 }
             }

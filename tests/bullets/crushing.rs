@@ -460,5 +460,11 @@ fn a_ball_does_not_press_a_waiting_grenade_into_a_corner_on_rays() {
         lets_props_pass: false,
         max_impacts: 1,
     };
-    voyage.assert_stays_in();
+    voyage.clone().assert_stays_in();
+
+    let (from, velocity) = (Vec3::new(-1.735, 0.306, 2.2697), Vec3::new(19.0, 43.0, 0.0));
+    let props =
+        [(1.0, 0, Vec3::Z * 3.0, zero, Vec3::Z, zero), (0.15, 2, from, zero, velocity, zero)];
+    let shot = (Vec3::new(1.92, -2.8, -1.785), Vec3::Y * 0.2);
+    Voyage { rate: 20, ship: (zero, zero), props, shot, ..voyage }.assert_stays_in();
 }
