@@ -366,7 +366,8 @@ impl Form for Raid {
     fn play(&mut self) {
         self.duel.play();
         self.guards.play();
-        self.responses.iter().for_each(|response| fly(&mut self.duel.pool.clone(), response));
+        let mut pool = BulletPool::new(BulletSettings::default().capacity(1)).unwrap();
+        self.responses.iter().for_each(|response| fly(&mut pool, response));
         let (mut scene, bones) = (Scene::new(), vec![Pose::IDENTITY; self.rig.bone_count()]);
         _ = Character::spawn(&mut scene, &self.rig, OwnerId(1), Pose::IDENTITY, &bones, ());
         no_nan(scene.cast_ranked(&Ray::new(Vec3::X * -9.0, Vec3::ZERO), &|_| true));
