@@ -280,7 +280,9 @@ impl<W: ShapeWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
         // The next substep will take a surface within `reach` for one that was dealt with. So a surface that the ball
         // ends that near is touched now.
         let sweep = |radius| collider.sweep_onward(&ball_along(&rest, radius), reach);
-        let (near, overlaps) = sweep(reach as f32);
+        let (near, is_close) = sweep(reach as f32);
+        let (contact, overlaps) =
+            if near.is_some() || is_close { sweep(radius) } else { (None, false) };
         let fraction = |hit: &Hit<W::Id>| start + (1.0 - start) * f64::from(hit.fraction);
         let at_end = near.map(|hit| {
             let then = from.1 + (to.1 - from.1) * fraction(&hit);
@@ -289,7 +291,7 @@ impl<W: ShapeWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
         });
         let at_end =
             at_end.filter(|hit| (f64::from(radius)..=reach).contains(&hit.height_of(to.0)));
-        let contact = near.and_then(|_| sweep(radius).0).or(at_end);
+        let contact = contact.or(at_end);
         // A surface that the centre will cross before that one comes first. Rounding may have put the centre just past
         // such a surface, so the search starts a little way back.
         let is_next = |hit: &Hit<W::Id>| {

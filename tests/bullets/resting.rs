@@ -238,6 +238,18 @@ fn a_ball_rests_in_a_funnel_of_many_faces() {
 }
 
 #[test]
+fn a_ball_that_has_just_come_out_of_a_floor_lands_on_it() {
+    // It is thrown from partly inside, and rises until it is barely clear. A step ends there.
+    let speed = -GRAVITY.y / 20.0;
+    let shot = Shot::new(Vec3::Y * (0.0502 - speed / 40.0), Vec3::Y * speed, ());
+    let mut yard = Yard::new([Body::still(Floor::Box.build())], thrown(0.05), shot).at_rate(20);
+    for _ in 0..10 {
+        let height = yard.run(0.05, bounce(1.0, 0.4)).bullet().position.y;
+        assert!(height >= 0.05 - MILLIMETRE, "{yard:?}");
+    }
+}
+
+#[test]
 fn a_resting_ball_rides_a_turntable_until_friction_cannot_hold_it() {
     for (route, radius) in routes() {
         // Friction holds it out to 0.8 g over the spin squared, which is 7.8 m.

@@ -16,6 +16,9 @@ const COUNT: usize = 8;
 /// Metres a second that are lost in each metre.
 const LOSS: f32 = 0.5;
 
+/// The share of its thickness to which a wall that turns is measured, as the manual states.
+const TURNING: f64 = 0.0025;
+
 pub struct Piercers {
     /// Each round meets only the wall that it names.
     pub pool: BulletPool<ColliderId>,
@@ -115,7 +118,10 @@ impl Piercers {
                     (self.inside.remove(&id).unwrap(), on_wall(hit.point));
                 passage.extend(body, place, fraction);
                 let error = (f64::from(thickness) - passage.length).abs();
-                assert!(error <= 2.0 * TOLERANCE, "{event:?} after {passage:?}");
+                assert!(
+                    error <= 2.0 * TOLERANCE + TURNING * passage.length,
+                    "{event:?} after {passage:?}"
+                );
                 game.tally.add("moving walls pierced", 1);
             }
             Happening::Expired { reason, .. } => {
