@@ -62,7 +62,7 @@ impl Explosive {
 /// # use bevy_hitsense::prelude::*;
 /// fn blow_up(barrel: On<Received<BulletMessage>>, places: Query<&GlobalTransform>, mut commands: Commands) -> Result {
 ///     let (center, by) = (places.get(barrel.entity)?.translation(), barrel.message.event.payload.shooter);
-///     commands.entity(barrel.entity).despawn(); // or it would shelter everyone from its own blast
+///     commands.entity(barrel.entity).despawn();
 ///     commands.write_message(Detonation::new(Explosive::new(6.0), center, by));
 ///     Ok(())
 /// }

@@ -205,7 +205,8 @@ impl<W: ShapeWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
         (mark, id): (Mark, W::Id),
         [(from, start), (to, end)]: [Waypoint; 2],
     ) -> Survey<W::Id> {
-        let relative = to - from - self.frame_of(id).velocity(from, start) * (end - start);
+        let frame = self.frame_of(id);
+        let relative = to - from - frame.velocity(from, start) * (end - start);
         let ((direction, metres), margin) =
             (relative.normalize_and_length(), longest_standoff(from));
         let (behind, ahead) = (f64::from(mark.cursor), metres + margin);
@@ -220,34 +221,50 @@ impl<W: ShapeWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
         if survey.is_near {
             return survey;
         }
-        let (origin, span) = (from + direction * behind, self.clock.span(start, end));
-        let segment = &Segment {
-            origin,
-            delta: to + direction * margin - origin,
-            start: 0.0,
-            end: 1.0,
-            span,
+        // The line runs on past the path, for a surface at its very end. A collider that moves sees a longer line in the
+        // same time as another path, so there the extra length is a leg of its own, at the last instant.
+        let leg = |[(origin, start), (to, end)]: [Waypoint; 2]| {
+            let span = self.clock.span(start, end);
+            Segment { origin, delta: to - origin, start: 0.0, end: 1.0, span }
         };
-        let mut depth = 0;
-        self.clip(id, |clipper| {
-            clipper.each_crossing(segment, &mut |crossing| {
-                let at = behind + (ahead - behind) * crossing.at;
-                survey.is_near = true;
-                let is_exit = || self.walls_of(mark.key).any(|wall| crossing.ends(&wall.entry));
-                if crossing.face == Face::Inside || (crossing.leaves_solid() && !is_exit()) {
-                    depth += if crossing.face == Face::Inside { 1 } else { -1 };
-                    survey.in_the_open =
-                        Some((at / metres).max(0.0)).filter(|&share| depth <= 0 && share < 1.0);
-                    return ControlFlow::Continue(());
-                }
-                let hit = crossing.hit(id, segment);
-                if at <= metres + 0.5 * standoff(hit.point, hit.normal, direction) {
-                    survey.crossing =
-                        Some(Hit { fraction: (at / metres).clamp(0.0, 1.0) as f32, ..hit });
-                }
-                ControlFlow::Break(())
+        let legs = if frame.moves() {
+            let (skipped, joint) = (behind.clamp(0.0, metres) / metres, behind.max(metres));
+            let first = from.lerp(to, skipped) + direction * behind.min(0.0);
+            let onward =
+                (to - from - frame.velocity(to, end) * (end - start)).normalize_or(direction);
+            let [near, far] = [joint, ahead].map(|at| (to + onward * (at - metres), end));
+            let path = leg([(first, start + (end - start) * skipped), (to, end)]);
+            [(path, behind..joint), (leg([near, far]), joint..ahead)]
+        } else {
+            let path = leg([(from + direction * behind, start), (to + direction * margin, end)]);
+            [(path, behind..ahead), (path, ahead..ahead)]
+        };
+        let (mut depth, mut flow) = (0, ControlFlow::Continue(()));
+        for (segment, range) in legs.iter().filter(|(_, range)| !range.is_empty()) {
+            self.clip(id, |clipper| {
+                clipper.each_crossing(segment, &mut |crossing| {
+                    let at = range.start + (range.end - range.start) * crossing.at;
+                    survey.is_near = true;
+                    let is_exit = || self.walls_of(mark.key).any(|wall| crossing.ends(&wall.entry));
+                    if crossing.face == Face::Inside || (crossing.leaves_solid() && !is_exit()) {
+                        depth += if crossing.face == Face::Inside { 1 } else { -1 };
+                        survey.in_the_open =
+                            Some((at / metres).max(0.0)).filter(|&share| depth <= 0 && share < 1.0);
+                        return ControlFlow::Continue(());
+                    }
+                    let hit = crossing.hit(id, segment);
+                    if at <= metres + 0.5 * standoff(hit.point, hit.normal, direction) {
+                        survey.crossing =
+                            Some(Hit { fraction: (at / metres).clamp(0.0, 1.0) as f32, ..hit });
+                    }
+                    flow = ControlFlow::Break(());
+                    flow
+                });
             });
-        });
+            if flow.is_break() {
+                break;
+            }
+        }
         survey
     }
 

@@ -6,8 +6,10 @@ use glam::DVec3;
 use smallvec::SmallVec;
 
 use super::cache::MAX_SUPPORTS;
+use super::mover::SQUIRT;
 use super::notes::Support;
-use crate::geometry::distance::half_spaces::{HalfSpace, HalfSpaces};
+use crate::base::tolerance::REST_SPEED;
+use crate::geometry::distance::half_spaces::{HalfSpace, HalfSpaces, Projection};
 
 #[derive(Clone, Copy)]
 pub(super) struct ContactPlane {
@@ -37,6 +39,14 @@ pub(super) struct ContactSolution {
     pub impulses: [f64; MAX_SUPPORTS],
 }
 
+/// Whether planes that close would squeeze the bullet out far faster than they move, in changing its velocity.
+fn squirts(planes: &[ContactPlane], [before, after]: [DVec3; 2]) -> bool {
+    let fastest =
+        |velocity: DVec3| planes.iter().map(|it| it.drift.distance(velocity)).fold(0.0, f64::max);
+    let closing = planes.iter().map(|plane| fastest(plane.drift)).fold(0.0, f64::max);
+    closing > 0.0 && fastest(after) > fastest(before).max(SQUIRT * closing) + closing + REST_SPEED
+}
+
 /// The velocity at the end of a substep that starts at `start`, and would end at `free` in the air.
 pub(super) fn solve(start: DVec3, free: DVec3, planes: &[ContactPlane]) -> ContactSolution {
     let bounds = |velocity: DVec3| {
@@ -46,7 +56,8 @@ pub(super) fn solve(start: DVec3, free: DVec3, planes: &[ContactPlane]) -> Conta
         };
         planes.iter().map(bound).collect::<HalfSpaces>()
     };
-    let Some(pushed) = bounds(free).project(DVec3::ZERO) else {
+    let has_room = |pushed: &Projection| !squirts(planes, [free, free + pushed.point]);
+    let Some(pushed) = bounds(free).project(DVec3::ZERO).filter(has_room) else {
         // The bullet is pinned, which the mover will find. Until then it moves with the first plane.
         return ContactSolution { velocity: planes[0].drift, impulses: [0.0; MAX_SUPPORTS] };
     };

@@ -20,8 +20,8 @@ use crate::geometry::clip::{Pairing, Segment, WayOut};
 use crate::geometry::hit::{Face, Hit};
 use crate::world::{Key, ShapeWorld};
 
-/// Radians. A path through a turning wall is split into pieces of this much turn. Within one piece, the distance
-/// through the wall is known to a quarter of a percent.
+/// Radians. A path through a turning wall is split into pieces of this much turn. Within one piece, the path is
+/// straight in the wall's frame as well.
 const MAX_TURN: f64 = 0.005;
 
 /// The most pieces that this makes of one step.
@@ -154,8 +154,11 @@ impl<W: ShapeWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
         }
         let owed = (end_speed - run.speed_after(distance)) as f32;
         self.cache.single.owed = (owed > 0.0).then_some(owed);
-        for (wall, own) in self.cache.walls.iter_mut().zip(&drifts) {
-            let gone = ((drift - own) * seconds + direction * distance).length();
+        for index in 0..self.cache.walls.len() {
+            let Some(id) = self.id_of(self.cache.walls[index].key) else { continue };
+            let carried = self.frame_of(id).carry(start.position, time, time + seconds);
+            let gone = (start.position - carried + drift * seconds + direction * distance).length();
+            let wall = &mut self.cache.walls[index];
             wall.thickness += gone as f32;
             wall.remaining = (f64::from(wall.remaining) - gone).max(0.0) as f32;
         }

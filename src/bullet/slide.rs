@@ -13,7 +13,7 @@ use super::event::Happening;
 use super::friction::{self, ContactPlane, ContactPlanes};
 use super::impact::Arrival;
 use super::listeners::Waypoint;
-use super::mover::{Blocker, Move, SQUIRT};
+use super::mover::{Blocker, Move};
 use super::notes::Support;
 use super::shot::BulletState;
 use super::simulation::{Fate, GOES_ON, Projectile, Simulation};
@@ -61,14 +61,6 @@ pub(super) fn supports_at<Id>(contacts: &[Contact<Id>], then: f64, time: f64) ->
     contacts.iter().filter_map(turned).collect()
 }
 
-/// Whether planes that close would squeeze the bullet out far faster than they move, in changing its velocity.
-fn squirts(planes: &[ContactPlane], [before, after]: [DVec3; 2]) -> bool {
-    let fastest =
-        |velocity: DVec3| planes.iter().map(|it| it.drift.distance(velocity)).fold(0.0, f64::max);
-    let closing = planes.iter().map(|plane| fastest(plane.drift)).fold(0.0, f64::max);
-    closing > 0.0 && fastest(after) > fastest(before).max(SQUIRT * closing) + closing + REST_SPEED
-}
-
 impl<'a, W: ShapeWorld + ?Sized, T: Clone> Simulation<'a, W, T> {
     /// The surfaces at a place that the bullet has not been let into.
     pub fn contacts_at(
@@ -110,9 +102,6 @@ impl<'a, W: ShapeWorld + ?Sized, T: Clone> Simulation<'a, W, T> {
             // A support whose speed has jumped since the last step gives its impulse at once.
             let now = planes(&contacts, here.1, here);
             let pushed = friction::solve(velocity, velocity, &now).velocity;
-            if squirts(&now, [velocity, pushed]) {
-                return self.pin(bullet, &contacts, None);
-            }
             bullet.kinematics.velocity = pushed;
 
             let limit = longest.min(self.longest_slide(bullet, &contacts, &now)).max(shortest);

@@ -56,6 +56,8 @@ macro_rules! forward_rays {
             fn hitbox(id: Self::Id) -> Option<Hitbox>;
             fn hitbox_at(id: Self::Id, fraction: f32) -> Option<Hitbox>;
             fn cast_ranked(ray: &Ray, keep: &dyn Fn(Self::Id) -> bool) -> Option<Hit<Self::Id>>;
+            fn carry(point: glam::Vec3, fraction: f32, keep: &dyn Fn(Self::Id) -> bool)
+                -> $crate::base::error::Result<glam::Vec3>;
             fn knows_motion() -> bool;
             fn is_watertight() -> bool;
             fn stamps(found: &mut dyn FnMut($crate::world::Stamp));
@@ -74,7 +76,6 @@ macro_rules! forward {
             forward_rays!(|self| $inner: self);
             forward_methods!(|self| $inner: self;
                 fn shape_of(id: Self::Id) -> Option<Collider<'_, Self::Id>>;
-                fn carry(point: Vec3, fraction: f32, keep: &dyn Fn(Self::Id) -> bool) -> Result<Vec3>;
                 fn intervals(
                     ray: &Ray,
                     keep: &dyn Fn(Self::Id) -> bool,

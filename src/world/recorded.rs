@@ -226,6 +226,10 @@ impl<W: RayWorld> RayWorld for Recorded<W> {
         self.world.shape_of(id)
     }
 
+    fn carry(&self, point: Vec3, fraction: f32, keep: &dyn Fn(W::Id) -> bool) -> Result<Vec3> {
+        self.world.carry(point, fraction, keep)
+    }
+
     fn knows_motion(&self) -> bool {
         self.world.knows_motion()
     }

@@ -142,6 +142,12 @@ impl Grenades {
                 assert!(is_excused, "in {id:?}: {}", story());
                 self.sunk.insert(bullet.id);
             }
+            // One that began in a body has not come out until it is clear of it.
+            if were_sunk.contains(&bullet.id)
+                && game.bodies.values().any(|body| is_in(body, radius))
+            {
+                self.sunk.insert(bullet.id);
+            }
         }
         game.tally.add("steps of projectiles that are buried", self.sunk.len());
     }

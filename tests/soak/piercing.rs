@@ -6,7 +6,7 @@ use hitsense::bullet::{
     BulletEvent, BulletId, BulletPool, BulletSettings, BulletState, Expiry, Happening, Material,
     Response, Shot,
 };
-use hitsense::{ColliderId, Result};
+use hitsense::{ColliderId, Hit, Result, Vec3};
 use oracle::{DVec3, Sweep, TOLERANCE, Verdict};
 
 use crate::game::Game;
@@ -16,8 +16,8 @@ const COUNT: usize = 8;
 /// Metres a second that are lost in each metre.
 const LOSS: f32 = 0.5;
 
-/// The share of its thickness to which a wall that turns is measured, as the manual states.
-const TURNING: f64 = 0.0025;
+/// Metres from a surface, measured square to it, at which a round may count as crossing it.
+const AT_SURFACE: f64 = 2e-4;
 
 pub struct Piercers {
     /// Each round meets only the wall that it names.
@@ -31,6 +31,8 @@ struct Passage {
     /// Where it last was in the hall, and at what fraction of this step.
     last: (DVec3, f64),
     length: f64,
+    /// How far along the path its entry may be from where it was counted.
+    slack: f64,
 }
 
 impl Passage {
@@ -108,18 +110,28 @@ impl Piercers {
             assert!(gap.abs() <= TOLERANCE, "{event:?} is {gap} off its surface");
             (point, fraction)
         };
+        // At a glancing angle, a short way from the surface is a long way along the path.
+        let slack = |hit: Hit<ColliderId>, velocity: Vec3| {
+            let (point, fraction) = on_wall(hit.point);
+            let local = body.motion.at(fraction).to_local(point);
+            let [before, after] =
+                [-1e-4, 1e-4].map(|by| body.motion.at(fraction + by).to_world(local));
+            let way = (velocity * game.seconds()).as_dvec3() - (after - before) / 2e-4;
+            AT_SURFACE / way.normalize().dot(hit.normal.as_dvec3()).abs().max(0.01)
+        };
         match event.kind {
-            Happening::Impact { hit, .. } => {
-                let passage = Passage { last: on_wall(hit.point), length: 0.0 };
+            Happening::Impact { hit, velocity, .. } => {
+                let passage =
+                    Passage { last: on_wall(hit.point), length: 0.0, slack: slack(hit, velocity) };
                 assert_eq!(self.inside.insert(id, passage), None, "{event:?}");
             }
-            Happening::Exit { hit, thickness, .. } => {
+            Happening::Exit { hit, thickness, velocity, .. } => {
                 let (mut passage, (place, fraction)) =
                     (self.inside.remove(&id).unwrap(), on_wall(hit.point));
                 passage.extend(body, place, fraction);
                 let error = (f64::from(thickness) - passage.length).abs();
                 assert!(
-                    error <= 2.0 * TOLERANCE + TURNING * passage.length,
+                    error <= TOLERANCE + passage.slack + slack(hit, velocity),
                     "{event:?} after {passage:?}"
                 );
                 game.tally.add("moving walls pierced", 1);

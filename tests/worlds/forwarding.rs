@@ -85,6 +85,10 @@ impl RayWorld for Spy<'_> {
         self.note("stamps")
     }
 
+    fn carry(&self, _: Vec3, _: f32, _: &dyn Fn(u32) -> bool) -> hitsense::Result<Vec3> {
+        Ok(self.note("carry"))
+    }
+
     fn knows_motion(&self) -> bool {
         self.note("knows_motion")
     }
@@ -184,6 +188,7 @@ fn detours<W: ShapeWorld>(world: W, id: W::Id, log: &Log) -> Vec<(&str, Vec<&str
     expect("cast_ranked", &|| _ = world.cast_ranked(&ray, &|_| true));
     expect("hitbox_at", &|| _ = world.hitbox_at(id, 0.5));
     expect("intervals", &|| world.intervals(&ray, &|_| true, &mut Vec::new()));
+    expect("carry", &|| _ = world.carry(Vec3::ZERO, 0.5, &|_| true));
     expect("shape_of", &|| _ = world.shape_of(id));
     expect("stamps", &|| world.stamps(&mut |_| {}));
     expect("id_with_key", &|| _ = world.id_with_key(world.key(id)));
@@ -235,6 +240,7 @@ fn a_join_forwards_to_either_side_every_method_that_fills_no_list() {
         ("plain_ray", vec![]),
         ("cast_ranked", vec!["cast"]),
         ("intervals", vec!["cast"]),
+        ("carry", vec!["cast"; 7]),
         ("overlaps", vec!["visit"]),
         ("overlaps_batch", vec!["visit"]),
     ];

@@ -19,7 +19,7 @@ pub use arena::{Arena, Dice, Thing};
 pub use log::Log;
 
 /// The hash of the whole fight. It moves whenever any answer does, even in its last bit.
-pub const HASH: u64 = 0x0c77_0946_e26d_cc25;
+pub const HASH: u64 = 0x6116_6a56_ab2c_bc91;
 pub const STEPS: u32 = 600;
 
 const FIGHTERS: usize = 12;
