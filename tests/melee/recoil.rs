@@ -39,7 +39,12 @@ fn a_blade_draws_back_from_any_shape_and_cannot_press_on() {
             };
             // Rays take other paths on the way back, and may find what was thinner than their gap.
             let back = from_there(if is_traced { -0.5 } else { -170.0 * fraction });
-            assert_eq!(back, None);
+            let was_passed = |at: f32| {
+                let mut cut = swing(blade(2.0, 3.2, radius), Pose::IDENTITY, turn(170.0));
+                let first = blocked_at(&mut cut, &world, false).unwrap();
+                at > 0.0 && 170.0 * first < 170.0 * fraction - 0.5 * at
+            };
+            assert!(back.is_none_or(|at| is_traced && was_passed(at)), "{back:?}");
             // It is only let on where it would sink no more than a millimetre, as at a graze.
             let sinks = swing(blade(2.0, 3.2, 0.0), Pose::IDENTITY, turn(170.0));
             if radius > 0.0 && !is_traced && blocked_at(&mut { sinks }, &world, false).is_some() {
