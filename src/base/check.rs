@@ -1,6 +1,6 @@
 //! Validation: each function passes a good value and names a bad one.
 
-use glam::{Quat, Vec3};
+use glam::{Quat, Vec3, Vec3A};
 use parry3d::math::Pose;
 
 use super::angle::Angle;
@@ -90,14 +90,16 @@ pub(crate) fn half_angle(field: FieldName, angle: Angle) -> Result<()> {
 
 #[inline(always)]
 pub(crate) fn is_point(point: Vec3) -> bool {
-    point.abs().cmple(Vec3::splat(MAX_COORDINATE)).all()
+    Vec3A::from(point).abs().cmple(Vec3A::splat(MAX_COORDINATE)).all()
 }
 
 #[inline]
 pub(crate) fn point(field: FieldName, point: Vec3) -> Result<()> {
-    if is_point(point) {
-        return Ok(());
-    }
+    if is_point(point) { Ok(()) } else { coordinates(field, point) }
+}
+
+#[cold]
+fn coordinates(field: FieldName, point: Vec3) -> Result<()> {
     point.to_array().into_iter().try_for_each(|value| coordinate(field, value))
 }
 

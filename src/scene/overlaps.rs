@@ -148,9 +148,10 @@ impl ColliderSet {
                     && probe.is_ball
                     && let Some(Core::Hull(Hull::Prepared(hull))) =
                         prepared().and_then(Prepared::convex).map(|it| it.core)
-                    && hull.has_point_within(simd, center.into(), probe.radius - error)
+                    && let Some(touches) =
+                        hull.touches_ball(simd, center.into(), probe.radius, error)
                 {
-                    return Ok(true);
+                    return Ok(touches);
                 }
                 if body.kind == ShapeKind::Mesh
                     && probe.is_ball

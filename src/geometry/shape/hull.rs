@@ -6,7 +6,7 @@
 use alloc::vec::Vec;
 use core::hint::select_unpredictable;
 
-use fearless_simd::{Simd, dispatch, f32x4, f64x4, prelude::*};
+use fearless_simd::{Simd, dispatch, f32x4, f64x4, prelude::*, u32x4};
 use glam::{DVec3, Vec3, Vec4};
 use parry3d::shape::ConvexPolyhedron;
 use smallvec::SmallVec;
@@ -18,6 +18,9 @@ use crate::bvh::node::WIDTH;
 /// A hull keeps the planes of its largest faces. More would cost more in waiting for memory than they
 /// save.
 const PLANE_PACKETS: usize = 2;
+
+/// The steps that a quick test takes before it leaves a close call to the exact one.
+const GILBERT_STEPS: usize = 3;
 
 /// Four points, stored per axis.
 type PointBlock = [[f32; 4]; 3];
@@ -130,17 +133,69 @@ impl PreparedHull {
         volume.may_enter(simd, &self.planes, limit)
     }
 
-    /// Whether any of its points is nearer to `center` than `radius`, as `f32` has it.
+    /// Whether a ball touches the hull, by Gilbert's algorithm in `f32`. It is `None` if a few steps cannot tell that
+    /// to within `error`.
+    ///
+    /// `nearest` is always a point of the hull, which bounds the distance from above. The plane square to it at the
+    /// hull's edge bounds the distance from below. With `u` as 2^-24 and `s` as the greatest offset of a corner from the
+    /// centre, each step moves `nearest` off the hull by under `4 u s`, and the plane's height is off by as much. So
+    /// `error` must allow `16 u s` for this test.
     #[inline(always)]
-    pub fn has_point_within<S: Simd>(&self, simd: S, center: Vec3, radius: f32) -> bool {
-        let mut least = f32x4::splat(simd, f32::INFINITY);
+    pub fn touches_ball<S: Simd>(
+        &self,
+        simd: S,
+        center: Vec3,
+        radius: f32,
+        error: f32,
+    ) -> Option<bool> {
+        let (least, most) = ((radius - error).max(0.0), radius + error);
+        let mut nearest = self.least_by(
+            simd,
+            center,
+            #[inline(always)]
+            |[x, y, z]| x.mul_add(x, y.mul_add(y, z * z)),
+        );
+        for _ in 0..GILBERT_STEPS {
+            if nearest.length_squared() < least * least {
+                return Some(true);
+            }
+            let corner = self.least_by(
+                simd,
+                center,
+                #[inline(always)]
+                |[x, y, z]| x.mul_add(nearest.x, y.mul_add(nearest.y, z * nearest.z)),
+            );
+            // A vector no longer than the error would be too short to stand for a direction.
+            let length = nearest.length();
+            if (corner.dot(nearest) > most * length) & (length > error) {
+                return Some(false);
+            }
+            let edge = corner - nearest;
+            let along = -nearest.dot(edge) / edge.length_squared().max(f32::MIN_POSITIVE);
+            nearest += edge * along.clamp(0.0, 1.0);
+        }
+        (nearest.length_squared() < least * least).then_some(true)
+    }
+
+    /// Of the offsets of its points from `center`, the one that has the least `cost`.
+    #[inline(always)]
+    fn least_by<S: Simd>(
+        &self,
+        simd: S,
+        center: Vec3,
+        cost: impl Fn([f32x4<S>; 3]) -> f32x4<S>,
+    ) -> Vec3 {
+        let (mut least, mut best) = (f32x4::splat(simd, f32::INFINITY), u32x4::splat(simd, 0));
+        let mut indices = u32x4::from_fn(simd, |lane| lane as u32);
         for [x, y, z] in &self.blocks {
             let x = f32x4::load_array_ref(simd, x) - center.x;
             let y = f32x4::load_array_ref(simd, y) - center.y;
-            let z = f32x4::load_array_ref(simd, z) - center.z;
-            least = least.min(x.mul_add(x, y.mul_add(y, z * z)));
+            let cost = cost([x, y, f32x4::load_array_ref(simd, z) - center.z]);
+            best = cost.simd_lt(least).select(indices, best);
+            (least, indices) = (least.min(cost), indices + 4);
         }
-        least.simd_lt(radius * radius.abs()).any_true()
+        let lane = least.simd_eq(least.reduce_min()).to_bitmask().trailing_zeros();
+        self.point(best[lane as usize % 4] as usize) - center
     }
 
     #[inline(always)]
