@@ -5,7 +5,7 @@
 use core::ops::{Add, Mul, Sub};
 
 use fearless_simd::{Simd, prelude::*};
-use glam::DVec3;
+use glam::{DQuat, DVec3};
 
 use super::math::TAYLOR_TERMS;
 
@@ -98,6 +98,11 @@ impl<S: Simd> Vectors<S> {
 }
 
 impl<S: Simd> Rotations<S> {
+    #[inline(always)]
+    pub fn lane(&self, lane: usize) -> DQuat {
+        DQuat::from_vec4(self.vector.lane(lane).extend(self.scalar[lane]))
+    }
+
     #[inline(always)]
     pub fn dot(self, other: Self) -> S::f64s {
         self.vector.dot(other.vector) + self.scalar * other.scalar

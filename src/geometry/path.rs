@@ -266,7 +266,7 @@ impl RigidPath {
     }
 
     /// A bound on the acceleration of the body's point `local`: centripetal plus Coriolis.
-    #[inline]
+    #[inline(always)]
     pub fn acceleration(&self, local: DVec3) -> f64 {
         if self.angle == 0.0 {
             return 0.0;

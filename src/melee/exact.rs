@@ -11,6 +11,7 @@ use super::ground::Layer;
 use super::scrapes::{MAX_GROUNDS, Scrapes};
 use super::weapon_sweep::{Stroke, state_within};
 use crate::base::lanes::MOST_LANES;
+use crate::bvh::node::set_bits;
 use crate::geometry::aabb::DAabb;
 use crate::geometry::collider::Collider;
 use crate::geometry::hit::{Face, Hit};
@@ -42,7 +43,7 @@ pub(super) fn gather<W: ShapeWorld + ?Sized, Owner: Copy>(
         stroke,
         found,
         is_first,
-        boxes: RoundedBoxes::new(),
+        boxes: &mut RoundedBoxes::new(),
         waiting: SmallVec::new(),
     };
     world.visit(stroke.swept.capsule.bounds().to_aabb(), &mut |collider| {
@@ -50,14 +51,14 @@ pub(super) fn gather<W: ShapeWorld + ?Sized, Owner: Copy>(
             let lockstep = lockstep.as_ref().filter(|_| outcome.owner().is_some());
             match lockstep.and_then(|lockstep| Some((lockstep, RoundedBox::of(&collider)?))) {
                 Some((lockstep, target)) if lockstep.passes_clear(&target) => {}
-                Some((lockstep, target)) => {
+                Some((lockstep, target)) if collider.motion.validate().is_ok() => {
                     gathering.boxes.push(&target);
                     gathering.waiting.push((collider.id, outcome));
                     if gathering.waiting.len() == MOST_LANES {
                         gathering.run(lockstep);
                     }
                 }
-                None => gathering.search(&collider, outcome),
+                _ => gathering.search(&collider, outcome),
             }
         }
         ControlFlow::Continue(())
@@ -76,7 +77,7 @@ struct Gathering<'a, 'b, W: ShapeWorld + ?Sized, Owner> {
     /// Whether no earlier stroke has found anything.
     is_first: bool,
     /// The hitboxes that wait to be searched together, and what touching each comes to.
-    boxes: RoundedBoxes,
+    boxes: &'a mut RoundedBoxes,
     waiting: Waiting<W::Id, Owner>,
 }
 
@@ -88,34 +89,31 @@ impl<W: ShapeWorld + ?Sized, Owner: Copy> Gathering<'_, '_, W, Owner> {
 
     /// Searches the hitboxes that wait.
     fn run(&mut self, lockstep: &Lockstep) {
-        let (stroke, mut contacts) = (self.stroke, [None; MOST_LANES]);
-        if !self.waiting.is_empty() {
-            lockstep.run(&self.boxes, &mut |index, contact| contacts[index] = Some(contact));
+        if self.waiting.is_empty() {
+            return;
         }
-        for (index, contact) in contacts.iter().enumerate().take(self.waiting.len()) {
+        // The contacts are found in an order that depends on the number of lanes, so they are put back in the boxes'.
+        let (stroke, mut contacts) = (self.stroke, [BoxContact::default(); MOST_LANES]);
+        let (mut touched, mut unclear) = (0, 0);
+        lockstep.run(self.boxes, &mut |index, contact| match contact {
+            Some(contact) => (contacts[index], touched) = (contact, touched | 1 << index),
+            None => unclear |= 1 << index,
+        });
+        for index in set_bits(touched) {
+            let ((id, outcome), contact) = (self.waiting[index], &contacts[index]);
+            let fraction = stroke.span.at((contact.time as f32).into());
+            let place = (contact.point.as_vec3(), contact.normal.as_vec3());
+            let hit = Hit::new(id, fraction, place, Face::Front, None);
+            let velocity = contact.velocity / stroke.span.length();
+            self.add(MeleeEvent::new(
+                outcome,
+                &hit,
+                stroke.point_along(contact.along as f32, velocity),
+            ));
+        }
+        for index in set_bits(unclear) {
             let (id, outcome) = self.waiting[index];
-            match *contact {
-                Some(Some(BoxContact { time, along, point, normal, velocity })) => {
-                    let fraction = stroke.span.at((time as f32).into());
-                    let hit = Hit::new(
-                        id,
-                        fraction,
-                        (point.as_vec3(), normal.as_vec3()),
-                        Face::Front,
-                        None,
-                    );
-                    let velocity = velocity / stroke.span.length();
-                    self.add(MeleeEvent::new(
-                        outcome,
-                        &hit,
-                        stroke.point_along(along as f32, velocity),
-                    ));
-                }
-                Some(None) => {
-                    self.world.collider(id).iter().for_each(|it| self.search(it, outcome))
-                }
-                None => {}
-            }
+            self.world.collider(id).iter().for_each(|it| self.search(it, outcome));
         }
         self.waiting.clear();
         self.boxes.len = 0;

@@ -3,7 +3,7 @@
 use glam::{DQuat, Vec3};
 use parry3d::math::Pose;
 
-use super::weapon::Spine;
+use super::weapon::Weapon;
 use crate::base::check;
 use crate::base::error::Result;
 
@@ -70,14 +70,20 @@ impl Grip {
         Self { wielder: Some(wielder), ..self }
     }
 
-    /// Where this puts a weapon that was at `last`.
-    pub(super) fn place(&self, spine: &Spine, last: &Pose) -> Result<WeaponPose> {
+    /// Where this puts a weapon, or one `part` of it, that was at `last`.
+    #[inline]
+    pub(super) fn place(
+        &self,
+        (weapon, part): (&Weapon, usize),
+        last: &Pose,
+    ) -> Result<WeaponPose> {
         let (pose, length) = match self.hold {
             Hold::Pose(pose) => (pose, None),
             Hold::Points { hilt, tip } => {
                 check::point("hilt", hilt).and(check::point("tip", tip))?;
                 let (rotation, blade) =
                     (last.rotation.as_dquat().normalize(), tip.as_dvec3() - hilt.as_dvec3());
+                let spine = weapon.spine(part);
                 let from = rotation * spine.axis;
                 let rotation = least_turn(from, blade.try_normalize().unwrap_or(from)) * rotation;
                 let translation = hilt.as_dvec3() - rotation * spine.hilt;
@@ -109,6 +115,7 @@ pub(super) struct WeaponPose {
 }
 
 impl WeaponPose {
+    #[inline]
     pub fn validate(&self) -> Result<()> {
         check::pose(&self.pose)?;
         check::point("pivot", self.pivot.unwrap_or_default())?;

@@ -87,7 +87,7 @@ impl<Owner: Copy + Eq> Swing<Owner> {
     /// # Errors
     /// If the grip is not valid.
     pub fn begin(&mut self, grip: impl Into<Grip>) -> Result<()> {
-        let pose = grip.into().place(&self.weapon.spine(0), &Pose::IDENTITY)?;
+        let pose = grip.into().place((&self.weapon, 0), &Pose::IDENTITY)?;
         self.end();
         self.tracks.hold(pose);
         self.hit_list.clear();
@@ -194,7 +194,7 @@ impl<Owner: Copy + Eq> Swing<Owner> {
     /// If the grip is not valid.
     pub fn teleport(&mut self, grip: impl Into<Grip>) -> Result<()> {
         let last = self.tracks.keys.first().map_or(Pose::IDENTITY, |key| key.pose.pose);
-        let pose = grip.into().place(&self.weapon.spine(0), &last)?;
+        let pose = grip.into().place((&self.weapon, 0), &last)?;
         if self.is_active() {
             self.tracks.hold(pose);
             self.hit_list.last_step.forget();

@@ -55,9 +55,12 @@ impl Segment<'_> {
 
 impl Tracks {
     /// Holds the whole weapon still.
+    #[inline]
     pub fn hold(&mut self, pose: WeaponPose) {
         self.keys.clear();
-        self.keys.extend([0.0, 1.0].map(|fraction| Keyframe { track: None, fraction, pose }));
+        for fraction in [0.0, 1.0] {
+            self.keys.push(Keyframe { track: None, fraction, pose });
+        }
     }
 
     #[inline]
@@ -127,8 +130,7 @@ impl Tracks {
         pose.length = pose
             .length
             .filter(|_| track.is_none_or(|part| part == 0 || !self.range(track).is_empty()));
-        let (spine, replaced, mut last) =
-            (weapon.spine(track.unwrap_or_default()), self.range(track).len(), None);
+        let (part, replaced, mut last) = (track.unwrap_or_default(), self.range(track).len(), None);
         for (fraction, grip) in grips {
             check::fraction("a pose's fraction", fraction)?;
             check::that(
@@ -141,7 +143,7 @@ impl Tracks {
             if last.is_none() && fraction > 0.0 {
                 self.keys.push(Keyframe { track, fraction: 0.0, pose });
             }
-            (pose, last) = (grip.place(&spine, &pose.pose)?, Some(fraction));
+            (pose, last) = (grip.place((weapon, part), &pose.pose)?, Some(fraction));
             self.keys.push(Keyframe { track, fraction: fraction.abs(), pose });
         }
         if last.ok_or(check::invalid("the number of poses", 0, "1 or more"))? < 1.0 {
@@ -156,7 +158,8 @@ impl Tracks {
         // The two buffers take turns, so both are warm after one step.
         self.keys.reserve_exact(last.keys.capacity());
         for end in last.keys.iter().filter(|key| key.fraction == 1.0) {
-            self.keys.extend([Keyframe { fraction: 0.0, ..*end }, *end]);
+            self.keys.push(Keyframe { fraction: 0.0, ..*end });
+            self.keys.push(*end);
         }
     }
 }

@@ -2,7 +2,7 @@
 //!
 //! This is the conservative advancement of [`toi`](super::toi), with its safe steps and its Newton steps, run in
 //! lockstep with one box in each `f64` lane. A lane depends on no other, so its answer is the same in any company and
-//! at every SIMD level. One that grazes, or whose cores meet, is left to the general search.
+//! at every SIMD level. One that grazes, or whose cores meet on the way, is left to the general search.
 
 use fearless_simd::{Simd, dispatch, prelude::*};
 use glam::DVec3;
@@ -10,7 +10,7 @@ use glam::DVec3;
 use super::rounded_boxes::{BoxLanes, RoundedBox, RoundedBoxes};
 use super::swept_capsule::SweptCapsule;
 use super::{ball_toi, toi};
-use crate::base::lanes::{TINY, Vectors, sin_cos_of_acute};
+use crate::base::lanes::{Rotations, TINY, Vectors, sin_cos_of_acute};
 use crate::base::simd;
 use crate::base::tolerance::{DISTANCE, JOINT, SWEEP_PADDING, TOI_MARGIN, TOUCH, touch_after};
 use crate::bvh::node::set_bits;
@@ -25,7 +25,7 @@ const MAX_ITERATIONS: u32 = 14;
 const LEAST_SPEED: f64 = 1e-50;
 
 /// A first contact, in the world.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(crate) struct BoxContact {
     pub time: f64,
     /// How far along the capsule's axis.
@@ -54,12 +54,15 @@ pub(crate) struct Lockstep<'a> {
 struct Sample<S: Simd> {
     /// The capsule's first end and the way to its second, in the box's space.
     local: [Vectors<S>; 2],
+    rotation: Rotations<S>,
     along: S::f64s,
     distance: S::f64s,
     /// These three are in the world's axes. The velocity is that of the capsule's point at the box's centre.
     nearest: Vectors<S>,
     normal: Vectors<S>,
     velocity: Vectors<S>,
+    /// The capsule's own acceleration is square to its axis, so only this share of it is toward the plane.
+    share: S::f64s,
     /// How far clear of the plane each end is, and how fast it closes on it.
     gaps: [S::f64s; 2],
     closing: [S::f64s; 2],
@@ -135,11 +138,9 @@ impl<'a> Lockstep<'a> {
         for iteration in 0..MAX_ITERATIONS {
             let now = self.sample(simd, boxes, (pivot, spin), time);
             let gap = now.gaps[0].min(now.gaps[1]);
-            // The capsule's own acceleration is square to its axis, so only a share of it is toward the plane.
-            let share = axis.cross(now.normal).length();
-            let of_ends = (share + turn).min(1.0) * self.acceleration + seen_by_box;
+            let of_ends = (now.share + turn).min(1.0) * self.acceleration + seen_by_box;
             let (of_center, center_closing) =
-                (share * seen_by_capsule, -now.velocity.dot(now.normal));
+                (now.share * seen_by_capsule, -now.velocity.dot(now.normal));
 
             // A Newton step stands if the plane where it lands holds backward as far as the safe step.
             let back = time - safe;
@@ -170,57 +171,25 @@ impl<'a> Lockstep<'a> {
             let is_unclear = (stands & !is_apart).to_bitmask() & open;
             let touches =
                 (stands & is_apart & gap.simd_le(touch_after(iteration))).to_bitmask() & open;
-            if touches != 0 {
+            if iteration == 0 {
+                for lane in set_bits(touches | is_unclear) {
+                    found(lane, self.initial_contact(boxes, &now, lane, (center, spin)));
+                }
+            } else if touches | is_unclear != 0 {
                 let point = now.nearest - now.normal.times((now.distance - boxes.radius).max(0.0));
                 let velocity = now.velocity + spin.cross(point);
                 // One more safe step ends every contact at the same gap, if that is a short one.
-                let is_short =
-                    time.simd_gt(0.0) & (step * (drift + self.speed + turn * lever)).simd_le(JOINT);
+                let is_short = (step * (drift + self.speed + turn * lever)).simd_le(JOINT);
                 let last = is_short.select((time + step).min(1.0), time);
                 let point = center + boxes.travel.times(last * rate) + point;
                 for lane in set_bits(touches) {
                     let (point, normal, velocity) =
                         (point.lane(lane), now.normal.lane(lane), velocity.lane(lane));
-                    let contact = BoxContact {
-                        time: last[lane],
-                        along: now.along[lane] + 0.0,
-                        point,
-                        normal,
-                        velocity,
-                    };
-                    let first = (contact.time == 0.0)
-                        .then(
-                            #[inline(always)]
-                            || self.first_along(boxes, &now, lane),
-                        )
-                        .flatten();
-                    found(
-                        lane,
-                        Some(first.map_or(
-                            contact,
-                            #[inline(always)]
-                            |(along, local)| {
-                                let [start, across] = boxes.rotation;
-                                let (sine, cosine) = sin_cos_of_acute::<S>(
-                                    boxes.half_turn * f64::from(self.span.start),
-                                );
-                                let offset = start
-                                    .times(cosine)
-                                    .plus(across.times(sine))
-                                    .apply(Vectors::splat(simd, local));
-                                let velocity = (now.velocity + spin.cross(offset)).lane(lane);
-                                BoxContact {
-                                    along,
-                                    point: (center + offset).lane(lane),
-                                    velocity,
-                                    ..contact
-                                }
-                            },
-                        )),
-                    );
+                    let (time, along) = (last[lane], now.along[lane] + 0.0);
+                    found(lane, Some(BoxContact { time, along, point, normal, velocity }));
                 }
+                set_bits(is_unclear).for_each(|lane| found(lane, None));
             }
-            set_bits(is_unclear).for_each(|lane| found(lane, None));
             open &= !(touches | is_unclear | (stands & next.simd_gt(1.0)).to_bitmask());
             if open == 0 {
                 return;
@@ -262,7 +231,8 @@ impl<'a> Lockstep<'a> {
         let offset = (from + delta.times(along)).beyond(boxes.half);
         let distance = offset.length();
         let inverse = S::f64s::splat(simd, 1.0) / distance.max(TINY);
-        let (local_normal, normal) = (offset.times(inverse), rotation.apply(offset).times(inverse));
+        let outward = rotation.apply(offset);
+        let (local_normal, normal) = (offset.times(inverse), outward.times(inverse));
         // The box's support, not the nearest point, gives the height: it holds however the normal is rounded.
         let gap = from.dot(local_normal)
             - local_normal.abs().dot(boxes.half)
@@ -272,6 +242,8 @@ impl<'a> Lockstep<'a> {
         let closing = -(velocity.dot(normal) + (place + arm).dot(leverage));
         Sample {
             local: [from, delta],
+            rotation,
+            share: Vectors::splat(simd, path.axis).cross(outward).length() * inverse,
             along,
             distance,
             nearest: place + arm + blade.times(along),
@@ -282,46 +254,44 @@ impl<'a> Lockstep<'a> {
         }
     }
 
-    /// A capsule that starts overlapping touches in many places. This gives how far along it the first is, and the
-    /// point in the box's space.
+    /// The contact of a capsule that starts overlapping a box, or `None` if the general search must decide. They touch
+    /// in many places, and this is the first along the capsule.
     #[inline(always)]
-    fn first_along<S: Simd>(
+    fn initial_contact<S: Simd>(
         &self,
         boxes: &BoxLanes<S>,
         now: &Sample<S>,
         lane: usize,
-    ) -> Option<(f64, DVec3)> {
+        (center, spin): (Vectors<S>, Vectors<S>),
+    ) -> Option<BoxContact> {
         let (half, radius) = (boxes.half.lane(lane), boxes.radius[lane]);
-        first_along(
-            (half, radius),
-            now.local[0].lane(lane),
-            now.local[1].lane(lane),
-            self.capsule.radius,
-        )
+        let (from, delta) = (now.local[0].lane(lane), now.local[1].lane(lane));
+        let along = first_along((half, radius), from, delta, self.capsule.radius)?;
+        let (place, rotation) = (from + delta * along, now.rotation.lane(lane));
+        let core = place.clamp(-half, half);
+        // Where the cores meet, no plane parts them. The normal is then that of the first place that touches.
+        let normal = if now.distance[lane] > DISTANCE {
+            now.normal.lane(lane)
+        } else {
+            (place.distance_squared(core) > JOINT * JOINT).then_some(())?;
+            (rotation * (place - core)).normalize()
+        };
+        let offset = rotation * (core + (place - core).clamp_length_max(radius));
+        let velocity = now.velocity.lane(lane) + spin.lane(lane).cross(offset);
+        Some(BoxContact { time: 0.0, along, point: center.lane(lane) + offset, normal, velocity })
     }
 }
 
+/// How far along the way from `from` by `delta` a ball of the radius `own` first touches a rounded box.
 #[inline(never)]
-fn first_along(
-    (half, radius): (DVec3, f64),
-    from: DVec3,
-    delta: DVec3,
-    own: f64,
-) -> Option<(f64, DVec3)> {
-    let along = if half.cmpne(DVec3::ZERO).bitmask().count_ones() <= 1 {
-        ray_convex::capsule(-half, half, radius + own + TOI_MARGIN, from, delta)?.fraction.min(1.0)
+fn first_along((half, radius): (DVec3, f64), from: DVec3, delta: DVec3, own: f64) -> Option<f64> {
+    if half.cmpne(DVec3::ZERO).bitmask().count_ones() <= 1 {
+        let entry = ray_convex::capsule(-half, half, radius + own + TOI_MARGIN, from, delta)?;
+        Some(entry.fraction.min(1.0))
     } else {
-        ball_toi::first_touch(
-            &Convex { core: Core::Cuboid(half), radius },
-            own,
-            (from, delta),
-            1.0,
-        )?
-        .time
-    };
-    let center = from + delta * along;
-    let core = center.clamp(-half, half);
-    Some((along, core + (center - core).clamp_length_max(radius)))
+        let convex = Convex { core: Core::Cuboid(half), radius };
+        Some(ball_toi::first_touch(&convex, own, (from, delta), 1.0)?.time)
+    }
 }
 
 #[inline(always)]

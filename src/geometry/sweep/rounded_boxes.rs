@@ -25,7 +25,7 @@ pub(crate) struct RoundedBox {
 }
 
 impl RoundedBox {
-    /// `None` for any other shape or motion, and for one that is not valid.
+    /// `None` for any other shape or motion, and for a shape that is not valid. The motion is not checked.
     #[inline(always)]
     pub fn of<Id: Copy>(collider: &Collider<Id>) -> Option<Self> {
         let (convex, motion) = (collider.shape_ref().convex()?, &collider.motion);
@@ -37,8 +37,7 @@ impl RoundedBox {
         let poses = [motion.start(), motion.end()];
         let turns_about_center = poses[0].rotation == poses[1].rotation
             || matches!(motion.pivot(), Pivot::Local(pivot) if center.abs_diff_eq(pivot.into(), 0.1 * TOUCH));
-        (turns_about_center && collider.track().is_none() && motion.validate().is_ok())
-            .then_some(())?;
+        (turns_about_center && collider.track().is_none()).then_some(())?;
         let mut found = Self {
             half: half.abs(),
             radius: convex.radius,
@@ -162,23 +161,24 @@ impl<S: Simd> BoxLanes<S> {
     #[inline(always)]
     pub fn nearest_along(&self, simd: S, from: Vectors<S>, delta: Vectors<S>) -> S::f64s {
         let (zero, one) = (S::f64s::splat(simd, 0.0), S::f64s::splat(simd, 1.0));
-        let (mut low, mut low_slope) = (zero, from.beyond(self.half).dot(delta).min(0.0));
-        let (mut high, mut high_slope) = (one, (from + delta).beyond(self.half).dot(delta));
-        let (falls, never_rises) = (low_slope.simd_lt(0.0), high_slope.simd_lt(0.0));
+        let first_slope = from.beyond(self.half).dot(delta).min(0.0);
+        let last_slope = (from + delta).beyond(self.half).dot(delta);
+        let (mut low, mut low_slope, mut high, mut high_slope) =
+            (zero, first_slope, one, last_slope);
         for axis in 0..3 {
             let inverse = one / delta.0[axis].abs().max(TINY).copysign(delta.0[axis]);
             for face in [-self.half.0[axis], self.half.0[axis]] {
                 let along = ((face - from.0[axis]) * inverse).min(1.0).max(0.0);
                 let slope = (from + delta.times(along)).beyond(self.half).dot(delta);
-                let (is_low, is_high) = (
-                    slope.simd_lt(0.0) & along.simd_gt(low),
-                    slope.simd_ge(0.0) & along.simd_lt(high),
-                );
-                (low, low_slope) = (is_low.select(along, low), is_low.select(slope, low_slope));
-                (high, high_slope) =
-                    (is_high.select(along, high), is_high.select(slope, high_slope));
+                // Since the slope rises, the places and the slopes can be searched apart, which shortens the wait.
+                let falls = slope.simd_lt(0.0);
+                low = low.max(falls.select(along, zero));
+                low_slope = low_slope.max(falls.select(slope, first_slope));
+                high = high.min(falls.select(one, along));
+                high_slope = high_slope.min(falls.select(last_slope, slope));
             }
         }
+        let (falls, never_rises) = (first_slope.simd_lt(0.0), last_slope.simd_lt(0.0));
         let root = low - (high - low) * low_slope / (high_slope - low_slope).max(TINY);
         falls.select(never_rises.select(one, root), zero)
     }

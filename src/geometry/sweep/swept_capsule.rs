@@ -66,12 +66,15 @@ impl SweptCapsule {
     }
 
     pub fn bounds(&self) -> DAabb {
-        let (count, padding) = self.chords(&RigidPath::still(DTransform::IDENTITY), MAX_VOLUMES);
-        let box_at = |index: usize| {
-            let [a, b] = self.ends_at(index as f64 / count as f64);
-            DAabb::between(a, b)
+        let acceleration =
+            self.path.acceleration(self.ends[0]).max(self.path.acceleration(self.ends[1]));
+        let (count, padding) = self.chords(acceleration, MAX_VOLUMES);
+        let ([a, b], path) = (self.ends_at(0.0), self.segment_path());
+        let grow = |all: DAabb, index: usize| {
+            let [a, b] = path.at(index as f64 / count as f64).ends;
+            all.merged(&DAabb::between(a, b))
         };
-        (1..=count).fold(box_at(0), |all, index| all.merged(&box_at(index))).padded(padding)
+        (1..count + 1).fold(DAabb::between(a, b), grow).padded(padding)
     }
 
     /// One straight piece that holds the capsule throughout, in the world.
@@ -110,17 +113,17 @@ impl SweptCapsule {
         of_end(0).max(of_end(1))
     }
 
-    /// How many chords, up to `most`, stand for the path that a body on `target` sees, and how far
+    /// How many chords, up to `most`, stand for a path of this `acceleration`, and how far
     /// the capsule reaches from them.
-    fn chords(&self, target: &RigidPath, most: usize) -> (usize, f64) {
-        let acceleration = self.acceleration(target);
+    #[inline]
+    fn chords(&self, acceleration: f64, most: usize) -> (usize, f64) {
         let count = chords_needed(acceleration, 1.0, SWEPT_VOLUME_SLACK).min(most);
         (count, self.radius + sag(acceleration, 1.0 / count as f64) + SWEEP_PADDING)
     }
 
     /// Straight pieces that hold the capsule throughout, in the space of a body on `target`.
     fn volumes<const MOST: usize>(&self, target: &RigidPath) -> ([SweptVolume; MOST], usize) {
-        let (count, radius) = self.chords(target, MOST);
+        let (count, radius) = self.chords(self.acceleration(target), MOST);
         let duration = 1.0 / count as f64;
         let capsule_at = |time| {
             let (ends, transform) = (self.ends_at(time), target.transform(time));

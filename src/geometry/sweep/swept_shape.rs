@@ -52,6 +52,7 @@ fn core_bounds(convex: &Convex) -> DAabb {
 
 impl<'a> SweptShape<'a> {
     /// `None` for a shape that has no support mapping.
+    #[inline(always)]
     pub fn new(convex: Convex<'a>, path: RigidPath) -> Option<Self> {
         let (ends, radius, convex) = match convex.core {
             Core::HalfSpace(_) | Core::Opaque(_) => return None,
