@@ -29,13 +29,21 @@ struct Junction<Id> {
     crossings: SmallVec<[Crossing; 4]>,
     cursor: f64,
     /// The walls that end here, whose exits are yet to be reported.
-    left: SmallVec<[(Wall, Crossing); 2]>,
+    left: SmallVec<[Left; 2]>,
     /// How many of those walls were entered before this junction. `first_event` is where their exits belong among the
     /// events.
     older: usize,
     first_event: usize,
     /// Whether a wall that the bullet was in ends here.
     follows_wall: bool,
+}
+
+/// A wall that has ended.
+struct Left {
+    wall: Wall,
+    exit: Crossing,
+    /// Metres of it that are still ahead of the bullet, since a junction has some length.
+    ahead: f64,
 }
 
 /// What lies behind a surface that is pierced.
@@ -143,7 +151,7 @@ impl<W: ShapeWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
                 continue;
             }
             let gap = crossing.at - crossing.standoff(&junction.line);
-            if junction.left.iter().all(|(_, exit)| exit.at < gap) {
+            if junction.left.iter().all(|left| left.exit.at < gap) {
                 self.report_exits(bullet, &mut junction);
             }
             let touch = touch.take();
@@ -161,7 +169,7 @@ impl<W: ShapeWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
                         Response::Pass => None,
                         Response::Pierce(material) => Some(material),
                         _ => {
-                            self.cache.walls.extend(junction.left.iter().map(|(wall, _)| *wall));
+                            self.cache.walls.extend(junction.left.iter().map(|left| left.wall));
                             self.mark(junction.id, 0.0, None);
                             return self.obey(bullet, &arrival, (response, impact));
                         }
@@ -170,11 +178,11 @@ impl<W: ShapeWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
                     // counts as a wall of no thickness.
                     let grazed = touch.and_then(|touch| touch.material);
                     junction.older += usize::from(grazed.is_some());
-                    junction.left.extend(
-                        grazed.map(|material| {
-                            (Wall::new(junction.key, crossing, &material), *crossing)
-                        }),
-                    );
+                    junction.left.extend(grazed.map(|material| Left {
+                        wall: Wall::new(junction.key, crossing, &material),
+                        exit: *crossing,
+                        ahead: 0.0,
+                    }));
                     let is_passing = touch.is_some_and(|touch| touch.material.is_none())
                         || is_in_solid(&crossings[..index], crossing, &junction.line);
                     if let Some(impact) = impact
@@ -290,7 +298,8 @@ impl<W: ShapeWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
             .filter(fits)
             .min_by(|one, other| one.1.remaining.total_cmp(&other.1.remaining));
         let Some((index, _)) = nearest else { return false };
-        junction.left.push((self.cache.walls.remove(index), *crossing));
+        let wall = self.cache.walls.remove(index);
+        junction.left.push(Left { wall, exit: *crossing, ahead: crossing.at.max(0.0) });
         true
     }
 
@@ -304,7 +313,7 @@ impl<W: ShapeWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
         is_passing: bool,
     ) -> bool {
         let mut walls =
-            self.walls_of(junction.key).chain(junction.left.iter().map(|(wall, _)| wall));
+            self.walls_of(junction.key).chain(junction.left.iter().map(|left| &left.wall));
         match material {
             Some(material) => {
                 walls.any(|wall| wall.is_like(&Wall::new(junction.key, entry, &material)))
@@ -327,7 +336,7 @@ impl<W: ShapeWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
         material: &Material,
     ) -> Option<()> {
         let mut wall = Wall::new(junction.key, entry, material);
-        let others = self.cache.walls.iter().chain(junction.left.iter().map(|(wall, _)| wall));
+        let others = self.cache.walls.iter().chain(junction.left.iter().map(|left| &left.wall));
         wall.thickness = others
             .filter(|other| self.are_one(&wall, other, bullet.time))
             .map(|other| other.thickness)
@@ -340,18 +349,20 @@ impl<W: ShapeWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
                 self.cache.walls.push(Wall { remaining: at.max(0.0) as f32, ..wall });
             }
             Beyond::Sheet => {
-                let (position, time) = bullet.here();
-                let speed = bullet
-                    .kinematics
-                    .velocity
-                    .distance(self.frame_of(junction.id).velocity(position, time));
+                let speed = self.speed_in(bullet, junction.id);
                 let loss = material.sheet_loss.map(f64::from).filter(|&loss| loss < speed)?;
                 bullet.kinematics.velocity -= junction.line.delta * loss;
-                junction.left.push((wall, *entry));
+                junction.left.push(Left { wall, exit: *entry, ahead: 0.0 });
             }
             Beyond::TooThick => return None,
         }
         Some(())
+    }
+
+    /// The bullet's speed as a collider sees it.
+    fn speed_in(&self, bullet: &Projectile<W::Id, T>, id: W::Id) -> f64 {
+        let (position, time) = bullet.here();
+        bullet.kinematics.velocity.distance(self.frame_of(id).velocity(position, time))
     }
 
     /// Looks along the line for the exit that goes with `entry`, among the `later` crossings and those beyond.
@@ -395,16 +406,22 @@ impl<W: ShapeWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
     /// Reports the exits from the walls that have ended, except those that continue in another part. That is known only
     /// once the game has answered for every part that begins here. So the exits are found last, and moved to before
     /// those impacts.
-    fn report_exits(&mut self, bullet: &Projectile<W::Id, T>, junction: &mut Junction<W::Id>) {
+    fn report_exits(&mut self, bullet: &mut Projectile<W::Id, T>, junction: &mut Junction<W::Id>) {
         while !junction.left.is_empty() {
-            let ((wall, exit), before) = (junction.left.remove(0), self.events.len());
-            match junction.left.iter_mut().find(|(other, _)| other.is_like(&wall)) {
-                Some((heir, _)) => heir.thickness = heir.thickness.max(wall.thickness),
-                None => self.leave(
-                    bullet,
-                    &wall,
-                    Hit { normal: -exit.normal.as_vec3(), ..exit.hit(junction.id, &junction.line) },
-                ),
+            let (Left { mut wall, exit, ahead }, before) =
+                (junction.left.remove(0), self.events.len());
+            let mut others = junction.left.iter_mut().map(|left| &mut left.wall);
+            if let Some(heir) = others.find(|other| other.is_like(&wall)) {
+                heir.thickness = heir.thickness.max(wall.thickness);
+            } else {
+                if !self.cache.walls.iter().any(|other| self.are_one(&wall, other, bullet.time)) {
+                    let loss = (ahead * f64::from(wall.loss_per_metre))
+                        .min(self.speed_in(bullet, junction.id));
+                    bullet.kinematics.velocity -= junction.line.delta * loss;
+                    wall.thickness += ahead as f32;
+                }
+                let hit = exit.hit(junction.id, &junction.line);
+                self.leave(bullet, &wall, Hit { normal: -exit.normal.as_vec3(), ..hit });
             }
             if junction.older > 0 && self.events.len() > before {
                 self.events[junction.first_event..].rotate_right(1);

@@ -333,3 +333,18 @@ fn a_thick_round_that_ends_a_step_just_short_of_the_next_wall_of_a_mesh_meets_it
     assert_eq!(flight.impacts.len(), 2);
     assert_near(flight.impacts[1].seconds * 20.0, 0.27, MILLIMETRE);
 }
+
+/// The last four faces are each within rounding of the next, so the round takes them all at once.
+#[test]
+fn a_wall_is_measured_to_its_exit_when_that_ends_a_chain_of_close_faces() {
+    let soft = Material::default().max_thickness(10.0).loss_per_metre(30.0);
+    let slabs =
+        [0.0, 0.0004, 0.0008, 0.0012, 0.0016].map(|shift| (shift * 10.0, 0.09 + shift, soft));
+    let (things, parts) = Build::PlainMesh.slabs(&slabs, 0.0);
+    let mut firing = Firing::along_x(15.0, 0.11);
+    firing.frame.pose = Pose::translation(600.0, -520.0, 600.0);
+    let flight = fly(&firing, Build::PlainMesh, &things, &parts);
+    assert_eq!(flight.exits.len(), 1, "{flight:?}");
+    assert_near(flight.exits[0].thickness, 0.0916, 0.2 * MILLIMETRE);
+    assert_near(flight.speed, 15.0 - 30.0 * 0.0916, 0.01);
+}

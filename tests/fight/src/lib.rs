@@ -19,7 +19,7 @@ pub use arena::{Arena, Dice, Thing};
 pub use log::Log;
 
 /// The hash of the whole fight. It moves whenever any answer does, even in its last bit.
-pub const HASH: u64 = 0x6116_6a56_ab2c_bc91;
+pub const HASH: u64 = 0xd205_c615_fad7_25ec;
 pub const STEPS: u32 = 600;
 
 const FIGHTERS: usize = 12;
