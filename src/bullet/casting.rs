@@ -228,13 +228,15 @@ impl<W: ShapeWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
             Segment { origin, delta: to - origin, start: 0.0, end: 1.0, span }
         };
         let legs = if frame.moves() {
-            let (skipped, joint) = (behind.clamp(0.0, metres) / metres, behind.max(metres));
+            // The legs overlap, since a path often ends exactly on a surface.
+            let (skipped, joint) =
+                (behind.clamp(0.0, metres) / metres, behind.max(metres - joint_at(to)));
             let first = from.lerp(to, skipped) + direction * behind.min(0.0);
             let onward =
                 (to - from - frame.velocity(to, end) * (end - start)).normalize_or(direction);
             let [near, far] = [joint, ahead].map(|at| (to + onward * (at - metres), end));
             let path = leg([(first, start + (end - start) * skipped), (to, end)]);
-            [(path, behind..joint), (leg([near, far]), joint..ahead)]
+            [(path, behind..metres), (leg([near, far]), joint..ahead)]
         } else {
             let path = leg([(from + direction * behind, start), (to + direction * margin, end)]);
             [(path, behind..ahead), (path, ahead..ahead)]

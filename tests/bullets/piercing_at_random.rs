@@ -192,8 +192,8 @@ fn a_thick_bullet_leaves_a_closed_mesh_where_its_centre_does() {
 #[test]
 fn a_thick_bullet_that_leaves_a_mesh_at_a_glancing_angle_does_not_hit_the_next_face() {
     let level = Level::new([(Pose::IDENTITY, oracle::Mesh::cuboid(Vec3::ONE).shape())]);
-    for before_edge in [0.051, 0.052, 0.054] {
-        let (exit, way) = (Vec3::new(1.0 - before_edge, 1.0, 0.3), Vec3::new(1.0, 0.15, 0.0));
+    for (before_edge, slope) in [(0.051, 0.15), (0.052, 0.15), (0.054, 0.15), (0.051, 0.0125)] {
+        let (exit, way) = (Vec3::new(1.0 - before_edge, 1.0, 0.3), Vec3::new(1.0, slope, 0.0));
         let trial =
             Trial::new(exit - way * 3.0, way * SPEED).with(|all| all.range(LENGTH).radius(0.05));
         let material = Material::default().max_thickness(6.0).loss_per_metre(LOSS_PER_METRE);

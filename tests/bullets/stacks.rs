@@ -8,7 +8,7 @@ use super::kit::{GRAVITY, Thing, near_or_far, quads};
 use flight::{Firing, Flight, Frame, Target};
 use hitsense::bullet::Material;
 use hitsense::{Face, Pose, Vec3};
-use layout::{Build, Slab};
+use layout::{Build, Place, Slab};
 use oracle::DVec3;
 use rules::{Part, Problem};
 use support::near::{MILLIMETRE, assert_near};
@@ -347,4 +347,41 @@ fn a_wall_is_measured_to_its_exit_when_that_ends_a_chain_of_close_faces() {
     assert_eq!(flight.exits.len(), 1, "{flight:?}");
     assert_near(flight.exits[0].thickness, 0.0916, 0.2 * MILLIMETRE);
     assert_near(flight.speed, 15.0 - 30.0 * 0.0916, 0.01);
+}
+
+#[test]
+fn a_round_leaves_a_sliding_wall_whose_exit_is_at_the_very_end_of_a_path() {
+    let slabs = [
+        (Place::Touching, 0.006488681, 0),
+        (Place::Overlapping(0.8462821), 0.006361774, 2),
+        (Place::Touching, 0.06367595, 2),
+        (Place::Apart(0.001), 0.0043834965, 1),
+        (Place::Apart(0.06), 0.0055945553, 1),
+    ];
+    let stack = Stack {
+        slabs: slabs.map(|(place, thickness, kind)| Slab { place, thickness, kind }).into(),
+        flare: 0.0,
+        voxel: 0.04,
+        hardness: 0.33903345,
+        max_thickness: 10.0,
+        sheet_loss: None,
+        pose: Pose::translation(600.0, -520.0, 600.0),
+        drift: Vec3::new(0.19004546, 1.4288511, -0.0061922786),
+        turn: Vec3::ZERO,
+        pivot: Vec3::ZERO,
+    };
+    let attack = Attack {
+        speed: 38.07395,
+        aim: Vec3::ZERO,
+        on_diagonal: false,
+        slant: Vec3::ZERO,
+        lead: 0.7288,
+        radius: 0.050376922,
+        rate: 50,
+        is_hitscan: false,
+        pause: -0.008,
+        on_scene: false,
+    };
+    let flight = stack.run(&attack, Build::PlainMesh, Moving::Sliding, Round::Thick).unwrap();
+    assert_eq!((flight.impacts.len(), flight.exits.len()), (4, 4), "{flight:?}");
 }

@@ -4,12 +4,15 @@ use core::cell::Cell;
 
 use super::Sweep;
 use super::contact::Contact;
-use crate::base::tolerance::SAME_NORMAL;
 use crate::geometry::collider::Collider;
 use crate::geometry::distance::closest_points::separate_point;
 use crate::geometry::hit::Hit;
 use crate::geometry::shape::convex::Core;
 use crate::geometry::shape::sub_shape::SubShape;
+
+/// Radians. A contact whose normal is this near a triangle's own is with its face. It is a hundred times the rounding
+/// of a normal. Any more would take in the edge of a thin wall that the ball's centre has only just left.
+const FACE_ON: f64 = 1e-5;
 
 impl<Id: Copy> Collider<'_, Id> {
     /// A ball's first contact with a part that it starts clear of, and whether it touches any other.
@@ -38,8 +41,7 @@ impl<Id: Copy> Collider<'_, Id> {
                         let turned = path.transform(contact.hit.fraction.into()).basis
                             * (placement.basis * normal);
                         normal.dot(placement.local_point(center) - a).abs() > reach
-                            && turned.dot(contact.hit.normal.as_dvec3().normalize()).abs()
-                                >= SAME_NORMAL
+                            && turned.cross(contact.hit.normal.as_dvec3()).length() <= FACE_ON
                     }
                     _ => true,
                 };

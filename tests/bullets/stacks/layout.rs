@@ -39,10 +39,10 @@ fn place() -> impl Strategy<Value = Place> {
 
 arbitrary! {
     pub struct Slab {
-        place: Place = place(),
-        thickness: f32 = any::scale(0.004, 0.25),
+        pub place: Place = place(),
+        pub thickness: f32 = any::scale(0.004, 0.25),
         /// Which of three materials it is made of.
-        kind: usize = any::below(3),
+        pub kind: usize = any::below(3),
     }
 }
 

@@ -19,7 +19,7 @@ pub use arena::{Arena, Dice, Thing};
 pub use log::Log;
 
 /// The hash of the whole fight. It moves whenever any answer does, even in its last bit.
-pub const HASH: u64 = 0xd205_c615_fad7_25ec;
+pub const HASH: u64 = 0xdf71_0233_216a_4b9b;
 pub const STEPS: u32 = 600;
 
 const FIGHTERS: usize = 12;
