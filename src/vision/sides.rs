@@ -7,7 +7,7 @@ use super::occlusion::Occluder;
 use crate::base::tolerance::{SAME_SURFACE, accuracy_at, joint_at};
 use crate::geometry::hit::{Face, Hit};
 use crate::geometry::ray::Ray;
-use crate::world::carry::{carry, motion};
+use crate::world::carry::{carry, moves};
 use crate::world::{RayWorld, hits};
 
 /// Lines through the point, in no direction that a level has, so that none runs along a wall.
@@ -54,7 +54,7 @@ pub(super) fn unburied<W: RayWorld + ?Sized, Who: Eq>(
 ) -> Vec3 {
     let is_wall = |id| match occluder(id) {
         Occluder::Body(_) | Occluder::Absorbs(_) => false,
-        other => other.is_obstacle() && motion(world, id).is_some(),
+        other => other.is_obstacle() && moves(world, id),
     };
     let here = Ray::new(point, point);
     let Some(solid) = world.knows_motion().then(|| world.cast(&here, &is_wall)).flatten() else {

@@ -3,7 +3,7 @@
 use super::kit::*;
 use hitsense::bullet::{BulletPool, BulletSettings, Happening, Response, Shot};
 use hitsense::vision::{Blast, BodyPoint, Noise, Observer, Occluder, Target};
-use hitsense::{ColliderId, Eye, Motion, Pose, RayWorld, Scene, SharedShape, Vec3};
+use hitsense::{ColliderId, Eye, History, Motion, Pose, RayWorld, Scene, SharedShape, Vec3};
 use oracle::Mesh;
 use support::near::assert_at;
 
@@ -109,6 +109,19 @@ fn a_carried_point_stops_at_a_wall_and_is_left_by_what_draws_back() {
     assert_at(carry(&[plate(0.0, 2.0)], 0.1), Vec3::X * 2.01, 0.002);
     assert_at(carry(&[plate(0.0, 2.0), plate(1.0, 1.0)], 0.1), Vec3::X * 0.99, 0.002);
     assert_eq!(carry(&[plate(0.0, 2.0)], 0.3), Vec3::X * 0.5);
+}
+
+#[test]
+fn a_past_carries_a_point_by_each_of_its_frames() {
+    let (mut scene, mut history) = (Scene::new(), History::new(4).unwrap());
+    let plate = scene.insert(SharedShape::cuboid(0.01, 1.0, 1.0), Pose::IDENTITY, ()).unwrap();
+    for (time, x) in [(0.0, 0.0), (1.0, 0.1), (2.0, 2.0)] {
+        scene.begin_step();
+        scene.move_to(plate, Pose::translation(x, 0.0, 0.0)).unwrap();
+        history.record(time, &scene).unwrap();
+    }
+    let carried = history.during(0.0..2.0).unwrap().carry(Vec3::X * 0.5, 0.0, &|_| true);
+    assert_at(carried.unwrap(), Vec3::X * 2.01, 0.002);
 }
 
 #[test]
