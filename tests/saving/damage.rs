@@ -4,9 +4,16 @@ use super::fixtures;
 use super::formats::{self, Format, ODD_NUMBERS};
 use super::forms::{FIXTURES, Fixture};
 use std::ops::Range;
+use support::scale::scaled;
 
 /// Bytes. Loading any fixture takes a few thousand, and a pool of `MAX_CAPACITY` over a billion.
 const MOST_MEMORY: u64 = 100_000;
+
+/// The places to damage. That is all of a small file's, and an even spread of a large one's. The long run takes all.
+fn spread<T>(places: impl ExactSizeIterator<Item = T>) -> impl Iterator<Item = T> {
+    let stride = places.len().div_ceil(scaled(400));
+    places.step_by(stride)
+}
 
 /// Puts `patch` in place of `range`, and says whether the file still loads.
 fn survives(fixture: &Fixture, format: Format, range: Range<usize>, patch: &[u8]) -> bool {
@@ -29,7 +36,7 @@ fn survives(fixture: &Fixture, format: Format, range: Range<usize>, patch: &[u8]
 fn any_number_may_be_changed_to_anything() {
     for fixture in &FIXTURES {
         let mut loaded = 0;
-        for number in formats::numbers(fixture.file(Format::Ron)) {
+        for number in spread(formats::numbers(fixture.file(Format::Ron)).into_iter()) {
             for odd in ODD_NUMBERS {
                 loaded += u32::from(survives(fixture, Format::Ron, number.clone(), odd.as_bytes()));
             }
@@ -42,7 +49,7 @@ fn any_number_may_be_changed_to_anything() {
 fn any_bit_of_a_binary_file_may_flip_and_any_length_be_huge() {
     const HUGE: [u8; 9] = [0xff, 0xff, 0xff, 0xff, 0xff, 0xff, 0xff, 0xff, 0x0f];
     for fixture in &FIXTURES {
-        for (at, byte) in fixture.file(Format::Postcard).iter().enumerate() {
+        for (at, byte) in spread(fixture.file(Format::Postcard).iter().enumerate()) {
             survives(fixture, Format::Postcard, at..at + 1, &HUGE);
             for bit in 0..8 {
                 survives(fixture, Format::Postcard, at..at + 1, &[byte ^ 1 << bit]);
@@ -56,7 +63,7 @@ fn a_file_that_is_cut_short_is_an_error() {
     for (fixture, format) in FIXTURES.iter().flat_map(|each| Format::ALL.map(|form| (each, form))) {
         let file = fixture.file(format);
         assert!((fixture.play)(format, file));
-        for end in 0..file.trim_ascii_end().len() {
+        for end in spread((0..file.trim_ascii_end().len()).rev()) {
             assert!(!(fixture.play)(format, &file[..end]), "{} at {end}", fixture.name);
         }
     }
