@@ -114,7 +114,9 @@ impl SavedVoxels {
         // parry numbers chunks as it meets them, so an empty one is made with one voxel that is then removed.
         let mut unused = (0..).map(|x| [x, 0, 0]).filter(|place| !used.contains(place));
         let (mut filled, mut stand_ins) = (Vec::new(), Vec::new());
-        for chunk in &self.chunks {
+        // parry can mix up the leaves of a tree of exactly two, and then removes the wrong one or panics.
+        let spare = (self.chunks.len() == 2 && used.len() < 2).then(SavedChunk::default);
+        for chunk in self.chunks.iter().chain(&spare) {
             let own = cells(chunk.place).filter(|&(_, word, bit)| chunk.filled[word] & bit != 0);
             if chunk.filled != [0; 8] {
                 filled.extend(own.map(|(cell, ..)| cell));
