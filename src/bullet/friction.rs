@@ -9,7 +9,7 @@ use super::cache::MAX_SUPPORTS;
 use super::mover::SQUIRT;
 use super::notes::Support;
 use crate::base::tolerance::REST_SPEED;
-use crate::geometry::distance::half_spaces::{HalfSpace, HalfSpaces, Projection};
+use crate::geometry::distance::half_spaces::{HalfSpace, HalfSpaces};
 
 #[derive(Clone, Copy)]
 pub(super) struct ContactPlane {
@@ -37,6 +37,8 @@ pub(super) struct ContactSolution {
     pub velocity: DVec3,
     /// Each plane's impulse, in metres a second. It is zero for one that the bullet leaves.
     pub impulses: [f64; MAX_SUPPORTS],
+    /// Whether the planes close in so sharp a wedge that they pin the bullet, and do not squeeze it out.
+    pub is_wedged: bool,
 }
 
 /// Whether planes that close would squeeze the bullet out far faster than they move, in changing its velocity.
@@ -56,10 +58,15 @@ pub(super) fn solve(start: DVec3, free: DVec3, planes: &[ContactPlane]) -> Conta
         };
         planes.iter().map(bound).collect::<HalfSpaces>()
     };
-    let has_room = |pushed: &Projection| !squirts(planes, [free, free + pushed.point]);
-    let Some(pushed) = bounds(free).project(DVec3::ZERO).filter(has_room) else {
-        // The bullet is pinned, which the mover will find. Until then it moves with the first plane.
-        return ContactSolution { velocity: planes[0].drift, impulses: [0.0; MAX_SUPPORTS] };
+    let pushed = bounds(free).project(DVec3::ZERO);
+    let is_wedged = pushed.as_ref().is_some_and(|it| squirts(planes, [free, free + it.point]));
+    let Some(pushed) = pushed.filter(|_| !is_wedged) else {
+        // Until the bullet is pinned, it moves with the first plane.
+        return ContactSolution {
+            velocity: planes[0].drift,
+            impulses: [0.0; MAX_SUPPORTS],
+            is_wedged,
+        };
     };
     let (mut velocity, impulses) =
         (free + pushed.point, core::array::from_fn(|index| pushed.pushes[index]));
@@ -77,5 +84,5 @@ pub(super) fn solve(start: DVec3, free: DVec3, planes: &[ContactPlane]) -> Conta
     }
     // One plane's friction may have turned it into another.
     velocity += bounds(velocity).project(DVec3::ZERO).map_or(DVec3::ZERO, |pushed| pushed.point);
-    ContactSolution { velocity, impulses }
+    ContactSolution { velocity, impulses, is_wedged }
 }

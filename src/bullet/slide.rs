@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 use super::cache::MAX_SUPPORTS;
 use super::contacts::{Contact, Contacts, TOO_NEAR};
 use super::event::Happening;
-use super::friction::{self, ContactPlane, ContactPlanes};
+use super::friction::{self, ContactPlane, ContactPlanes, ContactSolution};
 use super::impact::Arrival;
 use super::listeners::Waypoint;
 use super::mover::{Blocker, Move};
@@ -101,7 +101,11 @@ impl<'a, W: ShapeWorld + ?Sized, T: Clone> Simulation<'a, W, T> {
             }
             // A support whose speed has jumped since the last step gives its impulse at once.
             let now = planes(&contacts, here.1, here);
-            let pushed = friction::solve(velocity, velocity, &now).velocity;
+            let ContactSolution { velocity: pushed, is_wedged, .. } =
+                friction::solve(velocity, velocity, &now);
+            if is_wedged {
+                return self.pin(bullet, &contacts, None);
+            }
             bullet.kinematics.velocity = pushed;
 
             let limit = longest.min(self.longest_slide(bullet, &contacts, &now)).max(shortest);

@@ -468,3 +468,21 @@ fn a_ball_does_not_press_a_waiting_grenade_into_a_corner_on_rays() {
     let shot = (Vec3::new(1.92, -2.8, -1.785), Vec3::Y * 0.2);
     Voyage { rate: 20, ship: (zero, zero), props, shot, ..voyage }.assert_stays_in();
 }
+
+#[test]
+fn a_sharp_wedge_crushes_a_grenade_and_does_not_run_it_along_the_wall() {
+    const SPEED: f32 = 3.0;
+    for (radius, rate) in [0.0, 0.05].into_iter().flat_map(|it| RATES.map(|rate| (it, rate))) {
+        let (floor, wall) =
+            (block(-Vec3::Y, Vec3::new(9.0, 1.0, 9.0)), block(-Vec3::X, Vec3::new(1.0, 9.0, 9.0)));
+        let press = (Pose::new(Vec3::X * 1.5, Vec3::Y * 0.08), SharedShape::cuboid(1.0, 2.0, 4.0));
+        let bodies = [(floor, Vec3::ZERO), (wall, Vec3::ZERO), (press, Vec3::X * -SPEED)];
+        let shot = Shot::new(Vec3::new(0.06, 0.051, 0.0), Vec3::ZERO, ());
+        let bodies = bodies.map(|(thing, velocity)| Body::moving(thing, velocity));
+        let mut yard = Yard::new(bodies, thrown(radius), shot).at_rate(rate);
+        while yard.seconds() < 0.5 && !yard.pool.is_empty() {
+            yard.step(&|_| bounce(0.0, 0.4));
+        }
+        assert!(yard.pool.is_empty() && yard.last_place().0.z.abs() < 0.03, "{yard:?}");
+    }
+}
