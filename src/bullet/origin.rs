@@ -3,7 +3,7 @@
 use glam::Vec3;
 
 use super::ball::Ball;
-use super::contacts::CONTACT_RANGE;
+use super::contacts::{CONTACT_RANGE, TOO_NEAR};
 use super::pool::BulletPool;
 use super::round::Rounds;
 use super::shot::BulletState;
@@ -13,6 +13,8 @@ use crate::base::limits::MAX_COORDINATE;
 use crate::base::origin;
 use crate::base::tolerance::skin_at;
 use crate::world::{RayWorld, RaysOnly};
+
+const FACES_OF_A_CORNER: usize = 3;
 
 impl<T> BulletPool<T> {
     /// Makes the point `origin` the [new origin](crate::Scene::shift_origin) of the bullets, their
@@ -60,7 +62,6 @@ impl<T> BulletPool<T> {
         for round in by_slot.iter_mut().flatten() {
             let mut position = round.kinematics.position;
             let [old, new] = [position, position - origin.as_dvec3()].map(skin_at);
-            let here = (position + offset, 0.0);
             cache.unpack(notes.iter(round.notes));
             let radius = f64::from(cache.single.radius.unwrap_or(settings.radius));
             // A bullet that has yet to fly is where the game put it, and a thick one in the air has its radius to
@@ -70,12 +71,19 @@ impl<T> BulletPool<T> {
                 && (radius < old.max(new) || !cache.supports.is_empty());
             if is_at_risk {
                 // The skin grows with the distance from the origin, so the ball is pushed clear at its new size.
-                let radius = (radius.max(new) + new - skin_at(here.0)) as f32;
+                let radius = (radius.max(new) + new - skin_at(position + offset)) as f32;
                 let keep = &|id| cache.passing_over.iter().all(|&key| key != world.key(id));
                 let (world, clock) = (&RaysOnly(world), Clock::frozen(0.0, 1.0, settings));
                 let ball = Ball { world, clock, radius, keep, marks: &cache.marks };
-                position =
-                    ball.push((here, here), &cache.supports).map_or(position, |it| it - offset);
+                // From deep in a corner one face can hide another from every ray, until the ball is off the first.
+                for _ in 0..FACES_OF_A_CORNER {
+                    let here = (position + offset, 0.0);
+                    let Ok(clear) = ball.push((here, here), &cache.supports) else { break };
+                    position = clear - offset;
+                    if clear.distance(here.0) < TOO_NEAR * new {
+                        break;
+                    }
+                }
             }
             // The bullet was placed only as precisely as the old skin allowed, so it keeps its gap and is not moved any
             // nearer.
