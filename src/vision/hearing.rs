@@ -52,8 +52,9 @@ pub struct Noise<Who> {
     pub corner_share: f32,
     /// The most rays that are cast in search of ways round corners, for all who listen in one call.
     /// With `None`, the default, it grows with earshot, from 100 for a footstep to between 2,100 and 3,400
-    /// for a gunshot in a crowd, and to 10,000 for someone who [listens](Observer::listen) alone. A large crowd in
-    /// an intricate level misses some faint ways with the default, and finds more of them with more rays.
+    /// for a gunshot in a crowd, and to 10,000 for someone who [listens](Observer::listen) alone. A crowd that knows
+    /// few of the level's corners may cast up to two fifths more. Until it has learned an intricate level, it misses
+    /// some faint ways with the default, and finds more of them with more rays.
     pub max_rays: Option<usize>,
 }
 

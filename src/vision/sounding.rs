@@ -5,7 +5,7 @@ use core::ops::RangeInclusive;
 use glam::Vec3;
 use smallvec::SmallVec;
 
-use super::air::{MAX_EARS, Path, Quest, Way, find_ways};
+use super::air::{MAX_EARS, Path, Quest, Roadmap, Way, find_ways};
 use super::hearing::Noise;
 use super::look::Observer;
 use super::occlusion::{Line, Occluder, Tracer};
@@ -33,6 +33,9 @@ const RAYS_A_WALL: usize = 9;
 /// The search gets what is left, within this range. A few listeners with many rays each grow a large tree, in which
 /// every ray takes longer to choose.
 const MOST_IN_CROWD: RangeInclusive<usize> = 2100..=3400;
+
+/// A noise with fewer rays than this does without the roadmap, since linking to that would take too many of them.
+const LEAST_FOR_ROADMAP: usize = 1000;
 
 /// No way is longer than this many metres. That keeps the search's costs finite for the keenest ear.
 const LONGEST_WAY: f32 = 1e12;
@@ -103,7 +106,7 @@ impl<'a, W: RayWorld + ?Sized, Who: Copy + Eq, F: Fn(W::Id) -> Occluder<Who>>
     pub fn go_round_to(&self, observer: &Observer<Who>, arrival: &mut Arrival) -> Path {
         let mut path = Path::from_slice(&[self.noise.position, observer.eye.position]);
         let arrivals = core::slice::from_mut(arrival);
-        self.go_round([observer].into_iter(), arrivals, MOST_ALONE, |found| path = found);
+        self.go_round([observer].into_iter(), arrivals, MOST_ALONE, None, |found| path = found);
         path[0] = self.noise.position;
         path
     }
@@ -113,6 +116,7 @@ impl<'a, W: RayWorld + ?Sized, Who: Copy + Eq, F: Fn(W::Id) -> Occluder<Who>>
         &self,
         listeners: impl Iterator<Item = &'b Observer<'b, Who>> + Clone,
         arrivals: &mut [Arrival],
+        roadmap: &mut Roadmap,
     ) where
         Who: 'b,
     {
@@ -120,7 +124,7 @@ impl<'a, W: RayWorld + ?Sized, Who: Copy + Eq, F: Fn(W::Id) -> Occluder<Who>>
         let charges = hidden.map(|it| RAYS_A_LISTENER + it.further_rays * RAYS_A_WALL);
         let most = charges.fold(RAYS_IN_CROWD, usize::saturating_sub);
         let most = most.clamp(*MOST_IN_CROWD.start(), *MOST_IN_CROWD.end());
-        self.go_round(listeners, arrivals, most, |_| {});
+        self.go_round(listeners, arrivals, most, Some(roadmap), |_| {});
     }
 
     /// `most` caps the usual budget, and `found` is given each path that is the loudest so far to its listener.
@@ -129,6 +133,7 @@ impl<'a, W: RayWorld + ?Sized, Who: Copy + Eq, F: Fn(W::Id) -> Occluder<Who>>
         listeners: impl Iterator<Item = &'b Observer<'b, Who>> + Clone,
         arrivals: &mut [Arrival],
         most: usize,
+        roadmap: Option<&mut Roadmap>,
         mut found: impl FnMut(Path),
     ) where
         Who: 'b,
@@ -138,6 +143,10 @@ impl<'a, W: RayWorld + ?Sized, Who: Copy + Eq, F: Fn(W::Id) -> Occluder<Who>>
         let keenest = listeners.clone().map(|it| it.hearing_threshold).fold(f32::MAX, f32::min);
         let usual = ((noise.loudness / keenest - QUIET_METRES) * RAYS_A_METRE) as usize;
         let mut rays_left = noise.max_rays.unwrap_or(usual.clamp(LEAST_RAYS, most));
+        let mut roadmap = roadmap.filter(|_| rays_left >= LEAST_FOR_ROADMAP);
+        if let Some(roadmap) = &mut roadmap {
+            roadmap.prepare();
+        }
         let mut hidden = listeners.zip(arrivals).filter(|(_, arrival)| arrival.is_open);
         while waiting > 0 && rays_left > 0 {
             let mut group = SmallVec::<[_; MAX_EARS]>::from_iter(hidden.by_ref().take(MAX_EARS));
@@ -151,6 +160,7 @@ impl<'a, W: RayWorld + ?Sized, Who: Copy + Eq, F: Fn(W::Id) -> Occluder<Who>>
                 ears: &ears,
                 up: observers[0].eye.up,
                 corner_share: noise.corner_share,
+                is_budget_loose: noise.max_rays.is_none(),
                 keep: &|ear, id| {
                     let listener = ear.map_or(noise.who, |ear| observers[ear].who);
                     !occluder(id).is_ignored(&[listener, noise.who])
@@ -161,14 +171,20 @@ impl<'a, W: RayWorld + ?Sized, Who: Copy + Eq, F: Fn(W::Id) -> Occluder<Who>>
             waiting -= group.len();
             let kept = if waiting > 0 { rays_left / 3 } else { 0 };
             rays_left -= kept;
-            find_ways(world, &quest, &mut rays_left, &mut |ear, way, is_muffled| {
-                let (level, arrival) =
-                    (self.level(observers[ear], &way, is_muffled), &mut group[ear].1);
-                if level > arrival.level {
-                    (arrival.level, arrival.from) = (level, way.path[way.path.len() - 2]);
-                    found(way.path);
-                }
-            });
+            find_ways(
+                world,
+                &quest,
+                roadmap.as_deref_mut(),
+                &mut rays_left,
+                &mut |ear, way, is_muffled| {
+                    let (level, arrival) =
+                        (self.level(observers[ear], &way, is_muffled), &mut group[ear].1);
+                    if level > arrival.level {
+                        (arrival.level, arrival.from) = (level, way.path[way.path.len() - 2]);
+                        found(way.path);
+                    }
+                },
+            );
             rays_left += kept;
         }
     }

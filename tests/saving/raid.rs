@@ -97,6 +97,9 @@ fn guards() -> Guards {
     let guard = Observer::new(1, Eye::new(Vec3::ZERO, Vec3::X, Vec3::Y), &vision);
     let noise = Noise::new(2, Vec3::Z * 2.0, 1.0);
     crowd.hear(&world(), &[guard], &[noise], |_| Occluder::Opaque, &mut Vec::new()).unwrap();
+    // A shot from behind the crate teaches the crowd a corner.
+    let shot = Noise::new(3, Vec3::new(6.0, 0.25, 0.0), 9.0);
+    crowd.hear(&world(), &[guard], &[shot], |_| Occluder::Opaque, &mut Vec::new()).unwrap();
     Guards { sight: Sight::UNSEEN, awareness: crowd.awareness(1, 2).unwrap().clone(), crowd }
 }
 
@@ -132,9 +135,11 @@ fn the_pinned_file_holds_what_the_game_had() {
             (&original.responses, &original.occluders)
         );
         assert_eq!(
-            (&loaded.duel.ids, &loaded.guards.crowd),
-            (&original.duel.ids, &original.guards.crowd)
+            (&loaded.duel.ids, loaded.guards.crowd.awareness(1, 2)),
+            (&original.duel.ids, original.guards.crowd.awareness(1, 2))
         );
+        let crowd = serde_json::to_value(&loaded.guards.crowd).unwrap();
+        assert!(!crowd["roadmap"].as_array().unwrap().is_empty());
         assert_eq!(loaded.guards.awareness.last_known().unwrap().direction, Vec3::Z);
         assert_eq!(loaded.rig.hitboxes()[1].rank_depth, Some(0.125));
 

@@ -244,7 +244,23 @@ fn meters<W: RayWorld + ?Sized>(
     noise: Noise<usize>,
     occluder: impl Fn(W::Id) -> Occluder<usize>,
 ) -> Vec<f32> {
-    let (vision, mut crowd) = (plain_vision(), Crowd::new(CrowdSettings::default()).unwrap());
+    meters_of(&mut new_crowd(), world, ears, noise, occluder)
+}
+
+fn new_crowd() -> Crowd<usize> {
+    Crowd::new(CrowdSettings::default()).unwrap()
+}
+
+/// The same in a crowd that may have heard other noises.
+fn meters_of<W: RayWorld + ?Sized>(
+    crowd: &mut Crowd<usize>,
+    world: &W,
+    ears: &[Vec3],
+    noise: Noise<usize>,
+    occluder: impl Fn(W::Id) -> Occluder<usize>,
+) -> Vec<f32> {
+    let vision = plain_vision();
+    crowd.forget(noise.who);
     let guard = |(&ear, who)| Observer::new(who, Eye::new(ear, Vec3::X, Vec3::Y), &vision);
     let guards = Vec::from_iter(ears.iter().zip(0..).map(guard));
     crowd.hear(world, &guards, &[noise], occluder, &mut Vec::new()).unwrap();
@@ -352,4 +368,113 @@ fn a_crowd_keeps_to_a_noises_rays_and_serves_the_near_guards_first() {
         }
     }
     assert!(loud > heard[0] + 5, "{loud}");
+}
+
+/// The meters of 60 guards for each of some shots in the rooms, whose plan starts at `corner`.
+fn volley<W: RayWorld>(
+    crowd: &mut Crowd<usize>,
+    (world, corner): (&W, Vec3),
+    (seed, shots): (u64, usize),
+    max_rays: Option<usize>,
+) -> Vec<f32> {
+    let random = &mut Random::new(seed);
+    let shots = (0..shots).flat_map(|_| {
+        let ears = [(); 60].map(|()| corner + in_a_room(random));
+        let shot = Noise::new(999, corner + in_a_room(random), 10.0).max_rays(max_rays);
+        meters_of(crowd, world, &ears, shot, |_| Occluder::Opaque)
+    });
+    shots.collect()
+}
+
+fn hearers(meters: &[f32]) -> usize {
+    meters.iter().filter(|meter| **meter > 0.0).count()
+}
+
+/// Some rooms, and a crowd that has heard many shots in them.
+fn seasoned() -> (hitsense::Scene, Crowd<usize>) {
+    let (scene, mut crowd) = (built(&rooms(&mut Random::new(8))), new_crowd());
+    volley(&mut crowd, (&scene, Vec3::ZERO), (1, 40), None);
+    (scene, crowd)
+}
+
+#[test]
+fn a_crowd_that_knows_the_level_hears_more_with_the_same_rays_even_after_a_shift() {
+    let ((mut scene, mut crowd), origin) = (seasoned(), Vec3::new(512.0, 0.0, 64.0));
+    scene.shift_origin(origin).and(crowd.shift_origin(origin)).unwrap();
+    let rays = Cell::new(0);
+    let world = FnWorld::new(|ray, keep| {
+        rays.set(rays.get() + 1);
+        scene.cast(ray, keep)
+    });
+    let (mut cold, mut warm) = (0, 0);
+    for seed in 10..20 {
+        let hear = |mut crowd, most| {
+            rays.set(0);
+            (hearers(&volley(&mut crowd, (&world, -origin), (seed, 1), Some(most))), rays.get())
+        };
+        let (heard, cast) = hear(crowd.clone(), 1200);
+        assert!(cast <= hear(new_crowd(), 0).1 + 1200, "{cast}");
+        (cold, warm) = (cold + hear(new_crowd(), 1200).0, warm + heard);
+    }
+    assert!(warm * 100 > cold * 105, "{warm} and {cold}");
+}
+
+#[test]
+fn a_door_that_shuts_closes_the_ways_that_a_crowd_remembers() {
+    let (mut random, mut crowd) = (Random::new(9), new_crowd());
+    let open = storey([wall(-99.0, 0.5), wall(1.5, 99.0)]);
+    // The door leaves a crack of a centimetre on every side.
+    let shut = [&open[..], &[block([1.98, 0.01, 0.51], [2.02, 2.99, 1.49])]].concat();
+    for round in 0..60 {
+        let mut place = |x| Vec3::new(x, 1.5, -1.0) + random.point(1.4);
+        let (ears, shot) = ([(); 10].map(|()| place(0.0)), Noise::new(99, place(4.0), 9.0));
+        let is_shut = round % 6 > 3;
+        let world = if is_shut { &shut[..] } else { &open[..] };
+        let heard = meters_of(&mut crowd, world, &ears, shot, |_| Occluder::Opaque);
+        assert_eq!(hearers(&heard), if is_shut { 0 } else { 10 }, "round {round}");
+    }
+}
+
+#[test]
+fn a_crowd_that_knows_another_level_hears_about_as_well_as_a_new_one() {
+    let ((_, crowd), scene) = (seasoned(), built(&rooms(&mut Random::new(9))));
+    let [stale, new] = [crowd, new_crowd()]
+        .map(|mut crowd| hearers(&volley(&mut crowd, (&scene, Vec3::ZERO), (2, 10), None)));
+    assert!(stale * 100 >= new * 95, "{stale} and {new}");
+}
+
+#[test]
+fn a_shift_is_not_refused_for_the_corners_that_it_leaves_out_of_range() {
+    let (_, mut crowd) = seasoned();
+    crowd.forget(999);
+    for _ in 0..2 {
+        crowd.shift_origin(Vec3::X * hitsense::limits::MAX_COORDINATE).unwrap();
+    }
+    assert_eq!(crowd, new_crowd());
+}
+
+#[cfg(feature = "serde")]
+#[test]
+fn a_crowd_that_is_cloned_or_loaded_hears_the_same() {
+    let (scene, crowd) = seasoned();
+    let loaded = postcard::from_bytes(&postcard::to_allocvec(&crowd).unwrap()).unwrap();
+    let [loaded, clone, original] = [loaded, crowd.clone(), crowd]
+        .map(|mut crowd| (volley(&mut crowd, (&scene, Vec3::ZERO), (2, 10), None), crowd));
+    assert!(loaded == original && clone == original);
+}
+
+#[cfg(feature = "serde")]
+#[test]
+fn a_saved_roadmap_is_refused_if_it_is_damaged() {
+    use serde_json::json;
+
+    let point = |x: f32, links: &[u16]| json!({"place": [x, 0, 0], "since_use": 0, "since_survey": 0, "links": links});
+    let loads = |points: Vec<_>| {
+        let mut saved = serde_json::to_value(new_crowd()).unwrap();
+        saved["roadmap"] = points.into();
+        serde_json::from_value::<Crowd<usize>>(saved).is_ok()
+    };
+    assert!(loads(vec![point(0.0, &[]), point(1.0, &[0])]) && loads(vec![point(0.0, &[]); 2048]));
+    assert!(!loads(vec![point(0.0, &[0])]) && !loads(vec![point(0.0, &[5000])]));
+    assert!(!loads(vec![point(1e30, &[])]) && !loads(vec![point(0.0, &[]); 2049]));
 }

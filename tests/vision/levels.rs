@@ -26,15 +26,19 @@ const EARSHOT: f32 = LOUDNESS / THRESHOLD;
 /// A way at this level makes a guard suspicious at once.
 const LOUD: f32 = 0.3;
 
-/// Each shot has this many guards, who listen alone and then in crowds of each size.
+/// Each shot has this many guards, who listen alone and then in each crowd.
 const GUARDS: usize = 100;
-const CROWDS: [usize; 2] = [20, 100];
+
+/// The size of each crowd, and how many other shots it has listened for in the level.
+const CROWDS: [(usize, usize); 8] =
+    [(20, 0), (20, 100), (20, 300), (20, 1000), (100, 0), (100, 100), (100, 300), (100, 1000)];
 
 /// A timing of plain rays takes up to this many, which is about as many as a crowd casts.
 const TIMED_RAYS: usize = 3000;
 
-/// The places come from a seed that the search was not tuned on.
+/// The places come from seeds that the search was not tuned on.
 const SEED: u64 = 2002;
+const EARLIER_SEED: u64 = 2003;
 
 #[derive(Default)]
 struct Share {
@@ -55,8 +59,8 @@ impl Share {
 #[derive(Default)]
 struct Tally {
     alone: Share,
-    /// For each size of crowd: the ways that it hears, the loud ones among them, and the seconds of one call.
-    crowds: [(Share, Share, f64); 2],
+    /// For each crowd: the ways that it hears, the loud ones among them, and the seconds of one call.
+    crowds: [(Share, Share, f64); CROWDS.len()],
     /// The seconds of one ray from the shot to a guard. Like the crowds' seconds, it is summed over the shots.
     ray: f64,
 }
@@ -74,7 +78,7 @@ fn seconds(mut work: impl FnMut()) -> f64 {
 impl Tally {
     fn fire(&mut self, level: &Scene, region: Aabb, shots: usize, random: &mut Random) {
         let (mut flood, vision) = (Flood::new(level, region), plain_vision());
-        let mut rays = Vec::new();
+        let (crowds, mut rays) = (CROWDS.map(|crowd| seasoned(level, region, crowd)), Vec::new());
         for _ in 0..shots {
             let shot = Noise::new(GUARDS, sites::head(level, region, random), LOUDNESS);
             let ears = [(); GUARDS].map(|()| sites::head(level, region, random));
@@ -87,7 +91,7 @@ impl Tally {
                 way.filter(|way| level_by(way, LOUDNESS) >= THRESHOLD)
             });
             self.listen_alone(level, shot, &guards, &ways);
-            self.listen_in_crowds(level, shot, &guards, &ways);
+            self.listen_in_crowds(level, shot, (&guards, &ways), &crowds);
             let near = ears.into_iter().filter(|ear| ear.distance(shot.position) <= EARSHOT);
             rays.extend(near.map(|ear| Ray::new(shot.position, ear)));
             // The rays are timed after every shot, so that a change in the machine's speed falls on both alike.
@@ -117,20 +121,23 @@ impl Tally {
         &mut self,
         level: &Scene,
         shot: Noise<usize>,
-        guards: &[Observer<usize>],
-        ways: &[Option<Vec<Vec3>>],
+        (guards, ways): (&[Observer<usize>], &[Option<Vec<Vec3>>]),
+        crowds: &[Crowd<usize>],
     ) {
-        for (size, (all, loud, time)) in CROWDS.into_iter().zip(&mut self.crowds) {
+        let (rows, mut events) = (CROWDS.into_iter().zip(crowds), Vec::new());
+        for (((size, _), crowd), (all, loud, time)) in rows.zip(&mut self.crowds) {
             for (guards, ways) in guards.chunks(size).zip(ways.chunks(size)) {
-                let (mut crowd, mut events) =
-                    (Crowd::new(CrowdSettings::default()).unwrap(), Vec::new());
+                // Each timing has its own copy, so that no crowd has heard this shot before.
+                let mut copies = [(); 3].map(|()| crowd.clone());
+                let mut unused = copies.iter_mut();
                 let hear = || {
+                    let crowd = unused.next().unwrap();
                     crowd.hear(level, guards, &[shot], |_| Occluder::Opaque, &mut events).unwrap()
                 };
                 *time += seconds(hear) / (GUARDS / size) as f64;
                 for (guard, way) in guards.iter().zip(ways) {
                     let Some(way) = way else { continue };
-                    let is_heard = crowd.awareness(guard.who, shot.who).is_some();
+                    let is_heard = copies[0].awareness(guard.who, shot.who).is_some();
                     all.add(is_heard);
                     if level_by(way, LOUDNESS) >= LOUD {
                         loud.add(is_heard);
@@ -142,15 +149,29 @@ impl Tally {
 
     fn judge(&self) {
         println!("{} ways; one listener finds {:.1}%", self.alone.all, self.alone.percent());
-        for (size, (all, loud, time)) in CROWDS.iter().zip(&self.crowds) {
+        for ((size, shots), (all, loud, time)) in CROWDS.iter().zip(&self.crowds) {
             let (all, loud, rays) = (all.percent(), loud.percent(), time / self.ray);
-            println!(
-                "a crowd of {size} hears {all:.1}%, and {loud:.1}% of the loud, in {rays:.0} rays' time"
-            );
+            print!("after {shots} shots, a crowd of {size} hears {all:.1}%, ");
+            println!("and {loud:.1}% of the loud, in {rays:.0} rays' time");
         }
         let mut shares = self.crowds.iter().map(|it| &it.0).chain([&self.alone]);
         assert!(shares.all(|share| share.percent() >= 95.0));
     }
+}
+
+/// A crowd of `size` that has listened for so many `shots`. The shooter and every guard were in a new place for each.
+fn seasoned(level: &Scene, region: Aabb, (size, shots): (usize, usize)) -> Crowd<usize> {
+    let (random, vision) = (&mut Random::new(EARLIER_SEED), plain_vision());
+    let mut crowd = Crowd::new(CrowdSettings::default()).unwrap();
+    for _ in 0..shots {
+        let mut place = || sites::head(level, region, random);
+        let shot = Noise::new(GUARDS, place(), LOUDNESS);
+        let guard = |who| Observer::new(who, Eye::new(place(), Vec3::X, Vec3::Y), &vision);
+        let guards = Vec::from_iter((0..size).map(guard));
+        crowd.hear(level, &guards, &[shot], |_| Occluder::Opaque, &mut Vec::new()).unwrap();
+    }
+    crowd.forget(GUARDS);
+    crowd
 }
 
 #[test]

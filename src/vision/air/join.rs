@@ -86,7 +86,7 @@ impl Search {
     /// Casts each leg of a path that is not one of the settled legs up to `last`. Those that are clear for every
     /// ear go into the noise's tree. So does the ear itself, since guards are seldom far from one another.
     /// The `link` has just been cast for this ear, so it is not cast again if it is the last leg.
-    fn prove(&mut self, path: &[Vec3], last: u16, link: [Vec3; 2], rays: &mut Rays) -> bool {
+    pub fn prove(&mut self, path: &[Vec3], last: u16, link: [Vec3; 2], rays: &mut Rays) -> bool {
         let nodes = &self.forward.nodes;
         let is_kept = |index: u16| {
             let node = &nodes[usize::from(index)];
@@ -137,7 +137,7 @@ fn are_wide(nodes: &mut [Node], last: u16, medium: &Medium, rays: &mut Rays) -> 
 }
 
 /// Whether a leg has room beside it, and so does not go through a crack.
-fn is_wide([from, to]: [Vec3; 2], medium: &Medium, rays: &mut Rays) -> bool {
+pub(super) fn is_wide([from, to]: [Vec3; 2], medium: &Medium, rays: &mut Rays) -> bool {
     let [_, side, above] = math::view_axes((to - from).into(), medium.up.into());
     let (side, above) = (side.as_vec3(), if medium.is_flat { Vec3::ZERO } else { above.as_vec3() });
     // One end stays in its place, since a line that was moved whole could get behind a sheet.

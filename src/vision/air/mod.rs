@@ -1,14 +1,16 @@
 //! The ways that a sound takes through the air, found by rays alone.
 //!
 //! Every leg of a way is a ray that was cast in this call and met nothing. So a way never goes through a
-//! wall, and a door closes it as soon as it is shut.
+//! wall, and a door closes it as soon as it is shut. A crowd's [`Roadmap`] only suggests which rays to cast.
 
 mod explore;
 mod join;
+mod lanes;
 mod link;
 mod medium;
 mod node;
 mod rays;
+mod roadmap;
 mod search;
 mod sweep;
 mod taut;
@@ -20,6 +22,9 @@ use smallvec::SmallVec;
 use self::medium::Medium;
 pub(super) use self::medium::{Path, Way};
 use self::rays::Rays;
+pub(super) use self::roadmap::Roadmap;
+#[cfg(feature = "serde")]
+pub(super) use self::roadmap::{Graph, Point};
 pub(super) use self::search::MAX_EARS;
 use self::search::Search;
 use crate::base::math;
@@ -43,6 +48,8 @@ pub(super) struct Quest<'a, Id> {
     pub up: Vec3,
     /// The share of the sound that gets round a right angle. It is more than zero.
     pub corner_share: f32,
+    /// Whether the budget stands for a time, and so may stretch when the rays are quick. One that the game sets never does.
+    pub is_budget_loose: bool,
     /// Accepts the obstacles to one ear, or with `None` those to any.
     pub keep: &'a dyn Fn(Option<usize>, Id) -> bool,
     /// Accepts the obstacles that a sound can start or end in.
@@ -55,6 +62,7 @@ pub(super) struct Quest<'a, Id> {
 pub(super) fn find_ways<W: RayWorld + ?Sized>(
     world: &W,
     quest: &Quest<W::Id>,
+    roadmap: Option<&mut Roadmap>,
     rays_left: &mut usize,
     found: &mut dyn FnMut(usize, Way, bool),
 ) {
@@ -76,24 +84,52 @@ pub(super) fn find_ways<W: RayWorld + ?Sized>(
         !world.any_hit(&Ray::new(ear + up * PLUMB_LINE, ear - up * PLUMB_LINE), keep_shared)
     };
 
-    let mut search = Search::new(Medium::new(up, quest.corner_share, is_flat), *rays_left);
-    search.start(quest.places, indices.iter().map(|&index| quest.ears[index]));
-    while let Some(turn) = search.next_turn(*rays_left) {
-        let (index, around_ear) = (indices[turn.ear], &around_ears[turn.ear][..]);
-        let holds = |id| around_noise.contains(&id) || around_ear.contains(&id);
-        let keep = &|id| (quest.keep)(Some(index), id) && !holds(id);
-        let mut rays = Rays {
-            cast: &|ray| Some(world.cast(ray, keep)?.with_id(())),
-            any_hit: &|ray| world.any_hit(ray, keep),
-            any_shared_hit: &|ray| world.any_hit(ray, keep_shared),
-            is_watertight: world.is_watertight(),
-            left: *rays_left,
-        };
-        let way = search.take(turn, &mut rays);
-        *rays_left = rays.left;
-        if let Some(way) = way {
-            found(index, way, !(around_noise.is_empty() && around_ear.is_empty()));
+    let keep = |ear: Option<usize>, id| match ear {
+        Some(ear) => {
+            let holds = around_noise.contains(&id) || around_ears[ear].contains(&id);
+            (quest.keep)(Some(indices[ear]), id) && !holds
         }
+        None => keep_shared(id),
+    };
+    let rays = &mut Rays {
+        cast: &|ear, ray| Some(world.cast(ray, &|id| keep(ear, id))?.with_id(())),
+        any_hit: &|ear, ray| world.any_hit(ray, &|id| keep(ear, id)),
+        any_hit_batch: &|rays, hits| world.any_hit_batch(rays, &|_, id| keep_shared(id), hits),
+        ear: None,
+        is_watertight: world.is_watertight(),
+        left: *rays_left,
+    };
+    let mut search = Search::new(Medium::new(up, quest.corner_share, is_flat));
+    search.start(quest.places, indices.iter().map(|&index| quest.ears[index]));
+    // A roadmap's points could lead a sound out of its plane.
+    run(&mut search, roadmap.filter(|_| !is_flat), quest.is_budget_loose, rays, &mut |ear, way| {
+        found(indices[ear], way, !(around_noise.is_empty() && around_ears[ear].is_empty()));
+    });
+    *rays_left = rays.left;
+}
+
+/// Takes the ways that the roadmap knows, and then spends the rays that are left on a search, from which it learns.
+fn run(
+    search: &mut Search,
+    mut roadmap: Option<&mut Roadmap>,
+    is_budget_loose: bool,
+    rays: &mut Rays,
+    found: &mut dyn FnMut(usize, Way),
+) {
+    if let Some(roadmap) = &mut roadmap {
+        let before = rays.left;
+        roadmap.recall(search, rays, found);
+        if is_budget_loose {
+            rays.left += roadmap.refund(before - rays.left);
+        }
+    }
+    search.plan(rays.left);
+    while let Some(turn) = search.next_turn(rays.left) {
+        let Some(way) = search.take(turn, rays) else { continue };
+        if let Some(roadmap) = &mut roadmap {
+            roadmap.learn(&way, rays);
+        }
+        found(turn.ear, way);
     }
 }
 

@@ -1,14 +1,16 @@
 //! Rays under a budget. They hide the world's type, so that the search is compiled once.
 
 use glam::Vec3;
+use smallvec::SmallVec;
 
 use crate::base::tolerance::accuracy_at;
 use crate::geometry::hit::Hit;
 use crate::geometry::ray::Ray;
+use crate::world::BATCH;
 
 /// A wall is taken to go on for this share of a line's length from where a ray met it, up to so many metres.
-const WALL_SHARE: f32 = 0.182;
-const WALL_SIZE: f32 = 6.47;
+pub(super) const WALL_SHARE: f32 = 0.182;
+pub(super) const WALL_SIZE: f32 = 6.47;
 
 /// A surface that a ray met. One with a zero normal hides nothing.
 #[derive(Clone, Copy, Default)]
@@ -29,11 +31,13 @@ impl Wall {
 }
 
 pub(super) struct Rays<'a> {
-    /// These two see the obstacles to the ear whose turn it is.
-    pub cast: &'a dyn Fn(&Ray) -> Option<Hit>,
-    pub any_hit: &'a dyn Fn(&Ray) -> bool,
+    /// These two see the obstacles to one ear, or with `None` those to any.
+    pub cast: &'a dyn Fn(Option<usize>, &Ray) -> Option<Hit>,
+    pub any_hit: &'a dyn Fn(Option<usize>, &Ray) -> bool,
     /// This sees the obstacles to any ear.
-    pub any_shared_hit: &'a dyn Fn(&Ray) -> bool,
+    pub any_hit_batch: &'a dyn Fn(&[Ray], &mut [bool]),
+    /// The ear that the rays are being cast for.
+    pub ear: Option<usize>,
     pub is_watertight: bool,
     pub left: usize,
 }
@@ -63,13 +67,22 @@ impl Rays<'_> {
         if !self.spend(&ray) {
             return Some(Wall { point: from, normal: Vec3::ZERO });
         }
-        (self.cast)(&ray).map(|hit| Wall { point: hit.point, normal: hit.normal })
+        (self.cast)(self.ear, &ray).map(|hit| Wall { point: hit.point, normal: hit.normal })
     }
 
     #[inline]
     pub fn is_clear(&mut self, from: Vec3, to: Vec3) -> bool {
         let ray = Ray::new(from, to);
-        self.spend(&ray) && !(self.any_hit)(&ray)
+        self.spend(&ray) && !(self.any_hit)(self.ear, &ray)
+    }
+
+    /// Whether each line from one place is clear for every ear. There are at most [`BATCH`], cast as one batch.
+    pub fn fan(&mut self, from: Vec3, ends: impl Iterator<Item = Vec3>) -> [bool; BATCH] {
+        let rays = ends.take(self.left).map(|to| Ray::new(from, to));
+        let (rays, mut blocked) = (SmallVec::<[_; BATCH]>::from_iter(rays), [true; BATCH]);
+        self.left -= rays.len();
+        (self.any_hit_batch)(&rays, &mut blocked[..rays.len()]);
+        blocked.map(|is_blocked| !is_blocked)
     }
 
     /// Whether a leg to a corner is clear, for every ear or for this one. An engine's rays go a little beyond
@@ -77,6 +90,6 @@ impl Rays<'_> {
     pub fn reaches(&mut self, from: Vec3, corner: Vec3, is_shared: bool) -> bool {
         let overlap = if self.is_watertight { 0.0 } else { accuracy_at(corner.into()) as f32 };
         let ray = Ray::new(from, corner + (corner - from).normalize_or_zero() * overlap);
-        self.spend(&ray) && !if is_shared { self.any_shared_hit } else { self.any_hit }(&ray)
+        self.spend(&ray) && !(self.any_hit)(self.ear.filter(|_| !is_shared), &ray)
     }
 }

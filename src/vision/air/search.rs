@@ -94,8 +94,7 @@ pub(super) struct Search {
 
 impl Search {
     #[inline]
-    pub fn new(medium: Medium, budget: usize) -> Self {
-        let round_rays = (budget as f32 * ROUND_SHARE) as usize;
+    pub fn new(medium: Medium) -> Self {
         Self {
             medium,
             forward: Tree::default(),
@@ -103,8 +102,8 @@ impl Search {
             ears: SmallVec::new(),
             walls: SmallVec::new(),
             unheard: 0,
-            round_rays,
-            next_round: Some(budget - round_rays),
+            round_rays: 0,
+            next_round: None,
             round: 0..0,
         }
     }
@@ -121,6 +120,12 @@ impl Search {
             self.backward.push(Node::end(place));
         }
         self.unheard = self.ears.len();
+    }
+
+    /// Plans the turns for so many rays.
+    pub fn plan(&mut self, budget: usize) {
+        self.round_rays = (budget as f32 * ROUND_SHARE) as usize;
+        self.next_round = Some(budget - self.round_rays);
     }
 
     pub fn next_turn(&mut self, rays_left: usize) -> Option<Turn> {
@@ -144,6 +149,7 @@ impl Search {
     pub fn take(&mut self, Turn { ear, explores }: Turn, rays: &mut Rays) -> Option<Way> {
         let (before, is_heard) = (rays.left, self.ears[ear].is_heard);
         self.walls.clear();
+        rays.ear = Some(ear);
         let (last, links) = match (is_heard, explores) {
             (true, _) => (ear as u16, LINKS_ONCE_HEARD),
             (false, true) => (self.ears[ear].last, LINKS),
@@ -154,18 +160,21 @@ impl Search {
             let links = self.explore(ear, rays);
             way = self.link(ear, self.ears[ear].last, links, rays);
         }
-        let (is_alone, ear) = (self.is_alone(), &mut self.ears[ear]);
         if explores {
-            ear.spent += (before - rays.left + 1) as f32 * ear.weight;
+            self.ears[ear].spent += (before - rays.left + 1) as f32 * self.ears[ear].weight;
         }
-        let way = way?;
-        if !is_heard {
+        way.inspect(|way| self.accept(ear, way))
+    }
+
+    /// Notes that an ear has a louder way, so that only a way that is louder still is looked for.
+    pub fn accept(&mut self, ear: usize, way: &Way) {
+        let (is_alone, ear) = (self.is_alone(), &mut self.ears[ear]);
+        if !ear.is_heard {
             (ear.spent, ear.weight) = (ear.spent * ONCE_HEARD, ear.weight * ONCE_HEARD);
             self.unheard -= 1;
         }
         let worth = if is_alone { WORTH_FINDING_ALONE } else { WORTH_FINDING };
         (ear.cost, ear.bound, ear.is_heard) = (way.cost(), way.cost() * worth, true);
-        Some(way)
     }
 
     /// Whether one ear has the whole budget, and so can afford to be thorough.

@@ -1,19 +1,16 @@
 //! The nodes that are reached from the noise. Every ear searches them often, so they are also kept in SIMD lanes.
-//!
-//! The lanes use only operations that are correctly rounded, so every instruction set gives the same bits.
 
 use fearless_simd::{Simd, dispatch, f32x16, prelude::*};
 use glam::Vec3;
 use smallvec::SmallVec;
 
+use super::lanes::{LANES, lanes, offsets};
 use super::medium::Medium;
 use super::node::{GREED, Node};
 use crate::base::simd;
 
 /// The most nodes on each side of a search. They are on the stack, so that listening allocates nothing.
 pub(super) const MAX_NODES: usize = 640;
-
-const LANES: usize = 16;
 
 /// Metres added to a distance, so that two nodes in one place can be divided by theirs.
 const LEAST_DISTANCE: f32 = 1e-6;
@@ -204,23 +201,4 @@ impl Tree {
         }
         false
     }
-}
-
-#[inline(always)]
-fn offsets<S: Simd>(simd: S, [x, y, z]: &[[f32; LANES]; 3], from: Vec3) -> [f32x16<S>; 3] {
-    [
-        f32x16::from_slice(simd, x) - from.x,
-        f32x16::from_slice(simd, y) - from.y,
-        f32x16::from_slice(simd, z) - from.z,
-    ]
-}
-
-/// The lanes whose bits are set, in order.
-#[inline(always)]
-fn lanes(mut bits: u64) -> impl Iterator<Item = usize> {
-    core::iter::from_fn(move || {
-        let lane = (bits != 0).then_some(bits.trailing_zeros() as usize % LANES);
-        bits &= bits.wrapping_sub(1);
-        lane
-    })
 }

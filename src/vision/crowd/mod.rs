@@ -13,6 +13,7 @@ use self::looking::Looks;
 use self::noticing::Sounds;
 use self::roster::Roster;
 use self::table::{PairState, PairTable, Turn};
+use super::air::Roadmap;
 use super::awareness::{Awareness, AwarenessChange, AwarenessEvent, AwarenessSettings};
 use super::look::Observer;
 use super::occlusion::Occluder;
@@ -86,6 +87,8 @@ pub struct Crowd<Who> {
     pub(super) table: PairTable<Who>,
     /// Seconds. It times the observers' intervals, and runs only while one has an interval.
     pub(super) clock: f64,
+    /// The corners that noises have gone round.
+    pub(super) roadmap: Roadmap,
     last_step: LastStep,
     // Memory that is reused from step to step.
     roster: Roster<Who>,
@@ -97,6 +100,7 @@ pub struct Crowd<Who> {
 impl<Who: PartialEq> PartialEq for Crowd<Who> {
     fn eq(&self, other: &Self) -> bool {
         (&self.settings, self.clock, &self.table) == (&other.settings, other.clock, &other.table)
+            && self.roadmap.graph == other.roadmap.graph
     }
 }
 
@@ -111,6 +115,7 @@ impl<Who: Copy + Ord> Crowd<Who> {
             table: PairTable::new(settings.awareness.clone()),
             settings,
             clock: 0.0,
+            roadmap: Roadmap::default(),
             last_step: LastStep::default(),
             roster: Roster::new(),
             looks: Looks::new(),
@@ -165,7 +170,7 @@ impl<Who: Copy + Ord> Crowd<Who> {
         Ok(())
     }
 
-    /// A crowd that remembers nothing has nothing to shift.
+    /// A crowd that remembers nobody need not be shifted. A roadmap that is left behind is replaced in time.
     fn check_origin<W: RayWorld + ?Sized>(&self, world: &W) -> Result<()> {
         if self.table.entries.is_empty() {
             Ok(())
@@ -209,6 +214,7 @@ impl<Who: Copy + Ord> Crowd<Who> {
                     .for_each(&mut *point);
             });
         })?;
+        self.roadmap.graph.shift_origin(origin);
         self.last_step.shift(origin);
         Ok(())
     }

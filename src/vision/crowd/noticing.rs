@@ -58,6 +58,9 @@ impl<Who: Copy + Ord> Crowd<Who> {
     /// to search. `occluder` says how each collider muffles. Each noise has its own
     /// [budget](Noise#structfield.max_rays), on which the nearest observers draw first.
     ///
+    /// The crowd remembers the corners that loud noises have gone round, and tries those first. So it misses fewer
+    /// faint ways as the game goes on. Every way is still proved by rays in this call.
+    ///
     /// # Errors
     /// If a noise, or an observer's position or threshold, is not valid, if two observers are the same
     /// person, or if more pairs are in earshot than the [limit](crate::limits).
@@ -102,7 +105,7 @@ impl<Who: Copy + Ord> Crowd<Who> {
             let sounding = Sounding::new(world, noise, occluder);
             arrivals.clear();
             arrivals.extend(listeners.clone().map(|listener| sounding.straight_to(listener)));
-            sounding.go_round_to_all(listeners, arrivals);
+            sounding.go_round_to_all(listeners, arrivals, &mut self.roadmap);
             heard.extend(pairs.iter().zip(&*arrivals).filter_map(
                 |(&(index, _, observer), arrival)| {
                     Some((observer, index, arrival.stimulus(&observers[observer], noise)?))

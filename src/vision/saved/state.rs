@@ -5,6 +5,7 @@ use alloc::vec::Vec;
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
+use super::roadmap::{self, SavedPoint};
 use crate::base::check;
 use crate::base::error::Result;
 use crate::base::saved::{check_sorted, saved_as, saved_enum, saved_form};
@@ -230,6 +231,7 @@ saved_form! {
     format 3 {
         /// Where each pair's clue was heard from. If there are none, every pair takes the default.
         directions: Vec<Vec3> = Vec::new(),
+        roadmap: Vec<SavedPoint> = Vec::new(),
     }
 }
 
@@ -259,6 +261,7 @@ impl<Who: Copy + Ord> SavedCrowd<Who> {
             memories: memories.collect(),
             clock: crowd.clock,
             directions: crowd.table.iter().map(|(_, it)| direction_of(&it.awareness)).collect(),
+            roadmap: roadmap::save(&crowd.roadmap.graph),
         }
     }
 
@@ -283,6 +286,7 @@ impl<Who: Copy + Ord> SavedCrowd<Who> {
         })?;
         let mut crowd = Crowd::new(self.settings)?;
         crowd.clock = self.clock;
+        crowd.roadmap.graph = roadmap::load(self.roadmap)?;
         for (SavedPairState { observer, target, sight, awareness, steps_waited }, memory) in pairs {
             let awareness = awareness.load(crowd.settings.awareness.clone(), memory.0, memory.1)?;
             crowd.table.push((observer, target), steps_waited, PairState { sight, awareness });

@@ -19,7 +19,7 @@ pub use arena::{Arena, Dice, Thing};
 pub use log::Log;
 
 /// The hash of the whole fight. It moves whenever any answer does, even in its last bit.
-pub const HASH: u64 = 0xdf71_0233_216a_4b9b;
+pub const HASH: u64 = 0x3d70_66a3_ab58_465d;
 pub const STEPS: u32 = 600;
 
 const FIGHTERS: usize = 12;
