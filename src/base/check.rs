@@ -127,6 +127,11 @@ pub(crate) fn rotation(rotation: Quat) -> Result<()> {
     that(holds, "the rotation's squared length", length_squared, "close to 1")
 }
 
+#[inline(always)]
+pub(crate) fn is_pose(pose: &Pose) -> bool {
+    is_point(pose.translation) & ROTATION_LENGTH.contains(&pose.rotation.length_squared())
+}
+
 #[inline]
 pub(crate) fn pose(pose: &Pose) -> Result<()> {
     point("translation", pose.translation)?;

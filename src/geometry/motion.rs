@@ -160,6 +160,17 @@ impl Motion {
         }
     }
 
+    /// Whether it would [pass](Self::validate). This is several times quicker, since it makes no error.
+    #[inline(always)]
+    pub(crate) fn is_valid(&self) -> bool {
+        let has_valid_pivot = match self.pivot {
+            Pivot::Local(pivot) => check::is_point(pivot),
+            Pivot::World(start, end) => check::is_point(start) & check::is_point(end),
+            Pivot::Screw => true,
+        };
+        has_valid_pivot & check::is_pose(&self.start) & check::is_pose(&self.end)
+    }
+
     /// Where a valid motion stands, if it does not move during `span`.
     #[inline(always)]
     pub(crate) fn rest(&self, span: Span) -> Option<DTransform> {

@@ -51,7 +51,7 @@ pub(super) fn gather<W: ShapeWorld + ?Sized, Owner: Copy>(
             let lockstep = lockstep.as_ref().filter(|_| outcome.owner().is_some());
             match lockstep.and_then(|lockstep| Some((lockstep, RoundedBox::of(&collider)?))) {
                 Some((lockstep, target)) if lockstep.passes_clear(&target) => {}
-                Some((lockstep, target)) if collider.motion.validate().is_ok() => {
+                Some((lockstep, target)) if collider.motion.is_valid() => {
                     gathering.boxes.push(&target);
                     gathering.waiting.push((collider.id, outcome));
                     if gathering.waiting.len() == MOST_LANES {

@@ -79,8 +79,9 @@ impl<W: ShapeWorld + ?Sized, S: BorrowMut<Swing<Owner>>, Owner: Copy + Eq> Strik
     fn gather(&self, index: usize, world: &W, start: f32, found: &mut Candidates<W::Id, Owner>) {
         let swing = self.0[index].borrow();
         let Some(sweep) = swing.sweep() else { return };
-        let strokes = sweep.strokes(Span { start, end: 1.0 });
-        strokes.for_each(|stroke| gather((world, None), &stroke, swing.settings().gap, found));
+        sweep.each_stroke(Span { start, end: 1.0 }, |stroke| {
+            gather((world, None), stroke, swing.settings().gap, found)
+        });
     }
 
     fn reach_onward(&self, contact: &MeleeEvent<W::Id, Owner>) -> f64 {

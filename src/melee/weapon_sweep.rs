@@ -37,8 +37,7 @@ impl<'a> WeaponSweep<'a> {
     /// The strokes that are active in `span`, by part and then by time.
     #[inline]
     pub fn strokes(self, span: Span) -> impl Iterator<Item = Stroke<'a>> {
-        let span =
-            Span { start: span.start.max(self.active.start), end: span.end.min(self.active.end) };
+        let span = self.active_in(span);
         (0..self.weapon.part_count()).flat_map(move |part| {
             self.tracks
                 .segments(Some(part), span)
@@ -46,12 +45,32 @@ impl<'a> WeaponSweep<'a> {
         })
     }
 
+    /// The same strokes, lent to `found`. A stroke is large, and an iterator copies each one several times.
+    #[inline(always)]
+    pub fn each_stroke(self, span: Span, mut found: impl FnMut(&Stroke<'a>)) {
+        let span = self.active_in(span);
+        for part in 0..self.weapon.part_count() {
+            for segment in self.tracks.segments(Some(part), span) {
+                if let Some(stroke) = &mut self.stroke(part, segment)
+                    && stroke.trim(span)
+                {
+                    found(stroke);
+                }
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn active_in(&self, span: Span) -> Span {
+        Span { start: span.start.max(self.active.start), end: span.end.min(self.active.end) }
+    }
+
     /// The whole stroke by which a part arrives at `fraction`.
     pub fn stroke_at(&self, part: usize, fraction: f32) -> Option<Stroke<'a>> {
         self.stroke(part, self.tracks.segment_at(Some(part), fraction))
     }
 
-    #[inline]
+    #[inline(always)]
     fn stroke(&self, part: usize, segment: Segment) -> Option<Stroke<'a>> {
         let ((mut convex, placement), mut hilt) = (self.weapon.part(part), self.weapon.hilt());
         let length =
@@ -80,6 +99,7 @@ impl<'a> WeaponSweep<'a> {
 
     /// Where the wielder and the hilt are at `fraction`, if the grips say.
     pub fn wielder_and_hilt(&self, fraction: f32) -> Option<[Vec3; 2]> {
+        self.tracks.keys.iter().find(|key| key.pose.wielder.is_some())?;
         let segment = self.tracks.segment_at(None, fraction);
         let (start, end) = (segment.0.pose.wielder, segment.1.pose.wielder);
         let wielder = start.or(end)?.lerp(end.or(start)?, segment.span().share(fraction) as f32);
@@ -112,13 +132,21 @@ impl Stroke<'_> {
     /// The part of it that falls in `span`, if that has any length.
     #[inline(always)]
     pub fn during(mut self, span: Span) -> Option<Self> {
-        let common = self.span.common(span).filter(|common| common.start < common.end)?;
+        self.trim(span).then_some(self)
+    }
+
+    /// Cuts it down to that part, and tells whether there is any.
+    #[inline(always)]
+    fn trim(&mut self, span: Span) -> bool {
+        let Some(common) = self.span.common(span).filter(|common| common.start < common.end) else {
+            return false;
+        };
         if common != self.span {
             let path = &mut self.swept.capsule.path;
             (*path, self.span) =
                 (path.window(self.span.share(common.start), self.span.share(common.end)), common);
         }
-        Some(self)
+        true
     }
 
     /// The part at a `fraction` of the step, with its velocities for the whole step.

@@ -66,6 +66,11 @@ impl SweptCapsule {
     }
 
     pub fn bounds(&self) -> DAabb {
+        if self.path.angle == 0.0 {
+            let ([a, b], travel) = (self.ends_at(0.0), self.path.travel);
+            let ends = DAabb::between(a, b).merged(&DAabb::between(a + travel, b + travel));
+            return ends.padded(self.radius + SWEEP_PADDING);
+        }
         let acceleration =
             self.path.acceleration(self.ends[0]).max(self.path.acceleration(self.ends[1]));
         let (count, padding) = self.chords(acceleration, MAX_VOLUMES);
