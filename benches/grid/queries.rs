@@ -83,6 +83,8 @@ impl<'a> Course<'a> {
         for (index, (pose, shape)) in (0..).zip(&world.shapes) {
             scene.insert(shape.clone(), *pose, index)?;
         }
+        // A game's first step builds the tree afresh, as the peers' trees are.
+        scene.begin_step();
         let eyes = world.eyes(&scene, QUERIES);
         if eyes.is_empty() {
             return Err(format!(

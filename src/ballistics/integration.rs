@@ -124,13 +124,14 @@ impl<'a> Ballistics<'a> {
     pub fn next_substep(
         &self,
         velocity: DVec3,
-        airflow: &Airflow,
+        airflow: Option<&Airflow>,
         longest: f64,
     ) -> (f64, (DVec3, DVec3)) {
-        if !self.has_drag() {
-            let seconds = self.longest_substep.min(longest);
-            return (seconds, self.advance(velocity, seconds));
-        }
+        let Some(airflow) = airflow else {
+            let seconds =
+                if self.longest_substep < longest { self.longest_substep } else { longest };
+            return (seconds, self.fall(velocity, seconds));
+        };
         let seconds = self.seconds_in(airflow).min(longest);
         (seconds, self.integrate(velocity, airflow, seconds))
     }
@@ -171,10 +172,16 @@ impl<'a> Ballistics<'a> {
     #[inline(always)]
     pub fn advance(&self, velocity: DVec3, seconds: f64) -> (DVec3, DVec3) {
         if self.most_drag == 0.0 {
-            let gained = self.gravity * seconds;
-            return ((velocity + gained * 0.5) * seconds, velocity + gained);
+            return self.fall(velocity, seconds);
         }
         self.integrate(velocity, &self.airflow(velocity), seconds)
+    }
+
+    /// The same with no drag, which has a closed form.
+    #[inline(always)]
+    fn fall(&self, velocity: DVec3, seconds: f64) -> (DVec3, DVec3) {
+        let gained = self.gravity * seconds;
+        ((velocity + gained * 0.5) * seconds, velocity + gained)
     }
 
     /// All four stages are at nearly one speed, so the curve is searched once, for `airflow`.

@@ -2,6 +2,11 @@
 
 use alloc::vec::Vec;
 
+use super::prefetch::prefetch_at;
+
+/// An event is asked for from memory this many moves before its turn.
+const LEAD: usize = 8;
+
 /// A stable sort that allocates nothing once warm. Events are large, so their numbers are sorted
 /// here and each is then moved once.
 #[derive(Clone, Debug, Default)]
@@ -22,15 +27,20 @@ impl EventSorter {
         order.extend(events.iter().zip(0u64..).map(key));
         order.sort_unstable();
         // Each cycle of the permutation is followed once, and its places are marked as done.
+        let source_of = |entry: u64| entry as u32 as usize;
         for first in 0..order.len() {
-            let mut place = first;
+            let (mut place, mut ahead, mut lead) = (first, source_of(order[first]), 0);
             loop {
-                let source = core::mem::replace(&mut order[place], place as u64) as u32 as usize;
+                while lead < LEAD && ahead != first {
+                    prefetch_at(events, ahead);
+                    (ahead, lead) = (source_of(order[ahead]), lead + 1);
+                }
+                let source = source_of(core::mem::replace(&mut order[place], place as u64));
                 if source == first {
                     break;
                 }
                 super::heap::swap(events, place, source);
-                place = source;
+                (place, lead) = (source, lead - 1);
             }
         }
     }

@@ -10,6 +10,7 @@ pub(crate) mod lanes;
 pub mod limits;
 pub(crate) mod math;
 pub(crate) mod origin;
+pub(crate) mod prefetch;
 #[cfg(feature = "serde")]
 pub(crate) mod saved;
 pub(crate) mod settings;

@@ -83,6 +83,12 @@ impl Slots {
         Handle { index, generation: self.generations[index as usize] }
     }
 
+    /// Gets ready to give the handles of the slots around `index`.
+    #[inline(always)]
+    pub fn prefetch(&self, index: u32) {
+        super::prefetch::prefetch_at(&self.generations, index as usize);
+    }
+
     /// The handle's slot, unless it is stale.
     #[inline]
     pub fn find(&self, handle: Handle) -> Option<usize> {

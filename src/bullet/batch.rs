@@ -1,14 +1,18 @@
 //! A whole pool's step, with the rays or balls of many plain bullets cast in one call.
 
-use super::casting::CastSubstep;
+use fearless_simd::dispatch;
+
+use super::casting::Landing;
 use super::event::Happening;
 use super::flight::Refinement;
 use super::notes::Chain;
-use super::round::Rounds;
+use super::round::{Round, Rounds};
 use super::shot::{BulletId, BulletState};
 use super::simulation::{Fate, Projectile, Simulation};
-use super::substep::{Overshoot, Substep};
-use crate::ballistics::integration::Airflow;
+use super::substep::{Clock, Overshoot, Substep};
+use crate::ballistics::integration::{Airflow, Ballistics};
+use crate::base::prefetch::prefetch_at;
+use crate::base::simd;
 use crate::geometry::hit::Hit;
 use crate::geometry::ray::Ray;
 use crate::world::ShapeWorld;
@@ -18,6 +22,7 @@ const GROUP: usize = 128;
 
 /// The bullets that are flown together.
 struct BulletGroup<Id> {
+    count: usize,
     /// The slot, and the time in the step, of each whose next substep is in the batch.
     active: [(u32, f64); GROUP],
     airflows: [Airflow; GROUP],
@@ -26,37 +31,78 @@ struct BulletGroup<Id> {
     hits: [Option<Hit<Id>>; GROUP],
 }
 
+impl<Id> BulletGroup<Id> {
+    /// Plans the next substep of each bullet, and its ray.
+    #[inline(always)]
+    fn plan<T>(
+        &mut self,
+        rounds: &[Option<Round<T>>],
+        (clock, ballistics): (Clock, Ballistics),
+        (has_drag, overshoot): (bool, Overshoot),
+    ) {
+        let count = self.count.min(GROUP);
+        // In a loop of its own, one bullet's search of the drag curve overlaps the next one's.
+        for index in 0..if has_drag { count } else { 0 } {
+            if let Some(round) = &rounds[self.active[index].0 as usize] {
+                self.airflows[index] = ballistics.airflow(round.kinematics.velocity);
+            }
+        }
+        for index in 0..count {
+            let (slot, time) = self.active[index];
+            let Some(Round { kinematics: start, .. }) = &rounds[slot as usize] else { continue };
+            let (seconds, motion) = ballistics.next_substep(
+                start.velocity,
+                has_drag.then_some(&self.airflows[index]),
+                clock.within(start, time, f64::INFINITY),
+            );
+            let mut substep = clock.substep(start, time, seconds, motion);
+            self.rays[index] = clock.ray_for((start.position, time), &mut substep, None, overshoot);
+            self.substeps[index] = substep;
+        }
+    }
+}
+
 impl<W: ShapeWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
     pub fn step(&mut self, rounds: &mut Rounds<T>) {
         let mut group = BulletGroup {
+            count: 0,
             active: [(0, 0.0); GROUP],
             airflows: [Airflow::default(); GROUP],
             substeps: [Substep::default(); GROUP],
             rays: [Ray::default(); GROUP],
             hits: [None; GROUP],
         };
-        let (mut count, mut next) = (0, 0);
+        let (clock, mut next) = (self.clock, 0);
+        let may_be_plain = self.settings.hitbox_radius <= self.settings.radius;
         loop {
             // Those with substeps still to fly stay in the group, and it is topped up with more.
-            while count < GROUP && next < rounds.by_slot.len() {
-                if let Some(round) = &mut rounds.by_slot[next] {
-                    let time = self.clock.take_start(&mut round.start);
-                    let is_plain = round.notes == Chain::EMPTY
-                        && round.state == BulletState::Flying
-                        && self.settings.hitbox_radius <= self.settings.radius;
-                    if is_plain && time < self.clock.seconds {
-                        group.active[count] = (next as u32, time);
-                        count += 1;
-                    } else {
-                        self.fly_alone(rounds, next as u32, time, Self::take_through_step);
+            let (mut count, mut alone_from) = (group.count, None);
+            for round in &mut rounds.by_slot[next..] {
+                if count >= GROUP {
+                    break;
+                }
+                if let Some(round) = round {
+                    let time = clock.take_start(&mut round.start);
+                    let is_plain =
+                        (round.notes == Chain::EMPTY) & (round.state == BulletState::Flying);
+                    if !(may_be_plain & is_plain & (time < clock.seconds)) {
+                        alone_from = Some(time);
+                        break;
                     }
+                    group.active[count] = (next as u32, time);
+                    count += 1;
                 }
                 next += 1;
             }
-            if count == 0 {
-                return;
+            group.count = count;
+            match alone_from {
+                Some(time) => {
+                    self.fly_alone(rounds, next as u32, time, Self::take_through_step);
+                    next += 1;
+                }
+                None if count == 0 => return,
+                None => self.fly_together(rounds, &mut group),
             }
-            count = self.fly_together(rounds, &mut group, count);
         }
     }
 
@@ -70,97 +116,84 @@ impl<W: ShapeWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
         }
     }
 
-    /// Flies one substep of each of `count` bullets, and gives how many have more to fly.
-    #[inline(always)]
-    fn fly_together(
+    /// Flies one substep of each bullet in the group, and keeps in it those that have more to fly.
+    #[inline(never)]
+    fn fly_together(&mut self, rounds: &mut Rounds<T>, group: &mut BulletGroup<W::Id>) {
+        let (count, seconds) = (group.count.min(GROUP), self.clock.seconds);
+        let overshoot = if self.settings.radius > 0.0 { Overshoot::None } else { self.overshoot };
+        let (laws, by_slot) = ((self.clock, self.ballistics), &rounds.by_slot[..]);
+        // The usual case is compiled by itself, with no branches. Wider instructions give the same bits, in fewer steps.
+        dispatch!(simd::level(), _simd => match (self.ballistics.has_drag(), overshoot) {
+            (false, Overshoot::None) => group.plan(by_slot, laws, (false, Overshoot::None)),
+            way => group.plan(by_slot, laws, way),
+        });
+        // Few bullets need their ids, so no earlier read has brought those into the cache.
+        group.active[..count].iter().step_by(8).for_each(|&(slot, _)| rounds.slots.prefetch(slot));
+        let keep = |index: usize, id| {
+            let round = rounds.by_slot[group.active[index].0 as usize].as_ref();
+            round.is_some_and(|round| (self.keep)(&round.payload, id))
+        };
+        self.cast_batch(&group.rays[..count], &keep, &mut group.hits[..count]);
+
+        let (is_quiet, mut remaining) = (!self.tracers && self.listeners.is_empty(), 0);
+        for index in 0..count {
+            let (slot, substep) = (group.active[index].0, &group.substeps[index]);
+            // The next group's bullets arrive from memory while this one's land.
+            prefetch_at(&rounds.by_slot, slot as usize + GROUP);
+            let end_time = substep.end_time;
+            let is_flying = if is_quiet & group.hits[index].is_none() & substep.expiry.is_none() {
+                rounds.by_slot[slot as usize]
+                    .iter_mut()
+                    .for_each(|round| round.move_to(&substep.end));
+                true
+            } else {
+                self.finish_substep(rounds, group, index)
+            };
+            if is_flying & (end_time < seconds) {
+                group.active[remaining % GROUP] = (slot, end_time);
+                remaining += 1;
+            }
+        }
+        group.count = remaining;
+    }
+
+    /// Flies a substep that may have something to report, and tells whether the bullet is still with its group. If not,
+    /// it has been taken to the end of the step.
+    #[inline(never)]
+    fn finish_substep(
         &mut self,
         rounds: &mut Rounds<T>,
         group: &mut BulletGroup<W::Id>,
-        count: usize,
-    ) -> usize {
-        let (BulletGroup { active, airflows, substeps, rays, hits }, clock) = (group, self.clock);
-        let overshoot = if self.settings.radius > 0.0 { Overshoot::None } else { self.overshoot };
-        // In a loop of its own, one bullet's search of the drag curve overlaps the next one's.
-        if self.ballistics.has_drag() {
-            for (&(slot, _), airflow) in active[..count].iter().zip(airflows.iter_mut()) {
-                if let Some(round) = &rounds.by_slot[slot as usize] {
-                    *airflow = self.ballistics.airflow(round.kinematics.velocity);
-                }
-            }
+        index: usize,
+    ) -> bool {
+        let ((slot, time), substep) = (group.active[index], &mut group.substeps[index]);
+        let Some(round) = &mut rounds.by_slot[slot as usize] else { return false };
+        let (from, to) =
+            ((round.kinematics.position, time), (substep.end.position, substep.end_time));
+        group.hits[index].iter().for_each(|hit| self.time_hit(substep, (from, None), hit));
+        if let Some(hit) = group.hits[index].as_ref().filter(|hit| substep.reaches(hit)) {
+            let landing = Landing { substep, ray: &group.rays[index], hit, is_crossing: false };
+            self.fly_alone(rounds, slot, time, |simulation, bullet| {
+                let mut refinement = Refinement::NONE;
+                simulation.fly_to_hit(bullet, landing, &mut refinement)?;
+                simulation.run_states(bullet, refinement)
+            });
+            return false;
         }
-        for (index, &(slot, time)) in active[..count].iter().enumerate() {
-            if let Some(round) = &rounds.by_slot[slot as usize] {
-                let start = &round.kinematics;
-                let (seconds, motion) = self.ballistics.next_substep(
-                    start.velocity,
-                    &airflows[index],
-                    clock.within(start, time, f64::INFINITY),
-                );
-                let mut substep = clock.substep(start, time, seconds, motion);
-                rays[index] = clock.ray_for((start.position, time), &mut substep, None, overshoot);
-                substeps[index] = substep;
-            }
+        if substep.expiry.is_some() || self.listeners.any_in_earshot(from, to, &self.clock) {
+            self.fly_alone(rounds, slot, time, |simulation, bullet| {
+                simulation.complete(bullet, substep)?;
+                simulation.run_states(bullet, Refinement::NONE)
+            });
+            return false;
         }
-        let keep = |index: usize, id| {
-            let round = rounds.by_slot[active[index].0 as usize].as_ref();
-            round.is_some_and(|round| (self.keep)(&round.payload, id))
-        };
-        self.cast_batch(&rays[..count], &keep, &mut hits[..count]);
-
-        let mut remaining = 0;
-        for index in 0..count {
-            let ((slot, time), substep) = (active[index], &mut substeps[index]);
-            let Some(round) = &mut rounds.by_slot[slot as usize] else { continue };
-            let (from, to) =
-                ((round.kinematics.position, time), (substep.end.position, substep.end_time));
-            hits[index].iter().for_each(|hit| self.time_hit(substep, (from, None), hit));
-            if let Some(hit) = hits[index].as_ref().filter(|hit| substep.reaches(hit)) {
-                let cast = CastSubstep {
-                    substep: *substep,
-                    ray: rays[index],
-                    hit: Some(*hit),
-                    is_crossing: false,
-                };
-                self.land(rounds, (slot, time), &cast, hit);
-            } else if substep.expiry.is_some() || self.listeners.any_in_earshot(from, to, &clock) {
-                self.fly_alone(rounds, slot, time, |simulation, bullet| {
-                    bullet.fresh &= from.0 == to.0;
-                    simulation.travel(bullet, substep.end, substep.end_time);
-                    simulation.expire_after(bullet, substep)?;
-                    simulation.run_states(bullet, Refinement::NONE)
-                });
-            } else {
-                (round.kinematics, round.fresh) = (substep.end, round.fresh && from.0 == to.0);
-                if self.tracers && from.0 != to.0 {
-                    let id = Some(BulletId(rounds.slots.handle(slot)));
-                    let tracer = Happening::Flew { from: from.0.as_vec3(), to: to.0.as_vec3() };
-                    self.emit(
-                        &Projectile::new(id, &round.payload, substep.end, to.1),
-                        to.1,
-                        tracer,
-                    );
-                }
-                active[remaining] = (slot, substep.end_time);
-                remaining += usize::from(substep.end_time < clock.seconds);
-            }
+        round.move_to(&substep.end);
+        if self.tracers && from.0 != to.0 {
+            let id = Some(BulletId(rounds.slots.handle(slot)));
+            let tracer = Happening::Flew { from: from.0.as_vec3(), to: to.0.as_vec3() };
+            self.emit(&Projectile::new(id, &round.payload, substep.end, to.1), to.1, tracer);
         }
-        remaining
-    }
-
-    /// Takes a bullet whose substep has a hit to the end of the step. Out of line, this leaves the loop above lean.
-    #[inline(never)]
-    fn land(
-        &mut self,
-        rounds: &mut Rounds<T>,
-        (slot, time): (u32, f64),
-        cast: &CastSubstep<W::Id>,
-        hit: &Hit<W::Id>,
-    ) {
-        self.fly_alone(rounds, slot, time, |simulation, bullet| {
-            let mut refinement = Refinement::NONE;
-            simulation.fly_to_hit(bullet, (cast, hit), &mut refinement)?;
-            simulation.run_states(bullet, refinement)
-        });
+        true
     }
 
     /// Calls `fly` to take one bullet to the end of the step, and then keeps or removes the bullet.

@@ -29,6 +29,21 @@ pub(super) struct CastSubstep<Id> {
     pub is_crossing: bool,
 }
 
+/// The same for a ray that met something. It borrows, since most bullets end here and a copy would slow them.
+#[derive(Clone, Copy)]
+pub(super) struct Landing<'a, Id> {
+    pub substep: &'a Substep,
+    pub ray: &'a Ray,
+    pub hit: &'a Hit<Id>,
+    pub is_crossing: bool,
+}
+
+impl<Id> CastSubstep<Id> {
+    pub fn landing<'a>(&'a self, hit: &'a Hit<Id>) -> Landing<'a, Id> {
+        Landing { substep: &self.substep, ray: &self.ray, hit, is_crossing: self.is_crossing }
+    }
+}
+
 /// What the path of a bullet's centre finds in one marked collider.
 struct Survey<Id> {
     /// The next crossing. Its fraction is a share of the path.

@@ -1,6 +1,6 @@
 //! Free flight, in straight substeps.
 
-use super::casting::CastSubstep;
+use super::casting::Landing;
 use super::simulation::{Fate, GOES_ON, Projectile, Simulation};
 use super::substep::Substep;
 use super::surface::SurfaceFrame;
@@ -57,7 +57,7 @@ impl<W: ShapeWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
             return self.graze(bullet, &cast, hit);
         }
         match &cast.hit {
-            Some(hit) => self.fly_to_hit(bullet, (&cast, hit), refinement),
+            Some(hit) => self.fly_to_hit(bullet, cast.landing(hit), refinement),
             None => self.complete(bullet, &cast.substep),
         }
     }
@@ -67,11 +67,11 @@ impl<W: ShapeWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
     pub fn fly_to_hit(
         &mut self,
         bullet: &mut Projectile<W::Id, T>,
-        (cast, hit): (&CastSubstep<W::Id>, &Hit<W::Id>),
+        landing: Landing<W::Id>,
         refinement: &mut Refinement,
     ) -> Fate {
+        let Landing { substep, hit, .. } = landing;
         let frame = self.frame_of(hit.id);
-        let substep = &cast.substep;
         if refinement.count < REFINEMENTS && self.lands_wide(bullet, substep, hit, &frame) {
             let longest = (substep.end_time - bullet.time) * REFINEMENT;
             *refinement =
@@ -79,7 +79,7 @@ impl<W: ShapeWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
             return GOES_ON;
         }
         *refinement = Refinement::NONE;
-        self.reach(bullet, (cast, hit), &frame)
+        self.reach(bullet, landing, &frame)
     }
 
     /// Whether the curve meets the plane of `hit` farther from it than the path's tolerance, or

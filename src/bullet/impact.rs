@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use super::casting::CastSubstep;
+use super::casting::Landing;
 use super::event::Happening;
 use super::response::{Impact, Response};
 use super::round::Kinematics;
@@ -53,7 +53,7 @@ impl<W: ShapeWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
     pub fn reach(
         &mut self,
         bullet: &mut Projectile<W::Id, T>,
-        (CastSubstep { substep, ray, is_crossing, .. }, hit): (&CastSubstep<W::Id>, &Hit<W::Id>),
+        Landing { substep, ray, hit, is_crossing }: Landing<W::Id>,
         frame: &SurfaceFrame,
     ) -> Fate {
         let (start, start_time) = (bullet.kinematics, bullet.time);
@@ -77,7 +77,7 @@ impl<W: ShapeWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
         self.arrive(
             bullet,
             Arrival { hit: *hit, frame, from, curve: Some((&start, substep)) },
-            *is_crossing,
+            is_crossing,
         )
     }
 

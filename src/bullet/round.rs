@@ -57,6 +57,13 @@ impl<T> Round<T> {
         Self { kinematics, start, older: NONE, newer: NONE, notes, state, fresh: true, payload }
     }
 
+    /// Flies it to `end`, with nothing in the way.
+    #[inline(always)]
+    pub fn move_to(&mut self, end: &Kinematics) {
+        self.fresh &= self.kinematics.position.cmpeq(end.position).all();
+        self.kinematics = *end;
+    }
+
     pub fn view(&self, id: BulletId) -> Bullet<'_, T> {
         let Kinematics { position, velocity, age, flown } = self.kinematics;
         Bullet {

@@ -133,7 +133,7 @@ impl<'a, W: ShapeWorld + ?Sized, T: Clone> Simulation<'a, W, T> {
                     return if bullet.waits {
                         GOES_ON
                     } else {
-                        self.reach(bullet, (&cast, hit), &frame)
+                        self.reach(bullet, cast.landing(hit), &frame)
                     };
                 }
             }

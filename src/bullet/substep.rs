@@ -88,7 +88,8 @@ impl Clock {
 
     #[inline(always)]
     pub fn fraction(&self, time: f64) -> f32 {
-        ((self.first + time * self.per_second) as f32).min(1.0)
+        let fraction = (self.first + time * self.per_second) as f32;
+        if fraction < 1.0 { fraction } else { 1.0 }
     }
 
     #[inline(always)]

@@ -68,7 +68,7 @@ impl<'a> SurfaceFrame<'a> {
         let course =
             match (collider.and_then(|it| it.track()), motion.or(collider.map(|it| it.motion))) {
                 (Some(track), _) => Course::Keyframed(track),
-                (None, Some(motion)) if !motion.is_still() && motion.validate().is_ok() => {
+                (None, Some(motion)) if !motion.is_still() && motion.is_valid() => {
                     Course::Steady(motion.path(Span::WHOLE))
                 }
                 _ => Course::Still,

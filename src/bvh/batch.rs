@@ -21,7 +21,7 @@ const CAPACITY: usize = 1024;
 
 /// The pairs that are tested before any of their survivors is appended. Where a survivor goes
 /// depends on the tests before it, and a processor holds later loads back behind such a store.
-const ROUND: usize = 32;
+const ROUND: usize = 64;
 
 /// A ray's first stage is this many metres, or this share of it if that is more. Each later one ends
 /// so many times as far along.
@@ -56,6 +56,9 @@ impl WorkItem {
 
 /// Tests the leaves that a batch reaches.
 pub(crate) trait Leaves<S: Simd> {
+    /// Asks for the memory of a leaf that will soon be tested.
+    fn prefetch(&self, leaf: usize);
+
     /// Tests each [`WorkItem`], and lowers the limits of the rays that hit something.
     fn test(&mut self, simd: S, pairs: &[u32], limits: &mut [f32; RAYS]);
 }
@@ -168,12 +171,16 @@ impl Queues {
                     met.select(pairs, u32x8::splat(simd, 0)).store_slice(lanes);
                 }
                 head += count;
+                let known = found;
                 for lanes in &self.met[..count] {
                     let pairs = u32x8::load_array_ref(simd, lanes);
                     let signed = pairs.cast_signed();
                     tail += append(&mut self.nodes[tail..tail + WIDTH], pairs, signed.simd_gt(0));
                     found +=
                         append(&mut self.leaves[found..found + WIDTH], pairs, signed.simd_lt(0));
+                }
+                for &pair in &self.leaves[known..found] {
+                    leaves.prefetch(WorkItem(pair).index());
                 }
             }
             leaves.test(simd, &self.leaves[..found], &mut self.limits);

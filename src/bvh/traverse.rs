@@ -5,6 +5,7 @@ use core::ops::ControlFlow;
 use fearless_simd::{Simd, f32x8, mask32x8, prelude::*, u32x8};
 
 use super::node::{Aabb3A, Child, Node, WIDTH, set_bits};
+use crate::base::prefetch::prefetch_at;
 
 /// What goes through a tree, cheapest boxes first.
 pub(crate) trait BvhQuery: Copy {
@@ -12,6 +13,37 @@ pub(crate) trait BvhQuery: Copy {
     fn test<S: Simd>(&self, simd: S, node: &Node) -> (mask32x8<S>, f32x8<S>);
     /// The greatest cost of interest.
     fn limit(&mut self) -> &mut f32;
+    /// Asks for the memory of a leaf that will be tested later.
+    #[inline(always)]
+    fn prefetch(&self, _leaf: usize) {}
+}
+
+/// A query, and the items that its tree's leaves stand for.
+pub(crate) struct Prefetching<'a, Query, Item>(pub Query, pub &'a [Item]);
+
+impl<Query: Copy, Item> Clone for Prefetching<'_, Query, Item> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<Query: Copy, Item> Copy for Prefetching<'_, Query, Item> {}
+
+impl<Query: BvhQuery, Item> BvhQuery for Prefetching<'_, Query, Item> {
+    #[inline(always)]
+    fn test<S: Simd>(&self, simd: S, node: &Node) -> (mask32x8<S>, f32x8<S>) {
+        self.0.test(simd, node)
+    }
+
+    #[inline(always)]
+    fn limit(&mut self) -> &mut f32 {
+        self.0.limit()
+    }
+
+    #[inline(always)]
+    fn prefetch(&self, leaf: usize) {
+        prefetch_at(self.1, leaf);
+    }
 }
 
 /// Enough for any usual tree. A deeper one spills into recursion.
@@ -48,6 +80,10 @@ pub(crate) fn nearest_first<S: Simd>(
                     let other = entry(lane);
                     let far = nearest.max(other);
                     nearest = nearest.min(other);
+                    match Child(far as u32) {
+                        later if later.is_leaf() => query.prefetch(later.index()),
+                        later => prefetch_at(nodes, later.index()),
+                    }
                     if len < STACK {
                         stack[len] = far;
                         len += 1;
@@ -164,7 +200,7 @@ pub(crate) fn touching<S: Simd>(simd: S, node: &Node, aabb: &Aabb3A) -> mask32x8
 /// The most nodes, and the most leaves, that wait in [`each_leaf`].
 const QUEUE: usize = 64;
 
-/// Gives the leaves below node `index`, going down the lanes that `select` sets.
+/// Gives the leaves below node `index`, going down the lanes that `select` sets. `prefetch` is given them all first.
 ///
 /// It goes breadth first, and appends each node's children without a branch to mispredict.
 #[inline(always)]
@@ -173,6 +209,7 @@ pub(crate) fn each_leaf<S: Simd>(
     nodes: &[Node],
     index: usize,
     select: impl Fn(&Node) -> mask32x8<S> + Copy,
+    prefetch: impl Fn(usize),
     mut leaf: impl FnMut(usize) -> ControlFlow<()>,
 ) -> ControlFlow<()> {
     let (mut queue, mut leaves) = ([0; QUEUE + WIDTH], [0; QUEUE + WIDTH]);
@@ -187,6 +224,7 @@ pub(crate) fn each_leaf<S: Simd>(
         found += append(&mut leaves[found..found + WIDTH], children, met & signed.simd_lt(-1));
         head += 1;
     }
+    leaves[..found].iter().for_each(|&child| prefetch(Child(child).index()));
     for &child in &leaves[..found] {
         leaf(Child(child).index())?;
     }
@@ -210,7 +248,7 @@ fn each_leaf_of<S: Simd>(
         #[inline(always)]
         || {
             for &index in waiting {
-                each_leaf(simd, nodes, index as usize, select, &mut *leaf)?;
+                each_leaf(simd, nodes, index as usize, select, |_| {}, &mut *leaf)?;
             }
             ControlFlow::Continue(())
         },

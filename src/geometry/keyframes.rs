@@ -55,7 +55,7 @@ impl<'a, Id: Copy> Collider<'a, Id> {
         let (track, own, mut next) = (self.track(), self.with_id(()), Some(span.start));
         core::iter::from_fn(move || {
             let Some(track) = track else {
-                next.take().filter(|_| own.motion.validate().is_ok())?;
+                next.take().filter(|_| own.motion.is_valid())?;
                 return Some(Piece { span, local: span, motion_span: Span::WHOLE, collider: own });
             };
             loop {

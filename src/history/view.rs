@@ -85,6 +85,7 @@ impl<'a> FrameView<'a> {
                 0,
                 #[inline(always)]
                 |node| traverse::touching(simd, node, &aabb),
+                |_| {},
                 &mut leaf,
             ))
         })

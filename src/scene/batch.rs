@@ -7,6 +7,9 @@ use super::cast::HitCollector;
 use super::collider_set::ColliderSet;
 use super::id::ColliderId;
 use super::mesh_batch::MeshBatch;
+use super::rough::RoughSweep;
+use super::sieve::{PAIRS, Sieve};
+use crate::base::prefetch::prefetch_at;
 use crate::base::simd;
 use crate::bvh::batch::{FEWEST_RAYS, FIRST_STAGE, Leaves, Queues, RAYS, WorkItem};
 use crate::bvh::node::{WIDTH, set_bits};
@@ -17,9 +20,6 @@ use crate::geometry::seams;
 
 /// How many meshes can wait for the rays of a batch to gather. Any more are tested ray by ray.
 const WAITING_MESHES: usize = 8;
-
-/// The leaves that are taken together: one for each bit of a `u64`.
-const CHUNK: usize = 64;
 
 type Keep<'a> = &'a dyn Fn(usize, ColliderId) -> bool;
 
@@ -57,6 +57,7 @@ impl ColliderSet {
         // A few colliders are all in the root, so stages would prune nothing among them.
         let among_colliders = if self.len <= WIDTH { f32::INFINITY } else { FIRST_STAGE };
         let (mut queues, mut first_stages) = (Queues::new(), [among_colliders, FIRST_STAGE]);
+        let sieve = &mut Sieve::new();
         let batches = rays[..count].chunks(RAYS).zip(collectors[..count].chunks_mut(RAYS));
         for (batch, (rays, collectors)) in batches.enumerate() {
             let waiting = [(0, 0); WAITING_MESHES];
@@ -68,6 +69,7 @@ impl ColliderSet {
                 base: batch * RAYS,
                 level: None,
                 waiting,
+                sieve,
             };
             colliders.run(simd, &mut queues, &mut first_stages);
         }
@@ -86,6 +88,7 @@ struct ColliderBatch<'a, A> {
     level: Option<usize>,
     /// The slot of a mesh, and a bit for each ray that has reached it.
     waiting: [(usize, u64); WAITING_MESHES],
+    sieve: &'a mut Sieve,
 }
 
 impl<A: HitCollector> ColliderBatch<'_, A> {
@@ -217,18 +220,36 @@ impl<A: HitCollector> ColliderBatch<'_, A> {
 
 impl<S: Simd, A: HitCollector> Leaves<S> for ColliderBatch<'_, A> {
     #[inline(always)]
+    fn prefetch(&self, leaf: usize) {
+        prefetch_at(&self.set.bodies, leaf);
+    }
+
+    #[inline(always)]
     fn test(&mut self, simd: S, pairs: &[u32], limits: &mut [f32; RAYS]) {
-        for pairs in pairs.chunks(CHUNK) {
-            // First sort them by kind, with no branch: the loads overlap, and each kind's test then
-            // runs many times in a row.
-            let (mut capsules, mut cuboids) = (0, 0);
-            for (index, &pair) in pairs.iter().enumerate() {
-                let kind = self.set.bodies[WorkItem(pair).index()].kind;
+        for pairs in pairs.chunks(PAIRS) {
+            let mut moving = 0;
+            self.sieve.fill(pairs.iter().enumerate().map(
+                #[inline(always)]
+                |(index, &pair)| {
+                    let (slot, number) = (WorkItem(pair).index(), WorkItem(pair).ray());
+                    let (body, ray) = (&self.set.bodies[slot], &self.rays[number]);
+                    moving |= u64::from(!body.rests_for(ray)) << index;
+                    (body, RoughSweep::of_ray(ray).ball(limits[number]))
+                },
+            ));
+            let open = self.sieve.may_meet(simd) | moving;
+            // Sorted by kind, each test runs many times in a row. The costly shapes come last, when their data has
+            // arrived and the others have shortened the rays.
+            let (mut capsules, mut costly) = (0, 0);
+            for index in set_bits(open) {
+                let kind = self.set.bodies[WorkItem(pairs[index]).index()].kind;
                 capsules |= u64::from(kind == ShapeKind::Capsule) << index;
-                cuboids |= u64::from(kind == ShapeKind::Cuboid) << index;
+                costly |= u64::from(kind.has_own_data()) << index;
             }
-            let others = !(capsules | cuboids) & (u64::MAX >> (CHUNK - pairs.len()));
-            for group in [capsules, cuboids, others] {
+            for index in set_bits(costly) {
+                self.set.prefetch_prepared(WorkItem(pairs[index]).index());
+            }
+            for group in [capsules, open & !(capsules | costly), costly] {
                 for pair in set_bits(group).map(|index| WorkItem(pairs[index])) {
                     let (ray, slot) = (pair.ray(), pair.index());
                     if !self.defer(slot, ray) && limits[ray] >= 0.0 {

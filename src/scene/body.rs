@@ -34,6 +34,14 @@ pub(super) enum ShapeKind {
     Unbounded,
 }
 
+impl ShapeKind {
+    /// Whether it is a hull, a compound or the like, whose test reads data from elsewhere in memory.
+    #[inline(always)]
+    pub fn has_own_data(self) -> bool {
+        matches!(self, Self::Hull | Self::Other)
+    }
+}
+
 #[derive(Clone, Copy, Debug)]
 #[repr(C, align(64))]
 pub(super) struct Body {

@@ -7,6 +7,7 @@ use super::body::{Body, ShapeKind};
 use super::collider_set::ColliderSet;
 use super::id::ColliderId;
 use super::rough::RoughSweep;
+use crate::base::prefetch::prefetch;
 use crate::base::simd;
 use crate::bvh::node::Child;
 use crate::bvh::simd_ray::SimdRay;
@@ -262,6 +263,12 @@ impl ColliderSet {
         self.record(slot)?.shape.prepared.as_deref()
     }
 
+    /// Asks for what is prepared for a hull or a compound, so that it arrives while the body's box is being tested.
+    #[inline(always)]
+    pub(super) fn prefetch_prepared(&self, slot: usize) {
+        self.prepared(slot).into_iter().for_each(prefetch);
+    }
+
     #[inline(always)]
     pub(super) fn mesh(&self, slot: usize) -> Option<&MeshBvh> {
         self.prepared(slot)?.mesh()
@@ -306,6 +313,7 @@ impl ColliderSet {
         collector: &mut impl HitCollector,
     ) {
         let (body, id, limit) = (&self.bodies[slot], self.id(slot), collector.limit());
+        self.prefetch_prepared(slot);
         let rough = RoughSweep::of_ray(ray).seen_by(body);
         if rough.for_boxes(limit).meets(body.corners)
             && let Some(convex) = self.prepared(slot).and_then(Prepared::convex)
@@ -331,6 +339,7 @@ impl ColliderSet {
         collector: &mut A,
     ) {
         let (body, id) = (&self.bodies[slot], self.id(slot));
+        self.prefetch_prepared(slot);
         let boxes = RoughSweep::of_ray(ray).seen_by(body).for_boxes(collector.limit());
         let Some(record) = boxes.meets(body.corners).then(|| self.record(slot)).flatten() else {
             return;

@@ -14,6 +14,7 @@ use super::body::{Body, ShapeKind};
 use super::id::ColliderId;
 use super::journal::Journal;
 use crate::base::error::{Error, Result};
+use crate::base::prefetch::prefetch_at;
 use crate::base::slots::{Handle, Slots, put};
 use crate::base::{check, origin};
 use crate::bvh::dynamic::DynamicBvh;
@@ -111,6 +112,13 @@ impl ColliderSet {
     #[inline(always)]
     pub fn record(&self, slot: usize) -> Option<&ColliderRecord> {
         self.records.get(slot)?.as_ref()
+    }
+
+    /// Asks for the memory of a collider that will soon be read.
+    #[inline(always)]
+    pub fn prefetch(&self, slot: usize) {
+        prefetch_at(&self.bodies, slot);
+        prefetch_at(&self.records, slot);
     }
 
     pub fn set_layers(&mut self, id: ColliderId, layers: u32) -> Result<()> {

@@ -3,6 +3,7 @@
 use fearless_simd::{Simd, f32x8, prelude::*};
 use glam::DVec3;
 
+use crate::base::prefetch::prefetch_at;
 use crate::bvh::batch::{Leaves, RAYS, WorkItem};
 use crate::bvh::node::{WIDTH, set_bits};
 use crate::geometry::ray::ray_mesh::{Crossings, MeshHit, MeshRay};
@@ -30,11 +31,14 @@ impl<'a, F, const ANY: bool> MeshBatch<'a, F, ANY> {
 }
 
 impl<S: Simd, F: Fn(usize) -> (DVec3, DVec3), const ANY: bool> Leaves<S> for MeshBatch<'_, F, ANY> {
+    #[inline(always)]
+    fn prefetch(&self, leaf: usize) {
+        prefetch_at(&self.mesh.packets, leaf);
+    }
+
     /// Each pass has no branch but the last, so that many pairs are in the processor at once.
     #[inline(always)]
     fn test(&mut self, simd: S, pairs: &[u32], limits: &mut [f32; RAYS]) {
-        let touched = pairs.iter().map(|&pair| self.mesh.packets[WorkItem(pair).index()].touch());
-        core::hint::black_box(touched.fold(0, |all, bits| all ^ bits));
         let (mut promising, mut earliest) = ([0; CHUNK], [[0.0; WIDTH]; CHUNK]);
         for pairs in pairs.chunks(CHUNK) {
             let mut count = 0;

@@ -3,6 +3,7 @@
 use fearless_simd::Simd;
 
 use super::rough::RoughSweep;
+use crate::base::prefetch::prefetch_at;
 use crate::bvh::batch::{Leaves, RAYS, WorkItem};
 use crate::bvh::traverse::lanes_in_order;
 use crate::geometry::path::RigidPath;
@@ -33,10 +34,13 @@ impl MeshSweeps<'_> {
 
 impl<S: Simd> Leaves<S> for MeshSweeps<'_> {
     #[inline(always)]
+    fn prefetch(&self, leaf: usize) {
+        prefetch_at(&self.mesh.packets, leaf);
+    }
+
+    #[inline(always)]
     fn test(&mut self, simd: S, pairs: &[u32], limits: &mut [f32; RAYS]) {
         let mesh = self.mesh;
-        let touched = pairs.iter().map(|&pair| mesh.packets[WorkItem(pair).index()].touch());
-        core::hint::black_box(touched.fold(0, |all, bits| all ^ bits));
         for pair in pairs.iter().map(|&pair| WorkItem(pair)) {
             let (index, packet) = (pair.ray(), &mesh.packets[pair.index()]);
             let volume = self.rough[index].for_planes(mesh.largest_triangle);

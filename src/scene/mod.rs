@@ -14,6 +14,7 @@ mod restore;
 mod rough;
 #[cfg(feature = "serde")]
 mod saved;
+mod sieve;
 mod sweep_batch;
 mod view;
 

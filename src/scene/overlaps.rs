@@ -10,8 +10,11 @@ use smallvec::SmallVec;
 use super::body::ShapeKind;
 use super::collider_set::ColliderSet;
 use super::id::ColliderId;
+use super::rough::MovingBall;
+use super::sieve::{PAIRS, Sieve};
 use crate::base::check;
 use crate::base::error::Result;
+use crate::base::prefetch::prefetch_at;
 use crate::base::simd;
 use crate::base::tolerance::{ROUNDING, SEAM};
 use crate::bvh::batch::{Leaves, Queues, RAYS, WorkItem};
@@ -44,8 +47,7 @@ impl Probe {
     #[inline(always)]
     fn of(probe: &Collider) -> Option<Self> {
         if let Some(ball) = probe.shape.as_ball() {
-            let is_valid =
-                probe.motion.validate().is_ok() && check::amount("radius", ball.radius).is_ok();
+            let is_valid = probe.motion.is_valid() && check::amount("radius", ball.radius).is_ok();
             let (center, radius) = (probe.motion.end().translation.into(), ball.radius);
             return is_valid.then_some(Self {
                 center,
@@ -87,23 +89,45 @@ impl ColliderSet {
             Ok(()),
         );
         let bounds = Aabb3A { min: probe.center - reach, max: probe.center + reach };
-        dispatch!(simd::level(), simd => {
-            let leaf = |slot: usize| {
-                let verdict = self.bodies[slot].touches_ball(probe.center, probe.radius);
-                if !verdict.is_miss {
-                    let is_sure = verdict.is_hit & probe.is_ball;
-                    match keep(self.id(slot)).then(|| if is_sure { Ok(true) } else { self.touches(simd, slot, (collider, &probe)) }) {
-                        Some(Ok(true)) => ids.push(self.id(slot)),
-                        Some(Err(error)) => outcome = Err(error),
-                        _ => {}
-                    }
+        dispatch!(simd::level(), simd => self.slots_in(
+            simd,
+            #[inline(always)]
+            |node| traverse::touching(simd, node, &bounds),
+            #[inline(always)]
+            |slot| {
+                match self.overlap_one(simd, slot, (collider, &probe), keep) {
+                    Ok(true) => ids.push(self.id(slot)),
+                    Ok(false) => {}
+                    Err(error) => outcome = Err(error),
                 }
                 ControlFlow::Continue(())
-            };
-            self.slots_in(simd, #[inline(always)] |node| traverse::touching(simd, node, &bounds), leaf);
-        });
+            },
+        ));
         ids.sort_unstable();
         outcome
+    }
+
+    /// Whether a probe touches one collider, and `keep` accepts that.
+    #[inline(always)]
+    fn overlap_one<S: Simd>(
+        &self,
+        simd: S,
+        slot: usize,
+        (collider, probe): (&Collider, &Probe),
+        keep: &dyn Fn(ColliderId) -> bool,
+    ) -> Result<bool> {
+        if self.bodies[slot].kind.has_own_data() {
+            self.prefetch_prepared(slot);
+        }
+        let verdict = self.bodies[slot].touches_ball(probe.center, probe.radius);
+        if verdict.is_miss || !keep(self.id(slot)) {
+            return Ok(false);
+        }
+        if verdict.is_hit & probe.is_ball {
+            Ok(true)
+        } else {
+            self.touches(simd, slot, (collider, probe))
+        }
     }
 
     pub fn overlaps_batch(
@@ -122,6 +146,7 @@ impl ColliderSet {
             keep,
             found,
             outcome: Ok(()),
+            sieve: &mut Sieve::new(),
         };
         while batch.base < probes.len() {
             dispatch!(simd::level(), simd => batch.run(simd, &mut queues));
@@ -197,6 +222,7 @@ struct ProbeBatch<'a> {
     keep: Keep<'a>,
     found: &'a mut Vec<(usize, ColliderId)>,
     outcome: Result<()>,
+    sieve: &'a mut Sieve,
 }
 
 impl ProbeBatch<'_> {
@@ -204,6 +230,7 @@ impl ProbeBatch<'_> {
     fn run<S: Simd>(&mut self, simd: S, queues: &mut Queues) {
         let (mut valid, first) = (0, self.found.len());
         for (index, collider) in self.colliders[self.base..].iter().take(RAYS).enumerate() {
+            prefetch_at(self.colliders, self.base + index + RAYS);
             let Some(probe) = Probe::of(collider) else { continue };
             queues.set(index, SimdRay::new(probe.center.into(), Vec3::ZERO, probe.reach), 1.0);
             (self.probes[index], valid) = (probe, valid | 1 << index);
@@ -231,17 +258,27 @@ impl ProbeBatch<'_> {
 
 impl<S: Simd> Leaves<S> for ProbeBatch<'_> {
     #[inline(always)]
+    fn prefetch(&self, leaf: usize) {
+        prefetch_at(&self.set.bodies, leaf);
+    }
+
+    #[inline(always)]
     fn test(&mut self, simd: S, pairs: &[u32], _: &mut [f32; RAYS]) {
-        for pairs in pairs.chunks(64) {
-            // The quick test comes first for all, with no branch, so that the loads overlap.
-            let (mut sure, mut open) = (0, 0);
-            for (index, pair) in pairs.iter().map(|&pair| WorkItem(pair)).enumerate() {
-                let probe = &self.probes[pair.ray()];
-                let verdict =
-                    self.set.bodies[pair.index()].touches_ball(probe.center, probe.radius);
-                sure |= u64::from(verdict.is_hit & probe.is_ball) << index;
-                open |= u64::from(!verdict.is_miss) << index;
-            }
+        for pairs in pairs.chunks(PAIRS) {
+            let mut balls = 0;
+            self.sieve.fill(pairs.iter().enumerate().map(
+                #[inline(always)]
+                |(index, &pair)| {
+                    let Probe { center, radius, is_ball, .. } = self.probes[WorkItem(pair).ray()];
+                    balls |= u64::from(is_ball) << index;
+                    let ball = MovingBall { from: center, delta: Vec3A::ZERO, radius };
+                    (&self.set.bodies[WorkItem(pair).index()], ball)
+                },
+            ));
+            let (touching, open) = self.sieve.touching(simd);
+            let sure = touching & balls;
+            set_bits(open & !sure)
+                .for_each(|index| self.set.prefetch_prepared(WorkItem(pairs[index]).index()));
             set_bits(sure).for_each(|index| self.offer(simd, WorkItem(pairs[index]), true));
             set_bits(open & !sure)
                 .for_each(|index| self.offer(simd, WorkItem(pairs[index]), false));

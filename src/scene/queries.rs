@@ -10,6 +10,7 @@ use super::body::ShapeKind;
 use super::collider_set::ColliderSet;
 use super::id::ColliderId;
 use super::rough::RoughSweep;
+use crate::base::prefetch::prefetch_at;
 use crate::base::simd;
 use crate::bvh::node::{Aabb3A, Child, Node};
 use crate::bvh::simd_ray::SimdRay;
@@ -85,6 +86,9 @@ impl ColliderSet {
         if body.kind == ShapeKind::Unbounded || (body.moving && !span.is_end()) {
             return true;
         }
+        if body.kind.has_own_data() {
+            self.prefetch_prepared(slot);
+        }
         let hull =
             || (body.kind == ShapeKind::Hull).then(|| self.prepared(slot)?.convex()).flatten();
         sweep.may_meet_box(body, limit.next_up())
@@ -140,24 +144,25 @@ impl ColliderSet {
             self.unbounded.iter().map(|&slot| self.id(slot as usize)).filter(|&id| keep(id)),
         );
         let _ = dispatch!(simd::level(), simd => traverse::each_leaf(
-            simd,
-            self.tree.nodes(),
-            0,
-            #[inline(always)]
-            |node: &Node| mask32x8::from_bitmask(simd, frustum.passing_lanes(simd, &node.planes)),
-            |slot: usize| {
-                // The tree's box may cover a motion, this step's or the last one's.
-                let body = &self.bodies[slot];
-                let still_in_view = || {
-                    let Aabb3A { min, max } = body.aabb_at(&body.pose());
-                    frustum.passes_box(min.into(), max.into())
-                };
-                if (!body.listed || still_in_view()) && keep(self.id(slot)) {
-                    visible.push(self.id(slot));
-                }
-                ControlFlow::Continue(())
-            },
-        ));
+                    simd,
+                    self.tree.nodes(),
+                    0,
+                    #[inline(always)]
+                    |node: &Node| mask32x8::from_bitmask(simd, frustum.passing_lanes(simd, &node.planes)),
+        |slot| prefetch_at(&self.bodies, slot),
+                    |slot: usize| {
+                        // The tree's box may cover a motion, this step's or the last one's.
+                        let body = &self.bodies[slot];
+                        let still_in_view = || {
+                            let Aabb3A { min, max } = body.aabb_at(&body.pose());
+                            frustum.passes_box(min.into(), max.into())
+                        };
+                        if (!body.listed || still_in_view()) && keep(self.id(slot)) {
+                            visible.push(self.id(slot));
+                        }
+                        ControlFlow::Continue(())
+                    },
+                ));
         visible.sort_unstable();
     }
 
@@ -191,7 +196,15 @@ impl ColliderSet {
         mut leaf: impl FnMut(usize) -> ControlFlow<()>,
     ) {
         if self.unbounded.iter().try_for_each(|&slot| leaf(slot as usize)).is_continue() {
-            let _ = traverse::each_leaf(simd, self.tree.nodes(), 0, select, leaf);
+            let _ = traverse::each_leaf(
+                simd,
+                self.tree.nodes(),
+                0,
+                select,
+                #[inline(always)]
+                |slot| self.prefetch(slot),
+                leaf,
+            );
         }
     }
 }

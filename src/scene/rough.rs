@@ -32,6 +32,13 @@ pub(super) struct RoughSweep {
     radius: f32,
 }
 
+/// A ball that moves by `delta`. A ray has no radius, and an overlap's probe does not move.
+pub(super) struct MovingBall {
+    pub from: Vec3A,
+    pub delta: Vec3A,
+    pub radius: f32,
+}
+
 impl RoughSweep {
     #[inline(always)]
     pub fn of_ray(ray: &Ray) -> Self {
@@ -49,6 +56,13 @@ impl RoughSweep {
             (volume.from.as_vec3a(), volume.delta.as_vec3a(), volume.axis.as_vec3a());
         let radius = (volume.radius + volume.half_extents.element_sum()) as f32;
         Self { from, delta, axis, radius: radius + from.abs().element_sum() * ROUNDING }
+    }
+
+    /// A ball that holds it up to the fraction `limit`.
+    #[inline(always)]
+    pub fn ball(&self, limit: f32) -> MovingBall {
+        let radius = self.radius + self.axis.abs().element_sum();
+        MovingBall { from: self.from, delta: self.delta * limit, radius }
     }
 
     /// The same in the space of `body`.

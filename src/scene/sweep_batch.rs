@@ -7,6 +7,8 @@ use super::collider_set::ColliderSet;
 use super::id::ColliderId;
 use super::mesh_sweeps::MeshSweeps;
 use super::rough::RoughSweep;
+use super::sieve::{PAIRS, Sieve};
+use crate::base::prefetch::prefetch_at;
 use crate::base::simd;
 use crate::bvh::batch::{FEWEST_RAYS, Leaves, Queues, RAYS, WorkItem};
 use crate::bvh::node::set_bits;
@@ -28,6 +30,7 @@ struct SweepBatch<'a> {
     base: usize,
     hits: &'a mut [Option<Hit<ColliderId>>],
     rough: [RoughSweep; RAYS],
+    sieve: &'a mut Sieve,
     /// A bit for each sweep that has tried the level.
     past_level: u64,
     /// For those that have a contact: where among `collectors` theirs is, counting from 1.
@@ -44,7 +47,7 @@ impl ColliderSet {
             }
             return;
         }
-        let mut queues = Queues::new();
+        let (mut queues, sieve) = (Queues::new(), &mut Sieve::new());
         for (batch, (sweeps, hits)) in
             sweeps[..count].chunks(RAYS).zip(hits.chunks_mut(RAYS)).enumerate()
         {
@@ -56,6 +59,7 @@ impl ColliderSet {
                 base,
                 hits,
                 rough: [RoughSweep::default(); RAYS],
+                sieve,
                 past_level: 0,
                 places,
                 collectors,
@@ -159,23 +163,30 @@ impl SweepBatch<'_> {
 
 impl<S: Simd> Leaves<S> for SweepBatch<'_> {
     #[inline(always)]
+    fn prefetch(&self, leaf: usize) {
+        prefetch_at(&self.set.bodies, leaf);
+    }
+
+    #[inline(always)]
     fn test(&mut self, simd: S, pairs: &[u32], limits: &mut [f32; RAYS]) {
-        // Reading all the bodies first has them on their way from memory together.
-        let generations =
-            pairs.iter().map(|&pair| self.set.bodies[WorkItem(pair).index()].generation);
-        core::hint::black_box(generations.fold(0, |all, bits| all ^ bits));
-        for (ray, slot) in pairs.iter().map(|&pair| (WorkItem(pair).ray(), WorkItem(pair).index()))
-        {
-            let is_done = self.set.level == Some(slot) && self.past_level >> ray & 1 == 1;
-            if !is_done
-                && self.set.may_meet(
-                    simd,
-                    slot,
-                    (&self.rough[ray], self.sweeps[ray].span),
-                    limits[ray],
-                )
-            {
-                limits[ray] = self.test_one(ray, slot);
+        for pairs in pairs.chunks(PAIRS) {
+            let mut moving = 0;
+            self.sieve.fill(pairs.iter().enumerate().map(
+                #[inline(always)]
+                |(index, &pair)| {
+                    let (body, ray) =
+                        (&self.set.bodies[WorkItem(pair).index()], WorkItem(pair).ray());
+                    moving |= u64::from(body.moving && !self.sweeps[ray].span.is_end()) << index;
+                    (body, self.rough[ray].ball(limits[ray]))
+                },
+            ));
+            for pair in set_bits(self.sieve.may_meet(simd) | moving).map(|it| WorkItem(pairs[it])) {
+                let (ray, slot) = (pair.ray(), pair.index());
+                let is_done = self.set.level == Some(slot) && self.past_level >> ray & 1 == 1;
+                let sweep = (&self.rough[ray], self.sweeps[ray].span);
+                if !is_done && self.set.may_meet(simd, slot, sweep, limits[ray]) {
+                    limits[ray] = self.test_one(ray, slot);
+                }
             }
         }
     }

@@ -24,7 +24,7 @@ fn each_path<W: RayWorld + ?Sized>(
 ) {
     let (rest, shown) = (Span { start: fraction, end: 1.0 }, world.shape_of(id));
     let mut give = |motion: Motion, span| {
-        if !motion.is_still() && motion.validate().is_ok() {
+        if !motion.is_still() && motion.is_valid() {
             found(motion.path(span));
         }
     };

@@ -169,7 +169,7 @@ pub(super) fn cast_ranked<W: RayWorld + ?Sized>(
         return Some(first);
     }
     let start = ray.point(share);
-    let motion = world.motion_of(first.id).filter(|motion| motion.validate().is_ok());
+    let motion = world.motion_of(first.id).filter(|motion| motion.is_valid());
     let drift =
         motion.map_or(DVec3::ZERO, |motion| motion.path(ray.span).at(share).velocity_at(start));
     let (way, length) = (ray.delta() - drift).normalize_and_length();

@@ -144,5 +144,5 @@ fn motion_of(body: &RigidBody, last: Option<&Track>, end: Pose, seconds: f64) ->
             Pose::from_parts(translation.as_vec3(), (back * end.rotation.as_dquat()).as_quat())
         }
     };
-    Some(Motion::about(start, end, pivot.as_vec3())).filter(|motion| motion.validate().is_ok())
+    Some(Motion::about(start, end, pivot.as_vec3())).filter(|motion| motion.is_valid())
 }

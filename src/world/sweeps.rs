@@ -170,7 +170,7 @@ impl<'a, W: RayWorld + ?Sized> TracedBall<'a, W> {
 
     /// In a hollow, another face may lie in front of that one's plane. This follows at most `faces` of those.
     fn touch_within(&self, hit: &Hit<W::Id>, then: f64, faces: usize) -> Option<Hit<W::Id>> {
-        let motion = self.world.motion_of(hit.id).filter(|motion| motion.validate().is_ok());
+        let motion = self.world.motion_of(hit.id).filter(|motion| motion.is_valid());
         let frame = motion.map(|motion| motion.path(self.path.span));
         // The ball's path as the face sees it. That curves if the face turns, so this is its tangent at the hit.
         let center = self.path.point(then);

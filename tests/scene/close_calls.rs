@@ -155,6 +155,7 @@ fn rays_sweeps_and_balls_that_only_just_touch_a_prop() {
             let start = if moved == Pose::IDENTITY { end } else { end * moved };
             let things = [(Motion::about(start, end, pivot), shape.build())];
             let (scene, mut rays, mut balls) = (scene_of(&things), Vec::new(), Vec::new());
+            let mut sweeps = Vec::new();
             for _ in 0..12 {
                 let (collider, from) =
                     (Collider::new(&*things[0].1, end), site + random.unit_vector() * 8.0);
@@ -166,10 +167,14 @@ fn rays_sweeps_and_balls_that_only_just_touch_a_prop() {
                 rays.push(Ray::new(touch - along, touch).during(0.0..1.0));
                 let radius = random.scale(0.01, 3.0);
                 balls.push((Ball::new(radius), Pose::from_translation(touch + out * radius)));
-                let sweep =
-                    Sweep::ball(touch + out * radius - along, touch + out * radius + along, radius);
-                let found = scene.sweep(&sweep, &|_| true).map(|hit| hit.with_id(0));
-                assert_eq!(found, things.sweep(&sweep, &|_| true), "{sweep:?}");
+                let center = touch + out * radius;
+                sweeps.push(Sweep::ball(center - along, center + along, radius));
+            }
+            let mut hits = vec![None; sweeps.len()];
+            scene.sweep_batch(&sweeps, &|_, _| true, &mut hits);
+            for (sweep, hit) in sweeps.iter().zip(hits) {
+                let found = [hit, scene.sweep(sweep, &|_| true)].map(|it| Some(it?.with_id(0)));
+                assert_eq!(found, [things.sweep(sweep, &|_| true); 2], "{sweep:?}");
             }
             count_hits(&things, &scene, &rays);
 

@@ -44,7 +44,7 @@ pub(super) fn each_crossing(
     if collider.track().is_none()
         && let Some(convex) = collider.shape_ref().convex()
         && let Some(transform) =
-            collider.motion.rest(whole.span).filter(|_| collider.motion.validate().is_ok())
+            collider.motion.rest(whole.span).filter(|_| collider.motion.is_valid())
     {
         return of_convex(convex, &transform, whole, found);
     }

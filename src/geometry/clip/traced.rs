@@ -40,7 +40,7 @@ pub(crate) struct Trace<'a> {
 
 impl<'a> TracedCollider<'a> {
     pub fn along(self, segment: &'a Segment) -> Trace<'a> {
-        let motion = self.motion.filter(|motion| motion.validate().is_ok());
+        let motion = self.motion.filter(|motion| motion.is_valid());
         let mut trace =
             Trace { collider: Self { motion, ..self }, segment, relative: segment.delta };
         if motion.is_some() && segment.start < segment.end {

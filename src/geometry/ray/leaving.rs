@@ -47,7 +47,7 @@ pub(crate) fn plain_ray<Id: Copy>(
     let accuracy = accuracy_at(from.abs().max(to.abs()));
     // Where the point of a collider that is at `point` at one fraction of the ray is at another.
     let carry = |id, point, [start, end]: [f64; 2]| {
-        let motion = motion_of(id).filter(|motion| motion.validate().is_ok());
+        let motion = motion_of(id).filter(|motion| motion.is_valid());
         motion.map_or(point, |motion| motion.path(ray.span).carry(point, start, end))
     };
     let starts_on = |hit: Hit<Id>| {

@@ -7,7 +7,7 @@ use super::local_ray::LocalRay;
 use super::ray_convex;
 use crate::bvh::node::Child;
 use crate::bvh::simd_ray::SimdRay;
-use crate::bvh::traverse;
+use crate::bvh::traverse::{self, Prefetching};
 use crate::geometry::shape::prepared::ConvexChildren;
 
 /// The first child that a whole ray meets, and its number. With `any` it is whichever is found first.
@@ -25,7 +25,7 @@ pub(crate) fn cast<S: Simd>(
         simd,
         nodes,
         Child::ROOT,
-        boxes,
+        Prefetching(boxes, children),
         #[inline(always)]
         |index| {
             let (LocalRay { from, delta, .. }, (placement, child)) =

@@ -26,7 +26,7 @@ use super::ray_triangle::{Axis, ShearedRay};
 use crate::base::tolerance::ROUNDING;
 use crate::bvh::node::{Child, WIDTH, set_bits};
 use crate::bvh::simd_ray::SimdRay;
-use crate::bvh::traverse;
+use crate::bvh::traverse::{self, Prefetching};
 use crate::geometry::shape::prepared::mesh::{MeshBvh, TrianglePacket};
 
 /// Metres. The least padding, which keeps the slack from underflowing.
@@ -195,7 +195,7 @@ impl MeshBvh {
             simd,
             &self.nodes,
             Child::ROOT,
-            boxes,
+            Prefetching(boxes, &self.packets),
             #[inline(always)]
             |index| {
                 let packet = &self.packets[index];

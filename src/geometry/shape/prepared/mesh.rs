@@ -30,14 +30,6 @@ impl TrianglePacket {
         };
         [corner(0), corner(1), corner(2)]
     }
-
-    /// Reads a word from each cache line. Safe Rust has no prefetch, but a tight loop of these has
-    /// many more lines on their way at once than the test itself can.
-    #[inline(always)]
-    pub fn touch(&self) -> u32 {
-        let rows = self.corners.as_flattened();
-        (0..5).fold(0, |bits, line| bits ^ rows[2 * line][0].to_bits())
-    }
 }
 
 #[derive(Debug)]
