@@ -137,6 +137,18 @@ fn a_gap_that_is_too_narrow_has_no_room_though_there_is_some_behind_its_walls() 
 
 /// The oracle confirms that the body is free, and tries shorter pushes at random.
 #[test]
+fn a_body_deep_among_thin_bars_finds_the_way_out_that_only_looks_longer_at_first() {
+    let corners = vec![Vec3::X * 0.3, Vec3::Y, Vec3::X * -0.3];
+    let pose = Pose::new(Vec3::new(0.3, -0.1, 0.05), Vec3::X * std::f32::consts::FRAC_PI_4);
+    let (bars, half) =
+        ([(pose, SharedShape::polyline(corners, None))], Vec3::new(0.47, -0.06, 0.36));
+    for max_push in [1.0, 0.615] {
+        let push = bars.push_out(&Capsule::new(-half, half, 0.5), max_push, &|_| true).unwrap();
+        assert!(push.y < 0.0 && push.length() < 0.614, "{push}");
+    }
+}
+
+#[test]
 fn among_any_shapes_the_push_frees_the_body_and_none_that_is_much_shorter_does() {
     let mut pushed = 0;
     for_all!(

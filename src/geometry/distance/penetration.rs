@@ -76,6 +76,16 @@ impl Penetration<'_> {
                     }
                     _ => axes().for_each(&mut offer),
                 }
+                // The capsule's side passes an edge in the direction that is square to both.
+                let edges: &[DVec3] = match core {
+                    Core::Segment(a, b) => &[b - a],
+                    Core::Triangle([a, b, c]) => &[b - a, c - b, a - c],
+                    _ => &[],
+                };
+                for edge in edges {
+                    let across = edge.cross(self.ends[1] - self.ends[0]).try_normalize();
+                    across.into_iter().flat_map(|way| [way, -way]).for_each(&mut offer);
+                }
                 match tangent {
                     // These slide round the shape, as a body must that is squeezed between two pillars.
                     Some(HalfSpace { normal, .. }) => ring(normal, 0.5).for_each(offer),

@@ -22,7 +22,7 @@ use crate::geometry::shape::sub_shape;
 use crate::world::key::Key;
 
 /// No shape offers more ways out than this.
-pub(super) const MOST_EXITS: usize = 28;
+pub(super) const MOST_EXITS: usize = 38;
 
 /// How many of the points that rays have found in a body are looked for again from each new place.
 pub(super) const REMEMBERED: usize = 8;

@@ -3,12 +3,14 @@
 //! A push that frees a body takes one of the exits of each convex part that it is in. Each exit is a half-space of
 //! pushes, so a choice of exits gives a push by projection, and a further exit can only lengthen it. The shortest
 //! exit of each part is nearly always right. The others are tried by Harvey and Ginsberg's limited discrepancy
-//! search, for a body in a seam between tiles, under a table or between two pillars.
+//! search, for a body in a seam between tiles, under a table or between two pillars. Where that leaves
+//! doubt, a few dozen directions are tried as well.
 
 use glam::DVec3;
 use smallvec::SmallVec;
 
 use super::obstacles::{Body, MOST_EXITS, Surroundings};
+use crate::base::math;
 use crate::geometry::distance::half_spaces::{HalfSpace, HalfSpaces};
 use crate::geometry::hit::Face;
 use crate::geometry::ray::Ray;
@@ -24,6 +26,14 @@ const MAX_LOOKS: usize = 384;
 
 /// Another push is looked for only if it could be shorter by this share. The tightening finds the rest.
 const WORTHWHILE: f64 = 0.01;
+
+/// The exits only sample the ways out, so another way may be shorter than its exit shows. The search looks around if it
+/// passed over an exit that is under this many times as long as the best push.
+const CLOSE_RIVAL: f64 = 2.0;
+
+/// It looks in this many directions, this many times as far as the best push.
+const DIRECTIONS: usize = 64;
+const ROOM_TO_SHRINK: f64 = 1.1;
 
 /// Each tightening gains more than the last digit did, except on a ridge between two equal answers.
 const MAX_TIGHTENINGS: usize = 12;
@@ -52,6 +62,8 @@ struct Search<'a> {
     /// Half of the overlap that counts as a touch, so that a body still fits a gap of just its size.
     air: f64,
     best: Option<DVec3>,
+    /// The longest push that the game allows.
+    max_push: f64,
     /// Longer pushes are of no interest.
     limit: f64,
     /// No push is shorter than the depth of the body in any one part.
@@ -61,24 +73,34 @@ struct Search<'a> {
     looks: usize,
 }
 
-/// `None` if no push of at most `limit` frees the body.
-pub(super) fn least_push(surroundings: &Surroundings, body: Body, limit: f64) -> Option<DVec3> {
+/// `None` if no push of at most `max_push` frees the body.
+pub(super) fn least_push(surroundings: &Surroundings, body: Body, max_push: f64) -> Option<DVec3> {
     let air = 0.5 * body.skin();
-    let mut search =
-        Search { surroundings, body, air, best: None, limit, floor: 0.0, postponed: 0.0, looks: 0 };
+    let mut search = Search {
+        surroundings,
+        body,
+        air,
+        best: None,
+        max_push,
+        limit: max_push,
+        floor: 0.0,
+        postponed: 0.0,
+        looks: 0,
+    };
+    let mut runner_up = f64::INFINITY;
     for discrepancies in 0..=MAX_DISCREPANCIES {
         search.postponed = f64::INFINITY;
         search.explore(&Choice::default(), discrepancies, 0);
+        runner_up = runner_up.min(search.postponed);
         if search.postponed > search.limit {
             break;
         }
     }
-    let mut push = search.best?;
-    for _ in 0..MAX_TIGHTENINGS {
-        let Some(shorter) = search.tightened(push) else { break };
-        push = shorter;
+    let length = search.best.map_or(max_push, DVec3::length);
+    if length * (1.0 - WORTHWHILE) > search.floor + air && runner_up < length * CLOSE_RIVAL {
+        search.look_around(length * ROOM_TO_SHRINK);
     }
-    Some(push)
+    search.best
 }
 
 impl Search<'_> {
@@ -91,8 +113,7 @@ impl Search<'_> {
             self.surroundings.deepest(&self.body.moved(choice.push), None, self.limit)
         else {
             if self.keeps_its_side(choice.push) {
-                (self.best, self.limit) =
-                    (Some(choice.push), choice.push.length() * (1.0 - WORTHWHILE));
+                self.offer(choice.push);
             }
             return;
         };
@@ -117,6 +138,31 @@ impl Search<'_> {
             if let Some(next) = choice.taking(&obstacle.exits[index], self.air) {
                 self.explore(&next, left, depth + 1);
             }
+        }
+    }
+
+    /// Offers each free place at this distance, among directions that a Fibonacci spiral spreads evenly.
+    fn look_around(&mut self, metres: f64) {
+        const GOLDEN_TURN: f64 = 0.618_033_988_749_895;
+        for index in (0..DIRECTIONS).map(|index| index as f64) {
+            let height = 1.0 - (2.0 * index + 1.0) / DIRECTIONS as f64;
+            let push = math::around(DVec3::Y, height, index * GOLDEN_TURN) * metres;
+            let is_free = self.surroundings.deepest(&self.body.moved(push), None, metres).is_none();
+            if is_free && self.keeps_its_side(push) {
+                self.offer(push);
+            }
+        }
+    }
+
+    /// Tightens a push that frees the body, and keeps it if it is the best so far.
+    fn offer(&mut self, mut push: DVec3) {
+        for _ in 0..MAX_TIGHTENINGS {
+            let Some(shorter) = self.tightened(push) else { break };
+            push = shorter;
+        }
+        let length = push.length();
+        if length <= self.max_push && self.best.is_none_or(|best| length < best.length()) {
+            (self.best, self.limit) = (Some(push), length * (1.0 - WORTHWHILE));
         }
     }
 
