@@ -5,12 +5,9 @@ use alloc::vec::Vec;
 use fearless_simd::{Simd, dispatch, prelude::*};
 use glam::Vec3;
 
-use super::set::Set;
+use super::set::{MAX_POINTS, Set};
 use crate::base::{check, simd};
 use crate::vision::air::lanes::{LANES, lanes, offsets};
-
-/// A full roadmap has this many points, and its links take half a megabyte.
-pub(super) const MAX_POINTS: usize = 2048;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(in crate::vision) struct Point {

@@ -3,7 +3,8 @@
 use glam::Vec3;
 
 use super::Roadmap;
-use super::graph::{MAX_POINTS, Point};
+use super::graph::Point;
+use super::set::MAX_POINTS;
 use crate::base::check;
 use crate::vision::air::medium::Way;
 use crate::vision::air::rays::Rays;

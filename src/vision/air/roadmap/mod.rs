@@ -25,10 +25,11 @@ use alloc::vec::Vec;
 use glam::Vec3;
 
 pub(in crate::vision) use self::graph::Graph;
+use self::graph::Near;
 #[cfg(feature = "serde")]
 pub(in crate::vision) use self::graph::Point;
-use self::graph::{MAX_POINTS, Near};
 use self::reached::Reached;
+use self::set::MAX_POINTS;
 
 #[derive(Clone, Debug, Default)]
 pub(in crate::vision) struct Roadmap {

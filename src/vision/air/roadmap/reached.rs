@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 use fearless_simd::{Simd, dispatch, f32x16, prelude::*};
 use glam::Vec3;
 
-use super::graph::MAX_POINTS;
+use super::set::MAX_POINTS;
 use crate::base::simd;
 use crate::vision::air::lanes::{LANES, lanes, offsets};
 use crate::vision::air::medium::Medium;

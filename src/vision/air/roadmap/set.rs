@@ -1,6 +1,7 @@
 //! A set of a roadmap's points, with one bit for each.
 
-use super::graph::MAX_POINTS;
+/// A full roadmap has this many points, and its links take half a megabyte.
+pub(super) const MAX_POINTS: usize = 2048;
 
 const WORDS: usize = MAX_POINTS / 64;
 

@@ -7,9 +7,9 @@ use glam::Vec3;
 use smallvec::SmallVec;
 
 use super::Roadmap;
-use super::graph::{Graph, MAX_POINTS};
+use super::graph::Graph;
 use super::reached::{Reach, Reached};
-use super::set::Set;
+use super::set::{MAX_POINTS, Set};
 use crate::base::simd;
 use crate::vision::air::lanes::{LANES, lanes};
 use crate::vision::air::medium::{MAX_CORNERS, Medium};
