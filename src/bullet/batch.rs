@@ -18,7 +18,7 @@ use crate::geometry::ray::Ray;
 use crate::world::ShapeWorld;
 
 /// The bullets whose rays are cast in one call.
-const GROUP: usize = 128;
+const GROUP: usize = 256;
 
 /// The bullets that are flown together.
 struct BulletGroup<Id> {

@@ -142,25 +142,21 @@ impl Clock {
         if (end.flown >= self.range)
             | end.position.abs().cmpgt(DVec3::splat(MAX_COORDINATE.into())).any()
         {
-            let (end, end_time) = self.cut_at_range(start, time, end, end_time);
+            // The cold call takes copies, so that the usual substep can stay in registers.
+            let share = self.share_in_range(start, end.position - start.position, end.flown);
+            let whole = Substep { end, end_time, margins: [0.0; 2], expiry };
+            let (end, end_time) = whole.partway(start, time, share);
             return Substep { end, end_time, margins: [0.0; 2], expiry: Some(Expiry::Range) };
         }
         Substep { end, end_time, margins: [0.0; 2], expiry }
     }
 
+    /// The share of a move by `delta`, to a total of `flown` metres, that is within the range and the world's limits.
     #[cold]
-    fn cut_at_range(
-        &self,
-        start: &Kinematics,
-        time: f64,
-        end: Kinematics,
-        end_time: f64,
-    ) -> (Kinematics, f64) {
-        let substep = Substep { end, end_time, ..Substep::default() };
-        let delta = substep.end.position - start.position;
+    fn share_in_range(&self, start: &Kinematics, delta: DVec3, flown: f64) -> f64 {
         let (_, leave) = slabs(DVec3::splat(MAX_COORDINATE.into()), start.position, delta);
-        let in_range = (self.range - start.flown) / (substep.end.flown - start.flown);
-        substep.partway(start, time, in_range.min(leave.min_element()).clamp(0.0, 1.0))
+        let in_range = (self.range - start.flown) / (flown - start.flown);
+        in_range.min(leave.min_element()).clamp(0.0, 1.0)
     }
 
     /// The ray between two places at two times.
@@ -239,7 +235,7 @@ impl Substep {
     }
 
     /// The bullet, and the time, at `share` of the way from `start`.
-    #[inline]
+    #[inline(always)]
     pub fn partway(&self, start: &Kinematics, time: f64, share: f64) -> (Kinematics, f64) {
         let between = |from: f64, to: f64| from + (to - from) * share;
         let partway = Kinematics {

@@ -10,6 +10,7 @@ use glam::{Vec3, Vec3A};
 use super::node::{Child, Node, WIDTH, set_bits};
 use super::simd_ray::SimdRay;
 use super::traverse::{self, BvhQuery, append};
+use crate::base::prefetch::prefetch_at;
 
 /// The rays in a batch: one for each bit of a `u64`.
 pub(crate) const RAYS: usize = 64;
@@ -22,6 +23,9 @@ const CAPACITY: usize = 1024;
 /// The pairs that are tested before any of their survivors is appended. Where a survivor goes
 /// depends on the tests before it, and a processor holds later loads back behind such a store.
 const ROUND: usize = 64;
+
+/// A tree of up to this many nodes, which is 2 MB, is near enough in the caches that prefetching them would only cost time.
+const CACHED_NODES: usize = 8192;
 
 /// A ray's first stage is this many metres, or this share of it if that is more. Each later one ends
 /// so many times as far along.
@@ -171,7 +175,7 @@ impl Queues {
                     met.select(pairs, u32x8::splat(simd, 0)).store_slice(lanes);
                 }
                 head += count;
-                let known = found;
+                let (known_nodes, known_leaves) = (tail, found);
                 for lanes in &self.met[..count] {
                     let pairs = u32x8::load_array_ref(simd, lanes);
                     let signed = pairs.cast_signed();
@@ -179,7 +183,12 @@ impl Queues {
                     found +=
                         append(&mut self.leaves[found..found + WIDTH], pairs, signed.simd_lt(0));
                 }
-                for &pair in &self.leaves[known..found] {
+                if nodes.len() > CACHED_NODES {
+                    for &pair in &self.nodes[known_nodes..tail] {
+                        prefetch_at(nodes, WorkItem(pair).index());
+                    }
+                }
+                for &pair in &self.leaves[known_leaves..found] {
                     leaves.prefetch(WorkItem(pair).index());
                 }
             }

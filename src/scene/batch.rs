@@ -26,6 +26,11 @@ type Keep<'a> = &'a dyn Fn(usize, ColliderId) -> bool;
 impl ColliderSet {
     pub fn cast_batch(&self, rays: &[Ray], keep: Keep, hits: &mut [Option<Hit<ColliderId>>]) {
         dispatch!(simd::level(), simd => self.collect_batch(simd, rays, keep, hits));
+        // Hardly any hit is at an edge, and this finds that out with no branch on which rays hit.
+        let is_at_edge = |hit: &Option<Hit<_>>| hit.is_some_and(|hit| hit.is_at_edge);
+        if !hits.iter().take(rays.len()).fold(false, |any, hit| any | is_at_edge(hit)) {
+            return;
+        }
         for (index, (ray, hit)) in rays.iter().zip(hits).enumerate() {
             if let Some(hit) = hit.as_mut().filter(|hit| hit.is_at_edge) {
                 *hit = seams::settle_ray(*hit, ray, &|ray, also| {

@@ -1,7 +1,7 @@
 //! One ray through the scene.
 
 use fearless_simd::{Simd, dispatch};
-use glam::{DVec3, Vec3};
+use glam::{DVec3, Quat, Vec3};
 
 use super::body::{Body, ShapeKind};
 use super::collider_set::ColliderSet;
@@ -340,15 +340,19 @@ impl ColliderSet {
     ) {
         let (body, id) = (&self.bodies[slot], self.id(slot));
         self.prefetch_prepared(slot);
-        let boxes = RoughSweep::of_ray(ray).seen_by(body).for_boxes(collector.limit());
-        let Some(record) = boxes.meets(body.corners).then(|| self.record(slot)).flatten() else {
-            return;
-        };
+        let limit = collector.limit();
+        let rough = || RoughSweep::of_ray(ray).seen_by(body).for_boxes(limit);
+        // The tree has already tested the box of a body that is not turned.
+        let boxes = (body.rotation != Quat::IDENTITY).then(rough);
+        let is_near = boxes.as_ref().is_none_or(|boxes| boxes.meets(body.corners));
+        let Some(record) = is_near.then(|| self.record(slot)).flatten() else { return };
         let exact = || LocalRay::whole(ray, &body.level_transform());
         let found = match record.shape.prepared.as_deref().and_then(Prepared::convex_children) {
-            Some(children) => ray_compound::cast(simd, children, (boxes, exact), A::ANY)
-                .filter(|_| keep(id))
-                .map(|(entry, part)| (entry, Some(part))),
+            Some(children) => {
+                ray_compound::cast(simd, children, (boxes.unwrap_or_else(rough), exact), A::ANY)
+                    .filter(|_| keep(id))
+                    .map(|(entry, part)| (entry, Some(part)))
+            }
             None if keep(id) => {
                 exact().cast(record.shape.as_ref()).map(|hit| (hit.entry, hit.part))
             }
