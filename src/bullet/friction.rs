@@ -14,8 +14,9 @@ use crate::geometry::distance::half_spaces::{HalfSpace, HalfSpaces};
 #[derive(Clone, Copy)]
 pub(super) struct ContactPlane {
     pub normal: DVec3,
-    /// The surface's velocity.
+    /// The surface's velocity, and a bound on its error.
     pub drift: DVec3,
+    pub drift_error: f64,
     pub friction: f64,
 }
 
@@ -24,7 +25,7 @@ pub(super) type ContactPlanes = SmallVec<[ContactPlane; MAX_SUPPORTS]>;
 impl ContactPlane {
     pub fn of(support: &Support) -> Self {
         let (normal, drift) = (support.normal.as_dvec3().normalize(), support.drift.as_dvec3());
-        Self { normal, drift, friction: support.friction.into() }
+        Self { normal, drift, drift_error: 0.0, friction: support.friction.into() }
     }
 
     /// The velocity over the surface.
@@ -46,7 +47,9 @@ fn squirts(planes: &[ContactPlane], [before, after]: [DVec3; 2]) -> bool {
     let fastest =
         |velocity: DVec3| planes.iter().map(|it| it.drift.distance(velocity)).fold(0.0, f64::max);
     let closing = planes.iter().map(|plane| fastest(plane.drift)).fold(0.0, f64::max);
-    closing > 0.0 && fastest(after) > fastest(before).max(SQUIRT * closing) + closing + REST_SPEED
+    // Rounding alone makes walls that move together seem to close.
+    let error: f64 = planes.iter().map(|plane| plane.drift_error).sum();
+    closing > error && fastest(after) > fastest(before).max(SQUIRT * closing) + closing + REST_SPEED
 }
 
 /// The velocity at the end of a substep that starts at `start`, and would end at `free` in the air.

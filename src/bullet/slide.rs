@@ -45,6 +45,7 @@ fn planes<Id>(contacts: &[Contact<Id>], then: f64, (position, time): Waypoint) -
     let plane = |contact: &Contact<Id>| ContactPlane {
         normal: contact.frame.rotate(contact.normal, then, time).normalize(),
         drift: contact.frame.velocity(position, time),
+        drift_error: contact.frame.velocity_error(position, time),
         friction: contact.support.map_or(0.0, |support| support.friction.into()),
     };
     contacts.iter().map(plane).collect()

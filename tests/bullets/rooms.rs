@@ -248,6 +248,23 @@ fn a_bullet_that_skims_a_turning_mesh_on_rays_is_not_taken_to_be_inside_it() {
     trip(60, 0.01, ride, (0, 1760.0)).assert_stays_in(tetrahedron(1.5), one_mesh);
 }
 
+/// Far from the origin, rounding gives the walls of one room slightly different velocities.
+#[test]
+fn a_grenade_that_is_jammed_in_a_turning_wedge_is_not_crushed_by_rounding() {
+    let zero = Vec3::ZERO;
+    let trip = Trip {
+        way: (Route::Scene, 0.1),
+        site: FAR,
+        gravity: GRAVITY,
+        rate: 60,
+        response: (0.5, 0.3),
+        slowing: 0.01,
+        ride: Ride { velocity: zero, spin: Vec3::NEG_Z, shake: zero, wobble: zero, hertz: 1.0 },
+        aim: Aim { triangle: 0, spot: Spot::Corner, origin: zero, speed: 2000.0 },
+    };
+    trip.assert_stays_in(tetrahedron(0.45), boxes);
+}
+
 macro_rules! rooms {
     ($($name:ident: $plan:ident, $build:ident;)*) => {$(
         mod $name {
