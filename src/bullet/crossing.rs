@@ -14,11 +14,16 @@ use super::notes::{Touch, Wall};
 use super::response::{Material, Response};
 use super::shot::BulletState;
 use super::simulation::{Fate, GOES_ON, Projectile, Simulation};
+use super::surface::SurfaceFrame;
+use crate::base::limits::MAX_STEP;
 use crate::base::math;
 use crate::base::tolerance::{GLANCING, longest_standoff, standoff};
 use crate::geometry::clip::{Boundary, Crossing, Pairing, Segment, Stretch};
 use crate::geometry::hit::{Face, Hit};
 use crate::world::{Key, ShapeWorld};
+
+/// A path's bend is only estimated, so it may use up no more than this share of the room beside a wall.
+const SURE_CLEARANCE: f64 = 0.9;
 
 /// The crossings of one collider where the bullet is.
 struct Junction<Id> {
@@ -136,6 +141,14 @@ impl<W: ShapeWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
         let mut crossings = core::mem::take(&mut junction.crossings);
         let due = 4.0 * longest_standoff(junction.line.origin);
         crossings.retain(|crossing| !self.end_wall(&mut junction, crossing, due));
+        if let [Left { wall, exit, .. }] = junction.left[..]
+            && crossings.iter().all(|it| it.face == Face::Inside)
+            && self.may_turn_back(bullet, arrival.frame, &junction, &exit)
+        {
+            // The wall goes on as far as the cursor, where its exit is looked for again.
+            junction.left.clear();
+            self.cache.walls.push(Wall { remaining: junction.cursor as f32, ..wall });
+        }
         (junction.older, junction.follows_wall) = (junction.left.len(), !junction.left.is_empty());
         if let Some(touched) = touch.and_then(|touch| self.touched(junction.id, &crossings, &touch))
         {
@@ -143,7 +156,11 @@ impl<W: ShapeWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
         }
         join_double_faces(&mut crossings, &junction.line);
         for (index, crossing) in crossings.iter().enumerate() {
-            let is_old = crossing.face == Face::Inside && cause != Cause::Touch { is_first: true };
+            let is_old = if crossing.face == Face::Inside {
+                cause != Cause::Touch { is_first: true }
+            } else {
+                self.goes_back_in(junction.key, crossing)
+            };
             if is_old
                 || self.end_wall(&mut junction, crossing, f64::INFINITY)
                 || crossing.leaves_solid()
@@ -268,6 +285,34 @@ impl<W: ShapeWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
         (junction, mark.and_then(|mark| mark.touch))
     }
 
+    /// Whether the bullet may be back in a wall by the time that it reaches the cursor. Nothing before the cursor is
+    /// looked at again, and only the straight line is known to be clear there. Gravity or a turn of the wall bends the
+    /// path away from that line, which matters after a glancing exit.
+    fn may_turn_back(
+        &self,
+        bullet: &Projectile<W::Id, T>,
+        frame: &SurfaceFrame,
+        junction: &Junction<W::Id>,
+        exit: &Crossing,
+    ) -> bool {
+        let ((position, time), velocity) = (bullet.here(), bullet.kinematics.velocity);
+        let relative = velocity - frame.velocity(position, time);
+        let seconds = junction.cursor / relative.length();
+        // A falling bullet follows the chord of a whole substep, which is below its curve.
+        let step = self.clock.seconds.min(MAX_STEP.into());
+        let substep = self.ballistics.substep_seconds(velocity).min(step);
+        let sink = self.ballistics.gravity.dot(exit.normal).max(0.0) * substep.max(seconds)
+            - frame.acceleration(position, relative, time).dot(exit.normal) * seconds;
+        let clearance = (junction.cursor - exit.at) * exit.normal.dot(junction.line.delta).abs();
+        seconds.is_finite() && 0.5 * sink * seconds > SURE_CLEARANCE * clearance
+    }
+
+    /// Whether `crossing` leads into a convex part that the bullet counts as being in, since it only brushed its way out.
+    fn goes_back_in(&self, key: Key, crossing: &Crossing) -> bool {
+        (crossing.boundary, crossing.face) == (Boundary::Convex, Face::Front)
+            && self.walls_of(key).any(|wall| wall.entry == crossing.as_entry())
+    }
+
     /// Which of several crossings leads into the part that was touched. In a mesh it may be by another triangle.
     fn touched(&self, id: W::Id, crossings: &[Crossing], touch: &Touch) -> Option<usize> {
         let entry_by = |part| crossings.iter().position(|it| it.part == part && !it.leaves_solid());
@@ -337,16 +382,18 @@ impl<W: ShapeWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
     ) -> Option<()> {
         let mut wall = Wall::new(junction.key, entry, material);
         let others = self.cache.walls.iter().chain(junction.left.iter().map(|left| &left.wall));
-        wall.thickness = others
+        let so_far = others
             .filter(|other| self.are_one(&wall, other, bullet.time))
             .map(|other| other.thickness)
-            .fold(0.0, f32::max);
+            .reduce(f32::max);
+        wall.thickness = so_far.unwrap_or_default();
         match self.beyond(junction, (entry, later), material) {
             Beyond::Exit(at) => {
                 let room = f64::from(material.max_thickness - wall.thickness)
                     + entry.standoff(&junction.line);
                 (at - entry.at <= room).then_some(())?;
-                self.cache.walls.push(Wall { remaining: at.max(0.0) as f32, ..wall });
+                let thickness = so_far.unwrap_or((0.0 - entry.at.max(0.0)) as f32);
+                self.cache.walls.push(Wall { remaining: at.max(0.0) as f32, thickness, ..wall });
             }
             Beyond::Sheet => {
                 let speed = self.speed_in(bullet, junction.id);
@@ -444,7 +491,7 @@ impl<W: ShapeWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
 
     pub fn emit_exit(&mut self, bullet: &Projectile<W::Id, T>, exit: Hit<W::Id>, thickness: f32) {
         let hit = Hit { fraction: self.clock.reported(bullet.time), face: Face::Back, ..exit };
-        let velocity = bullet.kinematics.velocity.as_vec3();
+        let (velocity, thickness) = (bullet.kinematics.velocity.as_vec3(), thickness.max(0.0));
         self.emit(bullet, bullet.time, Happening::Exit { hit, velocity, thickness });
     }
 }

@@ -72,7 +72,8 @@ pub(super) struct Wall {
     pub entry: Entry,
     /// Metres to where the exit is expected, or [`UNKNOWN`](Self::UNKNOWN).
     pub remaining: f32,
-    /// Metres of the wall that the bullet has gone through, in this part and the ones before it.
+    /// Metres of the wall that the bullet has gone through, in this part and the ones before it. It starts below
+    /// zero if the entry was dealt with a hair before the bullet got there.
     pub thickness: f32,
     pub loss_per_metre: f32,
     pub max_thickness: f32,

@@ -159,53 +159,79 @@ fn a_running_body_is_bounced_off_once() {
     hits_a_runner_once(&bodies(), bounce(0.8, 0.0));
 }
 
+/// Shoots through a door that turns by `turn` radians in the step, checks each thickness, and counts the impacts.
+fn shoot_spinning_door(turn: f32, from: Vec3, way: Vec3) -> usize {
+    const SAMPLES: u16 = 20_000;
+    /// Metres. A path that leaves the door by less than this is only touching it, and so may count as still inside.
+    const TOUCH: f64 = 1e-4;
+    let (half, mut scene) = (Vec3::new(1.0, 2.0, 0.05), Scene::new());
+    let shape = SharedShape::cuboid(half.x, half.y, half.z);
+    let door = scene.insert(shape, Pose::IDENTITY, ()).unwrap();
+    scene.move_to(door, Pose::rotation(Vec3::Y * turn)).unwrap();
+    let (mut pool, mut events) = (BulletPool::new(BulletSettings::default()).unwrap(), Vec::new());
+    pool.fire(Shot::new(from, way * 10.0, ())).unwrap();
+    let wood = Material::default().max_thickness(20.0).loss_per_metre(0.0);
+    pool.step(&scene, 0.1, keep_all, |_| Response::Pierce(wood), &mut events).unwrap();
+
+    let local = |sample: u16| {
+        let share = f64::from(sample) / f64::from(SAMPLES);
+        let place = from.as_dvec3() + way.as_dvec3() * share;
+        place.rotate_y(-f64::from(turn) * share)
+    };
+    // An exit at the very end of the step may belong to this one or the next.
+    if (local(SAMPLES).z.abs() as f32 - half.z).abs() < MILLIMETRE {
+        return 0;
+    }
+    let height = |sample| (local(sample).abs() - half.as_dvec3()).max_element();
+    // The length of each stretch in the door, where a gap counts only if it gets this far from the surface.
+    let stretches = |least_gap: f64| {
+        let (mut lengths, mut length, mut beyond) = (Vec::new(), 0.0, 0.0);
+        for sample in 0..SAMPLES {
+            let metres = local(sample).distance(local(sample + 1));
+            if height(sample) < 0.0 {
+                length += std::mem::take(&mut beyond) + metres;
+            } else if length > 0.0 && height(sample) < least_gap {
+                beyond += metres;
+            } else if length > 0.0 {
+                lengths.push(std::mem::take(&mut length) as f32);
+                beyond = 0.0;
+            }
+        }
+        lengths
+    };
+    let found = Vec::from_iter(events.iter().filter_map(|event| match event.kind {
+        Happening::Exit { thickness, .. } => Some(thickness),
+        _ => None,
+    }));
+    let is_found = |expected: &Vec<f32>| {
+        expected.len() == found.len()
+            && expected.iter().zip(&found).all(|(one, other)| (one - other).abs() <= MILLIMETRE)
+    };
+    let expected = [0.0, TOUCH].map(stretches);
+    assert!(expected.iter().any(is_found), "{expected:?}: {events:?}");
+    impacts(&events).len()
+}
+
 /// The door spins so fast that it can catch a round again in the step that the round came out of it.
 #[test]
 fn a_round_is_in_a_spinning_door_for_as_far_as_its_path_is() {
-    const SAMPLES: u16 = 20_000;
-    let (half, mut caught_again) = (Vec3::new(1.0, 2.0, 0.05), 0);
+    let mut caught_again = 0;
     for_all!(
         100,
         [turn = any::scale(2.0, 3.0), aim = any::point(0.15), aside = any::point(0.6)],
         {
-            let (mut scene, from) = (Scene::new(), aim + Vec3::new(0.4, 0.0, -0.3));
-            let way = Vec3::Z * 0.7 + aside;
-            let shape = SharedShape::cuboid(half.x, half.y, half.z);
-            let door = scene.insert(shape, Pose::IDENTITY, ()).unwrap();
-            scene.move_to(door, Pose::rotation(Vec3::Y * turn)).unwrap();
-            let (mut pool, mut events) =
-                (BulletPool::new(BulletSettings::default()).unwrap(), Vec::new());
-            pool.fire(Shot::new(from, way * 10.0, ())).unwrap();
-            let wood = Material::default().max_thickness(20.0).loss_per_metre(0.0);
-            pool.step(&scene, 0.1, keep_all, |_| Response::Pierce(wood), &mut events).unwrap();
-
-            let local = |sample: u16| {
-                let share = f64::from(sample) / f64::from(SAMPLES);
-                let place = from.as_dvec3() + way.as_dvec3() * share;
-                place.rotate_y(-f64::from(turn) * share)
-            };
-            // An exit at the very end of the step may belong to this one or the next.
-            if (local(SAMPLES).z.abs() as f32 - half.z).abs() < MILLIMETRE {
-                return;
-            }
-            let (mut expected, mut length) = (Vec::new(), 0.0);
-            for sample in 0..SAMPLES {
-                if local(sample).abs().cmplt(half.as_dvec3()).all() {
-                    length += local(sample).distance(local(sample + 1));
-                } else if length > 0.0 {
-                    expected.push(std::mem::take(&mut length));
-                }
-            }
-            let found = Vec::from_iter(events.iter().filter_map(|event| match event.kind {
-                Happening::Exit { thickness, .. } => Some(thickness),
-                _ => None,
-            }));
-            assert_eq!(found.len(), expected.len(), "{expected:?}: {events:?}");
-            for (found, expected) in found.iter().zip(&expected) {
-                assert_near(*found, *expected as f32, MILLIMETRE);
-            }
-            caught_again += usize::from(impacts(&events).len() > 1);
+            let (from, way) = (aim + Vec3::new(0.4, 0.0, -0.3), Vec3::Z * 0.7 + aside);
+            caught_again += usize::from(shoot_spinning_door(turn, from, way) > 1);
         }
     );
     assert!(caught_again >= 10, "{caught_again}");
+}
+
+/// The paths range from one that never comes out between its two stretches to one that clears the door by 0.3 mm.
+#[test]
+fn a_round_that_barely_comes_out_of_a_spinning_door_pays_for_going_back_in() {
+    for hair in -20..100_i8 {
+        let from = Vec3::new(0.3395, 0.0, -0.316_974) + Vec3::X * 3e-6 * f32::from(hair);
+        assert!(shoot_spinning_door(2.2845, from, Vec3::new(-0.4964, 0.0, 0.475)) > 0);
+    }
 }

@@ -2,7 +2,7 @@
 
 use super::kit::{Level, Route, Tally, Thing, Trial, hollow_slab, quads, slab};
 use hitsense::Face::{Back, Front};
-use hitsense::bullet::{Expiry, Material, Response};
+use hitsense::bullet::{BulletPool, BulletSettings, BulletState, Expiry, Material, Response, Shot};
 use hitsense::{Pose, SharedShape, Vec3};
 use support::near::{MILLIMETRE, assert_at, assert_near};
 
@@ -242,4 +242,21 @@ fn a_thick_bullet_that_meets_a_corner_first_still_pierces_along_its_centre() {
     let trial = Trial::along_x(500.0).with(|all| all.radius(0.05));
     let log = trial.fly(&Level::new([(pose, plank)]), |_| Response::Pierce(wood()));
     assert!(log.crossed_at(&[2.0], &[2.4]), "{}", log.summary());
+}
+
+#[test]
+fn a_round_that_falls_back_into_a_floor_that_it_has_just_left_pierces_it_again() {
+    let floor = [(Pose::translation(0.0, -1.0, 0.0), SharedShape::cuboid(9.0, 1.0, 9.0))];
+    let soft = Response::Pierce(Material::default().max_thickness(1e3).loss_per_metre(0.0));
+    for rise in [0.01, 0.03, 0.07, 0.2] {
+        let settings = BulletSettings::default().gravity(Vec3::Y * -9.81);
+        let (mut pool, mut events) = (BulletPool::new(settings).unwrap(), Vec::new());
+        let round = pool.fire(Shot::new(Vec3::Y * -2e-4, Vec3::new(10.0, rise, 0.0), ())).unwrap();
+        for _ in 0..30 {
+            pool.step(&floor, 1.0 / 60.0, |_, _| true, |_| soft, &mut events).unwrap();
+        }
+        let round = pool.get(round.id).unwrap();
+        assert!(round.position.y < 0.0, "{rise}: {round:?}");
+        assert_eq!(round.state, BulletState::Piercing, "{rise}: {round:?}");
+    }
 }

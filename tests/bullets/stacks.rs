@@ -7,7 +7,7 @@ mod rules;
 use super::kit::{GRAVITY, Thing, near_or_far, quads};
 use flight::{Firing, Flight, Frame, Target};
 use hitsense::bullet::Material;
-use hitsense::{Face, Pose, Vec3};
+use hitsense::{Face, Pose, Quat, Vec3};
 use layout::{Build, Place, Slab};
 use oracle::DVec3;
 use rules::{Part, Problem};
@@ -384,4 +384,36 @@ fn a_round_leaves_a_sliding_wall_whose_exit_is_at_the_very_end_of_a_path() {
     };
     let flight = stack.run(&attack, Build::PlainMesh, Moving::Sliding, Round::Thick).unwrap();
     assert_eq!((flight.impacts.len(), flight.exits.len()), (4, 4), "{flight:?}");
+}
+
+#[test]
+fn a_wall_is_measured_from_its_entry_when_the_round_clips_a_corner_just_before_that() {
+    let slab = |(thickness, kind)| Slab { place: Place::Touching, thickness, kind };
+    let turned = Quat::from_rotation_z(std::f32::consts::FRAC_PI_4);
+    let stack = Stack {
+        slabs: [(0.03, 0), (0.02, 0), (0.25, 1), (0.25, 0)].map(slab).into(),
+        flare: 0.0,
+        voxel: 0.068_942_89,
+        hardness: 0.2,
+        max_thickness: 10.0,
+        sheet_loss: None,
+        pose: Pose::from_parts(Vec3::new(600.0, -520.0, 600.0), turned),
+        drift: Vec3::ZERO,
+        turn: Vec3::ZERO,
+        pivot: Vec3::ZERO,
+    };
+    let attack = Attack {
+        speed: 15.0,
+        aim: Vec3::Y * -0.4807,
+        on_diagonal: false,
+        slant: Vec3::Y * 0.2386,
+        lead: 0.5,
+        radius: 0.06,
+        rate: 20,
+        is_hitscan: false,
+        pause: 0.0,
+        on_scene: false,
+    };
+    let flight = stack.run(&attack, Build::CubicVoxels, Moving::Still, Round::Thin).unwrap();
+    assert_near(flight.exits[1].thickness, 0.21264, 0.2 * MILLIMETRE);
 }

@@ -172,9 +172,11 @@ impl SavedWall {
             max_thickness,
             inside_out,
         } = *self;
-        for (field, metres) in
-            [("remaining", remaining.unwrap_or_default()), ("lead", lead), ("thickness", thickness)]
-        {
+        for (field, metres) in [
+            ("remaining", remaining.unwrap_or_default()),
+            ("lead", lead),
+            ("thickness", thickness.abs()),
+        ] {
             check::total(field, metres.into())?;
         }
         // A wall that the centre has yet to enter was found not to be a sheet, so its sheet loss does not matter.
