@@ -24,8 +24,9 @@ const CAPACITY: usize = 1024;
 /// depends on the tests before it, and a processor holds later loads back behind such a store.
 const ROUND: usize = 64;
 
-/// A tree of up to this many nodes, which is 2 MB, is near enough in the caches that prefetching them would only cost time.
-const CACHED_NODES: usize = 8192;
+/// A pair's node is prefetched this many pairs before its turn. Past the end of the queue, that asks for a stale node,
+/// which does no harm.
+const LEAD: usize = 8;
 
 /// A ray's first stage is this many metres, or this share of it if that is more. Each later one ends
 /// so many times as far along.
@@ -165,7 +166,9 @@ impl Queues {
         loop {
             while head < tail && tail < CAPACITY && found < CAPACITY {
                 let count = ROUND.min(tail - head);
-                for (&pair, lanes) in self.nodes[head..head + count].iter().zip(&mut self.met) {
+                let pairs = self.nodes[head..head + count].iter().zip(&self.nodes[head + LEAD..]);
+                for ((&pair, &later), lanes) in pairs.zip(&mut self.met) {
+                    prefetch_at(nodes, WorkItem(later).index());
                     let pair = WorkItem(pair);
                     let node = &nodes[pair.index()];
                     let (met, _) = self.simd_rays[pair.ray()].test(simd, node);
@@ -175,7 +178,7 @@ impl Queues {
                     met.select(pairs, u32x8::splat(simd, 0)).store_slice(lanes);
                 }
                 head += count;
-                let (known_nodes, known_leaves) = (tail, found);
+                let known = found;
                 for lanes in &self.met[..count] {
                     let pairs = u32x8::load_array_ref(simd, lanes);
                     let signed = pairs.cast_signed();
@@ -183,12 +186,7 @@ impl Queues {
                     found +=
                         append(&mut self.leaves[found..found + WIDTH], pairs, signed.simd_lt(0));
                 }
-                if nodes.len() > CACHED_NODES {
-                    for &pair in &self.nodes[known_nodes..tail] {
-                        prefetch_at(nodes, WorkItem(pair).index());
-                    }
-                }
-                for &pair in &self.leaves[known_leaves..found] {
+                for &pair in &self.leaves[known..found] {
                     leaves.prefetch(WorkItem(pair).index());
                 }
             }
