@@ -2,7 +2,7 @@
 
 use super::kit::*;
 use super::random::{Cut, Hold, Stroke};
-use hitsense::melee::{Role, Swing, SwingSettings};
+use hitsense::melee::{Role, Swing, SwingSettings, Weapon};
 use hitsense::{FnWorld, Pose, RayWorld, RaysOnly, SharedShape, Vec3};
 use oracle::Model;
 use proptest::strategy::Just;
@@ -76,6 +76,21 @@ fn nothing_wider_than_the_gap_is_missed_and_contacts_are_within_it() {
             );
         }
     );
+}
+
+#[test]
+fn a_ball_that_is_just_wider_than_the_gap_cannot_slip_into_a_thick_club() {
+    let (radius, run, half) = (0.095, 0.5, 0.51 * GAP);
+    let club = Weapon::blade(Vec3::ZERO, Vec3::Y * 0.2, radius).unwrap();
+    for place in 0..500_u16 {
+        let [x, y, z] = [place % 10, place / 10 % 5, place / 50].map(|it| f32::from(it) / 10.0);
+        let center = Vec3::new(0.25, 0.05, 0.0) + Vec3::new(x, 2.0 * y, z) * GAP;
+        let end = Pose::from_translation(Vec3::X * run);
+        let mut swing = swing_with(SwingSettings::default(), club.clone(), Pose::IDENTITY, end);
+        let (events, _) = trace(&mut swing, &[ball(center, half)], Role::Target);
+        let touch = center.x - ((radius + half).powi(2) - center.z.powi(2)).sqrt();
+        assert!(events[0].fraction * run - touch <= GAP, "{center}: {events:?}");
+    }
 }
 
 #[test]

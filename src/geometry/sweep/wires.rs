@@ -43,13 +43,10 @@ impl RayGrid {
         }
     }
 
-    /// At least as many rays as the grid has.
-    fn rays(&self, swept: &SweptCapsule, gap: f64) -> f64 {
-        let side = (swept.ends[0].distance(swept.ends[1]) + 2.0 * swept.radius) / gap + 2.0;
-        let caps = 2.0 * self.cap_wires as f64 * self.meridians as f64;
-        let long_wires = self.meridians as f64 + 1.0;
-        (long_wires + caps) * (self.instants as f64 + 1.0)
-            + (long_wires * side + caps) * self.chords as f64
+    /// The number of its wires, if each long one counts as `pieces`.
+    fn count(&self, pieces: f64) -> f64 {
+        let meridians = self.meridians as f64;
+        (meridians + 1.0) * pieces + 2.0 * self.cap_wires as f64 * meridians
     }
 
     /// Gives each wire in the weapon's space, from the hilt end on.
@@ -85,7 +82,7 @@ fn shells(swept: &SweptCapsule, gap: f64) -> impl Iterator<Item = (SweptCapsule,
     (0..count.min(MAX_DIVISIONS)).map(move |shell| {
         let radius = swept.radius * (count - shell) as f64 / count as f64;
         let shell = SweptCapsule { radius, path: RigidPath::still(DTransform::IDENTITY), ..*swept };
-        (shell, RayGrid { instants: 0, chords: 0, ..RayGrid::new(&shell, spacing) })
+        (shell, RayGrid::new(&shell, spacing))
     })
 }
 
@@ -115,9 +112,12 @@ impl<'a> Wires<'a> {
     pub fn rays(&self) -> f64 {
         let capsule = &self.swept.capsule;
         let Some(convex) = &self.swept.convex else {
-            let own = self.grid.rays(capsule, self.gap);
+            let (points, spacing) = self.point_grid();
+            let length = capsule.ends[0].distance(capsule.ends[1]) + 2.0 * capsule.radius;
+            let own = self.grid.count(1.0) * (self.instants() as f64 + 1.0)
+                + points.count(length / spacing + 2.0) * self.chords() as f64;
             let inner = shells(capsule, self.gap).take_while(|_| own <= MAX_DIVISIONS as f64);
-            return inner.fold(own, |rays, (shell, grid)| rays + grid.rays(&shell, self.gap));
+            return inner.fold(own, |rays, (_, grid)| rays + grid.count(1.0));
         };
         let [x, y, z] =
             lattice_size(&convex.bounds(&DTransform::IDENTITY), self.gap).map(|lines| lines as f64);
@@ -168,17 +168,26 @@ impl<'a> Wires<'a> {
         }
     }
 
-    /// Gives points of the surface that are at most a gap apart.
+    /// The wires of a capsule that its points lie on, and the most metres between two points on a wire. On a thick
+    /// capsule the points make a square grid, whose widest hole is its diagonal.
+    fn point_grid(&self) -> (RayGrid, f64) {
+        let share = if self.grid.meridians > 0 { core::f64::consts::FRAC_1_SQRT_2 } else { 1.0 };
+        (RayGrid::new(&self.swept.capsule, self.gap * share), self.gap * share)
+    }
+
+    /// Gives points of the surface that leave no hole wider than a gap.
     fn each_point(&self, mut point: impl FnMut(DVec3)) {
-        self.each(|from, to| {
-            let intervals = if self.swept.convex.is_some() {
-                1
-            } else {
-                math::divisions(from.distance(to) / self.gap)
-            };
+        let mut along = |from: DVec3, to: DVec3, intervals: usize| {
             for index in 0..=if from == to { 0 } else { intervals } {
                 point(from + (to - from) * (index as f64 / intervals as f64));
             }
+        };
+        if self.swept.convex.is_some() {
+            return self.each(|from, to| along(from, to, 1));
+        }
+        let (grid, spacing) = self.point_grid();
+        grid.wires(&self.swept.capsule, |from, to| {
+            along(from, to, math::divisions(from.distance(to) / spacing));
         });
     }
 }

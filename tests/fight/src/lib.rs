@@ -19,7 +19,7 @@ pub use arena::{Arena, Dice, Thing};
 pub use log::Log;
 
 /// The hash of the whole fight. It moves whenever any answer does, even in its last bit.
-pub const HASH: u64 = 0x3d70_66a3_ab58_465d;
+pub const HASH: u64 = 0xa529_224e_7347_c1b8;
 pub const STEPS: u32 = 600;
 
 const FIGHTERS: usize = 12;
