@@ -25,6 +25,10 @@ use crate::world::{Key, ShapeWorld};
 /// A path's bend is only estimated, so it may use up no more than this share of the room beside a wall.
 const SURE_CLEARANCE: f64 = 0.9;
 
+/// The largest share of its speed that a bullet is refunded at an entry. It keeps the refund only for the hair's
+/// breadth before the wall, but in a very hard wall that would otherwise be a large burst of speed.
+const MAX_REFUND: f64 = 0.01;
+
 /// The crossings of one collider where the bullet is.
 struct Junction<Id> {
     id: Id,
@@ -392,7 +396,12 @@ impl<W: ShapeWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
                 let room = f64::from(material.max_thickness - wall.thickness)
                     + entry.standoff(&junction.line);
                 (at - entry.at <= room).then_some(())?;
-                let thickness = so_far.unwrap_or((0.0 - entry.at.max(0.0)) as f32);
+                // The bullet is charged from here on, so it is refunded for what is left of the way to the entry.
+                let loss = f64::from(wall.loss_per_metre);
+                let most = MAX_REFUND * self.speed_in(bullet, junction.id) / loss;
+                let early = if so_far.is_none() { entry.at.max(0.0).min(most) } else { 0.0 };
+                bullet.kinematics.velocity += junction.line.delta * (early * loss);
+                let thickness = wall.thickness - early as f32;
                 self.cache.walls.push(Wall { remaining: at.max(0.0) as f32, thickness, ..wall });
             }
             Beyond::Sheet => {
