@@ -70,11 +70,20 @@ pub(super) struct Surroundings<'a> {
     pub known: Cell<SmallVec<[DVec3; REMEMBERED]>>,
 }
 
+/// Which ways out of an obstacle are worked out.
+#[derive(Clone, Copy)]
+pub(super) enum Wanted {
+    All,
+    /// Only the one that faces the free place at the end of this move.
+    Facing(DVec3),
+    Nothing,
+}
+
 /// One convex part that a body overlaps.
 pub(super) struct Obstacle {
     pub depth: f64,
     /// The collider and the part, which settle a tie whatever order a world gives them in.
-    name: (Key, Option<u32>),
+    pub name: (Key, Option<u32>),
     /// Each is a set of moves that take the body out of it.
     pub exits: SmallVec<[HalfSpace; MOST_EXITS]>,
 }
@@ -105,13 +114,12 @@ impl Deepest {
 }
 
 impl Surroundings<'_> {
-    /// `None` if the body is free. Given a move to a free place as `vantage`, the only exit is the one that faces
-    /// that place. No exit need be longer than `reach`.
-    pub fn deepest(&self, body: &Body, vantage: Option<DVec3>, reach: f64) -> Option<Obstacle> {
+    /// `None` if the body is free. No exit need be longer than `reach`.
+    pub fn deepest(&self, body: &Body, wanted: Wanted, reach: f64) -> Option<Obstacle> {
         let mut deepest = Deepest { skin: body.skin(), found: None };
         let bounds = DAabb::between(body.ends[0], body.ends[1]).padded(body.radius);
         (self.visit)(bounds.to_aabb(), &mut |key, collider| {
-            offer_parts((key, collider), body, vantage, &mut deepest);
+            offer_parts((key, collider), body, wanted, &mut deepest);
         });
         if !self.shows_every_shape {
             self.trace(body, reach, &mut deepest);
@@ -123,7 +131,7 @@ impl Surroundings<'_> {
 fn offer_parts(
     (key, collider): (Key, &Collider),
     body: &Body,
-    vantage: Option<DVec3>,
+    wanted: Wanted,
     deepest: &mut Deepest,
 ) {
     let (Some(placed), shape) = (collider.end_transform(), collider.shape_ref()) else { return };
@@ -156,9 +164,12 @@ fn offer_parts(
             let mut add = |exit: HalfSpace| {
                 obstacle.add_exit(HalfSpace { normal: frame.basis * exit.normal, ..exit })
             };
-            match vantage {
-                Some(shift) => pair.tangent(frame.local_vector(shift)).into_iter().for_each(add),
-                None => pair.exits(&mut add),
+            match wanted {
+                Wanted::All => pair.exits(&mut add),
+                Wanted::Facing(shift) => {
+                    pair.tangent(frame.local_vector(shift)).into_iter().for_each(add)
+                }
+                Wanted::Nothing => {}
             }
         }
         sub_shape::GO_ON

@@ -9,7 +9,7 @@
 use glam::DVec3;
 use smallvec::SmallVec;
 
-use super::obstacles::{Body, MOST_EXITS, Surroundings};
+use super::obstacles::{Body, MOST_EXITS, Surroundings, Wanted};
 use crate::base::math;
 use crate::geometry::distance::half_spaces::{HalfSpace, HalfSpaces};
 use crate::geometry::hit::Face;
@@ -110,7 +110,7 @@ impl Search<'_> {
         }
         self.looks += 1;
         let Some(obstacle) =
-            self.surroundings.deepest(&self.body.moved(choice.push), None, self.limit)
+            self.surroundings.deepest(&self.body.moved(choice.push), Wanted::All, self.limit)
         else {
             if self.keeps_its_side(choice.push) {
                 self.offer(choice.push);
@@ -147,7 +147,10 @@ impl Search<'_> {
         for index in (0..DIRECTIONS).map(|index| index as f64) {
             let height = 1.0 - (2.0 * index + 1.0) / DIRECTIONS as f64;
             let push = math::around(DVec3::Y, height, index * GOLDEN_TURN) * metres;
-            let is_free = self.surroundings.deepest(&self.body.moved(push), None, metres).is_none();
+            let is_free = self
+                .surroundings
+                .deepest(&self.body.moved(push), Wanted::Nothing, metres)
+                .is_none();
             if is_free && self.keeps_its_side(push) {
                 self.offer(push);
             }
@@ -174,8 +177,8 @@ impl Search<'_> {
             if choice.push.length().max(self.floor + self.air) >= most {
                 break;
             }
-            let (body, vantage) = (self.body.moved(choice.push), Some(push - choice.push));
-            let Some(obstacle) = self.surroundings.deepest(&body, vantage, most) else {
+            let (body, wanted) = (self.body.moved(choice.push), Wanted::Facing(push - choice.push));
+            let Some(obstacle) = self.surroundings.deepest(&body, wanted, most) else {
                 return self.keeps_its_side(choice.push).then_some(choice.push);
             };
             choice = choice.taking(obstacle.exits.first()?, self.air)?;
