@@ -131,14 +131,14 @@ impl<S: Simd> Rotations<S> {
 }
 
 /// The sine and cosine of angles of at most a right angle, by their Taylor series, to within 1e-12.
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 pub(crate) fn sin_cos_of_acute<S: Simd>(angle: S::f64s) -> (S::f64s, S::f64s) {
     let squared = angle * angle;
     (series::<S>(squared, 1) * angle, series::<S>(squared, 0))
 }
 
 /// By Estrin's scheme, whose products do not wait for one another as Horner's do.
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 fn series<S: Simd>(squared: S::f64s, first: usize) -> S::f64s {
     let (terms, fourth) = (&TAYLOR_TERMS[first..], squared * squared);
     let eighth = fourth * fourth;
@@ -149,7 +149,7 @@ fn series<S: Simd>(squared: S::f64s, first: usize) -> S::f64s {
 
 /// The angle of at most a right angle that has this sine and cosine, to within 1e-11. It is halved three times, and
 /// then the arctangent's series is short.
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 pub(crate) fn acute_angle<S: Simd>(sine: S::f64s, cosine: S::f64s) -> S::f64s {
     // Adding a vector's length to its first coordinate halves its angle.
     let (mut adjacent, opposite) = (cosine + 1.0, sine * sine);

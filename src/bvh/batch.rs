@@ -99,7 +99,7 @@ impl Queues {
     ///
     /// Breadth first, no hit prunes what is behind it. So a long ray goes in a few stages, each longer
     /// than the last, until one has a hit. `first_stage` is in metres, and adapts to the tree.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn run<S: Simd>(
         &mut self,
         simd: S,
@@ -150,7 +150,7 @@ impl Queues {
     }
 
     /// Takes those rays through the tree from their starts to their limits.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn run_stage<S: Simd>(
         &mut self,
         simd: S,

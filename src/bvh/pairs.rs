@@ -29,7 +29,7 @@ struct PairList {
 
 impl PairList {
     /// Appends each chosen lane of `firsts`, paired with `second`.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn push<S: Simd>(&mut self, simd: S, firsts: u32x8<S>, second: Child, chosen: mask32x8<S>) {
         let room = self.len..self.len + WIDTH;
         if room.end > self.firsts.len() {
@@ -149,7 +149,7 @@ impl PairFinder {
         dispatch!(simd::level(), simd => self.attempt_with(simd, boxes, between, budget))
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn attempt_with<S: Simd>(
         &mut self,
         simd: S,
@@ -220,7 +220,7 @@ impl PairFinder {
 }
 
 /// Pairs `whole` with the lanes of `node` that it touches: as a result where both are leaves.
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 fn meet<S: Simd>(
     simd: S,
     whole: Child,

@@ -26,7 +26,7 @@ impl SimdBall {
 }
 
 impl BvhQuery for SimdBall {
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn test<S: Simd>(&self, simd: S, node: &Node) -> (mask32x8<S>, f32x8<S>) {
         let mut squared = f32x8::splat(simd, 0.0);
         for (axis, [low, high]) in node.planes.iter().enumerate() {

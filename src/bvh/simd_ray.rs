@@ -61,7 +61,7 @@ impl SimdRay {
     }
 
     /// The boxes that the ray meets within its limit, and the fraction at which it enters each.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn test_planes<S: Simd>(&self, simd: S, planes: &Planes) -> (mask32x8<S>, f32x8<S>) {
         let (enter_x, leave_x) = self.slab(simd, planes, 0);
         let (enter_y, leave_y) = self.slab(simd, planes, 1);
@@ -71,7 +71,7 @@ impl SimdRay {
         (enter.simd_le(leave), enter)
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn slab<S: Simd>(&self, simd: S, planes: &Planes, axis: usize) -> (f32x8<S>, f32x8<S>) {
         let side = usize::from(self.sides[axis] & 1);
         let near = f32x8::load_array_ref(simd, &planes[axis][side]);
@@ -82,7 +82,7 @@ impl SimdRay {
 }
 
 impl BvhQuery for SimdRay {
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn test<S: Simd>(&self, simd: S, node: &Node) -> (mask32x8<S>, f32x8<S>) {
         self.test_planes(simd, &node.planes)
     }

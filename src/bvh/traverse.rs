@@ -30,7 +30,7 @@ impl<Query: Copy, Item> Clone for Prefetching<'_, Query, Item> {
 impl<Query: Copy, Item> Copy for Prefetching<'_, Query, Item> {}
 
 impl<Query: BvhQuery, Item> BvhQuery for Prefetching<'_, Query, Item> {
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn test<S: Simd>(&self, simd: S, node: &Node) -> (mask32x8<S>, f32x8<S>) {
         self.0.test(simd, node)
     }
@@ -51,7 +51,7 @@ const STACK: usize = 32;
 
 /// Gives the leaves below `start` that `query` meets, nearer ones first. `leaf` returns the
 /// greatest cost still of interest, or a negative number to stop; so does this.
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 pub(crate) fn nearest_first<S: Simd>(
     simd: S,
     nodes: &[Node],
@@ -127,7 +127,7 @@ pub(crate) fn spill<S: Simd>(
 
 /// Whether `leaf` accepts any of the leaves that `query` meets. Order gains nothing here, so a node's children go on the
 /// stack as they are, without a branch to mispredict.
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 pub(crate) fn any_leaf<S: Simd>(
     simd: S,
     nodes: &[Node],
@@ -162,7 +162,7 @@ pub(crate) fn any_leaf<S: Simd>(
 
 /// Gives the lanes of `met` by their `enter` fractions, least first, while those are within the limit.
 /// `lane` returns the greatest fraction still of interest; so does this.
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 pub(crate) fn lanes_in_order<S: Simd>(
     simd: S,
     (met, enter): (mask32x8<S>, f32x8<S>),
@@ -187,7 +187,7 @@ pub(crate) fn lanes_in_order<S: Simd>(
 }
 
 /// The lanes of `node` that touch `aabb`.
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 pub(crate) fn touching<S: Simd>(simd: S, node: &Node, aabb: &Aabb3A) -> mask32x8<S> {
     let mut touches = mask32x8::splat(simd, true);
     for (axis, [low, high]) in node.planes.iter().enumerate() {
@@ -203,7 +203,7 @@ const QUEUE: usize = 64;
 /// Gives the leaves below node `index`, going down the lanes that `select` sets. `prefetch` is given them all first.
 ///
 /// It goes breadth first, and appends each node's children without a branch to mispredict.
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 pub(crate) fn each_leaf<S: Simd>(
     simd: S,
     nodes: &[Node],
@@ -256,7 +256,7 @@ fn each_leaf_of<S: Simd>(
 }
 
 /// Writes the chosen lanes of `values` to the start of `room`, and counts them.
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 pub(crate) fn append<S: Simd>(room: &mut [u32], values: u32x8<S>, chosen: mask32x8<S>) -> usize {
     values.compress(chosen).store_slice(room);
     chosen.to_bitmask().count_ones() as usize

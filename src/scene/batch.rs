@@ -44,7 +44,7 @@ impl ColliderSet {
         dispatch!(simd::level(), simd => self.collect_batch(simd, rays, keep, blocked));
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub(super) fn collect_batch<S: Simd, A: HitCollector>(
         &self,
         simd: S,
@@ -97,7 +97,7 @@ struct ColliderBatch<'a, A> {
 }
 
 impl<A: HitCollector> ColliderBatch<'_, A> {
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn run<S: Simd>(
         &mut self,
         simd: S,
@@ -160,7 +160,7 @@ impl<A: HitCollector> ColliderBatch<'_, A> {
         entry.map(|entry| *entry = (slot, entry.1 | 1 << ray)).is_some()
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn test_one<S: Simd>(&mut self, simd: S, slot: usize, ray: usize) {
         let (keep, number) = (self.keep, self.base + ray);
         self.set.test(
@@ -172,7 +172,7 @@ impl<A: HitCollector> ColliderBatch<'_, A> {
         );
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn test_mesh<S: Simd>(
         &mut self,
         simd: S,
@@ -187,7 +187,7 @@ impl<A: HitCollector> ColliderBatch<'_, A> {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn test_mesh_for<S: Simd, const ANY: bool>(
         &mut self,
         simd: S,

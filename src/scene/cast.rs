@@ -156,7 +156,7 @@ impl ColliderSet {
         dispatch!(simd::level(), simd => self.collect(simd, ray, keep))
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub(super) fn collect<S: Simd, A: HitCollector>(
         &self,
         simd: S,
@@ -205,7 +205,7 @@ impl ColliderSet {
     }
 
     /// Tests one collider. Every path gives the bits that [`Collider::cast`](crate::Collider::cast) does.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub(super) fn test<S: Simd, A: HitCollector>(
         &self,
         simd: S,
@@ -274,7 +274,7 @@ impl ColliderSet {
         self.prepared(slot)?.mesh()
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn test_mesh<S: Simd, A: HitCollector>(
         &self,
         simd: S,
@@ -303,7 +303,7 @@ impl ColliderSet {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn test_hull<S: Simd>(
         &self,
         simd: S,
@@ -329,7 +329,7 @@ impl ColliderSet {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn test_at_rest<S: Simd, A: HitCollector>(
         &self,
         simd: S,

@@ -108,7 +108,7 @@ impl ColliderSet {
     }
 
     /// Whether a probe touches one collider, and `keep` accepts that.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn overlap_one<S: Simd>(
         &self,
         simd: S,
@@ -226,7 +226,7 @@ struct ProbeBatch<'a> {
 }
 
 impl ProbeBatch<'_> {
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn run<S: Simd>(&mut self, simd: S, queues: &mut Queues) {
         let (mut valid, first) = (0, self.found.len());
         for (index, collider) in self.colliders[self.base..].iter().take(RAYS).enumerate() {
@@ -242,7 +242,7 @@ impl ProbeBatch<'_> {
         sort_by_probe(&mut self.found[first..]);
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn offer<S: Simd>(&mut self, simd: S, pair: WorkItem, is_sure: bool) {
         let (number, id) = (self.base + pair.ray(), self.set.id(pair.index()));
         let probe = (&self.colliders[number], &self.probes[pair.ray()]);

@@ -74,7 +74,7 @@ impl ColliderSet {
     }
 
     /// False only if a sweep surely misses a body up to the fraction `limit`.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub(super) fn may_meet<S: Simd>(
         &self,
         simd: S,
@@ -188,7 +188,7 @@ impl ColliderSet {
     }
 
     /// Gives the unbounded slots, and those in the lanes that `select` sets.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub(super) fn slots_in<S: Simd>(
         &self,
         simd: S,

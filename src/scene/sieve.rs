@@ -60,7 +60,7 @@ impl Sieve {
     ///
     /// The box gets the separating axis test: its three axes, and the path crossed with each. Rounding moves the path by
     /// less than half of the error. It changes each cross product by less than the other half times the path's length.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn may_meet<S: Simd>(&self, simd: S) -> u64 {
         let mut missed = 0;
         for first in (0..self.len).step_by(S::f32s::LEN) {
@@ -86,7 +86,7 @@ impl Sieve {
 
     /// For balls that do not move: the pairs that surely touch, and those that may. It tells what
     /// [`Body::touches_ball`] does, for bodies that are bounded.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn touching<S: Simd>(&self, simd: S) -> (u64, u64) {
         let (mut hit, mut missed) = (0, 0);
         for first in (0..self.len).step_by(S::f32s::LEN) {
@@ -118,7 +118,7 @@ impl Sieve {
         u64::MAX >> (PAIRS - self.len)
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn lanes<S: Simd>(&self, simd: S, first: usize) -> PairLanes<S> {
         let [i, j, k, scalar] = self.columns(simd, 0, first);
         let [x, y, z, low_x] = self.columns(simd, 1, first);
@@ -147,7 +147,7 @@ impl Sieve {
     }
 
     /// One row of the pairs from `first` on, transposed so that each of its four numbers fills a vector.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn columns<S: Simd>(&self, simd: S, row: usize, first: usize) -> [S::f32s; 4] {
         let lanes = S::f32s::LEN;
         let numbers = self.rows[row][first..first + lanes].as_flattened();
@@ -161,7 +161,7 @@ impl Sieve {
 }
 
 /// Turns `vector` by the inverse of a quaternion. `scale` is two over its squared length.
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 fn unturned<S: Simd>(
     (axis, scalar, scale): (Vectors<S>, S::f32s, S::f32s),
     vector: Vectors<S>,
@@ -170,28 +170,28 @@ fn unturned<S: Simd>(
     mul_add::<S>(mul_add::<S>(across, scalar, cross::<S>(across, axis)), scale, vector)
 }
 
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 fn is<S: Simd>(kinds: S::f32s, kind: ShapeKind) -> S::mask32s {
     kinds.simd_eq(f32::from(kind as u8))
 }
 
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 fn mul_add<S: Simd>([x, y, z]: Vectors<S>, scale: S::f32s, [u, v, w]: Vectors<S>) -> Vectors<S> {
     [x.mul_add(scale, u), y.mul_add(scale, v), z.mul_add(scale, w)]
 }
 
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 fn cross<S: Simd>([x, y, z]: Vectors<S>, [u, v, w]: Vectors<S>) -> Vectors<S> {
     [y.mul_sub(w, z * v), z.mul_sub(u, x * w), x.mul_sub(v, y * u)]
 }
 
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 fn dot<S: Simd>([x, y, z]: Vectors<S>, [u, v, w]: Vectors<S>) -> S::f32s {
     x.mul_add(u, y.mul_add(v, z * w))
 }
 
 /// The sum of the magnitudes of the coordinates.
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 fn size<S: Simd>([x, y, z]: Vectors<S>) -> S::f32s {
     x.abs() + y.abs() + z.abs()
 }

@@ -70,7 +70,7 @@ impl ColliderSet {
 }
 
 impl SweepBatch<'_> {
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn run<S: Simd>(&mut self, simd: S, queues: &mut Queues) {
         let (mut together, mut straight) = (0, 0);
         for (index, sweep) in self.sweeps.iter().enumerate() {
@@ -116,7 +116,7 @@ impl SweepBatch<'_> {
     }
 
     /// Takes the `straight` sweeps through the level's own tree together, if that lies still at the origin.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn test_level<S: Simd>(&mut self, simd: S, slot: usize, straight: u64, queues: &mut Queues) {
         let (body, id) = (&self.set.bodies[slot], self.set.id(slot));
         let Some(mesh) = self.set.mesh(slot).filter(|_| body.is_at_origin() && !body.moving) else {

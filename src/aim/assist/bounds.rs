@@ -215,7 +215,7 @@ impl Bounds {
 
 impl Block {
     /// Fills in the computed rows, and returns the length of each capsule's nearest spot.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn measure<S: Simd>(&mut self, simd: S, cone: &Cone) -> Row {
         let (zero, never) = (f32x16::splat(simd, 0.0), f32x16::splat(simd, f32::INFINITY));
         let radius = f32x16::load_array_ref(simd, &self.radius);
@@ -251,14 +251,14 @@ impl Block {
         is_in_cone.select(least, never).to_array()
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn rotation_length_squared<S: Simd>(&self, simd: S) -> f32x16<S> {
         let vector = Vectors::load(simd, &self.rotation.0);
         let scalar = f32x16::load_array_ref(simd, &self.rotation.1);
         vector.dot(vector) + scalar * scalar
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn end_in_view<S: Simd>(&self, simd: S, end: usize, cone: &Cone) -> Vectors<S> {
         let (local, vector) =
             (Vectors::load(simd, &self.local_ends[end]), Vectors::load(simd, &self.rotation.0));
@@ -308,7 +308,7 @@ impl<S: Simd> Disc<S> {
 /// nearest in angle to the cylinder about the segment, or goes deepest into it. The second is nearest to the eye.
 ///
 /// The first is computed in the cylinder's cross-section, where the cylinder is a circle.
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 fn nearest_to_side<S: Simd>(
     simd: S,
     start: Vectors<S>,

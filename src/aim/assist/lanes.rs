@@ -11,12 +11,12 @@ pub(super) const LANES: usize = 16;
 pub(super) type Row = [f32; LANES];
 
 /// Processors disagree on what `min` and `max` give for a NaN or a zero, so these two compare and select.
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 pub(super) fn lesser<S: Simd>(one: f32x16<S>, other: f32x16<S>) -> f32x16<S> {
     one.simd_lt(other).select(one, other)
 }
 
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 pub(super) fn greater<S: Simd>(one: f32x16<S>, other: f32x16<S>) -> f32x16<S> {
     one.simd_gt(other).select(one, other)
 }

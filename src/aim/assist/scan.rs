@@ -100,7 +100,7 @@ impl Frame {
         Vec3::new(x.dot(vector), y.dot(vector), z.dot(vector))
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn scan<S: Simd>(
         &self,
         simd: S,
@@ -153,7 +153,7 @@ impl Frame {
     }
 
     /// Where the lines cross an outline that has grown by `growth` radians.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn interval<S: Simd>(&self, lines: Lines<S>, outline: &Outline, growth: f32) -> Interval<S> {
         match outline {
             Outline::Capsule(Capsule { ends: [a, b], radius }) => {

@@ -114,7 +114,7 @@ impl Frustum {
         dispatch!(simd::level(), simd => self.cull_with(simd, boxes, visible));
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn cull_with<S: Simd>(&self, simd: S, boxes: &BoxSet, visible: &mut Vec<u32>) {
         /// Blocks whose survivors are gathered on the stack before they are appended.
         const RUN: usize = 64;
@@ -134,13 +134,13 @@ impl Frustum {
     }
 
     /// The bits of the eight boxes, stored per axis, that pass the plane test.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub(crate) fn passing_lanes<S: Simd>(&self, simd: S, boxes: &[[[f32; 8]; 2]; 3]) -> u64 {
         self.passes::<S, f32x8<S>>(simd, boxes).to_bitmask()
     }
 
     /// For each plane, only the corner farthest along its normal need be inside.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn passes<S: Simd, V: SimdFloat<S, Element = f32>>(
         &self,
         simd: S,

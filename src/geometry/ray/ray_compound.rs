@@ -13,7 +13,7 @@ use crate::geometry::shape::prepared::ConvexChildren;
 /// The first child that a whole ray meets, and its number. With `any` it is whichever is found first.
 ///
 /// `boxes` holds the ray, which `exact` gives only if a child's box is met.
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 pub(crate) fn cast<S: Simd>(
     simd: S,
     (nodes, children): ConvexChildren,

@@ -92,7 +92,7 @@ impl MeshRay {
         self.padding * self.shear[2].abs()
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn shadows<S: Simd>(&self, simd: S, packet: &TrianglePacket, limit: f32) -> Shadows<S> {
         let [ax, ay, az] = self.sheared(simd, packet, 0);
         let [bx, by, bz] = self.sheared(simd, packet, 1);
@@ -112,7 +112,7 @@ impl MeshRay {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn sheared<S: Simd>(&self, simd: S, packet: &TrianglePacket, corner: usize) -> [f32x8<S>; 3] {
         let [x, y, z] = self.axes;
         let x = f32x8::load_array_ref(simd, &packet.corners[x as usize][corner]) - self.from[0];
@@ -122,7 +122,7 @@ impl MeshRay {
         [depth.mul_add(self.shear[0], x), depth.mul_add(self.shear[1], y), depth]
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn crossings<S: Simd>(&self, simd: S, shadows: &Shadows<S>) -> Crossings<S> {
         let &Shadows { candidates, edge_functions: [u, v, w], depths: [a, b, c], slack } = shadows;
         let total = u + v + w;
@@ -183,7 +183,7 @@ impl TrianglePacket {
 
 impl MeshBvh {
     /// The first triangle that a ray crosses within the limit of `boxes`. `exact` gives the same ray in `f64`.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn first_hit<S: Simd>(
         &self,
         simd: S,
@@ -211,7 +211,7 @@ impl MeshBvh {
     }
 
     /// Whether it crosses any.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn any_hit<S: Simd>(
         &self,
         simd: S,

@@ -128,7 +128,7 @@ impl PreparedHull {
     }
 
     /// Whether `volume` may touch the hull by the fraction `limit` of its way.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn may_meet<S: Simd>(&self, simd: S, volume: &SimdVolume, limit: f32) -> bool {
         volume.may_enter(simd, &self.planes, limit)
     }
@@ -140,7 +140,7 @@ impl PreparedHull {
     /// hull's edge bounds the distance from below. With `u` as 2^-24 and `s` as the greatest offset of a corner from the
     /// centre, each step moves `nearest` off the hull by under `4 u s`, and the plane's height is off by as much. So
     /// `error` must allow `16 u s` for this test.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn touches_ball<S: Simd>(
         &self,
         simd: S,
@@ -178,7 +178,7 @@ impl PreparedHull {
     }
 
     /// Of the offsets of its points from `center`, the one that has the least `cost`.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn least_by<S: Simd>(
         &self,
         simd: S,
@@ -223,7 +223,7 @@ impl PreparedHull {
     }
 }
 
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 fn widened<S: Simd>(simd: S, &[a, b, c, d]: &[f32; 4]) -> f64x4<S> {
     f64x4::load_array(simd, [a.into(), b.into(), c.into(), d.into()])
 }

@@ -34,28 +34,28 @@ pub(crate) struct SimdVolume {
     is_ball: bool,
 }
 
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 fn dot<S: Simd>([x, y, z]: Vec3x8<S>, other: Vec3) -> f32x8<S> {
     x.mul_add(other.x, y.mul_add(other.y, z * other.z))
 }
 
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 fn dot_each<S: Simd>([x, y, z]: Vec3x8<S>, other: Vec3x8<S>) -> f32x8<S> {
     x.mul_add(other[0], y.mul_add(other[1], z * other[2]))
 }
 
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 fn cross<S: Simd>([x, y, z]: Vec3x8<S>, [u, v, w]: Vec3x8<S>) -> Vec3x8<S> {
     [y.mul_sub(w, z * v), z.mul_sub(u, x * w), x.mul_sub(v, y * u)]
 }
 
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 fn minus<S: Simd>([x, y, z]: Vec3x8<S>, [u, v, w]: Vec3x8<S>) -> Vec3x8<S> {
     [x - u, y - v, z - w]
 }
 
 /// The way to `point` from the nearest point of each triangle's edges.
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 fn way_from_edges<S: Simd>(simd: S, [a, b, c]: [Vec3x8<S>; 3], point: Vec3x8<S>) -> Vec3x8<S> {
     let (mut way, mut least) = (minus(point, a), f32x8::splat(simd, f32::INFINITY));
     for (start, end) in [(a, b), (b, c), (c, a)] {
@@ -73,7 +73,7 @@ fn way_from_edges<S: Simd>(simd: S, [a, b, c]: [Vec3x8<S>; 3], point: Vec3x8<S>)
     way
 }
 
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 fn plus_scaled<S: Simd>([x, y, z]: Vec3x8<S>, [u, v, w]: Vec3x8<S>, scale: f32x8<S>) -> Vec3x8<S> {
     [u.mul_add(scale, x), v.mul_add(scale, y), w.mul_add(scale, z)]
 }
@@ -99,7 +99,7 @@ impl SimdVolume {
     }
 
     /// How far the segment and the box reach along each of `axes`.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn body<S: Simd>(&self, simd: S, axes: Vec3x8<S>) -> f32x8<S> {
         if self.is_ball {
             return f32x8::splat(simd, 0.0);
@@ -109,7 +109,7 @@ impl SimdVolume {
     }
 
     /// Whether the volume may be behind all of `planes` at once, at some fraction up to `limit`.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn may_enter<S: Simd>(&self, simd: S, planes: &[PlanePacket], limit: f32) -> bool {
         let (mut enter, mut leave) = (f32x8::splat(simd, 0.0), f32x8::splat(simd, limit));
         for [x, y, z, offset] in planes {
@@ -131,7 +131,7 @@ impl SimdVolume {
 
     /// The triangles that the volume may meet by `limit`, and the least fraction for each. The axes
     /// are the coordinate axes, each normal, each edge crossed with the motion, and the way from each triangle to the volume.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn triangles<S: Simd>(
         &self,
         simd: S,
@@ -196,7 +196,7 @@ impl SimdVolume {
     }
 
     /// Roughly the way from each triangle to the volume's segment at a fraction, by alternating projections.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn way_from<S: Simd>(
         &self,
         simd: S,
@@ -235,7 +235,7 @@ impl SimdVolume {
 
     /// The triangles that the volume may touch where it starts. The axes run to the nearest point of
     /// each edge, and along the normal: for a ball, that is exact.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn triangles_at_rest<S: Simd>(&self, simd: S, corners: &Corners) -> mask32x8<S> {
         let [a, b, c] = [
             self.corner(simd, corners, 0),
@@ -261,7 +261,7 @@ impl SimdVolume {
 
     /// The triangles that have a point nearer than `reach` to where the volume's centre starts. The points that are
     /// tried are blends of the corners, so each is on its triangle but for the rounding of that blend.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn triangles_within<S: Simd>(&self, simd: S, corners: &Corners, reach: f32) -> mask32x8<S> {
         let [a, b, c] = [
             self.corner(simd, corners, 0),
@@ -278,7 +278,7 @@ impl SimdVolume {
         dot_each(face, face).min(dot_each(edge, edge)).simd_lt(reach * reach.abs())
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn corner<S: Simd>(&self, simd: S, [x, y, z]: &Corners, corner: usize) -> Vec3x8<S> {
         [
             f32x8::load_array_ref(simd, &x[corner]) - self.from.x,
@@ -288,7 +288,7 @@ impl SimdVolume {
     }
 
     /// The least and greatest displacement along `axis` at which the volume overlaps each triangle.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn shadow<S: Simd>(
         &self,
         simd: S,

@@ -101,7 +101,7 @@ impl<'a> Lockstep<'a> {
         dispatch!(simd::level(), simd => self.run_with(simd, boxes, found));
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn run_with<S: Simd>(&self, simd: S, boxes: &RoundedBoxes, found: Found) {
         for first in (0..boxes.len).step_by(S::f64s::LEN) {
             let lanes = (1 << (boxes.len - first).min(S::f64s::LEN)) - 1;
@@ -111,7 +111,7 @@ impl<'a> Lockstep<'a> {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn search<S: Simd>(&self, simd: S, boxes: &BoxLanes<S>, mut open: u64, found: Found) {
         let (path, rate) = (&self.capsule.path, self.span.length());
         let (zero, one) = (S::f64s::splat(simd, 0.0), S::f64s::splat(simd, 1.0));
@@ -203,7 +203,7 @@ impl<'a> Lockstep<'a> {
     }
 
     /// `pivot` is where the capsule's pivot starts and how it moves, from each box's centre, and `spin` is relative too.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn sample<S: Simd>(
         &self,
         simd: S,
@@ -256,7 +256,7 @@ impl<'a> Lockstep<'a> {
 
     /// The contact of a capsule that starts overlapping a box, or `None` if the general search must decide. They touch
     /// in many places, and this is the first along the capsule.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn initial_contact<S: Simd>(
         &self,
         boxes: &BoxLanes<S>,
@@ -294,7 +294,7 @@ fn first_along((half, radius): (DVec3, f64), from: DVec3, delta: DVec3, own: f64
     }
 }
 
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 fn turn<S: Simd>(
     simd: S,
     &[along, across, side]: &[DVec3; 3],
@@ -306,7 +306,7 @@ fn turn<S: Simd>(
 }
 
 /// As [`toi::time_to_close`], and very long where that is for ever.
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 fn time_to_close<S: Simd>(gap: S::f64s, speed: S::f64s, acceleration: S::f64s) -> S::f64s {
     let root = (speed * speed + acceleration * gap * 2.0).sqrt();
     let closes = speed.simd_gt(0.0);

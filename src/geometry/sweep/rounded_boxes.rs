@@ -105,7 +105,7 @@ impl RoundedBoxes {
     }
 
     /// The boxes from `first` on.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub(super) fn lanes<S: Simd>(&self, simd: S, first: usize) -> BoxLanes<S> {
         let (start, end) =
             (self.rotation(simd, ROTATIONS, first), self.rotation(simd, ROTATIONS + 4, first));
@@ -129,12 +129,12 @@ impl RoundedBoxes {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn number<S: Simd>(&self, simd: S, column: usize, first: usize) -> S::f64s {
         S::f64s::from_slice(simd, &self.columns[column][first..first + S::f64s::LEN])
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn vector<S: Simd>(&self, simd: S, column: usize, first: usize) -> Vectors<S> {
         Vectors([
             self.number(simd, column, first),
@@ -143,7 +143,7 @@ impl RoundedBoxes {
         ])
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn rotation<S: Simd>(&self, simd: S, column: usize, first: usize) -> Rotations<S> {
         let drifted = Rotations {
             vector: self.vector(simd, column, first),

@@ -6,7 +6,7 @@ use glam::Vec3;
 pub(super) const LANES: usize = 16;
 
 /// The vector to each place, by axis.
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 pub(super) fn offsets<S: Simd>(
     simd: S,
     [x, y, z]: &[[f32; LANES]; 3],

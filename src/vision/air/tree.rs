@@ -35,7 +35,7 @@ struct Ways<S: Simd> {
 }
 
 impl Block {
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn ways<S: Simd>(&self, simd: S, toward: &Node, medium: &Medium) -> Ways<S> {
         let ([x, y, z], back) = (offsets(simd, &self.places, toward.place), toward.heading);
         let [u, v, w] = offsets(simd, &self.headings, Vec3::ZERO);
@@ -51,7 +51,7 @@ impl Block {
     }
 
     /// Each node's handicap for the face that is opposite to its offset. It is `Node::face_toward` in lanes.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn handicaps<S: Simd>(&self, simd: S, [x, y, z]: [f32x16<S>; 3]) -> f32x16<S> {
         let (mut longest, mut handicap) = (f32x16::splat(simd, -1.0), f32x16::splat(simd, 0.0));
         for (offset, faces) in [x, y, z].into_iter().zip(self.handicaps.chunks(2)) {
@@ -134,7 +134,7 @@ impl Tree {
         dispatch!(simd::level(), simd => self.best_to_sweep_with(simd, toward, medium, [bound, ceiling]))
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn best_to_sweep_with<S: Simd>(
         &self,
         simd: S,
@@ -163,7 +163,7 @@ impl Tree {
         dispatch!(simd::level(), simd => self.scan_with(simd, scan, ceiling, found));
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn scan_with<S: Simd>(
         &self,
         simd: S,
@@ -190,7 +190,7 @@ impl Tree {
         dispatch!(simd::level(), simd => self.has_one_like_with(simd, node, reach))
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn has_one_like_with<S: Simd>(&self, simd: S, node: &Node, reach: f32) -> bool {
         for (block, nodes) in self.blocks.iter().zip(self.nodes.chunks(LANES)) {
             let [x, y, z] = offsets(simd, &block.places, node.place);

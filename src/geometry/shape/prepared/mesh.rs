@@ -82,7 +82,7 @@ impl MeshBvh {
     }
 
     /// Whether a ball touches any triangle, or `None` if that changes within `error` of its radius.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn touches_ball<S: Simd>(
         &self,
         simd: S,

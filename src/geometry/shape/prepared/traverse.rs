@@ -39,7 +39,7 @@ struct PartSearch<'a> {
 struct Skipping<'a>(SimdRay, Skip<'a>);
 
 impl BvhQuery for Skipping<'_> {
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn test<S: Simd>(&self, simd: S, node: &Node) -> (mask32x8<S>, f32x8<S>) {
         let (met, enter) = BvhQuery::test(&self.0, simd, node);
         let mut wanted = 0;
@@ -130,7 +130,7 @@ impl PartSearch<'_> {
         self.offer(Candidate::Convex(index as u32, Some(placement), convex))
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn mesh<S: Simd>(
         &mut self,
         simd: S,
@@ -173,7 +173,7 @@ impl PartSearch<'_> {
     }
 
     /// Nearest first, so that an overlap is found early.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn mesh_at_rest<S: Simd>(&mut self, simd: S, mesh: &MeshBvh) {
         let (volume, ball) =
             (SimdVolume::new(&self.whole, mesh.largest_triangle), self.whole.simd_ball());
@@ -201,7 +201,7 @@ impl PartSearch<'_> {
         self.offer(Candidate::Convex(packet.parts[lane], None, convex))
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn tiles<S: Simd>(
         &mut self,
         simd: S,
@@ -235,7 +235,7 @@ impl PartSearch<'_> {
         self.simd_ray.limit
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn bricks<S: Simd>(&mut self, simd: S, nodes: &[Node], bricks: &[Brick], voxels: &Voxels) {
         let size = voxels.voxel_size();
         nearest_first(
@@ -283,7 +283,7 @@ impl PartSearch<'_> {
 }
 
 /// A test's result for just the lanes whose bits are set.
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 fn only<S: Simd>(
     simd: S,
     lanes: u8,

@@ -121,7 +121,7 @@ impl Graph {
         near.sort_unstable();
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn within<S: Simd>(&self, simd: S, place: Vec3, reach: f32, near: &mut Vec<Near>) {
         for (number, block) in self.blocks.iter().enumerate() {
             let [x, y, z] = offsets(simd, block, place);

@@ -55,7 +55,7 @@ impl Reach {
     }
 
     /// The costs of going on from here to each of some places.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn costs_to<S: Simd>(
         &self,
         simd: S,
@@ -137,7 +137,7 @@ impl Reached {
         None
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn list<S: Simd>(&mut self, simd: S, ear: Vec3, medium: &Medium, bound: f32) {
         self.candidates.clear();
         for (number, block) in self.blocks.iter().enumerate() {
@@ -156,7 +156,7 @@ impl Reached {
     }
 
     /// Drops the candidates that a wall hides from the ear, and then takes out the cheapest.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn take_best<S: Simd>(&mut self, simd: S, ear: Vec3, wall: &Wall) -> Option<(f32, u16)> {
         let none = f32x16::splat(simd, f32::INFINITY);
         let (to_wall, normal) = (wall.point - ear, wall.normal);

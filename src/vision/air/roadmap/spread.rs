@@ -69,7 +69,7 @@ impl Frontier {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn settle_all<S: Simd>(
         &mut self,
         simd: S,
@@ -130,7 +130,7 @@ impl Frontier {
     }
 
     /// Offers a way through a reach to each unsettled point that it is linked to.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn relax<S: Simd>(
         &mut self,
         simd: S,
