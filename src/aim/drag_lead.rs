@@ -16,6 +16,10 @@ use crate::base::{check, math};
 /// Each time that is tried is this many times the last.
 const GROWTH: f64 = 1.3;
 
+/// Metres. At the very edge of its reach a shot only touches the target, so rounding decides whether it gets there.
+/// One that falls short by less than the crate's accuracy counts.
+const GRAZE: f64 = 1e-3;
+
 /// The most iterations of any one search. Each usually takes under ten.
 const ITERATIONS: usize = 40;
 
@@ -102,8 +106,8 @@ impl Interception<'_> {
             && last.length <= 2.0 * range
         {
             let Some(next) = self.trial(seconds.min(life)) else { break };
-            let mut offer = |one, other| {
-                let root = self.root(one, other).filter(|root| root.length <= range);
+            let mut offer = |root: Option<Trial>| {
+                let root = root.filter(|root| root.length <= range);
                 found = if trajectory == Trajectory::Low { found.or(root) } else { root.or(found) };
             };
             let turns = if next.excess <= last.excess {
@@ -112,12 +116,15 @@ impl Interception<'_> {
                 next.seconds == life
             };
             if (last.excess < 0.0) != (next.excess < 0.0) {
-                offer(last, next);
+                offer(self.root(last, next));
             } else if turns && earlier.excess.max(next.excess) < 0.0 {
                 // Near the greatest range, the two arcs lie between two of the times that are tried.
-                if let Some(peak) = self.peak(earlier.seconds, next.seconds) {
-                    offer(earlier, peak);
-                    offer(peak, next);
+                match self.peak(earlier.seconds, next.seconds) {
+                    Some(peak) if peak.excess >= 0.0 => {
+                        offer(self.root(earlier, peak));
+                        offer(self.root(peak, next));
+                    }
+                    peak => offer(peak.filter(|peak| peak.miss <= GRAZE)),
                 }
             }
             (earlier, last, seconds) = (last, next, seconds * GROWTH);
@@ -188,17 +195,18 @@ impl Interception<'_> {
         None
     }
 
-    /// A trial between two times that gets past the target, by ternary search.
+    /// A trial between two times that gets past the target, or else the one that comes nearest, by ternary search.
     fn peak(&self, mut start: f64, mut end: f64) -> Option<Trial> {
+        let mut best = None;
         for _ in 0..ITERATIONS / 2 {
             let [early, late] = [0.45, 0.55].map(|share| self.trial(start + (end - start) * share));
             let (early, late) = (early?, late?);
-            let better = if early.excess > late.excess { early } else { late };
-            if better.excess >= 0.0 {
-                return Some(better);
+            best = Some(if early.excess > late.excess { early } else { late });
+            if early.excess.max(late.excess) >= 0.0 {
+                break;
             }
             if early.excess > late.excess { end = late.seconds } else { start = early.seconds }
         }
-        None
+        best
     }
 }

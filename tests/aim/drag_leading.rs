@@ -47,6 +47,22 @@ fn a_rifle_at_500_yards_aims_5_14_milliradians_up() {
 }
 
 #[test]
+fn a_target_at_the_very_edge_of_a_shots_reach_is_led() {
+    let (wind, launch) = (Vec3::new(8.6, -3.3, -2.45), Vec3::new(-22.8, 7.74, -22.98));
+    let settings =
+        BulletSettings::default().gravity(GRAVITY).drag(Drag::Quadratic(0.03)).wind(wind);
+    let mut known = aim::lead(Vec3::ZERO, 1.0, launch, Vec3::ZERO).unwrap();
+    known.seconds = 2.316;
+    let (speed, velocity) = (launch.length(), Vec3::new(2.74, -3.36, -7.5431));
+    let target = flown(&settings, speed, &known) - velocity * known.seconds;
+    for arc in [Trajectory::Low, Trajectory::High] {
+        let lead =
+            aim::lead_with_drag(Vec3::ZERO, speed, target, velocity, &settings, arc).unwrap();
+        assert_at(flown(&settings, speed, &lead), target + velocity * lead.seconds, CENTIMETRE);
+    }
+}
+
+#[test]
 fn whatever_a_shot_can_reach_is_led_to_within_a_centimetre() {
     let drags = [
         Drag::None,
