@@ -237,7 +237,7 @@ fn in_the_open_no_ray_that_is_nearer_to_the_aim_hits() {
 #[test]
 fn a_crowd_gives_the_same_targets_whatever_order_it_was_built_in() {
     let mut found = 0;
-    for_all!(30, [limbs = any::many(30..=40, (any::pose(1.5), any::below(4)))], {
+    let mut check = |limbs: &[(Pose, usize)]| {
         let targets = |limbs: &mut dyn Iterator<Item = &(Pose, usize)>| {
             let mut scene = Scene::new();
             for &(pose, owner) in limbs {
@@ -251,6 +251,22 @@ fn a_crowd_gives_the_same_targets_whatever_order_it_was_built_in() {
         let forward = targets(&mut limbs.iter());
         assert_eq!(forward, targets(&mut limbs.iter().rev()));
         found += forward.len();
+    };
+    // The first and the last of these show past the same edge, at angles that are equal in `f32`.
+    let limbs = [
+        ([1.328, -0.0985, 0.27198148], [0.669283, -0.3429216, 0.47633788, 0.45559567], 2),
+        ([-0.8414, -0.10387421, -0.36879826], [0.22519259, 0.6950145, 0.6811574, -0.04762097], 1),
+        (
+            [0.14565873, 0.111460805, 0.20976841],
+            [-0.009422095, 0.75148535, 0.22670099, 0.619506],
+            2,
+        ),
+    ];
+    check(&limbs.map(|(place, turn, owner)| {
+        (Pose::from_parts(place.into(), hitsense::Quat::from_array(turn)), owner)
+    }));
+    for_all!(30, [limbs = any::many(30..=40, (any::pose(1.5), any::below(4)))], {
+        check(&limbs);
     });
     assert!(found > scaled(60), "{found}");
 }

@@ -44,6 +44,13 @@ struct Open {
     behind: u16,
 }
 
+impl Open {
+    /// The lowest goes first. Hitboxes behind one edge propose spots so alike that only `f64` tells them apart.
+    fn rank(&self) -> (f32, f64) {
+        (self.least, self.proposal.map_or(0.0, |(spot, _)| spot.length_squared()))
+    }
+}
+
 /// What to do next with a hitbox.
 enum Next<Id> {
     /// Forget it, because it is hidden.
@@ -125,7 +132,8 @@ impl<Id: Copy + Eq> Search<Id> {
                 Next::Check(spot) if spot.length() <= limit => {
                     (open.least, open.proposal) =
                         (spot.length() as f32, Some((spot, self.shadows.len())));
-                    self.open.insert(self.open.partition_point(|it| it.least >= open.least), open);
+                    let place = self.open.partition_point(|it| it.rank() >= open.rank());
+                    self.open.insert(place, open);
                 }
                 Next::Check(_) | Next::Drop => {}
                 Next::Seen(sighting) => {
