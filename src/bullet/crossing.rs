@@ -45,6 +45,9 @@ struct Junction<Id> {
     first_event: usize,
     /// Whether a wall that the bullet was in ends here.
     follows_wall: bool,
+    /// The speed that the walls which begin here will take before the bullet has reached their entries. It is given
+    /// back last, so that no event reports it.
+    refund: f64,
 }
 
 /// A wall that has ended.
@@ -231,6 +234,7 @@ impl<W: ShapeWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
             }
         }
         self.report_exits(bullet, &mut junction);
+        bullet.kinematics.velocity += junction.line.delta * junction.refund;
         self.mark(junction.id, junction.cursor, touch);
         if !self.cache.walls.is_empty() {
             self.cache.supports.clear();
@@ -284,6 +288,7 @@ impl<W: ShapeWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
             left: SmallVec::new(),
             older: 0,
             follows_wall: false,
+            refund: 0.0,
             first_event: self.events.len(),
         };
         (junction, mark.and_then(|mark| mark.touch))
@@ -400,7 +405,7 @@ impl<W: ShapeWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
                 let loss = f64::from(wall.loss_per_metre);
                 let most = MAX_REFUND * self.speed_in(bullet, junction.id) / loss;
                 let early = if so_far.is_none() { entry.at.max(0.0).min(most) } else { 0.0 };
-                bullet.kinematics.velocity += junction.line.delta * (early * loss);
+                junction.refund = junction.refund.max(early * loss);
                 let thickness = wall.thickness - early as f32;
                 self.cache.walls.push(Wall { remaining: at.max(0.0) as f32, thickness, ..wall });
             }

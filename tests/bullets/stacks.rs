@@ -227,6 +227,25 @@ fn glass_that_is_flush_on_concrete_in_one_compound_does_not_hide_the_concrete() 
 }
 
 #[test]
+fn an_exit_has_its_own_speed_when_a_hard_wall_begins_a_hair_behind_it() {
+    let slabs = [
+        (0.0, 0.0042, losing(16.0)),
+        (0.0019, 0.0039, losing(48.0)),
+        (0.0043, 0.25, losing(160.0)),
+    ];
+    let (things, parts) = Build::Compound.slabs(&slabs, 0.0);
+    for mut firing in every_way(40.0, 0.3) {
+        // Far from the origin, faces this close together are dealt with at once.
+        firing.frame.pose = Pose::translation(600.0, -520.0, 600.0);
+        (firing.origin, firing.velocity) =
+            (DVec3::new(-0.05, 0.0, -0.05), DVec3::new(1.0, 0.0, 1.0).normalize() * 40.0);
+        let flight = fly(&firing, Build::Compound, &things, &parts);
+        let expected = 40.0 - (0.0022 * 16.0 + 0.002 * 48.0) * std::f64::consts::SQRT_2;
+        assert_near(flight.exits[1].velocity.length(), expected, 0.03);
+    }
+}
+
+#[test]
 fn a_bolt_that_overtakes_two_touching_mesh_slabs_pays_for_both_from_any_start() {
     let slabs = [(0.0, 0.1, losing(20.0)), (0.1, 0.2, losing(20.0))];
     let (one_mesh, _) = Build::PlainMesh.slabs(&slabs, 0.0);
