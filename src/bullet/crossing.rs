@@ -402,7 +402,8 @@ impl<W: ShapeWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
                     + entry.standoff(&junction.line);
                 (at - entry.at <= room).then_some(())?;
                 // The bullet is charged from here on, so it is refunded for what is left of the way to the entry.
-                let loss = f64::from(wall.loss_per_metre);
+                // A loss may be minus zero, which must not make the bound negative.
+                let loss = f64::from(wall.loss_per_metre).abs();
                 let most = MAX_REFUND * self.speed_in(bullet, junction.id) / loss;
                 let early = if so_far.is_none() { entry.at.max(0.0).min(most) } else { 0.0 };
                 junction.refund = junction.refund.max(early * loss);
