@@ -10,15 +10,11 @@ use super::lead::{Lead, Trajectory};
 use crate::ballistics::chords::ChordBudget;
 use crate::ballistics::integration::Ballistics;
 use crate::ballistics::settings::BulletSettings;
-use crate::base::tolerance::LEAD;
+use crate::base::tolerance::{LEAD, accuracy_at};
 use crate::base::{check, math};
 
 /// Each time that is tried is this many times the last.
 const GROWTH: f64 = 1.3;
-
-/// Metres. At the very edge of its reach a shot only touches the target, so rounding decides whether it gets there.
-/// One that falls short by less than the crate's accuracy counts.
-const GRAZE: f64 = 1e-3;
 
 /// The most iterations of any one search. Each usually takes under ten.
 const ITERATIONS: usize = 40;
@@ -124,7 +120,9 @@ impl Interception<'_> {
                         offer(self.root(earlier, peak));
                         offer(self.root(peak, next));
                     }
-                    peak => offer(peak.filter(|peak| peak.miss <= GRAZE)),
+                    // At the very edge of its reach a shot only touches the target, so rounding decides whether it
+                    // gets there. One that falls short by less than the crate's finest accuracy counts.
+                    peak => offer(peak.filter(|peak| peak.miss <= accuracy_at(DVec3::ZERO))),
                 }
             }
             (earlier, last, seconds) = (last, next, seconds * GROWTH);

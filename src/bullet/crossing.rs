@@ -401,14 +401,16 @@ impl<W: ShapeWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
                 let room = f64::from(material.max_thickness - wall.thickness)
                     + entry.standoff(&junction.line);
                 (at - entry.at <= room).then_some(())?;
-                // The bullet is charged from here on, so it is refunded for what is left of the way to the entry.
-                // A loss may be minus zero, which must not make the bound negative.
-                let loss = f64::from(wall.loss_per_metre).abs();
-                let most = MAX_REFUND * self.speed_in(bullet, junction.id) / loss;
-                let early = if so_far.is_none() { entry.at.max(0.0).min(most) } else { 0.0 };
-                junction.refund = junction.refund.max(early * loss);
-                let thickness = wall.thickness - early as f32;
-                self.cache.walls.push(Wall { remaining: at.max(0.0) as f32, thickness, ..wall });
+                if so_far.is_none() {
+                    // A loss may be minus zero, which must not make the bound negative.
+                    let loss = f64::from(wall.loss_per_metre).abs();
+                    let most = MAX_REFUND * self.speed_in(bullet, junction.id) / loss;
+                    // The bullet is charged from here on, so it is refunded for what is left of the way to the entry.
+                    let early = entry.at.max(0.0).min(most);
+                    junction.refund = junction.refund.max(early * loss);
+                    wall.thickness -= early as f32;
+                }
+                self.cache.walls.push(Wall { remaining: at.max(0.0) as f32, ..wall });
             }
             Beyond::Sheet => {
                 let speed = self.speed_in(bullet, junction.id);

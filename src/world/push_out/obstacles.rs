@@ -83,7 +83,7 @@ pub(super) enum Wanted {
 pub(super) struct Obstacle {
     pub depth: f64,
     /// The collider and the part, which settle a tie whatever order a world gives them in.
-    pub name: (Key, Option<u32>),
+    name: (Key, Option<u32>),
     /// Each is a set of moves that take the body out of it.
     pub exits: SmallVec<[HalfSpace; MOST_EXITS]>,
 }
