@@ -65,6 +65,32 @@ impl<T> BulletPool<T> {
         self.edit(id, |_, cache| cache.single.homing = homing)
     }
 
+    /// Moves the place from which a bullet starts, before it has flown. `to` is given that place and the shot's
+    /// [fraction](super::Shot::at), and returns the new place. The bullet passes nothing on the way.
+    ///
+    /// ```
+    /// use hitsense::Vec3;
+    /// use hitsense::bullet::{BulletPool, BulletSettings, Shot};
+    ///
+    /// let mut pool = BulletPool::new(BulletSettings::default())?;
+    /// let id = pool.fire(Shot::new(Vec3::Y, Vec3::Z, ()).at(0.25))?.id;
+    /// let trucks_way = Vec3::X * 2.0; // in the coming step
+    /// pool.move_origin(id, |origin, fraction| origin + trucks_way * fraction)?;
+    /// assert_eq!(pool.get(id).unwrap().position, Vec3::new(0.5, 1.0, 0.0));
+    /// # Ok::<(), hitsense::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If the id is stale, the bullet has flown, or the new place is not valid.
+    pub fn move_origin(&mut self, id: BulletId, to: impl FnOnce(Vec3, f32) -> Vec3) -> Result<()> {
+        let slot = self.rounds.slots.find(id.0).ok_or(Error::StaleId)?;
+        let round = self.rounds.by_slot[slot].as_mut().ok_or(Error::StaleId)?;
+        let age = round.kinematics.age as f32;
+        check::that(age == 0.0, "the age of a bullet whose origin is moved", age, "0")?;
+        let origin = to(round.kinematics.position.as_vec3(), round.start);
+        check::point("origin", origin).map(|()| round.kinematics.position = origin.as_dvec3())
+    }
+
     fn edit(
         &mut self,
         id: BulletId,
