@@ -5,9 +5,10 @@ use hitsense::RayWorld;
 use hitsense::bullet::{Happening, Response};
 use hitsense::vision::{Blast, Caught, Occluder};
 
+use crate::carriers::{Carriers, Shares};
 use crate::inbox::Inbox;
 use crate::log::Log;
-use crate::projectiles::{BulletMessage, Pass};
+use crate::projectiles::{BulletMessage, Pass, Projectiles};
 use crate::query::HitQuery;
 
 /// A kind of explosion. Put it beside [`Projectiles`](crate::Projectiles), and each of their rounds goes off where it
@@ -111,31 +112,40 @@ impl BlastMessage {
 
 pub(crate) fn explode(
     (mut bullets, mut inbox): (MessageReader<BulletMessage>, ResMut<Inbox>),
-    explosives: Query<&Explosive>,
-    (world, pass): (HitQuery, Res<Pass>),
-    mut caught: Local<Vec<Caught<Entity>>>,
+    explosives: Query<(&Explosive, Option<&Projectiles>)>,
+    (world, carriers, pass): (HitQuery, Carriers, Res<Pass>),
+    (mut caught, mut shares): (Local<Vec<Caught<Entity>>>, Local<Shares>),
     mut log: Log,
     (mut explosions, mut messages): (MessageWriter<ExplosionMessage>, MessageWriter<BlastMessage>),
 ) {
     let rounds = bullets.read().filter_map(|BulletMessage { pool, event }| {
-        let explosive = *explosives.get(*pool).ok()?;
-        let center = match event.kind {
+        let (&explosive, rounds) = explosives.get(*pool).ok()?;
+        let place = match event.kind {
             Happening::Impact { hit, response: Response::Stop, .. } => hit.off_surface(),
             Happening::Expired { position, .. } => position,
             _ => return None,
         };
         // The blast sees the world as the step ends, by when a lift may have risen past the place of the event.
         let is_solid = |id| !matches!(world.substances.blast(id), Occluder::Passes(1.0..));
-        let center = world.carry(center, event.fraction, &is_solid).unwrap_or(center);
-        Some((*pool, Detonation { explosive, center, by: event.payload.shooter }))
+        let center = world.carry(place, event.fraction, &is_solid).unwrap_or(place);
+        let drawn = match rounds.filter(|_| *pass == Pass::PlayedBack) {
+            Some(rounds) => {
+                let ball = event.payload.ball(place, rounds.settings().radius, event.fraction);
+                carriers.as_drawn(&ball, center, &mut shares)
+            }
+            None => center,
+        };
+        Some((*pool, center, Detonation { explosive, center: drawn, by: event.payload.shooter }))
     });
     let asked = match inbox.detonations.is_empty() || *pass != Pass::Drawn {
         true => Vec::new(),
         false => std::mem::take(&mut inbox.detonations),
     };
-    for (source, detonation) in rounds.chain(asked.into_iter().map(|it| (it.by, it))) {
+    for (source, center, detonation) in
+        rounds.chain(asked.into_iter().map(|it| (it.by, it.center, it)))
+    {
         let outcome = detonation.explosive.blast().and_then(|mut blast| {
-            blast.catch(&world, detonation.center, |id| world.substances.blast(id), &mut caught)
+            blast.catch(&world, center, |id| world.substances.blast(id), &mut caught)
         });
         let outcome = log.ok(source, "has an explosion that does nothing", outcome);
         explosions.write_batch(outcome.map(|()| ExplosionMessage(detonation)));

@@ -10,7 +10,7 @@
 use std::collections::VecDeque;
 
 use bevy::prelude::*;
-use hitsense::Pose;
+use hitsense::{Motion, Pose};
 
 use crate::twist::Twist;
 
@@ -45,6 +45,17 @@ struct Frame {
     seconds: f32,
 }
 
+/// How far the playback is behind in one step. Motion that is made in steps is left out, since it is never late.
+#[derive(Clone, Copy, Debug, PartialEq)]
+struct Delay {
+    /// The pose in which the step found the entity drawn.
+    drawn: Pose,
+    /// That pose without the frames that are yet to be played, as the step starts and ends.
+    late: [Pose; 2],
+    /// The step's length.
+    seconds: f32,
+}
+
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct FrameMotion {
     /// The motion of the frames since the last step, and their length.
@@ -60,6 +71,7 @@ pub(crate) struct FrameMotion {
     pub played: Option<[Pose; 2]>,
     /// The point in the entity's space that the playback turns about.
     pub pivot: Vec3,
+    delay: Option<Delay>,
 }
 
 impl FrameMotion {
@@ -97,11 +109,16 @@ impl FrameMotion {
         let moving = self.backlog.iter().find(|frame| frame.motion != Twist::default());
         let has_backlog = moving.is_some();
         self.pivot = moving.map_or(self.pivot, |frame| frame.pivot);
+        let before = self.undo_backlog(end);
         self.play(seconds);
-        let undo = |pose, frame: &Frame| frame.motion.undo(pose, frame.pivot);
-        let late = self.backlog.iter().rev().fold(end, undo);
+        let late = self.undo_backlog(end);
         self.played = Some([self.played.map_or(start, |[_, last]| last), late]);
+        self.delay = Some(Delay { drawn: end, late: [before, late], seconds });
         has_backlog || self.steady != Twist::default()
+    }
+
+    fn undo_backlog(&self, end: Pose) -> Pose {
+        self.backlog.iter().rev().fold(end, |pose, frame| frame.motion.undo(pose, frame.pivot))
     }
 
     fn play(&mut self, mut seconds: f32) {
@@ -114,6 +131,33 @@ impl FrameMotion {
             seconds -= frame.seconds;
             self.backlog.pop_front();
         }
+    }
+
+    /// Takes a point that goes with the entity from this fraction of the step in the playback, to where the step found
+    /// it drawn.
+    pub fn to_drawn(&self, fraction: f32) -> Option<Pose> {
+        let Delay { drawn, late: [start, end], .. } = self.delay?;
+        Some(drawn * Motion::about(start, end, self.pivot).pose_at(fraction)?.inverse())
+    }
+
+    /// Takes such a point to there from where it was drawn so many seconds before.
+    pub fn since(&self, seconds: f32) -> Option<Pose> {
+        let Delay { drawn, seconds: step, .. } = self.delay?;
+        Some(drawn * self.steady.scaled(seconds / step).undo(drawn, Vec3::ZERO).inverse())
+    }
+
+    /// Takes it on from there through the frames since the step, and then through `coming` seconds at a steady speed.
+    pub fn onward(&self, coming: f32) -> Option<Pose> {
+        let Delay { drawn, seconds: step, .. } = self.delay?;
+        let motion = self.unseen.then(self.steady.scaled(coming / step));
+        Some(motion.scaled(-1.0).undo(drawn, Vec3::ZERO) * drawn.inverse())
+    }
+
+    /// The speed of such a point in the frames or in the playback, whichever is more. Each stops before the other.
+    pub fn speed_at(&self, point: Vec3) -> f32 {
+        let Some(Delay { drawn, late: [start, end], seconds }) = self.delay else { return 0.0 };
+        let played = (end * (start.inverse() * point)).distance(point);
+        self.steady.way_at(point - drawn.translation).length().max(played) / seconds
     }
 
     /// How far frames moved the entity's origin, of its whole way in this step.

@@ -48,7 +48,8 @@ pub trait HitHooks {
     }
 
     /// What a projectile or a hitscan shot does at an impact. Its message has the answer, so give no damage for a
-    /// `Pass`.
+    /// `Pass`. A grenade's impact is still [in the playback](crate#where-things-are) here, so place effects by the
+    /// message.
     fn impact(&mut self, impact: &Impact<ColliderRef, Round>, usual: Response) -> Response {
         let _ = impact;
         usual

@@ -30,6 +30,7 @@ mod shapes;
 
 // The world.
 mod aliases;
+mod carriers;
 mod collider_ref;
 mod colliders;
 mod engines;
@@ -58,6 +59,7 @@ mod perception;
 mod projectiles;
 mod relevance;
 mod smooth_bullets;
+mod throws;
 mod triggers;
 mod warning_shots;
 mod weapon_path;

@@ -3,15 +3,18 @@
 //! The colliders are put there and back within one exclusive system, so none of the game's systems finds them late. A
 //! grenade also goes off there, or the lift that it lies on could hide its blast.
 
+use bevy::ecs::message::MessageMutator;
 use bevy::ecs::schedule::ScheduleLabel;
 use bevy::ecs::system::SystemState;
 use bevy::prelude::*;
+use hitsense::bullet::{BulletEvent, Happening};
 use hitsense::{ColliderId, Motion, RayWorld};
 
+use crate::carriers::{Carriers, Shares};
 use crate::colliders::{Colliders, Kind};
 use crate::owner::Owners;
 use crate::place::Place;
-use crate::projectiles::{Pass, Projectiles, choose_passes};
+use crate::projectiles::{BulletMessage, Pass, Projectiles};
 use crate::rigs::HitboxRig;
 use crate::watching::{MovedInFrames, carrier};
 
@@ -32,11 +35,11 @@ type Playback = (
 
 pub(crate) fn fly(
     world: &mut World,
-    pools: &mut QueryState<&mut Projectiles>,
+    pools: &mut QueryState<&Projectiles>,
     playback: &mut SystemState<Playback>,
     mut motions: Local<Motions>,
 ) {
-    if choose_passes(pools.query_mut(&mut *world)) {
+    if pools.iter(world).any(Projectiles::is_played_back) {
         motions.clear();
         list_played(playback, world, &mut motions);
         swap(world, &mut motions);
@@ -49,6 +52,38 @@ pub(crate) fn fly(
 fn run(world: &mut World, pass: Pass) {
     world.insert_resource(pass);
     _ = world.try_run_schedule(Fly);
+}
+
+/// Moves the places in the grenades' messages to the world as it was last drawn, where a game puts its effects.
+pub(crate) fn report_as_drawn(
+    mut messages: MessageMutator<BulletMessage>,
+    pools: Query<&Projectiles>,
+    (carriers, pass): (Carriers, Res<Pass>),
+    mut shares: Local<Shares>,
+) {
+    if *pass == Pass::Drawn {
+        return messages.clear();
+    }
+    for BulletMessage { pool, event: BulletEvent { kind, fraction, payload, .. } } in
+        messages.read()
+    {
+        match kind {
+            Happening::Impact { hit, .. } | Happening::Exit { hit, .. } => {
+                if let Some(to) = carriers.frames_of(hit.id).and_then(|it| it.to_drawn(*fraction)) {
+                    (hit.point, hit.normal) = (to * hit.point, to.rotation * hit.normal);
+                }
+            }
+            Happening::Expired { position, .. }
+            | Happening::BeganSliding { position, .. }
+            | Happening::CameToRest { position, .. }
+            | Happening::Woke { position, .. } => {
+                let radius = pools.get(*pool).map_or(0.0, |pool| pool.settings().radius);
+                let ball = payload.ball(*position, radius, *fraction);
+                *position = carriers.as_drawn(&ball, *position, &mut shares);
+            }
+            _ => {}
+        }
+    }
 }
 
 /// Gives each collider the motion that is listed for it, and lists the one that it had.

@@ -58,8 +58,9 @@ impl HitsensePlugin {
             let fly = |mut flight: projectiles::Flight, mut hooks: StaticSystemParam<H>| {
                 flight.step(&mut |impact, usual| hooks.impact(impact, usual));
             };
+            let tell = (playback::report_as_drawn, smooth_bullets::find_carriers);
             app.add_systems(FixedPostUpdate, swing.in_set(HitsenseSystems::Melee))
-                .add_systems(playback::Fly, (fly, inbox::collect, blasts::explode).chain())
+                .add_systems(playback::Fly, (fly, inbox::collect, blasts::explode, tell).chain())
                 .edit_schedule(playback::Fly, |it| {
                     _ = it.set_executor(SingleThreadedExecutor::new())
                 });
@@ -138,8 +139,16 @@ fn add_systems(app: &mut App) {
         (place::locate, rigs::locate_bones, watching::step).chain_ignore_deferred(),
         (follow::follow, lag::record).chain_ignore_deferred(),
     );
-    let before_update = (watching::watch_ancestors, watching::before_update).chain();
-    let after_update = watching::after_update.run_if(resource_exists::<Time<Fixed>>);
+    let fly = (projectiles::choose_passes, throws::enter_playback, playback::fly);
+    let has_steps = resource_exists::<Time<Fixed>>;
+    let before_update = (
+        (watching::watch_ancestors, watching::before_update).chain(),
+        smooth_bullets::shift::<true>.run_if(has_steps),
+    );
+    let after_update =
+        (watching::after_update, throws::count_frame, smooth_bullets::shift::<false>)
+            .chain()
+            .run_if(has_steps);
     app.configure_sets(FixedPostUpdate, sets.chain())
         .add_systems(FixedFirst, follow::restore)
         .add_systems(
@@ -148,7 +157,7 @@ fn add_systems(app: &mut App) {
                 prepare.chain().in_set(Set::Animate),
                 (follow.chain(), misplaced::warn).in_set(Set::Follow),
                 (aim_assist::find_targets, guns::fire).chain().in_set(Set::Guns),
-                playback::fly.in_set(Set::Projectiles),
+                fly.chain().in_set(Set::Projectiles),
                 ((inbox::collect, perception::perceive).chain(), relevance::judge)
                     .in_set(Set::Perception),
                 triggers::track.in_set(Set::Triggers),

@@ -11,6 +11,7 @@ use hitsense::bullet::{
 #[cfg(feature = "serde")]
 use serde::{Deserialize, Serialize};
 
+use crate::carriers::Ball;
 use crate::clock::Clock;
 use crate::collider_ref::ColliderRef;
 use crate::holders::Holders;
@@ -19,6 +20,7 @@ use crate::log::Log;
 use crate::query::HitQuery;
 use crate::reflection::from_reflect_by_clone;
 use crate::smooth_bullets::SmoothBullets;
+use crate::throws::Throws;
 
 /// Metres a second. A slower round is taken to be thrown. It may bounce by a hook or a substance, and it is in the air
 /// for too long for anyone to tell if its target is met a frame late.
@@ -41,6 +43,10 @@ impl Round {
     /// A round that is thrown or fired by hand, and meets every layer.
     pub const fn by(shooter: Entity) -> Self {
         Self { shooter, firearm: None, mask: u32::MAX }
+    }
+
+    pub(crate) fn ball(&self, center: Vec3, radius: f32, fraction: f32) -> Ball {
+        Ball { center, radius, fraction, shooter: self.shooter, mask: self.mask }
     }
 }
 
@@ -108,7 +114,7 @@ pub struct Projectiles {
     pub response: Response,
     #[deref]
     #[reflect(ignore)]
-    pool: BulletPool<Round>,
+    pub(crate) pool: BulletPool<Round>,
     #[reflect(ignore)]
     respond: Responder,
     #[reflect(ignore)]
@@ -118,6 +124,10 @@ pub struct Projectiles {
     /// lies on a lift would fall through it if the lift changed its place.
     #[cfg_attr(feature = "serde", serde(default))]
     is_thrown: bool,
+    /// A save has none, since it has no playback.
+    #[reflect(ignore)]
+    #[cfg_attr(feature = "serde", serde(skip))]
+    pub(crate) throws: Throws,
     /// The hitscan shots of this step, each with its shooter.
     #[reflect(ignore)]
     #[cfg_attr(feature = "serde", serde(skip))]
@@ -158,6 +168,7 @@ impl Projectiles {
             respond: default(),
             holders: default(),
             is_thrown: false,
+            throws: default(),
             hitscans: Vec::new(),
         })
     }
@@ -170,6 +181,11 @@ impl Projectiles {
         respond: impl Fn(&Impact<ColliderRef, Round>, Response) -> Response + Send + Sync + 'static,
     ) -> Self {
         Self { respond: Responder(Some(Arc::new(respond))), ..self }
+    }
+
+    /// Whether any of its rounds flies in the playback.
+    pub(crate) fn is_played_back(&self) -> bool {
+        self.pass() == Pass::PlayedBack && !self.is_empty()
     }
 
     /// The pass in which its rounds fly.
@@ -189,23 +205,23 @@ pub(crate) enum Pass {
     PlayedBack,
 }
 
-/// Settles each pool's pass, and says whether any round flies in the playback.
-pub(crate) fn choose_passes(mut pools: Query<&mut Projectiles>) -> bool {
-    let mut is_needed = false;
+/// Settles each pool's pass.
+pub(crate) fn choose_passes(mut pools: Query<&mut Projectiles>) {
     for mut pool in pools.iter_mut().filter(|pool| !pool.is_empty()) {
         if pool.iter().all(|round| round.age == 0.0) {
             let is_thrown = pool.iter().all(|round| round.velocity.length() < FASTEST_THROW);
             pool.is_thrown = is_thrown;
         }
-        is_needed |= pool.pass() == Pass::PlayedBack;
     }
-    is_needed
 }
 
 /// Something happened to a projectile or a hitscan shot.
 ///
 /// One pool's messages come in three runs: those of late projectiles in their shooters' past, those of the step in time
 /// order, and those of hitscan shots. The grenades of all pools fly before any other round.
+///
+/// A grenade's event in or on something that is moved in `Update` is placed on that
+/// [as it was last drawn](crate#where-things-are).
 #[derive(Message, Clone, Debug)]
 #[non_exhaustive]
 pub struct BulletMessage {

@@ -18,3 +18,4 @@ mod scenes;
 #[cfg(all(feature = "animation", feature = "mesh"))]
 mod stage;
 mod systems;
+mod vehicles;
