@@ -5,7 +5,7 @@ use hitsense::frustum::Containment::{Crossing, Inside, Outside};
 use hitsense::frustum::{Fov, Frustum, Volume};
 use hitsense::parry3d::bounding_volume::BoundingSphere;
 use hitsense::{Aabb, Angle, Collider, Eye, Pose, Quat, SharedShape, Vec3};
-use oracle::{DVec3, Model, Rigid, frustum_box_margin};
+use oracle::{DVec3, Mesh, Model, Rigid, frustum_box_margin};
 use proptest::strategy::Strategy;
 use support::scale::scaled;
 use support::{any, for_all};
@@ -88,8 +88,9 @@ fn boxes_are_judged_as_well_by_an_endless_frustum() {
 #[test]
 fn points_spheres_and_the_frustums_shape_agree_with_the_oracle() {
     for_all!(200, [places = any::many(20..=20, any::of::<Nearby>()), camera = camera(3.0)], {
-        let hull = SharedShape::convex_hull(&camera.corners().map(|at| at.as_vec3())).unwrap();
-        let (model, frustum) = (Model::new(&*hull), camera.frustum());
+        let corners = camera.corners().map(|at| at.as_vec3());
+        let hull = SharedShape::convex_mesh(corners.into(), &Mesh::cuboid(Vec3::ONE).indices);
+        let (model, frustum) = (Model::new(&*hull.unwrap()), camera.frustum());
         let shape = frustum.to_shape().expect("a shape");
         let trigger = Collider::new(&*shape, Pose::IDENTITY);
         for nearby in &places {
@@ -117,6 +118,33 @@ fn points_spheres_and_the_frustums_shape_agree_with_the_oracle() {
             }
         }
     });
+}
+
+#[test]
+fn the_shape_of_a_long_thin_frustum_has_every_corner_and_faces_outward() {
+    let camera = Camera {
+        position: Vec3::X * 3.0,
+        forward: Vec3::new(-0.125_832_08, -0.836_043_66, 0.534_038_66),
+        up: Vec3::new(0.938_605_7, 0.073_975_64, 0.336_967_3),
+        height: 0.254_459_74,
+        orthographic: true,
+        aspect: 0.849,
+        near: 0.75,
+        far: 25.107_313,
+    };
+    let eye = Eye::new(camera.position, camera.forward, camera.up);
+    let mut mirrored = camera.frustum().planes();
+    mirrored.swap(0, 1);
+    for frustum in [camera.seen_by(&eye), Frustum::from_planes(mirrored).unwrap()] {
+        let shape = frustum.to_shape().unwrap();
+        let model = Model::new(&*shape);
+        assert!(camera.corners().iter().all(|&it| model.distance(it).abs() <= MILLIMETRE));
+        let (hull, middle) = (shape.as_convex_polyhedron().unwrap(), camera.point(0.0, 0.0, 9.0));
+        for face in hull.faces() {
+            let corner = hull.vertices_adj_to_face()[face.first_vertex_or_edge as usize];
+            assert!(face.normal.dot(hull.points()[corner as usize] - middle.as_vec3()) > 0.0);
+        }
+    }
 }
 
 #[test]

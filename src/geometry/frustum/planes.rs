@@ -1,6 +1,6 @@
 //! A frustum as six planes and the eight corners where they meet.
 
-use glam::{DVec3, DVec4, Vec3};
+use glam::{DMat3, DVec3, DVec4, Vec3};
 use parry3d::shape::SharedShape;
 
 use super::oblique;
@@ -35,6 +35,10 @@ pub struct Frustum {
 
 pub(super) const NEAR: usize = 4;
 pub(super) const FAR: usize = 5;
+
+/// The corners of each face. They go anticlockwise from outside, if right, up and far are right-handed axes.
+const FACES: [[u32; 4]; 6] =
+    [[0, 4, 6, 2], [1, 3, 7, 5], [0, 1, 5, 4], [2, 6, 7, 3], [0, 2, 3, 1], [4, 5, 7, 6]];
 
 /// The offset of an endless frustum's far plane, which nothing is outside.
 const ENDLESS: f32 = f32::MAX;
@@ -125,11 +129,21 @@ impl Frustum {
     }
 
     /// The frustum as a convex shape in world space, to use as a collider or a trigger. `None` if it
-    /// has no [`corners`](Self::corners), or is too thin for parry to make a hull of.
+    /// has no [`corners`](Self::corners).
     pub fn to_shape(&self) -> Option<SharedShape> {
-        let (points, triangles) =
-            parry3d::transformation::try_convex_hull(&self.corners()?).ok()?;
-        SharedShape::convex_mesh(points, &triangles)
+        // The faces are listed, since parry's search for a hull can lose a corner of a long, thin one.
+        let [across, upward, onward] = [1, 2, 4].map(|bit| {
+            let side = |set| (0..8).filter(move |corner| corner & bit == set);
+            side(bit).zip(side(0)).map(|(to, from)| self.corners[to] - self.corners[from]).sum()
+        });
+        let is_mirrored = DMat3::from_cols(across, upward, onward).determinant() < 0.0;
+        let triangles =
+            FACES.map(
+                |[a, b, c, d]| {
+                    if is_mirrored { [[a, c, b], [a, d, c]] } else { [[a, b, c], [a, c, d]] }
+                },
+            );
+        SharedShape::convex_mesh(self.corners()?.into(), triangles.as_flattened())
     }
 
     /// Draws the edges. An infinite frustum is drawn out to 100 m.

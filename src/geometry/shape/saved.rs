@@ -2,6 +2,7 @@
 //!
 //! parry's own are its private layout, which it loads without a check.
 
+use alloc::collections::BTreeMap;
 use alloc::vec::Vec;
 
 use glam::{Mat3, Vec3};
@@ -107,9 +108,9 @@ impl SavedConvex {
             OwnedCore::Cone { half_height, radius } => SharedShape::cone(half_height, radius),
             OwnedCore::Hull(points) => {
                 let count = points.len();
-                let hull = (count > 2).then(|| match is_round {
-                    true => SharedShape::round_convex_hull(&points, border),
-                    false => SharedShape::convex_hull(&points),
+                let hull = triangles_around(&points).map(|triangles| match is_round {
+                    true => SharedShape::round_convex_mesh(points, &triangles, border),
+                    false => SharedShape::convex_mesh(points, &triangles),
                 });
                 hull.flatten().ok_or(check::invalid(
                     "a hull's number of points",
@@ -119,6 +120,16 @@ impl SavedConvex {
             }
         })
     }
+}
+
+/// The triangles of a hull, as indices into all of its `points`. parry's search can lose a corner of a long, thin hull.
+/// Queries go by the points, so the shape must keep every one.
+fn triangles_around(points: &[Vec3]) -> Option<Vec<[u32; 3]>> {
+    let (corners, triangles) = parry3d::transformation::try_convex_hull(points).ok()?;
+    let bits = |point: &Vec3| point.to_array().map(f32::to_bits);
+    let indices = BTreeMap::from_iter(points.iter().map(bits).zip(0..));
+    let index = |corner: u32| indices.get(&bits(corners.get(corner as usize)?)).copied();
+    triangles.into_iter().map(|[a, b, c]| Some([index(a)?, index(b)?, index(c)?])).collect()
 }
 
 #[derive(Serialize, Deserialize)]
