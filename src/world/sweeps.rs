@@ -103,18 +103,19 @@ impl<'a, W: RayWorld + ?Sized> TracedBall<'a, W> {
     }
 
     fn cast(&self) -> Option<Hit<W::Id>> {
-        let (Segment { origin, delta, span, .. }, mut first) = (self.path, None);
+        let Segment { origin, delta, span, .. } = self.path;
         let along = |offset: DVec3| Segment::ray(origin + offset, origin + delta + offset, span);
         let center = self.world.cast(&along(DVec3::ZERO), self.keep);
         if self.radius == 0.0 || center.is_some_and(|hit| hit.face == Face::Inside) {
             return center;
         }
         let mut seen = SmallVec::new();
-        keep_first(
-            self.world,
-            &mut first,
-            center.map(|hit| self.touch(&hit, hit.fraction.into()).unwrap_or(hit)),
-        );
+        // A ray's normal may be wrong at an edge, and the plane that it gives must not let the centre go farther.
+        let by_center = |hit: Hit<W::Id>| {
+            let touch = self.touch(&hit, hit.fraction.into());
+            touch.filter(|touch| touch.fraction <= hit.fraction).unwrap_or(hit)
+        };
+        let mut first = center.map(by_center);
         self.look_around(0.0, &mut first, &mut seen);
         for ray in 0..if delta == DVec3::ZERO && !self.world.knows_motion() { 0 } else { RIM_RAYS }
         {
@@ -184,6 +185,8 @@ impl<'a, W: RayWorld + ?Sized> TracedBall<'a, W> {
             point: (self.path.point(share) - normal * depth.max(least)).as_vec3(),
             normal: normal.as_vec3(),
             face: if share == 0.0 { Face::Inside } else { hit.face },
+            // A ball that comes to a surface from outside has its true normal, even at a seam.
+            is_at_edge: hit.is_at_edge && share == 0.0,
             ..*hit
         };
         let (height, descent) = (hit.height_of(from), -normal.dot(delta));

@@ -139,26 +139,43 @@ fn keeps_bullets_in(plan: Plan, build: fn(&Mesh) -> Vec<Thing>, routes: &[Route]
             mesh = plan
         ],
         {
-            let level = Level::placed(pose, build(&mesh));
-            let shell = Model::new(&*mesh.shape()).placed(pose);
             let trial = Trial::new(pose * aim.origin, pose.rotation * aim.velocity(&mesh))
                 .by(route)
                 .at_rate(rate)
                 .with(|all| all.radius(radius).gravity(gravity).life(0.5).range(1e4));
-
-            let log = trial.fly(&level, |_| bounce(restitution, friction));
-            let (reason, last, _) = log.expiry.unwrap();
-            let is_inside = |place: &Vec3| {
-                let (middle, place) = (pose.translation.as_dvec3(), place.as_dvec3());
-                let depth = shell.distance(place);
-                let depth = if shell.crossings(middle, place).is_empty() { depth } else { -depth };
-                depth >= f64::from(radius - MILLIMETRE)
-            };
-            let stayed = log.places.iter().chain([&last]).all(is_inside);
-            let holds = stayed && reason == Expiry::Life && !log.impacts.is_empty();
-            assert!(holds, "ends at {}: {}", last - pose.translation, trial.story(&log));
+            assert_kept_in((pose, &mesh, build), &trial, radius, bounce(restitution, friction));
         }
     );
+}
+
+/// A plan at a pose, and what it is built of.
+type Room<'a> = (Pose, &'a Mesh, fn(&Mesh) -> Vec<Thing>);
+
+fn assert_kept_in((pose, mesh, build): Room, trial: &Trial, radius: f32, response: Response) {
+    let shell = Model::new(&*mesh.shape()).placed(pose);
+    let log = trial.fly(&Level::placed(pose, build(mesh)), |_| response);
+    let (reason, last, _) = log.expiry.unwrap();
+    let is_inside = |place: &Vec3| {
+        let (middle, place) = (pose.translation.as_dvec3(), place.as_dvec3());
+        let depth = shell.distance(place);
+        let depth = if shell.crossings(middle, place).is_empty() { depth } else { -depth };
+        depth >= f64::from(radius - MILLIMETRE)
+    };
+    let stayed = log.places.iter().chain([&last]).all(is_inside);
+    let holds = stayed && reason == Expiry::Life && !log.impacts.is_empty();
+    assert!(holds, "ends at {}: {}", last - pose.translation, trial.story(&log));
+}
+
+#[test]
+fn a_bullet_that_bounces_into_the_edge_of_a_wedge_of_hulls_on_rays_stays_in() {
+    let rotation = Quat::from_xyzw(0.693_061_4, 0.194_139_94, 0.258_116_45, 0.644_477_7);
+    let (pose, mesh) = (Pose::from_parts(Vec3::ZERO, rotation), tetrahedron(0.85));
+    let aim = Aim { triangle: 1, spot: Spot::Edge(0.73), origin: Vec3::ZERO, speed: 2000.0 };
+    let trial = Trial::new(Vec3::ZERO, rotation * aim.velocity(&mesh))
+        .by(Route::Rays)
+        .at_rate(60.0)
+        .with(|all| all.gravity(GRAVITY).life(0.5).range(1e4));
+    assert_kept_in((pose, &mesh, hulls), &trial, 0.0, bounce(0.5, 0.0));
 }
 
 arbitrary! {
