@@ -89,6 +89,13 @@ impl<W: ShapeWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
         }
         let stays_put = is_buried || (is_sunk && !settles);
         self.restart(bullet, (!stays_put).then_some((behind, support)))?;
+        if is_sliding && settles {
+            // The push has lifted the bullet, which pays for that from its speed. In a funnel of many faces it is
+            // pushed at each one, and would otherwise circle for ever.
+            let work = self.ballistics.gravity.dot(position - bullet.kinematics.position).max(0.0);
+            let speed = math::sqrt((along.length_squared() - 2.0 * work).max(0.0));
+            bullet.kinematics.velocity -= along - along.clamp_length_max(speed);
+        }
         // A slide asks about every contact that is no support, so even a surface that it is leaving becomes one.
         let stays_on = || settles || is_sliding || self.is_squeezed(bullet, support);
         if !is_overtaken && !stays_put && stays_on() {

@@ -238,6 +238,21 @@ fn a_ball_rests_in_a_funnel_of_many_faces() {
 }
 
 #[test]
+fn a_ball_does_not_circle_for_ever_in_a_shallow_funnel() {
+    Funnel {
+        faces: 48,
+        slope: 0.5,
+        of_one_mesh: true,
+        route: Route::Scene,
+        rate: 30,
+        radius: 0.1,
+        aside: Vec3::Z * 0.02,
+        friction: 0.1,
+    }
+    .assert_holds_a_ball();
+}
+
+#[test]
 fn a_ball_that_has_just_come_out_of_a_floor_lands_on_it() {
     // It is thrown from partly inside, and rises until it is barely clear. A step ends there.
     let speed = -GRAVITY.y / 20.0;
