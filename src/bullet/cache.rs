@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 use smallvec::SmallVec;
 
 use super::listeners::Approach;
-use super::notes::{Anchor, Mark, MetOwner, Note, Support, Wall};
+use super::notes::{Anchor, Mark, MetOwner, Note, Owed, Support, Wall};
 use super::shot::Homing;
 use crate::base::tolerance::SAME_SURFACE;
 use crate::world::Key;
@@ -32,7 +32,7 @@ pub(super) struct ContactCache {
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct SingleNotes {
     pub has_touched: bool,
-    pub owed: Option<f32>,
+    pub owed: Option<Owed>,
     pub anchor: Option<Anchor>,
     pub homing: Option<Homing>,
     pub radius: Option<f32>,
@@ -55,7 +55,7 @@ impl ContactCache {
             Note::Heard(listener) => self.heard.push(listener),
             Note::HasTouched => self.single.has_touched = true,
             Note::Wall(wall) => self.walls.push(wall),
-            Note::Owed(speed) => self.single.owed = Some(speed),
+            Note::Owed(owed) => self.single.owed = Some(owed),
             Note::Support(support) => self.supports.push(support),
             Note::PassingOver(key) => self.passing_over.push(key),
             Note::Anchor(anchor) => self.single.anchor = Some(anchor),

@@ -134,6 +134,26 @@ pub(super) struct Anchor {
     pub local: Option<Vec3>,
 }
 
+/// Speed that a wall has cost a bullet but that has not been taken off yet. It arises when a step ends partway through
+/// the wall.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Owed {
+    /// Metres a second.
+    pub speed: f32,
+    /// The bullet's speed in the wall's frame at that time, if it is known.
+    pub out_of: Option<f32>,
+}
+
+impl Owed {
+    /// What is left of the bullet's `speed` in the wall's frame, once the debt is paid. Rounding changes that speed from
+    /// step to step if the wall moves, by more than a bullet that is about to lodge has left. So the debt is scaled too.
+    pub fn paid(owed: Option<Self>, speed: f64) -> f64 {
+        let Some(Self { speed: debt, out_of }) = owed else { return speed };
+        let scale = out_of.filter(|&then| then > 0.0).map_or(1.0, |then| speed / f64::from(then));
+        (speed - f64::from(debt) * scale).max(0.0)
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Note {
     Mark(Mark),
@@ -143,9 +163,7 @@ pub(super) enum Note {
     /// It has bounced or stuck, and so is a ball of at least a skin's radius.
     HasTouched,
     Wall(Wall),
-    /// Speed that a wall has cost the bullet but that has not been taken off yet, in metres a second. It arises when a
-    /// step ends partway through the wall.
-    Owed(f32),
+    Owed(Owed),
     Support(Support),
     /// This collider has pinned it, and may pass over it.
     PassingOver(Key),

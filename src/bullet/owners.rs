@@ -7,7 +7,7 @@ use glam::DVec3;
 use smallvec::SmallVec;
 
 use super::event::Happening;
-use super::notes::{MetOwner, OpenImpact};
+use super::notes::{MetOwner, OpenImpact, Owed};
 use super::response::{Material, Response};
 use super::simulation::{NESTING, Projectile, Simulation};
 use crate::geometry::aabb::DAabb;
@@ -213,7 +213,7 @@ impl<W: ShapeWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
                 });
             });
         }
-        let speed = relative.length() - f64::from(self.cache.single.owed.unwrap_or_default());
+        let speed = Owed::paid(self.cache.single.owed, relative.length());
         entered.runs().iter().all(|run| run.end - run.start <= most)
             && ahead.total() * f64::from(material.loss_per_metre) < speed
     }

@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 
 use super::event::Expiry;
 use super::impact::Arrival;
-use super::notes::Wall;
+use super::notes::{Owed, Wall};
 use super::shot::BulletState;
 use super::simulation::{Fate, GOES_ON, NESTING, Projectile, Simulation};
 use super::substep::Overshoot;
@@ -94,7 +94,7 @@ impl<W: ShapeWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
             .enumerate()
             .map(|(index, wall)| f64::from(wall.remaining) / ratio(index));
         let way = exits.fold(f64::INFINITY, f64::min);
-        let paid_speed = (speed - f64::from(self.cache.single.owed.unwrap_or_default())).max(0.0);
+        let paid_speed = Owed::paid(self.cache.single.owed, speed);
         let run = Deceleration { speed, paid_speed, loss: self.loss_per_metre(time, &ratio) };
         let lodges = run.loss * way >= paid_speed || !way.is_finite();
         let way = if lodges { (paid_speed / run.loss).min(way).max(0.0) } else { way };
@@ -152,8 +152,8 @@ impl<W: ShapeWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
             end_speed = run.speed_after(distance);
             cast.substep = substep_of(distance, seconds, end_speed);
         }
-        let owed = (end_speed - run.speed_after(distance)) as f32;
-        self.cache.single.owed = (owed > 0.0).then_some(owed);
+        let (owed, out_of) = ((end_speed - run.speed_after(distance)) as f32, end_speed as f32);
+        self.cache.single.owed = (owed > 0.0).then_some(Owed { speed: owed, out_of: Some(out_of) });
         for index in 0..self.cache.walls.len() {
             let Some(id) = self.id_of(self.cache.walls[index].key) else { continue };
             let carried = self.frame_of(id).carry(start.position, time, time + seconds);

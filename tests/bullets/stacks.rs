@@ -436,3 +436,41 @@ fn a_wall_is_measured_from_its_entry_when_the_round_clips_a_corner_just_before_t
     let flight = stack.run(&attack, Build::CubicVoxels, Moving::Still, Round::Thin).unwrap();
     assert_near(flight.exits[1].thickness, 0.21264, 0.2 * MILLIMETRE);
 }
+
+/// Far from the origin, rounding changes the wall's speed in each step by more than the round then has left.
+#[test]
+fn a_round_lodges_on_time_in_a_sliding_wall_when_a_step_ends_just_before_that() {
+    let turned = Quat::from_rotation_y(std::f32::consts::FRAC_PI_4);
+    let stack = Stack {
+        slabs: [
+            (Place::Touching, 0.2337, 2),
+            (Place::Apart(0.001), 0.05, 0),
+            (Place::Touching, 0.07, 1),
+        ]
+        .map(|(place, thickness, kind)| Slab { place, thickness, kind })
+        .into(),
+        flare: 0.0,
+        voxel: 0.04,
+        hardness: 1.07,
+        max_thickness: 10.0,
+        sheet_loss: None,
+        pose: Pose::from_parts(Vec3::new(600.0, -520.0, 600.0), turned),
+        drift: Vec3::Z * 0.1,
+        turn: Vec3::ZERO,
+        pivot: Vec3::ZERO,
+    };
+    let attack = Attack {
+        speed: 15.53,
+        aim: Vec3::ZERO,
+        on_diagonal: true,
+        slant: Vec3::Y * -0.29,
+        lead: 0.713_776_8,
+        radius: 0.0,
+        rate: 144,
+        is_hitscan: false,
+        pause: 0.4134,
+        on_scene: false,
+    };
+    let flight = stack.run(&attack, Build::Boxes, Moving::Sliding, Round::Timed).unwrap();
+    assert_near(flight.lodged.unwrap().seconds, 0.080_933, 1e-4);
+}

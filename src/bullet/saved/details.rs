@@ -11,7 +11,7 @@ use crate::base::angle::Angle;
 use crate::base::check;
 use crate::base::error::Result;
 use crate::bullet::cache::{ContactCache, MAX_SUPPORTS, SingleNotes};
-use crate::bullet::notes::{Anchor, MetOwner, Support};
+use crate::bullet::notes::{Anchor, MetOwner, Owed, Support};
 use crate::bullet::response::Material;
 use crate::bullet::shot::{BulletState, Homing, validate_gravity_scale};
 use crate::world::{Key, OwnerId};
@@ -67,7 +67,7 @@ impl SavedDetails {
         let state = match (state, anchor) {
             (BulletState::Piercing, _) => SavedState::Piercing {
                 walls: cache.walls.iter().map(SavedWall::save).collect(),
-                speed_owed: owed,
+                speed_owed: owed.map(|owed| owed.speed),
             },
             (BulletState::Sliding, _) => SavedState::Sliding(supports()),
             (BulletState::Resting, _) => SavedState::Resting(supports()),
@@ -107,7 +107,7 @@ impl SavedDetails {
                 check::divisions("the number of walls", walls.len())?;
                 check::total("speed_owed", speed_owed.unwrap_or_default().into())?;
                 walls.iter().try_for_each(|wall| wall.load(cache))?;
-                cache.single.owed = speed_owed;
+                cache.single.owed = speed_owed.map(|speed| Owed { speed, out_of: None });
                 BulletState::Piercing
             }
             SavedState::Sliding(supports) => {

@@ -10,7 +10,7 @@ use crate::base::error::Result;
 use crate::base::saved::saved_enum;
 use crate::base::tolerance::joint_at;
 use crate::bullet::cache::ContactCache;
-use crate::bullet::notes::{Mark, Touch, Wall};
+use crate::bullet::notes::{Mark, Owed, Touch, Wall};
 use crate::bullet::response::Material;
 use crate::bullet::round::Kinematics;
 use crate::geometry::clip::{Entry, WayOut};
@@ -45,6 +45,8 @@ pub(super) struct SavedPassage {
     parts: Vec<(Option<u32>, WayOut)>,
     /// The colliders that have pinned the bullet and may pass over it.
     passing_over: Vec<Key>,
+    /// The speed in its wall's frame that the bullet had when its `speed_owed` was worked out.
+    owed_out_of: Option<f32>,
 }
 
 #[derive(PartialEq, Serialize, Deserialize)]
@@ -73,6 +75,7 @@ impl SavedPassage {
             colliders: cache.marks.iter().map(inside).collect(),
             parts,
             passing_over: cache.passing_over.clone(),
+            owed_out_of: cache.single.owed.and_then(|owed| owed.out_of),
         })
     }
 
@@ -84,6 +87,8 @@ impl SavedPassage {
             self.passing_over.len(),
         )?;
         cache.passing_over = self.passing_over;
+        check::total("owed_out_of", self.owed_out_of.unwrap_or_default().into())?;
+        cache.single.owed = cache.single.owed.map(|owed| Owed { out_of: self.owed_out_of, ..owed });
         let count = self.parts.len();
         check::that(
             count == cache.walls.len(),
