@@ -53,7 +53,7 @@ pub(crate) fn enter_playback(
             let Some((seconds, round)) = seconds.take().zip(pool.get(*id)) else { continue };
             let round = *round.payload;
             // A start that would be out of range stays as it is.
-            _ = pool.move_origin(*id, |hand, fraction| {
+            _ = pool.move_start(*id, |hand, fraction| {
                 let ball = round.ball(hand, radius, fraction);
                 let last_drawn = |frames: &FrameMotion| Some(frames.since(seconds)? * hand);
                 carriers.find(&ball, last_drawn, &mut shares);

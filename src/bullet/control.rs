@@ -75,14 +75,14 @@ impl<T> BulletPool<T> {
     /// let mut pool = BulletPool::new(BulletSettings::default())?;
     /// let id = pool.fire(Shot::new(Vec3::Y, Vec3::Z, ()).at(0.25))?.id;
     /// let trucks_way = Vec3::X * 2.0; // in the coming step
-    /// pool.move_origin(id, |origin, fraction| origin + trucks_way * fraction)?;
+    /// pool.move_start(id, |origin, fraction| origin + trucks_way * fraction)?;
     /// assert_eq!(pool.get(id).unwrap().position, Vec3::new(0.5, 1.0, 0.0));
     /// # Ok::<(), hitsense::Error>(())
     /// ```
     ///
     /// # Errors
     /// If the id is stale, the bullet has flown, or the new place is not valid.
-    pub fn move_origin(&mut self, id: BulletId, to: impl FnOnce(Vec3, f32) -> Vec3) -> Result<()> {
+    pub fn move_start(&mut self, id: BulletId, to: impl FnOnce(Vec3, f32) -> Vec3) -> Result<()> {
         let slot = self.rounds.slots.find(id.0).ok_or(Error::StaleId)?;
         let round = self.rounds.by_slot[slot].as_mut().ok_or(Error::StaleId)?;
         let age = round.kinematics.age as f32;
