@@ -1,70 +1,21 @@
 //! A bullet's centre goes through a surface of a collider that it has been let into.
 //!
-//! Crossings that rounding cannot tell apart are taken together, and the mark's cursor is then put in the gap
-//! after them. The game is asked about each part that is entered. Parts that touch and have the same answer are
-//! one wall, with one impact and one exit, and so are an owner's hitboxes.
-
-use core::ops::ControlFlow;
+//! The game is asked about each part that is entered at the [junction](super::junction), and its answers begin and end
+//! the bullet's [walls](super::walls).
 
 use smallvec::SmallVec;
 
-use super::event::{Expiry, Happening};
+use super::event::Expiry;
 use super::impact::{Arrival, Cause};
+use super::junction::Left;
 use super::notes::{Touch, Wall};
 use super::response::{Material, Response};
 use super::shot::BulletState;
 use super::simulation::{Fate, GOES_ON, Projectile, Simulation};
-use super::surface::SurfaceFrame;
-use crate::base::limits::MAX_STEP;
-use crate::base::math;
 use crate::base::tolerance::{GLANCING, longest_standoff, standoff};
-use crate::geometry::clip::{Boundary, Crossing, Pairing, Segment, Stretch};
+use crate::geometry::clip::{Boundary, Crossing, Segment};
 use crate::geometry::hit::{Face, Hit};
 use crate::world::{Key, ShapeWorld};
-
-/// A path's bend is only estimated, so it may use up no more than this share of the room beside a wall.
-const SURE_CLEARANCE: f64 = 0.9;
-
-/// The largest share of its speed that a bullet is refunded at an entry. It keeps the refund only for the hair's
-/// breadth before the wall, but in a very hard wall that would otherwise be a large burst of speed.
-const MAX_REFUND: f64 = 0.01;
-
-/// The crossings of one collider where the bullet is.
-struct Junction<Id> {
-    id: Id,
-    key: Key,
-    /// The bullet's line in the collider's frame, measured in metres from the bullet.
-    line: Segment,
-    crossings: SmallVec<[Crossing; 4]>,
-    cursor: f64,
-    /// The walls that end here, whose exits are yet to be reported.
-    left: SmallVec<[Left; 2]>,
-    /// How many of those walls were entered before this junction. `first_event` is where their exits belong among the
-    /// events.
-    older: usize,
-    first_event: usize,
-    /// Whether a wall that the bullet was in ends here.
-    follows_wall: bool,
-    /// The speed that the walls which begin here will take before the bullet has reached their entries. It is given
-    /// back last, so that no event reports it.
-    refund: f64,
-}
-
-/// A wall that has ended.
-struct Left {
-    wall: Wall,
-    exit: Crossing,
-    /// Metres of it that are still ahead of the bullet, since a junction has some length.
-    ahead: f64,
-}
-
-/// What lies behind a surface that is pierced.
-enum Beyond {
-    /// A wall, whose exit is this far along the line.
-    Exit(f64),
-    Sheet,
-    TooThick,
-}
 
 impl<W: ShapeWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
     /// Lets the bullet into what it has just touched. It pierces that if there is a `material`, and else passes. `told`
@@ -108,15 +59,6 @@ impl<W: ShapeWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
         GOES_ON
     }
 
-    /// The bullet's line as the collider of `arrival` sees it, with no length yet.
-    fn line(&self, bullet: &Projectile<W::Id, T>, arrival: &Arrival<W::Id>) -> Segment {
-        let ((position, time), normal) = (bullet.here(), arrival.hit.normal.as_dvec3());
-        let relative = bullet.kinematics.velocity - arrival.frame.velocity(position, time);
-        // A bullet that waits for the next step is not moving as its velocity says.
-        let way = if bullet.waits && relative.dot(normal) >= 0.0 { -normal } else { relative };
-        Segment::frozen(position, math::unit_or_any(way), 0.0..0.0, self.clock.fraction(time))
-    }
-
     /// Whether the next surface that a thick bullet's centre goes through is the one that the bullet has just touched.
     fn center_follows(&self, id: W::Id, line: &Segment, radius: f64) -> bool {
         let line = &Segment { end: radius / GLANCING, ..*line };
@@ -154,6 +96,7 @@ impl<W: ShapeWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
         {
             // The wall goes on as far as the cursor, where its exit is looked for again.
             junction.left.clear();
+            junction.toll.begin(exit.at, &wall);
             self.cache.walls.push(Wall { remaining: junction.cursor as f32, ..wall });
         }
         (junction.older, junction.follows_wall) = (junction.left.len(), !junction.left.is_empty());
@@ -205,7 +148,7 @@ impl<W: ShapeWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
                     junction.left.extend(grazed.map(|material| Left {
                         wall: Wall::new(junction.key, crossing, &material),
                         exit: *crossing,
-                        ahead: 0.0,
+                        is_solid: false,
                     }));
                     let is_passing = touch.is_some_and(|touch| touch.material.is_none())
                         || is_in_solid(&crossings[..index], crossing, &junction.line);
@@ -234,7 +177,8 @@ impl<W: ShapeWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
             }
         }
         self.report_exits(bullet, &mut junction);
-        bullet.kinematics.velocity += junction.line.delta * junction.refund;
+        bullet.kinematics.velocity -=
+            junction.line.delta * junction.toll.settle(|| self.speed_in(bullet, junction.id));
         self.mark(junction.id, junction.cursor, touch);
         if !self.cache.walls.is_empty() {
             self.cache.supports.clear();
@@ -243,77 +187,6 @@ impl<W: ShapeWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
             (bullet.state, self.cache.single.owed) = (BulletState::Flying, None);
         }
         GOES_ON
-    }
-
-    /// Finds the crossings from the mark's cursor as far as the first clear gap. It also gives the answer that the mark
-    /// holds for a touched part.
-    fn junction(
-        &self,
-        bullet: &Projectile<W::Id, T>,
-        arrival: &Arrival<W::Id>,
-        cause: Cause,
-    ) -> (Junction<W::Id>, Option<Touch>) {
-        let (hit, line) = (&arrival.hit, self.line(bullet, arrival));
-        let (key, margin) = (self.world.key(hit.id), longest_standoff(line.origin));
-        let mark = self.cache.marks.iter().find(|mark| mark.key == key);
-        let start = mark.map_or(0.0, |mark| f64::from(mark.cursor)).max(-2.0 * margin);
-        let line = Segment { start, end: start.max(0.0) + 4.0 * margin, ..line };
-        let (mut crossings, mut cursor) = (SmallVec::new(), None::<f64>);
-        self.clip(hit.id, |clipper| {
-            clipper.each_crossing(&line, &mut |crossing| {
-                if crossing.face != Face::Inside {
-                    let slack = crossing.standoff(&line);
-                    if crossing.at - slack > cursor.unwrap_or(0.0).max(start.max(0.0) + slack) {
-                        return ControlFlow::Break(());
-                    }
-                    cursor = Some((crossing.at + slack).max(cursor.unwrap_or(start)));
-                }
-                crossings.push(*crossing);
-                ControlFlow::Continue(())
-            });
-        });
-        // A surface that a cast found and this line only grazes is behind the bullet too.
-        let grazed = if cause != Cause::Crossing {
-            start.max(0.0)
-        } else {
-            start.max(0.0) + standoff(hit.point, hit.normal, line.delta)
-        };
-        let cursor = cursor.unwrap_or(grazed).max(0.0);
-        let junction = Junction {
-            id: hit.id,
-            key,
-            line,
-            crossings,
-            cursor,
-            left: SmallVec::new(),
-            older: 0,
-            follows_wall: false,
-            refund: 0.0,
-            first_event: self.events.len(),
-        };
-        (junction, mark.and_then(|mark| mark.touch))
-    }
-
-    /// Whether the bullet may be back in a wall by the time that it reaches the cursor. Nothing before the cursor is
-    /// looked at again, and only the straight line is known to be clear there. Gravity or a turn of the wall bends the
-    /// path away from that line, which matters after a glancing exit.
-    fn may_turn_back(
-        &self,
-        bullet: &Projectile<W::Id, T>,
-        frame: &SurfaceFrame,
-        junction: &Junction<W::Id>,
-        exit: &Crossing,
-    ) -> bool {
-        let ((position, time), velocity) = (bullet.here(), bullet.kinematics.velocity);
-        let relative = velocity - frame.velocity(position, time);
-        let seconds = junction.cursor / relative.length();
-        // A falling bullet follows the chord of a whole substep, which is below its curve.
-        let step = self.clock.seconds.min(MAX_STEP.into());
-        let substep = self.ballistics.substep_seconds(velocity).min(step);
-        let sink = self.ballistics.gravity.dot(exit.normal).max(0.0) * substep.max(seconds)
-            - frame.acceleration(position, relative, time).dot(exit.normal) * seconds;
-        let clearance = (junction.cursor - exit.at) * exit.normal.dot(junction.line.delta).abs();
-        seconds.is_finite() && 0.5 * sink * seconds > SURE_CLEARANCE * clearance
     }
 
     /// Whether `crossing` leads into a convex part that the bullet counts as being in, since it only brushed its way out.
@@ -329,187 +202,6 @@ impl<W: ShapeWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
         entry_by(touch.part).or_else(|| {
             self.clip(id, |clipper| clipper.find_on_shell(touch.part, &|part| entry_by(Some(part))))
         })
-    }
-
-    /// Ends the wall that `crossing` leads out of, if there is one whose exit is expected `within` so many metres.
-    fn end_wall(
-        &mut self,
-        junction: &mut Junction<W::Id>,
-        crossing: &Crossing,
-        within: f64,
-    ) -> bool {
-        let fits = |(_, wall): &(usize, &Wall)| {
-            wall.key == junction.key
-                && crossing.ends(&wall.entry)
-                && f64::from(wall.remaining) <= within
-        };
-        let nearest = self
-            .cache
-            .walls
-            .iter()
-            .enumerate()
-            .rev()
-            .filter(fits)
-            .min_by(|one, other| one.1.remaining.total_cmp(&other.1.remaining));
-        let Some((index, _)) = nearest else { return false };
-        let wall = self.cache.walls.remove(index);
-        junction.left.push(Left { wall, exit: *crossing, ahead: crossing.at.max(0.0) });
-        true
-    }
-
-    /// Whether a part with this answer continues what the bullet is already in, and so is no new impact. `is_passing`
-    /// is whether the bullet is in a solid part that it was told to pass.
-    fn continues(
-        &self,
-        junction: &Junction<W::Id>,
-        entry: &Crossing,
-        material: Option<Material>,
-        is_passing: bool,
-    ) -> bool {
-        let mut walls =
-            self.walls_of(junction.key).chain(junction.left.iter().map(|left| &left.wall));
-        match material {
-            Some(material) => {
-                walls.any(|wall| wall.is_like(&Wall::new(junction.key, entry, &material)))
-            }
-            None => is_passing && entry.is_solid() && walls.next().is_none(),
-        }
-    }
-
-    /// Whether two parts that the bullet is in at once are one wall.
-    fn are_one(&self, one: &Wall, other: &Wall, time: f64) -> bool {
-        one.is_like(other) && self.belong_together(one.key, other.key, time)
-    }
-
-    /// Goes into the wall at `entry`, or through it if it is a sheet. `None` if the bullet lodges there.
-    fn pierce(
-        &mut self,
-        bullet: &mut Projectile<W::Id, T>,
-        junction: &mut Junction<W::Id>,
-        (entry, later): (&Crossing, &[Crossing]),
-        material: &Material,
-    ) -> Option<()> {
-        let mut wall = Wall::new(junction.key, entry, material);
-        let others = self.cache.walls.iter().chain(junction.left.iter().map(|left| &left.wall));
-        let so_far = others
-            .filter(|other| self.are_one(&wall, other, bullet.time))
-            .map(|other| other.thickness)
-            .reduce(f32::max);
-        wall.thickness = so_far.unwrap_or_default();
-        match self.beyond(junction, (entry, later), material) {
-            Beyond::Exit(at) => {
-                let room = f64::from(material.max_thickness - wall.thickness)
-                    + entry.standoff(&junction.line);
-                (at - entry.at <= room).then_some(())?;
-                if so_far.is_none() {
-                    // A loss may be minus zero, which must not make the bound negative.
-                    let loss = f64::from(wall.loss_per_metre).abs();
-                    let most = MAX_REFUND * self.speed_in(bullet, junction.id) / loss;
-                    // The bullet is charged from here on, so it is refunded for what is left of the way to the entry.
-                    let early = entry.at.max(0.0).min(most);
-                    junction.refund = junction.refund.max(early * loss);
-                    wall.thickness -= early as f32;
-                }
-                self.cache.walls.push(Wall { remaining: at.max(0.0) as f32, ..wall });
-            }
-            Beyond::Sheet => {
-                let speed = self.speed_in(bullet, junction.id);
-                let loss = material.sheet_loss.map(f64::from).filter(|&loss| loss < speed)?;
-                bullet.kinematics.velocity -= junction.line.delta * loss;
-                junction.left.push(Left { wall, exit: *entry, ahead: 0.0 });
-            }
-            Beyond::TooThick => return None,
-        }
-        Some(())
-    }
-
-    /// The bullet's speed as a collider sees it.
-    fn speed_in(&self, bullet: &Projectile<W::Id, T>, id: W::Id) -> f64 {
-        let (position, time) = bullet.here();
-        bullet.kinematics.velocity.distance(self.frame_of(id).velocity(position, time))
-    }
-
-    /// Looks along the line for the exit that goes with `entry`, among the `later` crossings and those beyond.
-    fn beyond(
-        &self,
-        junction: &Junction<W::Id>,
-        (entry, later): (&Crossing, &[Crossing]),
-        material: &Material,
-    ) -> Beyond {
-        let reach = f64::from(material.max_thickness);
-        let end = entry.at + reach + entry.standoff(&junction.line);
-        let line = &Segment { start: junction.cursor, end, ..junction.line };
-        self.clip(junction.id, |clipper| {
-            let (mut pairing, mut own) = (Pairing::new(clipper, line, reach), None::<Stretch>);
-            self.walls_of(junction.key).for_each(|wall| _ = pairing.already_in(wall.entry));
-            // A bullet that cannot pass a sheet lodges in one as in a wall.
-            pairing.starts_outside(material.sheet_loss.is_some());
-            pairing.follows_wall = junction.follows_wall;
-            let mut push = |crossing: &Crossing| {
-                pairing.push(crossing, &mut |stretch| {
-                    own = own.or(Some(stretch).filter(|it| it.entry == *entry));
-                });
-                if own.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
-            };
-            let is_open = [entry].into_iter().chain(later).try_for_each(&mut push).is_continue();
-            if is_open && line.start < line.end {
-                clipper.each_crossing(line, &mut |it| {
-                    if it.face == Face::Inside { ControlFlow::Continue(()) } else { push(it) }
-                });
-            }
-            match own.and_then(|own| own.exit) {
-                Some(exit) if exit != *entry => Beyond::Exit(exit.at),
-                None if material.sheet_loss.is_none() || pairing.leads_into_wall(entry) => {
-                    Beyond::TooThick
-                }
-                _ => Beyond::Sheet,
-            }
-        })
-    }
-
-    /// Reports the exits from the walls that have ended, except those that continue in another part. That is known only
-    /// once the game has answered for every part that begins here. So the exits are found last, and moved to before
-    /// those impacts.
-    fn report_exits(&mut self, bullet: &mut Projectile<W::Id, T>, junction: &mut Junction<W::Id>) {
-        while !junction.left.is_empty() {
-            let (Left { mut wall, exit, ahead }, before) =
-                (junction.left.remove(0), self.events.len());
-            let mut others = junction.left.iter_mut().map(|left| &mut left.wall);
-            if let Some(heir) = others.find(|other| other.is_like(&wall)) {
-                heir.thickness = heir.thickness.max(wall.thickness);
-            } else {
-                if !self.cache.walls.iter().any(|other| self.are_one(&wall, other, bullet.time)) {
-                    let loss = (ahead * f64::from(wall.loss_per_metre))
-                        .min(self.speed_in(bullet, junction.id));
-                    bullet.kinematics.velocity -= junction.line.delta * loss;
-                    wall.thickness += ahead as f32;
-                }
-                let hit = exit.hit(junction.id, &junction.line);
-                self.leave(bullet, &wall, Hit { normal: -exit.normal.as_vec3(), ..hit });
-            }
-            if junction.older > 0 && self.events.len() > before {
-                self.events[junction.first_event..].rotate_right(1);
-                junction.first_event += 1;
-            }
-            junction.older = junction.older.saturating_sub(1);
-        }
-    }
-
-    /// Reports the exit from a wall that has ended, unless the bullet is in another part of it.
-    pub fn leave(&mut self, bullet: &Projectile<W::Id, T>, wall: &Wall, exit: Hit<W::Id>) {
-        match self.cache.walls.iter().position(|other| self.are_one(wall, other, bullet.time)) {
-            Some(heir) => {
-                self.cache.walls[heir].thickness =
-                    self.cache.walls[heir].thickness.max(wall.thickness)
-            }
-            None => self.emit_exit(bullet, exit, wall.thickness),
-        }
-    }
-
-    pub fn emit_exit(&mut self, bullet: &Projectile<W::Id, T>, exit: Hit<W::Id>, thickness: f32) {
-        let hit = Hit { fraction: self.clock.reported(bullet.time), face: Face::Back, ..exit };
-        let (velocity, thickness) = (bullet.kinematics.velocity.as_vec3(), thickness.max(0.0));
-        self.emit(bullet, bullet.time, Happening::Exit { hit, velocity, thickness });
     }
 }
 

@@ -22,6 +22,7 @@
 // - A bullet is *let into* a collider when the game answers `Pass` or `Pierce`, or when it is fired from inside one.
 // - A *mark* remembers such a collider. Its *cursor* says how far ahead that collider's surfaces are dealt with.
 // - A *crossing* is a place where the bullet's centre goes through a surface of a marked collider.
+// - A *junction* is a run of crossings that are too close together to tell apart.
 // - A *wall* is a solid part that the bullet is piercing, and a *sheet* is one that has no thickness.
 // - The *skin* is the gap, about 0.1 mm, that a bullet keeps from surfaces once it has bounced.
 // - A *support* is a surface that the game has answered `Bounce` for, and that the bullet slides or rests on.
@@ -59,6 +60,7 @@ mod mover;
 mod simulation;
 mod substep;
 mod surface;
+mod toll;
 
 // The states, and what leads from one to another.
 mod anchor;
@@ -69,6 +71,7 @@ mod flight;
 mod fly_by;
 mod generous;
 mod impact;
+mod junction;
 mod owners;
 mod penetration;
 mod pinning;
@@ -76,6 +79,7 @@ mod rest;
 mod ricochet;
 mod slide;
 mod states;
+mod walls;
 
 pub use decal::{Decal, Placement};
 pub use event::{BulletEvent, Expiry, Happening, Listener};

@@ -1,8 +1,8 @@
 //! Piercing and passing random shapes, against the oracle's crossings.
 
-use super::kit::{Level, Meeting, Route, Trial, near_or_far, quads, radius, slab};
+use super::kit::{Level, Meeting, Route, Thing, Trial, near_or_far, quads, radius, slab};
 use hitsense::bullet::{Expiry, Material, Response};
-use hitsense::{Face, Pose, SharedShape, Vec3};
+use hitsense::{Face, Pose, Quat, SharedShape, Vec3};
 use oracle::{Crossing, DVec3, Kind, Model, Passage};
 use proptest::prop_oneof;
 use proptest::strategy::{BoxedStrategy, Just, Strategy};
@@ -42,9 +42,33 @@ fn agree(meetings: &[Meeting], crossings: &[&Crossing], heading: Vec3) -> bool {
     meetings.len() == crossings.len() && meetings.iter().zip(crossings).all(agrees)
 }
 
+fn shot(from: Vec3, heading: Vec3, radius: f32) -> Trial {
+    Trial::new(from, heading * SPEED).with(|all| all.range(LENGTH).radius(radius))
+}
+
+fn assert_pierces(thing: Thing, trial: &Trial, crossings: &[Crossing]) {
+    let (entries, exits): (Vec<_>, Vec<_>) = crossings
+        .iter()
+        .partition(|crossing| matches!(crossing.passage, Passage::Entry | Passage::Front));
+
+    let material = Material::default().max_thickness(6.0).loss_per_metre(LOSS_PER_METRE);
+    let (heading, thick) = (trial.velocity.normalize(), trial.settings.radius > 0.0);
+    let log = trial.fly(&Level::new([thing]), |_| Response::Pierce(material));
+    let entered =
+        if thick { log.impacts.len() == 1 } else { agree(&log.impacts, &entries, heading) };
+    let paid = log.exits.iter().map(|exit| exit.thickness).sum::<f32>() * LOSS_PER_METRE;
+    let slowed =
+        log.exits.last().is_some_and(|exit| (exit.velocity.length() + paid - SPEED).abs() < 0.01);
+    let holds = entered
+        && agree(&log.exits, &exits, heading)
+        && slowed
+        && log.reason() == Some(Expiry::Range);
+    let expected = crossings.iter().map(|crossing| crossing.point.as_vec3());
+    assert!(holds, "expected {:?}: {}", Vec::from_iter(expected), trial.story(&log));
+}
+
 fn pierces_as_the_oracle_says(shape: BoxedStrategy<ShapeDesc>, routes: &[Route], thick: bool) {
     let mut flown = 0;
-    let material = Material::default().max_thickness(6.0).loss_per_metre(LOSS_PER_METRE);
     // Metres in a step, or none for a hitscan shot.
     let stride = any::sometimes(0.2, None, any::scale(0.05, 20.0).prop_map(Some));
     for_all!(
@@ -77,29 +101,9 @@ fn pierces_as_the_oracle_says(shape: BoxedStrategy<ShapeDesc>, routes: &[Route],
             if routes == Route::TRACED && crossings.windows(2).any(is_sheet_to_rays) {
                 return;
             }
-            let (entries, exits): (Vec<_>, Vec<_>) = crossings
-                .iter()
-                .partition(|crossing| matches!(crossing.passage, Passage::Entry | Passage::Front));
-
-            let mut trial =
-                Trial::new(from, heading * SPEED).with(|all| all.range(LENGTH).radius(radius));
-            trial.route = route;
+            let mut trial = shot(from, heading, radius).by(route);
             trial.step = stride.map(|stride| stride / SPEED);
-            let log =
-                trial.fly(&Level::new([(pose, shape.clone())]), |_| Response::Pierce(material));
-            let entered =
-                if thick { log.impacts.len() == 1 } else { agree(&log.impacts, &entries, heading) };
-            let paid = log.exits.iter().map(|exit| exit.thickness).sum::<f32>() * LOSS_PER_METRE;
-            let slowed = log
-                .exits
-                .last()
-                .is_some_and(|exit| (exit.velocity.length() + paid - SPEED).abs() < 0.01);
-            let holds = entered
-                && agree(&log.exits, &exits, heading)
-                && slowed
-                && log.reason() == Some(Expiry::Range);
-            let expected = crossings.iter().map(|crossing| crossing.point.as_vec3());
-            assert!(holds, "expected {:?}: {}", Vec::from_iter(expected), trial.story(&log));
+            assert_pierces((pose, shape), &trial, &crossings);
             flown += 1;
         }
     );
@@ -210,4 +214,24 @@ fn primitives_are_pierced_by_rays_alone() {
 #[test]
 fn closed_meshes_are_pierced_by_rays_alone() {
     pierces_as_the_oracle_says(any::sphere_mesh(Just(1.0), 6..=6), &Route::TRACED, false);
+}
+
+#[test]
+fn a_thick_bullet_pays_for_a_plate_that_it_meets_at_a_glance_far_from_the_origin() {
+    let points = [
+        [0.067_998_32, 0.225_866_68, 5.925_845_5e-5],
+        [-0.036_169_89, 0.851_550_94, -7.181_776e-5],
+        [0.0, 0.707_106_77, -0.000_572_477_5],
+        [-0.015_038_719, 0.364_134_07, -0.000_733_687_83],
+        [0.07, 0.0, 0.0],
+        [-0.049_497_474, 0.707_106_77, 0.0],
+        [-0.040_414_52, -0.577_350_26, 0.000_467_425_94],
+    ];
+    let plate = ShapeDesc::ConvexHull { points: points.map(Vec3::from).into() }.build();
+    let rotation = Quat::from_xyzw(-0.018_447_997, -0.524_853_2, 0.766_973_5, -0.368_701_3);
+    let pose = Pose::from_parts(Vec3::new(600.0, -520.0, 600.0), rotation);
+    let from = Vec3::new(604.4259, -519.941_96, 595.844_36);
+    let heading = Vec3::new(-0.727_414_55, -0.008_757_889, 0.686_142_3);
+    let crossings = firm_crossings(&Model::new(&*plate).placed(pose), from, heading).unwrap();
+    assert_pierces((pose, plate), &shot(from, heading, 0.002_938_654).instant(), &crossings);
 }
