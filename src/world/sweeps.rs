@@ -110,12 +110,7 @@ impl<'a, W: RayWorld + ?Sized> TracedBall<'a, W> {
             return center;
         }
         let mut seen = SmallVec::new();
-        // A ray's normal may be wrong at an edge, and the plane that it gives must not let the centre go farther.
-        let by_center = |hit: Hit<W::Id>| {
-            let touch = self.touch(&hit, hit.fraction.into());
-            touch.filter(|touch| touch.fraction <= hit.fraction).unwrap_or(hit)
-        };
-        let mut first = center.map(by_center);
+        let mut first = center.map(|hit| self.touch(&hit, hit.fraction.into()).unwrap_or(hit));
         self.look_around(0.0, &mut first, &mut seen);
         for ray in 0..if delta == DVec3::ZERO && !self.world.knows_motion() { 0 } else { RIM_RAYS }
         {
@@ -189,28 +184,31 @@ impl<'a, W: RayWorld + ?Sized> TracedBall<'a, W> {
             is_at_edge: hit.is_at_edge && share == 0.0,
             ..*hit
         };
+        let offset = from - hit.point.as_dvec3();
+        let at_point =
+            ray_convex::time_in_ball(self.radius, offset, delta).and_then(|(closest, half)| {
+                let share = (closest - half).max(0.0);
+                let away = offset + delta * share;
+                (share <= 1.0 && closest + half >= 0.0)
+                    .then(|| contact(share, away.normalize_or(normal), away.length()))
+            });
         let (height, descent) = (hit.height_of(from), -normal.dot(delta));
         let on_plane = if height <= self.radius { 0.0 } else { (height - self.radius) / descent };
-        if height > 0.0 && (0.0..=1.0).contains(&on_plane) {
-            let (center, depth) = (self.path.point(on_plane), height.min(self.radius));
-            let instant = Span::instant(self.path.instant(on_plane));
-            let down =
-                Segment::ray(center, center - normal * (depth + accuracy_at(center)), instant);
-            let floor = self.world.cast(&down, self.keep);
-            if floor.is_some_and(|floor| floor.normal.as_dvec3().dot(normal) >= SAME_SURFACE) {
-                return Some(contact(on_plane, normal, depth).with_id(floor?.id));
-            }
-            let nearer = floor.filter(|floor| faces > 0 && floor.face != Face::Inside);
-            if let Some(contact) = nearer.and_then(|it| self.touch_within(&it, on_plane, faces - 1))
-            {
-                return Some(contact);
-            }
+        if height <= 0.0 || !(0.0..=1.0).contains(&on_plane) {
+            return at_point;
         }
-        let offset = from - hit.point.as_dvec3();
-        let (closest, half) = ray_convex::time_in_ball(self.radius, offset, delta)?;
-        let share = (closest - half).max(0.0);
-        let away = offset + delta * share;
-        (share <= 1.0 && closest + half >= 0.0)
-            .then(|| contact(share, away.normalize_or(normal), away.length()))
+        let (center, depth) = (self.path.point(on_plane), height.min(self.radius));
+        let instant = Span::instant(self.path.instant(on_plane));
+        let down = Segment::ray(center, center - normal * (depth + accuracy_at(center)), instant);
+        let floor = self.world.cast(&down, self.keep);
+        if floor.is_some_and(|floor| floor.normal.as_dvec3().dot(normal) >= SAME_SURFACE) {
+            return Some(contact(on_plane, normal, depth).with_id(floor?.id));
+        }
+        let nearer = floor.filter(|floor| faces > 0 && floor.face != Face::Inside);
+        let on_nearer = nearer.and_then(|it| self.touch_within(&it, on_plane, faces - 1));
+        // A ray's normal may be wrong at an edge, but its point is on a surface. So no plane lets the ball past that.
+        on_nearer
+            .filter(|it| at_point.is_none_or(|point| it.fraction <= point.fraction))
+            .or(at_point)
     }
 }

@@ -178,6 +178,14 @@ fn a_bullet_that_bounces_into_the_edge_of_a_wedge_of_hulls_on_rays_stays_in() {
     assert_kept_in((pose, &mesh, hulls), &trial, 0.0, bounce(0.5, 0.0));
 }
 
+#[test]
+fn a_bullet_that_stops_dead_in_the_corner_of_a_sharp_wedge_of_hulls_on_rays_stays_in() {
+    let trial = Trial::new(Vec3::ZERO, Vec3::new(4.0, 0.0, 2.0).normalize() * 2000.0)
+        .by(Route::Rays)
+        .with(|all| all.gravity(GRAVITY).life(0.5).range(1e4));
+    assert_kept_in((Pose::IDENTITY, &tetrahedron(0.45), hulls), &trial, 0.0, bounce(0.0, 0.0));
+}
+
 arbitrary! {
     /// How a room moves: steadily, turning, and shaking.
     struct Ride {
