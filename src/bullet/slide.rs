@@ -113,7 +113,12 @@ impl<'a, W: ShapeWorld + ?Sized, T: Clone> Simulation<'a, W, T> {
             let seconds = self.clock.within(&bullet.kinematics, here.1, limit);
             let (motion, is_pressed) = self.plan_slide(bullet, &contacts, seconds);
             let has_room = contacts.iter().all(|contact| contact.gap >= TOO_NEAR * skin_at(here.0));
-            if has_room && !is_pressed.contains(&true) && !bullet.is_stalled() {
+            // A sliver of time at the end of a step is too short for any support to press on the bullet.
+            let is_pressed_soon = || {
+                seconds < shortest && self.plan_slide(bullet, &contacts, shortest).1.contains(&true)
+            };
+            if has_room && !is_pressed.contains(&true) && !bullet.is_stalled() && !is_pressed_soon()
+            {
                 self.cache.supports.clear();
                 bullet.state = BulletState::Flying;
                 return GOES_ON;

@@ -253,6 +253,21 @@ fn a_ball_does_not_circle_for_ever_in_a_shallow_funnel() {
 }
 
 #[test]
+fn a_thin_bullet_does_not_creep_for_ever_down_a_crease_of_a_funnel() {
+    Funnel {
+        faces: 3,
+        slope: 0.51,
+        of_one_mesh: true,
+        route: Route::Scene,
+        rate: 20,
+        radius: 0.0,
+        aside: Vec3::ZERO,
+        friction: 0.4,
+    }
+    .assert_holds_a_ball();
+}
+
+#[test]
 fn a_ball_that_has_just_come_out_of_a_floor_lands_on_it() {
     // It is thrown from partly inside, and rises until it is barely clear. A step ends there.
     let speed = -GRAVITY.y / 20.0;
