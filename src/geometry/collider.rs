@@ -243,9 +243,17 @@ impl Collider<'_> {
         found: &mut dyn FnMut(Hit) -> ControlFlow<()>,
     ) {
         let walk = SurfaceWalk::new(self.shape_ref()).resumed_at(start.next_down().into());
-        self.walk(walk, ray, &mut |hit, is_sheet| {
-            let leaves_solid = hit.face == Face::Back && !is_sheet;
-            if leaves_solid { ControlFlow::Continue(()) } else { found(hit) }
+        let mut last = (0.0, None);
+        self.walk(walk, ray, &mut |mut hit, is_sheet| {
+            if hit.face == Face::Back && !is_sheet {
+                return ControlFlow::Continue(());
+            }
+            // Hits are ordered by fraction and then by part. Rounding two fractions to one must not swap them.
+            if (hit.fraction, hit.part) < last {
+                hit.fraction = last.0.next_up().min(1.0);
+            }
+            last = (hit.fraction, hit.part);
+            found(hit)
         });
     }
 

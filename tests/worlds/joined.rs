@@ -140,3 +140,17 @@ fn a_joined_batch_goes_as_far_as_the_shorter_slice() {
         assert!(answered.eq((0..answers).map(|index| [index < 70; 2])));
     }
 }
+
+#[test]
+fn a_ray_that_dips_through_a_turning_mesh_for_an_instant_has_both_hits_in_order() {
+    let turn = hitsense::Quat::from_xyzw(0.081_358_68, -0.075_715_69, -0.041_285_485, 0.992_946_8);
+    let [start, end] =
+        [turn, turn.conjugate()].map(|it| Pose::from_parts(Vec3::new(-2.0, 0.0, -1.0), it));
+    let cube =
+        [(hitsense::Motion::screw(start, end), oracle::Mesh::cuboid(Vec3::splat(0.5)).shape())];
+    let ray = Ray::new(Vec3::new(-1.0, 0.5, -1.0), Vec3::new(-3.0, 0.5, -1.0)).during(0.0..1.0);
+    let (world, mut hits) = (Joined(&cube[..], &cube[..0]), Vec::new());
+    world.cast_all(&ray, &|_| true, &mut hits);
+    let faces = Vec::from_iter(hits.iter().map(|hit| hit.face));
+    assert_eq!(faces, [hitsense::Face::Front, hitsense::Face::Back]);
+}
