@@ -12,6 +12,7 @@ use super::notes::{Touch, Wall};
 use super::response::{Material, Response};
 use super::shot::BulletState;
 use super::simulation::{Fate, GOES_ON, Projectile, Simulation};
+use crate::base::math;
 use crate::base::tolerance::{GLANCING, longest_standoff, standoff};
 use crate::geometry::clip::{Boundary, Crossing, Segment};
 use crate::geometry::hit::{Face, Hit};
@@ -46,7 +47,7 @@ impl<W: ShapeWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
             return GOES_ON;
         };
         let keeps_answer = if bullet.radius > 0.0 {
-            self.center_follows(hit.id, &line, bullet.radius.into())
+            self.center_follows(bullet, hit.id, &line)
         } else {
             material.is_none()
         };
@@ -60,8 +61,14 @@ impl<W: ShapeWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
     }
 
     /// Whether the next surface that a thick bullet's centre goes through is the one that the bullet has just touched.
-    fn center_follows(&self, id: W::Id, line: &Segment, radius: f64) -> bool {
-        let line = &Segment { end: radius / GLANCING, ..*line };
+    fn center_follows(&self, bullet: &Projectile<W::Id, T>, id: W::Id, line: &Segment) -> bool {
+        // A bullet that skims a surface may go a long way before its centre is there. It looks for as far as its path
+        // stays within a radius of the line.
+        let (radius, velocity) = (f64::from(bullet.radius), bullet.kinematics.velocity);
+        let straight =
+            velocity.length() * math::sqrt(2.0 * radius / self.ballistics.bend(velocity));
+        let least = radius / GLANCING;
+        let line = &Segment { end: straight.max(least).min(least / GLANCING), ..*line };
         self.next_entry(id, line).is_some_and(|next| {
             (next.at - 3.0 * next.standoff(line)) * next.normal.dot(line.delta).abs() <= radius
         })

@@ -235,3 +235,11 @@ fn a_thick_bullet_pays_for_a_plate_that_it_meets_at_a_glance_far_from_the_origin
     let crossings = firm_crossings(&Model::new(&*plate).placed(pose), from, heading).unwrap();
     assert_pierces((pose, plate), &shot(from, heading, 0.002_938_654).instant(), &crossings);
 }
+
+#[test]
+fn a_thick_bullet_that_skims_a_plate_for_a_metre_before_it_goes_in_has_one_impact() {
+    let plate = SharedShape::cuboid(1.0, 1.0, 0.0003);
+    let (from, heading) = (Vec3::new(-5.5, 0.0, 0.018), Vec3::new(1.0, 0.0, -0.003).normalize());
+    let crossings = firm_crossings(&Model::new(&*plate), from, heading).unwrap();
+    assert_pierces((Pose::IDENTITY, plate), &shot(from, heading, 0.007).instant(), &crossings);
+}
