@@ -323,8 +323,9 @@ impl<W: ShapeWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
             let point = self.frame_of(id).carry(hit.point.into(), then, to.1).as_vec3();
             Hit { fraction: 1.0, point, ..hit }
         });
-        let at_end =
-            at_end.filter(|hit| (f64::from(radius)..=reach).contains(&hit.height_of(to.0)));
+        // The ray and the hit's point are rounded, so the height may be a little off at either bound.
+        let heights = (f64::from(radius) - joint_at(to.0)).max(0.0)..=reach + joint_at(to.0);
+        let at_end = at_end.filter(|hit| heights.contains(&hit.height_of(to.0)));
         let contact = contact.or(at_end);
         // A surface that the centre will cross before that one comes first. Rounding may have put the centre just past
         // such a surface, so the search starts a little way back.

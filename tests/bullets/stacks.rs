@@ -136,7 +136,10 @@ impl Stack {
             build.slabs(&slabs, self.flare)
         };
         let radius = firing.settings.radius.into();
-        let problem = Problem { parts, origin, velocity, radius, spin, pivot };
+        let farthest = self.pose.translation.abs().max_element();
+        let rate = firing.rate.filter(|_| moving != Moving::Still).unwrap_or(0);
+        let drift_error = f64::from(farthest.next_up() - farthest) * f64::from(rate);
+        let problem = Problem { parts, origin, velocity, radius, spin, pivot, drift_error };
         let answer = problem.solve()?;
         let flight = fly(&firing, build, &things, &problem.parts);
         if let Err(fault) = answer.judge(&flight, round == Round::Timed) {
@@ -473,4 +476,41 @@ fn a_round_lodges_on_time_in_a_sliding_wall_when_a_step_ends_just_before_that() 
     };
     let flight = stack.run(&attack, Build::Boxes, Moving::Sliding, Round::Timed).unwrap();
     assert_near(flight.lodged.unwrap().seconds, 0.080_933, 1e-4);
+}
+
+#[test]
+fn a_thick_round_meets_the_next_wall_of_a_sliding_mesh_by_its_rim() {
+    let slabs = [
+        (Place::Touching, 0.1396, 1),
+        (Place::Overlapping(0.5), 0.0045, 0),
+        (Place::SameBack, 0.0056, 2),
+        (Place::Apart(0.1678), 0.016_132_968, 0),
+        (Place::Touching, 0.020_979_555, 2),
+    ];
+    let stack = Stack {
+        slabs: slabs.map(|(place, thickness, kind)| Slab { place, thickness, kind }).into(),
+        flare: 0.0,
+        voxel: 0.04,
+        hardness: 0.183,
+        max_thickness: 10.0,
+        sheet_loss: None,
+        pose: Pose::translation(600.0, -520.0, 600.0),
+        drift: Vec3::new(-0.121_849_01, -0.2, 0.0),
+        turn: Vec3::ZERO,
+        pivot: Vec3::ZERO,
+    };
+    let attack = Attack {
+        speed: 15.0,
+        aim: Vec3::ZERO,
+        on_diagonal: false,
+        slant: Vec3::new(0.0, -0.331_921_46, -0.087_458_37),
+        lead: 0.7777,
+        radius: 0.003_073_399_4,
+        rate: 20,
+        is_hitscan: false,
+        pause: 0.978_348_8,
+        on_scene: false,
+    };
+    let flight = stack.run(&attack, Build::PlainMesh, Moving::Sliding, Round::Thick).unwrap();
+    assert_near(flight.impacts[3].point.y, -0.101, 0.3 * MILLIMETRE);
 }

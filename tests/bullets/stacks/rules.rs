@@ -44,6 +44,8 @@ pub struct Problem {
     /// The frame turns at so many radians a second about `pivot`, which moves steadily.
     pub spin: DVec3,
     pub pivot: DVec3,
+    /// Metres a second. The crate is given poses in `f32`, which make the frame's velocity this far off.
+    pub drift_error: f64,
 }
 
 /// The round's centre at one moment, with how far the rules and rounding leave it open.
@@ -222,7 +224,9 @@ impl Problem {
                 now.speed_doubt += centrifugal.length();
             }
             now.point += now.heading * length;
-            now.place_doubt += now.bend * seconds;
+            // A wall hands that error on to the round, by the share of its speed that it takes.
+            let slowed = 1.0 - now.speed / self.velocity.length();
+            now.place_doubt += (now.bend + self.drift_error * slowed.max(0.0)) * seconds;
             now.seconds += seconds;
             now.travelled += length;
             if seconds == whole && left <= 0.0 {
