@@ -11,6 +11,9 @@ use support::{any, for_all};
 /// a prop or just misses it, so the instant one may start this far aside.
 const ROUNDING: f32 = 5e-6;
 
+/// Metres. The same on rays alone, which may miss any graze by the skin of a bullet that has bounced.
+const SKIN: f32 = 2e-4;
+
 fn same(first: &[Meeting], second: &[Meeting]) -> bool {
     let agree = |(first, second): (&Meeting, &Meeting)| {
         // A millimetre off a slanted surface is more than that along the path.
@@ -51,7 +54,8 @@ fn equals_a_flown_bullet(routes: &[Route]) {
                 Trial { origin: origin + shift, ..trial.clone() }.instant().fly(&level, answer)
             };
             let agrees = |shift: Vec3| {
-                let instant = instant(shift * ROUNDING);
+                let instant =
+                    instant(shift * if routes == Route::TRACED { SKIN } else { ROUNDING });
                 same(&flown.impacts, &instant.impacts)
                     && same(&flown.exits, &instant.exits)
                     && flown.reason() == instant.reason()
@@ -101,4 +105,21 @@ fn a_hitscan_shot_takes_no_slot_and_leaves_flying_bullets_alone() {
     pool.hitscan(&world, shot, |_, _| true, |_| Response::Stop, &mut events).unwrap();
     assert_eq!((events.len(), events[0].bullet, events[0].payload), (1, None, "instant"));
     assert_eq!(pool.get(id).unwrap().position, Vec3::ZERO);
+}
+
+#[test]
+fn a_thick_shot_that_bounces_back_grazes_an_edge_of_the_mesh_that_it_came_through() {
+    // The shot goes through the middle of a pane, and comes back 3 cm beside its edge.
+    let corners = [[-1.0, -0.5], [0.47, -0.5], [0.47, 0.5], [-1.0, 0.5]];
+    let corners = corners.map(|[y, z]| Vec3::new(0.0, y, z));
+    let pane = SharedShape::trimesh(corners.into(), vec![[0, 1, 2], [0, 2, 3]]).unwrap();
+    let level = Level::new([slab(5.05, 6.0), (Pose::IDENTITY, pane)]);
+    let answer = |thing| if thing == 0 { bounce(1.0, 0.0) } else { Response::Pass };
+    let trial = Trial::new(Vec3::new(-2.0, -0.1, 0.0), Vec3::new(100.0, 5.0, 0.0))
+        .with(|all| all.radius(0.05).range(15.0));
+    for trial in [trial.clone().at_rate(1000.0), trial.instant()] {
+        let log = trial.fly(&level, answer);
+        let met = Vec::from_iter(log.impacts.iter().map(|impact| impact.hit.id));
+        assert_eq!(met, [1, 0, 1], "{}", trial.story(&log));
+    }
 }
