@@ -1,9 +1,9 @@
 //! Instant shots follow the rules of flown ones.
 
-use super::kit::{GRAVITY, Level, Meeting, Route, Trial, bounce, slab};
+use super::kit::{GRAVITY, Level, Log, Meeting, Route, Thing, Trial, bounce, slab};
 use hitsense::bullet::{BulletPool, BulletSettings, Drag, Expiry, Material, Response, Shot};
 use hitsense::{Pose, SharedShape, Vec3};
-use oracle::Kind;
+use oracle::{Kind, Model};
 use support::near::{MILLIMETRE, assert_at};
 use support::{any, for_all};
 
@@ -11,8 +11,21 @@ use support::{any, for_all};
 /// a prop or just misses it, so the instant one may start this far aside.
 const ROUNDING: f32 = 5e-6;
 
-/// Metres. The same on rays alone, which may miss any graze by the skin of a bullet that has bounced.
-const SKIN: f32 = 2e-4;
+/// Metres. A bullet that has bounced is a ball of this radius.
+const SKIN: f32 = 1e-4;
+
+/// Whether the first impact in which two shots differ is one that only the skin made, since the centre passed by.
+fn differ_by_a_graze(things: &[Thing], logs: [&Log; 2]) -> bool {
+    let [one, other] = logs.map(|log| &log.impacts);
+    let shared = one.chunks(1).zip(other.chunks(1)).take_while(|(a, b)| same(a, b)).count();
+    let has_bounced = one[..shared].iter().any(|impact| impact.hit.id == 0);
+    let is_graze = |&Meeting { hit, velocity, .. }: &Meeting| {
+        let (center, along) = (hit.point + hit.normal * SKIN, velocity.normalize() * 0.02);
+        let model = Model::new(&*things[hit.id].1).placed(things[hit.id].0);
+        model.segment_distance((center - along).into(), (center + along).into()) > 1e-6
+    };
+    has_bounced && [one, other].iter().filter_map(|impacts| impacts.get(shared)).any(is_graze)
+}
 
 fn same(first: &[Meeting], second: &[Meeting]) -> bool {
     let agree = |(first, second): (&Meeting, &Meeting)| {
@@ -54,13 +67,16 @@ fn equals_a_flown_bullet(routes: &[Route]) {
                 Trial { origin: origin + shift, ..trial.clone() }.instant().fly(&level, answer)
             };
             let agrees = |shift: Vec3| {
-                let instant =
-                    instant(shift * if routes == Route::TRACED { SKIN } else { ROUNDING });
+                let instant = instant(shift * ROUNDING);
                 same(&flown.impacts, &instant.impacts)
                     && same(&flown.exits, &instant.exits)
                     && flown.reason() == instant.reason()
             };
             let holds = [Vec3::ZERO, Vec3::Y, -Vec3::Y, Vec3::Z, -Vec3::Z].into_iter().any(agrees);
+            // Rays alone find a graze only if one of them happens to meet it, which depends on where the steps end.
+            let holds = holds
+                || routes == Route::TRACED
+                    && differ_by_a_graze(&level.things, [&flown, &instant(Vec3::ZERO)]);
             assert!(holds, "{}\nat once: {}", trial.story(&flown), instant(Vec3::ZERO).summary());
             impacts += flown.impacts.len();
         }

@@ -514,3 +514,34 @@ fn a_thick_round_meets_the_next_wall_of_a_sliding_mesh_by_its_rim() {
     let flight = stack.run(&attack, Build::PlainMesh, Moving::Sliding, Round::Thick).unwrap();
     assert_near(flight.impacts[3].point.y, -0.101, 0.3 * MILLIMETRE);
 }
+
+#[test]
+fn a_slow_round_meets_a_turning_slab_at_a_glance_where_the_rules_say() {
+    let stack = Stack {
+        slabs: vec![Slab { place: Place::Touching, thickness: 0.25, kind: 0 }],
+        flare: 0.0,
+        voxel: 0.04,
+        hardness: 1.0,
+        max_thickness: 10.0,
+        sheet_loss: None,
+        pose: Pose::IDENTITY,
+        drift: Vec3::X * -0.1,
+        turn: Vec3::new(0.0, 0.01, 0.01),
+        pivot: Vec3::ZERO,
+    };
+    let attack = Attack {
+        speed: 15.0,
+        aim: Vec3::ZERO,
+        on_diagonal: false,
+        slant: Vec3::new(0.0, -1.2, 1.1),
+        lead: 1.0,
+        radius: 0.06,
+        rate: 20,
+        is_hitscan: false,
+        pause: 0.0,
+        on_scene: false,
+    };
+    for round in [Round::Thin, Round::Thick] {
+        assert!(stack.run(&attack, Build::Compound, Moving::Turning, round).is_some());
+    }
+}

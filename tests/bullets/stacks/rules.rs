@@ -222,6 +222,9 @@ impl Problem {
             if now.loss > 0.0 {
                 now.bend += coriolis.length() + centrifugal.length();
                 now.speed_doubt += centrifugal.length();
+            } else {
+                // Over a long flight, kicks that came only at the ends of the pieces would be millimetres off.
+                now.point += (coriolis + centrifugal) * (seconds / 2.0);
             }
             now.point += now.heading * length;
             // A wall hands that error on to the round, by the share of its speed that it takes.
