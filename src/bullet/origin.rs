@@ -1,6 +1,6 @@
 //! Shifting the origin, without rounding a bullet through a surface that it is next to.
 
-use glam::Vec3;
+use glam::{DVec3, Vec3};
 
 use super::ball::Ball;
 use super::contacts::{CONTACT_RANGE, TOO_NEAR};
@@ -11,10 +11,38 @@ use super::substep::Clock;
 use crate::base::error::Result;
 use crate::base::limits::MAX_COORDINATE;
 use crate::base::origin;
-use crate::base::tolerance::skin_at;
-use crate::world::{RayWorld, RaysOnly};
+use crate::base::tolerance::{longest_standoff, skin_at};
+use crate::geometry::distance::half_spaces::{HalfSpace, HalfSpaces};
+use crate::geometry::hit::Face;
+use crate::world::{RayWorld, RaysOnly, ShapeWorld};
 
-const FACES_OF_A_CORNER: usize = 3;
+/// The most rays that look for a way off the faces at a bullet, after the first six.
+const MAX_TRIES: usize = 6;
+
+/// The least move that takes a point a skin clear of the faces around it, if one is found.
+///
+/// A bullet that has touched nothing may end a step a hair's breadth from a corner. Rays are in `f32`, so one from any
+/// other place that near could start on the wrong side. All of these start where the bullet's last ray ended.
+fn way_off_faces<W: ShapeWorld + ?Sized>(ball: &Ball<W>, point: DVec3) -> Option<DVec3> {
+    let (skin, reach) = (skin_at(point), longest_standoff(point));
+    let (mut faces, mut delta) = (HalfSpaces::new(), DVec3::ZERO);
+    let axes = DVec3::AXES.into_iter().flat_map(|axis| [Some(axis), Some(-axis)]);
+    for axis in axes.chain([None; MAX_TRIES]) {
+        let ray =
+            ball.clock.ray((point, 0.0), (point + axis.or(delta.try_normalize())? * reach, 0.0));
+        let hit = ball.world.cast(&ray, &|id| (ball.keep)(id) && !ball.is_marked(id));
+        let face = hit.filter(|hit| hit.face != Face::Inside).map(|hit| {
+            HalfSpace::through(ray.delta() * f64::from(hit.fraction), hit.normal.as_dvec3())
+        });
+        match face.filter(|face| face.height(delta) < TOO_NEAR * skin) {
+            Some(face) => faces.push(HalfSpace { offset: face.offset + skin, ..face }),
+            None if axis.is_none() => return Some(delta),
+            None => continue,
+        }
+        delta = Some(faces.project(DVec3::ZERO)?.point).filter(|delta| delta.length() < reach)?;
+    }
+    None
+}
 
 impl<T> BulletPool<T> {
     /// Makes the point `origin` the [new origin](crate::Scene::shift_origin) of the bullets, their
@@ -75,15 +103,11 @@ impl<T> BulletPool<T> {
                 let keep = &|id| cache.passing_over.iter().all(|&key| key != world.key(id));
                 let (world, clock) = (&RaysOnly(world), Clock::frozen(0.0, 1.0, settings));
                 let ball = Ball { world, clock, radius, keep, marks: &cache.marks };
-                // From deep in a corner one face can hide another from every ray, until the ball is off the first.
-                for _ in 0..FACES_OF_A_CORNER {
-                    let here = (position + offset, 0.0);
-                    let Ok(clear) = ball.push((here, here), &cache.supports) else { break };
-                    position = clear - offset;
-                    if clear.distance(here.0) < TOO_NEAR * new {
-                        break;
-                    }
+                let mut here = (position + offset, 0.0);
+                if !cache.single.has_touched {
+                    here.0 += way_off_faces(&ball, here.0).unwrap_or_default();
                 }
+                position = ball.push((here, here), &cache.supports).unwrap_or(here.0) - offset;
             }
             // The bullet was placed only as precisely as the old skin allowed, so it keeps its gap and is not moved any
             // nearer.

@@ -2,10 +2,11 @@
 
 use super::kit::{FAR, GRAVITY, Level, Route, Trial, bounce, hollow_slab, quads, slab};
 use hitsense::bullet::{BulletPool, BulletSettings, Impact, Material, Response, Shot};
-use hitsense::{Face, Motion, Pose, Scene, Vec3};
-use oracle::{DVec3, Model, Sweep, Verdict};
+use hitsense::{Face, Motion, Pose, Quat, Scene, Vec3};
+use oracle::{DVec3, Mesh, Model, Sweep, Verdict};
 use support::near::assert_at;
 use support::property::Cases;
+use support::scale::scaled;
 use support::{any, for_all};
 
 /// Each place, and the accuracy there in metres.
@@ -165,4 +166,44 @@ fn a_shift_of_the_origin_does_not_round_a_bullet_through_what_it_is_about_to_hit
             assert!((end.x + 0.1).abs() < 1e-3, "it ends at {end}: {events:?}");
         }
     );
+}
+
+/// A room moves until its corner is `gap` from a bullet that hangs in the air, and goes on after a shift of the origin.
+/// It gives whether the bullet had touched nothing by the shift.
+fn assert_stays_in_corner(turn: Quat, gap: f32, origin: Vec3) -> bool {
+    let (corner, mut scene) = (turn * Vec3::splat(3.0 - gap), Scene::new());
+    let room = scene
+        .insert(Mesh::cuboid(Vec3::splat(3.0)).shape(), Pose::from_rotation(turn), ())
+        .unwrap();
+    let mut pool = BulletPool::new(BulletSettings::default().capacity(1)).unwrap();
+    let (start, mut events) = (corner * 0.7, Vec::new());
+    let id = pool.fire(Shot::new(start, Vec3::ZERO, ())).unwrap().id;
+    scene.begin_step();
+    scene.move_to(room, Pose::from_parts(start - corner, turn)).unwrap();
+    pool.step(&scene, 0.1, |_, _| true, |_| bounce(0.0, 0.0), &mut events).unwrap();
+    let is_untouched = events.is_empty();
+
+    pool.shift_origin(&scene, origin).and(scene.shift_origin(origin)).unwrap();
+    let end = Pose::from_translation(corner * -0.3) * scene.pose(room).unwrap();
+    scene.begin_step();
+    scene.move_to(room, end).unwrap();
+    pool.step(&scene, 0.1, |_, _| true, |_| bounce(0.0, 0.0), &mut events).unwrap();
+    let place = end.inverse() * pool.get(id).unwrap().position;
+    assert!(place.abs().max_element() < 3.001, "it ends at {place}: {events:?}");
+    is_untouched
+}
+
+#[test]
+fn a_shift_of_the_origin_does_not_round_a_bullet_out_of_a_corner_that_has_all_but_reached_it() {
+    let turn = Quat::from_xyzw(0.875_396_67, 0.324_254_2, -0.218_179_48, -0.284_495_32);
+    assert!(assert_stays_in_corner(turn, 1.265_349_7e-7, Vec3::X * 20.0));
+    let mut untouched = 0;
+    for_all!(
+        300,
+        [turn = any::rotation(), gap = any::scale(1e-7, 1e-5), origin = any::point(30.0)],
+        {
+            untouched += usize::from(assert_stays_in_corner(turn, gap, origin));
+        }
+    );
+    assert!(untouched > scaled(150), "{untouched}");
 }
