@@ -132,3 +132,17 @@ fn a_chainsaw_bites_at_its_interval_at_every_rate() {
         }
     }
 }
+
+#[test]
+fn a_blade_that_starts_a_step_just_short_of_a_graze_is_blocked_as_in_a_longer_step() {
+    // The blade clips the top half millimetre of a ball. At 240 a second, a step ends 5 mm before it touches.
+    let (speed, step_ends) = (12.0, 0.05 * 11.0);
+    let first_touch = (0.21f32.powi(2) - 0.2095f32.powi(2)).sqrt();
+    let ball = Pose::translation(0.5, -0.2095, step_ends + 0.005 + first_touch);
+    let props = [(SharedShape::ball(0.2), ball, Vec3::ZERO, Role::Blocker)];
+    for rate in RATES {
+        let thrust = |time| Pose::from_translation(Vec3::Z * speed * time).into();
+        let got = play(rate, &SwingSettings::default(), &props, thrust);
+        assert_same(&got, &vec![(blocked(0), (step_ends + 0.005) / speed)], &format!("at {rate}"));
+    }
+}

@@ -7,7 +7,7 @@ use super::convex_toi::{self, MovingConvex};
 use super::swept_capsule::SweptCapsule;
 use crate::base::draw::{Color, Draw};
 use crate::base::math;
-use crate::base::tolerance::accuracy_at;
+use crate::base::tolerance::{GLANCING, accuracy_at, joint_at};
 use crate::geometry::aabb::DAabb;
 use crate::geometry::path::{RigidPath, RigidState};
 use crate::geometry::shape::convex::{Convex, Core};
@@ -128,7 +128,16 @@ impl<'a> SweptShape<'a> {
             },
             convex: self.convex.map(|convex| Convex { radius: convex.radius + accuracy, ..convex }),
         };
-        match at_rest.first_contact(target, &RigidPath::still(path.transform(0.0)), 0.0) {
+        // A blade on its way in may happen to start a step this near, and must then hit as it would in a longer step.
+        let is_arriving = |near: &Contact| {
+            let point = near.hit.point.as_dvec3();
+            let way =
+                own.path.first_state().velocity_at(point) - path.first_state().velocity_at(point);
+            let closing = -way.dot(near.hit.normal.as_dvec3());
+            contact.hit.fraction > 0.0 && closing > joint_at(point).max(GLANCING * way.length())
+        };
+        let near = at_rest.first_contact(target, &RigidPath::still(path.transform(0.0)), 0.0);
+        match near.filter(|near| !is_arriving(near)) {
             Some(_) => Self { capsule: SweptCapsule { leaving: true, ..*own }, ..*self }
                 .first_contact(target, path, 1.0),
             None => Some(contact),
