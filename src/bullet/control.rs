@@ -86,7 +86,7 @@ impl<T> BulletPool<T> {
         let slot = self.rounds.slots.find(id.0).ok_or(Error::StaleId)?;
         let round = self.rounds.by_slot[slot].as_mut().ok_or(Error::StaleId)?;
         let age = round.kinematics.age as f32;
-        check::that(age == 0.0, "the age of a bullet whose origin is moved", age, "0")?;
+        check::that(age == 0.0, "the age of a bullet whose start is moved", age, "0")?;
         let origin = to(round.kinematics.position.as_vec3(), round.start);
         check::point("origin", origin).map(|()| round.kinematics.position = origin.as_dvec3())
     }

@@ -194,3 +194,17 @@ fn a_bullet_takes_at_most_128_bytes() {
     });
     assert!((64 * 4096..=128 * 4096).contains(&memory.bytes_max), "{memory:?}");
 }
+
+#[test]
+fn only_a_bullet_that_has_yet_to_fly_is_moved_and_only_to_a_valid_start() {
+    let mut pool = BulletPool::new(BulletSettings::default()).unwrap();
+    let id = pool.fire(Shot::new(Vec3::Y, Vec3::X, ())).unwrap().id;
+    assert!(pool.move_start(id, |_, _| Vec3::NAN).is_err());
+    pool.move_start(id, |start, _| start + Vec3::Z).unwrap();
+    let world = hitsense::Scene::<()>::new();
+    pool.step(&world, 0.5, |_, _| true, |_| Response::Stop, &mut Vec::new()).unwrap();
+    assert!(pool.move_start(id, |_, _| Vec3::ZERO).is_err());
+    assert_eq!(pool.get(id).unwrap().position, Vec3::new(0.5, 1.0, 1.0));
+    pool.clear();
+    assert_eq!(pool.move_start(id, |start, _| start), Err(hitsense::Error::StaleId));
+}

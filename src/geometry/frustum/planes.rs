@@ -137,12 +137,8 @@ impl Frustum {
             side(bit).zip(side(0)).map(|(to, from)| self.corners[to] - self.corners[from]).sum()
         });
         let is_mirrored = DMat3::from_cols(across, upward, onward).determinant() < 0.0;
-        let triangles =
-            FACES.map(
-                |[a, b, c, d]| {
-                    if is_mirrored { [[a, c, b], [a, d, c]] } else { [[a, b, c], [a, c, d]] }
-                },
-            );
+        let faces = FACES.map(|[a, b, c, d]| if is_mirrored { [a, d, c, b] } else { [a, b, c, d] });
+        let triangles = faces.map(|[a, b, c, d]| [[a, b, c], [a, c, d]]);
         SharedShape::convex_mesh(self.corners()?.into(), triangles.as_flattened())
     }
 
