@@ -164,9 +164,11 @@ impl Probes<'_> {
         let gap = gaps.fold(f64::INFINITY, f64::min);
         assert!(gap <= TOLERANCE && (is_sudden || gap >= -TOLERANCE), "{gap} off: {}", story());
 
+        // In the first step, a rewind through all the past has one frame too, but covers only a part of it.
         if let [frame] = timeline.frames[..]
             && is_first
             && self.random.chance(FULL)
+            && frame.times == timeline.times
         {
             frame.assert_none_lost(blade, motion, Some(fraction));
             self.tally.add("judged in full", 1);
