@@ -58,6 +58,7 @@ mod melee_weapon;
 mod perception;
 mod projectiles;
 mod relevance;
+mod riders;
 mod smooth_bullets;
 mod throws;
 mod triggers;

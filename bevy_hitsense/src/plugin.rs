@@ -58,7 +58,7 @@ impl HitsensePlugin {
             let fly = |mut flight: projectiles::Flight, mut hooks: StaticSystemParam<H>| {
                 flight.step(&mut |impact, usual| hooks.impact(impact, usual));
             };
-            let tell = (playback::report_as_drawn, smooth_bullets::find_carriers);
+            let tell = (playback::report_as_drawn, riders::find_carriers);
             app.add_systems(FixedPostUpdate, swing.in_set(HitsenseSystems::Melee))
                 .add_systems(playback::Fly, (fly, inbox::collect, blasts::explode, tell).chain())
                 .edit_schedule(playback::Fly, |it| {
@@ -143,12 +143,11 @@ fn add_systems(app: &mut App) {
     let has_steps = resource_exists::<Time<Fixed>>;
     let before_update = (
         (watching::watch_ancestors, watching::before_update).chain(),
-        smooth_bullets::shift::<true>.run_if(has_steps),
+        riders::shift::<true>.run_if(has_steps),
     );
-    let after_update =
-        (watching::after_update, throws::count_frame, smooth_bullets::shift::<false>)
-            .chain()
-            .run_if(has_steps);
+    let after_update = (watching::after_update, throws::count_frame, riders::shift::<false>)
+        .chain()
+        .run_if(has_steps);
     app.configure_sets(FixedPostUpdate, sets.chain())
         .add_systems(FixedFirst, follow::restore)
         .add_systems(

@@ -20,7 +20,6 @@ use crate::log::Log;
 use crate::query::HitQuery;
 use crate::reflection::from_reflect_by_clone;
 use crate::smooth_bullets::SmoothBullets;
-use crate::throws::Throws;
 
 /// Metres a second. A slower round is taken to be thrown. It may bounce by a hook or a substance, and it is in the air
 /// for too long for anyone to tell if its target is met a frame late.
@@ -49,6 +48,11 @@ impl Round {
         Ball { center, radius, fraction, shooter: self.shooter, mask: self.mask }
     }
 }
+
+/// The rounds of a pool that have yet to fly, by id. Each has the seconds of the frames that have been drawn since it
+/// was thrown, or `None` once it is in the playback, where it may wait for a paused clock.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Throws(pub Vec<(BulletId, Option<f32>)>);
 
 type Respond = dyn Fn(&Impact<ColliderRef, Round>, Response) -> Response + Send + Sync;
 

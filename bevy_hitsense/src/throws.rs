@@ -3,16 +3,10 @@
 //! A truck is behind its drawn place there, so a hand that is near its front wall would be outside it.
 
 use bevy::prelude::*;
-use hitsense::bullet::BulletId;
 
 use crate::carriers::{Carriers, Shares};
 use crate::frame_motion::FrameMotion;
-use crate::projectiles::Projectiles;
-
-/// The rounds of a pool that have yet to fly, by id. Each has the seconds of the frames that have been drawn since it
-/// was thrown, or `None` once it is in the playback, where it may wait for a paused clock.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Throws(Vec<(BulletId, Option<f32>)>);
+use crate::projectiles::{Projectiles, Throws};
 
 /// Lists the new rounds, and forgets those that have flown.
 fn note(Projectiles { pool, throws: Throws(throws), .. }: &mut Projectiles) {
