@@ -7,10 +7,6 @@ use oracle::{Kind, Model};
 use support::near::{MILLIMETRE, assert_at};
 use support::{any, for_all};
 
-/// Metres. The two shots' paths and skins are rounded differently, by a few microns. That decides whether a shot grazes
-/// a prop or just misses it, so the instant one may start this far aside.
-const ROUNDING: f32 = 5e-6;
-
 /// Metres. A bullet that has bounced is a ball of this radius.
 const SKIN: f32 = 1e-4;
 
@@ -63,21 +59,14 @@ fn equals_a_flown_bullet(routes: &[Route]) {
             trial = trial.by(route).with(|all| all.range(25.0).max_impacts(200));
             trial.step = Some(stride / 700.0);
             let flown = trial.fly(&level, answer);
-            let instant = |shift: Vec3| {
-                Trial { origin: origin + shift, ..trial.clone() }.instant().fly(&level, answer)
-            };
-            let agrees = |shift: Vec3| {
-                let instant = instant(shift * ROUNDING);
-                same(&flown.impacts, &instant.impacts)
-                    && same(&flown.exits, &instant.exits)
-                    && flown.reason() == instant.reason()
-            };
-            let holds = [Vec3::ZERO, Vec3::Y, -Vec3::Y, Vec3::Z, -Vec3::Z].into_iter().any(agrees);
+            let instant = trial.clone().instant().fly(&level, answer);
+            let agree = same(&flown.impacts, &instant.impacts)
+                && same(&flown.exits, &instant.exits)
+                && flown.reason() == instant.reason();
             // Rays alone find a graze only if one of them happens to meet it, which depends on where the steps end.
-            let holds = holds
-                || routes == Route::TRACED
-                    && differ_by_a_graze(&level.things, [&flown, &instant(Vec3::ZERO)]);
-            assert!(holds, "{}\nat once: {}", trial.story(&flown), instant(Vec3::ZERO).summary());
+            let holds = agree
+                || routes == Route::TRACED && differ_by_a_graze(&level.things, [&flown, &instant]);
+            assert!(holds, "{}\nat once: {}", trial.story(&flown), instant.summary());
             impacts += flown.impacts.len();
         }
     });
