@@ -77,15 +77,14 @@ fn settle<Id: Copy + Eq>(hit: Hit<Id>, approach: DVec3, instant: f32, cast: Cast
             None => {}
         }
     }
-    let is_flat_seam = || {
-        exposed.iter().all(|face| is_like(face, exposed[0].normal))
-            && exposed.iter().any(|face| (face.id, face.part) != (hit.id, hit.part))
-    };
+    // Only a neighbour can cover a face. Without one, the probes have landed around the curve of a thin shape.
+    let is_seam = exposed.iter().any(|face| (face.id, face.part) != (hit.id, hit.part));
+    let is_flat = || exposed.iter().all(|face| is_like(face, exposed[0].normal));
     let opposition = |face: &&Hit<Id>| -face.normal.as_dvec3().dot(approach);
     let best = exposed.iter().max_by(|one, other| opposition(one).total_cmp(&opposition(other)));
     Hit {
         normal: best
-            .filter(|_| hit.face != Face::Inside || is_flat_seam())
+            .filter(|_| is_seam && (hit.face != Face::Inside || is_flat()))
             .map_or(hit.normal, |face| face.normal),
         ..hit
     }

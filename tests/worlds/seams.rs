@@ -65,3 +65,14 @@ fn a_sunk_sweep_does_not_take_the_normal_of_a_collider_that_is_elsewhere() {
     let expected = [-toward_post, Vec3::Y][hit.id];
     assert!(hit.normal.abs_diff_eq(expected, 1e-3), "{hit:?}");
 }
+
+#[test]
+fn a_thin_round_shape_with_no_neighbour_keeps_its_own_normal() {
+    let needle = [(Pose::IDENTITY, SharedShape::cone(1.0, 0.0015))];
+    for (height, aside) in (-9..0).flat_map(|y| (-9..=9).map(move |z| (y as f32, z as f32))) {
+        let at = Vec3::new(0.0, height * 0.1, aside * 8e-5);
+        let ray = Ray::new(at - Vec3::X, at + Vec3::X);
+        let hit = needle.cast(&ray, &|_| true).unwrap();
+        assert!(hit.normal.distance(hit.point.with_y(0.0).normalize()) < 0.01, "{hit:?}");
+    }
+}
