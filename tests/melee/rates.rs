@@ -146,3 +146,26 @@ fn a_blade_that_starts_a_step_just_short_of_a_graze_is_blocked_as_in_a_longer_st
         assert_same(&got, &vec![(blocked(0), (step_ends + 0.005) / speed)], &format!("at {rate}"));
     }
 }
+
+#[test]
+fn a_graze_late_in_a_long_step_is_timed_as_in_a_short_one() {
+    let body =
+        Pose::from_rotation(Quat::from_xyzw(0.17371434, -0.5356822, -0.78709745, -0.25168577));
+    let wrist = Quat::from_xyzw(-0.021588955, 0.026449474, 0.060873102, 0.99756145);
+    let run = Vec3::new(1.1, -0.2, 3.544);
+    let hand = |time: f32| {
+        let spin = Pose::from_rotation(Quat::from_rotation_y(9.2 * time));
+        Pose::from_translation(run * time) * body * spin * Pose::from_parts(Vec3::X * 0.6, wrist)
+    };
+    let pose = Pose::from_parts(
+        hand(0.102) * Vec3::new(0.747, 0.1545, 0.154),
+        Quat::from_xyzw(0.96350825, 0.14063835, 0.10571654, -0.20173481),
+    );
+    let cone = SharedShape::round_cone(0.407, 0.336, 0.0333);
+    let props = [(cone, pose, Vec3::new(-0.86, -1.15, -0.61), Role::Blocker)];
+    let grip = |time| Grip::from(hand(time)).about(run * time);
+    for rate in RATES {
+        let got = play(rate, &SwingSettings::default(), &props, grip);
+        assert_same(&got, &vec![(blocked(0), 0.07959)], &format!("at {rate}"));
+    }
+}

@@ -6,7 +6,7 @@
 
 use glam::DVec3;
 
-use super::toi::{MAX_ITERATIONS, TimeOfImpact, impact, time_to_close};
+use super::toi::{CRAWLED, MAX_ITERATIONS, TimeOfImpact, close_in, impact, time_to_close};
 use crate::base::limits::MAX_COORDINATE;
 use crate::base::tolerance::{GAP_SHARE, TOI_MARGIN, touch_after};
 use crate::geometry::distance::closest_points::{fallback_normal, separate_point};
@@ -28,6 +28,16 @@ pub(super) struct MovingConvex<'a> {
     pub accelerations: [f64; 2],
 }
 
+/// The two shapes at one time.
+struct Sample {
+    time: f64,
+    state: RigidState,
+    plane: SeparatingPlane,
+    /// The normal and the height of the parallel plane that touches the mover's core, in the mover's space.
+    own_plane: (DVec3, f64),
+    gap: f64,
+}
+
 const AT_REST: RigidState =
     RigidState { transform: DTransform::IDENTITY, spin: DVec3::ZERO, velocity: DVec3::ZERO };
 
@@ -41,48 +51,51 @@ pub(super) fn time_of_impact(
     let (radii, mut simplex) = (convex.radius + mover.radius, Simplex::default());
     let mut sample = |time: f64| {
         let state = (mover.state_at)(time);
-        Some((separate(&convex.core, mover, &state.transform, radii, &mut simplex)?, state))
-    };
-    let Some((mut plane, mut state)) = sample(0.0) else {
-        return Some(initial_overlap(convex, mover));
-    };
-    let mut time = 0.0;
-    for iteration in 0..MAX_ITERATIONS {
+        let plane = separate(&convex.core, mover, &state.transform, radii, &mut simplex)?;
         let away = state.transform.local_vector(-plane.normal);
         let nearest = (mover.support)(away);
-        if state.transform.point(nearest).dot(plane.normal) - plane.height - radii
-            <= touch_after(iteration)
-        {
+        let gap = state.transform.point(nearest).dot(plane.normal) - plane.height - radii;
+        Some(Sample { time, state, plane, own_plane: (away, nearest.dot(away)), gap })
+    };
+    let Some(mut now) = sample(0.0) else { return Some(initial_overlap(convex, mover)) };
+    for iteration in 0..MAX_ITERATIONS {
+        if now.gap <= touch_after(iteration) {
             break;
         }
+        let Sample { time, state, plane, own_plane: (away, height), .. } = &now;
         let (room, most) = (radii + TOI_MARGIN, 2.0 - time);
         let mut step = safe_step(
             mover.support,
-            &state,
+            state,
             (plane.normal, plane.height + room),
             mover.accelerations[0],
             most,
         );
         if state.spin != DVec3::ZERO && !matches!(convex.core, Core::HalfSpace(_)) {
-            let (support, plane) =
-                (|way| convex.core.support(way), (away, nearest.dot(away) + room));
             step = step.max(safe_step(
-                &support,
-                &AT_REST.seen_by(&state),
-                plane,
+                &|way| convex.core.support(way),
+                &AT_REST.seen_by(state),
+                (*away, height + room),
                 mover.accelerations[1],
                 most,
             ));
         }
-        time += step;
+        let time = time + step;
         if time > limit || time.is_nan() {
             return None;
         }
-        let Some(next) = sample(time) else { break };
-        (plane, state) = next;
+        let Some(next) = sample(time) else { return Some(impact(convex, plane, time)) };
+        now = next;
     }
-    let gap = if time == 0.0 { plane.distance - radii } else { 0.0 };
-    Some(TimeOfImpact { gap, ..impact(convex, &plane, time) })
+    if now.gap > CRAWLED {
+        now = close_in(now, |now| now.gap, &mut |Sample { time, state, plane, gap, .. }| {
+            let closing = -state.velocity_at(plane.point).dot(plane.normal);
+            let time = time + time_to_close(gap - TOI_MARGIN, closing, mover.accelerations[0]);
+            Some(time).filter(|&time| time <= 1.0).and_then(&mut sample)
+        });
+    }
+    let gap = if now.time == 0.0 { now.plane.distance - radii } else { 0.0 };
+    (now.time <= limit).then(|| TimeOfImpact { gap, ..impact(convex, &now.plane, now.time) })
 }
 
 fn separate(

@@ -27,6 +27,9 @@ pub(super) const MAX_ITERATIONS: u32 = 1 << 16;
 /// After this many Newton steps that prove nothing, the capsule is grazing and only safe steps are tried.
 pub(super) const MAX_FAILED_NEWTON_STEPS: u32 = 2;
 
+/// Metres. A search that stops with a wider gap than this has crawled, and its time is refined.
+pub(super) const CRAWLED: f64 = 2.0 * TOUCH;
+
 /// Bounds on the relative motion, which hold for the whole sweep.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct MotionBounds {
@@ -141,6 +144,11 @@ pub(crate) fn time_of_impact(
         let gap = now.plane.distance - radii;
         return Some(TimeOfImpact { gap, ..impact(convex, &now.plane, 0.0) });
     }
+    if now.gap() > CRAWLED && !concave {
+        now = close_in(now, ToiSample::gap, &mut |now| {
+            Some(now.newton_step()).filter(|&time| time <= 1.0).and_then(&mut sample)
+        });
+    }
     // One more safe step ends every contact at the same gap. Otherwise the edge of the next triangle
     // of a flat mesh could come first by the tolerance, with a normal that leans.
     let last = now.time + now.safe_step(bounds, concave);
@@ -148,6 +156,30 @@ pub(crate) fn time_of_impact(
     let is_short = now.gap() > TOI_MARGIN && (last - now.time) * speed <= JOINT;
     let time = if is_short { last.min(1.0) } else { now.time };
     (time <= limit).then(|| impact(convex, &now.plane, time))
+}
+
+/// Times a graze by Newton's method, from a `sample` that already counts as a touch.
+///
+/// Safe steps close only a small share of a graze's gap each, so they stop wherever the widening tolerance meets them,
+/// which depends on the step rate. Newton's steps prove nothing, but so near a touch they can skip nothing deep.
+#[cold]
+pub(super) fn close_in<S>(
+    mut sample: S,
+    gap: impl Fn(&S) -> f64,
+    newton_step: &mut dyn FnMut(&S) -> Option<S>,
+) -> S {
+    /// Each must at least halve the gap, so these take the widest tolerance down to the narrowest.
+    const MAX_STEPS: usize = 9;
+
+    for _ in 0..MAX_STEPS {
+        let nearer = |next: &S| (0.0..0.5 * gap(&sample)).contains(&gap(next));
+        let Some(next) = newton_step(&sample).filter(nearer) else { break };
+        sample = next;
+        if gap(&sample) <= TOUCH {
+            break;
+        }
+    }
+    sample
 }
 
 impl ToiSample {
