@@ -135,7 +135,6 @@ fn a_gap_that_is_too_narrow_has_no_room_though_there_is_some_behind_its_walls() 
     assert_push(&gap, person([0.0; 3]), None, 0.0);
 }
 
-/// The oracle confirms that the body is free, and tries shorter pushes at random.
 #[test]
 fn a_body_deep_among_thin_bars_finds_the_way_out_that_only_looks_longer_at_first() {
     let corners = vec![Vec3::X * 0.3, Vec3::Y, Vec3::X * -0.3];
@@ -148,6 +147,30 @@ fn a_body_deep_among_thin_bars_finds_the_way_out_that_only_looks_longer_at_first
     }
 }
 
+#[test]
+fn a_body_whose_shortest_way_is_through_a_corner_goes_just_past_it() {
+    let slab = |at: [f32; 3], rotation: [f32; 4], [x, y, z, border]: [f32; 4]| {
+        let pose = Pose::from_parts(at.into(), hitsense::Quat::from_array(rotation));
+        (pose, SharedShape::round_cuboid(x, y, z, border))
+    };
+    let slabs = [
+        slab(
+            [0.0, 0.579, -0.129],
+            [-0.37712267, 0.50201637, -0.21253605, 0.7487233],
+            [1.0, 0.4, 0.5, 0.05],
+        ),
+        slab(
+            [0.69, 0.2, 0.44],
+            [-0.24981345, 0.5626523, 0.082888335, 0.78367424],
+            [1.0, 0.06, 0.8, 0.17],
+        ),
+    ];
+    let half = Vec3::new(0.0, 0.01, -0.01);
+    let push = slabs.push_out(&Capsule::new(-half, half, 0.4), 1.0, &|_| true).unwrap();
+    assert!(push.length() < 0.7, "{push}");
+}
+
+/// The oracle confirms that the body is free, and tries shorter pushes at random.
 #[test]
 fn among_any_shapes_the_push_frees_the_body_and_none_that_is_much_shorter_does() {
     let mut pushed = 0;

@@ -147,11 +147,7 @@ impl Search<'_> {
         for index in (0..DIRECTIONS).map(|index| index as f64) {
             let height = 1.0 - (2.0 * index + 1.0) / DIRECTIONS as f64;
             let push = math::around(DVec3::Y, height, index * GOLDEN_TURN) * metres;
-            let is_free = self
-                .surroundings
-                .deepest(&self.body.moved(push), Wanted::Nothing, metres)
-                .is_none();
-            if is_free && self.keeps_its_side(push) {
+            if self.is_allowed(push) {
                 self.offer(push);
             }
         }
@@ -179,11 +175,32 @@ impl Search<'_> {
             }
             let (body, wanted) = (self.body.moved(choice.push), Wanted::Facing(push - choice.push));
             let Some(obstacle) = self.surroundings.deepest(&body, wanted, most) else {
-                return self.keeps_its_side(choice.push).then_some(choice.push);
+                return if self.keeps_its_side(choice.push) {
+                    Some(choice.push)
+                } else {
+                    self.last_allowed(push, choice.push)
+                };
             };
             choice = choice.taking(obstacle.exits.first()?, self.air)?;
         }
         None
+    }
+
+    /// Bisects from an allowed push toward a shorter one that would take the body's centre through a corner. `None` if
+    /// that gains nothing.
+    fn last_allowed(&self, push: DVec3, mut barred: DVec3) -> Option<DVec3> {
+        let (mut allowed, least_gain) = (push, push.length() * WORTHWHILE);
+        while allowed.length() - barred.length() > least_gain {
+            let middle = allowed.midpoint(barred);
+            *(if self.is_allowed(middle) { &mut allowed } else { &mut barred }) = middle;
+        }
+        (allowed != push).then_some(allowed)
+    }
+
+    fn is_allowed(&self, push: DVec3) -> bool {
+        let obstacle =
+            self.surroundings.deepest(&self.body.moved(push), Wanted::Nothing, push.length());
+        obstacle.is_none() && self.keeps_its_side(push)
     }
 
     /// Whether the body's centre goes through no surface. One that starts in a solid has no side to keep.
