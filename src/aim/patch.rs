@@ -6,12 +6,13 @@
 use alloc::vec::Vec;
 use core::f64::consts::{PI, TAU};
 
-use glam::{DMat3, DVec2, DVec3, Vec3};
+use glam::{DVec2, DVec3};
 
 use crate::base::math::{self, draw_unit};
 use crate::base::tolerance::TOUCH;
 use crate::geometry::aabb::DAabb;
 use crate::geometry::shape::convex::{Convex, Core};
+use crate::geometry::shape::hull_faces::triangles_around;
 use crate::geometry::transform::DTransform;
 
 #[derive(Clone, Copy, Debug)]
@@ -139,7 +140,9 @@ pub(super) fn cover(convex: &Convex, patch: &mut dyn FnMut(Patch)) {
         Core::Hull(hull) => {
             let mut points = Vec::new();
             hull.each_point(|point| points.push(point));
-            if let Some((points, triangles)) = triangulated(&points) {
+            // parry's own faces merge triangles that are only nearly in one plane, so they are found again.
+            if let Some(triangles) = triangles_around(&points) {
+                let points = Vec::from_iter(points.iter().map(|point| point.as_dvec3()));
                 polyhedron(&points, &triangles, radius, patch);
             }
         }
@@ -165,26 +168,6 @@ pub(super) fn cover(convex: &Convex, patch: &mut dyn FnMut(Patch)) {
         }
         Core::HalfSpace(_) => {}
     }
-}
-
-/// The corners and triangles of a hull.
-///
-/// parry's own faces merge triangles that are only nearly in one plane, and its hull takes a thin
-/// plate for a flat one. So the hull is found again, with the points stretched to be as thick as wide.
-fn triangulated(points: &[Vec3]) -> Option<(Vec<DVec3>, Vec<[u32; 3]>)> {
-    let origin = points.first()?.as_dvec3();
-    let arms = || points.iter().map(|point| point.as_dvec3() - origin);
-    let farthest = |by: &dyn Fn(DVec3) -> f64| arms().max_by(|&a, &b| by(a).total_cmp(&by(b)));
-    let length = farthest(&DVec3::length_squared)?;
-    let across = farthest(&|arm| arm.cross(length).length_squared())?;
-    let width = across.reject_from(length);
-    let normal = length.cross(width).try_normalize()?;
-    let thickness = farthest(&|arm| arm.dot(normal).abs())?.dot(normal).abs().max(TOUCH);
-    let axes = DMat3::from_cols(length, width, normal * thickness);
-    let stretch = axes.inverse();
-    let stretched: Vec<_> = arms().map(|arm| (stretch * arm).as_vec3()).collect();
-    let (corners, triangles) = parry3d::transformation::try_convex_hull(&stretched).ok()?;
-    Some((corners.iter().map(|corner| origin + axes * corner.as_dvec3()).collect(), triangles))
 }
 
 fn polyhedron(points: &[DVec3], triangles: &[[u32; 3]], radius: f64, patch: &mut dyn FnMut(Patch)) {

@@ -109,35 +109,3 @@ fn a_rig_is_saved_whole_and_checked_as_it_loads() {
     let damaged = Format::Json.load::<Rig>(text.replace("\"bones\":3", "\"bones\":2").as_bytes());
     assert!(damaged.unwrap_err().contains("a hitbox's bone is 2"));
 }
-
-#[test]
-fn a_long_thin_hull_keeps_every_corner() {
-    let corners = [
-        [2.820_905_4, -0.695_169_03, 0.273_898_7],
-        [2.751_509_2, -0.577_720_2, 0.441_414_7],
-        [3.059_742_7, -0.676_345_2, 0.359_643_28],
-        [2.990_346_4, -0.558_896_4, 0.527_159_33],
-        [-0.244_025_99, -21.058_947, 13.281_646],
-        [-0.313_422_3, -20.941_498, 13.449_162],
-        [-0.005_188_623, -21.040_123, 13.367_391],
-        [-0.074_584_93, -20.922_674, 13.534_906],
-    ]
-    .map(Vec3::from);
-    let beam = SharedShape::convex_mesh(corners.into(), &oracle::Mesh::cuboid(Vec3::ONE).indices);
-    let (mut scene, mut history) = (Scene::new(), History::new(2).unwrap());
-    let id = scene.insert(beam.unwrap(), Pose::IDENTITY, ()).unwrap();
-    scene
-        .set_hitbox(id, Some(Hitbox::new(OwnerId(1), 0)))
-        .and(history.record(0.0, &scene))
-        .unwrap();
-    for format in Format::ALL {
-        let loaded: History = format.load(&format.save(&history)).unwrap();
-        let middle = corners.iter().sum::<Vec3>() / 8.0;
-        for corner in corners {
-            let just_inside = corner.move_towards(middle, 0.1);
-            assert!(
-                loaded.at(0.0).unwrap().any_hit(&Ray::new(just_inside, just_inside), &|_| true)
-            );
-        }
-    }
-}

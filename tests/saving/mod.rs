@@ -8,6 +8,7 @@ mod fixtures;
 mod formats;
 mod forms;
 mod histories;
+mod hulls;
 mod perception;
 mod raid;
 mod resuming;

@@ -4,6 +4,7 @@ pub(crate) mod bounds;
 pub(crate) mod convex;
 mod height_field;
 pub(crate) mod hull;
+pub(crate) mod hull_faces;
 pub(crate) mod owned_convex;
 pub(crate) mod prepared;
 pub(crate) mod primitive;

@@ -2,13 +2,13 @@
 //!
 //! parry's own are its private layout, which it loads without a check.
 
-use alloc::collections::BTreeMap;
 use alloc::vec::Vec;
 
 use glam::{Mat3, Vec3};
 use parry3d::shape::{Shape, SharedShape, TriMesh, TypedShape};
 use serde::{Deserialize, Serialize};
 
+use super::hull_faces::triangles_around;
 use super::owned_convex::{OwnedConvex, OwnedCore};
 use super::saved_grids::{SavedHeightField, SavedVoxels};
 use super::solid_mesh::SolidMesh;
@@ -107,6 +107,7 @@ impl SavedConvex {
             }
             OwnedCore::Cone { half_height, radius } => SharedShape::cone(half_height, radius),
             OwnedCore::Hull(points) => {
+                // Queries go by the points, so the shape keeps every one, which `convex_hull` would not.
                 let count = points.len();
                 let hull = triangles_around(&points).map(|triangles| match is_round {
                     true => SharedShape::round_convex_mesh(points, &triangles, border),
@@ -120,16 +121,6 @@ impl SavedConvex {
             }
         })
     }
-}
-
-/// The triangles of a hull, as indices into all of its `points`. parry's search can lose a corner of a long, thin hull.
-/// Queries go by the points, so the shape must keep every one.
-fn triangles_around(points: &[Vec3]) -> Option<Vec<[u32; 3]>> {
-    let (corners, triangles) = parry3d::transformation::try_convex_hull(points).ok()?;
-    let bits = |point: &Vec3| point.to_array().map(f32::to_bits);
-    let indices = BTreeMap::from_iter(points.iter().map(bits).zip(0..));
-    let index = |corner: u32| indices.get(&bits(corners.get(corner as usize)?)).copied();
-    triangles.into_iter().map(|[a, b, c]| Some([index(a)?, index(b)?, index(c)?])).collect()
 }
 
 #[derive(Serialize, Deserialize)]
