@@ -162,9 +162,12 @@ impl<W: ShapeWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
         while !junction.left.is_empty() {
             let (Left { mut wall, exit, is_solid }, before) =
                 (junction.left.remove(0), self.events.len());
-            let mut others = junction.left.iter_mut().map(|left| &mut left.wall);
-            if let Some(heir) = others.find(|other| other.is_like(&wall)) {
-                heir.thickness = heir.thickness.max(wall.thickness);
+            if let Some(heir) = junction.left.iter_mut().find(|other| other.wall.is_like(&wall)) {
+                // The two are one wall, which ends at the farther exit.
+                heir.wall.thickness = heir.wall.thickness.max(wall.thickness);
+                if exit.at > heir.exit.at {
+                    (heir.exit, heir.is_solid) = (exit, is_solid);
+                }
             } else {
                 let speed = self.speed_in(bullet, junction.id);
                 bullet.kinematics.velocity -=

@@ -243,3 +243,13 @@ fn a_thick_bullet_that_skims_a_plate_for_a_metre_before_it_goes_in_has_one_impac
     let crossings = firm_crossings(&Model::new(&*plate), from, heading).unwrap();
     assert_pierces((Pose::IDENTITY, plate), &shot(from, heading, 0.007).instant(), &crossings);
 }
+
+#[test]
+fn a_bullet_that_grazes_a_buried_part_just_before_its_exit_leaves_by_the_outer_face() {
+    // The path is in the ball for 5 mm, and is out of it 5 mm before the end of the wall.
+    let ball = (Pose::translation(1.9925, 0.13 - 2.4e-5, 0.0), SharedShape::ball(0.13));
+    let thing = (Pose::IDENTITY, SharedShape::compound(vec![slab(1.0, 2.0), ball]));
+    let crossings = Model::new(&*thing.1).crossings(DVec3::ZERO, DVec3::X * 9.0);
+    assert_eq!(crossings.len(), 2);
+    assert_pierces(thing, &shot(Vec3::ZERO, Vec3::X, 0.0).instant(), &crossings);
+}
