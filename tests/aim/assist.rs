@@ -374,3 +374,21 @@ fn behind_cover_no_visible_patch_is_nearer_than_the_target() {
     });
     assert!(checked > scaled(100), "{checked}");
 }
+
+#[test]
+fn a_target_that_looks_large_is_found_between_two_people_wherever_the_gap_is() {
+    for (distance, place) in
+        [3.0, 6.0, 12.0].into_iter().flat_map(|it| (-9..=9).map(move |z| (it, z)))
+    {
+        // The gap is a tenth of a degree wide, and runs along the body.
+        let (middle, aside) =
+            (place as f32 * 0.031 / distance, 0.5 * PROMISED.to_radians() + 0.2f32.asin());
+        let mut scene = Scene::new();
+        for bearing in [middle - aside, middle + aside] {
+            let pose = Pose::from_translation(Vec3::X.rotate_y(bearing) * 1.5);
+            add(&mut scene, 2, SharedShape::capsule_y(0.6, 0.3), pose);
+        }
+        add(&mut scene, 1, SharedShape::capsule_y(0.6, 0.3), Pose::translation(distance, 0.0, 0.0));
+        assert!(owners(&find(&scene, &cone(10.0))).contains(&1), "at {distance} m, place {place}");
+    }
+}

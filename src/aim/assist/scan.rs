@@ -1,8 +1,8 @@
 //! The nearest spot of a hitbox that no outline in front of it covers. It casts no rays.
 //!
-//! Sixteen scan lines run along the hitbox, side by side, one in each SIMD lane. A convex outline crosses a line in one
-//! interval, which has a closed form. Subtracting the covers' intervals from the hitbox's leaves exactly what is
-//! visible on that line. If the lines are far apart, the scan is repeated between the neighbours of the best one.
+//! Scan lines run along the hitbox, side by side. They are taken in strips of sixteen, one in each SIMD lane. A convex
+//! outline crosses a line in one interval, which has a closed form. Subtracting the covers' intervals from the hitbox's
+//! leaves exactly what is visible on that line.
 
 use alloc::vec::Vec;
 
@@ -20,11 +20,11 @@ use crate::base::{math, simd};
 /// grazes neither. It also closes the seams between the triangles of a mesh.
 const MARGIN: f32 = 2e-5;
 
-/// Radians, about 0.05 degrees. The scan is repeated until its lines are this close together.
+/// Radians, about 0.05 degrees. Neighbouring lines are no farther apart than this.
 const SPACING: f32 = 9e-4;
 
-/// The first scan spans this share of the hitbox's width, so that its outermost lines are just inside the outline.
-const WIDTH: f32 = 0.97;
+/// The outermost lines are inside the outline by this share of the `half_width`, or by half a `SPACING` if that is less.
+const INSET: f32 = 0.03;
 
 /// The greatest `half_width` of a hitbox that is scanned. One that looks wider than this is almost at the eye.
 const WIDEST: f32 = 0.8;
@@ -108,14 +108,14 @@ impl Frame {
         covers: &[Outline],
         intervals: &mut Intervals,
     ) -> Visible {
-        const GAP: f32 = 2.0 / (LANES - 1) as f32;
-
-        let offsets = f32x16::from_fn(simd, |lane| lane as f32 * GAP - 1.0);
-        let aim = self.local(Vec3::X);
-        let (mut middle, mut half_width) = (0.0, WIDTH * (self.half_width - self.margin));
-        let mut best: Option<(f32, Vec3)> = None;
-        'scans: loop {
-            let sine = offsets * half_width + middle;
+        let reach = self.half_width - self.margin;
+        let reach = reach - (reach * INSET).min(0.5 * SPACING);
+        let strips = 1 + (2.0 * reach / SPACING + 1.0) as usize / LANES;
+        let gap = 2.0 * reach / (strips * LANES - 1) as f32;
+        let (lanes, aim) = (f32x16::from_fn(simd, |lane| lane as f32), self.local(Vec3::X));
+        let (mut best, mut is_covered) = (None::<(f32, Vec3)>, false);
+        'strips: for strip in 0..strips {
+            let sine = (lanes + (strip * LANES) as f32) * gap - reach;
             let lines = Lines { simd, sine, cosine: (-(sine * sine) + 1.0).sqrt() };
             let own = self.interval(lines, hitbox, -self.margin);
             let is_on_hitbox = own.start.simd_le(own.end);
@@ -123,26 +123,21 @@ impl Frame {
             for cover in covers {
                 let Interval { start, end } = self.interval(lines, cover, self.margin);
                 if (is_on_hitbox & start.simd_le(own.end) & end.simd_ge(own.start)).any_true() {
-                    // One cover often hides the whole hitbox.
+                    is_covered = true;
+                    // One cover often hides the whole strip.
                     if (is_on_hitbox & (start.simd_ge(own.start) | end.simd_le(own.end)))
                         .all_false()
                     {
-                        break 'scans;
+                        continue 'strips;
                     }
                     intervals.push([start.to_array(), end.to_array()]);
                 }
             }
-            if intervals.is_empty() && best.is_none() {
-                return Visible::All;
-            }
-            let Some(found) = lines.nearest_uncovered(own, intervals, aim) else { break };
-            if best.is_none_or(|best| found.0 < best.0) {
-                best = Some(found);
-            }
-            (middle, half_width) = (found.1.y, half_width * GAP);
-            if half_width <= SPACING {
-                break;
-            }
+            let found = lines.nearest_uncovered(own, intervals, aim);
+            best = found.filter(|found| best.is_none_or(|best| found.0 < best.0)).or(best);
+        }
+        if !is_covered {
+            return Visible::All;
         }
         best.map_or(Visible::Nothing, |(_, local)| {
             let [x, y, z] = self.axes;
