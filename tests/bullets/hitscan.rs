@@ -34,6 +34,13 @@ fn same(first: &[Meeting], second: &[Meeting]) -> bool {
     first.len() == second.len() && first.iter().zip(second).all(agree)
 }
 
+/// An exit from a graze or a sheet is at its impact, whose normal gives the surface's slant. It is judged as that impact.
+fn exits(log: &Log) -> Vec<Meeting> {
+    let impact_at = |exit: &Meeting| log.impacts.iter().find(|it| it.hit.point == exit.hit.point);
+    let judged = |exit: &Meeting| Meeting { hit: impact_at(exit).unwrap_or(exit).hit, ..*exit };
+    log.exits.iter().map(judged).collect()
+}
+
 fn equals_a_flown_bullet(routes: &[Route]) {
     let mut impacts = 0;
     let material =
@@ -61,7 +68,7 @@ fn equals_a_flown_bullet(routes: &[Route]) {
             let flown = trial.fly(&level, answer);
             let instant = trial.clone().instant().fly(&level, answer);
             let agree = same(&flown.impacts, &instant.impacts)
-                && same(&flown.exits, &instant.exits)
+                && same(&exits(&flown), &exits(&instant))
                 && flown.reason() == instant.reason();
             // Rays alone find a graze only if one of them happens to meet it, which depends on where the steps end.
             let holds = agree

@@ -173,21 +173,27 @@ fn shoot_spinning_door(turn: f32, from: Vec3, way: Vec3) -> usize {
     let wood = Material::default().max_thickness(20.0).loss_per_metre(0.0);
     pool.step(&scene, 0.1, keep_all, |_| Response::Pierce(wood), &mut events).unwrap();
 
-    let local = |sample: u16| {
-        let share = f64::from(sample) / f64::from(SAMPLES);
+    let local = |sample: f64| {
+        let share = sample / f64::from(SAMPLES);
         let place = from.as_dvec3() + way.as_dvec3() * share;
         place.rotate_y(-f64::from(turn) * share)
     };
     // An exit at the very end of the step may belong to this one or the next.
-    if (local(SAMPLES).z.abs() as f32 - half.z).abs() < MILLIMETRE {
+    if (local(SAMPLES.into()).z.abs() as f32 - half.z).abs() < MILLIMETRE {
         return 0;
     }
     let height = |sample| (local(sample).abs() - half.as_dvec3()).max_element();
+    // Near the surface the samples are finer, so that a path that only clips a corner has one inside it.
+    let samples = Vec::from_iter((0..=SAMPLES).map(f64::from).flat_map(|sample| {
+        let is_near = height(sample).abs() < local(sample).distance(local(sample + 1.0));
+        let parts: u8 = if is_near { 64 } else { 1 };
+        (0..parts).map(move |part| sample + f64::from(part) / f64::from(parts))
+    }));
     // The length of each stretch in the door, where a gap counts only if it gets this far from the surface.
     let stretches = |least_gap: f64| {
         let (mut lengths, mut length, mut beyond) = (Vec::new(), 0.0, 0.0);
-        for sample in 0..SAMPLES {
-            let metres = local(sample).distance(local(sample + 1));
+        for (&sample, &next) in samples.iter().zip(&samples[1..]) {
+            let metres = local(sample).distance(local(next));
             if height(sample) < 0.0 {
                 length += std::mem::take(&mut beyond) + metres;
             } else if length > 0.0 && height(sample) < least_gap {
@@ -225,6 +231,12 @@ fn a_round_is_in_a_spinning_door_for_as_far_as_its_path_is() {
         }
     );
     assert!(caught_again >= 10, "{caught_again}");
+}
+
+#[test]
+fn a_round_that_clips_the_corner_of_a_spinning_door_by_ten_microns_hits_it() {
+    let (from, way) = (Vec3::new(0.377, 0.0, -0.1691), Vec3::new(0.3948, 0.0, 1.0348));
+    assert_eq!(shoot_spinning_door(2.7336, from, way), 2);
 }
 
 /// The paths range from one that never comes out between its two stretches to one that clears the door by 0.3 mm.
