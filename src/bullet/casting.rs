@@ -313,7 +313,7 @@ impl<W: ShapeWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
         };
         // The next substep will take a surface within `reach` for one that was dealt with. So a surface that the ball
         // ends that near is touched now.
-        let sweep = |radius| collider.sweep_onward(&ball_along(&rest, radius), reach);
+        let sweep = |radius| collider.sweep_onward(&ball_along(&rest, radius));
         let (near, is_close) = sweep(reach as f32);
         let (contact, overlaps) =
             if near.is_some() || is_close { sweep(radius) } else { (None, false) };

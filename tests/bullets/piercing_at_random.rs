@@ -253,3 +253,25 @@ fn a_bullet_that_grazes_a_buried_part_just_before_its_exit_leaves_by_the_outer_f
     assert_eq!(crossings.len(), 2);
     assert_pierces(thing, &shot(Vec3::ZERO, Vec3::X, 0.0).instant(), &crossings);
 }
+
+#[test]
+fn a_thick_bullet_that_leaves_a_tiled_wall_at_a_slant_does_not_hit_the_next_tile() {
+    let centers = [-0.5, 0.5].map(|y| Vec3::new(0.5, y, 0.5));
+    let tile = |at| (Pose::from_translation(at), SharedShape::cuboid(0.5, 0.5, 0.5));
+    let walls = [
+        SharedShape::compound(centers.map(tile).into()),
+        SharedShape::voxels_from_points(Vec3::ONE, &centers),
+    ];
+    // The centre comes out of the back of one tile, and the rim is still in that face when it gets to the seam.
+    let heading = Vec3::new(1.0, 3.0, 0.0).normalize();
+    for (wall, radius) in walls.iter().flat_map(|wall| [(wall, 0.05), (wall, 0.001)]) {
+        for before_seam in [1.1, 1.5, 2.5] {
+            let from = Vec3::new(1.0, -before_seam * radius, 0.5) - heading * 3.0;
+            let crossings = Model::new(&**wall).crossings(from.into(), (from + heading * 9.0).into());
+            let trial = shot(from, heading, radius);
+            for trial in [trial.clone().instant(), trial.at_rate(20_000.0)] {
+                assert_pierces((Pose::IDENTITY, wall.clone()), &trial, &crossings);
+            }
+        }
+    }
+}
