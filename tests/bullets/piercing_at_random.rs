@@ -267,7 +267,8 @@ fn a_thick_bullet_that_leaves_a_tiled_wall_at_a_slant_does_not_hit_the_next_tile
     for (wall, radius) in walls.iter().flat_map(|wall| [(wall, 0.05), (wall, 0.001)]) {
         for before_seam in [1.1, 1.5, 2.5] {
             let from = Vec3::new(1.0, -before_seam * radius, 0.5) - heading * 3.0;
-            let crossings = Model::new(&**wall).crossings(from.into(), (from + heading * 9.0).into());
+            let crossings =
+                Model::new(&**wall).crossings(from.into(), (from + heading * 9.0).into());
             let trial = shot(from, heading, radius);
             for trial in [trial.clone().instant(), trial.at_rate(20_000.0)] {
                 assert_pierces((Pose::IDENTITY, wall.clone()), &trial, &crossings);

@@ -15,6 +15,8 @@ pub struct Surroundings {
     models: Vec<Model>,
     /// Whether one of them is thinner than the accuracy, so that short lines may all miss it.
     has_speck: bool,
+    /// Where a ray was just before it got to the point.
+    behind: Option<DVec3>,
 }
 
 impl Surroundings {
@@ -35,7 +37,13 @@ impl Surroundings {
             Some(model)
         };
         let models = colliders.filter_map(placed).collect();
-        Self { point: point.into(), accuracy, models, has_speck }
+        Self { point: point.into(), accuracy, models, has_speck, behind: None }
+    }
+
+    /// The same, as a ray along `way` finds it. A solid that the ray comes out of at the point buries no face.
+    pub fn reached_along(self, way: Vec3) -> Self {
+        let back = way.as_dvec3().normalize_or_zero() * 2.0 * self.accuracy;
+        Self { behind: Some(self.point - back), ..self }
     }
 
     /// Whether no surface is at the point.
@@ -98,6 +106,7 @@ impl Surroundings {
                 let buries = |model: &Model| {
                     model.contains(crossing.point + normal * crack)
                         && model.distance(self.point) > -crack
+                        && !self.behind.is_some_and(|behind| model.contains(behind))
                 };
                 (!self.models.iter().any(buries)).then_some(normal)
             })

@@ -212,7 +212,8 @@ impl<Id: Copy + Eq + Hash + Debug> Plain<Id> {
             let reach = Sweep::ball(own.point, own.point, SEAM_REACH).during(instant..instant);
             let is_seam =
                 self.colliders(query).any(|each| each.id != own.id && each.sweep(&reach).is_some());
-            let around = Surroundings::new(self.colliders(query), own.point, instant);
+            let around = Surroundings::new(self.colliders(query), own.point, instant)
+                .reached_along(ray.to - ray.from);
             let facing = got.normal.dot((ray.from - ray.to).normalize_or_zero());
             let is_sound = got.normal.is_normalized() && facing >= -FACING_ERROR;
             let is_own_face = f64::from(got.normal.dot(own.normal)) >= SAME_FACE;
