@@ -94,7 +94,7 @@ impl<'a> Sweep<'a> {
     pub fn first_touch(&self, within: f64) -> Option<f64> {
         assert!(within > 0.0, "`within` is the least step, so it must be positive");
         self.model.parts.iter().fold(None, |first, part| {
-            self.touch(part, DVec3::ZERO, within, first.unwrap_or(1.0)).or(first)
+            self.touch(part, DVec3::ZERO, within, [0.0, first.unwrap_or(1.0)]).or(first)
         })
     }
 
@@ -114,7 +114,7 @@ impl<'a> Sweep<'a> {
     /// As [`judge`](Self::judge), for a blade that is a point and must meet a shape to touch it.
     pub fn judge_ray(&self, claim: Option<f64>, tolerance: f64) -> Verdict {
         match self.judge(claim, tolerance) {
-            Verdict::Lost { .. } => self.first_lost(claim, tolerance, Self::meet),
+            Verdict::Lost { .. } => self.first_lost((0.0, claim), tolerance, Self::meet),
             verdict => verdict,
         }
     }
@@ -125,30 +125,42 @@ impl<'a> Sweep<'a> {
             return Verdict::Sound;
         }
         let until = claim.unwrap_or(1.0);
-        let unavoidable = (0..SHIFTS).all(|index| {
-            let shift = direction(index) * tolerance;
-            let touches = |part| self.touch(part, shift, TOUCH, until).is_some();
-            self.model.parts.iter().any(touches)
-        });
-        if !unavoidable {
-            return Verdict::Sound;
+        let is_unavoidable = |during: [f64; 2]| {
+            (0..SHIFTS).all(|index| {
+                let shift = direction(index) * tolerance;
+                self.model.parts.iter().any(|part| self.touch(part, shift, TOUCH, during).is_some())
+            })
+        };
+        let touch =
+            |sweep: &Self, part: &Part, during| sweep.touch(part, DVec3::ZERO, TOUCH, during);
+        let judge_from = |since: f64| match is_unavoidable([since, until]) {
+            true => self.first_lost((since, claim), tolerance, touch),
+            false => Verdict::Sound,
+        };
+        let verdict = judge_from(0.0);
+        let (Verdict::Lost { fraction }, Some(_)) = (verdict, claim) else { return verdict };
+        // A shift that avoids a graze may meet the claimed surface a little early, which does not make the graze deep.
+        // So if the blade gets well clear between the two, they are judged apart.
+        let mut between =
+            (1..64).rev().map(|index| fraction + (until - fraction) * f64::from(index) / 64.0);
+        match between.find(|&it| self.gap(it) > 2.0 * tolerance) {
+            Some(clear) if !is_unavoidable([0.0, clear]) => judge_from(clear),
+            _ => verdict,
         }
-        let touch = |sweep: &Self, part: &Part, until| sweep.touch(part, DVec3::ZERO, TOUCH, until);
-        self.first_lost(claim, tolerance, touch)
     }
 
     /// In a crevice every shift meets a wall, so the blade itself must have touched as well, and
     /// either from the start or more than the tolerance of travel before the claim.
     fn first_lost(
         &self,
-        claim: Option<f64>,
+        (since, claim): (f64, Option<f64>),
         tolerance: f64,
-        touch: impl Fn(&Self, &Part, f64) -> Option<f64>,
+        touch: impl Fn(&Self, &Part, [f64; 2]) -> Option<f64>,
     ) -> Verdict {
         let until = claim.unwrap_or(1.0);
         let lost = self.model.parts.iter().filter_map(|part| {
             let grace = claim.map_or(0.0, |_| tolerance / self.speed_bound(part, 0.0));
-            touch(self, part, (until - grace).max(0.0))
+            touch(self, part, [since, (until - grace).max(0.0)])
         });
         lost.reduce(f64::min).map_or(Verdict::Sound, |fraction| Verdict::Lost { fraction })
     }
@@ -160,9 +172,15 @@ impl<'a> Sweep<'a> {
     }
 
     /// Steps through time, never further than the gap could close, until it is at most `within`.
-    fn touch(&self, part: &Part, shift: DVec3, within: f64, until: f64) -> Option<f64> {
+    fn touch(
+        &self,
+        part: &Part,
+        shift: DVec3,
+        within: f64,
+        [since, until]: [f64; 2],
+    ) -> Option<f64> {
         let speed = self.speed_bound(part, shift.length());
-        let mut fraction = 0.0;
+        let mut fraction = since;
         while fraction <= until {
             let [hilt, tip] = self.ends(fraction).map(|end| end + shift);
             let mut gap = part.segment_bound(hilt, tip) - self.blade.radius;
@@ -179,10 +197,10 @@ impl<'a> Sweep<'a> {
 
     /// When a blade that is a point first meets `part`. Near the part it follows chords of its path,
     /// which are so short that they stray by less than [`RAY_TOUCH`].
-    fn meet(&self, part: &Part, until: f64) -> Option<f64> {
+    fn meet(&self, part: &Part, [since, until]: [f64; 2]) -> Option<f64> {
         const CHORD: f64 = 1e-5;
         let speed = self.speed_bound(part, 0.0);
-        let mut fraction = 0.0;
+        let mut fraction = since;
         while fraction <= until {
             let point = self.ends(fraction)[0];
             let gap = part.distance(point);
