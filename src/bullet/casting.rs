@@ -46,7 +46,7 @@ impl<Id> CastSubstep<Id> {
 
 /// What the path of a bullet's centre finds in one marked collider.
 struct Survey<Id> {
-    /// The next crossing. Its fraction is a share of the path.
+    /// The next crossing. Its fraction is a share of the path, and is over 1 if it is a hair beyond the end.
     crossing: Option<Hit<Id>>,
     /// Whether the path is in the collider or at one of its surfaces.
     is_near: bool,
@@ -175,7 +175,8 @@ impl<W: ShapeWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
             }
         }
         let keep = &|id| !only_marked && !self.is_marked(id) && self.can_meet(bullet, id);
-        if let Some((marked, is_crossing)) = marked {
+        if let Some((mut marked, is_crossing)) = marked {
+            marked.fraction = marked.fraction.min(1.0);
             self.time_hit(&mut substep, (path[0], drift), &marked);
             // Where one wall ends as another begins, the exit comes first.
             let fraction = substep.ray_fraction(marked.fraction.into());
@@ -272,7 +273,7 @@ impl<W: ShapeWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
                     let hit = crossing.hit(id, segment);
                     if at <= metres + 0.5 * standoff(hit.point, hit.normal, direction) {
                         survey.crossing =
-                            Some(Hit { fraction: (at / metres).clamp(0.0, 1.0) as f32, ..hit });
+                            Some(Hit { fraction: (at / metres).max(0.0) as f32, ..hit });
                     }
                     flow = ControlFlow::Break(());
                     flow

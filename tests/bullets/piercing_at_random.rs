@@ -276,3 +276,14 @@ fn a_thick_bullet_that_leaves_a_tiled_wall_at_a_slant_does_not_hit_the_next_tile
         }
     }
 }
+
+#[test]
+fn exits_that_are_microns_apart_come_in_their_order() {
+    let material = Material::default().max_thickness(6.0).loss_per_metre(LOSS_PER_METRE);
+    for (end, order) in [(2.000_02, [1, 0]), (1.999_98, [0, 1])] {
+        let level = Level::new([slab(1.0, end), slab(1.5, 2.0)]);
+        let trial = shot(Vec3::ZERO, Vec3::X, 0.0).instant();
+        let log = trial.fly(&level, |_| Response::Pierce(material));
+        assert_eq!(Vec::from_iter(log.exits.iter().map(|exit| exit.hit.id)), order);
+    }
+}
