@@ -170,3 +170,21 @@ fn a_sweep_touches_within_a_micrometre_and_a_ray_only_where_it_meets() {
     assert_eq!(through(0.0).judge_ray(None, TOLERANCE), Verdict::Sound);
     assert!(is_lost(through(1e-6).judge_ray(None, TOLERANCE)));
 }
+
+#[test]
+fn a_graze_before_the_claimed_hit_is_lost_only_if_it_is_deep() {
+    // The ray skims the top of a block. Then it meets a slope, which it would meet sooner if it were higher.
+    let slope = Pose::new(vec3(1.0, 0.0, 0.0), Vec3::Z * 1.4);
+    let parts = vec![
+        (Pose::translation(-1.0, -0.5, 0.0), SharedShape::cuboid(0.1, 0.5, 1.0)),
+        (slope, SharedShape::cuboid(0.001, 0.5, 1.0)),
+    ];
+    let [both, slope] =
+        [&parts[..], &parts[1..]].map(|it| Model::new(&*SharedShape::compound(it.into())));
+    for (depth, is_lost) in [(1e-5, false), (2e-3, true)] {
+        let [from, to] = [-2.0, 2.0].map(|x| DVec3::new(x, -depth, 0.0));
+        let ray = |model| Sweep::ray(from, to, 0.0, model, Motion::still(Rigid::IDENTITY));
+        let verdict = ray(&both).judge_ray(ray(&slope).first_touch(1e-6), TOLERANCE);
+        assert_eq!(verdict != Verdict::Sound, is_lost, "{verdict:?}");
+    }
+}
