@@ -19,7 +19,7 @@ pub use arena::{Arena, Dice, Thing};
 pub use log::Log;
 
 /// The hash of the whole fight. It moves whenever any answer does, even in its last bit.
-pub const HASH: u64 = 0x23ee_e1aa_60fb_17a4;
+pub const HASH: u64 = 0x2eca_520e_99ea_edd4;
 pub const STEPS: u32 = 600;
 
 const FIGHTERS: usize = 12;
