@@ -175,7 +175,7 @@ fn a_sweep_touches_within_a_micrometre_and_a_ray_only_where_it_meets() {
 fn a_graze_before_the_claimed_hit_is_lost_only_if_it_is_deep() {
     // The ray skims the top of a block. Then it meets a slope, which it would meet sooner if it were higher.
     let slope = Pose::new(vec3(1.0, 0.0, 0.0), Vec3::Z * 1.4);
-    let parts = vec![
+    let parts = [
         (Pose::translation(-1.0, -0.5, 0.0), SharedShape::cuboid(0.1, 0.5, 1.0)),
         (slope, SharedShape::cuboid(0.001, 0.5, 1.0)),
     ];
