@@ -27,6 +27,8 @@ pub struct Grenades {
     pub pool: BulletPool<Round>,
     /// Those that ended the last step overlapping a body.
     sunk: BTreeSet<BulletId>,
+    /// Those that a hitbox has met and was still touching as the last step ended. It may take several to overtake one.
+    kicked: BTreeSet<BulletId>,
 }
 
 fn bounce(impact: &Impact<JoinedId<ColliderId, ColliderId>, Round>) -> Response {
@@ -39,7 +41,11 @@ fn bounce(impact: &Impact<JoinedId<ColliderId, ColliderId>, Round>) -> Response 
 impl Grenades {
     pub fn new() -> Result<Self> {
         let settings = BulletSettings::default().gravity(Vec3::Y * -9.81).life(6.0).range(1e6);
-        Ok(Self { pool: BulletPool::new(settings)?, sunk: BTreeSet::new() })
+        Ok(Self {
+            pool: BulletPool::new(settings)?,
+            sunk: BTreeSet::new(),
+            kicked: BTreeSet::new(),
+        })
     }
 
     pub fn step(&mut self, game: &mut Game) -> Result<()> {
@@ -47,7 +53,8 @@ impl Grenades {
         let world = Joined(level, game.scene.view(MOVERS));
         // What lies on something can be touched with no impact.
         let lying = self.pool.iter().filter(|bullet| bullet.state != BulletState::Flying);
-        let mut touched: BTreeSet<_> = lying.map(|bullet| bullet.id).collect();
+        let mut touched = std::mem::take(&mut self.kicked);
+        touched.extend(lying.map(|bullet| bullet.id));
         self.pool.step(&world, game.seconds(), |_, _| true, bounce, &mut events)?;
 
         for event in events {
@@ -141,6 +148,12 @@ impl Grenades {
                 let is_excused = body.is_new || is_soft || were_sunk.contains(&bullet.id);
                 assert!(is_excused, "in {id:?}: {}", story());
                 self.sunk.insert(bullet.id);
+            }
+            let mut hitboxes =
+                game.bodies.iter().filter(|(id, _)| game.scene.hitbox(**id).is_some());
+            if touched.contains(&bullet.id) && hitboxes.any(|(_, it)| is_in(it, radius + TOLERANCE))
+            {
+                self.kicked.insert(bullet.id);
             }
             // One that began in a body has not come out until it is clear of it.
             if were_sunk.contains(&bullet.id)
