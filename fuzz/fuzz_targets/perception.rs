@@ -41,7 +41,13 @@ fn senses(input: &mut Input, world: &World, site: Vec3, tolerance: f64) {
     let (feet, threat) = ([BodyPoint::new(Vec3::ZERO, 1.0)], Threat::new(0, source, 1.0));
     vision::rank_cover(world, &Target::new(1, &feet), &[point], &[threat], opaque, &mut ranked)
         .unwrap();
-    assert_eq!([caught[0].exposure.share, ranked[0].exposure], [share; 2], "{story:?}");
+    assert_eq!(caught[0].exposure.share, share, "{story:?}");
+    // Nobody can stand in a solid, so a place there is no cover.
+    let room = models.iter().map(|model| model.distance(to)).fold(f64::INFINITY, f64::min);
+    let exposure = ranked[0].exposure;
+    let is_sound =
+        (room >= -tolerance && exposure == share) || (room <= tolerance && exposure == 1.0);
+    assert!(is_sound, "{exposure} as cover: {story:?}");
 
     let density = input.size();
     let dimmed = target.exposure(world, source, |_| Occluder::Absorbs(density)).share;
