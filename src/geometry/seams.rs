@@ -85,9 +85,32 @@ fn settle<Id: Copy + Eq>(hit: Hit<Id>, approach: DVec3, instant: f32, cast: Cast
     Hit {
         normal: best
             .filter(|_| is_seam && (hit.face != Face::Inside || is_flat()))
-            .map_or(hit.normal, |face| face.normal),
+            .map_or(hit.normal, |face| normal_beside(face, point, (approach, instant), cast)),
         ..hit
     }
+}
+
+/// The normal that `face` has beside `point`. A glancing probe lands far away, where a curved face has another.
+fn normal_beside<Id: Copy + Eq>(
+    face: &Hit<Id>,
+    point: DVec3,
+    (approach, instant): (DVec3, f32),
+    cast: Cast<Id>,
+) -> Vec3 {
+    let (landing, lift) = (face.point.as_dvec3(), face.normal.as_dvec3() * OFFSET);
+    if landing.distance(point) <= 2.0 * OFFSET {
+        return face.normal;
+    }
+    let beside = point.move_towards(landing, OFFSET);
+    let ray = Ray::new((beside + lift).as_vec3(), (beside - lift).as_vec3());
+    let is_on_face = |near: &Hit<Id>| (near.face, near.part) == (face.face, face.part);
+    let near = cast(&ray.during(instant..instant), &|id| id == face.id).filter(is_on_face);
+    // A normal never points along the approach, though the surface may have turned that way by here.
+    let facing =
+        |normal: DVec3| (normal - approach * normal.dot(approach).max(0.0)).try_normalize();
+    near.filter(|near| near.normal != face.normal)
+        .and_then(|near| facing(near.normal.into()))
+        .map_or(face.normal, |normal| normal.as_vec3())
 }
 
 /// The face that `probe` lands on, if its plane goes through the point of `hit`.

@@ -76,3 +76,22 @@ fn a_thin_round_shape_with_no_neighbour_keeps_its_own_normal() {
         assert!(hit.normal.distance(hit.point.with_y(0.0).normalize()) < 0.01, "{hit:?}");
     }
 }
+
+#[test]
+fn a_face_that_a_round_neighbour_covers_takes_the_normal_which_that_has_there() {
+    // The ray grazes the ball, and just inside it meets the corner of a box that is sunk in it.
+    let ball = (Pose::translation(0.0, -0.125 + 2e-5, 0.0), SharedShape::ball(0.125));
+    let sunk = (Pose::translation(0.01, -0.01 + 1e-5, 0.0), SharedShape::cuboid(0.01, 0.01, 1e-4));
+    let (mut hits, mut covered) = (Vec::new(), 0);
+    for roll in (0..24_u8).map(|turn| Pose::rotation(Vec3::X * 0.26 * f32::from(turn))) {
+        let world = [&ball, &sunk].map(|(pose, shape)| (roll * *pose, shape.clone()));
+        let from = roll * Vec3::new(-1.0, 0.001, 0.0);
+        world.cast_all(&Ray::new(from, -from), &|_| true, &mut hits);
+        // The box's own face is within a hair of the air, so it may keep its normal.
+        if hits[1].normal.distance(-Vec3::X) > 0.01 {
+            assert!(hits[1].normal.distance(roll.rotation * Vec3::Y) < 0.01, "{hits:?}");
+            covered += 1;
+        }
+    }
+    assert!(covered > 0);
+}
