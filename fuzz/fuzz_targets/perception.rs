@@ -9,7 +9,7 @@ use hitsense::vision::{
 };
 use hitsense::{Angle, Collider, Eye, Pose, SharedShape, Vec3};
 use hitsense_fuzz::Input;
-use oracle::Model;
+use oracle::{Model, Passage};
 
 type World = Vec<(Pose, SharedShape)>;
 
@@ -37,16 +37,30 @@ fn senses(input: &mut Input, world: &World, site: Vec3, tolerance: f64) {
     assert!(!is_buried || from.distance(to) < 0.1 || share == 0.0, "{share}: {story:?}");
 
     let (mut caught, mut ranked) = (Vec::new(), Vec::new());
-    Blast::new(9.0).unwrap().catch_targets(world, source, &[target], opaque, &mut caught).unwrap();
+    let blast = Blast::new(9.0).unwrap();
+    let [from_point, from_fireball] = [blast.clone().size(0.0).unwrap(), blast].map(|blast| {
+        blast.catch_targets(world, source, &[target], opaque, &mut caught).unwrap();
+        caught[0].exposure.share
+    });
+    assert!(
+        from_point == share && from_fireball >= share,
+        "{from_point}, {from_fireball}: {story:?}"
+    );
     let (feet, threat) = ([BodyPoint::new(Vec3::ZERO, 1.0)], Threat::new(0, source, 1.0));
     vision::rank_cover(world, &Target::new(1, &feet), &[point], &[threat], opaque, &mut ranked)
         .unwrap();
-    assert_eq!(caught[0].exposure.share, share, "{story:?}");
+    // A threat looks past any surface in whose plane its eye lies, while a blast keeps to its own side of every
+    // surface. Where those rules differ, only the oracle's verdicts hold for both.
+    let room = |at| models.iter().map(|model| model.distance(at)).fold(f64::INFINITY, f64::min);
+    let crossings = models.iter().flat_map(|model| model.crossings(to, from));
+    let mut entries = crossings.filter(|it| it.passage != Passage::Exit);
+    let is_edge_on = entries.all(|it| (from - it.point).dot(it.normal).abs() <= 2.0 * tolerance);
+    let is_open = !is_clear && (!is_buried || from.distance(to) < 0.1);
+    let (exposure, may_differ) =
+        (ranked[0].exposure, is_open && (is_edge_on || room(from) <= tolerance));
     // Nobody can stand in a solid, so a place there is no cover.
-    let room = models.iter().map(|model| model.distance(to)).fold(f64::INFINITY, f64::min);
-    let exposure = ranked[0].exposure;
-    let is_sound =
-        (room >= -tolerance && exposure == share) || (room <= tolerance && exposure == 1.0);
+    let is_sound = (room(to) >= -tolerance && (exposure == share || may_differ))
+        || (room(to) <= tolerance && exposure == 1.0);
     assert!(is_sound, "{exposure} as cover: {story:?}");
 
     let density = input.size();
@@ -59,11 +73,15 @@ fn senses(input: &mut Input, world: &World, site: Vec3, tolerance: f64) {
 
     let vision = Vision::new(Default::default()).unwrap();
     let guards = [Observer::new(0, Eye::new(source, Vec3::X, Vec3::Y), &vision)];
-    let (noises, mut crowd) =
-        ([Noise::new(1, point, 99.0)], Crowd::new(Default::default()).unwrap());
-    crowd.hear(world, &guards, &noises, opaque, &mut Vec::new()).unwrap();
-    let is_heard = guards[0].listen(world, &noises[0], opaque).is_some();
-    assert!(crowd.awareness(0, 1).is_some() == is_heard && (is_heard || !is_clear), "{story:?}");
+    let noise = Noise::new(1, point, 99.0);
+    let [straight, round_corners] = [noise.corner_share(0.0), noise].map(|noise| {
+        let mut crowd = Crowd::new(Default::default()).unwrap();
+        crowd.hear(world, &guards, &[noise], opaque, &mut Vec::new()).unwrap();
+        [crowd.awareness(0, 1).is_some(), guards[0].listen(world, &noise, opaque).is_some()]
+    });
+    assert!(straight[0] == straight[1] && (straight[0] || !is_clear), "{straight:?}: {story:?}");
+    // A crowd has fewer rays than one listener, so they may find different ways round corners. Neither loses a straight one.
+    assert!(!straight[0] || round_corners == [true; 2], "{round_corners:?}: {story:?}");
 }
 
 /// Its triangles lie on the floor and face up.
