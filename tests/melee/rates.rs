@@ -1,9 +1,9 @@
 //! The same swing at different step rates.
 
 use super::kit::*;
-use hitsense::melee::{Grip, Outcome, Role, SwingSettings};
+use hitsense::melee::{Grip, Outcome, Role, SwingSettings, Weapon};
 use hitsense::{Pose, Quat, Scene, SharedShape, Vec3};
-use oracle::Kind;
+use oracle::{Kind, Model};
 use support::any::ShapeDesc;
 use support::scale::scaled;
 use support::{any, arbitrary, for_all};
@@ -13,6 +13,8 @@ const RATES: [u16; 4] = [10, 30, 60, 240];
 const TENTHS: u16 = 3;
 /// Seconds. About a millimetre of the blade's travel.
 const SAME_TIME: f32 = 1e-4;
+/// Metres. The blade's.
+const RADIUS: f32 = 0.01;
 
 /// A shape, where it starts, its velocity and its role.
 type Prop = (SharedShape, Pose, Vec3, Role<usize>);
@@ -20,11 +22,21 @@ type Prop = (SharedShape, Pose, Vec3, Role<usize>);
 type Log = Vec<(Outcome<usize, usize>, f32)>;
 
 fn play(rate: u16, settings: &SwingSettings, props: &[Prop], grip: impl Fn(f32) -> Grip) -> Log {
+    play_with(blade(0.0, LENGTH, RADIUS), rate, settings, props, grip)
+}
+
+fn play_with(
+    weapon: Weapon,
+    rate: u16,
+    settings: &SwingSettings,
+    props: &[Prop],
+    grip: impl Fn(f32) -> Grip,
+) -> Log {
     let mut scene = Scene::new();
     let ids: Vec<_> = (props.iter().enumerate())
         .map(|(index, (shape, pose, ..))| scene.insert(shape.clone(), *pose, index).unwrap())
         .collect();
-    let mut swing = swing_with(settings.clone(), blade(0.0, LENGTH, 0.01), grip(0.0), grip(0.0));
+    let mut swing = swing_with(settings.clone(), weapon, grip(0.0), grip(0.0));
     let (seconds, mut events, mut log) = (f32::from(rate).recip(), Vec::new(), Log::new());
     for frame in 1..=rate * TENTHS / 10 {
         let time = f32::from(frame) * seconds;
@@ -162,10 +174,39 @@ fn a_graze_late_in_a_long_step_is_timed_as_in_a_short_one() {
         Quat::from_xyzw(0.96350825, 0.14063835, 0.10571654, -0.20173481),
     );
     let cone = SharedShape::round_cone(0.407, 0.336, 0.0333);
-    let props = [(cone, pose, Vec3::new(-0.86, -1.15, -0.61), Role::Blocker)];
-    let grip = |time| Grip::from(hand(time)).about(run * time);
+    let prop = (cone, pose, Vec3::new(-0.86, -1.15, -0.61), Role::Blocker);
+    let expected = vec![(blocked(0), first_touch(&prop, hand))];
+    let (props, grip) = ([prop], |time| Grip::from(hand(time)).about(run * time));
     for rate in RATES {
         let got = play(rate, &SwingSettings::default(), &props, grip);
-        assert_same(&got, &vec![(blocked(0), 0.07959)], &format!("at {rate}"));
+        assert_same(&got, &expected, &format!("at {rate}"));
     }
+}
+
+#[test]
+fn a_convex_weapon_that_grazes_a_log_is_timed_alike_at_every_rate() {
+    // A rounded box with no width is the same blade, but it is swept as a convex shape.
+    let rod = SharedShape::round_cuboid(LENGTH / 2.0, 0.0, 0.0, RADIUS);
+    let rod = Weapon::of_shapes([(Pose::translation(LENGTH / 2.0, 0.0, 0.0), rod)]).unwrap();
+    let hand = |time: f32| Pose::rotation(Vec3::Y * 9.0 * time) * Pose::rotation(Vec3::Z * 0.27);
+    // The blade cuts 1.5 mm into the log.
+    let pose = Pose::new(Vec3::new(0.66, -0.3, -0.6), Vec3::new(-0.2, 0.53, 0.01));
+    let log = (SharedShape::round_cuboid(2.0, 0.0, 0.0, 0.2942), pose, Vec3::ZERO, Role::Target(0));
+    let expected = vec![(struck(0), first_touch(&log, hand))];
+    let (props, grip) = ([log], |time| Grip::from(hand(time)).about(Vec3::ZERO));
+    for rate in RATES {
+        let got = play_with(rod.clone(), rate, &SwingSettings::default(), &props, grip);
+        assert_same(&got, &expected, &format!("at {rate}"));
+    }
+}
+
+/// When the oracle first finds the blade touching a prop.
+fn first_touch((shape, pose, velocity, _): &Prop, hand: impl Fn(f32) -> Pose) -> f32 {
+    let model = Model::new(&**shape);
+    let touches = |&time: &f32| {
+        let [hilt, tip] = [0.0, LENGTH].map(|along| (hand(time) * (Vec3::X * along)).into());
+        let placed = model.placed(Pose::from_translation(*velocity * time) * *pose);
+        placed.segment_distance(hilt, tip) <= RADIUS.into()
+    };
+    (0..u16::MAX).map(|tick| f32::from(tick) * SAME_TIME / 5.0).find(touches).unwrap()
 }
