@@ -3,18 +3,21 @@
 use super::formats::Format;
 use hitsense::{History, Hitbox, OwnerId, Pose, Ray, RayWorld, Scene, SharedShape, Vec3};
 use oracle::Mesh;
+use support::scale::scaled;
 use support::{any, for_all};
 
 #[test]
 fn a_needle_a_plate_and_a_flat_hull_keep_every_corner() {
     let side = || any::scale(0.001, 30.0);
     let depth = any::sometimes(0.2, 0.0, side());
+    let mut built = 0;
     for_all!(200, [x = side(), y = side(), z = depth, pose = any::pose(3.0)], {
         let (cube, half) = (Mesh::cuboid(Vec3::ONE), Vec3::new(x, y, z));
         let corners = Vec::from_iter(cube.vertices.iter().map(|&it| pose * (it * half)));
         let hull = SharedShape::convex_mesh(corners.clone(), &cube.indices)
             .or_else(|| SharedShape::convex_hull(&corners));
         let Some(hull) = hull else { return };
+        built += 1;
         let (mut scene, mut history) = (Scene::new(), History::new(2).unwrap());
         let id = scene.insert(hull.clone(), Pose::IDENTITY, ()).unwrap();
         scene.set_hitbox(id, Some(Hitbox::new(OwnerId(1), 0))).unwrap();
@@ -26,6 +29,7 @@ fn a_needle_a_plate_and_a_flat_hull_keep_every_corner() {
         let points = [shape, &*hull].map(|it| it.as_convex_polyhedron().unwrap().points());
         assert_eq!(points[0], points[1]);
     });
+    assert!(built > scaled(180), "parry built only {built} of the hulls");
 }
 
 #[test]
