@@ -27,8 +27,9 @@ pub struct Grenades {
     pub pool: BulletPool<Round>,
     /// Those that ended the last step overlapping a body.
     sunk: BTreeSet<BulletId>,
-    /// Those that a hitbox has met and was still touching as the last step ended. It may take several to overtake one.
-    kicked: BTreeSet<BulletId>,
+    /// Each with a hitbox that has met it and was still touching it as the last step ended. It may take several
+    /// steps to overtake one.
+    kicked: BTreeSet<(BulletId, ColliderId)>,
 }
 
 fn bounce(impact: &Impact<JoinedId<ColliderId, ColliderId>, Round>) -> Response {
@@ -53,15 +54,14 @@ impl Grenades {
         let world = Joined(level, game.scene.view(MOVERS));
         // What lies on something can be touched with no impact.
         let lying = self.pool.iter().filter(|bullet| bullet.state != BulletState::Flying);
-        let mut touched = std::mem::take(&mut self.kicked);
-        touched.extend(lying.map(|bullet| bullet.id));
+        let lying = lying.map(|bullet| bullet.id).collect();
         self.pool.step(&world, game.seconds(), |_, _| true, bounce, &mut events)?;
 
         for event in events {
             match event.kind {
                 Happening::Impact { hit, hitbox, .. } => {
-                    touched.extend(event.bullet.filter(|_| hitbox.is_some()));
                     let (JoinedId::First(id) | JoinedId::Second(id)) = hit.id;
+                    self.kicked.extend(event.bullet.zip(hitbox.map(|_| id)));
                     let (point, body) = (game.in_hall(hit.point), &game.bodies[&id]);
                     let gap = body.distance(event.fraction.into(), [point; 2], 2.0 * TOLERANCE);
                     assert!(
@@ -92,7 +92,7 @@ impl Grenades {
                 _ => {}
             }
         }
-        self.check(game, &touched);
+        self.check(game, &lying);
         while self.pool.len() < COUNT {
             self.throw(game)?;
         }
@@ -129,13 +129,18 @@ impl Grenades {
         Ok(())
     }
 
-    fn check(&mut self, game: &mut Game, touched: &BTreeSet<BulletId>) {
+    fn check(&mut self, game: &mut Game, lying: &BTreeSet<BulletId>) {
         let were_sunk = std::mem::take(&mut self.sunk);
+        let were_kicked = std::mem::take(&mut self.kicked);
         for bullet in self.pool.iter() {
             let (place, radius) = (game.in_hall(bullet.position), f64::from(bullet.payload.0));
             let story = || format!("{bullet:?} at {place} in {:?}", game.now.times);
             let is_in =
                 |body: &Body, reach: f64| body.distance(1.0, [place; 2], reach + 1.0) < reach;
+            let has_met = |id: ColliderId| {
+                game.scene.hitbox(id).is_some()
+                    && (lying.contains(&bullet.id) || were_kicked.contains(&(bullet.id, id)))
+            };
             assert!(is_indoors(game, place), "escaped: {}", story());
             for (id, body) in game.bodies.iter().filter(|(_, body)| is_in(body, radius - TOLERANCE))
             {
@@ -144,16 +149,14 @@ impl Grenades {
                     "in the level's {id:?}: {}",
                     story()
                 );
-                let is_soft = game.scene.hitbox(*id).is_some() && touched.contains(&bullet.id);
-                let is_excused = body.is_new || is_soft || were_sunk.contains(&bullet.id);
+                let is_excused = body.is_new || has_met(*id) || were_sunk.contains(&bullet.id);
                 assert!(is_excused, "in {id:?}: {}", story());
                 self.sunk.insert(bullet.id);
             }
-            let mut hitboxes =
-                game.bodies.iter().filter(|(id, _)| game.scene.hitbox(**id).is_some());
-            if touched.contains(&bullet.id) && hitboxes.any(|(_, it)| is_in(it, radius + TOLERANCE))
-            {
-                self.kicked.insert(bullet.id);
+            for (&id, body) in &game.bodies {
+                if has_met(id) && is_in(body, radius + TOLERANCE) {
+                    self.kicked.insert((bullet.id, id));
+                }
             }
             // One that began in a body has not come out until it is clear of it.
             if were_sunk.contains(&bullet.id)
