@@ -50,7 +50,8 @@ fn senses(input: &mut Input, world: &World, site: Vec3, tolerance: f64) {
     vision::rank_cover(world, &Target::new(1, &feet), &[point], &[threat], opaque, &mut ranked)
         .unwrap();
     // A threat looks past any surface in whose plane its eye lies, while a blast keeps to its own side of every
-    // surface. Where those rules differ, only the oracle's verdicts hold for both.
+    // surface. So either answer is right where the line only grazes, or where the threat is on a surface or sees
+    // edge on each one that the line enters.
     let room = |at| models.iter().map(|model| model.distance(at)).fold(f64::INFINITY, f64::min);
     let crossings = models.iter().flat_map(|model| model.crossings(to, from));
     let mut entries = crossings.filter(|it| it.passage != Passage::Exit);
@@ -58,6 +59,7 @@ fn senses(input: &mut Input, world: &World, site: Vec3, tolerance: f64) {
     let is_open = !is_clear && (!is_buried || from.distance(to) < 0.1);
     let (exposure, may_differ) =
         (ranked[0].exposure, is_open && (is_edge_on || room(from) <= tolerance));
+    assert!(exposure == 0.0 || exposure == 1.0, "{exposure} of one point as cover: {story:?}");
     // Nobody can stand in a solid, so a place there is no cover.
     let is_sound = (room(to) >= -tolerance && (exposure == share || may_differ))
         || (room(to) <= tolerance && exposure == 1.0);
