@@ -5,7 +5,7 @@
 //! tell, so it only marks the hit. Each world that the hit goes out through then looks for the faces that are
 //! exposed at that point, and the outermost, which sees every neighbour, has the last word.
 
-use glam::{DVec3, Vec3};
+use glam::DVec3;
 use smallvec::SmallVec;
 
 use super::hit::{Face, Hit};
@@ -45,72 +45,69 @@ pub(crate) fn settle_sweep<Id: Copy + Eq>(hit: Hit<Id>, span: Span, cast: Cast<I
     }
 }
 
-/// Three probes come along `approach` around the point, and so land only on faces that nothing covers. The first
-/// is moved out along the hit's own normal, and lands on the same face if that is exposed.
+/// Keeps the hit's normal unless a neighbour covers its face. Then it takes, of the exposed faces at the point,
+/// the one that is most opposed to `approach`.
 #[cold]
 fn settle<Id: Copy + Eq>(hit: Hit<Id>, approach: DVec3, instant: f32, cast: Cast<Id>) -> Hit<Id> {
-    let (point, own) = (hit.point.as_dvec3(), hit.normal.as_dvec3());
     let Some(approach) = approach.try_normalize() else { return hit };
-    let outward = own.reject_from_normalized(approach);
-    // Head on, any side will do that is not along the seams of a grid.
-    let out = if outward.length() > GLANCING {
-        outward.normalize()
-    } else {
-        math::around(approach, 0.0, 0.05)
+    let point = hit.point.as_dvec3();
+    let probe = |middle: DVec3, half: DVec3| {
+        let ray = Ray::new((middle - half).as_vec3(), (middle + half).as_vec3());
+        exposed_face(&hit, &ray.during(instant..instant), cast)
     };
-    let across = approach.cross(out) * math::sqrt(0.75);
-    let faces = [out, across - out * 0.5, -across - out * 0.5].into_iter().map(|side| {
-        REACHES.into_iter().find_map(|reach| {
-            let [from, to] =
-                [-reach, reach].map(|way| (point + side * OFFSET + approach * way).as_vec3());
-            exposed_face(&hit, &Ray::new(from, to).during(instant..instant), cast)
-        })
-    });
-    let is_like = |face: &Hit<Id>, normal: Vec3| f64::from(face.normal.dot(normal)) >= SAME_SURFACE;
-    let mut exposed = SmallVec::<[Hit<Id>; 3]>::new();
-    for face in faces {
-        match face {
-            Some(face) if is_like(&face, hit.normal) => return hit,
-            Some(face) => exposed.push(face),
-            // A shape that touches a real edge is rightly pushed between its faces.
-            None if hit.face == Face::Inside => return hit,
+
+    // Probes that come the way that the query did land only on faces that nothing covers.
+    let mut landings = SmallVec::<[Hit<Id>; 3]>::new();
+    for side in sides(hit.normal.into(), approach) {
+        match REACHES.into_iter().find_map(|reach| probe(point + side * OFFSET, approach * reach)) {
+            Some(landing) if is_same_face(&landing, &hit) => return hit,
+            Some(landing) => landings.push(landing),
             None => {}
         }
     }
-    // Only a neighbour can cover a face. Without one, the probes have landed around the curve of a thin shape.
-    let is_seam = exposed.iter().any(|face| (face.id, face.part) != (hit.id, hit.part));
-    let is_flat = || exposed.iter().all(|face| is_like(face, exposed[0].normal));
-    let opposition = |face: &&Hit<Id>| -face.normal.as_dvec3().dot(approach);
-    let best = exposed.iter().max_by(|one, other| opposition(one).total_cmp(&opposition(other)));
-    Hit {
-        normal: best
-            .filter(|_| is_seam && (hit.face != Face::Inside || is_flat()))
-            .map_or(hit.normal, |face| normal_beside(face, point, (approach, instant), cast)),
-        ..hit
+    // A shape that is sunk in a real edge is rightly pushed out between its faces.
+    let is_flat =
+        || landings.len() == 3 && landings.iter().all(|it| is_same_face(it, &landings[0]));
+    if !landings.iter().any(|landing| covers(landing, &hit))
+        || hit.face == Face::Inside && !is_flat()
+    {
+        return hit;
     }
+
+    // A glancing probe lands far away, and its face may curve or end before it gets to the point. So that face
+    // is probed again beside the point, head on.
+    let at_point = |landing: &Hit<Id>| match landing.point.as_dvec3() {
+        near if near.distance(point) <= 2.0 * OFFSET => Some(*landing),
+        far => probe(point.move_towards(far, OFFSET), landing.normal.as_dvec3() * -OFFSET),
+    };
+    let opposition = |face: &Hit<Id>| -face.normal.as_dvec3().dot(approach);
+    let faces = landings.iter().filter_map(at_point).filter(|face| opposition(face) >= 0.0);
+    let best = faces.max_by(|one, other| opposition(one).total_cmp(&opposition(other)));
+    Hit { normal: best.map_or(hit.normal, |face| face.normal), ..hit }
 }
 
-/// The normal that `face` has beside `point`. A glancing probe lands far away, where a curved face has another.
-fn normal_beside<Id: Copy + Eq>(
-    face: &Hit<Id>,
-    point: DVec3,
-    (approach, instant): (DVec3, f32),
-    cast: Cast<Id>,
-) -> Vec3 {
-    let (landing, lift) = (face.point.as_dvec3(), face.normal.as_dvec3() * OFFSET);
-    if landing.distance(point) <= 2.0 * OFFSET {
-        return face.normal;
-    }
-    let beside = point.move_towards(landing, OFFSET);
-    let ray = Ray::new((beside + lift).as_vec3(), (beside - lift).as_vec3());
-    let is_on_face = |near: &Hit<Id>| (near.face, near.part) == (face.face, face.part);
-    let near = cast(&ray.during(instant..instant), &|id| id == face.id).filter(is_on_face);
-    // A normal never points along the approach, though the surface may have turned that way by here.
-    let facing =
-        |normal: DVec3| (normal - approach * normal.dot(approach).max(0.0)).try_normalize();
-    near.filter(|near| near.normal != face.normal)
-        .and_then(|near| facing(near.normal.into()))
-        .map_or(face.normal, |normal| normal.as_vec3())
+/// Three directions, evenly spread around `approach`. The first leans as `normal` does, so a probe on that side
+/// lands on the hit's own face if that is exposed.
+fn sides(normal: DVec3, approach: DVec3) -> [DVec3; 3] {
+    let lean = normal.reject_from_normalized(approach);
+    // Head on, any side will do that is not along the seams of a grid.
+    let first =
+        if lean.length() > GLANCING { lean.normalize() } else { math::around(approach, 0.0, 0.05) };
+    let across = approach.cross(first) * math::sqrt(0.75);
+    [first, across - first * 0.5, -across - first * 0.5]
+}
+
+fn is_same_face<Id>(one: &Hit<Id>, other: &Hit<Id>) -> bool {
+    f64::from(one.normal.dot(other.normal)) >= SAME_SURFACE
+}
+
+/// Whether `landing` is on a neighbour that rises in front of the face of `hit`.
+///
+/// This is the local convexity test: between two points of a convex surface, the normals spread apart. Where they
+/// do, the neighbour falls away behind the face, as a copy of the same shape would, and covers nothing.
+fn covers<Id: Eq>(landing: &Hit<Id>, hit: &Hit<Id>) -> bool {
+    let spread = (landing.normal - hit.normal).dot(landing.point - hit.point);
+    (&landing.id, landing.part) != (&hit.id, hit.part) && spread < 0.0
 }
 
 /// The face that `probe` lands on, if its plane goes through the point of `hit`.

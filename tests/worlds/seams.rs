@@ -95,3 +95,18 @@ fn a_face_that_a_round_neighbour_covers_takes_the_normal_which_that_has_there() 
     }
     assert!(covered > 0);
 }
+
+#[test]
+fn a_copy_of_a_shape_in_the_same_place_changes_no_normal() {
+    let corners = [Vec3::Y, Vec3::X, Vec3::Z, -Vec3::X - Vec3::Z];
+    let shapes = [SharedShape::cone(1.0, 0.1), SharedShape::convex_hull(&corners).unwrap()];
+    let mut hits = Vec::new();
+    for shape in shapes {
+        // The ray meets the tip head on.
+        let twins = [(Pose::IDENTITY, shape.clone()), (Pose::IDENTITY, shape)];
+        let ray = Ray::new(Vec3::Y * 2.0, Vec3::ZERO);
+        let alone = twins.cast(&ray, &|index| index == 0).unwrap();
+        twins.cast_all(&ray, &|_| true, &mut hits);
+        assert_eq!(hits, [alone, alone.with_id(1)]);
+    }
+}
