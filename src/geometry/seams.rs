@@ -5,7 +5,7 @@
 //! tell, so it only marks the hit. Each world that the hit goes out through then looks for the faces that are
 //! exposed at that point, and the outermost, which sees every neighbour, has the last word.
 
-use glam::DVec3;
+use glam::{DVec3, Vec3};
 use smallvec::SmallVec;
 
 use super::hit::{Face, Hit};
@@ -45,22 +45,36 @@ pub(crate) fn settle_sweep<Id: Copy + Eq>(hit: Hit<Id>, span: Span, cast: Cast<I
     }
 }
 
-/// Keeps the hit's normal unless a neighbour covers its face. Then it takes, of the exposed faces at the point,
-/// the one that is most opposed to `approach`.
+/// Where the neighbours leave it undecided, as deep in a heap of them, the collider's own parts still decide. So a
+/// world never gives a worse normal than the collider alone does.
 #[cold]
 fn settle<Id: Copy + Eq>(hit: Hit<Id>, approach: DVec3, instant: f32, cast: Cast<Id>) -> Hit<Id> {
     let Some(approach) = approach.try_normalize() else { return hit };
+    let alone: Cast<Id> = &|ray, keep| cast(ray, &|id| id == hit.id && keep(id));
+    let normal = exposed_normal(&hit, approach, instant, cast)
+        .or_else(|| hit.part.and_then(|_| exposed_normal(&hit, approach, instant, alone)));
+    Hit { normal: normal.unwrap_or(hit.normal), ..hit }
+}
+
+/// The hit's own normal if its face is exposed. If a neighbour covers that face, this is the normal of the exposed
+/// face at the point that is most opposed to `approach`. Otherwise it is `None`.
+fn exposed_normal<Id: Copy + Eq>(
+    hit: &Hit<Id>,
+    approach: DVec3,
+    instant: f32,
+    cast: Cast<Id>,
+) -> Option<Vec3> {
     let point = hit.point.as_dvec3();
     let probe = |middle: DVec3, half: DVec3| {
         let ray = Ray::new((middle - half).as_vec3(), (middle + half).as_vec3());
-        exposed_face(&hit, &ray.during(instant..instant), cast)
+        exposed_face(hit, &ray.during(instant..instant), cast)
     };
 
     // Probes that come the way that the query did land only on faces that nothing covers.
     let mut landings = SmallVec::<[Hit<Id>; 3]>::new();
     for side in sides(hit.normal.into(), approach) {
         match REACHES.into_iter().find_map(|reach| probe(point + side * OFFSET, approach * reach)) {
-            Some(landing) if is_same_face(&landing, &hit) => return hit,
+            Some(landing) if is_same_face(&landing, hit) => return Some(hit.normal),
             Some(landing) => landings.push(landing),
             None => {}
         }
@@ -68,10 +82,10 @@ fn settle<Id: Copy + Eq>(hit: Hit<Id>, approach: DVec3, instant: f32, cast: Cast
     // A shape that is sunk in a real edge is rightly pushed out between its faces.
     let is_flat =
         || landings.len() == 3 && landings.iter().all(|it| is_same_face(it, &landings[0]));
-    if !landings.iter().any(|landing| covers(landing, &hit))
+    if !landings.iter().any(|landing| covers(landing, hit))
         || hit.face == Face::Inside && !is_flat()
     {
-        return hit;
+        return None;
     }
 
     // A glancing probe lands far away, and its face may curve or end before it gets to the point. So that face
@@ -82,8 +96,7 @@ fn settle<Id: Copy + Eq>(hit: Hit<Id>, approach: DVec3, instant: f32, cast: Cast
     };
     let opposition = |face: &Hit<Id>| -face.normal.as_dvec3().dot(approach);
     let faces = landings.iter().filter_map(at_point).filter(|face| opposition(face) >= 0.0);
-    let best = faces.max_by(|one, other| opposition(one).total_cmp(&opposition(other)));
-    Hit { normal: best.map_or(hit.normal, |face| face.normal), ..hit }
+    faces.max_by(|one, other| opposition(one).total_cmp(&opposition(other))).map(|face| face.normal)
 }
 
 /// Three directions, evenly spread around `approach`. The first leans as `normal` does, so a probe on that side

@@ -205,6 +205,18 @@ fn a_seam_under_water_or_glass_has_the_normal_of_the_floor() {
 }
 
 #[test]
+fn a_seam_within_one_collider_has_the_normal_of_its_top_under_any_number_of_others() {
+    let tile = |x| (Pose::translation(x, -0.5, 0.0), SharedShape::cuboid(0.5, 0.5, 0.5));
+    let mut things = vec![(Pose::IDENTITY, SharedShape::ball(0.5)); 40];
+    things.push((Pose::IDENTITY, SharedShape::compound(vec![tile(-0.5), tile(0.5)])));
+    for end in [Vec3::new(1.0, 1.0, 0.0), Vec3::new(-1.0, 1.0, 0.0)] {
+        let mut all = Vec::new();
+        Worlds::new(things.clone()).1.cast_all(&Ray::new(end, -end), &|_| true, &mut all);
+        assert_eq!(all[40].normal, Vec3::Y, "{:?}", all[40]);
+    }
+}
+
+#[test]
 fn a_ball_that_starts_sunk_in_a_floor_has_the_normal_of_its_top() {
     for floor in tiled_floors().into_iter().chain(sheet_floors()) {
         for x in [-0.2, -0.03, 0.0, 0.11] {
