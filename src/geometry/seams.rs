@@ -51,52 +51,83 @@ pub(crate) fn settle_sweep<Id: Copy + Eq>(hit: Hit<Id>, span: Span, cast: Cast<I
 fn settle<Id: Copy + Eq>(hit: Hit<Id>, approach: DVec3, instant: f32, cast: Cast<Id>) -> Hit<Id> {
     let Some(approach) = approach.try_normalize() else { return hit };
     let alone: Cast<Id> = &|ray, keep| cast(ray, &|id| id == hit.id && keep(id));
-    let normal = exposed_normal(&hit, approach, instant, cast)
-        .or_else(|| hit.part.and_then(|_| exposed_normal(&hit, approach, instant, alone)));
+    let among = |cast| Seam { hit, approach, instant, cast }.exposed_normal();
+    let normal = among(cast).or_else(|| hit.part.and_then(|_| among(alone)));
     Hit { normal: normal.unwrap_or(hit.normal), ..hit }
 }
 
-/// The hit's own normal if its face is exposed. If a neighbour covers that face, this is the normal of the exposed
-/// face at the point that is most opposed to `approach`. Otherwise it is `None`.
-fn exposed_normal<Id: Copy + Eq>(
-    hit: &Hit<Id>,
+/// A hit, and the means to look around it with short rays, which are called probes.
+struct Seam<'a, Id> {
+    hit: Hit<Id>,
+    /// The unit direction in which the query came.
     approach: DVec3,
     instant: f32,
-    cast: Cast<Id>,
-) -> Option<Vec3> {
-    let point = hit.point.as_dvec3();
-    let probe = |middle: DVec3, half: DVec3| {
-        let ray = Ray::new((middle - half).as_vec3(), (middle + half).as_vec3());
-        exposed_face(hit, &ray.during(instant..instant), cast)
-    };
+    cast: Cast<'a, Id>,
+}
 
-    // Probes that come the way that the query did land only on faces that nothing covers.
-    let mut landings = SmallVec::<[Hit<Id>; 3]>::new();
-    for side in sides(hit.normal.into(), approach) {
-        match REACHES.into_iter().find_map(|reach| probe(point + side * OFFSET, approach * reach)) {
-            Some(landing) if is_same_face(&landing, hit) => return Some(hit.normal),
-            Some(landing) => landings.push(landing),
-            None => {}
+impl<Id: Copy + Eq> Seam<'_, Id> {
+    /// The hit's own normal if its face is exposed. If a neighbour covers that face, this is the normal of the
+    /// exposed face at the point that is most opposed to the approach. Otherwise it is `None`.
+    fn exposed_normal(&self) -> Option<Vec3> {
+        let Self { hit, approach, .. } = self;
+        let point = hit.point.as_dvec3();
+
+        // Probes that come the way that the query did land only on faces that nothing covers.
+        let mut landings = SmallVec::<[Hit<Id>; 3]>::new();
+        for side in sides(hit.normal.into(), *approach) {
+            let probe = |reach: f64| self.probe(point + side * OFFSET, approach * reach);
+            match REACHES.into_iter().find_map(probe) {
+                Some(landing) if is_same_face(&landing, hit) => return Some(hit.normal),
+                landing => landings.extend(landing),
+            }
         }
-    }
-    // A shape that is sunk in a real edge is rightly pushed out between its faces.
-    let is_flat =
-        || landings.len() == 3 && landings.iter().all(|it| is_same_face(it, &landings[0]));
-    if !landings.iter().any(|landing| covers(landing, hit))
-        || hit.face == Face::Inside && !is_flat()
-    {
-        return None;
+        let is_covered = landings.iter().any(|landing| covers(landing, hit));
+        let is_flat =
+            landings.len() == 3 && landings.iter().all(|it| is_same_face(it, &landings[0]));
+        // A shape that is sunk in a real edge is rightly pushed out between its faces.
+        if !is_covered || (hit.face == Face::Inside && !is_flat) {
+            return None;
+        }
+
+        // A glancing probe lands far away, and its face may curve or end before it gets to the point. So that face
+        // is probed again beside the point, head on.
+        let at_point = |landing: &Hit<Id>| match landing.point.as_dvec3() {
+            near if near.distance(point) <= 2.0 * OFFSET => Some(*landing),
+            far => self.probe(point.move_towards(far, OFFSET), landing.normal.as_dvec3() * -OFFSET),
+        };
+        let opposition = |normal: &Vec3| -normal.as_dvec3().dot(*approach);
+        let normals = landings.iter().filter_map(at_point).map(|face| face.normal);
+        let facing = normals.filter(|normal| opposition(normal) >= 0.0);
+        facing.max_by(|one, other| opposition(one).total_cmp(&opposition(other)))
     }
 
-    // A glancing probe lands far away, and its face may curve or end before it gets to the point. So that face
-    // is probed again beside the point, head on.
-    let at_point = |landing: &Hit<Id>| match landing.point.as_dvec3() {
-        near if near.distance(point) <= 2.0 * OFFSET => Some(*landing),
-        far => probe(point.move_towards(far, OFFSET), landing.normal.as_dvec3() * -OFFSET),
-    };
-    let opposition = |face: &Hit<Id>| -face.normal.as_dvec3().dot(approach);
-    let faces = landings.iter().filter_map(at_point).filter(|face| opposition(face) >= 0.0);
-    faces.max_by(|one, other| opposition(one).total_cmp(&opposition(other))).map(|face| face.normal)
+    /// The face that a ray from `middle - half` to `middle + half` lands on, if its plane goes through the point.
+    fn probe(&self, middle: DVec3, half: DVec3) -> Option<Hit<Id>> {
+        let ray = self.ray(middle - half, middle + half);
+        let (mut next, mut layers) = ((self.cast)(&ray, &|_| true), Exclusions::new());
+        for _ in 0..MAX_LAYERS {
+            let met = next?;
+            if met.face != Face::Inside && met.height_of(self.hit.point.into()).abs() <= EDGE {
+                return Some(met);
+            }
+            self.is_layer(met.id).then_some(())?;
+            next = layers.cast_without(met.id, |left| (self.cast)(&ray, left));
+        }
+        None
+    }
+
+    /// Whether the query itself came through a collider on its way to the point, so that probes may too.
+    fn is_layer(&self, id: Id) -> bool {
+        // A point that is deep in its own collider is on no seam.
+        let is_buried = id == self.hit.id && self.hit.face == Face::Inside;
+        let [from, to] =
+            [REACHES[0], EDGE].map(|back| self.hit.point.as_dvec3() - self.approach * back);
+        !is_buried && (self.cast)(&self.ray(from, to), &|other| other == id).is_some()
+    }
+
+    fn ray(&self, from: DVec3, to: DVec3) -> Ray {
+        Ray::new(from.as_vec3(), to.as_vec3()).during(self.instant..self.instant)
+    }
 }
 
 /// Three directions, evenly spread around `approach`. The first leans as `normal` does, so a probe on that side
@@ -121,19 +152,4 @@ fn is_same_face<Id>(one: &Hit<Id>, other: &Hit<Id>) -> bool {
 fn covers<Id: Eq>(landing: &Hit<Id>, hit: &Hit<Id>) -> bool {
     let spread = (landing.normal - hit.normal).dot(landing.point - hit.point);
     (&landing.id, landing.part) != (&hit.id, hit.part) && spread < 0.0
-}
-
-/// The face that `probe` lands on, if its plane goes through the point of `hit`.
-fn exposed_face<Id: Copy + Eq>(hit: &Hit<Id>, probe: &Ray, cast: Cast<Id>) -> Option<Hit<Id>> {
-    let (mut next, mut layers) = (cast(probe, &|_| true), Exclusions::new());
-    for _ in 0..MAX_LAYERS {
-        let cover = next?;
-        if cover.face != Face::Inside && cover.height_of(hit.point.into()).abs() <= EDGE {
-            return Some(cover);
-        }
-        // A point that is deep in its own collider is on no seam.
-        (cover.id != hit.id || hit.face != Face::Inside).then_some(())?;
-        next = layers.cast_without(cover.id, |left| cast(probe, left));
-    }
-    None
 }
