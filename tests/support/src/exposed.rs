@@ -53,9 +53,9 @@ impl Surroundings {
 
     /// Whether a face with this normal comes within the accuracy of the point, with no solid on it.
     pub fn has_face(&self, normal: Vec3) -> bool {
-        let way = normal.as_dvec3();
-        self.faces_toward(way).any(|face| face.dot(way) >= SAME_FACE)
-            || self.has_speck && self.has_edge(normal)
+        let (face, back) = (normal.as_dvec3(), self.behind.map(|behind| behind - self.point));
+        let mut ways = [Some(face), back.and_then(DVec3::try_normalize)].into_iter().flatten();
+        ways.any(|way| self.shows_face(way, face)) || self.has_speck && self.has_edge(normal)
     }
 
     /// Whether this normal is between those of the exposed faces at an edge or a corner there.
@@ -77,39 +77,60 @@ impl Surroundings {
         })
     }
 
-    /// The normals of the exposed faces that a bundle of short lines meets, coming from `way`.
-    fn faces_toward(&self, way: DVec3) -> impl Iterator<Item = DVec3> {
+    /// Whether a short line that comes from `way`, within the accuracy of the point, meets an exposed `face`.
+    ///
+    /// Near the tip of a cone, the place with one normal is microns wide. So if a coarse bundle of lines
+    /// finds nothing, each line of a fine one is moved toward a better match, by compass search.
+    fn shows_face(&self, way: DVec3, face: DVec3) -> bool {
         let (side, up) = way.any_orthonormal_pair();
-        let ring = move |radius: f64| {
-            (0..12).map(move |index| {
+        let likeness = |offset: DVec3| {
+            self.faces_on(offset, way).map(|normal| normal.dot(face)).fold(0.0, f64::max)
+        };
+        let ring = |radius: f64, lines: u16| {
+            (0..lines).map(move |index| {
                 // The odd angle keeps each line off the edges of shapes that lie along the axes.
-                let (sine, cosine) = (0.1 + TAU * f64::from(index) / 12.0).sin_cos();
+                let (sine, cosine) = (0.1 + TAU * f64::from(index) / f64::from(lines)).sin_cos();
                 (side * cosine + up * sine) * radius * self.accuracy
             })
         };
-        let offsets = [0.01, 0.1, 0.5, 1.0].into_iter().flat_map(ring);
-        offsets.flat_map(move |offset| {
-            let (middle, reach) = (self.point + offset, way * self.accuracy);
-            let crossings = self
-                .models
-                .iter()
-                .flat_map(move |model| model.crossings(middle + reach, middle - reach));
-            crossings.filter_map(move |crossing| {
-                let normal = match crossing.passage {
-                    Passage::Entry | Passage::Front => crossing.normal,
-                    Passage::Back => -crossing.normal,
-                    Passage::Exit => return None,
-                };
-                // A crack that is a tenth of the accuracy wide is only the rounding of two poses.
-                let crack = self.accuracy / 10.0;
-                // A solid that the point is deeper in than that would bury every face, and so counts for none.
-                let buries = |model: &Model| {
-                    model.contains(crossing.point + normal * crack)
-                        && model.distance(self.point) > -crack
-                        && !self.behind.is_some_and(|behind| model.contains(behind))
-                };
-                (!self.models.iter().any(buries)).then_some(normal)
-            })
+        let climbs = |mut offset: DVec3| {
+            let (mut best, mut step) = (likeness(offset), 0.1 * self.accuracy);
+            while best > 0.0 && best < SAME_FACE && step > 1e-4 * self.accuracy {
+                let moves = [side, up, -side, -up].map(|to| offset + to * step).into_iter();
+                let within = moves.filter(|to| to.length() <= self.accuracy);
+                match within.map(|to| (to, likeness(to))).find(|next| next.1 > best) {
+                    Some(better) => (offset, best) = better,
+                    None => step /= 2.0,
+                }
+            }
+            best >= SAME_FACE
+        };
+        let bundle = |lines| [0.01, 0.1, 0.5, 1.0].into_iter().flat_map(move |at| ring(at, lines));
+        bundle(12).any(|offset| likeness(offset) >= SAME_FACE) || bundle(360).any(climbs)
+    }
+
+    /// The normals of the exposed faces on the short line that comes from `way`, at an `offset` from the point.
+    fn faces_on(&self, offset: DVec3, way: DVec3) -> impl Iterator<Item = DVec3> {
+        let (middle, reach) = (self.point + offset, way * self.accuracy);
+        let crossings = self
+            .models
+            .iter()
+            .flat_map(move |model| model.crossings(middle + reach, middle - reach));
+        crossings.filter_map(move |crossing| {
+            let normal = match crossing.passage {
+                Passage::Entry | Passage::Front => crossing.normal,
+                Passage::Back => -crossing.normal,
+                Passage::Exit => return None,
+            };
+            // A crack that is a tenth of the accuracy wide is only the rounding of two poses.
+            let crack = self.accuracy / 10.0;
+            // A solid that the point is deeper in than that would bury every face, and so counts for none.
+            let buries = |model: &Model| {
+                model.contains(crossing.point + normal * crack)
+                    && model.distance(self.point) > -crack
+                    && !self.behind.is_some_and(|behind| model.contains(behind))
+            };
+            (!self.models.iter().any(buries)).then_some(normal)
         })
     }
 }
