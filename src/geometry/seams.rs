@@ -13,7 +13,7 @@ use super::ray::Ray;
 use super::ray::exclusions::{Cast, Exclusions};
 use super::span::Span;
 use crate::base::math;
-use crate::base::tolerance::{EDGE, GLANCING, SAME_SURFACE};
+use crate::base::tolerance::{EDGE, GLANCING, SAME_SURFACE, joint_at};
 
 /// The most colliders that are looked through for a face, such as the water over a floor.
 const MAX_LAYERS: usize = 16;
@@ -89,11 +89,12 @@ impl<Id: Copy + Eq> Seam<'_, Id> {
             return None;
         }
 
-        // A glancing probe lands far away, and its face may curve or end before it gets to the point. So that face
-        // is probed again beside the point, head on.
-        let at_point = |landing: &Hit<Id>| match landing.point.as_dvec3() {
-            near if near.distance(point) <= 2.0 * OFFSET => Some(*landing),
-            far => self.probe(point.move_towards(far, OFFSET), landing.normal.as_dvec3() * -OFFSET),
+        // A probe may land far from the point, where its face has curved or before it ends, or deep in a crack. So
+        // each face counts only as a second probe finds it beside the point, head on.
+        let lift = OFFSET.max(joint_at(point));
+        let at_point = |landing: &Hit<Id>| {
+            let beside = point.move_towards(landing.point.into(), OFFSET);
+            self.probe(beside, landing.normal.as_dvec3() * -lift)
         };
         let opposition = |normal: &Vec3| -normal.as_dvec3().dot(*approach);
         let normals = landings.iter().filter_map(at_point).map(|face| face.normal);
@@ -116,12 +117,11 @@ impl<Id: Copy + Eq> Seam<'_, Id> {
         None
     }
 
-    /// Whether the query itself came through a collider on its way to the point, so that probes may too.
+    /// Whether the query itself came through a collider well before the point, so that probes may too.
     fn is_layer(&self, id: Id) -> bool {
         // A point that is deep in its own collider is on no seam.
         let is_buried = id == self.hit.id && self.hit.face == Face::Inside;
-        let [from, to] =
-            [REACHES[0], EDGE].map(|back| self.hit.point.as_dvec3() - self.approach * back);
+        let [from, to] = REACHES.map(|back| self.hit.point.as_dvec3() - self.approach * back);
         !is_buried && (self.cast)(&self.ray(from, to), &|other| other == id).is_some()
     }
 

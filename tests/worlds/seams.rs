@@ -1,11 +1,13 @@
 //! Normals where colliders meet, against the faces that the oracle finds exposed.
 
 use super::slice::plain;
-use hitsense::{Collider, Motion, Pose, Ray, RayWorld, ShapeWorld, SharedShape, Sweep, Vec3};
+use hitsense::{Collider, Motion, Pose, Quat, Ray, RayWorld, ShapeWorld, SharedShape, Sweep, Vec3};
+use oracle::Kind;
 use proptest::strategy::Strategy;
+use support::any::ShapeDesc;
 use support::exposed::Surroundings;
 use support::scale::scaled;
-use support::{any, for_all};
+use support::{any, arbitrary, for_all};
 
 /// Two cubes side by side. Their tops are at y = 0, and they meet at x = 0.
 fn tiles() -> [(Motion, SharedShape); 2] {
@@ -109,4 +111,46 @@ fn a_copy_of_a_shape_in_the_same_place_changes_no_normal() {
         twins.cast_all(&ray, &|_| true, &mut hits);
         assert_eq!(hits, [alone, alone.with_id(1)]);
     }
+}
+
+arbitrary! {
+    /// A shape that has a corner, or its farthest point some way, at about the origin.
+    struct Touching {
+        shape: ShapeDesc = any::shape_among(Kind::CONVEX_SOLIDS),
+        rotation: Quat = any::sometimes(0.5, Quat::IDENTITY, any::rotation()),
+        way: Vec3 = any::direction(),
+        /// Zero on an axis moves the origin from the corner to the middle of an edge or a face.
+        axes: Vec3 = any::vector(any::unit()).prop_map(|each| (each + 0.3).round()),
+        off_by: Vec3 = any::sometimes(0.5, Vec3::ZERO, any::offset(1e-4, 2e-3)),
+    }
+}
+
+#[test]
+fn where_shapes_meet_at_a_point_every_changed_normal_is_of_an_exposed_face() {
+    let mut changed = 0;
+    for_all!(
+        300,
+        [
+            shapes = any::many(2..=5, any::of::<Touching>()),
+            site = any::one_of([Vec3::ZERO, Vec3::new(600.0, 0.0, -800.0)]),
+            ways = any::many(8..=8, any::direction()),
+        ],
+        {
+            let place = |it: &Touching| {
+                let shape = it.shape.build();
+                let point = shape.as_support_map().unwrap().local_support_point(it.way) * it.axes;
+                let pose = Pose::from_parts(site + it.off_by - it.rotation * point, it.rotation);
+                (Motion::from(pose), shape)
+            };
+            let world = Vec::from_iter(shapes.iter().map(place));
+            let rays = Vec::from_iter(ways.iter().map(|&way| Ray::new(site - way, site + way)));
+            plain(&world, |index| index).check_rays(&world.as_slice(), &rays);
+            for (ray, hit) in rays.iter().filter_map(|ray| Some((ray, world.cast(ray, &|_| true)?)))
+            {
+                let alone = world.cast(ray, &|index| index == hit.id).unwrap();
+                changed += usize::from(alone.normal != hit.normal);
+            }
+        }
+    );
+    assert!(changed > scaled(3), "neighbours changed only {changed} normals");
 }
