@@ -138,12 +138,13 @@ impl<'a> Sweep<'a> {
             false => Verdict::Sound,
         };
         let verdict = judge_from(0.0);
-        let (Verdict::Lost { fraction }, Some(_)) = (verdict, claim) else { return verdict };
-        // A shift that avoids a graze may meet the claimed surface a little early, which does not make the graze deep.
-        // So if the blade gets well clear between the two, they are judged apart.
-        let mut between =
-            (1..64).rev().map(|index| fraction + (until - fraction) * f64::from(index) / 64.0);
-        match between.find(|&it| self.gap(it) > 2.0 * tolerance) {
+        let (Verdict::Lost { .. }, Some(_)) = (verdict, claim) else { return verdict };
+        // A shift that avoids one shallow contact may meet the claimed surface a little early, which makes neither
+        // deep. So the approach to the claim is judged apart from all before it, if the blade was well clear between.
+        let speeds = self.model.parts.iter().map(|part| self.speed_bound(part, 0.0));
+        let step = tolerance / speeds.fold(tolerance, f64::max);
+        let earlier = std::iter::successors(Some(until), |it| Some(it - step));
+        match earlier.take_while(|&it| it > 0.0).find(|&it| self.gap(it) > 2.0 * tolerance) {
             Some(clear) if !is_unavoidable([0.0, clear]) => judge_from(clear),
             _ => verdict,
         }
