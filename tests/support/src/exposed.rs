@@ -64,9 +64,8 @@ impl Surroundings {
     /// normal. Stepping out and dropping back, over and over, climbs to such an edge.
     pub fn has_edge(&self, normal: Vec3) -> bool {
         let (normal, lift) = (normal.as_dvec3(), self.accuracy);
-        let distance = |point| {
-            self.models.iter().map(|model| model.distance(point)).fold(f64::INFINITY, f64::min)
-        };
+        let distance =
+            |point| self.covers().map(|model| model.distance(point)).fold(f64::INFINITY, f64::min);
         let mut foot = self.point;
         (0..64).any(|_| {
             let (above, nudge) = (foot + normal * lift, lift * 1e-3);
@@ -75,6 +74,11 @@ impl Surroundings {
             foot = above - outward * distance(above);
             outward.dot(normal) >= SAME_FACE && foot.distance(self.point) <= 2.0 * self.accuracy
         })
+    }
+
+    /// The colliders that can hide a face or an edge: all but a solid that a ray comes out of at the point.
+    fn covers(&self) -> impl Iterator<Item = &Model> {
+        self.models.iter().filter(|model| !self.behind.is_some_and(|behind| model.contains(behind)))
     }
 
     /// Whether a short line that comes from `way`, within the accuracy of the point, meets an exposed `face`.
@@ -128,9 +132,8 @@ impl Surroundings {
             let buries = |model: &Model| {
                 model.contains(crossing.point + normal * crack)
                     && model.distance(self.point) > -crack
-                    && !self.behind.is_some_and(|behind| model.contains(behind))
             };
-            (!self.models.iter().any(buries)).then_some(normal)
+            (!self.covers().any(buries)).then_some(normal)
         })
     }
 }
