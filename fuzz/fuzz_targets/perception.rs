@@ -9,7 +9,7 @@ use hitsense::vision::{
 };
 use hitsense::{Angle, Collider, Eye, Pose, SharedShape, Vec3};
 use hitsense_fuzz::Input;
-use oracle::{Model, Passage};
+use oracle::{DVec3, Model, Passage, TOUCH};
 
 type World = Vec<(Pose, SharedShape)>;
 
@@ -30,8 +30,10 @@ fn senses(input: &mut Input, world: &World, site: Vec3, tolerance: f64) {
     // A line may touch at its ends, so only its middle is sure to be blocked.
     let models = Vec::from_iter(world.iter().map(|(pose, it)| Model::new(&**it).placed(*pose)));
     let (from, to) = (source.as_dvec3(), point.as_dvec3());
-    let gaps = models.iter().map(|model| model.segment_distance(from, to));
-    let is_clear = gaps.fold(f64::INFINITY, f64::min) > tolerance;
+    let clears = |shift: DVec3, gap: f64| {
+        models.iter().all(|model| model.segment_distance(from + shift, to + shift) > gap)
+    };
+    let is_clear = clears(DVec3::ZERO, tolerance);
     let is_buried = models.iter().any(|model| model.distance((from + to) / 2.0) < -tolerance);
     assert!(!is_clear || share == 1.0, "{share}: {story:?}");
     assert!(!is_buried || from.distance(to) < 0.1 || share == 0.0, "{share}: {story:?}");
@@ -54,11 +56,16 @@ fn senses(input: &mut Input, world: &World, site: Vec3, tolerance: f64) {
     // edge on each one that the line enters.
     let room = |at| models.iter().map(|model| model.distance(at)).fold(f64::INFINITY, f64::min);
     let crossings = models.iter().flat_map(|model| model.crossings(to, from));
-    let mut entries = crossings.filter(|it| it.passage != Passage::Exit);
-    let is_edge_on = entries.all(|it| (from - it.point).dot(it.normal).abs() <= 2.0 * tolerance);
+    let mut entries = crossings.filter(|it| it.passage != Passage::Exit).peekable();
+    let is_edge_on = entries.peek().is_some()
+        && entries.all(|it| (from - it.point).dot(it.normal).abs() <= 2.0 * tolerance);
+    // A graze is a contact that a shift of the line by the tolerance avoids.
+    let mut shifts =
+        (0..27).map(|it| DVec3::from([it / 9, it / 3 % 3, it % 3].map(f64::from)) - 1.0);
+    let is_graze = shifts.any(|shift| clears(shift.normalize_or_zero() * tolerance, TOUCH));
     let is_open = !is_clear && (!is_buried || from.distance(to) < 0.1);
     let (exposure, may_differ) =
-        (ranked[0].exposure, is_open && (is_edge_on || room(from) <= tolerance));
+        (ranked[0].exposure, is_open && (is_graze || is_edge_on || room(from) <= tolerance));
     assert!(exposure == 0.0 || exposure == 1.0, "{exposure} of one point as cover: {story:?}");
     // Nobody can stand in a solid, so a place there is no cover.
     let is_sound = (room(to) >= -tolerance && (exposure == share || may_differ))
