@@ -166,6 +166,8 @@ impl<W: ShapeWorld + ?Sized, T: Clone> Simulation<'_, W, T> {
         self.travel(bullet, cast.substep.end, cast.substep.end_time);
         self.expire_after(bullet, &cast.substep)?;
         match cast.hit {
+            // A bullet that stops as it gets to a surface has no direction in which to enter that or graze it.
+            Some(_) if lodges && end_speed <= least => self.expire(bullet, Expiry::Lodged),
             Some(hit) => {
                 let (frame, from) = (&self.frame_of(hit.id), (cast.ray.from.as_dvec3(), time));
                 self.arrive(bullet, Arrival { hit, frame, from, curve: None }, cast.is_crossing)

@@ -545,3 +545,43 @@ fn a_slow_round_meets_a_turning_slab_at_a_glance_where_the_rules_say() {
         assert!(stack.run(&attack, Build::Compound, Moving::Turning, round).is_some());
     }
 }
+
+/// The round has no speed left, so it has no direction in which to graze that slab and leave it.
+#[test]
+fn a_round_that_stops_as_its_rim_reaches_a_turning_slab_only_lodges() {
+    let slabs = [
+        (Place::Touching, 0.025_430_726, 2),
+        (Place::Nested(0.13), 0.25, 2),
+        (Place::Apart(0.0001), 0.0485, 2),
+        (Place::Apart(8.339_306e-5), 0.051_111_75, 1),
+        (Place::SameBack, 0.038_917_035, 1),
+    ];
+    let stack = Stack {
+        slabs: slabs.map(|(place, thickness, kind)| Slab { place, thickness, kind }).into(),
+        flare: 0.0,
+        voxel: 0.04,
+        hardness: 1.9317,
+        max_thickness: 10.0,
+        sheet_loss: None,
+        pose: Pose::translation(600.0, -520.0, 600.0),
+        drift: Vec3::Z * 0.1,
+        turn: Vec3::new(-0.002, 0.001_340_643_7, 0.0068),
+        pivot: Vec3::new(1.6, -2.0, 2.028),
+    };
+    for nudge in -20..=20_i8 {
+        let attack = Attack {
+            speed: 15.0,
+            aim: Vec3::Y * -0.406,
+            on_diagonal: true,
+            slant: Vec3::Y * 0.198,
+            lead: 0.276,
+            radius: 0.041_308_995 + f32::from(nudge) * 1e-5,
+            rate: 50,
+            is_hitscan: false,
+            pause: 0.72,
+            on_scene: false,
+        };
+        let flight = stack.run(&attack, Build::Boxes, Moving::Turning, Round::Thick).unwrap();
+        assert!(flight.lodged.is_some() && flight.exits.len() == 2, "{flight:?}");
+    }
+}
