@@ -8,11 +8,12 @@
 //! | `reach`, `room` | Where a player can get to |
 //! | `ledger`, `links` | What is remembered of the world |
 //! | `walls`, `role`, `piece`, `sheet` | The world as the proofs see it |
-//! | `region`, `polytope`, `shaft`, `section`, `polygons`, `plane` | Their geometry |
+//! | `region`, `polytope`, `shaft`, `section`, `inscribed`, `polygons`, `chart` | Their geometry |
 
 mod beam;
 mod budget;
 mod chart;
+mod inscribed;
 mod ledger;
 mod links;
 mod pair;

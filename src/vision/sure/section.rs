@@ -7,6 +7,7 @@ use smallvec::SmallVec;
 
 use super::budget;
 use super::chart::Chart;
+use super::inscribed::inscribed;
 use super::piece::{Piece, stir};
 use super::polygons::{self, Grown, Ring, Rings, convex_hull, double_area};
 use super::polytope::{MAX_CORNERS, Polytope};
@@ -114,11 +115,12 @@ fn of_piece(
             hull.each_point(|point| add(point.as_dvec3()));
         }
         _ => {
-            // Anything round is cut by way of points on its surface, whose hull is inside it.
-            for way in ways_round(chart) {
+            let support = |way: DVec3| {
+                let way = chart.vector(way.truncate()) + chart.plane.normal * way.z;
                 let way = piece.transform.local_vector(way);
-                add(core.support(way) + way * piece.convex.radius);
-            }
+                local(core.support(way) + way * piece.convex.radius)
+            };
+            return inscribed(&support, crack, cut);
         }
     }
     (flat.len() > 2 || !(front.is_empty() || back.is_empty())).then_some(())?;
@@ -129,17 +131,6 @@ fn is_small(hull: &Hull) -> bool {
     let mut count = 0;
     hull.each_point(|_| count += 1);
     count <= MAX_CLOUD
-}
-
-/// Sixteen unit vectors round a plane, each tilted a little to its front and to its back.
-fn ways_round(chart: &Chart) -> impl Iterator<Item = DVec3> {
-    const QUARTER: [[f64; 2]; 4] = [[5.0, 1.0], [3.0, 2.0], [2.0, 3.0], [1.0, 5.0]];
-    const TILT: f64 = 0.05;
-    let flat = QUARTER.into_iter().map(|way| DVec2::from(way).normalize());
-    let round = flat.flat_map(|way| [way, way.perp(), -way, -way.perp()]);
-    round.flat_map(|way| {
-        [TILT, -TILT].map(|tilt| (chart.vector(way) + chart.plane.normal * tilt).normalize())
-    })
 }
 
 /// Fills `holes` with what the occluders in a plane leave open of `section`.

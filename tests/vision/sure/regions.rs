@@ -91,6 +91,24 @@ fn every_kind_of_solid_hides_and_only_within_its_outline() {
     assert!(!blocks(&[(Pose::translation(0.0, 0.2, 0.0), SharedShape::halfspace(Vec3::Y))]));
 }
 
+/// Each holds a ball of 0.75 m, and the boxes' corners are 0.71 m from the line between them.
+#[test]
+fn a_round_prop_hides_however_it_is_tilted() {
+    let shapes = [
+        SharedShape::cylinder(2.0, 0.8),
+        SharedShape::round_cylinder(2.0, 0.7, 0.1),
+        SharedShape::round_cone(1.5, 2.0, 0.1),
+        SharedShape::round_cuboid(0.7, 2.0, 0.7, 0.1),
+    ];
+    for shape in shapes {
+        for degrees in (0..180u8).step_by(10) {
+            let axis = Vec3::new(0.3, 0.2, 1.0).normalize();
+            let pose = Pose::new(Vec3::ZERO, axis * f32::from(degrees).to_radians());
+            assert!(blocks(&[(pose, shape.clone())]), "{:?} at {degrees}", shape.shape_type());
+        }
+    }
+}
+
 #[test]
 fn a_region_that_pokes_through_a_wall_is_seen() {
     let wall = [quads(&[pane(0.0, WIDE, WIDE)])];
