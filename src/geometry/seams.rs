@@ -5,6 +5,8 @@
 //! tell, so it only marks the hit. Each world that the hit goes out through then looks for the faces that are
 //! exposed at that point, and the outermost, which sees every neighbour, has the last word.
 
+use core::cell::Cell;
+
 use glam::{DVec3, Vec3};
 use smallvec::SmallVec;
 
@@ -50,9 +52,15 @@ pub(crate) fn settle_sweep<Id: Copy + Eq>(hit: Hit<Id>, span: Span, cast: Cast<I
 #[cold]
 fn settle<Id: Copy + Eq>(hit: Hit<Id>, approach: DVec3, instant: f32, cast: Cast<Id>) -> Hit<Id> {
     let Some(approach) = approach.try_normalize() else { return hit };
+    let has_neighbour = Cell::new(false);
+    let all: Cast<Id> = &|ray, keep| {
+        cast(ray, keep).inspect(|met| has_neighbour.update(|it| it || met.id != hit.id))
+    };
     let alone: Cast<Id> = &|ray, keep| cast(ray, &|id| id == hit.id && keep(id));
     let among = |cast| Seam { hit, approach, instant, cast }.exposed_normal();
-    let normal = among(cast).or_else(|| hit.part.and_then(|_| among(alone)));
+    // Probes that met no other collider would find the same again.
+    let may_differ = || hit.part.is_some() && has_neighbour.get();
+    let normal = among(all).or_else(|| may_differ().then(|| among(alone))?);
     Hit { normal: normal.unwrap_or(hit.normal), ..hit }
 }
 
