@@ -108,12 +108,14 @@ impl Grenades {
             let is_in = |body: &Body| body.distance(1.0, [place.into(); 2], 0.06) < 0.06;
             game.bodies.values().any(|body| body.is_fixed && is_in(body))
         };
-        let places = std::iter::repeat_with(|| match random.chance(0.5) {
+        // A user's level may fill all the room under the lift, or all that under the roof.
+        let mut places = (0..1000).map(|tries| match random.chance(0.5) {
+            _ if tries >= 100 => random.point(15.0).with_y(random.range(GROUND + 0.4, 4.9)),
             _ if speed < 2.0 => (random.point(1.0) - 8.0).with_y(GROUND + 0.4),
             true => (random.point(1.5) + 8.0).with_y(4.9),
             false => random.point(15.0).with_y(4.9),
         });
-        let place = { places }.find(|&place| !is_in_level(place)).unwrap();
+        let place = places.find(|&place| !is_in_level(place)).expect("the level fills the hall");
         let shot = Shot::new(game.site + place, random.unit_vector() * speed, round);
         let id = self.pool.fire(shot.radius(round.0))?.id;
         if random.chance(0.3) {
