@@ -86,6 +86,13 @@ impl Track {
         self.0.iter().find(|state| state.point.x == x)
     }
 
+    /// The state nearest to `x` in which the round still moves. As it stops, the least kick turns its heading.
+    fn moving_near(&self, x: f64) -> &State {
+        let gap = |state: &State| (state.point.x - x).abs();
+        let moving = self.0.iter().filter(|state| state.speed > 0.0);
+        moving.min_by(|one, other| gap(one).total_cmp(&gap(other))).unwrap()
+    }
+
     fn last(&self) -> &State {
         self.0.last().unwrap()
     }
@@ -347,18 +354,19 @@ impl Answer<'_> {
             let wall = &walls[index];
             let entry = track.at(wall.from).unwrap_or(end);
             // The rim touches the face straight ahead of the centre along X.
-            let rim = (wall.from - radius - entry.point.x) / entry.heading.x;
-            let touch = (entry.point + entry.heading * rim).with_x(wall.from);
+            let near = track.moving_near(wall.from - radius);
+            let rim = (wall.from - radius - near.point.x) / near.heading.x;
+            let touch = (near.point + near.heading * rim).with_x(wall.from);
             // If the rim gets there while the round is in something, the touch may come later.
             // So it may if it touches another wall with the same front first.
             let mut earlier = walls.iter().filter(|old| *old != wall && old.from <= wall.from);
             let is_clear = earlier.all(|old| old.to < wall.from - radius - ACCURACY);
-            let slide = if is_clear { 0.0 } else { radius * entry.heading.with_x(0.0).length() };
+            let slide = if is_clear { 0.0 } else { radius * near.heading.with_x(0.0).length() };
             // That line is straight, and in a turning frame the Coriolis acceleration curves the path away from it.
-            let curve = self.problem.spin.length() * rim * rim / entry.speed.max(1.0);
+            let curve = self.problem.spin.length() * rim * rim / near.speed.max(1.0);
             wall.parts.iter().any(|&part| is_part(part, (mark.collider, mark.part)))
                 && (mark.point.x - wall.from).abs() <= ACCURACY
-                && mark.point.distance(touch) <= entry.slack() + (slide + curve) / entry.heading.x
+                && mark.point.distance(touch) <= entry.slack() + (slide + curve) / near.heading.x
         })?;
 
         let exits = walls.iter().map(|wall| due(wall.to, 0.0, short));
